@@ -1,0 +1,143 @@
+// The intermediate form: typed SSA values in nested blocks. Every value is a scalar, except that a load or a ballot
+// may have several lanes, which Extract takes apart. What changes over time lives in a Variable or in memory.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <source_location>
+#include <string>
+#include <vector>
+
+#include "treadle/base/digest.hpp"
+#include "treadle/ir/op.hpp"
+#include "treadle/ir/scalar.hpp"
+
+namespace treadle::ir {
+
+/// A node's position in Function::nodes. It also names the node's value.
+using Id = std::uint32_t;
+using Block = std::vector<Id>;
+
+struct Node {
+  Op op = Op::Constant;
+  DType type = DType::U32;  ///< Of the result, or of the values stored.
+  std::uint8_t lanes = 1;
+  Bounds bounds = Bounds::Checked;
+  std::uint64_t immediate = 0;
+  std::vector<Id> operands{};
+  std::vector<Block> blocks{};
+  std::source_location where{};
+};
+
+enum class Space : std::uint8_t {
+  Buffer,  ///< An argument.
+  Shared,  ///< One copy a workgroup.
+  Local,   ///< One copy a thread.
+  Table,   ///< Constants.
+};
+
+/// An array that nodes access by index. An access covers `lanes` items from an index that is a multiple of their
+/// number. One of type u32 on a buffer of another type sees the bytes of the items it covers as words.
+struct Memory {
+  Space space = Space::Buffer;
+  DType type = DType::U32;
+  std::uint64_t count = 0;            ///< Items, except in a buffer.
+  std::uint32_t argument = 0;         ///< A buffer's position among the launch's buffers, or its binding.
+  bool aliased = true;                ///< Whether another argument may write a buffer's items or see its writes.
+  std::vector<std::uint64_t> data{};  ///< A table's bits.
+};
+
+/// Where the runtime finds a parameter's value.
+enum class Origin : std::uint8_t {
+  Argument,        ///< Scalar `argument` of the launch.
+  BufferSize,      ///< Of buffer `argument`, in items.
+  BufferStart,     ///< The position of that buffer's item 0 in its first binding, modulo 2^64.
+  Extent,          ///< The launch's count, or its capacity.
+  FirstWorkgroup,  ///< The dispatch's range of the launch's workgroups.
+  EndWorkgroup,
+  Zero,
+};
+
+struct Parameter {
+  DType type = DType::U32;
+  Origin origin = Origin::Argument;
+  std::uint32_t argument = 0;
+  bool upper_half = false;  ///< Of a 64-bit value that was split in two.
+
+  bool operator==(const Parameter&) const = default;
+};
+
+/// What a function has apart from its code.
+struct Declarations {
+  std::string name;
+  std::uint32_t workgroup_size = 1;
+  std::uint64_t workgroup_items = 1;  ///< How many of the launch's items one workgroup covers.
+  std::vector<Memory> memories{};
+  std::vector<Parameter> parameters{};
+  std::vector<std::string> messages{};
+};
+
+/// A kernel, or a function with inputs and results that is inlined into one.
+struct Function : Declarations {
+  std::vector<Node> nodes;  ///< In program order: a node comes before the nodes of its blocks.
+  Block body;
+  std::vector<Id> results;
+
+  const Node& operator[](Id id) const { return nodes[id]; }
+  const Memory& memory_of(const Node& access) const { return memories[access.immediate]; }
+  std::optional<Scalar> constant(Id id) const;
+
+  /// How many of its memory's items an access covers.
+  unsigned items_of(const Node& access) const;
+
+  /// Whether `test` holds for the node or for any node nested in it.
+  template <class Test>
+  bool contains(Id id, const Test& test) const {
+    if (test(nodes[id])) return true;
+    for (const Block& block : nodes[id].blocks) {
+      for (const Id inner : block) {
+        if (contains(inner, test)) return true;
+      }
+    }
+    return false;
+  }
+
+  template <class Test>
+  bool any_node(const Test& test) const {
+    for (const Node& node : nodes) {
+      if (test(node)) return true;
+    }
+    return false;
+  }
+
+  /// Whether the node is or holds a Break or Continue of a loop around it.
+  bool jumps_out(Id id) const;
+};
+
+/// The type that memory of `type` is loaded and stored as: bools are bytes.
+constexpr DType stored_type(DType type) { return type == DType::Bool ? DType::U8 : type; }
+
+/// How the code uses one memory.
+struct MemoryUse {
+  bool read = false;
+  bool written = false;
+  bool atomic = false;
+  bool wide = false;  ///< Some access covers several items.
+
+  bool any() const { return read || written; }
+};
+std::vector<MemoryUse> memory_uses(const Function& function);
+
+/// A hash of the structure, without the name and the source lines.
+Digest digest_of(const Function& function);
+
+/// The nonzero error word that stands for a message.
+std::uint32_t error_code(const std::string& message);
+
+/// A listing for people to read.
+std::string to_text(const Function& function);
+
+/// Checks every rule of form, type and scope. Throws KernelError with the line of the first node that breaks one.
+void verify(const Function& function);
+
+}  // namespace treadle::ir

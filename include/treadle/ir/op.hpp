@@ -1,0 +1,142 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace treadle::ir {
+
+/// What a node does. `immediate` is the node's field of that name.
+enum class Op : std::uint8_t {
+  // Leaves
+  Constant,    ///< immediate: the bits.
+  Parameter,   ///< immediate: an index into Function::parameters.
+  Input,       ///< immediate: which input of an inlinable function.
+  Size,        ///< The number of items in memory `immediate`.
+  LocalIndex,  ///< The thread's number in its workgroup.
+  WorkgroupSize,
+  WorkgroupIndex,
+  GlobalIndex,
+  Extent,  ///< The number of items that the launch covers.
+  SubgroupSize,
+  SubgroupLane,
+  DispatchIndex,  ///< The workgroup's number in one dispatch of a launch. Made by lowering.
+  DispatchSize,
+
+  // Arithmetic, with the results that docs/kernels.md defines
+  Negate,
+  Not,
+  Abs,
+  Sqrt,
+  Floor,
+  Ceil,
+  Trunc,
+  Rint,
+  PopCount,
+  LeadingZeros,
+  TrailingZeros,
+  Opaque,
+  Cast,
+  Bitcast,
+  Add,
+  Subtract,
+  Multiply,
+  Divide,
+  Remainder,
+  MultiplyHigh,
+  Min,
+  Max,
+  And,
+  Or,
+  Xor,
+  ShiftLeft,
+  ShiftRight,
+  Equal,
+  NotEqual,
+  Less,
+  LessEqual,
+  MultiplyAdd,
+  Select,
+  Extract,  ///< Lane `immediate` of a load or a ballot.
+
+  // Variables
+  Variable,  ///< (initial value)
+  Read,      ///< (variable)
+  Write,     ///< (variable, value)
+
+  // Accesses to memory `immediate`: (index, values...)
+  Load,
+  Store,
+  UniformLoad,  ///< A load from workgroup memory between two barriers.
+  AtomicLoad,
+  AtomicStore,
+  AtomicAdd,
+  AtomicMin,
+  AtomicMax,
+  AtomicAnd,
+  AtomicOr,
+  AtomicXor,
+  AtomicExchange,
+  AtomicCompareExchange,  ///< (index, expected, desired)
+
+  // Collectives
+  Shuffle,  ///< (value, lane)
+  Ballot,   ///< (condition); four u32 lanes.
+  Barrier,  ///< immediate: a Fence.
+
+  // Control
+  If,    ///< (condition); two blocks.
+  Loop,  ///< One block, repeated until a Break.
+  For,   ///< (begin, end, step); one block. The node's value is the counter. immediate: an Unroll.
+  Break,
+  Continue,
+  Return,
+  Fail,  ///< Sets the error word to Function::messages[immediate].
+};
+
+enum class OpKind : std::uint8_t { Leaf, Arithmetic, Variable, Access, Collective, Control };
+
+/// The operand types that an arithmetic operation takes.
+enum class Domain : std::uint8_t { Anything, Numbers, Integers, Floats, Bits };
+
+struct OpInfo {
+  std::string_view name;
+  OpKind kind;
+  std::uint8_t operands;  ///< Stores take one more for each further lane.
+  Domain domain = Domain::Anything;
+  bool has_value = true;
+  bool commutes = false;
+};
+
+const OpInfo& info(Op op);
+
+/// Whether the result depends on the operands alone and nothing else happens.
+inline bool is_pure(Op op) { return op <= Op::Extract; }
+inline bool is_access(Op op) { return op >= Op::Load && op <= Op::AtomicCompareExchange; }
+inline bool is_atomic(Op op) { return op >= Op::AtomicLoad && op <= Op::AtomicCompareExchange; }
+inline bool is_store(Op op) { return op == Op::Store || op == Op::AtomicStore; }
+inline bool writes_memory(Op op) { return op == Op::Store || (is_atomic(op) && op != Op::AtomicLoad); }
+inline bool is_comparison(Op op) { return op >= Op::Equal && op <= Op::LessEqual; }
+inline bool is_shift(Op op) { return op == Op::ShiftLeft || op == Op::ShiftRight; }
+inline bool is_loop(Op op) { return op == Op::Loop || op == Op::For; }
+inline bool is_jump(Op op) { return op == Op::Break || op == Op::Continue || op == Op::Return; }
+
+/// The arithmetic by which AtomicAdd to AtomicXor combine an item with their operand.
+Op arithmetic_of(Op atomic);
+
+/// Which threads a barrier joins and which memory it orders among them.
+enum class Fence : std::uint8_t { AllMemory, SharedMemory };
+
+}  // namespace treadle::ir
+
+namespace treadle {
+
+/// Whether the compiler unrolls a loop whose bounds are constants.
+enum class Unroll : std::uint8_t { IfSmall, Always, Never };
+
+/// What an access does when its index is out of range.
+enum class Bounds : std::uint8_t {
+  Checked,    ///< A load gives 0 and a store is dropped.
+  Unchecked,  ///< The kernel promises that it never happens. The interpreter throws if it does.
+};
+
+}  // namespace treadle

@@ -1,0 +1,124 @@
+#include "base/system.hpp"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+#include <system_error>
+
+#include "base/text.hpp"
+#include "treadle/base/arithmetic.hpp"
+#include "treadle/base/error.hpp"
+
+namespace treadle::system {
+
+Library::Library(const std::vector<std::string>& names) {
+  std::string reason;
+  for (const std::string& name : names) {
+    if (void* handle = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL)) {
+      name_ = name;
+      handle_ = std::shared_ptr<void>(handle, dlclose);
+      return;
+    }
+    if (reason.empty()) reason = dlerror();
+  }
+  throw DeviceError(reason);
+}
+
+void Library::keep_loaded() const { dlopen(name_.c_str(), RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE); }
+
+void* Library::symbol(const char* name) const {
+  void* address = dlsym(handle_.get(), name);
+  if (address == nullptr) throw DeviceError(concat(name_, " is too old: it has no ", name));
+  return address;
+}
+
+TemporaryFolder::TemporaryFolder(const std::filesystem::path& parent) {
+  std::string pattern = parent / "treadle-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) {
+    throw std::system_error(errno, std::generic_category(), "cannot make a folder in " + parent.string());
+  }
+  path_ = pattern;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+ProcessResult run_process(std::vector<std::string> arguments) {
+  const TemporaryFolder folder;
+  const std::filesystem::path log = folder.path() / "output";
+  std::vector<char*> pointers;
+  pointers.reserve(arguments.size() + 1);
+  for (std::string& argument : arguments) pointers.push_back(argument.data());
+  pointers.push_back(nullptr);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT, 0600);
+  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  pid_t child = 0;
+  const int failure = posix_spawnp(&child, pointers[0], &actions, nullptr, pointers.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (failure != 0) return {false, concat(arguments[0], ": ", std::generic_category().message(failure))};
+
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  return {status == 0, read_file(log).value_or("")};
+}
+
+std::optional<std::string> read_file(const std::filesystem::path& path) {
+  const std::ifstream file(path, std::ios::binary);
+  if (!file) return std::nullopt;
+  std::ostringstream bytes;
+  bytes << file.rdbuf();
+  return std::move(bytes).str();
+}
+
+void write_file(const std::filesystem::path& path, std::string_view bytes) {
+  std::ofstream file(path, std::ios::binary);
+  file << bytes;
+  file.close();
+  if (!file) throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
+}
+
+std::optional<std::string> environment(const char* name) {
+  const char* value = std::getenv(name);
+  if (value == nullptr || *value == '\0') return std::nullopt;
+  return value;
+}
+
+std::optional<std::filesystem::path> user_cache_folder() {
+  if (const auto folder = environment("XDG_CACHE_HOME")) return *folder;
+  if (const auto home = environment("HOME")) return std::filesystem::path(*home) / ".cache";
+  return std::nullopt;
+}
+
+unsigned core_count() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+std::uint64_t physical_memory() { return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE); }
+
+std::shared_ptr<std::byte> allocate_pages(std::uint64_t bytes) {
+  constexpr std::uint64_t large_page = 2 << 20;
+  const std::uint64_t alignment = bytes >= large_page ? large_page : 64;
+  void* memory = std::aligned_alloc(alignment, round_up(bytes, alignment));
+  if (memory == nullptr) return nullptr;
+  if (alignment == large_page) madvise(memory, bytes, MADV_HUGEPAGE);
+  return {static_cast<std::byte*>(memory), std::free};
+}
+
+}  // namespace treadle::system

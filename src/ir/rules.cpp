@@ -1,0 +1,147 @@
+#include "ir/rules.hpp"
+
+#include "base/text.hpp"
+#include "treadle/base/error.hpp"
+
+namespace treadle::ir {
+namespace {
+
+bool in_domain(DType type, Domain domain) {
+  switch (domain) {
+    case Domain::Numbers: return type != DType::Bool;
+    case Domain::Integers: return is_integer(type);
+    case Domain::Floats: return is_float(type);
+    case Domain::Bits: return !is_float(type);
+    default: return true;
+  }
+}
+
+class NodeRules {
+ public:
+  NodeRules(const Function& function, const Node& node) : function_(function), node_(node) {}
+
+  void check() const {
+    check_operands();
+    switch (info(node_.op).kind) {
+      case OpKind::Leaf: return check_leaf();
+      case OpKind::Arithmetic: return check_arithmetic();
+      case OpKind::Access: return check_access();
+      default: return check_statement();
+    }
+  }
+
+ private:
+  template <class... Pieces>
+  void require(bool holds, const Pieces&... pieces) const {
+    if (!holds) reject(node_.where, concat(info(node_.op).name, ": ", pieces...));
+  }
+
+  DType operand(std::size_t k) const { return function_[node_.operands[k]].type; }
+
+  void require_types(std::size_t first, DType type) const {
+    for (std::size_t k = first; k < node_.operands.size(); ++k) {
+      require(operand(k) == type, "expected ", name_of(type), " but got ", name_of(operand(k)),
+              "; convert it with cast()");
+    }
+  }
+
+  void require_condition() const {
+    require(operand(0) == DType::Bool, "the condition is ", name_of(operand(0)), ", not bool; compare it with 0");
+  }
+
+  void check_operands() const {
+    const Op op = node_.op;
+    const std::size_t wanted = info(op).operands + (is_store(op) ? node_.lanes - 1 : 0);
+    require(node_.operands.size() == wanted, "takes ", wanted, " operands, not ", node_.operands.size());
+    require(node_.blocks.size() == (op == Op::If ? 2U : is_loop(op) ? 1U : 0U), "has the wrong number of blocks");
+    const bool may_have_lanes = op == Op::Load || op == Op::AtomicLoad || op == Op::Ballot || is_store(op);
+    require(node_.lanes == 1 || (may_have_lanes && std::has_single_bit(node_.lanes) && node_.lanes <= 16),
+            "cannot have ", node_.lanes, " lanes; a run is 1, 2, 4, 8 or 16 items");
+    for (std::size_t k = 0; k < wanted; ++k) {
+      require(node_.operands[k] < function_.nodes.size(), "an operand does not exist");
+      const Node& used = function_[node_.operands[k]];
+      require(info(used.op).has_value, "an operand has no value");
+      require((used.op == Op::Variable) == (k == 0 && (op == Op::Read || op == Op::Write)),
+              "a variable is used through read and write only");
+      require((used.lanes > 1) == (op == Op::Extract), "a value with lanes is used through extract only");
+    }
+  }
+
+  void check_leaf() const {
+    if (node_.op == Op::Size) require(node_.immediate < function_.memories.size(), "no such memory");
+    if (node_.op != Op::Parameter) return;
+    require(node_.immediate < function_.parameters.size(), "no such parameter");
+    require(function_.parameters[node_.immediate].type == node_.type, "the type differs from the declaration");
+  }
+
+  void check_arithmetic() const {
+    const Op op = node_.op;
+    require(in_domain(operand(0), info(op).domain), "is not defined for ", name_of(operand(0)));
+    if (op == Op::Cast) return;
+    if (op == Op::Bitcast) {
+      const bool fixed_width = node_.type != DType::Index && operand(0) != DType::Index;
+      require(fixed_width && bits_of(node_.type) == bits_of(operand(0)), name_of(operand(0)), " and ",
+              name_of(node_.type), " differ in width");
+    } else if (op == Op::Select) {
+      require_condition();
+      require_types(1, node_.type);
+    } else if (is_shift(op)) {
+      require(operand(0) == node_.type, "the result's type differs from the operand's");
+      require_types(1, DType::U32);
+    } else {
+      require_types(1, operand(0));
+      require(node_.type == (is_comparison(op) ? DType::Bool : operand(0)), "the result has the wrong type");
+      require(op != Op::Extract || node_.immediate < function_[node_.operands[0]].lanes, "no such lane");
+    }
+  }
+
+  void check_access() const {
+    require(node_.immediate < function_.memories.size(), "no such memory");
+    const Memory& memory = function_.memory_of(node_);
+    require(is_integer(operand(0)), "the index is ", name_of(operand(0)), ", not an integer");
+    const bool as_words = memory.space == Space::Buffer && node_.type == DType::U32 && function_.items_of(node_) > 0;
+    require(node_.type == stored_type(memory.type) || as_words, "the memory holds ", name_of(memory.type), ", not ",
+            name_of(node_.type));
+    require_types(1, node_.type);
+    require(memory.space != Space::Table || node_.op == Op::Load, "a table can only be read");
+    require(node_.op != Op::UniformLoad || memory.space == Space::Shared, "needs workgroup memory");
+    if (!is_atomic(node_.op)) return;
+    require(memory.space != Space::Local, "needs a buffer or workgroup memory");
+    require(is_integer(node_.type) && size_of(node_.type) >= 4 && node_.type != DType::Index,
+            "needs 32- or 64-bit integers, not ", name_of(node_.type));
+  }
+
+  void check_statement() const {
+    switch (node_.op) {
+      case Op::For:
+        require(is_integer(node_.type) && size_of(node_.type) >= 4, "counts in 32- or 64-bit integers, not ",
+                name_of(node_.type));
+        return require_types(0, node_.type);
+      case Op::Variable:
+      case Op::Read: return require_types(0, node_.type);
+      case Op::Write: return require_types(1, operand(0));
+      case Op::Shuffle:
+        require(operand(0) == node_.type, "the result's type differs from the operand's");
+        return require_types(1, DType::U32);
+      case Op::Ballot:
+        require(node_.type == DType::U32 && node_.lanes == 4, "gives four u32 lanes");
+        return require_condition();
+      case Op::If: return require_condition();
+      case Op::Fail: return require(node_.immediate < function_.messages.size(), "no such message");
+      default: return;
+    }
+  }
+
+  const Function& function_;
+  const Node& node_;
+};
+
+}  // namespace
+
+void reject(const std::source_location& where, std::string_view message) {
+  throw KernelError(concat(where, ": ", message));
+}
+
+void check_node(const Function& function, const Node& node) { NodeRules(function, node).check(); }
+
+}  // namespace treadle::ir

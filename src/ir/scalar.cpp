@@ -1,0 +1,49 @@
+#include "treadle/ir/scalar.hpp"
+
+#include <array>
+#include <charconv>
+#include <limits>
+
+#include "ir/evaluate.hpp"
+#include "treadle/base/arithmetic.hpp"
+
+namespace treadle {
+
+Scalar Scalar::lowest(DType type) {
+  if (is_float(type)) return ir::convert(-std::numeric_limits<double>::infinity(), type);
+  return {type, is_signed(type) ? 1ULL << (bits_of(type) - 1) : 0};
+}
+
+Scalar Scalar::highest(DType type) {
+  if (is_float(type)) return ir::convert(std::numeric_limits<double>::infinity(), type);
+  return {type, low_bits(bits_of(type) - (is_signed(type) ? 1 : 0))};
+}
+
+std::optional<Scalar> Scalar::adapted(DType wanted) const {
+  if (wanted == type) return *this;
+  if (type == DType::Bool || wanted == DType::Bool) return std::nullopt;
+  if (is_float(wanted)) return ir::convert(*this, wanted);
+  if (is_float(type)) return std::nullopt;
+  const bool negative = is_signed(type) && as_signed() < 0;
+  const bool fits =
+      negative ? is_signed(wanted) && as_signed() >= lowest(wanted).as_signed() : bits <= highest(wanted).bits;
+  return fits ? std::optional(ir::convert(*this, wanted)) : std::nullopt;
+}
+
+std::int64_t Scalar::as_signed() const {
+  const unsigned spare = 64 - bits_of(type);
+  return static_cast<std::int64_t>(bits << spare) >> spare;
+}
+
+double Scalar::as_double() const { return std::bit_cast<double>(ir::convert(*this, DType::F64).bits); }
+
+std::string Scalar::text() const {
+  if (type == DType::Bool) return bits != 0 ? "true" : "false";
+  if (is_integer(type)) return is_signed(type) ? std::to_string(as_signed()) : std::to_string(bits);
+  std::array<char, 32> buffer{};
+  const auto result = type == DType::F64 ? std::to_chars(buffer.begin(), buffer.end(), as_double())
+                                         : std::to_chars(buffer.begin(), buffer.end(), static_cast<float>(as_double()));
+  return {buffer.data(), result.ptr};
+}
+
+}  // namespace treadle

@@ -1,0 +1,72 @@
+// What traced code takes from the host anew at each launch.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "treadle/lang/memory.hpp"
+
+namespace treadle {
+
+class Allocation;
+
+/// Some consecutive items of an allocation on a device.
+struct BufferRange {
+  std::shared_ptr<Allocation> allocation;
+  DType type = DType::U8;
+  std::uint64_t offset = 0;  ///< In bytes.
+  std::uint64_t size = 0;    ///< In items.
+
+  std::uint64_t bytes() const { return size * size_of(type); }
+  bool overlaps(const BufferRange& other) const {
+    return allocation == other.allocation && size != 0 && other.size != 0 && offset < other.offset + other.bytes() &&
+           other.offset < offset + bytes();
+  }
+  bool operator==(const BufferRange&) const = default;
+};
+
+/// A host number that traced code receives as an argument, so that a new value compiles nothing.
+class Param {
+ public:
+  explicit Param(Scalar number);
+  /// A size or a position.
+  static Param index(std::uint64_t number) { return Param(Scalar(DType::Index, number)); }
+
+  Scalar number() const { return number_; }
+  /// Its value in the code being traced.
+  Value<> get(const Where& where = Where::current()) const;
+
+  /// Copies are the same argument. Two that merely hold the same number are not.
+  bool operator==(const Param& other) const { return identity_ == other.identity_; }
+
+ private:
+  Scalar number_;
+  std::uint64_t identity_;
+};
+
+/// Inside a traced function: `number` as an argument. A bare number would be a constant, compiled in.
+template <Number T>
+Value<T> param(T number, const Where& where = Where::current()) {
+  return Param(number).get(where);
+}
+
+struct Arguments {
+  std::vector<BufferRange> buffers;
+  std::vector<Param> scalars;
+
+  /// Appends the argument unless it is there already.
+  std::uint32_t position_of(const BufferRange& buffer);
+  std::uint32_t position_of(const Param& scalar);
+};
+
+namespace lang {
+
+/// Makes the buffer an argument of the code being traced.
+MemoryRef capture(const BufferRange& buffer, const Where& where = Where::current());
+
+/// Gives the kernel being traced one more argument, which each launch supplies.
+MemoryRef declare_buffer(DType type, const Where& where = Where::current());
+Value<> declare_scalar(DType type, const Where& where = Where::current());
+
+}  // namespace lang
+}  // namespace treadle

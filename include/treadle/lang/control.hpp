@@ -1,0 +1,57 @@
+// Control flow that depends on a kernel's values. A host `if` or `for` specialises or unrolls instead.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "treadle/lang/operators.hpp"
+
+namespace treadle {
+
+/// Code to trace. It is called once, at once.
+using Body = std::function<void()>;
+
+class Branch {
+ public:
+  /// Runs where the condition does not hold. It must follow its if_() directly.
+  void else_(const Body& body, const Where& where = Where::current()) const;
+
+ private:
+  friend Branch if_(const Operand& condition, const Body& body);
+  explicit Branch(std::uint32_t node) : node_(node) {}
+
+  std::uint32_t node_;
+};
+
+Branch if_(const Operand& condition, const Body& body);
+
+/// The counter values begin, begin + step, ... below end. The step is positive, and the counter never wraps.
+/// Its type is that of the traced bounds, or u32 if all are literals.
+struct Range {
+  Operand begin;
+  Operand end;
+  Operand step = 1;
+  Unroll unroll = Unroll::IfSmall;
+};
+
+void for_(const Range& range, const std::function<void(const Value<>&)>& body);
+inline void for_(const Operand& begin, const Operand& end, const std::function<void(const Value<>&)>& body) {
+  for_({begin, end}, body);
+}
+
+/// Repeats until break_().
+void loop_(const Body& body, const Where& where = Where::current());
+void while_(const std::function<Value<>()>& condition, const Body& body, const Where& where = Where::current());
+
+void break_(const Where& where = Where::current());
+void continue_(const Where& where = Where::current());
+/// Ends the thread.
+void return_(const Where& where = Where::current());
+
+/// Where `condition` is false, the stream's next read or wait throws ExecutionError with `message`. The thread goes on.
+void check(const Operand& condition, const std::string& message);
+
+/// Traces `body` with every float result opaque, so that each device does its arithmetic exactly as written.
+void strictly(const Body& body, const Where& where = Where::current());
+
+}  // namespace treadle

@@ -1,0 +1,162 @@
+// Memory as a kernel sees it. Out of range, a load gives 0 and a store is dropped.
+#pragma once
+
+#include "treadle/lang/vector.hpp"
+
+namespace treadle {
+namespace lang {
+
+/// One of the traced function's memories. The typed views below are thin handles over it.
+struct MemoryRef {
+  std::uint32_t memory = 0;
+  std::uint32_t trace = 0;
+  DType type = DType::U32;
+  Bounds bounds = Bounds::Checked;
+
+  static MemoryRef shared(DType type, std::uint64_t count, const Where& where);
+  static MemoryRef local(DType type, std::uint64_t count, const Where& where);
+  static MemoryRef table(const std::vector<Scalar>& items, const Where& where);
+
+  Value<> size(const Where& where) const;
+  /// Reads `lanes` values of `as`, which is the memory's type or u32.
+  Tuple load(ir::Op op, const Operand& index, DType as, unsigned lanes) const;
+  void store(ir::Op op, const Operand& index, const Tuple& values) const;
+  Value<> update(ir::Op op, const Operand& index, const Tuple& values) const;
+};
+
+}  // namespace lang
+
+/// An array of T that the kernel may read, write or both. An index is an integer of any type.
+///
+/// A run is 1, 2, 4, 8 or 16 consecutive items moved at once; 16 bytes a thread is what reaches memory speed. Its
+/// first index is rounded down to a multiple of its length.
+template <class T, bool readable, bool writable>
+class View {
+ public:
+  using Item = T;
+
+  explicit View(const lang::MemoryRef& memory) : memory_(memory) {}
+  template <class U, bool r, bool w>
+    requires((std::is_same_v<T, U> || std::is_same_v<T, Any>) && (r || !readable) && (w || !writable))
+  View(const View<U, r, w>& other) : memory_(other.memory()) {}
+
+  const lang::MemoryRef& memory() const { return memory_; }
+  DType type() const { return memory_.type; }
+  Value<Index> size(const Where& where = Where::current()) const { return memory_.size(where); }
+
+  /// The same memory, with the caller's promise that every index is in range and every run is aligned.
+  View unchecked() const { return View({memory_.memory, memory_.trace, memory_.type, Bounds::Unchecked}); }
+
+  Value<T> operator[](const Operand& index) const
+    requires readable
+  {
+    return memory_.load(ir::Op::Load, index, type(), 1)[0];
+  }
+  Vector<T> load_run(const Operand& first, unsigned length) const
+    requires readable
+  {
+    return Vector<T>(memory_.load(ir::Op::Load, first, type(), length));
+  }
+  /// The bytes of a buffer's run as `count` little-endian words.
+  Vector<std::uint32_t> load_words(const Operand& first, unsigned count) const
+    requires readable
+  {
+    return Vector<std::uint32_t>(memory_.load(ir::Op::Load, first, DType::U32, count));
+  }
+
+  void store(const Operand& index, const Operand& value) const
+    requires writable
+  {
+    memory_.store(ir::Op::Store, index, {value.as(type())});
+  }
+  void store_run(const Operand& first, const Vector<T>& values) const
+    requires writable
+  {
+    memory_.store(ir::Op::Store, first, values.lanes());
+  }
+
+  // Atomics work on 32-bit integers, and on 64-bit ones where the device has them. They order nothing but their own
+  // item, and give its former value. In a run each item is atomic, not the whole.
+  Value<T> atomic_load(const Operand& index) const { return atomic_load_run(index, 1)[0]; }
+  Vector<T> atomic_load_run(const Operand& first, unsigned length) const
+    requires readable
+  {
+    return Vector<T>(memory_.load(ir::Op::AtomicLoad, first, type(), length));
+  }
+  void atomic_store(const Operand& index, const Operand& value) const {
+    atomic_store_run(index, Vector<T>(Tuple{value.as(type())}));
+  }
+  void atomic_store_run(const Operand& first, const Vector<T>& values) const
+    requires writable
+  {
+    memory_.store(ir::Op::AtomicStore, first, values.lanes());
+  }
+  Value<T> atomic_add(const Operand& i, const Operand& value) const { return update(ir::Op::AtomicAdd, i, value); }
+  Value<T> atomic_min(const Operand& i, const Operand& value) const { return update(ir::Op::AtomicMin, i, value); }
+  Value<T> atomic_max(const Operand& i, const Operand& value) const { return update(ir::Op::AtomicMax, i, value); }
+  Value<T> atomic_and(const Operand& i, const Operand& value) const { return update(ir::Op::AtomicAnd, i, value); }
+  Value<T> atomic_or(const Operand& i, const Operand& value) const { return update(ir::Op::AtomicOr, i, value); }
+  Value<T> atomic_xor(const Operand& i, const Operand& value) const { return update(ir::Op::AtomicXor, i, value); }
+  Value<T> atomic_exchange(const Operand& i, const Operand& value) const {
+    return update(ir::Op::AtomicExchange, i, value);
+  }
+  /// Stores `desired` if the item equals `expected`. It never fails spuriously.
+  Value<T> atomic_compare_exchange(const Operand& index, const Operand& expected, const Operand& desired) const
+    requires(readable && writable)
+  {
+    return memory_.update(ir::Op::AtomicCompareExchange, index, {expected.as(type()), desired.as(type())});
+  }
+
+ private:
+  Value<T> update(ir::Op op, const Operand& index, const Operand& value) const {
+    static_assert(readable && writable, "an atomic update needs InOut or Shared memory");
+    return memory_.update(op, index, {value.as(type())});
+  }
+
+  lang::MemoryRef memory_;
+};
+
+template <class T = Any>
+using In = View<T, true, false>;
+template <class T = Any>
+using Out = View<T, false, true>;
+template <class T = Any>
+using InOut = View<T, true, true>;
+
+/// An array that a workgroup's threads share. It starts with unspecified contents.
+template <class T = Any>
+class Shared : public InOut<T> {
+ public:
+  explicit Shared(std::uint64_t count, const Where& where = Where::current())
+      : InOut<T>(lang::MemoryRef::shared(dtype_of<T>, count, where)) {}
+  Shared(DType type, std::uint64_t count, const Where& where = Where::current())
+    requires std::is_same_v<T, Any>
+      : InOut<T>(lang::MemoryRef::shared(type, count, where)) {}
+
+  /// Reads one item between two shared_barrier()s. The whole workgroup sees the same value, so a branch on it may
+  /// hold further barriers.
+  Value<T> load_uniform(const Operand& index) const {
+    return this->memory().load(ir::Op::UniformLoad, index, this->type(), 1)[0];
+  }
+};
+
+/// An array of one thread's own. It starts with unspecified contents.
+template <class T = Any>
+class Local : public InOut<T> {
+ public:
+  explicit Local(std::uint64_t count, const Where& where = Where::current())
+      : InOut<T>(lang::MemoryRef::local(dtype_of<T>, count, where)) {}
+  Local(DType type, std::uint64_t count, const Where& where = Where::current())
+    requires std::is_same_v<T, Any>
+      : InOut<T>(lang::MemoryRef::local(type, count, where)) {}
+};
+
+/// Constants compiled into the kernel.
+template <Number T>
+class Table : public In<T> {
+ public:
+  explicit Table(const std::vector<T>& items, const Where& where = Where::current())
+      : In<T>(lang::MemoryRef::table({items.begin(), items.end()}, where)) {}
+};
+
+}  // namespace treadle

@@ -1,0 +1,155 @@
+#include "treadle/lang/function.hpp"
+
+#include <deque>
+
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "ir/rules.hpp"
+#include "lang/rewriter.hpp"
+
+namespace treadle {
+namespace {
+
+bool is_at_first_input(const ir::Function& code, const ir::Node& node) {
+  if (node.op != ir::Op::Load && node.op != ir::Op::Store) return false;
+  const ir::Node& index = code[node.operands[0]];
+  return index.op == ir::Op::Input && index.immediate == 0 && code.items_of(node) == 1 && node.lanes == 1 &&
+         code.memory_of(node).space == ir::Space::Buffer;
+}
+
+void require_one_thread(const ir::Function& code) {
+  for (const ir::Node& node : code.nodes) {
+    const bool shares = ir::is_access(node.op) && code.memory_of(node).space == ir::Space::Shared;
+    if (shares || ir::info(node.op).kind == ir::OpKind::Collective || node.op == ir::Op::Return) {
+      ir::reject(node.where, concat(shares ? "Shared memory" : ir::info(node.op).name,
+                                    " belongs in a kernel, not in a function that is applied to each item"));
+    }
+  }
+}
+
+class Inliner : public Rewriter {
+ public:
+  Inliner(const ir::Function& code, const Arguments& captures, Tuple inputs)
+      : Rewriter(code), captures_(captures), inputs_(std::move(inputs)) {
+    for (const ir::Memory& memory : code.memories) {
+      if (memory.space == ir::Space::Buffer) {
+        memories_.push_back(lang::capture(captures.buffers[memory.argument]).memory);
+      } else if (memory.space == ir::Space::Table) {
+        const auto items = map_list(memory.data, [&](std::uint64_t bits) { return Scalar(memory.type, bits); });
+        memories_.push_back(lang::MemoryRef::table(items, Where::current()).memory);
+      } else {
+        memories_.push_back(trace().add_memory(memory).memory);
+      }
+    }
+  }
+
+  /// The access as the enclosing trace numbers its memory.
+  ir::Node relocated(const ir::Node& access) const {
+    ir::Node node = bare(access);
+    node.immediate = memories_[access.immediate];
+    return node;
+  }
+
+  Tuple results() const {
+    return map_list(source.results, [&](ir::Id id) { return value(id); });
+  }
+
+ private:
+  void rewrite(ir::Id id, const ir::Node& node) override {
+    if (node.op == ir::Op::Input) return define(id, Operand(inputs_.at(node.immediate)).as(node.type));
+    if (node.op == ir::Op::Parameter) {
+      return define(id, captures_.scalars[source.parameters[node.immediate].argument].get());
+    }
+    if (node.op == ir::Op::Size || ir::is_access(node.op)) return copy(id, relocated(node), operands(node));
+    if (node.op != ir::Op::Fail) return copy(id, node);
+    trace().emit({.op = node.op, .immediate = trace().message(source.messages[node.immediate])});
+  }
+
+  const Arguments& captures_;
+  Tuple inputs_;
+  std::vector<std::uint32_t> memories_;
+};
+
+// Emits one access of every item of the run as accesses of up to 16 bytes.
+void merge_accesses(std::deque<Inliner>& items, ir::Id id, const ir::Node& access) {
+  ir::Node node = items[0].relocated(access);
+  node.lanes = static_cast<std::uint8_t>(std::min<std::size_t>(items.size(), 16 / size_of(node.type)));
+  for (std::size_t first = 0; first < items.size(); first += node.lanes) {
+    Tuple operands = {items[first].value(access.operands[0])};
+    if (node.op == ir::Op::Store) {
+      for (unsigned k = 0; k < node.lanes; ++k) operands.push_back(items[first + k].value(access.operands[1]));
+      Trace::current().emit(node, operands);
+    } else {
+      const Tuple lanes = Trace::current().emit_lanes(node, operands);
+      for (unsigned k = 0; k < node.lanes; ++k) items[first + k].define(id, lanes[k]);
+    }
+  }
+}
+
+}  // namespace
+
+void lang::require_arity(std::size_t taken, std::size_t given, const Where& where) {
+  if (taken != given) ir::reject(where, concat("the function takes ", taken, " values but is called with ", given));
+}
+
+struct Function::Traced {
+  ir::Function code;
+  Arguments captures;
+  std::vector<CaptureUse> capture_uses;
+  std::vector<DType> result_types;
+  Digest digest;
+};
+
+Function::Function(const std::vector<DType>& inputs, const Callable& body) {
+  const Where& where = body.where();
+  Trace trace({.name = "function"});
+  const Tuple results = body.call()(make_list(inputs.size(), [&](unsigned k) {
+    return trace.emit({.op = ir::Op::Input, .type = inputs[k], .immediate = k, .where = where});
+  }));
+  trace.function.results = map_list(results, [&](const Value<>& result) { return trace.id_of(result, where); });
+  const ir::Function& code = trace.function;
+  ir::verify(code);
+  require_one_thread(code);
+
+  std::vector<CaptureUse> uses(trace.arguments.buffers.size());
+  for (const ir::Node& node : code.nodes) {
+    if (!ir::is_access(node.op) || code.memory_of(node).space != ir::Space::Buffer) continue;
+    CaptureUse& use = uses[code.memory_of(node).argument];
+    use.read |= !ir::is_store(node.op);
+    use.written |= ir::writes_memory(node.op);
+    use.at_first_input &= is_at_first_input(code, node);
+  }
+  const Digest digest = ir::digest_of(code);
+  traced_ = std::make_shared<Traced>(
+      Traced{std::move(trace.function), std::move(trace.arguments), std::move(uses), types_of(results), digest});
+}
+
+const std::vector<DType>& Function::result_types() const { return traced_->result_types; }
+const Arguments& Function::captures() const { return traced_->captures; }
+const std::vector<CaptureUse>& Function::capture_uses() const { return traced_->capture_uses; }
+const Digest& Function::digest() const { return traced_->digest; }
+
+bool Function::uses_input(std::size_t input) const {
+  // The inputs are the first nodes.
+  const auto has_it = [&](const std::vector<ir::Id>& ids) { return std::ranges::find(ids, input) != ids.end(); };
+  return has_it(traced_->code.results) ||
+         traced_->code.any_node([&](const ir::Node& node) { return has_it(node.operands); });
+}
+
+Tuple Function::operator()(const Tuple& inputs) const { return over_run({inputs})[0]; }
+
+std::vector<Tuple> Function::over_run(const std::vector<Tuple>& inputs) const {
+  const ir::Function& code = traced_->code;
+  std::deque<Inliner> items;
+  for (const Tuple& item : inputs) items.emplace_back(code, traced_->captures, item);
+  for (const ir::Id id : code.body) {
+    if (items.size() > 1 && is_at_first_input(code, code[id])) {
+      merge_accesses(items, id, code[id]);
+    } else {
+      for (Rewriter& item : items) item.replay(id);
+    }
+  }
+  return map_list(items, [](const Inliner& item) { return item.results(); });
+}
+
+}  // namespace treadle

@@ -1,0 +1,119 @@
+#include "lang/trace.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "ir/rules.hpp"
+
+namespace treadle {
+namespace {
+
+thread_local Trace* newest_trace = nullptr;
+constexpr std::size_t most_nodes = 1 << 20;
+
+std::uint32_t next_trace_serial() {
+  static std::atomic<std::uint32_t> count = 0;
+  // Odd, since 0 marks an empty value.
+  return count.fetch_add(2) + 1;
+}
+
+}  // namespace
+
+Trace::Trace(ir::Declarations declarations, Arguments arguments)
+    : arguments(std::move(arguments)), outer_(newest_trace), serial_(next_trace_serial()) {
+  static_cast<ir::Declarations&>(function) = std::move(declarations);
+  newest_trace = this;
+}
+
+Trace::~Trace() { newest_trace = outer_; }
+
+Trace& Trace::current(const Where& where) {
+  if (newest_trace == nullptr) ir::reject(where, "the kernel language is used outside a kernel or a traced function");
+  return *newest_trace;
+}
+
+ir::Block& Trace::open_block() {
+  return open_.empty() ? function.body : function.nodes[open_.back().owner].blocks[open_.back().block];
+}
+
+Value<> Trace::emit(ir::Node node) {
+  if (pinned) node.where = *pinned;
+  ir::check_node(function, node);
+  if (function.nodes.size() == most_nodes) {
+    ir::reject(node.where, concat("the kernel has grown past ", most_nodes, " operations; roll a host loop into for_"));
+  }
+  const auto id = static_cast<ir::Id>(function.nodes.size());
+  function.nodes.push_back(std::move(node));
+  in_scope_.push_back(true);
+  open_block().push_back(id);
+  return value_of(id);
+}
+
+Value<> Trace::emit(ir::Node node, const Tuple& operands) {
+  node.operands.resize(operands.size());
+  std::ranges::transform(operands, node.operands.begin(), [&](const Value<>& v) { return id_of(v, node.where); });
+  return emit(std::move(node));
+}
+
+Tuple Trace::emit_lanes(ir::Node node, const Tuple& operands) {
+  const unsigned count = node.lanes;
+  const Where where = node.where;
+  const Value<> whole = emit(std::move(node), operands);
+  if (count == 1) return {whole};
+  Tuple lanes;
+  for (unsigned lane = 0; lane < count; ++lane) {
+    lanes.push_back(emit(
+        {.op = ir::Op::Extract, .type = whole.type(), .immediate = lane, .operands = {whole.id_}, .where = where}));
+  }
+  return lanes;
+}
+
+void Trace::fill_block(ir::Id owner, std::size_t block, const Body& body) {
+  open_.push_back({owner, block});
+  body();
+  for (const ir::Id id : open_block()) in_scope_[id] = false;
+  in_scope_[owner] = false;
+  open_.pop_back();
+}
+
+ir::Id Trace::id_of(const Value<>& value, const Where& where) const {
+  if (value.empty()) ir::reject(pinned.value_or(where), "a Value is used before it was given one");
+  if (value.trace_ != serial_) {
+    ir::reject(pinned.value_or(where), "a Value of another kernel or function is used; pass it as an argument");
+  }
+  if (!in_scope_[value.id_]) {
+    ir::reject(pinned.value_or(where), concat("the value made at ", function[value.id_].where,
+                                              " is used after its branch or loop has ended; carry it out in a Var"));
+  }
+  return value.id_;
+}
+
+Value<> Trace::value_of(ir::Id id) const {
+  Value<> value;
+  value.id_ = id;
+  value.trace_ = serial_;
+  value.type_ = function[id].type;
+  return value;
+}
+
+lang::MemoryRef Trace::add_memory(ir::Memory memory) {
+  function.memories.push_back(std::move(memory));
+  return this->memory(function.memories.size() - 1);
+}
+
+lang::MemoryRef Trace::memory(std::uint64_t index, Bounds bounds) const {
+  return {static_cast<std::uint32_t>(index), serial_, function.memories[index].type, bounds};
+}
+
+Value<> Trace::parameter(const ir::Parameter& parameter, const Where& where) {
+  return emit({.op = ir::Op::Parameter,
+               .type = parameter.type,
+               .immediate = find_or_append(function.parameters, parameter),
+               .where = where});
+}
+
+std::uint32_t Trace::message(const std::string& text) { return find_or_append(function.messages, text); }
+
+}  // namespace treadle

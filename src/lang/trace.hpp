@@ -1,0 +1,80 @@
+#pragma once
+
+#include <optional>
+
+#include "treadle/ir/function.hpp"
+#include "treadle/lang/arguments.hpp"
+#include "treadle/lang/control.hpp"
+
+namespace treadle {
+
+/// The function that this thread is building. The language writes to the newest Trace that is alive.
+class Trace {
+ public:
+  explicit Trace(ir::Declarations declarations, Arguments arguments = {});
+  Trace(const Trace&) = delete;
+  Trace& operator=(const Trace&) = delete;
+  ~Trace();
+
+  static Trace& current(const Where& where = Where::current());
+
+  /// Checks the node and appends it to the open block.
+  Value<> emit(ir::Node node);
+  /// The same, with operands given as values.
+  Value<> emit(ir::Node node, const Tuple& operands);
+  /// Emits a node that may have several lanes, and gives each.
+  Tuple emit_lanes(ir::Node node, const Tuple& operands);
+
+  /// Traces `body` into a block of an If or a loop.
+  void fill_block(ir::Id owner, std::size_t block, const Body& body);
+  bool is_last_statement(ir::Id id) { return !open_block().empty() && open_block().back() == id; }
+
+  /// Throws unless the value belongs to this trace and is in scope.
+  ir::Id id_of(const Value<>& value, const Where& where = Where::current()) const;
+  Value<> value_of(ir::Id id) const;
+  const ir::Node& node_of(const Value<>& value) const { return function.nodes[value.id_]; }
+  /// Its position, whether or not it is in scope.
+  static ir::Id position_of(const Value<>& value) { return value.id_; }
+
+  lang::MemoryRef add_memory(ir::Memory memory);
+  lang::MemoryRef memory(std::uint64_t index, Bounds bounds = Bounds::Checked) const;
+  Value<> parameter(const ir::Parameter& parameter, const Where& where = Where::current());
+  std::uint32_t message(const std::string& text);
+
+  std::uint32_t serial() const { return serial_; }
+
+  ir::Function function;
+  Arguments arguments;
+  std::vector<bool> declared_buffer;  ///< For each argument in a kernel's signature: whether it is a buffer.
+  /// Overrides the line of every new node, so that what a pass or an inliner emits keeps its source's.
+  std::optional<Where> pinned;
+  bool strict = false;
+
+ private:
+  struct OpenBlock {
+    ir::Id owner;
+    std::size_t block;
+  };
+  ir::Block& open_block();
+
+  Trace* outer_;
+  std::uint32_t serial_;
+  std::vector<OpenBlock> open_;
+  std::vector<bool> in_scope_;
+};
+
+/// Sets a variable until the end of the scope.
+template <class T>
+class ScopedValue {
+ public:
+  ScopedValue(T& variable, std::type_identity_t<T> value) : variable_(variable), saved_(variable) { variable = value; }
+  ScopedValue(const ScopedValue&) = delete;
+  ScopedValue& operator=(const ScopedValue&) = delete;
+  ~ScopedValue() { variable_ = saved_; }
+
+ private:
+  T& variable_;
+  T saved_;
+};
+
+}  // namespace treadle

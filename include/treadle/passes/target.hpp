@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "treadle/ir/function.hpp"
+
+namespace treadle {
+
+/// The form in which a device takes its kernels.
+enum class Dialect : std::uint8_t {
+  Ir,  ///< Run as it is.
+  C,
+  Cuda,
+  Wgsl,          ///< As wgpu accepts it.
+  StandardWgsl,  ///< As browsers do.
+};
+
+/// What the compiler knows of a device.
+struct Target {
+  Dialect dialect = Dialect::Ir;
+  std::uint32_t subgroup_size = 1;  ///< 1 without subgroups. 0 until the runtime has measured it.
+  std::uint32_t max_workgroup_size = 1024;
+  std::uint64_t shared_bytes = 48 << 10;
+  std::uint32_t max_bindings = 256;
+  std::uint64_t segment_bytes = 1ULL << 62;  ///< The most that one binding holds; a power of two.
+  bool has_f64 = true;
+  bool has_i64 = true;  ///< Without it, 64-bit integers are emulated.
+  bool has_atomics64 = true;
+  std::uint64_t loop_turns = 0;  ///< If not 0, the device silently ends all of a thread's loops after so many turns.
+
+  bool is_wgsl() const { return dialect == Dialect::Wgsl || dialect == Dialect::StandardWgsl; }
+};
+
+/// The facts about one dispatch that its code is specialised on.
+struct Variant {
+  struct Buffer {
+    bool aligned = true;   ///< It starts at a multiple of 16 bytes.
+    bool aliased = false;  ///< It overlaps another argument, and one of the two is written.
+    /// The dispatch's bindings that hold its consecutive segments.
+    std::uint16_t first_binding = 0;
+    std::uint16_t bindings = 1;
+
+    bool operator==(const Buffer&) const = default;
+  };
+
+  /// The kernel's arguments, then the count if it is on the device, then the error word.
+  std::vector<Buffer> buffers;
+  /// Which binding each entry of the ranges above stands for. Buffers that share a segment share its binding.
+  std::vector<std::uint16_t> bindings;
+  std::optional<DType> count_type;
+  bool wide_index = false;
+
+  std::uint32_t error_word() const { return static_cast<std::uint32_t>(buffers.size() - 1); }
+  std::uint32_t count_buffer() const { return error_word() - 1; }
+
+  bool operator==(const Variant&) const = default;
+};
+
+/// Optimises a kernel and rewrites all that the target lacks. In the result each buffer's `argument` is a binding, and
+/// parameters are u32 or u64. Throws UnsupportedError if the kernel needs more than the target has.
+ir::Function lower(const ir::Function& kernel, const Target& target, const Variant& variant);
+
+}  // namespace treadle

@@ -1,0 +1,112 @@
+#include "base/lists.hpp"
+#include "codegen/c_family.hpp"
+#include "treadle/codegen/source.hpp"
+
+namespace treadle::codegen {
+namespace {
+
+Patterns cuda_patterns() {
+  using enum ir::Op;
+  return {
+      {LocalIndex, "threadIdx.x"},
+      {DispatchIndex, "blockIdx.x"},
+      {DispatchSize, "gridDim.x"},
+      {Abs, "fabs$f($0)"},
+      {Sqrt, "sqrt$f($0)"},
+      {Floor, "floor$f($0)"},
+      {Ceil, "ceil$f($0)"},
+      {Trunc, "trunc$f($0)"},
+      {Rint, "rint$f($0)"},
+      {MultiplyAdd, "fma$f($0, $1, $2)"},
+      {PopCount, "__popc($0)"},
+      {LeadingZeros, "__clz($0)"},
+      {TrailingZeros, "__clz(__brev($0))"},
+      {UniformLoad, "load_uniform(&$m[$0])"},
+      {AtomicLoad, "*(volatile $t*)&$m[$0]"},
+      {AtomicStore, "*(volatile $t*)&$m[$0] = $1"},
+      {AtomicAdd, "atomicAdd(bits(&$m[$0]), $1)"},
+      {AtomicMin, "atomicMin(&$m[$0], $1)"},
+      {AtomicMax, "atomicMax(&$m[$0], $1)"},
+      {AtomicAnd, "atomicAnd(&$m[$0], $1)"},
+      {AtomicOr, "atomicOr(&$m[$0], $1)"},
+      {AtomicXor, "atomicXor(&$m[$0], $1)"},
+      {AtomicExchange, "atomicExch(bits(&$m[$0]), $1)"},
+      {AtomicCompareExchange, "atomicCAS(bits(&$m[$0]), $1, $2)"},
+      {Shuffle, "__shfl_sync(~0u, $0, $1)"},
+      {Ballot, "make_uint4(__ballot_sync(~0u, $0), 0, 0, 0)"},
+      {Barrier, "__syncthreads()"},
+  };
+}
+
+constexpr std::string_view cuda_helpers = R"(template <class T> __device__ T* bits(T* item) { return item; }
+__device__ inline u64* bits(i64* item) { return (u64*)item; }
+template <class T> __device__ T load_uniform(const T* item) {
+  __syncthreads();
+  const T value = *item;
+  __syncthreads();
+  return value;
+}
+)";
+
+class CudaPrinter : public CFamilyPrinter {
+ public:
+  explicit CudaPrinter(const ir::Function& function) : CFamilyPrinter(function, cuda_patterns()) {}
+
+  std::string print() {
+    print_prelude("__device__ inline");
+    line(cuda_helpers);
+    print_tables("__device__");
+    line("extern \"C\" __global__ void __launch_bounds__(", function.workgroup_size, ") ", entry_point(function), "(",
+         join(signature()), ") {");
+    print_arrays("__shared__ __align__(16) ");
+    print_block(function.body);
+    line("}");
+    return std::move(text);
+  }
+
+ private:
+  // On written memory the promise would let accesses move across barriers.
+  bool is_restricted(std::size_t memory) const override {
+    return !function.memories[memory].aliased && !uses[memory].written && !uses[memory].atomic;
+  }
+
+  std::string expression(const ir::Node& node) const override {
+    const bool as_words = ir::is_access(node.op) && (node.lanes > 1 || node.type != function.memory_of(node).type);
+    if (!as_words) return CFamilyPrinter::expression(node);
+    if (node.op == ir::Op::Load) return fill("*(const $t*)&$m[$0]", node);
+    return concat(fill(node.lanes > 1 ? "*($t*)&$m[$0] = make_$t(" : "*($t*)&$m[$0] = (", node), stored_values(node),
+                  ")");
+  }
+
+  void print_statement(ir::Id id) override {
+    const ir::Node& node = function[id];
+    if (node.op == ir::Op::For && static_cast<Unroll>(node.immediate) == Unroll::Never) line("#pragma unroll 1");
+    const bool moves = node.op == ir::Op::AtomicLoad || node.op == ir::Op::AtomicStore;
+    if (!moves || size_of(node.type) != 4 || function.memory_of(node).space != ir::Space::Buffer) {
+      return Printer::print_statement(id);
+    }
+    print_relaxed_access(id, node);
+  }
+
+  // C++ has no volatile vector, and its volatile reaches across the whole system when the device would do.
+  void print_relaxed_access(ir::Id id, const ir::Node& node) {
+    const std::string kind = concat(".relaxed.gpu", node.lanes > 1 ? concat(".v", node.lanes) : "", ".b32 ");
+    const std::string slots = concat("{", join(make_list(node.lanes, [](unsigned k) { return concat("%", k); })), "}");
+    const std::string address = concat("[%", node.lanes, "]");
+    const std::string pointer = fill(R"("l"(&$m[$0]) : "memory");)", node);
+    const bool stores = ir::is_store(node.op);
+    const std::string registers = join(make_list(node.lanes, [&](unsigned k) {
+      if (stores) return concat("\"r\"(", name(node.operands[k + 1]), ")");
+      return concat("\"=r\"(", name(id), node.lanes > 1 ? concat(".", std::string_view("xyzw").substr(k, 1)) : "", ")");
+    }));
+    if (stores) return line("asm volatile(\"st", kind, address, ", ", slots, ";\" :: ", registers, ", ", pointer);
+    line(fill("$t ", node), name(id), ";");
+    line("asm volatile(\"ld", kind, slots, ", ", address, ";\" : ", registers, " : ", pointer);
+  }
+};
+
+}  // namespace
+
+std::string print_cuda(const ir::Function& function) { return CudaPrinter(function).print(); }
+
+}  // namespace treadle::codegen

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <initializer_list>
+#include <map>
+#include <string>
+
+#include "base/text.hpp"
+#include "treadle/ir/function.hpp"
+
+namespace treadle::codegen {
+
+std::string print_c(const ir::Function& function);
+std::string print_cuda(const ir::Function& function);
+std::string print_wgsl(const ir::Function& function, bool standard);
+
+/// How a dialect writes operations. In a pattern $0, $1 and $2 are the operands, $m is the memory, $t is the type and
+/// $f is "f" for an f32, as C's maths functions have it.
+using Patterns = std::map<ir::Op, std::string_view>;
+
+/// Prints a lowered function's body in a language with C's statements. A dialect fills in the rest.
+class Printer {
+ public:
+  Printer(const ir::Function& function, Patterns patterns);
+  Printer(const Printer&) = delete;
+  Printer& operator=(const Printer&) = delete;
+  virtual ~Printer() = default;
+
+ protected:
+  virtual std::string type_name(DType type, unsigned lanes) const = 0;
+  virtual std::string literal(Scalar number) const = 0;
+  virtual std::string declaration(const std::string& name, const std::string& type, bool changes) const = 0;
+  virtual std::string parameter_name(std::uint64_t parameter) const { return concat("p", parameter); }
+  /// The text of a node without blocks: by default its pattern, filled in.
+  virtual std::string expression(const ir::Node& node) const;
+  virtual void print_statement(ir::Id id);
+
+  std::string name(ir::Id id) const;
+  std::string fill(std::string_view pattern, const ir::Node& node) const;
+  /// The values that a store stores.
+  std::string stored_values(const ir::Node& store) const;
+  /// A table's items.
+  std::string table_items(const ir::Memory& table) const;
+  /// The shortest decimal form of a finite float, with a point or an exponent.
+  static std::string decimal(Scalar number);
+  bool uses_op(std::initializer_list<ir::Op> ops) const;
+
+  template <class... Pieces>
+  void line(const Pieces&... pieces) {
+    text.append(2 * depth, ' ');
+    (append_text(text, pieces), ...);
+    text += '\n';
+  }
+  void print_block(const ir::Block& block);
+
+  const ir::Function& function;
+  const std::vector<ir::MemoryUse> uses;
+  std::string text;
+  std::size_t depth = 0;
+
+ private:
+  void print_control(ir::Id id);
+
+  Patterns patterns_;
+};
+
+}  // namespace treadle::codegen

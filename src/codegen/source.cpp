@@ -1,0 +1,26 @@
+#include "treadle/codegen/source.hpp"
+
+#include "codegen/printer.hpp"
+
+namespace treadle {
+
+std::string generate_source(const ir::Function& lowered, Dialect dialect) {
+  switch (dialect) {
+    case Dialect::C: return codegen::print_c(lowered);
+    case Dialect::Cuda: return codegen::print_cuda(lowered);
+    case Dialect::Wgsl:
+    case Dialect::StandardWgsl: return codegen::print_wgsl(lowered, dialect == Dialect::StandardWgsl);
+    default: return ir::to_text(lowered);
+  }
+}
+
+std::string entry_point(const ir::Function& function) {
+  std::string symbol = "treadle_";
+  for (const char c : function.name.substr(0, 64)) {
+    const bool plain = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
+    symbol += plain ? c : '_';
+  }
+  return symbol;
+}
+
+}  // namespace treadle

@@ -1,0 +1,33 @@
+#include "base/text.hpp"
+#include "lang/rewriter.hpp"
+#include "passes/passes.hpp"
+
+namespace treadle::passes {
+namespace {
+
+// Once a thread's allowance is spent, every later loop ends after its first turn.
+class CutDetection : public Rewriter {
+ public:
+  CutDetection(const ir::Function& function, std::uint64_t allowance) : Rewriter(function), allowance_(allowance) {}
+
+ private:
+  void rewrite_function() override {
+    replay(source.body);
+    const Value<> two = opaque(Value<>(2U));
+    Var<std::uint32_t> turns(0);
+    for_(0, two, [&](const Value<>&) { turns = opaque(turns + 1); });
+    check(turns == two, concat("a thread passed the device's limit of ", allowance_,
+                               " loop turns, and was cut short; give each thread less work"));
+  }
+
+  std::uint64_t allowance_;
+};
+
+}  // namespace
+
+ir::Function detect_cut_loops(const ir::Function& function, const Target& target) {
+  const bool loops = function.any_node([](const ir::Node& node) { return ir::is_loop(node.op); });
+  return loops ? CutDetection(function, target.loop_turns).run() : function;
+}
+
+}  // namespace treadle::passes

@@ -1,0 +1,84 @@
+#include "passes/passes.hpp"
+
+namespace treadle::passes {
+namespace {
+
+constexpr ir::Id no_node = ~0U;
+
+bool has_effect(ir::Op op) {
+  using enum ir::Op;
+  return ir::writes_memory(op) || ir::is_jump(op) || op == Barrier || op == UniformLoad || op == Fail;
+}
+
+std::vector<bool> live_nodes(const ir::Function& function) {
+  const std::size_t count = function.nodes.size();
+  std::vector<ir::Id> parents(count, no_node);
+  // Each variable heads a chain of its writes, which matter once it is read.
+  std::vector<ir::Id> next_write(count, no_node);
+  std::vector<ir::Id> pending = function.results;
+  for (ir::Id id = 0; id < count; ++id) {
+    const ir::Node& node = function[id];
+    for (const ir::Block& block : node.blocks) {
+      for (const ir::Id inner : block) parents[inner] = id;
+    }
+    if (node.op == ir::Op::Write) next_write[id] = std::exchange(next_write[node.operands[0]], id);
+    if (has_effect(node.op)) pending.push_back(id);
+  }
+
+  std::vector<bool> live(count);
+  while (!pending.empty()) {
+    const ir::Id id = pending.back();
+    pending.pop_back();
+    if (id == no_node || live[id]) continue;
+    live[id] = true;
+    pending.insert(pending.end(), function[id].operands.begin(), function[id].operands.end());
+    pending.insert(pending.end(), {parents[id], next_write[id]});
+  }
+  return live;
+}
+
+/// Keeps the marked entries, and gives each one's new position.
+template <class T>
+std::vector<ir::Id> compact(std::vector<T>& list, const std::vector<bool>& keep) {
+  std::vector<ir::Id> positions(list.size(), no_node);
+  ir::Id kept = 0;
+  for (ir::Id k = 0; k < list.size(); ++k) {
+    if (!keep[k]) continue;
+    if (kept != k) list[kept] = std::move(list[k]);
+    positions[k] = kept++;
+  }
+  list.resize(kept);
+  return positions;
+}
+
+template <class T, class Refers>
+void drop_unused(std::vector<T>& declarations, std::vector<ir::Node>& nodes, const Refers& refers) {
+  std::vector<bool> used(declarations.size());
+  for (const ir::Node& node : nodes) {
+    if (refers(node.op)) used[node.immediate] = true;
+  }
+  const std::vector<ir::Id> positions = compact(declarations, used);
+  for (ir::Node& node : nodes) {
+    if (refers(node.op)) node.immediate = positions[node.immediate];
+  }
+}
+
+}  // namespace
+
+void remove_dead_code(ir::Function& function) {
+  const std::vector<ir::Id> positions = compact(function.nodes, live_nodes(function));
+  const auto renumber = [&](std::vector<ir::Id>& ids) {
+    for (ir::Id& id : ids) id = positions[id];
+    std::erase(ids, no_node);
+  };
+  renumber(function.body);
+  renumber(function.results);
+  for (ir::Node& node : function.nodes) {
+    renumber(node.operands);
+    for (ir::Block& block : node.blocks) renumber(block);
+  }
+  drop_unused(function.memories, function.nodes, [](ir::Op op) { return ir::is_access(op) || op == ir::Op::Size; });
+  drop_unused(function.parameters, function.nodes, [](ir::Op op) { return op == ir::Op::Parameter; });
+}
+
+}  // namespace treadle::passes

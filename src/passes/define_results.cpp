@@ -1,0 +1,165 @@
+#include <cmath>
+
+#include "lang/rewriter.hpp"
+#include "passes/passes.hpp"
+#include "passes/wide_product.hpp"
+
+namespace treadle::passes {
+namespace {
+
+using enum ir::Op;
+
+Value<> as_bits(const Value<>& value) { return bitcast(value, bits_type(value.type())); }
+std::uint64_t sign_bit(DType type) { return 1ULL << (bits_of(type) - 1); }
+Value<> negated_if(const Value<>& negative, const Value<>& bits) { return select(negative, 0 - bits, bits); }
+Value<> magnitude(const Value<>& value) {
+  return is_signed(value.type()) ? negated_if(value < 0, as_bits(value)) : value;
+}
+
+// Drivers differ on signed division and remainder, so both are made from unsigned ones.
+Value<> divide_integers(ir::Op op, const Value<>& a, const Value<>& b) {
+  const Value<> divisor = select(b == 0, 1, magnitude(b));
+  const Value<> size = op == Divide ? select(b == 0, 0, magnitude(a) / divisor) : magnitude(a) % divisor;
+  if (!is_signed(a.type())) return size;
+  return negated_if(op == Divide ? (a < 0) != (b < 0) : a < 0, size);
+}
+
+Value<> count_bits(ir::Op op, const Value<>& bits) {
+  const auto count = [&](const Value<>& word) { return lang::unary(op, word, Where::current()); };
+  const Tuple words = pack_words({bits});
+  if (words.size() == 1) return count(words[0]);
+  const Value<>& near = words[op == LeadingZeros ? 1 : 0];
+  const Value<>& far = words[op == LeadingZeros ? 0 : 1];
+  return cast(count(near) + (op == PopCount ? count(far) : select(near == 0, count(far), 0)), bits.type());
+}
+
+class ResultDefiner : public Rewriter {
+ public:
+  ResultDefiner(const ir::Function& function, const Target& target) : Rewriter(function), target_(target) {}
+
+ private:
+  void rewrite(ir::Id id, const ir::Node& node) override {
+    if (node.op == For) return rewrite_for(id, node);
+    std::optional<Value<>> result;
+    if (node.op == Constant && is_float(node.type)) {
+      result = float_constant(*source.constant(id));
+    } else if (node.op == Opaque) {
+      result = hidden(operand(node, 0));
+    } else if (node.op == Cast) {
+      result = conversion(operand(node, 0), node.type);
+    } else if (ir::info(node.op).kind == ir::OpKind::Arithmetic && node.op != Select && node.op != Bitcast) {
+      const Value<>& a = operand(node, 0);
+      const Value<>& b = value(node.operands.back());
+      result = is_float(a.type()) ? on_floats(node, a, b) : on_integers(node.op, a, b);
+    }
+    if (!result) return copy(id, node);
+    define(id, bitcast(*result, node.type));
+  }
+
+  // Only WebGPU's drivers fold and reorder float arithmetic; the other compilers are told not to.
+  Value<> hidden(const Value<>& value) const {
+    if (!target_.is_wgsl()) return value;
+    const Value<> zero = trace().parameter({.origin = ir::Origin::Zero});
+    return bitcast(as_bits(value) ^ cast(zero, bits_type(value.type())), value.type());
+  }
+
+  // WGSL has no infinite or NaN constants, and drivers lose the sign of a zero.
+  Value<> float_constant(Scalar number) const {
+    const bool ordinary = std::isfinite(number.as_double()) && number.bits != sign_bit(number.type);
+    if (ordinary) return Value<>(number);
+    return bitcast(hidden(Value<>(Scalar(bits_type(number.type), number.bits))), number.type);
+  }
+
+  Value<> compare_floats(ir::Op op, const Value<>& a, const Value<>& b) const {
+    if (!target_.is_wgsl()) return lang::binary(op, a, b, Where::current());
+    if (op == NotEqual) return !compare_floats(Equal, a, b);
+    return lang::binary(op, a, b, Where::current()) && !isnan(a) && !isnan(b);
+  }
+
+  std::optional<Value<>> conversion(const Value<>& value, DType type) const {
+    if (type == DType::Bool) return (is_float(value.type()) ? as_bits(value) << 1 : value) != 0;
+    if (value.type() == DType::Bool) return select(value, cast(1, type), 0);
+    if (!is_float(value.type()) || is_float(type)) return std::nullopt;
+    const Value<> limit = cast(std::ldexp(is_signed(type) ? 0.5 : 1.0, static_cast<int>(bits_of(type))), value.type());
+    const Value<> too_high = compare_floats(LessEqual, limit, value);
+    const Value<> too_low = compare_floats(LessEqual, value, is_signed(type) ? -limit : cast(0, value.type()));
+    const Value<> in_range = cast(select(too_high || too_low || isnan(value), 0, value), type);
+    return select(too_high, Scalar::highest(type), select(too_low, Scalar::lowest(type), in_range));
+  }
+
+  std::optional<Value<>> on_floats(const ir::Node& node, const Value<>& a, const Value<>& b) const {
+    if (ir::is_comparison(node.op)) return compare_floats(node.op, a, b);
+    if (node.op == Min || node.op == Max) {
+      // Two zeros, or any NaN, are settled by their bits.
+      const Value<> either = as_bits(a) | as_bits(b);
+      const Value<> tied =
+          node.op == Min ? either : select(compare_floats(Equal, a, b), as_bits(a) & as_bits(b), either);
+      const Value<> a_first = compare_floats(Less, a, b);
+      const Value<> b_first = compare_floats(Less, b, a);
+      return select(node.op == Min ? a_first : b_first, a, select(a_first || b_first, b, bitcast(tied, a.type())));
+    }
+    if (!target_.is_wgsl()) return std::nullopt;
+    if (node.op == Negate) return as_bits(a) ^ sign_bit(a.type());
+    if (node.op == Abs) return as_bits(a) & (sign_bit(a.type()) - 1);
+    if (node.op < Add || node.op > Divide) return std::nullopt;
+    // Drivers take x * 0, x - x and x / x for constants, which NaN and infinity prove wrong.
+    const auto is_zero = [&](ir::Id id) { return source.constant(id) == Scalar(node.type, 0); };
+    const bool cancels = (node.op == Subtract || node.op == Divide) && node.operands[0] == node.operands[1];
+    return lang::binary(node.op, is_zero(node.operands[0]) ? hidden(a) : a,
+                        cancels || is_zero(node.operands[1]) ? hidden(b) : b, node.where);
+  }
+
+  // Signed overflow is undefined in C, so whatever wraps is done on the bits.
+  std::optional<Value<>> on_integers(ir::Op op, const Value<>& a, const Value<>& b) const {
+    if (a.type() == DType::Bool) return op == Xor ? std::optional<Value<>>(a != b) : std::nullopt;
+    switch (op) {
+      case Negate: return 0 - as_bits(a);
+      case Abs: return magnitude(a);
+      case Add:
+      case Subtract:
+      case Multiply: return lang::binary(op, as_bits(a), as_bits(b), Where::current());
+      case Divide:
+      case Remainder: return divide_integers(op, a, b);
+      case MultiplyHigh: return multiply_high(a, b);
+      case ShiftLeft: return as_bits(a) << (b % bits_of(a.type()));
+      case ShiftRight: return a >> (b % bits_of(a.type()));
+      case PopCount:
+      case LeadingZeros:
+      case TrailingZeros: return count_bits(op, as_bits(a));
+      default: return std::nullopt;
+    }
+  }
+
+  Value<> multiply_high(const Value<>& a, const Value<>& b) const {
+    const auto widened = [](const Value<>& value) { return cast<std::uint64_t>(as_bits(value)); };
+    const Value<> upper = size_of(a.type()) == 4 && target_.has_i64 ? cast((widened(a) * widened(b)) >> 32, DType::U32)
+                                                                    : upper_product(as_bits(a), as_bits(b));
+    return is_signed(a.type()) ? upper - select(a < 0, as_bits(b), 0) - select(b < 0, as_bits(a), 0) : upper;
+  }
+
+  void rewrite_for(ir::Id id, const ir::Node& node) {
+    const bool native = target_.has_i64 || size_of(node.type) == 4;
+    if (native && source.constant(node.operands[2]) == Scalar(node.type, 1)) return copy(id, node);
+    const Value<>& end = operand(node, 1);
+    const Value<> step = as_bits(operand(node, 2));
+    Var<> next(operand(node, 0));
+    loop_([&] {
+      const Value<> counter = next.get();
+      if_(counter >= end, [] { break_(); });
+      const Value<bool> more = step - 1 < as_bits(end) - as_bits(counter) - 1;
+      next = select(more, bitcast(as_bits(counter) + step, node.type), end);
+      define(id, counter);
+      replay(node.blocks[0]);
+    });
+  }
+
+  const Target& target_;
+};
+
+}  // namespace
+
+ir::Function define_results(const ir::Function& function, const Target& target) {
+  return ResultDefiner(function, target).run();
+}
+
+}  // namespace treadle::passes

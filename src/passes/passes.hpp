@@ -1,0 +1,75 @@
+// The compiler's passes, one a file, in the order that lower() runs them.
+#pragma once
+
+#include "treadle/passes/target.hpp"
+
+namespace treadle::passes {
+
+/// Proves that whole workgroups reach each barrier and whole subgroups each subgroup call, or throws KernelError with
+/// the line of the call and of the branch at fault.
+void check_uniformity(const ir::Function& kernel);
+
+/// Replaces each Return by a flag that skips the rest, so that later passes can wrap the body and add code after it.
+ir::Function lower_returns(const ir::Function& function);
+
+/// Derives a workgroup's place in the launch from its place in one dispatch. When the count is on the device, a
+/// bounded grid takes turns at the launch's workgroups until the count is reached.
+ir::Function lower_grid(const ir::Function& function, const Target& target, const Variant& variant);
+
+/// Fixes the width of Index and the sizes of workgroups, subgroups and arrays, and makes buffer sizes parameters.
+ir::Function specialize(const ir::Function& function, const Target& target, const Variant& variant);
+
+/// Folds constants, applies exact identities, decides comparisons from value ranges, forwards variables to their
+/// reads, and drops branches that cannot be taken. Float arithmetic is only ever folded, never rearranged.
+ir::Function simplify(const ir::Function& function);
+
+/// Points each use of a repeated pure computation, or of a repeated load of unchanging memory, at the first.
+void merge_common_subexpressions(ir::Function& function);
+
+/// Removes the nodes, memories and parameters that no effect depends on.
+void remove_dead_code(ir::Function& function);
+
+/// Unrolls the outermost loops that have constant bounds and are small or ask for it. Returns whether it found any.
+bool unroll_loops(ir::Function& function);
+
+/// Marks as unchecked each access whose index a value range or an enclosing condition proves to be in range.
+void remove_bounds_checks(ir::Function& function);
+
+/// Leaves only accesses that the target has: single items, and on a GPU up to four words of an aligned buffer.
+ir::Function shape_accesses(const ir::Function& function, const Target& target, const Variant& variant);
+
+/// Spells out the test of each access that is still checked.
+ir::Function guard_accesses(const ir::Function& function);
+
+/// Shuffles 32-bit words only. WebGPU lets a driver choose subgroups anew for each kernel, so there the kernel also
+/// checks the shape that it was compiled for.
+ir::Function lower_subgroups(const ir::Function& function, const Target& target);
+
+/// For a device that silently cuts loops short: ends the kernel with a loop of two turns, and fails if it makes one.
+ir::Function detect_cut_loops(const ir::Function& function, const Target& target);
+
+/// Turns each Fail into a store to the error word.
+ir::Function lower_failures(const ir::Function& function, const Variant& variant);
+
+/// Makes one thread do a workgroup's work: the code between barriers becomes loops over the threads, and values that
+/// cross a barrier move to arrays.
+ir::Function serialize_threads(const ir::Function& function);
+
+/// Replaces typed buffers by WebGPU's bindings: arrays of words, each of one segment, shared by all that lie in it.
+ir::Function bind_words(const ir::Function& function, const Target& target, const Variant& variant);
+
+/// Passes every parameter as a u32 or, where the target takes them, a u64.
+ir::Function pack_parameters(const ir::Function& function, const Target& target);
+
+/// Does 8- and 16-bit arithmetic in 32 bits, and holds an f16 as its bits. Narrow types remain only in loads, stores
+/// and their casts, and in WGSL not even there.
+ir::Function widen_narrow_types(const ir::Function& function, const Target& target);
+
+/// Builds the language's defined results from operations on which all targets agree. Afterwards no operation meets an
+/// operand that a target leaves undefined, and every For steps by one.
+ir::Function define_results(const ir::Function& function, const Target& target);
+
+/// Emulates 64-bit integers with pairs of words.
+ir::Function lower_int64(const ir::Function& function);
+
+}  // namespace treadle::passes

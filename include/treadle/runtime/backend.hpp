@@ -1,0 +1,91 @@
+// What a back end implements. It allocates, copies, compiles and launches, and knows no operation by name. The runtime
+// has validated all that it is given. It reports failure by DeviceError.
+#pragma once
+
+#include <span>
+
+#include "treadle/runtime/device.hpp"
+
+namespace treadle::backend {
+
+/// The base of objects that are owned through a pointer.
+class Resource {
+ public:
+  Resource() = default;
+  Resource(const Resource&) = delete;
+  Resource& operator=(const Resource&) = delete;
+  virtual ~Resource() = default;
+};
+
+/// Device memory of at most Target::segment_bytes, aligned to 16 bytes. It may be destroyed while queued work uses it.
+class Storage : public Resource {};
+
+/// A compiled kernel. It outlives every queue.
+class Program : public Resource {};
+
+struct Address {
+  Storage* storage = nullptr;
+  std::uint64_t offset = 0;  ///< In bytes.
+};
+
+struct Dispatch {
+  const Program* program = nullptr;
+  std::vector<Address> buffers;           ///< In the order of the lowered function's buffers.
+  std::vector<std::uint64_t> parameters;  ///< The bits of each, in its order.
+  std::uint32_t workgroups = 0;
+};
+
+/// Work that runs in order. One thread at a time uses a queue, except that any may name it in follow().
+class Queue : public Resource {
+ public:
+  /// Has read `bytes` when it returns.
+  virtual void upload(Address to, std::span<const std::byte> bytes) = 0;
+  /// Waits for earlier work.
+  virtual void download(Address from, std::span<std::byte> bytes) = 0;
+  /// Offsets and size are multiples of DeviceProperties::copy_alignment. If that is above 1, the storages differ.
+  virtual void copy(Address to, Address from, std::uint64_t bytes) = 0;
+  virtual void launch(const Dispatch& dispatch) = 0;
+
+  /// Makes later work wait for all that `earlier` has been given so far.
+  virtual void follow(Queue& earlier) = 0;
+  /// Starts whatever was held back for batching.
+  virtual void flush() {}
+  virtual void finish() = 0;
+
+  virtual void start_timer() = 0;
+  /// Waits, and gives the device's seconds since start_timer().
+  virtual double stop_timer() = 0;
+};
+
+/// Gives the machine code that is kept on disk under `key`, or builds and keeps it. The key holds all that the code
+/// depends on: source, options and the compiler's version.
+using CodeCache = std::function<std::string(const Digest& key, const std::function<std::string()>& build)>;
+
+/// One open device. Any thread may call it.
+class Driver : public Resource {
+ public:
+  /// The runtime fills in the DeviceInfo part.
+  virtual DeviceProperties properties() const = 0;
+  /// `bytes` is a multiple of 256. Throws OutOfMemoryError.
+  virtual std::unique_ptr<Storage> allocate(std::uint64_t bytes) = 0;
+  virtual std::unique_ptr<Program> compile(const ir::Function& lowered, const CodeCache& cache) = 0;
+  virtual std::unique_ptr<Queue> make_queue() = 0;
+};
+
+struct Backend {
+  std::string name;
+  /// "auto" takes a GPU before a CPU before an emulation, and within a kind the lowest rank.
+  int rank = 0;
+  /// What to install when list() throws.
+  std::string remedy;
+  /// At least one device, with `name` left empty.
+  std::function<std::vector<DeviceInfo>()> list;
+  std::function<std::unique_ptr<Driver>(unsigned index, const DeviceOptions& options)> open;
+};
+
+/// A static object of this type adds its back end to the runtime.
+struct Registration {
+  explicit Registration(Backend (*describe)()) noexcept;
+};
+
+}  // namespace treadle::backend

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "treadle/passes/target.hpp"
+
+namespace treadle {
+
+enum class DeviceKind : std::uint8_t {
+  Gpu,
+  EmulatedGpu,  ///< Runs a GPU's workgroups in software: lavapipe, the interpreter.
+  Cpu,
+};
+
+struct DeviceInfo {
+  std::string name;         ///< What Device() takes, such as "cuda:0".
+  std::string description;  ///< Such as "NVIDIA H100".
+  DeviceKind kind = DeviceKind::Gpu;
+};
+
+struct MissingBackend {
+  std::string name;
+  std::string reason;
+  std::string remedy;
+};
+
+struct DeviceList {
+  std::vector<DeviceInfo> devices;  ///< The one that "auto" picks comes first.
+  std::vector<MissingBackend> missing;
+};
+
+/// Asks each back end for its devices, without opening them.
+DeviceList list_devices();
+
+struct DeviceProperties : DeviceInfo {
+  Target target;
+  std::uint64_t memory_bytes = 0;  ///< 0 if the driver does not tell.
+  /// About how many threads run at once.
+  std::uint64_t resident_threads = 1;
+  std::uint64_t max_dispatch = 0x7fffffff;  ///< Workgroups. A launch of more takes several dispatches.
+  /// Whether a workgroup that has started keeps running while another waits for it.
+  bool forward_progress = true;
+  std::uint32_t copy_alignment = 1;  ///< Bytes, of the driver's own copy.
+};
+
+/// Most of these make a device stand in for a smaller or a different one.
+struct DeviceOptions {
+  /// On the interpreter any power of two up to 128. On another device 1, which turns subgroups off.
+  std::optional<std::uint32_t> subgroup_size{};
+  /// WebGPU as a browser gives it by default: 8 bindings of 128 MiB, 16 KiB of workgroup memory, 256 threads, and no
+  /// f64, i64 or subgroups.
+  bool standard_limits = false;
+  /// On WebGPU: a lower limit on one binding. A power of two, 4,096 or more.
+  std::optional<std::uint64_t> segment_bytes{};
+  /// Makes Index 64 bits wide whatever the sizes.
+  bool wide_index = false;
+  /// In bytes. The default is TREADLE_MEMORY_LIMIT, or what the device has.
+  std::optional<std::uint64_t> memory_limit{};
+  /// The default is TREADLE_CACHE_DIR, or "treadle" in the user's cache folder. Empty turns the disk cache off.
+  std::optional<std::string> cache_folder{};
+  /// Called before each kernel is lowered, with what lower() is given.
+  std::function<void(const ir::Function&, const Target&, const Variant&)> on_compile{};
+};
+
+/// Running totals since the device was opened.
+struct Counters {
+  std::uint64_t launches = 0;
+  std::uint64_t compiles = 0;   ///< Kernels made ready that were not in memory.
+  std::uint64_t disk_hits = 0;  ///< Of those, the ones whose machine code was on disk.
+  std::uint64_t readbacks = 0;
+  std::uint64_t bytes_in_use = 0;
+  std::uint64_t peak_bytes = 0;
+  std::uint64_t pooled_bytes = 0;  ///< Free, and kept for reuse.
+};
+
+class DeviceState;
+
+/// A handle to an open device. Copies share it, and any thread may use it.
+class Device {
+ public:
+  /// The device that TREADLE_DEVICE names, or "auto".
+  Device();
+  /// "auto", "cuda", "webgpu", "cpu" or "interpreter", with an optional ":index". One name always gives one device.
+  /// Throws ArgumentError for another name, and DeviceError, with what to install, if the device is missing.
+  explicit Device(std::string_view name);
+  /// Opens it anew, with buffers and kernels of its own.
+  Device(std::string_view name, const DeviceOptions& options);
+
+  const DeviceProperties& properties() const;
+  const std::string& name() const { return properties().name; }
+  Counters counters() const;
+
+  /// Gives the pool's free memory back to the driver.
+  void trim() const;
+
+  bool operator==(const Device&) const = default;
+
+  /// For the runtime's own use.
+  const std::shared_ptr<DeviceState>& state() const { return state_; }
+
+ private:
+  std::shared_ptr<DeviceState> state_;
+};
+
+}  // namespace treadle

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <string>
+#include <tuple>
+
+#include "treadle/ir/function.hpp"
+#include "treadle/lang/arguments.hpp"
+#include "treadle/lang/control.hpp"
+
+namespace treadle {
+
+struct Workgroup {
+  std::uint32_t threads = 256;
+  /// How many of a launch's items one workgroup covers. 0 means one a thread.
+  std::uint64_t items = 0;
+};
+
+/// The items of a buffer that workgroup w touches: `reach` of them from w * `step`. It lets a launch go through a
+/// buffer that is larger than a binding, a window at a time. A step of 0 means any item.
+struct Footprint {
+  std::uint64_t step = 0;
+  std::uint64_t reach = 0;
+};
+
+namespace lang {
+
+template <class P>
+P declare_argument(const Where& where) {
+  if constexpr (Traced<P>) {
+    return declare_scalar(dtype_of<typename P::TracedType>, where);
+  } else {
+    return P(declare_buffer(dtype_of<typename P::Item>, where));
+  }
+}
+
+template <class... P>
+Body with_arguments(const std::function<void(P...)>& body, const Where& where) {
+  // Braces declare the arguments in order.
+  return [=] { std::apply(body, std::tuple<std::decay_t<P>...>{declare_argument<std::decay_t<P>>(where)...}); };
+}
+
+}  // namespace lang
+
+/// A traced and checked kernel, which runs on any device. Copies share it.
+///
+/// `body` takes In<T>, Out<T>, InOut<T> and Value<T>, and is called once, here. A mistake in it throws KernelError.
+class Kernel {
+ public:
+  template <class F>
+  Kernel(std::string name, const Workgroup& workgroup, const F& body, const Where& where = Where::current())
+      : Kernel({}, std::move(name), workgroup, lang::with_arguments(std::function(body), where)) {}
+  template <class F>
+  Kernel(std::string name, const F& body, const Where& where = Where::current())
+      : Kernel(std::move(name), Workgroup(), body, where) {}
+
+  /// Traces a body that captures its buffers and params. Those in `known` take the first positions.
+  Kernel(Arguments known, std::string name, const Workgroup& workgroup, const Body& body);
+
+  const ir::Function& code() const;
+
+  /// For the runtime's own use.
+  struct Traced;
+  const Traced& traced() const { return *traced_; }
+
+ private:
+  std::shared_ptr<const Traced> traced_;
+};
+
+}  // namespace treadle

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <ranges>
+#include <span>
+
+#include "treadle/runtime/buffer.hpp"
+#include "treadle/runtime/kernel.hpp"
+
+namespace treadle {
+
+/// How a buffer's items are held on the host: bools are bytes.
+template <class T>
+using HostItem = std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>;
+
+class StreamState;
+
+/// A queue of work on one device. Calls return before their work is done, unless they read or wait; those throw
+/// ExecutionError if a kernel has failed since the last one. Work on a buffer follows earlier work on it from any
+/// stream. One thread at a time uses a stream. Destroying it waits.
+class Stream {
+ public:
+  explicit Stream(const Device& device = Device());
+  Stream(Stream&&) noexcept;
+  Stream& operator=(Stream&&) noexcept;
+  ~Stream();
+
+  const Device& device() const;
+
+  /// A new buffer that holds `items`.
+  template <std::ranges::contiguous_range Items>
+  auto upload(const Items& items) {
+    Buffer<std::ranges::range_value_t<Items>> buffer(device(), std::size(items));
+    write_bytes(buffer, std::as_bytes(std::span(items)));
+    return buffer;
+  }
+  /// `items` has the buffer's size, and has been read when the call returns.
+  template <class T>
+  void write(const Buffer<T>& to, std::span<const HostItem<T>> items) {
+    write_bytes(to, std::as_bytes(items));
+  }
+  void write_bytes(const Buffer<>& to, std::span<const std::byte> bytes);
+
+  template <class T>
+  std::vector<HostItem<T>> download(const Buffer<T>& from) {
+    std::vector<HostItem<T>> items(from.size());
+    read(from, items);
+    return items;
+  }
+  template <class T>
+  void read(const Buffer<T>& from, std::span<HostItem<T>> items) {
+    read_bytes(from, std::as_writable_bytes(items));
+  }
+  void read_bytes(const Buffer<>& from, std::span<std::byte> bytes);
+
+  /// The device's own copy. The buffers have one type and size and do not overlap.
+  void copy(const Buffer<>& to, const Buffer<>& from);
+
+  /// Runs enough workgroups to cover `count` items. Each argument is a Buffer or a number.
+  template <class... Args>
+  void launch(const Kernel& kernel, const Count& count, const Args&... args) {
+    launch_with(kernel, count, {Argument(args)...});
+  }
+
+  struct Argument {
+    Argument(const Buffer<>& buffer) : buffer(&buffer) {}
+    Argument(Scalar number) : number(number) {}
+
+    const Buffer<>* buffer = nullptr;
+    Scalar number;
+  };
+  void launch_with(const Kernel& kernel, const Count& count, const std::vector<Argument>& arguments);
+
+  /// Starts work that a driver would hold back to batch it, without waiting.
+  void flush();
+  void synchronize();
+
+  /// The seconds that the device takes for what `work` puts on this stream. Waits for it.
+  double time(const std::function<void()>& work);
+
+  /// For the runtime's own use.
+  StreamState& state() { return *state_; }
+
+ private:
+  std::unique_ptr<StreamState> state_;
+};
+
+}  // namespace treadle

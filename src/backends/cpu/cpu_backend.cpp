@@ -1,0 +1,93 @@
+// Kernels printed as C, built by the system's compiler and loaded into the process.
+#include "backends/host/host_driver.hpp"
+#include "base/lists.hpp"
+#include "base/system.hpp"
+#include "base/text.hpp"
+#include "treadle/base/error.hpp"
+#include "treadle/codegen/source.hpp"
+
+namespace treadle::cpu {
+namespace {
+
+// Without errno and traps the compiler may vectorise float code, and with no contraction it cannot change a result.
+std::vector<std::string> compiler_command() {
+  return {"cc",    "-O3",     "-march=native",     "-fno-math-errno",     "-fno-trapping-math",
+          "-fPIC", "-shared", "-ffp-contract=off", "-fno-strict-aliasing"};
+}
+
+/// Its predefined macros hold the compiler's version and every feature of this processor that it may use.
+const Digest& compiler_identity() {
+  static const Digest identity = [] {
+    const auto macros = system::run_process(joined(compiler_command(), {"-E", "-dM", "-x", "c", "-"}));
+    if (!macros.succeeded) throw DeviceError(concat("the C compiler does not run (", macros.output, ")"));
+    return Digest().add(join(compiler_command())).add(macros.output);
+  }();
+  return identity;
+}
+
+std::string build_library(const std::string& name, const std::string& source) {
+  const system::TemporaryFolder folder;
+  const std::filesystem::path input = folder.path() / "kernel.c";
+  const std::filesystem::path output = folder.path() / "kernel.so";
+  system::write_file(input, source);
+  const auto result = system::run_process(joined(compiler_command(), {input, "-o", output, "-lm"}));
+  const auto library = system::read_file(output);
+  if (!result.succeeded || !library) throw DeviceError(concat("cc failed on kernel ", name, ":\n", result.output));
+  return *library;
+}
+
+class CpuProgram : public host::HostProgram {
+ public:
+  CpuProgram(const std::filesystem::path& library, const std::string& symbol) : library_({library}) {
+    library_.load(entry_, symbol.c_str());
+  }
+
+  void run(const host::HostDispatch& dispatch, std::uint32_t first, std::uint32_t end) const override {
+    entry_(dispatch.buffers.data(), dispatch.parameters.data(), first, end, dispatch.workgroups);
+  }
+
+ private:
+  system::Library library_;
+  void (*entry_)(void* const*, const std::uint64_t*, std::uint32_t, std::uint32_t, std::uint32_t) = nullptr;
+};
+
+class CpuDriver : public host::HostDriver {
+ public:
+  DeviceProperties properties() const override {
+    DeviceProperties properties;
+    properties.target = {.dialect = Dialect::C, .shared_bytes = 1 << 20};
+    properties.memory_bytes = system::physical_memory();
+    // Enough for a workgroup of any size on each core.
+    properties.resident_threads = 1024ULL * system::core_count();
+    return properties;
+  }
+
+  std::unique_ptr<backend::Program> compile(const ir::Function& lowered, const backend::CodeCache& cache) override {
+    const std::string source = generate_source(lowered, Dialect::C);
+    const Digest key = Digest(compiler_identity()).add(source);
+    try {
+      const system::TemporaryFolder folder;
+      const std::filesystem::path library = folder.path() / key.hex();
+      system::write_file(library, cache(key, [&] { return build_library(lowered.name, source); }));
+      return std::make_unique<CpuProgram>(library, entry_point(lowered));
+    } catch (const std::system_error& error) {
+      throw DeviceError(concat("kernel ", lowered.name, ": ", error.what()));
+    }
+  }
+};
+
+backend::Backend describe() {
+  return {.name = "cpu",
+          .rank = 2,
+          .remedy = "Install a C compiler as cc (Debian, Ubuntu: apt install gcc).",
+          .list = []() -> std::vector<DeviceInfo> {
+            compiler_identity();
+            return {{"", concat(system::core_count(), " cores, compiled by cc"), DeviceKind::Cpu}};
+          },
+          .open = [](unsigned, const DeviceOptions&) { return std::make_unique<CpuDriver>(); }};
+}
+
+const backend::Registration registration(describe);
+
+}  // namespace
+}  // namespace treadle::cpu

@@ -1,0 +1,146 @@
+#include "backends/host/host_driver.hpp"
+
+#include <chrono>
+#include <condition_variable>
+#include <cstring>
+#include <deque>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include "backends/host/thread_pool.hpp"
+#include "base/system.hpp"
+#include "treadle/base/arithmetic.hpp"
+#include "treadle/base/error.hpp"
+
+namespace treadle::host {
+namespace {
+
+struct HostStorage : backend::Storage {
+  std::shared_ptr<std::byte> pages;
+};
+
+/// The address, which keeps its pages alive for a queued task.
+std::shared_ptr<std::byte> pinned(backend::Address address) {
+  const auto& pages = static_cast<HostStorage*>(address.storage)->pages;
+  return {pages, pages.get() + address.offset};
+}
+
+void copy_on_all_cores(std::byte* to, const std::byte* from, std::uint64_t bytes) {
+  constexpr std::uint64_t piece = 1 << 20;
+  run_on_all_cores(static_cast<std::uint32_t>(ceil_div(bytes, piece)), [&](std::uint32_t first, std::uint32_t end) {
+    std::memcpy(to + first * piece, from + first * piece, std::min(bytes, end * piece) - first * piece);
+  });
+}
+
+class HostQueue : public backend::Queue {
+ public:
+  HostQueue() : worker_([this] { work(); }) {}
+  HostQueue(const HostQueue&) = delete;
+  HostQueue& operator=(const HostQueue&) = delete;
+  ~HostQueue() override {
+    enqueue(nullptr);
+    worker_.join();
+  }
+
+  void upload(backend::Address to, std::span<const std::byte> bytes) override {
+    wait_until_idle();
+    copy_on_all_cores(pinned(to).get(), bytes.data(), bytes.size());
+  }
+
+  void download(backend::Address from, std::span<std::byte> bytes) override {
+    finish();
+    copy_on_all_cores(bytes.data(), pinned(from).get(), bytes.size());
+  }
+
+  void copy(backend::Address to, backend::Address from, std::uint64_t bytes) override {
+    enqueue([to = pinned(to), from = pinned(from), bytes] { copy_on_all_cores(to.get(), from.get(), bytes); });
+  }
+
+  void launch(const backend::Dispatch& dispatch) override {
+    HostDispatch own = {{}, dispatch.parameters, dispatch.workgroups};
+    std::vector<std::shared_ptr<std::byte>> alive;
+    for (const backend::Address& buffer : dispatch.buffers)
+      own.buffers.push_back(alive.emplace_back(pinned(buffer)).get());
+    enqueue([program = static_cast<const HostProgram*>(dispatch.program), own = std::move(own),
+             alive = std::move(alive)] {
+      run_on_all_cores(own.workgroups, [&](std::uint32_t first, std::uint32_t end) { program->run(own, first, end); });
+    });
+  }
+
+  void follow(backend::Queue& earlier) override { static_cast<HostQueue&>(earlier).wait_until_idle(); }
+
+  void finish() override {
+    wait_until_idle();
+    const std::scoped_lock lock(mutex_);
+    if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+  }
+
+  void start_timer() override {
+    enqueue([this] { started_ = Clock::now(); });
+  }
+
+  double stop_timer() override {
+    std::chrono::duration<double> elapsed{};
+    enqueue([&] { elapsed = Clock::now() - started_; });
+    finish();
+    return elapsed.count();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  /// An empty task ends the worker.
+  void enqueue(std::function<void()> task) {
+    const std::scoped_lock lock(mutex_);
+    tasks_.push_back(std::move(task));
+    ++given_;
+    changed_.notify_all();
+  }
+
+  void wait_until_idle() {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [this, awaited = given_] { return done_ >= awaited; });
+  }
+
+  void work() {
+    std::unique_lock lock(mutex_);
+    for (;; ++done_, changed_.notify_all()) {
+      changed_.wait(lock, [&] { return !tasks_.empty(); });
+      const std::function<void()> task = std::move(tasks_.front());
+      tasks_.pop_front();
+      if (!task) return;
+      lock.unlock();
+      std::exception_ptr failure;
+      try {
+        task();
+      } catch (...) {
+        failure = std::current_exception();
+      }
+      lock.lock();
+      if (failure && !failure_) failure_ = failure;
+    }
+  }
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<std::function<void()>> tasks_;
+  std::uint64_t given_ = 0;
+  std::uint64_t done_ = 0;
+  std::exception_ptr failure_;
+  Clock::time_point started_;
+  std::thread worker_;
+};
+
+}  // namespace
+
+std::unique_ptr<backend::Storage> HostDriver::allocate(std::uint64_t bytes) {
+  auto storage = std::make_unique<HostStorage>();
+  storage->pages = system::allocate_pages(bytes);
+  if (!storage->pages) throw OutOfMemoryError("the host is out of memory");
+  return storage;
+}
+
+std::unique_ptr<backend::Queue> HostDriver::make_queue() { return std::make_unique<HostQueue>(); }
+
+}  // namespace treadle::host

@@ -1,0 +1,26 @@
+// What the CPU back end and the interpreter share: host memory, and a queue with a thread of its own.
+#pragma once
+
+#include "treadle/runtime/backend.hpp"
+
+namespace treadle::host {
+
+struct HostDispatch {
+  std::vector<void*> buffers;
+  std::vector<std::uint64_t> parameters;
+  std::uint32_t workgroups = 0;
+};
+
+class HostProgram : public backend::Program {
+ public:
+  /// Runs some of the dispatch's workgroups on the calling thread.
+  virtual void run(const HostDispatch& dispatch, std::uint32_t first, std::uint32_t end) const = 0;
+};
+
+class HostDriver : public backend::Driver {
+ public:
+  std::unique_ptr<backend::Storage> allocate(std::uint64_t bytes) override;
+  std::unique_ptr<backend::Queue> make_queue() override;
+};
+
+}  // namespace treadle::host

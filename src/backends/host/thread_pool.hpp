@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace treadle::host {
+
+/// Calls `work(first, end)` on ranges that cover 0 to `count`, on all cores, starting them in rising order. Throws the
+/// first exception that any call throws.
+void run_on_all_cores(std::uint32_t count, const std::function<void(std::uint32_t, std::uint32_t)>& work);
+
+}  // namespace treadle::host

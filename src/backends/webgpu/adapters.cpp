@@ -1,0 +1,97 @@
+#include "backends/webgpu/adapters.hpp"
+
+#include <algorithm>
+
+#include "base/lists.hpp"
+#include "base/system.hpp"
+#include "treadle/base/error.hpp"
+
+namespace treadle::webgpu {
+namespace {
+
+constexpr std::uint32_t intel = 0x8086;
+constexpr std::uint32_t mesa_software = 0x10005;
+
+Adapter describe_adapter(WGPUAdapter handle) {
+  WGPUAdapterInfo info{};
+  wgpu().AdapterGetInfo(handle, &info);
+  const bool software = info.adapterType == WGPUAdapterType_CPU;
+  Adapter adapter = {
+      handle, {"", text_of(info.device), software ? DeviceKind::EmulatedGpu : DeviceKind::Gpu}, info.vendorID};
+  adapter.preference = (software ? 2 : 0) + (info.adapterType == WGPUAdapterType_DiscreteGPU ? 0 : 1);
+  wgpu().AdapterInfoFreeMembers(info);
+  return adapter;
+}
+
+std::vector<Adapter> find_adapters() {
+  WGPUInstanceExtras extras{};
+  extras.chain.sType = static_cast<WGPUSType>(WGPUSType_InstanceExtras);
+  extras.backends = WGPUInstanceBackend_Primary;
+  extras.flags = WGPUInstanceFlag_DiscardHalLabels;
+  WGPUInstanceDescriptor descriptor{};
+  descriptor.nextInChain = &extras.chain;
+  WGPUInstance instance = wgpu().CreateInstance(&descriptor);
+
+  std::vector<WGPUAdapter> handles(wgpu().InstanceEnumerateAdapters(instance, nullptr, nullptr));
+  if (!handles.empty()) wgpu().InstanceEnumerateAdapters(instance, nullptr, handles.data());
+  std::vector<Adapter> found = map_list(handles, describe_adapter);
+  std::ranges::stable_sort(found, {}, &Adapter::preference);
+  return found;
+}
+
+void hold_to_standard(WGPULimits& limits) {
+  limits.maxStorageBuffersPerShaderStage = 8;
+  limits.maxStorageBufferBindingSize = 128 << 20;
+  limits.maxBufferSize = 256 << 20;
+  limits.maxComputeWorkgroupStorageSize = 16 << 10;
+  limits.maxComputeInvocationsPerWorkgroup = limits.maxComputeWorkgroupSizeX = limits.maxComputeWorkgroupSizeY = 256;
+}
+
+}  // namespace
+
+const std::vector<Adapter>& adapters() {
+  static const std::vector<Adapter> found = find_adapters();
+  if (found.empty()) throw DeviceError("wgpu-native finds no Vulkan device");
+  return found;
+}
+
+Capabilities capabilities_of(const Adapter& adapter, const DeviceOptions& options) {
+  Capabilities result;
+  WGPULimits& limits = result.limits;
+  wgpu().AdapterGetLimits(adapter.handle, &limits);
+  if (options.standard_limits) hold_to_standard(limits);
+  const auto request = [&](auto name, bool wanted) {
+    const auto feature = static_cast<WGPUFeatureName>(name);
+    if (!wanted || wgpu().AdapterHasFeature(adapter.handle, feature) == 0) return false;
+    result.features.push_back(feature);
+    return true;
+  };
+  const bool extended = !options.standard_limits;
+  result.has_timestamps = request(WGPUFeatureName_TimestampQuery, true);
+
+  Target& target = result.properties.target;
+  target.dialect = Dialect::Wgsl;
+  // Intel's drivers pick a size for each kernel, so no one size can be compiled in.
+  target.subgroup_size = request(WGPUNativeFeature_Subgroup, extended && adapter.vendor != intel) ? 0 : 1;
+  target.max_workgroup_size = std::min(limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX);
+  target.shared_bytes = limits.maxComputeWorkgroupStorageSize;
+  target.max_bindings = std::min(limits.maxStorageBuffersPerShaderStage, 256U);
+  target.segment_bytes =
+      std::bit_floor(std::min({limits.maxStorageBufferBindingSize, limits.maxBufferSize, std::uint64_t{1} << 31}));
+  target.has_i64 = request(WGPUNativeFeature_ShaderInt64, extended);
+  // An f64 is loaded and taken apart as a u64.
+  target.has_f64 = request(WGPUNativeFeature_ShaderF64, target.has_i64);
+  target.has_atomics64 = false;
+  target.loop_turns = adapter.vendor == mesa_software ? 65535 : 0;
+
+  const bool software = adapter.info.kind == DeviceKind::EmulatedGpu;
+  result.properties.memory_bytes = software ? system::physical_memory() : 0;
+  // WebGPU does not tell; this fills the largest GPUs.
+  result.properties.resident_threads = software ? 1024 * system::core_count() : 1 << 18;
+  result.properties.max_dispatch = 1 << 30;
+  result.properties.forward_progress = false;
+  result.properties.copy_alignment = 4;
+  return result;
+}
+
+}  // namespace treadle::webgpu

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "backends/webgpu/context.hpp"
+
+namespace treadle::webgpu {
+
+/// The commands that wait to be submitted. A dispatch costs 6 µs inside a compute pass and several times that in a
+/// pass of its own, so consecutive ones share a pass. The caller holds the context's mutex.
+class Batch {
+ public:
+  explicit Batch(Context& context);
+
+  void dispatch(const backend::Dispatch& dispatch);
+  void copy(WGPUBuffer to, std::uint64_t to_offset, WGPUBuffer from, std::uint64_t from_offset, std::uint64_t bytes);
+  void write_timestamp(WGPUQuerySet queries, std::uint32_t index);
+  void resolve_timestamps(WGPUQuerySet queries, std::uint32_t count, WGPUBuffer to);
+
+  /// Whether it holds enough work that the device should start on it.
+  bool is_long() const { return workgroups_ >= 1 << 14; }
+
+  WGPUSubmissionIndex submit();
+  void wait(WGPUSubmissionIndex submission);
+
+ private:
+  WGPUCommandEncoder encoder_outside_pass();
+  void end_pass();
+  std::uint64_t stage_parameters(const std::vector<std::uint64_t>& parameters, std::uint64_t bytes);
+
+  Context& context_;
+  Owned<WGPUBuffer> uniforms_;
+  std::vector<std::uint32_t> staged_;  ///< What `uniforms_` receives just before the submit.
+  std::uint64_t workgroups_ = 0;
+  Owned<WGPUCommandEncoder> encoder_;
+  Owned<WGPUComputePassEncoder> pass_;
+};
+
+}  // namespace treadle::webgpu

@@ -1,0 +1,134 @@
+#include "runtime/device_state.hpp"
+
+#include <charconv>
+
+#include "base/system.hpp"
+#include "base/text.hpp"
+#include "runtime/kernel_traced.hpp"
+#include "treadle/base/error.hpp"
+
+namespace treadle {
+namespace {
+
+DeviceProperties properties_of(const backend::Driver& driver, const DeviceInfo& info, const DeviceOptions& options) {
+  DeviceProperties properties = driver.properties();
+  static_cast<DeviceInfo&>(properties) = info;
+  Target& target = properties.target;
+  if (options.subgroup_size == 1U) target.subgroup_size = 1;
+  if (options.subgroup_size && options.subgroup_size != target.subgroup_size) {
+    throw ArgumentError(concat(info.name, " cannot have subgroups of ", *options.subgroup_size,
+                               "; the interpreter takes any power of two up to 128, and other devices 1"));
+  }
+  if (!target.is_wgsl() && (options.standard_limits || options.segment_bytes)) {
+    throw ArgumentError(concat("standard_limits and segment_bytes are for WebGPU, not for ", info.name));
+  }
+  if (const auto bytes = options.segment_bytes) {
+    if (!std::has_single_bit(*bytes) || *bytes < 4096 || *bytes > target.segment_bytes) {
+      throw ArgumentError(
+          concat("segment_bytes is ", *bytes, ", not a power of two from 4096 to ", target.segment_bytes));
+    }
+    target.segment_bytes = *bytes;
+  }
+  return properties;
+}
+
+std::filesystem::path cache_folder(const DeviceOptions& options) {
+  if (options.cache_folder) return *options.cache_folder;
+  if (const auto folder = system::environment("TREADLE_CACHE_DIR")) return *folder;
+  const auto user_folder = system::user_cache_folder();
+  return user_folder ? *user_folder / "treadle" : "";
+}
+
+std::uint64_t memory_limit(const DeviceOptions& options, const DeviceProperties& properties) {
+  std::uint64_t limit = options.memory_limit.value_or(~0ULL);
+  if (const auto text = options.memory_limit ? std::nullopt : system::environment("TREADLE_MEMORY_LIMIT")) {
+    const auto [end, error] = std::from_chars(text->data(), text->data() + text->size(), limit);
+    if (error != std::errc() || *end != '\0') {
+      throw ArgumentError(concat("TREADLE_MEMORY_LIMIT is '", *text, "', not a number of bytes"));
+    }
+  }
+  return std::min<std::uint64_t>(limit, properties.memory_bytes != 0 ? properties.memory_bytes : 1ULL << 40);
+}
+
+Digest key_of(const Kernel& kernel, const Variant& variant) {
+  Digest key = kernel.traced().digest;
+  key.add(variant.count_type ? size_of(*variant.count_type) : 0).add(variant.wide_index ? 1 : 0);
+  for (const Variant::Buffer& buffer : variant.buffers) {
+    key.add(buffer.bindings << 2 | (buffer.aligned ? 2 : 0) | (buffer.aliased ? 1 : 0));
+  }
+  for (const std::uint16_t binding : variant.bindings) key.add(binding);
+  return key;
+}
+
+}  // namespace
+
+DeviceState::DeviceState(std::unique_ptr<backend::Driver> driver, const DeviceInfo& info, DeviceOptions options)
+    : driver(std::move(driver)),
+      options(std::move(options)),
+      properties(properties_of(*this->driver, info, this->options)),
+      disk(cache_folder(this->options)),
+      pool(*this->driver, properties, memory_limit(this->options, properties)) {}
+
+const CompiledKernel& DeviceState::compiled(const Kernel& kernel, const Variant& variant) {
+  const Digest key = key_of(kernel, variant);
+  std::unique_lock lock(mutex_);
+  if (const auto found = compiled_.find(key); found != compiled_.end()) return found->second;
+  // Other threads go on launching meanwhile. If one compiles the same kernel, the first to finish is kept.
+  lock.unlock();
+  CompiledKernel fresh = compile(kernel.code(), variant);
+  lock.lock();
+  return compiled_.try_emplace(key, std::move(fresh)).first->second;
+}
+
+CompiledKernel DeviceState::compile(const ir::Function& code, const Variant& variant) {
+  if (options.on_compile) options.on_compile(code, properties.target, variant);
+  const ir::Function lowered = lower(code, properties.target, variant);
+  CompiledKernel result;
+  result.program = driver->compile(lowered, [&](const Digest& key, const std::function<std::string()>& build) {
+    if (auto kept = disk.find(key)) {
+      ++disk_hits;
+      return std::move(*kept);
+    }
+    std::string built = build();
+    disk.keep(key, built);
+    return built;
+  });
+  ++compiles;
+  result.parameters = lowered.parameters;
+  for (const ir::Memory& memory : lowered.memories) {
+    if (memory.space != ir::Space::Buffer) continue;
+    result.bindings.push_back(memory.argument);
+    result.can_fail |= memory.argument == variant.bindings.back();
+  }
+  const std::scoped_lock lock(mutex_);
+  for (const std::string& message : lowered.messages) messages_.try_emplace(ir::error_code(message), message);
+  return result;
+}
+
+std::optional<Kernel> DeviceState::find_traced(const Digest& key) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = traced_.find(key);
+  return found == traced_.end() ? std::nullopt : std::optional(found->second);
+}
+
+void DeviceState::keep_traced(const Digest& key, const Kernel& kernel) {
+  const std::scoped_lock lock(mutex_);
+  traced_.try_emplace(key, kernel);
+}
+
+std::string DeviceState::message_of(std::uint32_t error_code) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = messages_.find(error_code);
+  return found == messages_.end() ? "a kernel wrote outside its buffers" : found->second;
+}
+
+void DeviceState::order_use(Block& block, const std::shared_ptr<backend::Queue>& queue) {
+  std::unique_lock lock(mutex_);
+  const std::shared_ptr<backend::Queue> earlier = block.last_queue.lock();
+  if (earlier == queue) return;
+  block.last_queue = queue;
+  lock.unlock();
+  if (earlier) queue->follow(*earlier);
+}
+
+}  // namespace treadle

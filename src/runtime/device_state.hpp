@@ -1,0 +1,72 @@
+#pragma once
+
+#include <atomic>
+#include <unordered_map>
+
+#include "runtime/disk_cache.hpp"
+#include "runtime/pool.hpp"
+#include "treadle/runtime/kernel.hpp"
+
+namespace treadle {
+
+/// One variant of a kernel, ready to run.
+struct CompiledKernel {
+  std::unique_ptr<backend::Program> program;
+  std::vector<std::uint32_t> bindings;  ///< The variant's bindings that it takes, in order.
+  std::vector<ir::Parameter> parameters;
+  bool can_fail = false;
+};
+
+class DeviceState {
+ public:
+  DeviceState(std::unique_ptr<backend::Driver> driver, const DeviceInfo& info, DeviceOptions options);
+
+  const CompiledKernel& compiled(const Kernel& kernel, const Variant& variant);
+
+  /// The kernel that was traced for a KernelCall's key.
+  std::optional<Kernel> find_traced(const Digest& key);
+  void keep_traced(const Digest& key, const Kernel& kernel);
+
+  std::string message_of(std::uint32_t error_code);
+
+  /// Makes `queue` wait for work on the block from any other.
+  void order_use(Block& block, const std::shared_ptr<backend::Queue>& queue);
+
+  const std::unique_ptr<backend::Driver> driver;
+  const DeviceOptions options;
+  DeviceProperties properties;
+  const DiskCache disk;
+  Pool pool;
+  std::atomic<std::uint64_t> launches = 0;
+  std::atomic<std::uint64_t> compiles = 0;
+  std::atomic<std::uint64_t> disk_hits = 0;
+  std::atomic<std::uint64_t> readbacks = 0;
+
+ private:
+  CompiledKernel compile(const ir::Function& code, const Variant& variant);
+
+  std::mutex mutex_;
+  std::unordered_map<Digest, CompiledKernel, Digest::Hash> compiled_;
+  std::unordered_map<Digest, Kernel, Digest::Hash> traced_;
+  std::unordered_map<std::uint32_t, std::string> messages_;
+};
+
+/// A block on loan from its device's pool.
+class Allocation {
+ public:
+  Allocation(std::shared_ptr<DeviceState> device, std::uint64_t bytes)
+      : device(std::move(device)), block(this->device->pool.take(bytes)) {}
+  Allocation(const Allocation&) = delete;
+  Allocation& operator=(const Allocation&) = delete;
+  ~Allocation() { device->pool.give_back(std::move(block)); }
+
+  backend::Address address(std::uint64_t offset) const {
+    const std::uint64_t segment_bytes = device->properties.target.segment_bytes;
+    return {block.segments[offset / segment_bytes].get(), offset % segment_bytes};
+  }
+
+  const std::shared_ptr<DeviceState> device;
+  Block block;
+};
+
+}  // namespace treadle

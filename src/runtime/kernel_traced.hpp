@@ -1,0 +1,21 @@
+#pragma once
+
+#include "treadle/runtime/kernel.hpp"
+
+namespace treadle {
+
+struct Kernel::Traced {
+  ir::Function code;
+  Digest digest;
+  /// What the body captured. The arguments that it declared come first, as placeholders that give their types.
+  Arguments arguments;
+  std::vector<bool> declared_buffer;  ///< For each declared argument in order: whether it is a buffer.
+  /// For each buffer argument.
+  std::vector<ir::MemoryUse> uses;
+  std::vector<Footprint> footprints;
+};
+
+/// The least footprint that holds both.
+Footprint merged(const Footprint& a, const Footprint& b);
+
+}  // namespace treadle

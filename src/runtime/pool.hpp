@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "treadle/runtime/backend.hpp"
+
+namespace treadle {
+
+/// The memory of one allocation: segments of Target::segment_bytes, and a last that may be shorter.
+struct Block {
+  std::vector<std::unique_ptr<backend::Storage>> segments;
+  std::uint64_t bytes = 0;
+  /// The queue that used it last. Another must follow that one first, even after a turn in the pool.
+  std::weak_ptr<backend::Queue> last_queue;
+};
+
+/// Keeps freed blocks for reuse, since drivers take up to milliseconds to allocate and may wait to free.
+class Pool {
+ public:
+  Pool(backend::Driver& driver, const DeviceProperties& properties, std::uint64_t limit)
+      : driver_(driver), properties_(properties), limit_(limit) {}
+
+  Block take(std::uint64_t bytes);
+  void give_back(Block block);
+  void trim();
+  void report(Counters& counters);
+
+ private:
+  Block allocate(std::uint64_t bytes);
+  void drop_free_blocks();
+  [[noreturn]] void refuse(std::uint64_t bytes, std::string_view reason) const;
+
+  backend::Driver& driver_;
+  const DeviceProperties& properties_;
+  std::uint64_t limit_;
+  std::mutex mutex_;
+  std::multimap<std::uint64_t, Block> free_;
+  std::uint64_t free_bytes_ = 0;
+  std::uint64_t used_bytes_ = 0;
+  std::uint64_t peak_bytes_ = 0;
+};
+
+}  // namespace treadle

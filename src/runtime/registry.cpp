@@ -1,0 +1,84 @@
+#include "runtime/registry.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <mutex>
+
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "treadle/base/error.hpp"
+
+namespace treadle {
+namespace {
+
+using backend::Backend;
+
+/// Adds `describe`, if given, and lists the back ends by rank.
+std::vector<Backend> backends(Backend (*describe)() = nullptr) {
+  static std::mutex mutex;
+  static std::vector<Backend> all;
+  const std::scoped_lock lock(mutex);
+  if (describe != nullptr) all.push_back(describe());
+  std::ranges::stable_sort(all, {}, &Backend::rank);
+  return all;
+}
+
+std::vector<DeviceInfo> devices_of(const Backend& backend) {
+  std::vector<DeviceInfo> devices = backend.list();
+  for (std::size_t k = 0; k < devices.size(); ++k) devices[k].name = concat(backend.name, ":", k);
+  return devices;
+}
+
+int preference(const DeviceInfo& device) {
+  if (device.kind == DeviceKind::Gpu) return 0;
+  return device.kind == DeviceKind::Cpu ? 1 : 2;
+}
+
+// Stops at the first GPU, so that a machine with CUDA never pays for starting Vulkan.
+DeviceList survey(bool until_gpu) {
+  DeviceList list;
+  for (const Backend& backend : backends()) {
+    try {
+      list.devices = joined(std::move(list.devices), devices_of(backend));
+    } catch (const DeviceError& error) {
+      list.missing.push_back({backend.name, error.what(), backend.remedy});
+    }
+    std::ranges::stable_sort(list.devices, {}, preference);
+    if (until_gpu && !list.devices.empty() && list.devices[0].kind == DeviceKind::Gpu) break;
+  }
+  return list;
+}
+
+}  // namespace
+
+backend::Registration::Registration(Backend (*describe)()) noexcept { backends(describe); }
+
+DeviceList list_devices() { return survey(false); }
+
+FoundDevice find_device(std::string_view name) {
+  if (name == "auto") return find_device(survey(true).devices.at(0).name);
+  const std::size_t colon = name.find(':');
+  const std::string_view digits = colon == std::string_view::npos ? "0" : name.substr(colon + 1);
+  unsigned index = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), index);
+  const std::vector<Backend> all = backends();
+  const auto backend = std::ranges::find(all, name.substr(0, colon), &Backend::name);
+  if (backend == all.end() || error != std::errc() || end != digits.end()) {
+    throw ArgumentError(concat("there is no device '", name, "'; use auto or one of ",
+                               join(map_list(all, [](const Backend& b) { return b.name; })),
+                               ", with an optional :index"));
+  }
+
+  std::vector<DeviceInfo> devices;
+  try {
+    devices = devices_of(*backend);
+  } catch (const DeviceError& missing) {
+    throw DeviceError(concat(backend->name, " is not available: ", missing.what(), ". ", backend->remedy));
+  }
+  if (index >= devices.size()) {
+    throw DeviceError(concat("there is no ", name, "; the last of its kind is ", devices.back().name));
+  }
+  return {*backend, index, devices[index]};
+}
+
+}  // namespace treadle

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "treadle/lang/function.hpp"
+
+namespace treadle {
+
+class KernelCall;
+
+/// A Monoid traced for items of known types.
+struct TypedMonoid {
+  std::vector<Scalar> identity;
+  Function function;
+
+  Tuple operator()(const Tuple& earlier, const Tuple& later) const;
+  void add_to(KernelCall& call) const;
+};
+
+/// An associative operation and its identity. It need not commute.
+class Monoid {
+ public:
+  /// `combine` takes an earlier item's values and then a later one's. The identity has a number for each value.
+  Monoid(const std::vector<Scalar>& identity, Callable combine);
+
+  /// These work on each value of a tuple apart. NaN spreads.
+  static Monoid sum();
+  static Monoid product();
+  static Monoid minimum();
+  static Monoid maximum();
+
+  /// Throws ArgumentError, starting with `caller`, if the operation does not suit the types.
+  TypedMonoid typed(std::string_view caller, const std::vector<DType>& types) const;
+
+ private:
+  Monoid(ir::Op op, Scalar (*identity_of)(DType));
+
+  std::function<std::vector<Scalar>(const std::vector<DType>&)> identity_;
+  Callable combine_;
+};
+
+}  // namespace treadle

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "treadle/primitives/monoid.hpp"
+#include "treadle/primitives/sink.hpp"
+#include "treadle/primitives/tile_shape.hpp"
+#include "treadle/runtime/stream.hpp"
+
+namespace treadle {
+
+struct ScanOptions {
+  /// Gives floats the same bits on every run on one device, at the price of reading the source twice.
+  bool repeatable = false;
+  /// In place of the device's default. Both numbers are powers of two.
+  std::optional<TileShape> tile{};
+  /// For tests: half of the tiles tell the others nothing, so that those must work it out for themselves.
+  bool withhold_totals = false;
+};
+
+/// Gives the sink, for each kept item, the combination of the kept items up to and including it. It takes one pass over
+/// the source, and scratch memory of under 1% of it.
+///
+/// The sink may write the very buffer that an unfiltered source reads, item for item. Any other overlap is an
+/// ArgumentError.
+void inclusive_scan(Stream& stream, const Source& source, const Sink& sink, const Monoid& op = Monoid::sum(),
+                    const ScanOptions& options = {});
+
+/// The same, leaving each item itself out. The first result is the identity.
+void exclusive_scan(Stream& stream, const Source& source, const Sink& sink, const Monoid& op = Monoid::sum(),
+                    const ScanOptions& options = {});
+
+}  // namespace treadle

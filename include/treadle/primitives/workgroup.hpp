@@ -1,0 +1,50 @@
+// Collectives of a whole workgroup, for use inside kernels. All its threads must reach the same call.
+#pragma once
+
+#include "treadle/lang/memory.hpp"
+#include "treadle/lang/threads.hpp"
+
+namespace treadle {
+
+/// Shared arrays that together hold tuples.
+class SharedTuples {
+ public:
+  SharedTuples(const std::vector<DType>& types, std::uint64_t count, const Where& where = Where::current());
+
+  /// The caller promises that the index is in range.
+  Tuple operator[](const Operand& index) const;
+  void store(const Operand& index, const Tuple& values) const;
+
+ private:
+  std::vector<InOut<>> columns_;
+};
+
+/// What a collective must know of its workgroup when it is traced.
+struct WorkgroupShape {
+  std::uint32_t threads = 256;
+  std::uint32_t subgroup = 1;
+
+  /// For a kernel of `threads` on a device whose Target::subgroup_size is given.
+  WorkgroupShape(std::uint32_t threads, std::uint32_t device_subgroup)
+      : threads(threads), subgroup(threads % device_subgroup == 0 ? device_subgroup : 1) {}
+
+  std::uint32_t subgroups() const { return threads / subgroup; }
+};
+
+struct ScanResult {
+  Tuple before;  ///< The combination of all that comes earlier, or the identity.
+  Tuple total;
+};
+
+/// Scans one tuple a lane, in lane order.
+ScanResult subgroup_exclusive_scan(const Tuple& values, const Tuple& identity, const Combine& combine);
+
+/// Scans one tuple a subgroup, which all its lanes give.
+ScanResult scan_subgroups(const WorkgroupShape& shape, const Tuple& values, const Tuple& identity,
+                          const Combine& combine);
+
+/// Scans one tuple a thread, in thread order.
+ScanResult workgroup_exclusive_scan(const WorkgroupShape& shape, const Tuple& values, const Tuple& identity,
+                                    const Combine& combine);
+
+}  // namespace treadle

@@ -1,0 +1,8 @@
+// All of Treadle.
+#pragma once
+
+#include "treadle/base/error.hpp"
+#include "treadle/lang/threads.hpp"
+#include "treadle/primitives/scan.hpp"
+#include "treadle/primitives/transform.hpp"
+#include "treadle/runtime/kernel_call.hpp"

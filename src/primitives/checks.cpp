@@ -1,0 +1,44 @@
+#include "primitives/checks.hpp"
+
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "treadle/base/error.hpp"
+
+namespace treadle::primitives {
+
+std::string types_text(const std::vector<DType>& types) {
+  const std::string names = join(map_list(types, [](DType type) { return std::string(name_of(type)); }));
+  return types.size() == 1 ? names : concat("(", names, ")");
+}
+
+bool check_overlap(std::string_view caller, const Function& reader, const Function& writer, bool may_replace) {
+  const std::vector<BufferRange>& inputs = reader.captures().buffers;
+  const std::vector<BufferRange>& outputs = writer.captures().buffers;
+  bool in_place = false;
+  for (std::size_t out = 0; out < outputs.size(); ++out) {
+    if (!writer.capture_uses()[out].written) continue;
+    for (std::size_t other = 0; other < outputs.size(); ++other) {
+      if (other != out && outputs[other].overlaps(outputs[out])) {
+        throw ArgumentError(concat(caller, ": an output overlaps another buffer of the sink"));
+      }
+    }
+    for (std::size_t in = 0; in < inputs.size(); ++in) {
+      if (!inputs[in].overlaps(outputs[out])) continue;
+      in_place = may_replace && inputs[in].offset == outputs[out].offset &&
+                 size_of(inputs[in].type) == size_of(outputs[out].type) && reader.capture_uses()[in].at_first_input &&
+                 writer.capture_uses()[out].at_first_input;
+      if (in_place) continue;
+      throw ArgumentError(concat(caller, ": an output overlaps an input",
+                                 may_replace ? " other than item for item" : "", "; write to another buffer"));
+    }
+  }
+  return in_place;
+}
+
+void check_apart(std::string_view caller, const Buffer<>& written, const Function& function) {
+  for (const BufferRange& used : function.captures().buffers) {
+    if (used.overlaps(written.range())) throw ArgumentError(concat(caller, ": an output overlaps another argument"));
+  }
+}
+
+}  // namespace treadle::primitives

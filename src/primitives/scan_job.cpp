@@ -1,0 +1,162 @@
+#include "primitives/scan_job.hpp"
+
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "primitives/checks.hpp"
+#include "primitives/look_back.hpp"
+#include "primitives/tile_scanner.hpp"
+#include "treadle/base/arithmetic.hpp"
+#include "treadle/base/error.hpp"
+#include "treadle/primitives/transform.hpp"
+
+namespace treadle::primitives {
+namespace {
+
+DType rank_type(const ScanJob& job) { return job.count.capacity() >> 32 == 0 ? DType::U32 : DType::U64; }
+
+std::vector<DType> state_types(const ScanJob& job) {
+  return map_list(job.identity(), [](Scalar value) { return value.type; });
+}
+
+TileShape chosen_shape(const DeviceProperties& device, const ScanJob& job, const ScanOptions& options) {
+  if (!options.tile) return default_scan_shape(device, job);
+  const TileShape& tile = *options.tile;
+  if (!std::has_single_bit(tile.threads) || !std::has_single_bit(tile.items) || tile.size() < 2) {
+    throw ArgumentError(concat(job.name, ": a tile of ", tile.threads, " threads with ", tile.items,
+                               " items each; both must be powers of two, and not both 1"));
+  }
+  return tile;
+}
+
+class ScanRunner {
+ public:
+  ScanRunner(Stream& stream, const ScanJob& job, const ScanOptions& options)
+      : stream_(stream),
+        job_(job),
+        options_(options),
+        device_(stream.device().properties()),
+        shape_(chosen_shape(device_, job, options)) {}
+
+  void run(bool in_place) {
+    const std::uint64_t capacity = job_.count.capacity();
+    if (job_.kept && (capacity == 0 || job_.count.on_device())) fill(stream_, *job_.kept, 0);
+    if (capacity <= shape_.size()) return one_tile();
+    const Waiting patient = device_.forward_progress ? Waiting::Spin : Waiting::Bounded;
+    const Waiting waiting = options_.withhold_totals ? Waiting::Withheld : patient;
+    // A tile that is worked out again must still find its input there.
+    if (options_.repeatable || (in_place && waiting != Waiting::Spin)) return in_passes();
+    single_pass(waiting);
+  }
+
+ private:
+  /// Lists the job in a call. A tile that withholds may be worked out again from another window, so then nothing
+  /// streams.
+  KernelCall call(std::string_view name, bool streams = true) const {
+    KernelCall call(name);
+    if (streams) {
+      call.streaming(job_.reader);
+    } else {
+      call.with(job_.reader);
+    }
+    if (job_.filtered) {
+      call.with(job_.writer);
+    } else {
+      call.streaming(job_.writer);
+    }
+    call.with(job_.filtered, job_.op, job_.inclusive, job_.kept, rank_type(job_));
+    return call;
+  }
+
+  void launch(KernelCall& call, const std::function<void(TileScanner&)>& body) {
+    call.launch(stream_, job_.count, {shape_.threads, shape_.size()},
+                [&] { body(*make_scanner(device_, job_, shape_)); });
+  }
+
+  void finish(TileScanner& scanner, const Value<Index>& tile, const Tuple& prefix, const Tuple& total) const {
+    scanner.write(prefix);
+    if (!job_.kept) return;
+    if_(local_index() == 0 && extent() - tile * shape_.size() <= shape_.size(), [&] {
+      const Value<> kept = job_.filtered ? prefix.back() + total.back() : extent();
+      job_.kept->store(0, cast(kept, job_.kept->type()));
+    });
+  }
+
+  void one_tile() {
+    KernelCall scan = call(job_.name);
+    launch(scan, [&](TileScanner& scanner) {
+      finish(scanner, workgroup_index(), constants(job_.identity()), scanner.scan(workgroup_index()));
+    });
+  }
+
+  void single_pass(Waiting waiting) {
+    const LookBack chain(stream_, job_.count, shape_.size(), state_types(job_), waiting);
+    launch(call(job_.name, waiting != Waiting::Withheld).with(chain), [&](TileScanner& scanner) {
+      const Value<Index> tile = chain.claim_tile();
+      const Tuple total = scanner.scan(tile);
+      const Tuple prefix = chain.exchange(
+          tile, total, constants(job_.identity()), [&](const Tuple& a, const Tuple& b) { return job_.combine(a, b); },
+          [&](const Value<Index>& silent) { return scanner.total_of(silent); });
+      finish(scanner, tile, prefix, total);
+    });
+  }
+
+  void in_passes() {
+    const std::uint64_t tiles = ceil_div(job_.count.capacity(), shape_.size());
+    const auto totals =
+        map_list(state_types(job_), [&](DType type) { return Buffer<>(stream_.device(), type, tiles); });
+    launch(call("scan_totals").with(totals), [&](TileScanner& scanner) {
+      const Tuple total = scanner.scan(workgroup_index());
+      if_(local_index() == 0, [&] {
+        for (std::size_t k = 0; k < totals.size(); ++k) totals[k].store(workgroup_index(), total[k]);
+      });
+    });
+
+    const Monoid of_states(job_.identity(), [&](const Tuple& both) {
+      return job_.combine(sublist(both, 0, totals.size()), sublist(both, totals.size()));
+    });
+    exclusive_scan(stream_, Source::zip(totals), Sink::zip(totals), of_states,
+                   {.repeatable = true, .tile = options_.tile});
+
+    launch(call(job_.name).with(totals), [&](TileScanner& scanner) {
+      const Tuple prefix = map_list(totals, [](const Buffer<>& column) { return column[workgroup_index()]; });
+      finish(scanner, workgroup_index(), prefix, scanner.scan(workgroup_index()));
+    });
+  }
+
+  Stream& stream_;
+  const ScanJob& job_;
+  const ScanOptions& options_;
+  const DeviceProperties& device_;
+  TileShape shape_;
+};
+
+}  // namespace
+
+std::vector<Scalar> ScanJob::identity() const {
+  return filtered ? joined(op.identity, {Scalar(rank_type(*this), 0)}) : op.identity;
+}
+
+Tuple ScanJob::combine(const Tuple& earlier, const Tuple& later) const {
+  const std::size_t scanned = op.identity.size();
+  Tuple state = op(sublist(earlier, 0, scanned), sublist(later, 0, scanned));
+  if (filtered) state.push_back(earlier.back() + later.back());
+  return state;
+}
+
+Tuple ScanJob::state_of(const Tuple& item) const {
+  Tuple state = sublist(item, 0, op.identity.size());
+  if (filtered) state.push_back(cast(item.back(), rank_type(*this)));
+  return state;
+}
+
+Tuple ScanJob::writer_values(const Tuple& item, const Tuple& before, const Tuple& after) const {
+  return joined(sublist(item, 0, item.size() - (filtered ? 1 : 0)),
+                sublist(inclusive ? after : before, 0, op.identity.size()));
+}
+
+void run_scan(Stream& stream, const ScanJob& job, const ScanOptions& options) {
+  check_overlap(job.name, job.op.function, job.writer, false);
+  ScanRunner(stream, job, options).run(check_overlap(job.name, job.reader, job.writer, !job.filtered));
+}
+
+}  // namespace treadle::primitives

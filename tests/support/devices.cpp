@@ -1,0 +1,23 @@
+#include "support/devices.hpp"
+
+#include <map>
+
+namespace support {
+
+std::vector<std::string>& device_names() {
+  static std::vector<std::string> names = {"interpreter", "cpu", "webgpu", "webgpu_standard"};
+  return names;
+}
+
+td::Device open_device(const std::string& name, td::DeviceOptions options) {
+  options.standard_limits = name == "webgpu_standard";
+  return {options.standard_limits ? "webgpu" : name, options};
+}
+
+td::Device test_device(const std::string& name) {
+  static auto& open = *new std::map<std::string, td::Device>();
+  if (!open.contains(name)) open.emplace(name, open_device(name, {}));
+  return open.at(name);
+}
+
+}  // namespace support

@@ -1,0 +1,37 @@
+// One test body runs on every device that --devices names.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <string>
+#include <vector>
+
+#include "treadle/treadle.hpp"
+
+namespace td = treadle;
+
+namespace support {
+
+/// Each is a device's name, or "webgpu_standard": WebGPU held to the standard's default limits.
+std::vector<std::string>& device_names();
+
+/// Opens a test device anew, with these options beside its own.
+td::Device open_device(const std::string& name, td::DeviceOptions options);
+
+/// The one shared opening of a test device. A missing device fails the test.
+td::Device test_device(const std::string& name);
+
+class OnDevice : public testing::TestWithParam<std::string> {
+ protected:
+  td::Device device = test_device(GetParam());
+  td::Stream stream{device};
+  const td::Target& target = device.properties().target;
+};
+
+}  // namespace support
+
+/// Declares a suite whose TEST_P bodies run on every device, with `device`, `stream` and `target` at hand.
+#define DEVICE_SUITE(Suite)                                                     \
+  class Suite : public support::OnDevice {};                                    \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(support::device_names()), \
+                           [](const auto& instance) { return instance.param; })

@@ -1,0 +1,39 @@
+#include "algorithms/bytes/block_counts.hpp"
+
+#include "algorithms/bytes/thread_histogram.hpp"
+#include "treadle/lang/threads.hpp"
+#include "treadle/primitives/scan.hpp"
+
+namespace treadle::bytes {
+
+BlockCounts::BlockCounts(Stream& stream, const Buffer<std::uint8_t>& data)
+    : boundaries_(Param::index(data.size() / block_bytes + 1)),
+      running_(stream.device(), 256 * boundaries_.number().bits) {
+  const DeviceProperties& device = stream.device().properties();
+  const bool gpu = device.kind != DeviceKind::Cpu;
+  const unsigned counter_bits = gpu ? ThreadHistogram::bits_for(block_bytes) : 32;
+  const std::uint32_t threads = gpu ? ThreadHistogram::threads_for(device.target.shared_bytes, counter_bits) : 1;
+  const std::uint64_t workgroup_bytes = std::uint64_t{threads} * block_bytes;
+
+  KernelCall call("count_blocks");
+  call.streaming(data, {workgroup_bytes, workgroup_bytes}).with(*this);
+  call.launch(stream, boundaries_.number().bits, {threads}, [&] {
+    const Value<Index> block = global_index();
+    if_(block >= extent(), [] { return_(); });
+    const ThreadHistogram histogram(threads, counter_bits);
+    const Value<Index> begin = block * block_bytes;
+    for_each_byte(data.view(), begin, minimum(begin + block_bytes, data.view().size()), gpu,
+                  [&](const Byte& byte) { histogram.add(byte); });
+    for_(0, 256,
+         [&](const Byte& byte) { running_.view().unchecked().store(byte * extent() + block, histogram[byte]); });
+  });
+  exclusive_scan(stream, running_, running_);
+}
+
+Value<std::uint32_t> BlockCounts::between(const Byte& byte, const Value<Index>& first, const Value<Index>& end) const {
+  const In<std::uint32_t> running = running_.view().unchecked();
+  const Value<Index> row = boundaries_.get() * byte;
+  return running[row + end] - running[row + first];
+}
+
+}  // namespace treadle::bytes

@@ -1,0 +1,217 @@
+#include "treadle/algorithms/bytes/entropy.hpp"
+
+#include <algorithm>
+
+#include "algorithms/bytes/block_counts.hpp"
+#include "algorithms/bytes/entropy_terms.hpp"
+#include "algorithms/bytes/thread_histogram.hpp"
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "treadle/base/arithmetic.hpp"
+#include "treadle/base/error.hpp"
+#include "treadle/lang/threads.hpp"
+
+namespace treadle::bytes {
+namespace {
+
+/// Windows that a GPU thread finishes between two looks at memory.
+constexpr unsigned chunk = 32;
+
+/// A window's counts and entropy, kept up as bytes enter and leave.
+class RunningEntropy {
+ public:
+  RunningEntropy(std::uint32_t threads, unsigned counter_bits, const EntropyTerms& terms)
+      : histogram_(threads, counter_bits), terms_(terms) {}
+
+  void add(const Byte& byte) { sum_ += terms_.step(histogram_.add(byte)); }
+  void remove(const Byte& byte) { sum_ -= terms_.step(histogram_.remove(byte)); }
+  /// For a value that has not been counted yet.
+  void start(const Byte& byte, const Value<std::uint32_t>& count) {
+    histogram_.add(byte, count);
+    sum_ += terms_.term(count);
+  }
+  Value<float> bits() const { return EntropyTerms::in_bits(sum_); }
+
+ private:
+  ThreadHistogram histogram_;
+  const EntropyTerms& terms_;
+  Var<std::uint32_t> sum_{0};
+};
+
+/// Each thread counts its first window and then slides through a span of consecutive ones.
+class EntropyLaunch {
+ public:
+  EntropyLaunch(Stream& stream, const Buffer<std::uint8_t>& data, const Buffer<float>& entropies, std::uint64_t window,
+                std::uint64_t stride)
+      : stream_(stream),
+        device_(stream.device().properties()),
+        data_(data),
+        entropies_(entropies),
+        gpu_(device_.kind != DeviceKind::Cpu),
+        counter_bits_(gpu_ ? ThreadHistogram::bits_for(window) : 32),
+        threads_(gpu_ ? ThreadHistogram::threads_for(device_.target.shared_bytes, counter_bits_) : 1),
+        by_words_(gpu_ && window <= EntropyTerms::longest_tabled_window),
+        by_ones_(stride == 1),
+        entering_word_(by_ones_ && by_words_ ? static_cast<unsigned>(ceil_div(window % 16, 4)) : 0),
+        window_(Param::index(window)),
+        stride_(Param::index(stride)),
+        span_(Param::index(span_for(window, stride))),
+        terms_(stream, static_cast<std::uint32_t>(window)) {
+    if (window > longest_direct_count()) blocks_.emplace(stream, data);
+  }
+
+  void run() const {
+    const std::uint64_t span = span_.number().bits;
+    const std::uint64_t workgroup_bytes = threads_ * span * stride_.number().bits;
+    KernelCall call("sliding_entropy");
+    call.streaming(data_, {workgroup_bytes, workgroup_bytes + window_.number().bits + 2 * chunk});
+    call.streaming(entropies_, {threads_ * span, threads_ * span});
+    call.with(window_, stride_, span_, terms_, blocks_, counter_bits_, by_ones_, entering_word_);
+    call.launch(stream_, ceil_div(entropies_.size(), span), {threads_}, [&] { trace(); });
+  }
+
+ private:
+  std::uint64_t longest_direct_count() const { return gpu_ ? 2 * BlockCounts::block_bytes : 1 << 16; }
+
+  // A long span repays the count of its first window; short ones keep more threads busy.
+  std::uint64_t span_for(std::uint64_t window, std::uint64_t stride) const {
+    if (stride > longest_direct_count() || (gpu_ && !by_ones_ && stride >= window)) return 1;
+    const std::uint64_t first_count = std::min(window, longest_direct_count());
+    const std::uint64_t filling = data_.size() / (gpu_ ? 2 * device_.resident_threads : device_.resident_threads / 64);
+    const std::uint64_t bytes =
+        std::clamp(filling, first_count, gpu_ ? std::max<std::uint64_t>(first_count, 1024) : 1 << 19);
+    return by_ones_ ? round_up(bytes, chunk) : ceil_div(bytes, stride);
+  }
+
+  void trace() const {
+    if_(global_index() >= extent(), [] { return_(); });
+    const Value<Index> first = global_index() * span_.get();
+    const Value<Index> last = minimum(first + span_.get(), entropies_.view().size()) - 1;
+    RunningEntropy entropy(threads_, counter_bits_, terms_);
+    count_window(entropy, first * stride_.get());
+
+    const Value<Index> rest = by_ones_ && by_words_ ? slide_in_chunks(entropy, first, last) : first;
+    const Out<float> entropies = entropies_.view().unchecked();
+    for_({rest, last, 1, Unroll::Never}, [&](const Value<Index>& number) {
+      entropies.store(number, entropy.bits());
+      slide(entropy, number);
+    });
+    if_(rest <= last, [&] { entropies.store(last, entropy.bits()); });
+  }
+
+  void add_bytes(RunningEntropy& entropy, const Value<Index>& begin, const Value<Index>& end) const {
+    for_each_byte(data_.view(), begin, end, by_words_, [&](const Byte& byte) { entropy.add(byte); });
+  }
+
+  void count_window(RunningEntropy& entropy, const Value<Index>& begin) const {
+    const Value<Index> end = begin + window_.get();
+    if (!blocks_) return add_bytes(entropy, begin, end);
+    constexpr std::uint32_t block_bytes = BlockCounts::block_bytes;
+    const Value<Index> first_block = ceil_div(begin, block_bytes);
+    const Value<Index> end_block = end / block_bytes;
+    for_(0, 256, [&](const Byte& byte) { entropy.start(byte, blocks_->between(byte, first_block, end_block)); });
+    add_bytes(entropy, begin, first_block * block_bytes);
+    add_bytes(entropy, end_block * block_bytes, end);
+  }
+
+  /// Moves from window `number` to the next.
+  void slide(RunningEntropy& entropy, const Value<Index>& number) const {
+    if (by_ones_) {
+      const In<std::uint8_t> data = data_.view().unchecked();
+      entropy.remove(cast<std::uint32_t>(data[number]));
+      return entropy.add(cast<std::uint32_t>(data[number + window_.get()]));
+    }
+    const Value<Index> begin = number * stride_.get();
+    const Value<Index> changed = minimum(stride_.get(), window_.get());
+    for_each_byte(data_.view(), begin, begin + changed, by_words_, [&](const Byte& byte) { entropy.remove(byte); });
+    const Value<Index> end = begin + stride_.get() + window_.get();
+    add_bytes(entropy, end - changed, end);
+  }
+
+  Tuple load_chunk(const Value<Index>& first, unsigned bytes) const {
+    Tuple words;
+    for (unsigned k = 0; k < bytes; k += 16) {
+      words = joined(std::move(words), data_.view().unchecked().load_words(first + k, 4).lanes());
+    }
+    return words;
+  }
+
+  /// The chunk at the end of the window that starts at `leaving`, from loads that are aligned.
+  Tuple load_entering(const Value<Index>& leaving) const {
+    const Value<Index> aligned = leaving + window_.get() / 16 * 16;
+    if (entering_word_ == 0) return load_chunk(aligned, chunk);
+    const Tuple words = sublist(load_chunk(aligned, chunk + 16), entering_word_ - 1);
+    const Value<std::uint32_t> kept = (0 - cast<std::uint32_t>(window_.get())) % 4 * 8;
+    return make_list(chunk / 4, [&](unsigned k) { return (words[k] >> 1 >> (31 - kept)) | (words[k + 1] << kept); });
+  }
+
+  /// Slides through whole chunks of the span, and gives the first window that is left.
+  Value<Index> slide_in_chunks(RunningEntropy& entropy, const Value<Index>& first, const Value<Index>& last) const {
+    // The loads for a chunk reach up to 16 bytes past the window after it.
+    const Value<Index> windows = entropies_.view().size();
+    const Value<Index> chunks = minimum(last + 1 - first, windows - minimum(windows, first + 17)) / chunk;
+    for_({0, chunks, 1, Unroll::Never}, [&](const Value<Index>& turn) {
+      const Value<Index> start = first + turn * chunk;
+      const std::vector<Byte> leaving = bytes_of(load_chunk(start, chunk));
+      const std::vector<Byte> entering = bytes_of(load_entering(start));
+      const Tuple results = make_list(chunk, [&](unsigned k) -> Value<> {
+        const Value<float> bits = entropy.bits();
+        entropy.remove(leaving[k]);
+        entropy.add(entering[k]);
+        return bits;
+      });
+      for (unsigned k = 0; k < chunk; k += 4) {
+        entropies_.view().unchecked().store_run(start + k, Vector<float>(sublist(results, k, 4)));
+      }
+    });
+    return first + chunks * chunk;
+  }
+
+  Stream& stream_;
+  const DeviceProperties& device_;
+  const Buffer<std::uint8_t>& data_;
+  const Buffer<float>& entropies_;
+  bool gpu_;
+  unsigned counter_bits_;
+  std::uint32_t threads_;
+  bool by_words_;  ///< Unrolls over 16 bytes at a time, unless each step is too long for that.
+  bool by_ones_;
+  unsigned entering_word_;  ///< How many words the window's length passes a multiple of 16 bytes by, rounded up.
+  Param window_;
+  Param stride_;
+  Param span_;
+  EntropyTerms terms_;
+  std::optional<BlockCounts> blocks_;
+};
+
+}  // namespace
+
+std::uint64_t window_count(std::uint64_t size, std::uint64_t window, std::uint64_t stride) {
+  if (stride == 0) throw ArgumentError("sliding_entropy: the stride is 0; it must be at least 1");
+  return window == 0 || window > size ? 0 : (size - window) / stride + 1;
+}
+
+void sliding_entropy(Stream& stream, const Buffer<std::uint8_t>& data, const Buffer<float>& entropies,
+                     std::uint64_t window, std::uint64_t stride) {
+  const std::uint64_t windows = window_count(data.size(), window, stride);
+  if (entropies.size() != windows) {
+    throw ArgumentError(
+        concat("sliding_entropy: there are ", windows, " windows and the output has ", entropies.size(), " items"));
+  }
+  if (windows == 0) return;
+  if (window > longest_entropy_window) {
+    throw ArgumentError(
+        concat("sliding_entropy: the window is ", window, " bytes and the limit is ", longest_entropy_window));
+  }
+  if (entropies.range().overlaps(data.range())) throw ArgumentError("sliding_entropy: the output overlaps the data");
+  EntropyLaunch(stream, data, entropies, window, std::min(stride, data.size())).run();
+}
+
+Buffer<float> sliding_entropy(Stream& stream, const Buffer<std::uint8_t>& data, std::uint64_t window,
+                              std::uint64_t stride) {
+  const Buffer<float> entropies(stream.device(), window_count(data.size(), window, stride));
+  sliding_entropy(stream, data, entropies, window, stride);
+  return entropies;
+}
+
+}  // namespace treadle::bytes

@@ -87,6 +87,13 @@ class ResultDefiner : public Rewriter {
     return select(too_high, Scalar::highest(type), select(too_low, Scalar::lowest(type), in_range));
   }
 
+  // Mesa rounds an f64 by adding and subtracting 2^52, and then folds the pair away.
+  Value<> nearest_integer(const Value<>& value) const {
+    const Value<> size = as_bits(value) & (sign_bit(DType::F64) - 1);
+    const Value<> rounded = hidden(hidden(bitcast<double>(size)) + 0x1p52) - 0x1p52;
+    return select(size < Scalar(0x1p52).bits, as_bits(rounded) | (as_bits(value) ^ size), as_bits(value));
+  }
+
   std::optional<Value<>> on_floats(const ir::Node& node, const Value<>& a, const Value<>& b) const {
     if (ir::is_comparison(node.op)) return compare_floats(node.op, a, b);
     if (node.op == Min || node.op == Max) {
@@ -101,6 +108,7 @@ class ResultDefiner : public Rewriter {
     if (!target_.is_wgsl()) return std::nullopt;
     if (node.op == Negate) return as_bits(a) ^ sign_bit(a.type());
     if (node.op == Abs) return as_bits(a) & (sign_bit(a.type()) - 1);
+    if (node.op == Rint && node.type == DType::F64) return nearest_integer(a);
     if (node.op < Add || node.op > Divide) return std::nullopt;
     // Drivers take x * 0, x - x and x / x for constants, which NaN and infinity prove wrong.
     const auto is_zero = [&](ir::Id id) { return source.constant(id) == Scalar(node.type, 0); };

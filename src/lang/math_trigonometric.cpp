@@ -1,0 +1,68 @@
+// sin, cos, sinpi and cospi: Taylor's series of the sine or the cosine, within an eighth of a turn from 0.
+#include <numbers>
+
+#include "lang/math_reduction.hpp"
+#include "treadle/lang/math.hpp"
+
+namespace treadle::lang {
+namespace {
+
+/// The bits of the sine of an angle whose rest counts `unit` radians. A zero is positive.
+Value<> sine_bits(const FloatFormat& format, const ReducedAngle& angle, double unit) {
+  const Value<> square = opaque(angle.rest * angle.rest);
+  const auto series = [&](int odd) {
+    const auto coefficient = [&](int n) { return (n % 2 == 0 ? 1 : -1) * taylor_coefficient(unit, 2 * n + odd); };
+    return opaque(power_series(square, 0.62 / (unit * unit), 1, coefficient));
+  };
+  const Value<> higher = opaque(angle.rest * square * series(1));
+  const Value<> sine = unit == 1 ? angle.rest + higher : multiply_add(angle.rest, unit, higher);
+  const Value<> cosine = multiply_add(square, series(0), 1);
+  const Value<> bits = bitcast(select((angle.quarters & 1) == 0, sine, cosine), format.word);
+  return select(bits << 1 == 0, 0, bits ^ (cast(angle.quarters >> 1, format.word) << (format.width - 1)));
+}
+
+Value<> cosine_bits(const FloatFormat& format, const ReducedAngle& angle, double unit) {
+  return sine_bits(format, {angle.quarters + 1, angle.rest}, unit);
+}
+
+/// An odd function's result at `x`, from that at its magnitude.
+Value<> with_sign_of(const FloatFormat& format, const Value<>& x, const Value<>& bits) {
+  return select(isfinite(x), bits ^ (bitcast(x, format.word) & format.sign), format.nan);
+}
+
+}  // namespace
+
+Value<> sin_of(const Operand& x) {
+  return apply_elementary("sin", x, [](const FloatFormat& format, const Value<>& angle) {
+    const Value<> size = format.magnitude_bits(angle);
+    const Value<> ordinary = sine_bits(format, reduce_radians(format, size), 1);
+    return with_sign_of(format, angle, select(size < format.least_normal, size, ordinary));
+  });
+}
+
+Value<> cos_of(const Operand& x) {
+  return apply_elementary("cos", x, [](const FloatFormat& format, const Value<>& angle) {
+    const ReducedAngle reduced = reduce_radians(format, format.magnitude_bits(angle));
+    return select(isfinite(angle), cosine_bits(format, reduced, 1), format.nan);
+  });
+}
+
+Value<> sinpi_of(const Operand& x) {
+  return apply_elementary("sinpi", x, [](const FloatFormat& format, const Value<>& angle) {
+    const Value<> size = format.magnitude_bits(angle);
+    Var<> bits(sine_bits(format, reduce_half_turns(format, size), std::numbers::pi));
+    if_(size != 0 && size < format.least_normal, [&] {
+      bits = format.scaled_bits(cast(size, format.type) * std::numbers::pi, 1 - format.bias - format.fraction_bits);
+    });
+    return with_sign_of(format, angle, bits.get());
+  });
+}
+
+Value<> cospi_of(const Operand& x) {
+  return apply_elementary("cospi", x, [](const FloatFormat& format, const Value<>& angle) {
+    const ReducedAngle reduced = reduce_half_turns(format, format.magnitude_bits(angle));
+    return select(isfinite(angle), cosine_bits(format, reduced, std::numbers::pi), format.nan);
+  });
+}
+
+}  // namespace treadle::lang

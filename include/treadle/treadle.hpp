@@ -1,7 +1,10 @@
 // All of Treadle.
 #pragma once
 
+#include "treadle/algorithms/bytes/entropy.hpp"
+#include "treadle/algorithms/signal/windows.hpp"
 #include "treadle/base/error.hpp"
+#include "treadle/lang/math.hpp"
 #include "treadle/lang/threads.hpp"
 #include "treadle/primitives/scan.hpp"
 #include "treadle/primitives/transform.hpp"

@@ -1,0 +1,19 @@
+// Window functions with SciPy's values. Each is a source: transform() writes it to a buffer, and any primitive can
+// compute it on the way instead. `type` is f16, f32 or f64, a window of length 1 is [1], and a new length compiles
+// nothing.
+#pragma once
+
+#include "treadle/primitives/source.hpp"
+
+namespace treadle::signal {
+
+enum class Symmetry : std::uint8_t {
+  Symmetric,  ///< For filter design. It reads the same from both ends, bit for bit.
+  Periodic,   ///< For spectral analysis: the symmetric window of one more item, without its last.
+};
+
+Source hann(std::uint64_t length, DType type, Symmetry symmetry = Symmetry::Symmetric);
+Source hamming(std::uint64_t length, DType type, Symmetry symmetry = Symmetry::Symmetric);
+Source blackman(std::uint64_t length, DType type, Symmetry symmetry = Symmetry::Symmetric);
+
+}  // namespace treadle::signal

@@ -30,6 +30,7 @@ function(treadle_add_folders target)
 endfunction()
 
 add_subdirectory(src)
+add_subdirectory(examples)
 if(TREADLE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

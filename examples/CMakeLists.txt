@@ -1,0 +1,16 @@
+add_library(treadle_vectors_example STATIC vectors/kernels.cpp)
+target_include_directories(treadle_vectors_example PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(treadle_vectors_example PUBLIC treadle::treadle)
+
+add_executable(example_vectors vectors/main.cpp)
+target_link_libraries(example_vectors PRIVATE treadle_vectors_example)
+
+foreach(example IN ITEMS axpy filter_scan)
+  add_executable(example_${example} ${example}.cpp)
+  target_link_libraries(example_${example} PRIVATE treadle::treadle)
+endforeach()
+
+# The host's side of an example only traces and launches, so optimising it would only slow the build.
+foreach(target IN ITEMS treadle_vectors_example example_vectors example_axpy example_filter_scan)
+  target_compile_options(${target} PRIVATE -O0)
+endforeach()

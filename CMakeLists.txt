@@ -1,7 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
 project(treadle VERSION 0.1.0 LANGUAGES CXX)
 
-option(TREADLE_BUILD_TESTS "Build the tests (needs GoogleTest)" OFF)
+option(TREADLE_BUILD_COMMAND "Build the treadle command and the demo (needs CLI11)" OFF)
+option(TREADLE_BUILD_TESTS "Build the tests and the command (needs GoogleTest and CUDA's headers too)" OFF)
+option(TREADLE_BUILD_BENCH "Build the benchmarks against peers, and the command" OFF)
 option(TREADLE_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
@@ -31,6 +33,18 @@ endfunction()
 
 add_subdirectory(src)
 add_subdirectory(examples)
+
+# The library looks beside itself for the NVRTC that `make` installs on a machine without the CUDA toolkit.
+file(GLOB installed_nvrtc "${PROJECT_SOURCE_DIR}/.deps/nvrtc/lib*")
+file(COPY ${installed_nvrtc} DESTINATION "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
+
+if(TREADLE_BUILD_COMMAND OR TREADLE_BUILD_TESTS OR TREADLE_BUILD_BENCH)
+  add_subdirectory(cli)
+  add_subdirectory(demo)
+endif()
+if(TREADLE_BUILD_BENCH AND EXISTS "${PROJECT_SOURCE_DIR}/bench/CMakeLists.txt")
+  add_subdirectory(bench)
+endif()
 if(TREADLE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

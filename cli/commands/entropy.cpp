@@ -1,0 +1,49 @@
+#include <iostream>
+
+#include "commands/commands.hpp"
+#include "entropy/chunks.hpp"
+#include "entropy/plot.hpp"
+#include "entropy/values_file.hpp"
+#include "io/text.hpp"
+#include "treadle/base/error.hpp"
+
+namespace treadle::cli {
+
+void run_entropy(const EntropyOptions& options) {
+  const Windows& windows = options.windows;
+  Regions regions(windows, choose_thresholds(windows.length, options.low, options.high), options.regions);
+  Input input(options.file);
+  for (const std::optional<std::string>& path : {options.values_path, options.plot_path}) {
+    if (path && input.is(*path)) throw ArgumentError(printable(*path) + " is the input; give the output another name");
+  }
+  // Opened now, so that a path that cannot be written fails before any work is done.
+  std::optional<ValuesFile> values_file;
+  std::optional<Output> plot_file;
+  if (options.values_path) values_file.emplace(*options.values_path, windows);
+  if (options.plot_path) plot_file.emplace(*options.plot_path);
+
+  Profile profile;
+  stream_entropies(input, windows, options.device ? Device(*options.device) : Device(),
+                   [&](std::span<const float> values) {
+                     regions.add(values);
+                     if (values_file) values_file->add(values);
+                     if (plot_file) profile.add(values);
+                   });
+  if (regions.all.count == 0) {
+    throw ArgumentError(input.name() + " has " + counted(input.bytes_read(), "byte") + ", fewer than the window of " +
+                        grouped(windows.length) + (input.bytes_read() > 0 ? "; give a smaller --window" : ""));
+  }
+  regions.close();
+  const Findings findings = {input.name(), input.bytes_read(), windows, std::move(regions)};
+
+  if (values_file) values_file->close();
+  if (plot_file) {
+    plot_file->write(plot_svg(findings, profile));
+    plot_file->close();
+    plot_file->publish();
+  }
+  if (values_file) values_file->publish();
+  print_findings(std::cout, findings);
+}
+
+}  // namespace treadle::cli

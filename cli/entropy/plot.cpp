@@ -1,0 +1,137 @@
+#include "entropy/plot.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <iomanip>
+#include <sstream>
+
+#include "io/text.hpp"
+
+namespace treadle::cli {
+namespace {
+
+constexpr const char* plot_start =
+    R"(<svg xmlns="http://www.w3.org/2000/svg" width="1100" height="440" viewBox="0 0 1100 440">
+<style>
+text { font: 12px sans-serif; fill: #333 }
+.heading { font-size: 16px; font-weight: bold }
+.middle { text-anchor: middle }
+.end { text-anchor: end }
+.grid { stroke: #ddd }
+.range { fill: #b5c4d6 }
+.mean { fill: none; stroke: #16324f; stroke-width: 1.2; stroke-linejoin: round }
+.high { fill: #c8451b; stroke: #c8451b }
+.low { fill: #15857a; stroke: #15857a }
+text.high, text.low { stroke: none }
+rect.high, rect.low { stroke: none; opacity: 0.15 }
+line.high, line.low { stroke-dasharray: 5 4 }
+</style>
+<rect width="1100" height="440" fill="white"/>
+)";
+
+/// The last characters of a name that is too long for the heading.
+std::string heading_of(const std::string& name) {
+  constexpr std::size_t most_bytes = 90;
+  if (name.size() <= most_bytes) return name;
+  std::size_t first = name.size() - most_bytes;
+  while ((name[first] & 0xc0) == 0x80) ++first;
+  return "..." + name.substr(first);
+}
+
+class Plot {
+ public:
+  explicit Plot(const Findings& findings) : findings_(findings) { svg_ << std::fixed << std::setprecision(1); }
+
+  std::string draw(const Profile& profile) {
+    const Regions& regions = findings_.regions;
+    svg_ << plot_start << "<title>Entropy of " << xml_escaped(findings_.name) << "</title>\n";
+    text(left, 26, "heading", heading_of(findings_.name));
+    text(left, 46, "", describe_windows(findings_));
+    text(right, 46, "end", "line: mean; band: least to most");
+    axes();
+    shade(regions.high, "high");
+    shade(regions.low, "low");
+    curves(profile);
+    threshold(regions.thresholds.high, "high");
+    threshold(regions.thresholds.low, "low");
+    svg_ << "</svg>\n";
+    return svg_.str();
+  }
+
+ private:
+  static constexpr double left = 60;
+  static constexpr double right = 1025;
+  static constexpr double top = 62;
+  static constexpr double bottom = 390;
+
+  double x_of(std::uint64_t offset) const {
+    return left + (right - left) * static_cast<double>(offset) / static_cast<double>(findings_.size);
+  }
+  static double y_of(double bits) { return bottom - (bottom - top) * bits / 8; }
+
+  void text(double x, double y, std::string_view style, const std::string& words) {
+    svg_ << "<text class='" << style << "' x='" << x << "' y='" << y << "'>" << xml_escaped(words) << "</text>\n";
+  }
+
+  void line(double x1, double y1, double x2, double y2, std::string_view style) {
+    svg_ << "<line class='" << style << "' x1='" << x1 << "' y1='" << y1 << "' x2='" << x2 << "' y2='" << y2 << "'/>\n";
+  }
+
+  void axes() {
+    for (int bits = 0; bits <= 8; ++bits) {
+      line(left, y_of(bits), right, y_of(bits), "grid");
+      text(left - 8, y_of(bits) + 4, "end", std::to_string(bits));
+    }
+    const std::uint64_t step = std::bit_ceil(findings_.size / 9 + 1);
+    for (std::uint64_t offset = 0; offset <= findings_.size; offset += step) {
+      line(x_of(offset), top, x_of(offset), bottom + 5, "grid");
+      text(x_of(offset), bottom + 19, "middle", hex_offset(offset));
+    }
+    text((left + right) / 2, bottom + 39, "middle", "offset");
+    svg_ << "<g transform='rotate(-90)'>";
+    text(-(top + bottom) / 2, left - 32, "middle", "bits a byte");
+    svg_ << "</g>\n";
+  }
+
+  void shade(const Level& level, std::string_view style) {
+    for (const Region& region : level.longest()) {
+      svg_ << "<rect class='" << style << "' x='" << x_of(region.begin) << "' y='" << top << "' width='"
+           << std::max(x_of(region.end) - x_of(region.begin), 1.0) << "' height='" << bottom - top << "'/>\n";
+    }
+  }
+
+  // A bin stands at the middle of its bytes, and the outer two reach to their ends, so that one alone is a line too.
+  void curves(const Profile& profile) {
+    const Windows& windows = findings_.windows;
+    std::vector<std::pair<double, Summary>> points = {{left, profile.bins().front()}};
+    std::uint64_t first = 0;
+    for (const Summary& bin : profile.bins()) {
+      points.emplace_back(x_of((windows.begin_of(first) + windows.end_of(first + bin.count - 1)) / 2), bin);
+      first += bin.count;
+    }
+    points.emplace_back(x_of(windows.end_of(first - 1)), profile.bins().back());
+
+    svg_ << "<polygon class='range' points='";
+    for (const auto& [x, bin] : points) svg_ << x << ',' << y_of(bin.most) << ' ';
+    for (auto point = points.rbegin(); point != points.rend(); ++point) {
+      svg_ << point->first << ',' << y_of(point->second.least) << ' ';
+    }
+    svg_ << "'/>\n<polyline class='mean' points='";
+    for (const auto& [x, bin] : points) svg_ << x << ',' << y_of(bin.mean()) << ' ';
+    svg_ << "'/>\n";
+  }
+
+  void threshold(double bits, const std::string& level) {
+    line(left, y_of(bits), right, y_of(bits), level);
+    text(right + 6, y_of(bits) + 4, level, level + " " + with_decimals(bits, 2));
+  }
+
+  const Findings& findings_;
+  std::ostringstream svg_;
+};
+
+}  // namespace
+
+std::string plot_svg(const Findings& findings, const Profile& profile) { return Plot(findings).draw(profile); }
+
+}  // namespace treadle::cli

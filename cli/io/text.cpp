@@ -1,0 +1,84 @@
+#include "io/text.hpp"
+
+#include <array>
+#include <bit>
+#include <iomanip>
+#include <sstream>
+
+namespace treadle::cli {
+namespace {
+
+/// The length of the printable UTF-8 character that `bytes` starts with, or 0.
+std::size_t printable_length(std::string_view bytes) {
+  const auto first = static_cast<std::uint8_t>(bytes[0]);
+  const std::size_t length = std::countl_one(first);
+  if (length == 0) return first >= ' ' && first != 0x7f ? 1 : 0;
+  if (length == 1 || length > 4 || length > bytes.size()) return 0;
+
+  std::uint32_t code = first & (0x7fU >> length);
+  for (const char next : bytes.substr(1, length - 1)) {
+    if ((next & 0xc0) != 0x80) return 0;
+    code = code << 6 | (next & 0x3f);
+  }
+  // Below these a character has a shorter form or, at two bytes, is a control.
+  constexpr std::array<std::uint32_t, 3> least = {0xa0, 0x800, 0x10000};
+  const bool surrogate = code >= 0xd800 && code < 0xe000;
+  const bool character = code <= 0x10ffff && !surrogate && code != 0xfffe && code != 0xffff;
+  return character && code >= least[length - 2] ? length : 0;
+}
+
+}  // namespace
+
+std::string printable(std::string_view bytes) {
+  std::string text;
+  while (!bytes.empty()) {
+    const std::size_t length = printable_length(bytes);
+    if (length > 0) {
+      text += bytes.substr(0, length);
+    } else {
+      text += '\\' + hex_offset(static_cast<std::uint8_t>(bytes[0]), 0xff).substr(1);
+    }
+    bytes.remove_prefix(length > 0 ? length : 1);
+  }
+  return text;
+}
+
+std::string xml_escaped(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    switch (c) {
+      case '&': escaped += "&amp;"; break;
+      case '<': escaped += "&lt;"; break;
+      case '>': escaped += "&gt;"; break;
+      case '"': escaped += "&quot;"; break;
+      case '\'': escaped += "&apos;"; break;
+      default: escaped += c;
+    }
+  }
+  return escaped;
+}
+
+std::string grouped(std::uint64_t number) {
+  std::string text = std::to_string(number);
+  for (std::size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, 1, ',');
+  return text;
+}
+
+std::string counted(std::uint64_t number, std::string_view noun) {
+  return grouped(number).append(" ").append(noun).append(number == 1 ? "" : "s");
+}
+
+std::string with_decimals(double number, int decimals) {
+  std::ostringstream text;
+  text << std::fixed << std::setprecision(decimals) << number;
+  return text.str();
+}
+
+std::string hex_offset(std::uint64_t offset, std::uint64_t largest) {
+  std::ostringstream text;
+  text << "0x" << std::hex << std::setfill('0') << std::setw(static_cast<int>(std::bit_width(largest) + 3) / 4)
+       << offset;
+  return text.str();
+}
+
+}  // namespace treadle::cli

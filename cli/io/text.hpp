@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace treadle::cli {
+
+/// Valid UTF-8 that a terminal and XML both take as text: a byte of a control character, or of none, becomes \xNN.
+std::string printable(std::string_view bytes);
+
+/// Printable text as it stands in an XML element or attribute.
+std::string xml_escaped(std::string_view text);
+
+/// "1,234,567".
+std::string grouped(std::uint64_t number);
+
+/// "1 byte" or "1,024 bytes".
+std::string counted(std::uint64_t number, std::string_view noun);
+
+std::string with_decimals(double number, int decimals);
+
+/// "0x1f00", with zeros in front up to as many digits as `largest` has.
+std::string hex_offset(std::uint64_t offset, std::uint64_t largest = 0);
+
+}  // namespace treadle::cli

@@ -1,0 +1,3 @@
+add_executable(treadle_demo)
+treadle_add_folders(treadle_demo .)
+target_link_libraries(treadle_demo PRIVATE treadle_io treadle_measure treadle_vectors_example)

@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "support/recorder.hpp"
+
 namespace support {
 
 std::vector<std::string>& device_names() {
@@ -11,6 +13,7 @@ std::vector<std::string>& device_names() {
 
 td::Device open_device(const std::string& name, td::DeviceOptions options) {
   options.standard_limits = name == "webgpu_standard";
+  record_kernels(name, options);
   return {options.standard_limits ? "webgpu" : name, options};
 }
 

@@ -1,15 +1,23 @@
+// Beside GoogleTest's flags: --devices=NAME,... and --record=FOLDER.
 #include <sstream>
 
+#include "measure/report.hpp"
 #include "support/devices.hpp"
+#include "support/recorder.hpp"
 
 int main(int argc, char** argv) {
+  treadle::measure::quieten_drivers();
   // The devices must be known before GoogleTest makes its list of tests.
-  const std::string flag = "--devices=";
   for (const std::string argument : std::span(argv, argc)) {
-    if (!argument.starts_with(flag)) continue;
-    support::device_names().clear();
-    std::istringstream names(argument.substr(flag.size()));
-    for (std::string name; std::getline(names, name, ',');) support::device_names().push_back(name);
+    const std::string value = argument.substr(argument.find('=') + 1);
+    if (argument.starts_with("--devices=")) {
+      support::device_names().clear();
+      std::istringstream names(value);
+      for (std::string name; std::getline(names, name, ',');) support::device_names().push_back(name);
+    } else if (argument.starts_with("--record=")) {
+      support::record_folder() = value;
+      std::filesystem::create_directories(value);
+    }
   }
   testing::InitGoogleTest(&argc, argv);
   return RUN_ALL_TESTS();

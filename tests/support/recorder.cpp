@@ -1,0 +1,80 @@
+#include "support/recorder.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "base/system.hpp"
+#include "base/text.hpp"
+#include "treadle/base/arithmetic.hpp"
+#include "treadle/base/error.hpp"
+#include "treadle/codegen/source.hpp"
+
+namespace support {
+namespace {
+
+namespace td = treadle;
+
+/// Named by content, so that equal sources share a file. Other processes may be writing the same one.
+void keep_source(const td::ir::Function& lowered, const std::string& source, const char* extension) {
+  const std::string name = td::concat(td::entry_point(lowered), "-", td::Digest().add(source).hex(), extension);
+  const td::system::TemporaryFolder draft(*record_folder());
+  td::system::write_file(draft.path() / name, source);
+  std::filesystem::rename(draft.path() / name, *record_folder() / name);
+}
+
+void record_cuda(const td::ir::Function& kernel, td::Target target, const td::Variant& variant) {
+  target.dialect = td::Dialect::Cuda;
+  const td::ir::Function lowered = td::lower(kernel, target, variant);
+  keep_source(lowered, td::generate_source(lowered, target.dialect), ".cu");
+}
+
+/// A comment that holds, as JSON, the WebGPU limits that a pipeline of the kernel needs.
+std::string needed_limits(const td::ir::Function& lowered) {
+  std::uint64_t shared_bytes = 0;
+  for (const td::ir::Memory& memory : lowered.memories) {
+    if (memory.space == td::ir::Space::Shared) shared_bytes += td::round_up(memory.count * size_of(memory.type), 16);
+  }
+  const auto bindings = std::ranges::count(lowered.memories, td::ir::Space::Buffer, &td::ir::Memory::space);
+  return td::concat(R"(// {"maxComputeWorkgroupSizeX": )", lowered.workgroup_size,
+                    R"(, "maxComputeWorkgroupStorageSize": )", shared_bytes, R"(, "maxStorageBuffersPerShaderStage": )",
+                    bindings, "}\n");
+}
+
+void record_wgsl(const td::ir::Function& kernel, td::Target target, const td::Variant& variant, bool subgroups_only) {
+  const auto is_f64 = [](const td::ir::Node& node) { return node.type == td::DType::F64; };
+  target.dialect = td::Dialect::StandardWgsl;
+  target.has_i64 = target.has_f64 = false;
+  try {
+    const td::ir::Function lowered = td::lower(kernel, target, variant);
+    const std::string source = td::generate_source(lowered, target.dialect);
+    if (subgroups_only && !source.starts_with("enable subgroups;")) return;
+    keep_source(lowered, needed_limits(lowered) + source, ".wgsl");
+  } catch (const td::UnsupportedError&) {
+    if (!kernel.any_node(is_f64)) throw;
+  }
+}
+
+}  // namespace
+
+std::optional<std::filesystem::path>& record_folder() {
+  static std::optional<std::filesystem::path> folder;
+  return folder;
+}
+
+void record_kernels(const std::string& device, td::DeviceOptions& options) {
+  if (!record_folder() || !(device == "interpreter" || device.starts_with("webgpu"))) return;
+  options.on_compile = [device, own = options.on_compile](const auto& kernel, const auto& target, const auto& variant) {
+    if (own) own(kernel, target, variant);
+    try {
+      if (device == "interpreter") return record_cuda(kernel, target, variant);
+      record_wgsl(kernel, target, variant, device != "webgpu_standard");
+    } catch (const td::Error& error) {
+      // If the device refuses the kernel too, this throws what the test would have seen.
+      td::lower(kernel, target, variant);
+      ADD_FAILURE() << "kernel " << kernel.name << " could not be recorded: " << error.what();
+    }
+  };
+}
+
+}  // namespace support

@@ -1,0 +1,74 @@
+// Holds Treadle's own declarations of the driver and NVRTC against NVIDIA's headers.
+#include <gtest/gtest.h>
+
+#include "backends/cuda/api.hpp"
+#include "base/text.hpp"
+
+// After the table, whose names the vendor's macros would change.
+#include <cuda.h>
+#include <nvrtc.h>
+
+namespace {
+
+namespace cuda = treadle::cuda;
+using treadle::concat;
+
+/// All of a type that a call depends on. An opaque struct counts as void, and an enumeration as an integer.
+template <class T>
+std::string shape_of() {
+  if constexpr (std::is_const_v<T>) {
+    return "const " + shape_of<std::remove_const_t<T>>();
+  } else if constexpr (std::is_pointer_v<T>) {
+    return "pointer to " + shape_of<std::remove_pointer_t<T>>();
+  } else if constexpr (std::is_void_v<T> || std::is_class_v<T>) {
+    return "void";
+  } else {
+    return concat(std::is_floating_point_v<T> ? "float" : "integer", 8 * sizeof(T));
+  }
+}
+
+template <class Result, class... Parameters>
+std::vector<std::string> signature_of(Result (* /*function*/)(Parameters...)) {
+  return {shape_of<Result>(), shape_of<Parameters>()...};
+}
+
+TEST(CudaHeaders, GiveEachFunctionTheSameSignature) {
+#define TREADLE_COMPARE_SIGNATURES(name, ...) \
+  EXPECT_EQ(signature_of(std::add_pointer_t<cuda::Status(__VA_ARGS__)>{}), signature_of(decltype(&::name){})) << #name;
+  using namespace cuda;
+  TREADLE_CUDA_FUNCTIONS(TREADLE_COMPARE_SIGNATURES)
+  TREADLE_NVRTC_FUNCTIONS(TREADLE_COMPARE_SIGNATURES)
+}
+
+// A symbol that the header renames is an older version, whose signature may be another.
+TEST(CudaHeaders, RenameNoSymbolButTheOneThatOlderDriversNeed) {
+  std::vector<std::string> renamed;
+#define TREADLE_SPELLING(name) #name
+#define TREADLE_NOTE_RENAMED(name, ...) \
+  if (std::string(#name) != TREADLE_SPELLING(name)) renamed.emplace_back(#name);
+  TREADLE_CUDA_FUNCTIONS(TREADLE_NOTE_RENAMED)
+  TREADLE_NVRTC_FUNCTIONS(TREADLE_NOTE_RENAMED)
+  std::erase(renamed, "cuEventElapsedTime");
+  EXPECT_EQ(renamed, std::vector<std::string>());
+}
+
+TEST(CudaHeaders, GiveEachConstantTheSameValue) {
+  EXPECT_EQ(CUDA_SUCCESS, 0);
+  EXPECT_EQ(NVRTC_SUCCESS, 0);
+  EXPECT_EQ(cuda::out_of_memory, CUDA_ERROR_OUT_OF_MEMORY);
+  EXPECT_EQ(cuda::stream_non_blocking, CU_STREAM_NON_BLOCKING);
+  EXPECT_EQ(cuda::event_without_timing, CU_EVENT_DISABLE_TIMING);
+
+  using enum cuda::Attribute;
+  const std::vector<std::pair<cuda::Attribute, int>> attributes = {
+      {MaxThreadsPerBlock, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK},
+      {MaxSharedMemoryPerBlock, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK},
+      {WarpSize, CU_DEVICE_ATTRIBUTE_WARP_SIZE},
+      {MultiprocessorCount, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT},
+      {MaxThreadsPerMultiprocessor, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR},
+      {ComputeCapabilityMajor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR},
+      {ComputeCapabilityMinor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR}};
+  for (const auto& [ours, theirs] : attributes) EXPECT_EQ(static_cast<int>(ours), theirs);
+}
+
+}  // namespace

@@ -1,0 +1,80 @@
+#!/usr/bin/env bash
+# Installs what is missing for `make demo`, `make test` or `make lint` on Debian or Ubuntu.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source scripts/packages.sh
+
+install_build_tools() {
+  apt_install_commands c++:g++ cc:gcc cmake:cmake ninja:ninja-build ccache:ccache
+  apt_install libcli11-dev
+}
+
+install_wgpu() { wheel_files wgpu/resources wgpu==0.31.1 libwgpu_native-release.so webgpu.h wgpu.h; }
+
+install_webgpu() { install_wgpu && apt_install libvulkan1 mesa-vulkan-drivers; }
+
+has_library() { [[ -e /usr/local/cuda/lib64/$1 || $(/sbin/ldconfig -p) == *"$1 "* ]]; }
+
+# The newest major version of CUDA that the driver runs, or nothing without a driver.
+driver_cuda_version() { { nvidia-smi 2>/dev/null || true; } | sed -n 's/.*CUDA[A-Z ]* Version: *\([0-9]*\).*/\1/p'; }
+
+# install_nvrtc MAJOR: installs an NVRTC whose code a driver of that version runs.
+install_nvrtc() {
+  if has_library libnvrtc.so.12; then return 0; fi
+  if (($1 >= 13)); then
+    has_library libnvrtc.so.13 || wheel_files nvrtc nvidia-cuda-nvrtc==13.0.88 libnvrtc.so.13 libnvrtc-builtins.so.13.0
+  elif (($1 == 12)); then
+    wheel_files nvrtc nvidia-cuda-nvrtc-cu12==12.9.86 libnvrtc.so.12 libnvrtc-builtins.so.12.9
+  else
+    echo "The NVIDIA driver runs CUDA $1, and Treadle needs 12 or later." >&2
+    return 1
+  fi
+}
+
+install_test_headers() {
+  apt_install libgtest-dev
+  install_wgpu
+  if [[ -e /usr/local/cuda/include/cuda.h && -e /usr/local/cuda/include/nvrtc.h ]]; then return 0; fi
+  wheel_files cuda-header nvidia-cuda-runtime==13.0.96 cuda.h
+  wheel_files nvrtc-header nvidia-cuda-nvrtc==13.0.88 nvrtc.h
+}
+
+install_browser() {
+  if has_command chromium || has_command chromium-browser || has_command google-chrome; then return 0; fi
+  if grep -qx ID=ubuntu /etc/os-release; then apt_install chromium-browser; else apt_install chromium; fi
+}
+
+install_linters() {
+  if cmp -s scripts/linters.txt .deps/venv/linters.txt; then return 0; fi
+  echo "Installing the linters into .deps/venv"
+  pip_install --requirement scripts/linters.txt
+  cp scripts/linters.txt .deps/venv
+}
+
+going_on_without() { echo "Could not install what the $1 back end needs; going on without it." >&2; }
+
+cuda=$(driver_cuda_version)
+case ${1-} in
+  demo)
+    install_build_tools
+    install_webgpu || going_on_without WebGPU
+    if [[ $cuda ]]; then install_nvrtc "$cuda" || going_on_without CUDA; fi
+    ;;
+  test)
+    install_build_tools
+    install_test_headers
+    install_webgpu
+    install_nvrtc "${cuda:-13}"
+    install_browser
+    ;;
+  lint)
+    install_build_tools
+    install_test_headers
+    apt_install_commands git:git
+    install_linters
+    ;;
+  *)
+    echo "usage: $0 demo|test|lint" >&2
+    exit 2
+    ;;
+esac

@@ -109,6 +109,8 @@ class ResultDefiner : public Rewriter {
     if (node.op == Negate) return as_bits(a) ^ sign_bit(a.type());
     if (node.op == Abs) return as_bits(a) & (sign_bit(a.type()) - 1);
     if (node.op == Rint && node.type == DType::F64) return nearest_integer(a);
+    // lavapipe's own leaves a large f64 its fraction.
+    if (node.op == Trunc && node.type == DType::F64) return as_bits(floor(abs(a))) | (as_bits(a) & sign_bit(a.type()));
     if (node.op < Add || node.op > Divide) return std::nullopt;
     // Drivers take x * 0, x - x and x / x for constants, which NaN and infinity prove wrong.
     const auto is_zero = [&](ir::Id id) { return source.constant(id) == Scalar(node.type, 0); };

@@ -74,6 +74,7 @@ ir::Function lower_for_compiler(ir::Function function, const Target& target, con
   if (target.is_wgsl()) function = passes::bind_words(function, target, variant);
   function = passes::pack_parameters(function, target);
   function = passes::widen_narrow_types(function, target);
+  function = passes::lower_float_tables(function);
   tidy(function);
   function = passes::define_results(function, target);
   if (!target.has_i64) function = passes::lower_int64(function);

@@ -65,6 +65,9 @@ ir::Function pack_parameters(const ir::Function& function, const Target& target)
 /// and their casts, and in WGSL not even there.
 ir::Function widen_narrow_types(const ir::Function& function, const Target& target);
 
+/// Holds a table of floats as their bits, since no dialect can spell NaN or infinity in an array's initializer.
+ir::Function lower_float_tables(const ir::Function& function);
+
 /// Builds the language's defined results from operations on which all targets agree. Afterwards no operation meets an
 /// operand that a target leaves undefined, and every For steps by one.
 ir::Function define_results(const ir::Function& function, const Target& target);

@@ -53,6 +53,12 @@ std::vector<Footprint> infer_footprints(const ir::Function& code, std::size_t bu
   return footprints;
 }
 
+// Masks and small negative numbers mean the same at either width.
+bool is_wide_constant(const ir::Node& node) {
+  return node.op == ir::Op::Constant && node.type == DType::Index && node.immediate >> 32 != 0 &&
+         ~node.immediate >> 31 != 0;
+}
+
 }  // namespace
 
 Footprint merged(const Footprint& a, const Footprint& b) {
@@ -81,6 +87,7 @@ Kernel::Kernel(Arguments known, std::string name, const Workgroup& workgroup, co
 
   traced->digest = ir::digest_of(code).add(code.name);
   traced->footprints = infer_footprints(code, traced->arguments.buffers.size());
+  traced->has_wide_constant = code.any_node(is_wide_constant);
   traced->uses.resize(traced->arguments.buffers.size());
   const std::vector<ir::MemoryUse> uses = ir::memory_uses(code);
   for (std::size_t k = 0; k < uses.size(); ++k) {

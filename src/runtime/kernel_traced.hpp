@@ -13,6 +13,7 @@ struct Kernel::Traced {
   /// For each buffer argument.
   std::vector<ir::MemoryUse> uses;
   std::vector<Footprint> footprints;
+  bool has_wide_constant = false;  ///< An Index that 32 bits cannot hold.
 };
 
 /// The least footprint that holds both.

@@ -75,7 +75,8 @@ class LaunchPlanner {
     for (const Param& scalar : arguments_.scalars) {
       if (scalar.number().type == DType::Index) largest = std::max(largest, scalar.number().bits);
     }
-    variant_.wide_index = largest >= 1ULL << 31 || target_.dialect == Dialect::C || device_.options.wide_index;
+    variant_.wide_index = largest >= 1ULL << 31 || kernel_.traced().has_wide_constant ||
+                          target_.dialect == Dialect::C || device_.options.wide_index;
     if (const auto& on_device = count_.on_device()) variant_.count_type = on_device->type();
   }
 

@@ -1,0 +1,118 @@
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "support/checks.hpp"
+#include "support/devices.hpp"
+
+namespace atomics_test {
+namespace {
+
+DEVICE_SUITE(Atomics);
+
+enum Cell : std::uint8_t { Add, Min, Max, And, Or, Xor, Exchange, Claim, Ticket, Stored, CellCount };
+
+/// Each thread offers one item to every cell, and keeps what three of them held before.
+template <class T>
+void update_cells(const td::InOut<T>& cells, const td::Value<T>& item, const td::Out<T>& before) {
+  const auto at = [](Cell cell) { return static_cast<unsigned>(cell); };
+  const auto i = td::global_index();
+  cells.atomic_add(at(Add), item);
+  cells.atomic_min(at(Min), item);
+  cells.atomic_max(at(Max), item);
+  cells.atomic_and(at(And), item | 0x55);
+  cells.atomic_or(at(Or), item & 0x55);
+  cells.atomic_xor(at(Xor), item);
+  cells.atomic_store(at(Stored), 42);
+  cells.atomic_add(at(CellCount), 1);
+  before.store(3 * i, cells.atomic_exchange(at(Exchange), item));
+  before.store(3 * i + 1, cells.atomic_compare_exchange(at(Claim), 127, item));
+  before.store(3 * i + 2, cells.atomic_add(at(Ticket), 1));
+}
+
+template <class T>
+td::Kernel make_kernel(bool shared) {
+  return {"atomics", [=](const td::In<T>& items, const td::InOut<T>& cells, const td::Out<T>& before) {
+            if (!shared) return update_cells<T>(cells, items[td::global_index()], before);
+            const td::Shared<T> own(CellCount);
+            own.store(td::local_index(), cells.atomic_load(td::local_index()));
+            td::barrier();
+            update_cells<T>(own, items[td::global_index()], before);
+            td::barrier();
+            cells.store(td::local_index(), own.atomic_load(td::local_index()));
+          }};
+}
+
+template <class T>
+void expect_atomics(td::Stream& stream, bool shared) {
+  SCOPED_TRACE(std::string(td::name_of(td::dtype_of<T>)) + (shared ? " in workgroup memory" : " in a buffer"));
+  std::vector<T> items = support::random_items<T>(shared ? 256 : 2048);
+  std::vector<T> expected(CellCount + 1, 127);
+  const td::Buffer<T> cells = stream.upload(expected);
+  const td::Buffer<T> before(stream.device(), 3 * items.size());
+  stream.launch(make_kernel<T>(shared), items.size(), stream.upload(items), cells.slice(0, CellCount), before);
+  const std::vector<T> after = stream.download(cells);
+  const std::vector<T> seen = stream.download(before);
+
+  std::vector<T> exchanged = {after[Exchange]};
+  std::vector<T> tickets;
+  std::vector<T> winners;
+  for (std::size_t k = 0; k < items.size(); ++k) {
+    __builtin_add_overflow(expected[Add], items[k], &expected[Add]);
+    expected[Min] = std::min(expected[Min], items[k]);
+    expected[Max] = std::max(expected[Max], items[k]);
+    expected[And] &= items[k] | 0x55;
+    expected[Or] |= items[k] & 0x55;
+    expected[Xor] ^= items[k];
+    exchanged.push_back(seen[3 * k]);
+    if (seen[3 * k + 1] != after[Claim]) winners.push_back(items[k]);
+    tickets.push_back(seen[3 * k + 2]);
+  }
+  ASSERT_EQ(winners.size(), 1);
+  expected[Claim] = winners[0];
+  expected[Exchange] = after[Exchange];
+  expected[Ticket] += items.size();
+  expected[Stored] = 42;
+  EXPECT_EQ(after, expected);
+
+  items.push_back(127);
+  EXPECT_EQ(std::multiset(exchanged.begin(), exchanged.end()), std::multiset(items.begin(), items.end()));
+  std::vector<T> every_ticket(tickets.size());
+  std::iota(every_ticket.begin(), every_ticket.end(), 127);
+  std::ranges::sort(tickets);
+  EXPECT_TRUE(support::same_items(tickets, every_ticket));
+}
+
+TEST_P(Atomics, EveryUpdateOf32BitsIsIndivisible) {
+  for (const bool shared : {false, true}) {
+    expect_atomics<std::uint32_t>(stream, shared);
+    expect_atomics<std::int32_t>(stream, shared);
+  }
+}
+
+TEST_P(Atomics, Of64BitsWorkOrAreRefusedByName) {
+  for (const bool shared : {false, true}) {
+    if (target.has_atomics64) {
+      expect_atomics<std::uint64_t>(stream, shared);
+      expect_atomics<std::int64_t>(stream, shared);
+    } else {
+      EXPECT_TRUE(support::throws<td::UnsupportedError>("64-bit atomics",
+                                                        [&] { expect_atomics<std::uint64_t>(stream, shared); }));
+    }
+  }
+}
+
+TEST_P(Atomics, MoveRuns) {
+  const td::Kernel kernel("atomic_runs", [](const td::InOut<std::uint32_t>& items) {
+    const auto first = 4 * td::global_index();
+    items.atomic_store_run(first, items.atomic_load_run(first, 4) + 1);
+  });
+  std::vector<std::uint32_t> items = support::random_items<std::uint32_t>(1003);
+  const td::Buffer<std::uint32_t> buffer = stream.upload(items);
+  stream.launch(kernel, 251, buffer);
+  for (std::uint32_t& item : items) ++item;
+  EXPECT_TRUE(support::same_items(stream.download(buffer), items));
+}
+
+}  // namespace
+}  // namespace atomics_test

@@ -1,0 +1,121 @@
+#include "support/checks.hpp"
+#include "support/devices.hpp"
+
+namespace errors_test {
+namespace {
+
+using Word = td::Value<std::uint32_t>;
+
+Word thread() { return td::local_index(); }
+td::Value<bool> diverges() { return td::local_index() < 5; }
+void meet() { td::barrier(); }
+constexpr int line_of_barrier = __LINE__ - 1;
+
+std::string at_line(unsigned line) { return "errors_test.cpp:" + std::to_string(line); }
+
+/// Expects the kernel to be refused with these words, and with the line that this call stands on.
+void expect_refused(const std::string& words, const td::Body& body, const td::Where& where = td::Where::current()) {
+  for (const std::string& part : {words, at_line(where.line())}) {
+    EXPECT_TRUE(support::throws<td::KernelError>(part, [&] { td::Kernel("wrong", body); })) << at_line(where.line());
+  }
+}
+
+TEST(KernelErrors, NameTheTypesThatDoNotFit) {
+  expect_refused("expected u32 but got f32; convert it with cast()", [] { thread() + td::cast<float>(1); });
+  expect_refused("the literal -1 is not a value of u32", [] { thread() * -1; });
+  expect_refused("the literal 0.5 is not a value of u32", [] { 0.5 * thread(); });
+  expect_refused("compare it with 0", [] { td::if_(thread(), [] {}); });
+  expect_refused("sqrt: is not defined for u32", [] { td::sqrt(thread()); });
+  expect_refused("is not defined for f32", [] { td::cast<float>(1) % 2; });
+  expect_refused("differ in width", [] { td::bitcast<double>(thread()); });
+  expect_refused("has no lane 2", [] { td::Vector<float>{1, 2}[2]; });
+  expect_refused("vectors of 2 and 1 lanes", [] { td::dot(td::Vector<float>{1, 2}, td::Vector<float>{1}); });
+}
+
+TEST(KernelErrors, NameMisusedMemory) {
+  expect_refused("the index is f32", [] { td::Local<float>(4)[td::cast<float>(1)]; });
+  expect_refused("a run is 1, 2, 4, 8 or 16 items, not 3", [] { td::Local<float>(4).load_run(0, 3); });
+  expect_refused("items, not 0", [] { const td::Shared<float> empty(0); });
+  expect_refused("needs 32- or 64-bit integers, not f32", [] { td::Shared<float>(4).atomic_add(0, 1); });
+  expect_refused("needs a buffer or workgroup memory", [] { td::Local<int>(4).atomic_add(0, 1); });
+  expect_refused("before it was allocated", [] { td::Buffer<float>()[0]; });
+}
+
+TEST(KernelErrors, NameMisusedControlFlow) {
+  expect_refused("break_() is not inside a loop", [] { td::break_(); });
+  expect_refused("it must be positive", [] { td::for_({0, 4, 0}, [](const Word&) {}); });
+  expect_refused("counts in 32- or 64-bit integers", [] { td::for_(0, td::cast<float>(4), [](const auto&) {}); });
+  const auto interrupted = [] { return std::pair{td::if_(diverges(), [] {}), thread()}.first; };
+  expect_refused("does not follow its if_()", [&] { interrupted().else_([] {}); });
+}
+
+TEST(KernelErrors, NameAValueOutsideItsScope) {
+  Word kept;
+  expect_refused("before it was given one", [&] { kept + 1; });
+  const auto from_branch = [&] {
+    td::if_(diverges(), [&] { kept = thread(); });
+    return kept;
+  };
+  expect_refused("carry it out in a Var", [&] { from_branch() + 1; });
+  expect_refused("of another kernel", [&] { kept + 1; });
+  EXPECT_TRUE(support::throws<td::KernelError>("outside a kernel", thread));
+}
+
+TEST(KernelErrors, AFunctionOfOneItemTakesNoCollective) {
+  const auto synchronising = [](const Word&) { meet(); };
+  EXPECT_TRUE(support::throws<td::KernelError>(at_line(line_of_barrier) + ": barrier belongs in a kernel",
+                                               [&] { td::Function({td::DType::U32}, synchronising); }));
+  expect_refused("takes 1 values but is called with 0", [&] { td::Function({}, synchronising); });
+}
+
+TEST(Uniformity, TheErrorNamesTheCallAndTheBranch) {
+  expect_refused(at_line(line_of_barrier) + ": barrier() depends on the if_ at ", [] { td::if_(diverges(), meet); });
+  expect_refused("depends on the for_", [] { td::for_(0, thread(), [](const Word&) { meet(); }); });
+  expect_refused("threads of a workgroup", [] { td::if_(td::subgroup_index() == 0, meet); });
+  expect_refused("threads of a workgroup", [] { td::if_(td::subgroup_any(diverges()), meet); });
+  expect_refused("threads of a subgroup", [] { td::if_(diverges(), [] { td::subgroup_sum(thread()); }); });
+  expect_refused("threads of a subgroup", [] { td::if_(diverges(), [] { td::subgroup_any(diverges()); }); });
+  expect_refused("the index differs between threads", [] { td::Shared<float>(4).load_uniform(thread()); });
+}
+
+TEST(Uniformity, FollowsVariablesMemoryAndJumps) {
+  const std::vector<td::Body> kernels = {
+      [] {
+        td::if_(diverges(), [] { td::return_(); });
+        meet();
+      },
+      [] {
+        td::loop_([] {
+          meet();
+          td::if_(diverges(), [] { td::break_(); });
+        });
+      },
+      [] {
+        td::Var<bool> flag(false);
+        td::for_(0, 4, [&](const Word&) {
+          td::if_(flag, meet);
+          td::if_(diverges(), [&] { flag = true; });
+        });
+      },
+      [] {
+        const td::Shared<std::uint32_t> shared(1);
+        shared.store(0, 1);
+        td::if_(shared[0] == 1, meet);
+      },
+  };
+  for (const td::Body& body : kernels) {
+    EXPECT_TRUE(support::throws<td::KernelError>("barrier() depends on", [&] { td::Kernel("wrong", body); }));
+  }
+}
+
+TEST(Uniformity, AcceptsWhatAllThreadsReach) {
+  EXPECT_NO_THROW(td::Kernel("right", [](const td::In<std::uint32_t>& counts, const Word& limit) {
+    td::if_(td::workgroup_index() > limit, [] { td::return_(); });
+    td::if_(diverges(), [] {});
+    td::for_(0, counts[td::workgroup_index()], [](const Word&) { meet(); });
+    td::if_(td::subgroup_any(diverges()), [] { td::subgroup_sum(thread()); });
+  }));
+}
+
+}  // namespace
+}  // namespace errors_test

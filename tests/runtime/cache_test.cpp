@@ -1,0 +1,84 @@
+#include <filesystem>
+#include <fstream>
+
+#include "base/system.hpp"
+#include "runtime/sample_kernels.hpp"
+
+namespace cache_test {
+namespace {
+
+using namespace sample_kernels;
+namespace fs = std::filesystem;
+
+DEVICE_SUITE(KernelCache);
+
+/// Opens the device anew on a cache folder, runs one kernel, and tells how many came from the disk.
+std::uint64_t disk_hits(const std::string& name, const fs::path& folder) {
+  const td::Device device = support::open_device(name, {.cache_folder = folder});
+  EXPECT_TRUE(adds_correctly(device));
+  return device.counters().disk_hits;
+}
+
+TEST_P(KernelCache, ASecondOpeningLoadsFromDiskAndMendsATruncatedEntry) {
+  const td::system::TemporaryFolder folder;
+  // The interpreter has no machine code, and WebGPU's driver keeps its own.
+  const std::uint64_t entries = target.dialect == td::Dialect::C || target.dialect == td::Dialect::Cuda ? 1 : 0;
+  EXPECT_EQ(disk_hits(GetParam(), folder.path()), 0);
+  EXPECT_EQ(disk_hits(GetParam(), folder.path()), entries);
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), entries);
+
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder.path())) {
+    fs::resize_file(entry, entry.file_size() / 2);
+  }
+  EXPECT_EQ(disk_hits(GetParam(), folder.path()), 0);
+  EXPECT_EQ(disk_hits(GetParam(), folder.path()), entries);
+}
+
+TEST_P(KernelCache, AFolderThatCannotBeWrittenIsDoneWithout) {
+  // Permissions would not stop root, and a file in the way does.
+  const td::system::TemporaryFolder folder;
+  std::ofstream(folder.path() / "file") << "not a folder";
+  EXPECT_EQ(disk_hits(GetParam(), folder.path() / "file" / "cache"), 0);
+  EXPECT_EQ(disk_hits(GetParam(), ""), 0);
+}
+
+TEST_P(KernelCache, TwoKernelsOfOneNameKeepTheirOwnHelpers) {
+  const td::Buffer<std::uint32_t> out(device, 2);
+  for (const std::uint32_t number : {1, 2}) {
+    const td::Function helper({td::DType::U32}, [&](const Word&) { return Word(number); });
+    const td::Kernel kernel("same_name", {1}, [&](const td::Out<std::uint32_t>& result) {
+      result.store(0, helper({td::local_index()})[0]);
+    });
+    stream.launch(kernel, 1, out);
+    td::KernelCall("same_name").with(out, helper).launch(stream, 1, {1}, [&] { out.store(1, helper({Word(0)})[0]); });
+    EXPECT_EQ(stream.download(out), Words(2, number));
+  }
+}
+
+TEST_P(KernelCache, ANewSizeOrScalarCompilesNothing) {
+  EXPECT_TRUE(adds_correctly(device));
+  const td::Counters before = device.counters();
+  for (std::uint32_t turn = 1; turn <= 10; ++turn) EXPECT_TRUE(adds_correctly(device, 137 * turn * turn, turn));
+  EXPECT_EQ(device.counters().compiles, before.compiles);
+  EXPECT_EQ(device.counters().launches, before.launches + 10);
+  EXPECT_EQ(device.counters().readbacks, before.readbacks + 10);
+}
+
+TEST_P(KernelCache, ACallThatDoesNotListItsBufferIsRefused) {
+  const td::Buffer<std::uint32_t> out(device, 1);
+  EXPECT_TRUE(support::throws<td::KernelError>(
+      "does not list", [&] { td::KernelCall("forgetful").launch(stream, 1, {1}, [&] { out.store(0, 1); }); }));
+}
+
+TEST(KernelCallChecker, FindsAHostValueThatIsNotListed) {
+  td::Stream stream(td::Device("interpreter", {}));
+  const td::Buffer<std::uint32_t> out(stream.device(), 1);
+  const auto call = [&](int unlisted) {
+    td::KernelCall("forgetful").with(out).launch(stream, 1, {1}, [&] { out.store(0, unlisted); });
+  };
+  call(1);
+  EXPECT_TRUE(support::throws<td::KernelError>("does not list", [&] { call(2); }));
+}
+
+}  // namespace
+}  // namespace cache_test

@@ -33,6 +33,15 @@ std::vector<std::string> nvrtc_names() {
   return names;
 }
 
+// NVRTC opens its builtins by name alone, and so finds them beside itself only if they are already loaded.
+void load_builtins(const NvrtcApi& api) {
+  int major = 0;
+  int minor = 0;
+  api.nvrtcVersion(&major, &minor);
+  const std::string name = concat("libnvrtc-builtins.so.", major, ".", minor);
+  system::Library({name, "/usr/local/cuda/lib64/" + name}).keep_loaded();
+}
+
 }  // namespace
 
 #define TREADLE_LOAD_FUNCTION(name, ...) library.load(api.name, #name);
@@ -55,6 +64,7 @@ const NvrtcApi& nvrtc() {
     library.keep_loaded();
     NvrtcApi api;
     TREADLE_NVRTC_FUNCTIONS(TREADLE_LOAD_FUNCTION)
+    load_builtins(api);
     return api;
   }();
   return loaded;

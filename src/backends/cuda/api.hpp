@@ -14,7 +14,7 @@ constexpr Status out_of_memory = 2;
 constexpr unsigned stream_non_blocking = 1;
 constexpr unsigned event_without_timing = 2;
 
-enum class Attribute : int {
+enum class Attribute : int {  // NOLINT(performance-enum-size): the driver takes an int.
   MaxThreadsPerBlock = 1,
   MaxSharedMemoryPerBlock = 8,
   WarpSize = 10,

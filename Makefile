@@ -27,7 +27,7 @@ test:
 	ctest --preset test --parallel "$$(nproc)"
 
 test-gpu:
-	@scripts/setup.sh test
+	@scripts/setup.sh test-gpu
 	cmake --preset test $(CMAKE_FLAGS)
 	cmake --build --preset test --target treadle_tests
 	build/bin/treadle_tests --devices=cuda,webgpu,webgpu_standard

@@ -26,7 +26,9 @@ check_coverage() {
 }
 
 check_tidy() {
-  units | each_line --max-args 1 --max-procs "$(nproc)" clang-tidy -p build-lint --config-file .clang-tidy --quiet
+  # The counts that are dropped are of findings in system headers.
+  units | each_line --max-args 1 --max-procs "$(nproc)" clang-tidy -p build-lint --config-file .clang-tidy --quiet 2>&1 |
+    sed '/^[0-9]* warnings\? generated\.$/d'
 }
 
 check_ruff() { sources '*.py' | each_line ruff check && sources '*.py' | each_line ruff format --check; }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing for `make demo`, `make test` or `make lint` on Debian or Ubuntu.
+# Installs what is missing for one of the Makefile's targets, on Debian or Ubuntu.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/packages.sh
@@ -60,12 +60,12 @@ case ${1-} in
     install_webgpu || going_on_without WebGPU
     if [[ $cuda ]]; then install_nvrtc "$cuda" || going_on_without CUDA; fi
     ;;
-  test)
+  test | test-gpu)
     install_build_tools
     install_test_headers
     install_webgpu
     install_nvrtc "${cuda:-13}"
-    install_browser
+    if [[ $1 == test ]]; then install_browser; fi
     ;;
   lint)
     install_build_tools
@@ -74,7 +74,7 @@ case ${1-} in
     install_linters
     ;;
   *)
-    echo "usage: $0 demo|test|lint" >&2
+    echo "usage: $0 demo|test|test-gpu|lint" >&2
     exit 2
     ;;
 esac

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <iomanip>
+#include <ranges>
 #include <sstream>
 
 #include "io/text.hpp"
@@ -113,9 +114,7 @@ class Plot {
 
     svg_ << "<polygon class='range' points='";
     for (const auto& [x, bin] : points) svg_ << x << ',' << y_of(bin.most) << ' ';
-    for (auto point = points.rbegin(); point != points.rend(); ++point) {
-      svg_ << point->first << ',' << y_of(point->second.least) << ' ';
-    }
+    for (const auto& [x, bin] : std::views::reverse(points)) svg_ << x << ',' << y_of(bin.least) << ' ';
     svg_ << "'/>\n<polyline class='mean' points='";
     for (const auto& [x, bin] : points) svg_ << x << ',' << y_of(bin.mean()) << ' ';
     svg_ << "'/>\n";

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/text.hpp"
 #include "cli/shell.hpp"
 #include "measure/reference.hpp"
 #include "support/checks.hpp"
@@ -69,9 +70,9 @@ TEST(EntropyCommand, JoinsChunksOfAPipeAtAnyWindowAndStride) {
   }
 }
 
-TEST(EntropyCommand, StreamsFarMoreThanItsMemory) {
+TEST(EntropyCommand, StreamsMoreThanItsMemoryAndPast32Bits) {
   const Outcome outcome = Shell().run(
-      "head -c 4300000000 /dev/zero | TREADLE_MEMORY_LIMIT=20000000 prlimit --data=2000000000 "
+      "head -c 4300000000 /dev/zero | TREADLE_MEMORY_LIMIT=20000000 prlimit --data=4000000000 "
       "treadle entropy - --stride 1000000 --plot map.svg");
   ASSERT_TRUE(succeeded(outcome));
   EXPECT_TRUE(holds(squeezed(outcome.out), "low 0x000000000 0x1003d89c0 4,299,000,256 0.00\n"));
@@ -88,8 +89,8 @@ TEST(EntropyCommand, FindsPaddingAndRandomDataAmongTextAtAnyWindow) {
   const Shell shell;
   const std::string text = repeated("a line of prose\n", 1024);
   shell.write("data", text + std::string(0x4000, '\0') + text + noise(0x8000) + text);
-  for (const std::string window : {"64", "256", "4096"}) {
-    const Outcome outcome = shell.run("treadle entropy data --window " + window + " --stride " + window);
+  for (const int window : {64, 256, 4096}) {
+    const Outcome outcome = shell.run(td::concat("treadle entropy data --window ", window, " --stride ", window));
     const std::string report = squeezed(outcome.out);
     EXPECT_TRUE(holds(report, "\nlow 0x04000 0x08000 16,384 0.00\nhigh 0x0c000 0x14000 32,768 ")) << window;
   }

@@ -34,14 +34,15 @@ async function validateAll(shaders) {
   device.lost.then(() => lost = true);
   let valid = 0;
   let pipelines = 0;
-  for (const shader of shaders) {
+  // All at once, so that the browser compiles on every core.
+  await Promise.all(shaders.map(async shader => {
     try {
       if (await validate(device, shader.text)) ++pipelines;
       ++valid;
     } catch (error) {
       console.log(`fault in ${shader.id}: ${error.message}`);
     }
-  }
+  }));
   await device.queue.onSubmittedWorkDone();
   if (lost) throw new Error('the device was lost');
   console.log(`totals: ${valid} of ${shaders.length} valid, ${pipelines} with a pipeline`);

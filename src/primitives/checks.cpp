@@ -11,6 +11,31 @@ std::string types_text(const std::vector<DType>& types) {
   return types.size() == 1 ? names : concat("(", names, ")");
 }
 
+void check_unfiltered(std::string_view caller, const Source& source) {
+  if (source.is_filtered()) throw ArgumentError(concat(caller, ": takes no filtered source; select() the items first"));
+}
+
+Count common_count(std::string_view caller, const Source& a, const Source& b) {
+  if (a.count().capacity() != b.count().capacity()) {
+    throw ArgumentError(concat(caller, ": sources of ", a.count().capacity(), " and ", b.count().capacity(), " items"));
+  }
+  const auto& first = a.count().on_device();
+  const auto& second = b.count().on_device();
+  if (first && second && first->range() != second->range()) {
+    throw ArgumentError(concat(caller, ": the sources have different counts on the device"));
+  }
+  return first ? a.count() : b.count();
+}
+
+bool writes_what_is_read(const Function& reader, const Function& writer) {
+  for (std::size_t out = 0; out < writer.captures().buffers.size(); ++out) {
+    for (const BufferRange& input : reader.captures().buffers) {
+      if (writer.capture_uses()[out].written && input.overlaps(writer.captures().buffers[out])) return true;
+    }
+  }
+  return false;
+}
+
 bool check_overlap(std::string_view caller, const Function& reader, const Function& writer, bool may_replace) {
   const std::vector<BufferRange>& inputs = reader.captures().buffers;
   const std::vector<BufferRange>& outputs = writer.captures().buffers;

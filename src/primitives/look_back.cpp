@@ -38,9 +38,9 @@ LookBack::LookBack(Stream& stream, const Count& count, std::uint64_t tile_size, 
 }
 
 Value<Index> LookBack::claim_tile() const {
-  const Shared<std::uint32_t> claimed(1);
-  if_(local_index() == 0, [&] { claimed.store(0, words_.view().unchecked().atomic_add(0, 1)); });
-  return claimed.load_uniform(0);
+  Var<std::uint32_t> claimed(0);
+  if_(local_index() == 0, [&] { claimed = words_.view().unchecked().atomic_add(0, 1); });
+  return cast<Index>(workgroup_broadcast(claimed.get()));
 }
 
 void LookBack::publish(const Value<Index>& tile, Which which, const Tuple& values) const {
@@ -130,11 +130,9 @@ Tuple LookBack::exchange(const Value<Index>& tile, const Tuple& total, const Tup
     shared_barrier();
     return found[0];
   }
-  const Shared<std::uint32_t> still_unknown(1);
   loop_([&] {
     walk();
-    if_(local_index() == 0, [&] { still_unknown.store(0, cast<std::uint32_t>(unknown)); });
-    const Value<Index> silent = still_unknown.load_uniform(0);
+    const Value<Index> silent = workgroup_broadcast(unknown.get());
     if_(silent == 0, [] { break_(); });
     prefix.set(combine(recompute(silent - 1), prefix.get()));
     unknown = silent - 1;

@@ -1,20 +1,10 @@
 #include "treadle/primitives/scan.hpp"
 
-#include "base/lists.hpp"
+#include "primitives/readers.hpp"
 #include "primitives/scan_job.hpp"
 
 namespace treadle {
 namespace {
-
-/// The source's reader, giving the identity in place of each item that is dropped.
-Function masked_reader(const Source& source, const TypedMonoid& op) {
-  if (!source.is_filtered()) return source.reader();
-  return {{DType::Index}, [&](const Value<>& index) {
-            const Tuple item = source.reader()({index});
-            return joined(select(item.back(), sublist(item, 0, item.size() - 1), constants(op.identity)),
-                          {item.back()});
-          }};
-}
 
 void scan(std::string_view name, bool inclusive, Stream& stream, const Source& source, const Sink& sink,
           const Monoid& monoid, const ScanOptions& options) {
@@ -22,9 +12,10 @@ void scan(std::string_view name, bool inclusive, Stream& stream, const Source& s
   primitives::run_scan(stream,
                        {.name = name,
                         .count = source.count(),
-                        .reader = masked_reader(source, op),
-                        .filtered = source.is_filtered(),
+                        .reader = primitives::masked_reader(source, op),
                         .op = op,
+                        .flags = source.is_filtered() ? primitives::Flags::Count : primitives::Flags::None,
+                        .compacts = source.is_filtered(),
                         .inclusive = inclusive,
                         .writer = sink.writer(name, source, source.types()),
                         .kept = sink.count()},

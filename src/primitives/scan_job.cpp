@@ -3,6 +3,7 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "primitives/checks.hpp"
+#include "primitives/count_argument.hpp"
 #include "primitives/look_back.hpp"
 #include "primitives/tile_scanner.hpp"
 #include "treadle/base/arithmetic.hpp"
@@ -11,8 +12,6 @@
 
 namespace treadle::primitives {
 namespace {
-
-DType rank_type(const ScanJob& job) { return job.count.capacity() >> 32 == 0 ? DType::U32 : DType::U64; }
 
 std::vector<DType> state_types(const ScanJob& job) {
   return map_list(job.identity(), [](Scalar value) { return value.type; });
@@ -54,16 +53,17 @@ class ScanRunner {
   KernelCall call(std::string_view name, bool streams = true) const {
     KernelCall call(name);
     if (streams) {
-      call.streaming(job_.reader);
+      call.streaming(job_.reader, job_.neighbour ? 1 : 0);
     } else {
       call.with(job_.reader);
     }
-    if (job_.filtered) {
+    if (job_.compacts) {
       call.with(job_.writer);
     } else {
       call.streaming(job_.writer);
     }
-    call.with(job_.filtered, job_.op, job_.inclusive, job_.kept, rank_type(job_));
+    call.with(job_.op, job_.flags, job_.compacts, job_.inclusive, job_.kept, job_.rank_type());
+    if (job_.neighbour) call.with(job_.neighbour->with_next, job_.neighbour->together);
     return call;
   }
 
@@ -76,7 +76,7 @@ class ScanRunner {
     scanner.write(prefix);
     if (!job_.kept) return;
     if_(local_index() == 0 && extent() - tile * shape_.size() <= shape_.size(), [&] {
-      const Value<> kept = job_.filtered ? prefix.back() + total.back() : extent();
+      const Value<> kept = job_.has_flags() ? prefix.back() + total.back() : extent();
       job_.kept->store(0, cast(kept, job_.kept->type()));
     });
   }
@@ -132,31 +132,53 @@ class ScanRunner {
 
 }  // namespace
 
+DType ScanJob::rank_type() const { return counting_type(count.capacity()); }
+
 std::vector<Scalar> ScanJob::identity() const {
-  return filtered ? joined(op.identity, {Scalar(rank_type(*this), 0)}) : op.identity;
+  return has_flags() ? joined(op.identity, {Scalar(rank_type(), 0)}) : op.identity;
 }
 
+// With segments a state holds what has come since the last flag, so its count also says whether it starts afresh.
 Tuple ScanJob::combine(const Tuple& earlier, const Tuple& later) const {
-  const std::size_t scanned = op.identity.size();
-  Tuple state = op(sublist(earlier, 0, scanned), sublist(later, 0, scanned));
-  if (filtered) state.push_back(earlier.back() + later.back());
+  const Tuple own = sublist(later, 0, op.identity.size());
+  Tuple state = op(sublist(earlier, 0, own.size()), own);
+  if (flags == Flags::Segments) state = select(later.back() != 0, own, state);
+  if (has_flags()) state.push_back(earlier.back() + later.back());
   return state;
+}
+
+std::vector<Tuple> ScanJob::flagged(std::vector<Tuple> run, const Value<Index>& first) const {
+  if (!neighbour) return run;
+  const bool next = neighbour->with_next;
+  const Value<Index> last = extent() - 1;
+  const Tuple outside = reader({minimum(next ? first + run.size() : first - minimum(first, 1), last)});
+  const std::vector<Tuple> chain = next ? joined(run, {outside}) : joined({outside}, run);
+  for (unsigned k = 0; k < run.size(); ++k) {
+    const Value<bool> at_edge = next ? first + k == last : first == 0 && k == 0;
+    run[k].push_back(at_edge || !neighbour->together(joined(chain[k], chain[k + 1]))[0]);
+  }
+  return run;
 }
 
 Tuple ScanJob::state_of(const Tuple& item) const {
   Tuple state = sublist(item, 0, op.identity.size());
-  if (filtered) state.push_back(cast(item.back(), rank_type(*this)));
+  if (flags == Flags::Segments) state = select(item.back(), constants(op.identity), state);
+  if (has_flags()) state.push_back(cast(item.back(), rank_type()));
   return state;
 }
 
-Tuple ScanJob::writer_values(const Tuple& item, const Tuple& before, const Tuple& after) const {
-  return joined(sublist(item, 0, item.size() - (filtered ? 1 : 0)),
-                sublist(inclusive ? after : before, 0, op.identity.size()));
+Tuple ScanJob::writer_values(const Tuple& item, const Tuple& before) const {
+  const Tuple earlier = sublist(before, 0, op.identity.size());
+  const Tuple values = joined(sublist(item, 0, item.size() - (has_flags() ? 1 : 0)),
+                              inclusive ? op(earlier, sublist(item, 0, earlier.size())) : earlier);
+  return has_flags() && !compacts ? joined(values, {item.back(), before.back()}) : values;
 }
 
 void run_scan(Stream& stream, const ScanJob& job, const ScanOptions& options) {
   check_overlap(job.name, job.op.function, job.writer, false);
-  ScanRunner(stream, job, options).run(check_overlap(job.name, job.reader, job.writer, !job.filtered));
+  if (job.kept) check_apart(job.name, *job.kept, job.reader);
+  ScanRunner(stream, job, options)
+      .run(check_overlap(job.name, job.reader, job.writer, !job.compacts && !job.neighbour));
 }
 
 }  // namespace treadle::primitives

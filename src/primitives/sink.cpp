@@ -3,6 +3,7 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "primitives/checks.hpp"
+#include "primitives/readers.hpp"
 #include "treadle/base/error.hpp"
 
 namespace treadle {
@@ -26,6 +27,17 @@ Sink Sink::counting(const Buffer<>& count) const {
   Sink counted = *this;
   counted.count_ = Count(count, 0).on_device();
   return counted;
+}
+
+Sink Sink::without_count() const {
+  Sink plain = *this;
+  plain.count_.reset();
+  return plain;
+}
+
+const Sink& Sink::uncounted(std::string_view caller) const {
+  if (count_) throw ArgumentError(concat(caller, ": gives no count; leave counting() out"));
+  return *this;
 }
 
 Function Sink::writer(std::string_view caller, const Source& source, const std::vector<DType>& result_types) const {
@@ -53,7 +65,7 @@ Function Sink::writer(std::string_view caller, const Source& source, const std::
               .input = sublist(inputs, 2, input_types.size()),
               .result = sublist(inputs, 2 + input_types.size())});
   };
-  Function function(joined(joined({DType::Index, DType::Index}, input_types), result_types), {receive, where_});
+  Function function(primitives::writer_inputs(input_types, result_types), {receive, where_});
   if (count_) {
     primitives::check_apart(caller, *count_, source.reader());
     primitives::check_apart(caller, *count_, function);

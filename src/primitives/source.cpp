@@ -42,6 +42,15 @@ Source Source::map(const Callable& function) const {
   return {count_, Function({DType::Index}, {mapped, function.where()}), filtered_};
 }
 
+Source Source::with_index(DType type) const {
+  const auto numbered = [&](const Value<>& index) {
+    Tuple item = reader_({index});
+    item.insert(item.end() - (filtered_ ? 1 : 0), cast(index, type));
+    return item;
+  };
+  return {count_, Function({DType::Index}, numbered), filtered_};
+}
+
 Source Source::filter(const Callable& predicate) const {
   const auto flagged = [&](const Value<>& index) {
     const Tuple item = reader_({index});

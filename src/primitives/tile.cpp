@@ -1,9 +1,9 @@
-#include "primitives/tile.hpp"
+#include "treadle/primitives/tile.hpp"
 
 #include "base/lists.hpp"
 #include "treadle/lang/control.hpp"
 
-namespace treadle::primitives {
+namespace treadle {
 
 unsigned run_length(const std::vector<Function>& functions) {
   unsigned widest = 1;
@@ -17,15 +17,15 @@ unsigned run_length(const std::vector<Function>& functions) {
   return std::max(16 / widest, 4 / narrowest);
 }
 
-Tile::Tile(const TileShape& shape, unsigned run, unsigned stripe, const Value<Index>& number)
-    : shape_(shape), run_(run), stripe_(stripe) {
+Tile::Tile(const TileShape& shape, unsigned run, unsigned stripe, const Value<Index>& number, const Value<Index>& end)
+    : shape_(shape), run_(run), stripe_(stripe), end_(end) {
   const Value<Index> start = number * shape.size();
   first_ = start + (local_index() / stripe * (stripe * shape.items) + local_index() % stripe * run);
-  is_whole_ = extent() - start >= shape.size();
+  is_whole_ = end_ - start >= shape.size();
 }
 
 std::vector<Tuple> Tile::load_run(const Function& reader, const Operand& run) const {
-  const Value<Index> first = first_ + run.as(DType::U32) * (run_ * stripe_);
+  const Value<Index> first = run_start(run);
   return reader.over_run(make_list(run_, [&](unsigned k) { return Tuple{first + k}; }));
 }
 
@@ -41,8 +41,8 @@ std::vector<Tuple> Tile::load(const Function& reader,
     }
   }).else_([&] {
     for (unsigned k = 0; k < shape_.items; ++k) {
-      const Tuple loaded = reader({minimum(index(k), extent() - 1)});
-      items[k].set(pad ? pad(loaded, index(k) < extent()) : loaded);
+      const Tuple loaded = reader({minimum(index(k), end_ - 1)});
+      items[k].set(pad ? pad(loaded, index(k) < end_) : loaded);
     }
   });
   return map_list(items, [](const TupleVar& item) { return item.get(); });
@@ -55,7 +55,7 @@ void Tile::store(const Function& writer, const std::vector<Tuple>& values) const
       writer.over_run(make_list(run_, [&](unsigned k) { return inputs(first + k); }));
     }
   }).else_([&] {
-    for (unsigned k = 0; k < shape_.items; ++k) if_(index(k) < extent(), [&] { writer(inputs(k)); });
+    for (unsigned k = 0; k < shape_.items; ++k) if_(index(k) < end_, [&] { writer(inputs(k)); });
   });
 }
 
@@ -65,4 +65,4 @@ void for_each_in_tile(std::uint64_t tile_size, const Value<Index>& number,
   for_(start, minimum(start + tile_size, extent()), body);
 }
 
-}  // namespace treadle::primitives
+}  // namespace treadle

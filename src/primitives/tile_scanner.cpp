@@ -1,7 +1,8 @@
 #include "primitives/tile_scanner.hpp"
 
 #include "base/lists.hpp"
-#include "primitives/tile.hpp"
+#include "primitives/readers.hpp"
+#include "treadle/primitives/tile.hpp"
 #include "treadle/primitives/workgroup.hpp"
 
 namespace treadle::primitives {
@@ -20,7 +21,7 @@ class SequentialScanner : public TileScanner {
   Tuple total_of(const Value<Index>& tile) override {
     TupleVar total(constants(job_.identity()));
     for_each_in_tile(tile_size_, tile, [&](const Value<>& index) {
-      total.set(job_.combine(total.get(), job_.state_of(job_.reader({index}))));
+      total.set(job_.combine(total.get(), job_.state_of(item_at(index))));
     });
     return total.get();
   }
@@ -28,47 +29,52 @@ class SequentialScanner : public TileScanner {
   // Floats keep the prefix out of the running state, where it would swamp small items.
   void write(const Tuple& prefix) override {
     const bool apart = std::ranges::any_of(types_of(prefix), is_float);
-    const auto whole = [&](const Tuple& state) { return apart ? job_.combine(prefix, state) : state; };
     TupleVar running(apart ? constants(job_.identity()) : prefix);
     for_each_in_tile(tile_size_, tile_, [&](const Value<>& index) {
-      const Tuple item = job_.reader({index});
-      const Tuple before = whole(running.get());
+      const Tuple item = item_at(index);
+      const Tuple before = apart ? job_.combine(prefix, running.get()) : running.get();
       running.set(job_.combine(running.get(), job_.state_of(item)));
-      const Tuple values = job_.writer_values(item, before, whole(running.get()));
-      if (!job_.filtered) return void(job_.writer(joined({index, index}, values)));
+      const Tuple values = job_.writer_values(item, before);
+      if (!job_.compacts) return void(job_.writer(joined({index, index}, values)));
       if_(item.back(), [&] { job_.writer(joined({cast<Index>(before.back()), index}, values)); });
     });
   }
 
  private:
+  Tuple item_at(const Value<>& index) const { return job_.flagged({job_.reader({index})}, index)[0]; }
+
   const ScanJob& job_;
   std::uint64_t tile_size_;
   Value<Index> tile_;
 };
 
-/// Each subgroup scans its part of the tile in registers, a run a lane at a time.
+/// Each subgroup scans its part of the tile in registers, a run a lane at a time. A thread keeps its items and the
+/// state before each of its runs; the states within a run are cheaper to redo than to keep.
 class StripedScanner : public TileScanner {
  public:
   StripedScanner(const DeviceProperties& device, const ScanJob& job, const TileShape& shape)
       : job_(job),
         shape_(shape),
+        shared_bytes_(device.target.shared_bytes),
         workgroup_(shape.threads, device.target.subgroup_size),
         run_(std::min(run_length({job.reader, job.writer}), shape.items)),
         identity_(constants(job.identity())),
         combine_([&job](const Tuple& a, const Tuple& b) { return job.combine(a, b); }) {}
 
   Tuple scan(const Value<Index>& tile) override {
+    tile_start_ = tile * shape_.size();
     tile_.emplace(shape_, run_, workgroup_.subgroup, tile);
-    items_ = tile_->load(job_.reader, [&](Tuple item, const Value<bool>& exists) {
-      if (job_.filtered) item.back() = item.back() && exists;
-      return item;
-    });
+    const std::vector<Tuple> loaded = tile_->load(job_.reader);
     Tuple carry = identity_;
     for (unsigned first = 0; first < shape_.items; first += run_) {
-      const std::vector<Tuple> states = scan_run(sublist(items_, first, run_), carry);
-      before_ = joined(std::move(before_), sublist(states, 0, run_));
-      after_ = joined(std::move(after_), sublist(states, 1));
+      std::vector<Tuple> run = job_.flagged(sublist(loaded, first, run_), tile_->index(first));
+      for (unsigned k = 0; k < run_ && job_.has_flags(); ++k) {
+        run[k].back() = run[k].back() && tile_->index(first + k) < extent();
+      }
+      run_starts_.push_back(scan_run(run, carry));
+      items_ = joined(std::move(items_), run);
     }
+    pack_flags();
     subgroups_ = scan_subgroups(workgroup_, carry, identity_, combine_);
     return subgroups_.total;
   }
@@ -79,89 +85,116 @@ class StripedScanner : public TileScanner {
     TupleVar total(identity_);
     for_({0, shape_.items / run_, 1, Unroll::Never}, [&](const Value<>& run) {
       Tuple carry = total.get();
-      scan_run(other.load_run(job_.reader, run), carry);
+      scan_run(job_.flagged(other.load_run(job_.reader, run), other.run_start(run)), carry);
       total.set(carry);
     });
     return scan_subgroups(workgroup_, total.get(), identity_, combine_).total;
   }
 
   void write(const Tuple& prefix) override {
-    const Tuple base = combine_(prefix, subgroups_.before);
-    const std::vector<Tuple> values = make_list(shape_.items, [&](unsigned k) {
-      return job_.writer_values(items_[k], combine_(base, before_[k]), combine_(base, after_[k]));
+    if (job_.compacts) return write_compacted(prefix);
+    std::vector<Tuple> values;
+    for_each_item(prefix, [&](unsigned, const Tuple& item, const Tuple& before) {
+      values.push_back(job_.writer_values(item, before));
     });
-    if (job_.filtered) return write_compacted(cast<Index>(prefix.back()), values);
     tile_->store(job_.writer, values);
   }
 
  private:
-  /// The subgroup's state before each item of the thread's run and after its last. Advances `carry` past the stripe.
-  std::vector<Tuple> scan_run(const std::vector<Tuple>& items, Tuple& carry) const {
-    std::vector<Tuple> states = map_list(items, [&](const Tuple& item) { return job_.state_of(item); });
-    for (std::size_t k = 1; k < states.size(); ++k) states[k] = combine_(states[k - 1], states[k]);
-    const ScanResult lanes = subgroup_exclusive_scan(states.back(), identity_, combine_);
-    const Tuple start = combine_(carry, lanes.before);
+  /// Gives the subgroup's state before the thread's run, and advances `carry` past the whole stripe.
+  Tuple scan_run(const std::vector<Tuple>& items, Tuple& carry) const {
+    Tuple total = job_.state_of(items[0]);
+    for (std::size_t k = 1; k < items.size(); ++k) total = combine_(total, job_.state_of(items[k]));
+    const ScanResult lanes = subgroup_exclusive_scan(total, identity_, combine_);
+    Tuple start = combine_(carry, lanes.before);
     carry = combine_(carry, lanes.total);
-    return joined({start}, map_list(states, [&](const Tuple& state) { return combine_(start, state); }));
+    return start;
   }
 
-  // Kept items first change threads through shared memory, a word at a time, so that neighbours write neighbours.
-  void write_compacted(const Value<Index>& first_rank, const std::vector<Tuple>& values) const {
-    const InOut<std::uint32_t> staged = Shared<std::uint32_t>(shape_.size()).unchecked();
-    const auto slot = [&](unsigned k) { return local_index() + k * shape_.threads; };
-    const auto compacted = [&](const Tuple& words) {
-      shared_barrier();
-      for (unsigned k = 0; k < shape_.items; ++k) {
-        const Value<> rank = cast<std::uint32_t>(subgroups_.before.back() + before_[k].back());
-        if_(items_[k].back(), [&] { staged.store(rank, words[k]); });
-      }
-      shared_barrier();
-      return make_list(shape_.items, [&](unsigned k) -> Value<> { return staged[slot(k)]; });
-    };
-
-    std::vector<Tuple> inputs =
-        make_list(shape_.items, [&](unsigned k) { return joined({first_rank + slot(k), tile_->index(k)}, values[k]); });
-    for (std::size_t input = 1; input < inputs[0].size(); ++input) {
-      if (!job_.writer.uses_input(input)) continue;
-      const DType type = inputs[0][input].type();
-      const DType moved = type != DType::Index ? type : subgroups_.total.back().type();
-      const bool any_index = type == DType::Index && input != 1;
-      const DType as = any_index ? DType::U64 : moved;
-      std::vector<Tuple> words =
-          map_list(inputs, [&](const Tuple& item) { return pack_words({cast(item[input], as)}); });
-      for (std::size_t word = 0; word < words[0].size(); ++word) {
-        const Tuple arrived = compacted(map_list(words, [&](const Tuple& item) { return item[word]; }));
-        for (unsigned k = 0; k < shape_.items; ++k) words[k][word] = arrived[k];
-      }
-      for (unsigned k = 0; k < shape_.items; ++k) inputs[k][input] = cast(unpack_words(words[k], as, 1)[0], type);
+  // A bit each, where they would otherwise take a register each while the tile waits for its prefix.
+  void pack_flags() {
+    for (unsigned k = 0; k < shape_.items && job_.has_flags(); ++k) {
+      if (k % 32 == 0) flag_words_.emplace_back(0U);
+      flag_words_.back() = flag_words_.back() | select(items_[k].back(), 1U << (k % 32), 0U);
     }
+  }
+
+  void for_each_item(const Tuple& prefix,
+                     const std::function<void(unsigned k, const Tuple& item, const Tuple& before)>& visit) const {
+    const Tuple base = combine_(prefix, subgroups_.before);
+    Tuple before;
+    for (unsigned k = 0; k < shape_.items; ++k) {
+      if (k % run_ == 0) before = combine_(base, run_starts_[k / run_]);
+      Tuple item = items_[k];
+      if (job_.has_flags()) item.back() = (flag_words_[k / 32] & (1U << (k % 32))) != 0;
+      visit(k, item, before);
+      before = combine_(before, job_.state_of(item));
+    }
+  }
+
+  // Flagged items first change threads through shared memory, so that neighbours write neighbours. A tile with more
+  // of them than fit takes several rounds.
+  void write_compacted(const Tuple& prefix) const {
+    const auto movable = [&](unsigned k, const Tuple& item, const Tuple& before) {
+      return joined({cast<std::uint32_t>(tile_->index(k) - tile_start_)}, job_.writer_values(item, before));
+    };
+    const Tuple model = movable(0, items_[0], identity_);
+    std::vector<std::size_t> used;
+    for (std::size_t k = 0; k < model.size(); ++k) {
+      if (job_.writer.uses_input(k + 1)) used.push_back(k);
+    }
+    const auto used_of = [&](const Tuple& all) { return map_list(used, [&](std::size_t k) { return all[k]; }); };
+    const std::vector<DType> types = types_of(used_of(model));
+    const std::uint64_t budget = std::min<std::uint64_t>(std::bit_floor(shared_bytes_ - 1), 32 << 10);
+    const auto room = static_cast<std::uint32_t>(std::min(shape_.size(), budget / 4 / register_words(types, 1)));
+    const SharedTuples staged(types, room);
+
+    const auto round = [&](const Value<std::uint32_t>& done, const Value<std::uint32_t>& kept) {
+      for_each_item(prefix, [&](unsigned k, const Tuple& item, const Tuple& before) {
+        const Value<std::uint32_t> slot = cast<std::uint32_t>(before.back() - prefix.back()) - done;
+        const Value<> fits = room == shape_.size() ? item.back() : item.back() && slot < room;
+        if_(fits, [&] { staged.store(slot, used_of(movable(k, item, before))); });
+      });
+      shared_barrier();
+      for_({local_index(), minimum(kept - done, room), shape_.threads}, [&](const Value<std::uint32_t>& slot) {
+        Tuple inputs = model;
+        const Tuple arrived = staged[slot];
+        for (std::size_t k = 0; k < used.size(); ++k) inputs[used[k]] = arrived[k];
+        inputs[0] = tile_start_ + inputs[0];
+        job_.writer(joined({cast<Index>(prefix.back()) + done + slot}, inputs));
+      });
+    };
     const Value<std::uint32_t> kept = cast<std::uint32_t>(subgroups_.total.back());
-    for (unsigned k = 0; k < shape_.items; ++k) if_(slot(k) < kept, [&] { job_.writer(inputs[k]); });
+    if (room == shape_.size()) return round(0, kept);
+    const Value<std::uint32_t> uniform_kept = workgroup_broadcast(kept);
+    for_({0, uniform_kept, room, Unroll::Never}, [&](const Value<std::uint32_t>& done) {
+      round(done, uniform_kept);
+      shared_barrier();
+    });
   }
 
   const ScanJob& job_;
   TileShape shape_;
+  std::uint64_t shared_bytes_;
   WorkgroupShape workgroup_;
   unsigned run_;
   Tuple identity_;
   Combine combine_;
 
+  Value<Index> tile_start_;
   std::optional<Tile> tile_;
   std::vector<Tuple> items_;
-  std::vector<Tuple> before_;  ///< The subgroup's state before each of the thread's items.
-  std::vector<Tuple> after_;
+  Tuple flag_words_;
+  std::vector<Tuple> run_starts_;  ///< The subgroup's state before each of the thread's runs.
   ScanResult subgroups_;
 };
 
 }  // namespace
 
 TileShape default_scan_shape(const DeviceProperties& device, const ScanJob& job) {
-  unsigned words = 0;
-  for (const DType type : job.reader.result_types()) words += size_of(type) == 8 ? 2 : 1;
+  const unsigned words = register_words(job.reader.result_types());
   if (device.kind == DeviceKind::Cpu) return {1, std::bit_floor(32768 / words)};
-  TileShape shape = {256, std::max(std::bit_floor(32 / words), 1U)};
-  while (job.filtered && 8 * shape.size() > device.target.shared_bytes) shape.items /= 2;
-  return shape;
+  return {256, std::max(std::bit_floor(32 / words), 1U)};
 }
 
 std::unique_ptr<TileScanner> make_scanner(const DeviceProperties& device, const ScanJob& job, const TileShape& shape) {

@@ -3,30 +3,30 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "primitives/checks.hpp"
-#include "primitives/tile.hpp"
 #include "treadle/base/error.hpp"
+#include "treadle/primitives/tile.hpp"
 #include "treadle/runtime/kernel_call.hpp"
 
 namespace treadle {
 
 void transform(Stream& stream, const Source& source, const Sink& sink) {
-  if (source.is_filtered() || sink.count()) throw ArgumentError("transform: takes no filter and gives no count");
+  primitives::check_unfiltered("transform", source);
   const Function& reader = source.reader();
-  const Function writer = sink.writer("transform", source, source.types());
+  const Function writer = sink.uncounted("transform").writer("transform", source, source.types());
   primitives::check_overlap("transform", reader, writer, true);
 
   const bool sequential = stream.device().properties().kind == DeviceKind::Cpu;
-  const unsigned run = primitives::run_length({reader, writer});
+  const unsigned run = run_length({reader, writer});
   const TileShape shape = sequential ? TileShape{1, 1 << 14} : TileShape{256, run};
   KernelCall call("transform");
   call.streaming(reader).streaming(writer).launch(stream, source.count(), {shape.threads, shape.size()}, [&] {
     if (sequential) {
-      return primitives::for_each_in_tile(shape.size(), workgroup_index(), [&](const Value<>& index) {
+      return for_each_in_tile(shape.size(), workgroup_index(), [&](const Value<>& index) {
         const Tuple item = reader({index});
         writer(joined(joined({index, index}, item), item));
       });
     }
-    const primitives::Tile tile(shape, run, shape.threads, workgroup_index());
+    const Tile tile(shape, run, shape.threads, workgroup_index());
     tile.store(writer, map_list(tile.load(reader), [](const Tuple& item) { return joined(item, item); }));
   });
 }

@@ -16,10 +16,29 @@ void SharedTuples::store(const Operand& index, const Tuple& values) const {
   for (std::size_t k = 0; k < columns_.size(); ++k) columns_[k].store(index, values.at(k));
 }
 
+Value<> workgroup_broadcast(const Value<>& value) {
+  const Shared<> slot(value.type(), 1);
+  if_(local_index() == 0, [&] { slot.store(0, value); });
+  return slot.load_uniform(0);
+}
+
 ScanResult subgroup_exclusive_scan(const Tuple& values, const Tuple& identity, const Combine& combine) {
   const Tuple inclusive = subgroup_inclusive_scan(values, combine);
   return {select(subgroup_lane() == 0, identity, subgroup_shuffle(inclusive, subgroup_lane() - 1)),
           subgroup_shuffle(inclusive, subgroup_size() - 1)};
+}
+
+std::vector<Tuple> subgroup_transpose(std::vector<Tuple> rows) {
+  for (unsigned bit = 1; bit < rows.size(); bit *= 2) {
+    const Value<bool> upper = (subgroup_lane() & bit) != 0;
+    for (unsigned low = 0; low < rows.size(); ++low) {
+      if ((low & bit) != 0) continue;
+      const Tuple traded = subgroup_shuffle(select(upper, rows[low], rows[low | bit]), subgroup_lane() ^ bit);
+      rows[low] = select(upper, traded, rows[low]);
+      rows[low | bit] = select(upper, rows[low | bit], traded);
+    }
+  }
+  return rows;
 }
 
 ScanResult scan_subgroups(const WorkgroupShape& shape, const Tuple& values, const Tuple& identity,

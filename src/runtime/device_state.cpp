@@ -96,9 +96,7 @@ CompiledKernel DeviceState::compile(const ir::Function& code, const Variant& var
   ++compiles;
   result.parameters = lowered.parameters;
   for (const ir::Memory& memory : lowered.memories) {
-    if (memory.space != ir::Space::Buffer) continue;
-    result.bindings.push_back(memory.argument);
-    result.can_fail |= memory.argument == variant.bindings.back();
+    if (memory.space == ir::Space::Buffer) result.bindings.push_back(memory.argument);
   }
   const std::scoped_lock lock(mutex_);
   for (const std::string& message : lowered.messages) messages_.try_emplace(ir::error_code(message), message);

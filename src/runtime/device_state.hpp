@@ -14,7 +14,6 @@ struct CompiledKernel {
   std::unique_ptr<backend::Program> program;
   std::vector<std::uint32_t> bindings;  ///< The variant's bindings that it takes, in order.
   std::vector<ir::Parameter> parameters;
-  bool can_fail = false;
 };
 
 class DeviceState {

@@ -62,7 +62,7 @@ bool is_wide_constant(const ir::Node& node) {
 }  // namespace
 
 Footprint merged(const Footprint& a, const Footprint& b) {
-  return a.step == b.step ? Footprint{a.step, std::max(a.reach, b.reach)} : Footprint();
+  return a.step == b.step ? Footprint{a.step, std::max(a.reach, b.reach), std::max(a.before, b.before)} : Footprint();
 }
 
 Kernel::Kernel(Arguments known, std::string name, const Workgroup& workgroup, const Body& body) {

@@ -8,8 +8,8 @@
 namespace treadle {
 namespace {
 
-/// Stands for a workgroup's own items until launch() knows how many those are.
-constexpr Footprint own_items = {~0ULL, 0};
+/// As a step, it stands for a workgroup's own items until launch() knows how many those are.
+constexpr std::uint64_t own_items = ~0ULL;
 
 }  // namespace
 
@@ -20,8 +20,8 @@ KernelCall& KernelCall::streaming(const Buffer<>& buffer, const Footprint& footp
   return *this;
 }
 
-KernelCall& KernelCall::streaming(const Function& function) {
-  add_function(function, true);
+KernelCall& KernelCall::streaming(const Function& function, std::uint64_t halo) {
+  add_function(function, {own_items, halo, halo});
   return *this;
 }
 
@@ -38,11 +38,11 @@ void KernelCall::add(const Param& param) {
   key_.add(arguments_.position_of(param)).add(static_cast<std::uint64_t>(param.number().type));
 }
 
-void KernelCall::add_function(const Function& function, bool streaming) {
+void KernelCall::add_function(const Function& function, const Footprint& of_first_input) {
   key_.add(function.digest());
   const Arguments& captures = function.captures();
   for (std::size_t k = 0; k < captures.buffers.size(); ++k) {
-    add_buffer(captures.buffers[k], streaming && function.capture_uses()[k].at_first_input ? own_items : Footprint());
+    add_buffer(captures.buffers[k], function.capture_uses()[k].at_first_input ? of_first_input : Footprint());
   }
   for (const Param& param : captures.scalars) add(param);
 }
@@ -65,7 +65,7 @@ void KernelCall::launch(Stream& stream, const Count& count, const Workgroup& wor
   const std::uint64_t items = kernel->code().workgroup_items;
   std::vector<Footprint> footprints = footprints_;
   for (Footprint& footprint : footprints) {
-    if (footprint.step == own_items.step) footprint = {items, items};
+    if (footprint.step == own_items) footprint = {items, items + footprint.reach, footprint.before};
   }
   stream.state().launch(*kernel, count, arguments_, footprints);
 }

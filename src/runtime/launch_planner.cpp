@@ -31,34 +31,44 @@ class LaunchPlanner {
         buffers_(arguments.buffers),
         footprints_(footprints) {}
 
-  PlannedLaunch plan() {
+  void plan(PlannedLaunch& planned) {
     if (count_.capacity() > most_launch_items) {
       throw ArgumentError(concat(kernel_.code().name, ": a launch covers at most 2^48 items, not ", count_.capacity()));
     }
     describe_buffers();
-    PlannedLaunch planned;
     // A count on the device is checked against its capacity even when that is 0.
     const std::uint64_t workgroups = std::max<std::uint64_t>(
         ceil_div(count_.capacity(), kernel_.code().workgroup_items), count_.on_device() ? 1 : 0);
     for (first_ = 0; first_ < workgroups; first_ = end_) {
       end_ = window_end(std::min(workgroups, first_ + device_.properties.max_dispatch));
-      const std::vector<backend::Address> bindings = bind();
-      const CompiledKernel& compiled = device_.compiled(kernel_, variant_);
-      backend::Dispatch& dispatch = planned.dispatches.emplace_back();
-      dispatch.program = compiled.program.get();
-      dispatch.workgroups = static_cast<std::uint32_t>(std::min(end_ - first_, grid_limit()));
-      dispatch.buffers.reserve(compiled.bindings.size());
-      for (const std::uint32_t binding : compiled.bindings) dispatch.buffers.push_back(bindings[binding]);
-      dispatch.parameters.reserve(compiled.parameters.size());
-      for (const ir::Parameter& parameter : compiled.parameters) {
-        dispatch.parameters.push_back(value_of(parameter) >> (parameter.upper_half ? 32 : 0));
-      }
-      planned.can_fail |= compiled.can_fail;
+      add_dispatch(planned);
     }
-    return planned;
   }
 
  private:
+  void add_dispatch(PlannedLaunch& planned) {
+    const std::vector<backend::Address> bindings = bind();
+    const CompiledKernel& compiled = device_.compiled(kernel_, variant_);
+    const std::size_t number = planned.dispatches.size();
+    backend::Dispatch& dispatch = planned.dispatches.emplace_back();
+    dispatch.program = compiled.program.get();
+    dispatch.workgroups = static_cast<std::uint32_t>(std::min(end_ - first_, grid_limit()));
+    dispatch.buffers.reserve(compiled.bindings.size());
+    for (const std::uint32_t binding : compiled.bindings) {
+      if (binding == variant_.bindings.back()) planned.error_word_uses.push_back({number, dispatch.buffers.size()});
+      dispatch.buffers.push_back(bindings[binding]);
+    }
+    dispatch.parameters.reserve(compiled.parameters.size());
+    for (const ir::Parameter& parameter : compiled.parameters) {
+      const unsigned shift = parameter.upper_half ? 32 : 0;
+      if (parameter.origin == ir::Origin::Argument) {
+        planned.param_uses.push_back(
+            {arguments_.scalars[parameter.argument], number, dispatch.parameters.size(), shift, variant_.wide_index});
+      }
+      dispatch.parameters.push_back(value_of(parameter) >> shift);
+    }
+  }
+
   void describe_buffers() {
     const std::vector<ir::MemoryUse>& uses = kernel_.traced().uses;
     const auto written = [&](std::size_t k) { return k < uses.size() && uses[k].written; };
@@ -89,6 +99,7 @@ class LaunchPlanner {
     if (footprint.step != 0) {
       first = workgroup <= last / footprint.step ? workgroup * footprint.step : last;
       last = first + std::min(last - first, footprint.reach - 1);
+      first -= std::min(first, footprint.before);
     }
     const auto segment = [&](std::uint64_t item) {
       return (buffer.offset + item * size_of(buffer.type)) / target_.segment_bytes;
@@ -178,9 +189,9 @@ class LaunchPlanner {
 
 }  // namespace
 
-PlannedLaunch plan_launch(DeviceState& device, const Kernel& kernel, const Count& count, const Arguments& arguments,
-                          std::span<const Footprint> footprints) {
-  return LaunchPlanner(device, kernel, count, arguments, footprints).plan();
+void plan_launch(PlannedLaunch& planned, DeviceState& device, const Kernel& kernel, const Count& count,
+                 const Arguments& arguments, std::span<const Footprint> footprints) {
+  LaunchPlanner(device, kernel, count, arguments, footprints).plan(planned);
 }
 
 }  // namespace treadle

@@ -5,14 +5,29 @@
 
 namespace treadle {
 
-struct PlannedLaunch {
-  std::vector<backend::Dispatch> dispatches;
-  bool can_fail = false;
+/// Where a Param's value goes.
+struct ParamUse {
+  Param param;
+  std::size_t dispatch = 0;
+  std::size_t position = 0;
+  unsigned shift = 0;
+  bool wide_index = false;
 };
 
-/// Cuts a launch into dispatches that fit the device's grid and bindings, and compiles the variant that each needs.
-/// The buffers are in the order of Variant::buffers; the footprints are those of the kernel's own.
-PlannedLaunch plan_launch(DeviceState& device, const Kernel& kernel, const Count& count, const Arguments& arguments,
-                          std::span<const Footprint> footprints);
+struct ErrorWordUse {
+  std::size_t dispatch = 0;
+  std::size_t position = 0;
+};
+
+struct PlannedLaunch {
+  std::vector<backend::Dispatch> dispatches;
+  std::vector<ParamUse> param_uses;
+  std::vector<ErrorWordUse> error_word_uses;
+};
+
+/// Adds to `planned` the dispatches of a launch, which fit the device's grid and bindings, and compiles what each
+/// needs. The buffers are in the order of Variant::buffers; the footprints are those of the kernel's own.
+void plan_launch(PlannedLaunch& planned, DeviceState& device, const Kernel& kernel, const Count& count,
+                 const Arguments& arguments, std::span<const Footprint> footprints);
 
 }  // namespace treadle

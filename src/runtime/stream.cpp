@@ -23,6 +23,7 @@ backend::Address address_in(const BufferRange& buffer, std::uint64_t done) {
 template <class Byte, class Transfer>
 void transfer_pieces(StreamState& stream, std::string_view caller, const BufferRange& buffer, std::span<Byte> host,
                      const Transfer& transfer) {
+  stream.require_running(caller);
   stream.use(buffer, caller);
   if (host.size() != buffer.bytes()) {
     throw ArgumentError(
@@ -37,10 +38,13 @@ void copy_by_kernel(Stream& stream, const Buffer<>& to, const Buffer<>& from) {
   const DType bits = integer_type(std::min(size_of(to.type()), 4U), false);
   const Buffer<> target = to.reinterpret(bits);
   const Buffer<> origin = from.reinterpret(bits);
-  KernelCall("copy_unaligned")
-      .streaming(target, {256, 256})
-      .streaming(origin, {256, 256})
-      .launch(stream, target.size(), {256}, [&] { target.store(global_index(), origin[global_index()]); });
+  const unsigned run = 16 / size_of(bits);
+  const Workgroup workgroup = {256, std::uint64_t{256} * run};
+  KernelCall call("copy");
+  call.streaming(target, {workgroup.items, workgroup.items}).streaming(origin, {workgroup.items, workgroup.items});
+  call.launch(stream, target.size(), workgroup, [&] {
+    target.view().store_run(global_index() * run, origin.view().load_run(global_index() * run, run));
+  });
 }
 
 Arguments bind_arguments(const Kernel::Traced& kernel, const std::vector<Stream::Argument>& given) {
@@ -59,8 +63,8 @@ Arguments bind_arguments(const Kernel::Traced& kernel, const std::vector<Stream:
     if (wants_buffer && argument.buffer != nullptr &&
         (argument.buffer->type() == type || !argument.buffer->range().allocation)) {
       *buffer++ = argument.buffer->range();
-    } else if (!wants_buffer && number) {
-      *scalar++ = Param(*number);
+    } else if (!wants_buffer && number && (argument.param == nullptr || argument.number.type == type)) {
+      *scalar++ = argument.param != nullptr ? *argument.param : Param(*number);
     } else {
       throw ArgumentError(concat(name, ": argument ", k + 1, " must be a ", wants_buffer ? "buffer" : "number", " of ",
                                  name_of(type), ", not ",
@@ -102,7 +106,7 @@ void Stream::copy(const Buffer<>& to, const Buffer<>& from) {
   }
   if (target.overlaps(origin)) throw ArgumentError("copy: the buffers overlap");
   const std::uint32_t alignment = device().properties().copy_alignment;
-  if ((target.offset | origin.offset | to.bytes()) % alignment != 0 ||
+  if (state_->recording != nullptr || (target.offset | origin.offset | to.bytes()) % alignment != 0 ||
       (alignment > 1 && target.allocation == origin.allocation)) {
     return copy_by_kernel(*this, to, from);
   }
@@ -120,11 +124,13 @@ void Stream::launch_with(const Kernel& kernel, const Count& count, const std::ve
 void Stream::flush() { state_->queue->flush(); }
 
 void Stream::synchronize() {
+  state_->require_running("synchronize");
   state_->queue->finish();
   state_->raise_failure();
 }
 
 double Stream::time(const std::function<void()>& work) {
+  state_->require_running("time");
   state_->queue->start_timer();
   work();
   const double seconds = state_->queue->stop_timer();

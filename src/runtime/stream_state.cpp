@@ -1,7 +1,7 @@
 #include "runtime/stream_state.hpp"
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
-#include "runtime/launch_planner.hpp"
 #include "treadle/base/error.hpp"
 
 namespace treadle {
@@ -27,7 +27,11 @@ void StreamState::use(const BufferRange& buffer, std::string_view caller) {
     throw ArgumentError(concat(caller, ": a buffer belongs to ", owner, " and the stream to ",
                                owner == device.name() ? "another opening of " : "", device.name()));
   }
-  shared.order_use(buffer.allocation->block, queue);
+  if (recording != nullptr) {
+    find_or_append(recording->allocations, buffer.allocation);
+  } else {
+    shared.order_use(buffer.allocation->block, queue);
+  }
 }
 
 void StreamState::launch(const Kernel& kernel, const Count& count, Arguments arguments,
@@ -36,11 +40,31 @@ void StreamState::launch(const Kernel& kernel, const Count& count, Arguments arg
   for (const BufferRange& buffer : arguments.buffers) use(buffer, kernel.code().name);
   arguments.buffers.push_back(error_word_.range());
 
+  if (recording != nullptr) {
+    plan_launch(recording->work, shared, kernel, count, arguments, footprints);
+    for (const Param& scalar : arguments.scalars) find_or_append(recording->params, scalar);
+    ++recording->launches;
+    return;
+  }
+  planned_.dispatches.clear();
+  planned_.param_uses.clear();
+  planned_.error_word_uses.clear();
   // Every dispatch is compiled before the first runs, so a launch that is refused has written nothing.
-  const PlannedLaunch planned = plan_launch(shared, kernel, count, arguments, footprints);
-  may_have_failed_ |= planned.can_fail;
-  for (const backend::Dispatch& dispatch : planned.dispatches) queue->launch(dispatch);
+  plan_launch(planned_, shared, kernel, count, arguments, footprints);
+  report_failures_of(planned_);
+  for (const backend::Dispatch& dispatch : planned_.dispatches) queue->launch(dispatch);
   ++shared.launches;
+}
+
+void StreamState::report_failures_of(PlannedLaunch& planned) {
+  for (const ErrorWordUse& use : planned.error_word_uses) {
+    planned.dispatches[use.dispatch].buffers[use.position] = error_word_.range().allocation->address(0);
+    may_have_failed_ = true;
+  }
+}
+
+void StreamState::require_running(std::string_view caller) const {
+  if (recording != nullptr) throw ArgumentError(concat(caller, ": a plan records only launches and copies"));
 }
 
 void StreamState::clear_error_word() {

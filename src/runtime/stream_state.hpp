@@ -1,9 +1,17 @@
 #pragma once
 
-#include "runtime/device_state.hpp"
+#include "runtime/launch_planner.hpp"
 #include "treadle/runtime/stream.hpp"
 
 namespace treadle {
+
+/// What a stream was given while a Plan was made.
+struct Recording {
+  PlannedLaunch work;
+  std::vector<std::shared_ptr<Allocation>> allocations;
+  std::vector<Param> params;
+  std::uint64_t launches = 0;
+};
 
 class StreamState {
  public:
@@ -18,17 +26,25 @@ class StreamState {
   /// `arguments` are those of the kernel's code, with a footprint for each buffer.
   void launch(const Kernel& kernel, const Count& count, Arguments arguments, std::span<const Footprint> footprints);
 
+  /// Points the dispatches at this stream's error word, which the next read or wait then looks at.
+  void report_failures_of(PlannedLaunch& planned);
+
+  /// Throws ArgumentError if the stream is recording.
+  void require_running(std::string_view caller) const;
+
   /// Throws what a kernel has reported since the last call, if any could have.
   void raise_failure();
 
   const Device device;
   DeviceState& shared;
   const std::shared_ptr<backend::Queue> queue;
+  Recording* recording = nullptr;
 
  private:
   void clear_error_word();
 
   const Buffer<std::uint32_t> error_word_;
+  PlannedLaunch planned_;  ///< Kept between launches for its capacity.
   bool may_have_failed_ = false;
 };
 

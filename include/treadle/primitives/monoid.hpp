@@ -10,6 +10,7 @@ class KernelCall;
 struct TypedMonoid {
   std::vector<Scalar> identity;
   Function function;
+  bool commutes = false;
 
   Tuple operator()(const Tuple& earlier, const Tuple& later) const;
   void add_to(KernelCall& call) const;
@@ -26,15 +27,28 @@ class Monoid {
   static Monoid product();
   static Monoid minimum();
   static Monoid maximum();
+  /// For bools.
+  static Monoid any() { return maximum(); }
+  static Monoid all() { return minimum(); }
+
+  /// For items of a key, an unsigned index and any further values: the item with the least or greatest key, and among
+  /// equal keys the lowest index. A NaN key beats all others. The identity has the highest index.
+  static Monoid argmin();
+  static Monoid argmax();
+
+  /// The same, with the caller's promise that the order of the operands does not matter. Reductions are then faster.
+  Monoid commutative() const;
 
   /// Throws ArgumentError, starting with `caller`, if the operation does not suit the types.
   TypedMonoid typed(std::string_view caller, const std::vector<DType>& types) const;
 
  private:
   Monoid(ir::Op op, Scalar (*identity_of)(DType));
+  static Monoid extreme_item(bool least);
 
   std::function<std::vector<Scalar>(const std::vector<DType>&)> identity_;
   Callable combine_;
+  bool commutes_ = false;
 };
 
 }  // namespace treadle

@@ -18,8 +18,9 @@ class Sink {
   /// Stores each result at its rank. The buffer has room for all of the source's items.
   template <class T>
   Sink(const Buffer<T>& results) : Sink(zip({results})) {}
-  /// `receive` takes a SinkItem, and stores what it likes to the buffers that it captures.
-  template <std::invocable<const SinkItem&> F>
+  /// `receive` takes a `const SinkItem&`, not `auto`, and stores what it likes to the buffers that it captures.
+  template <class F>
+    requires requires { &F::operator(); } && std::invocable<F, const SinkItem&>
   Sink(F receive, const Where& where = Where::current()) : receive_(std::move(receive)), where_(where) {}
 
   /// Stores each of a result's values in a buffer of its own.
@@ -28,6 +29,11 @@ class Sink {
   /// Also stores the number of kept items in `count`, which is one u32 or u64.
   Sink counting(const Buffer<>& count) const;
   const std::optional<Buffer<>>& count() const { return count_; }
+  Sink without_count() const;
+  /// Itself, for a primitive that gives no count. Throws ArgumentError, starting with `caller`, if it asks for one.
+  const Sink& uncounted(std::string_view caller) const;
+  /// The buffers that it stores to, unless it is a function.
+  const std::vector<Buffer<>>& columns() const { return columns_; }
 
   /// Checks that it suits these items, and traces it as a function of the rank, the index, the input and the result.
   /// `caller` starts the message of an ArgumentError.

@@ -5,12 +5,19 @@
 
 namespace treadle {
 
+/// A buffer of which only the first items are in use.
+struct Counted {
+  Buffer<> items;
+  Count count;
+};
+
 /// What a primitive reads: a tuple of values for each index below a count, and whether to keep it. It is a recipe,
 /// compiled into the primitive, and holds no items of its own. It must be pure, since an item may be read twice.
 class Source {
  public:
   template <class T>
   Source(const Buffer<T>& items) : Source(zip({items})) {}
+  Source(const Counted& counted) : Source(Source(counted.items).first(counted.count)) {}
 
   /// One value from each buffer. All have one size.
   static Source zip(const std::vector<Buffer<>>& columns);
@@ -19,6 +26,8 @@ class Source {
 
   /// Replaces each item by what `function` makes of it.
   Source map(const Callable& function) const;
+  /// Adds each item's index, as an integer of `type`, after its values.
+  Source with_index(DType type) const;
   /// Keeps the items for which `predicate` holds. Later functions still run on the others, and are ignored.
   Source filter(const Callable& predicate) const;
   /// Only the first items, whose number may be on the device.

@@ -31,6 +31,9 @@ struct WorkgroupShape {
   std::uint32_t subgroups() const { return threads / subgroup; }
 };
 
+/// Thread 0's value, in a form that branches and loops with barriers may depend on.
+Value<> workgroup_broadcast(const Value<>& value);
+
 struct ScanResult {
   Tuple before;  ///< The combination of all that comes earlier, or the identity.
   Tuple total;
@@ -38,6 +41,10 @@ struct ScanResult {
 
 /// Scans one tuple a lane, in lane order.
 ScanResult subgroup_exclusive_scan(const Tuple& values, const Tuple& identity, const Combine& combine);
+
+/// Transposes among teams of as many neighbouring lanes as there are `rows`: a power of two, at most the subgroup's
+/// size. A team's member m ends with row m of each member.
+std::vector<Tuple> subgroup_transpose(std::vector<Tuple> rows);
 
 /// Scans one tuple a subgroup, which all its lanes give.
 ScanResult scan_subgroups(const WorkgroupShape& shape, const Tuple& values, const Tuple& identity,

@@ -57,6 +57,14 @@ class Queue : public Resource {
   virtual double stop_timer() = 0;
 };
 
+/// Dispatches that run again and again. Between runs only their parameters and buffers change.
+class Sequence : public Resource {
+ public:
+  virtual void run(Queue& queue, std::span<const Dispatch> dispatches) {
+    for (const Dispatch& dispatch : dispatches) queue.launch(dispatch);
+  }
+};
+
 /// Gives the machine code that is kept on disk under `key`, or builds and keeps it. The key holds all that the code
 /// depends on: source, options and the compiler's version.
 using CodeCache = std::function<std::string(const Digest& key, const std::function<std::string()>& build)>;
@@ -70,6 +78,9 @@ class Driver : public Resource {
   virtual std::unique_ptr<Storage> allocate(std::uint64_t bytes) = 0;
   virtual std::unique_ptr<Program> compile(const ir::Function& lowered, const CodeCache& cache) = 0;
   virtual std::unique_ptr<Queue> make_queue() = 0;
+  virtual std::unique_ptr<Sequence> make_sequence(std::span<const Dispatch> /*dispatches*/) {
+    return std::make_unique<Sequence>();
+  }
 };
 
 struct Backend {

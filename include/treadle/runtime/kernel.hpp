@@ -20,6 +20,7 @@ struct Workgroup {
 struct Footprint {
   std::uint64_t step = 0;
   std::uint64_t reach = 0;
+  std::uint64_t before = 0;  ///< Further items that come before those.
 };
 
 namespace lang {

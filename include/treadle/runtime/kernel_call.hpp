@@ -28,15 +28,15 @@ class KernelCall {
 
   /// Adds a buffer that each workgroup touches only within its footprint.
   KernelCall& streaming(const Buffer<>& buffer, const Footprint& footprint);
-  /// Adds a function whose first input is always one of the workgroup's own items.
-  KernelCall& streaming(const Function& function);
+  /// Adds a function whose first input is always one of the workgroup's own items, or within `halo` of them.
+  KernelCall& streaming(const Function& function, std::uint64_t halo = 0);
 
   void launch(Stream& stream, const Count& count, const Workgroup& workgroup, const Body& body);
 
  private:
   void add(const Buffer<>& buffer) { add_buffer(buffer.range(), {}); }
   void add(const Param& param);
-  void add(const Function& function) { add_function(function, false); }
+  void add(const Function& function) { add_function(function, {}); }
   void add(Scalar constant) { key_.add(static_cast<std::uint64_t>(constant.type)).add(constant.bits); }
   template <class T>
     requires std::is_integral_v<T> || std::is_enum_v<T>
@@ -60,7 +60,7 @@ class KernelCall {
   }
 
   void add_buffer(const BufferRange& buffer, const Footprint& footprint);
-  void add_function(const Function& function, bool streaming);
+  void add_function(const Function& function, const Footprint& of_first_input);
 
   std::string_view name_;
   Digest key_;

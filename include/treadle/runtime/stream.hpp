@@ -55,7 +55,7 @@ class Stream {
   /// The device's own copy. The buffers have one type and size and do not overlap.
   void copy(const Buffer<>& to, const Buffer<>& from);
 
-  /// Runs enough workgroups to cover `count` items. Each argument is a Buffer or a number.
+  /// Runs enough workgroups to cover `count` items. Each argument is a Buffer, a number, or a Param of the very type.
   template <class... Args>
   void launch(const Kernel& kernel, const Count& count, const Args&... args) {
     launch_with(kernel, count, {Argument(args)...});
@@ -64,7 +64,9 @@ class Stream {
   struct Argument {
     Argument(const Buffer<>& buffer) : buffer(&buffer) {}
     Argument(Scalar number) : number(number) {}
+    Argument(const Param& param) : param(&param), number(param.number()) {}
 
+    const Param* param = nullptr;
     const Buffer<>* buffer = nullptr;
     Scalar number;
   };

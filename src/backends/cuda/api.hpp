@@ -1,6 +1,7 @@
 // The parts of the CUDA driver and NVRTC that Treadle calls, declared here so that building needs no SDK.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <string_view>
 
@@ -22,6 +23,16 @@ enum class Attribute : int {  // NOLINT(performance-enum-size): the driver takes
   MaxThreadsPerMultiprocessor = 39,
   ComputeCapabilityMajor = 75,
   ComputeCapabilityMinor = 76,
+};
+
+/// CUDA_KERNEL_NODE_PARAMS_v1, which the symbols without a version take.
+struct KernelNodeParams {
+  Handle function;
+  std::array<unsigned, 3> grid;
+  std::array<unsigned, 3> block;
+  unsigned shared_bytes;
+  void** arguments;
+  void** extra;
 };
 
 // Each row is a symbol and its parameters. All return a Status.
@@ -50,6 +61,13 @@ enum class Attribute : int {  // NOLINT(performance-enum-size): the driver takes
   ROW(cuModuleGetFunction, Handle*, Handle, const char*)                                                            \
   ROW(cuLaunchKernel, Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Handle, void**, \
       void**)                                                                                                       \
+  ROW(cuGraphCreate, Handle*, unsigned)                                                                             \
+  ROW(cuGraphDestroy, Handle)                                                                                       \
+  ROW(cuGraphAddKernelNode, Handle*, Handle, const Handle*, std::size_t, const KernelNodeParams*)                   \
+  ROW(cuGraphInstantiateWithFlags, Handle*, Handle, unsigned long long)                                             \
+  ROW(cuGraphExecKernelNodeSetParams, Handle, Handle, const KernelNodeParams*)                                      \
+  ROW(cuGraphExecDestroy, Handle)                                                                                   \
+  ROW(cuGraphLaunch, Handle, Handle)                                                                                \
   ROW(cuStreamCreate, Handle*, unsigned)                                                                            \
   ROW(cuStreamDestroy_v2, Handle)                                                                                   \
   ROW(cuStreamSynchronize, Handle)                                                                                  \

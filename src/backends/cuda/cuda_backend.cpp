@@ -51,6 +51,10 @@ class CudaDriver : public backend::Driver {
 
   std::unique_ptr<backend::Queue> make_queue() override { return cuda::make_queue(context_); }
 
+  std::unique_ptr<backend::Sequence> make_sequence(std::span<const backend::Dispatch> dispatches) override {
+    return make_graph(context_, dispatches);
+  }
+
  private:
   std::uint32_t attribute(Attribute which) const {
     int value = 0;

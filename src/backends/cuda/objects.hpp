@@ -51,6 +51,30 @@ struct CudaProgram : backend::Program {
   Handle function = nullptr;
 };
 
+inline DevicePointer pointer_to(backend::Address address) {
+  return static_cast<const CudaStorage*>(address.storage)->pointer + address.offset;
+}
+
+/// A dispatch as the driver takes it. Used again, it allocates nothing.
+struct KernelArguments {
+  /// The result points into this object.
+  KernelNodeParams set(const backend::Dispatch& dispatch) {
+    values.clear();
+    for (const backend::Address& buffer : dispatch.buffers) values.push_back(pointer_to(buffer));
+    values.insert(values.end(), dispatch.parameters.begin(), dispatch.parameters.end());
+    pointers.clear();
+    for (std::uint64_t& value : values) pointers.push_back(&value);
+    const auto& program = *static_cast<const CudaProgram*>(dispatch.program);
+    return {program.function, {dispatch.workgroups, 1, 1}, {program.threads, 1, 1}, 0, pointers.data(), nullptr};
+  }
+
+  std::vector<std::uint64_t> values;
+  std::vector<void*> pointers;
+};
+
 std::unique_ptr<backend::Queue> make_queue(Handle context);
+Handle stream_of(backend::Queue& queue);
+
+std::unique_ptr<backend::Sequence> make_graph(Handle context, std::span<const backend::Dispatch> dispatches);
 
 }  // namespace treadle::cuda

@@ -3,10 +3,6 @@
 namespace treadle::cuda {
 namespace {
 
-DevicePointer pointer_to(backend::Address address) {
-  return static_cast<const CudaStorage*>(address.storage)->pointer + address.offset;
-}
-
 class CudaQueue : public backend::Queue {
  public:
   explicit CudaQueue(Handle context) : context_(context) {
@@ -42,21 +38,18 @@ class CudaQueue : public backend::Queue {
   }
 
   void launch(const backend::Dispatch& dispatch) override {
-    const auto& program = *static_cast<const CudaProgram*>(dispatch.program);
-    values_.clear();
-    for (const backend::Address& buffer : dispatch.buffers) values_.push_back(pointer_to(buffer));
-    values_.insert(values_.end(), dispatch.parameters.begin(), dispatch.parameters.end());
-    arguments_.clear();
-    for (std::uint64_t& value : values_) arguments_.push_back(&value);
+    const KernelNodeParams kernel = arguments_.set(dispatch);
     const Current current(context_);
-    check(api_.cuLaunchKernel(program.function, dispatch.workgroups, 1, 1, program.threads, 1, 1, 0, stream_,
-                              arguments_.data(), nullptr),
+    check(api_.cuLaunchKernel(kernel.function, kernel.grid[0], 1, 1, kernel.block[0], 1, 1, 0, stream_,
+                              kernel.arguments, nullptr),
           "launch a kernel");
   }
 
+  Handle stream() const { return stream_; }
+
   void follow(backend::Queue& earlier) override {
     const Current current(context_);
-    check(api_.cuEventRecord(followed_, static_cast<CudaQueue&>(earlier).stream_), "order two streams");
+    check(api_.cuEventRecord(followed_, stream_of(earlier)), "order two streams");
     check(api_.cuStreamWaitEvent(stream_, followed_, 0), "order two streams");
   }
 
@@ -86,13 +79,13 @@ class CudaQueue : public backend::Queue {
   Handle followed_ = nullptr;
   Handle started_ = nullptr;
   Handle stopped_ = nullptr;
-  // Kept between launches, which then allocate nothing.
-  std::vector<std::uint64_t> values_;
-  std::vector<void*> arguments_;
+  KernelArguments arguments_;
 };
 
 }  // namespace
 
 std::unique_ptr<backend::Queue> make_queue(Handle context) { return std::make_unique<CudaQueue>(context); }
+
+Handle stream_of(backend::Queue& queue) { return static_cast<CudaQueue&>(queue).stream(); }
 
 }  // namespace treadle::cuda

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "treadle/runtime/stream.hpp"
+
+namespace treadle {
+
+/// A chain of launches, recorded once with its buffers and scratch memory. A replay allocates, compiles and reads back
+/// nothing, and on CUDA is one graph. Copies share the plan, and any thread may replay it.
+///
+/// Counts on the host are fixed by the recording. To vary the work, put the count on the device.
+class Plan {
+ public:
+  /// Calls `record` with a stream that keeps its launches and copies, and runs none. On that stream an upload, a read
+  /// or a wait throws ArgumentError.
+  Plan(const Device& device, const std::function<void(Stream&)>& record);
+
+  /// The memory that was allocated while recording and that only the plan holds.
+  std::uint64_t scratch_bytes() const;
+  std::size_t dispatches() const;
+
+  struct Setting {
+    Param param;
+    Scalar value;
+  };
+
+  /// Runs it on a stream of its device. Each Param that the recorded work used has its value from `settings`, or else
+  /// the one that it was made with. Replays of one plan run one after another.
+  void replay(Stream& stream, const std::vector<Setting>& settings = {}) const;
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace treadle

@@ -1,0 +1,59 @@
+#include <algorithm>
+
+#include "backends/cuda/objects.hpp"
+
+namespace treadle::cuda {
+namespace {
+
+/// A chain of kernel nodes. A change of arguments reaches later launches of the graph only.
+class Graph : public backend::Sequence {
+ public:
+  Graph(Handle context, std::span<const backend::Dispatch> dispatches) : context_(context), nodes_(dispatches.size()) {
+    const Current current(context_);
+    check(api_.cuGraphCreate(&graph_, 0), "make a graph");
+    for (std::size_t k = 0; k < nodes_.size(); ++k) {
+      const KernelNodeParams params = nodes_[k].arguments.set(dispatches[k]);
+      check(api_.cuGraphAddKernelNode(&nodes_[k].handle, graph_, k == 0 ? nullptr : &nodes_[k - 1].handle,
+                                      k == 0 ? 0 : 1, &params),
+            "add a kernel to a graph");
+    }
+    check(api_.cuGraphInstantiateWithFlags(&ready_, graph_, 0), "make a graph ready");
+  }
+  ~Graph() override {
+    const Current current(context_);
+    api_.cuGraphExecDestroy(ready_);
+    api_.cuGraphDestroy(graph_);
+  }
+
+  void run(backend::Queue& queue, std::span<const backend::Dispatch> dispatches) override {
+    const Current current(context_);
+    for (std::size_t k = 0; k < nodes_.size(); ++k) {
+      const KernelNodeParams params = wanted_.set(dispatches[k]);
+      if (wanted_.values == nodes_[k].arguments.values) continue;
+      check(api_.cuGraphExecKernelNodeSetParams(ready_, nodes_[k].handle, &params), "change a graph's arguments");
+      nodes_[k].arguments.values = wanted_.values;
+    }
+    check(api_.cuGraphLaunch(ready_, stream_of(queue)), "launch a graph");
+  }
+
+ private:
+  struct Node {
+    Handle handle = nullptr;
+    KernelArguments arguments;
+  };
+
+  const DriverApi& api_ = driver();
+  Handle context_;
+  Handle graph_ = nullptr;
+  Handle ready_ = nullptr;
+  std::vector<Node> nodes_;
+  KernelArguments wanted_;
+};
+
+}  // namespace
+
+std::unique_ptr<backend::Sequence> make_graph(Handle context, std::span<const backend::Dispatch> dispatches) {
+  return std::make_unique<Graph>(context, dispatches);
+}
+
+}  // namespace treadle::cuda

@@ -1,0 +1,26 @@
+#include "primitives/readers.hpp"
+
+#include "base/lists.hpp"
+
+namespace treadle::primitives {
+
+Function masked_reader(const Source& source, const TypedMonoid& op) {
+  if (!source.is_filtered()) return source.reader();
+  const auto masked = [&](const Value<>& index) {
+    const Tuple item = source.reader()({index});
+    return joined(select(item.back(), sublist(item, 0, item.size() - 1), constants(op.identity)), {item.back()});
+  };
+  return {{DType::Index}, masked};
+}
+
+std::vector<DType> writer_inputs(const std::vector<DType>& input, const std::vector<DType>& result) {
+  return joined(joined({DType::Index, DType::Index}, input), result);
+}
+
+unsigned register_words(const std::vector<DType>& types, unsigned words_a_bool) {
+  unsigned words = 0;
+  for (const DType type : types) words += type == DType::Bool ? words_a_bool : (size_of(type) + 3) / 4;
+  return std::max(words, 1U);
+}
+
+}  // namespace treadle::primitives

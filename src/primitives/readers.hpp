@@ -1,0 +1,18 @@
+// Small pieces that primitives put between a caller's source or sink and their kernels.
+#pragma once
+
+#include "treadle/primitives/monoid.hpp"
+#include "treadle/primitives/source.hpp"
+
+namespace treadle::primitives {
+
+/// The source's reader, giving the identity in place of each item that is dropped.
+Function masked_reader(const Source& source, const TypedMonoid& op);
+
+/// What a sink's writer takes: the rank, the index, the input and the result.
+std::vector<DType> writer_inputs(const std::vector<DType>& input, const std::vector<DType>& result);
+
+/// The 32-bit registers that hold a tuple, and at least 1. Bools pack, and by default do not count.
+unsigned register_words(const std::vector<DType>& types, unsigned words_a_bool = 0);
+
+}  // namespace treadle::primitives

@@ -1,0 +1,167 @@
+#include "treadle/primitives/reduce.hpp"
+
+#include "base/lists.hpp"
+#include "primitives/count_argument.hpp"
+#include "primitives/readers.hpp"
+#include "treadle/base/arithmetic.hpp"
+#include "treadle/primitives/tile.hpp"
+#include "treadle/primitives/workgroup.hpp"
+
+namespace treadle {
+namespace primitives {
+namespace {
+
+/// Each level turns every tile into one item of the next, until one tile is left. The shape of that tree depends on
+/// nothing but the capacity, which is why the bits repeat.
+class Reduction {
+ public:
+  Reduction(Stream& stream, const Source& source, const TypedMonoid& op)
+      : stream_(stream),
+        op_(op),
+        count_(source.count()),
+        items_(count_),
+        reader_(masked_reader(source, op)),
+        workgroup_(stream.device().properties().kind == DeviceKind::Cpu ? 1 : 256,
+                   stream.device().properties().target.subgroup_size),
+        shape_{workgroup_.threads,
+               workgroup_.threads == 1 ? 1 << 14 : std::max(std::bit_floor(64 / register_words(source.types())), 1U)} {}
+
+  void run(const Function& writer) {
+    while (ceil_div(count_.capacity(), item_span_) > shape_.size()) reduce_level();
+    KernelCall("reduce").with(reader_, op_, items_, item_span_, writer).launch(stream_, 1, {shape_.threads}, [&] {
+      const Value<Index> items = ceil_div(items_.get(), item_span_);
+      TupleVar total(constants(op_.identity));
+      if_(items != 0, [&] { total.set(reduce_tile(0, items)); });
+      if_(local_index() == 0,
+          [&] { writer(joined({Value<Index>(0), Value<Index>(0)}, joined(total.get(), total.get()))); });
+    });
+  }
+
+ private:
+  void reduce_level() {
+    const std::uint64_t tile_span = item_span_ * shape_.size();
+    const auto totals = map_list(op_.identity, [&](Scalar value) {
+      return Buffer<>(stream_.device(), value.type, ceil_div(count_.capacity(), tile_span));
+    });
+    KernelCall call("reduce_tiles");
+    if (item_span_ == 1) {
+      call.streaming(reader_);
+    } else {
+      call.with(reader_);
+    }
+    call.with(op_, totals, item_span_).launch(stream_, count_, {shape_.threads, tile_span}, [&] {
+      const Tuple total = reduce_tile(workgroup_index(), ceil_div(extent(), item_span_));
+      if_(local_index() == 0, [&] {
+        for (std::size_t k = 0; k < totals.size(); ++k) totals[k].view().unchecked().store(workgroup_index(), total[k]);
+      });
+    });
+    reader_ = Source::zip(totals).reader();
+    item_span_ = tile_span;
+  }
+
+  Tuple values_of(const Tuple& item) const { return sublist(item, 0, op_.identity.size()); }
+
+  Tuple as_tree(std::vector<Tuple> items) const {
+    for (; items.size() > 1; items.resize(items.size() / 2)) {
+      for (std::size_t k = 0; k < items.size() / 2; ++k) items[k] = op_(items[2 * k], items[2 * k + 1]);
+    }
+    return items[0];
+  }
+
+  Tuple reduce_tile(const Value<Index>& number, const Value<Index>& end) const {
+    if (shape_.threads == 1) return reduce_in_sequence(number, end);
+    const Tuple identity = constants(op_.identity);
+    const unsigned run = std::min(run_length({reader_}), shape_.items);
+    const Tile tile(shape_, run, workgroup_.subgroup, number, end);
+    std::vector<Tuple> items = map_list(tile.load(reader_), [&](const Tuple& item) { return values_of(item); });
+    std::vector<TupleVar> padded = map_list(items, [](const Tuple& item) { return TupleVar(item); });
+    if_(!tile.is_whole(), [&] {
+      for (unsigned k = 0; k < shape_.items; ++k) padded[k].set(select(tile.index(k) < end, items[k], identity));
+    });
+    items = map_list(padded, [](const TupleVar& item) { return item.get(); });
+
+    // A thread's runs are a stripe apart, so an operation that does not commute must cross the lanes for each.
+    const unsigned together = op_.commutes ? shape_.items : run;
+    const Tuple of_subgroup = as_tree(make_list(shape_.items / together, [&](unsigned k) {
+      return subgroup_reduce(as_tree(sublist(items, std::size_t{k} * together, together)), op_);
+    }));
+    return scan_subgroups(workgroup_, of_subgroup, identity, op_).total;
+  }
+
+  // Several running totals let the compiler use vectors, which it may not do for floats on its own.
+  Tuple reduce_in_sequence(const Value<Index>& number, const Value<Index>& end) const {
+    constexpr unsigned block = 256;
+    const unsigned lanes = op_.commutes && register_words(reader_.result_types()) <= 2 ? 16 : 1;
+    const Value<Index> last = minimum((number + 1) * shape_.size(), end);
+    TupleVar total(constants(op_.identity));
+    Var<Index> next(number * shape_.size());
+    while_([&] { return last - next >= block; },
+           [&] {
+             std::vector<TupleVar> partials =
+                 make_list(lanes, [&](unsigned) { return TupleVar(constants(op_.identity)); });
+             for_({0, cast<Index>(block / lanes), 1, Unroll::Never}, [&](const Value<Index>& row) {
+               for (unsigned k = 0; k < lanes; ++k) {
+                 partials[k].set(op_(partials[k].get(), values_of(reader_({next + row * lanes + k}))));
+               }
+             });
+             total.set(
+                 op_(total.get(), as_tree(map_list(partials, [](const TupleVar& partial) { return partial.get(); }))));
+             next += block;
+           });
+    for_(next, last, [&](const Value<>& index) { total.set(op_(total.get(), values_of(reader_({index})))); });
+    return total.get();
+  }
+
+  Stream& stream_;
+  const TypedMonoid& op_;
+  const Count& count_;
+  CountArgument items_;
+  Function reader_;              ///< Of the present level.
+  std::uint64_t item_span_ = 1;  ///< How many of the source's items one of that level's stands for.
+  WorkgroupShape workgroup_;
+  TileShape shape_;
+};
+
+/// A stand-in for the single item that a reduction gives its sink.
+Source one_item(const std::vector<DType>& types) {
+  return Source::generate(1, [&](const Value<>&) { return map_list(types, [](DType type) { return cast(0, type); }); });
+}
+
+void find_extreme(std::string_view name, const Monoid& monoid, Stream& stream, const Source& source, const Sink& sink) {
+  const std::size_t values = source.types().size();
+  // The highest index stands for no item, so it must not be a real one.
+  const DType index_type = counting_type(source.count().capacity());
+  const Source indexed = source.with_index(index_type).map([&](const Tuple& item) {
+    return joined({item[0], item[values]}, sublist(item, 1, values - 1));
+  });
+  const std::vector<DType> result_types = joined({DType::U64}, source.types());
+  const Function writer = sink.writer(name, one_item(result_types), result_types);
+  const auto reorder = [&](const Tuple& inputs) {
+    const Tuple found = sublist(inputs, 2, values + 1);
+    const Value<> index = select(found[1] == Scalar::highest(index_type), ~0ULL, cast<std::uint64_t>(found[1]));
+    const Tuple result = joined({index, found[0]}, sublist(found, 2));
+    writer(joined(sublist(inputs, 0, 2), joined(result, result)));
+  };
+  const TypedMonoid op = monoid.typed(name, indexed.types());
+  Reduction(stream, indexed, op).run(Function(writer_inputs(indexed.types(), indexed.types()), reorder));
+}
+
+}  // namespace
+}  // namespace primitives
+
+void reduce(Stream& stream, const Source& source, const Sink& sink, const Monoid& op) {
+  const TypedMonoid typed = op.typed("reduce", source.types());
+  const Function writer =
+      sink.uncounted("reduce").writer("reduce", primitives::one_item(source.types()), source.types());
+  primitives::Reduction(stream, source, typed).run(writer);
+}
+
+void argmin(Stream& stream, const Source& source, const Sink& sink) {
+  primitives::find_extreme("argmin", Monoid::argmin(), stream, source, sink.uncounted("argmin"));
+}
+
+void argmax(Stream& stream, const Source& source, const Sink& sink) {
+  primitives::find_extreme("argmax", Monoid::argmax(), stream, source, sink.uncounted("argmax"));
+}
+
+}  // namespace treadle

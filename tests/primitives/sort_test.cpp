@@ -1,0 +1,125 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "support/checks.hpp"
+#include "support/devices.hpp"
+
+namespace {
+
+using support::random_items;
+using support::same_items;
+
+DEVICE_SUITE(Sort);
+
+template <class T, class Less = std::less<>>
+std::vector<std::uint32_t> stable_order(const std::vector<T>& keys, const Less& less = {}) {
+  std::vector<std::uint32_t> order(keys.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](std::uint32_t a, std::uint32_t b) { return less(keys[a], keys[b]); });
+  return order;
+}
+
+template <class T>
+std::vector<std::uint32_t> argsorted(td::Stream& stream, const std::vector<T>& keys,
+                                     const td::SortOptions& options = {}) {
+  const td::Buffer<std::uint32_t> order(stream.device(), keys.size());
+  td::argsort(stream, stream.upload(keys), order, options);
+  return stream.download(order);
+}
+
+template <class T>
+void expect_sorted(td::Stream& stream, std::size_t size) {
+  std::vector<T> keys = random_items<T>(size, size);
+  const td::Buffer<T> buffer = stream.upload(keys);
+  td::sort(stream, buffer);
+  std::ranges::sort(keys);
+  EXPECT_TRUE(same_items(stream.download(buffer), keys));
+}
+
+std::vector<std::uint32_t> keys_with_repeats(std::size_t size) {
+  std::vector<std::uint32_t> keys = random_items<std::uint32_t>(size);
+  for (std::uint32_t& key : keys) key |= 0x3cf0f3fc;
+  return keys;
+}
+
+TEST_P(Sort, MatchesTheStandardLibraryAroundEveryTileBoundary) {
+  for (const std::size_t size : {0, 1, 33, 1023, 1024, 1025, 4096, 4097, 8191, 8192, 8193, 131073})
+    expect_sorted<std::uint32_t>(stream, size);
+}
+
+TEST_P(Sort, WorksOnNarrowAndWideSignedKeys) {
+  expect_sorted<std::int8_t>(stream, 20001);
+  expect_sorted<std::int64_t>(stream, 20001);
+}
+
+TEST_P(Sort, IsStableInBothDirections) {
+  const std::vector<std::uint32_t> keys = keys_with_repeats(30001);
+  EXPECT_TRUE(same_items(argsorted(stream, keys), stable_order(keys)));
+  EXPECT_TRUE(same_items(argsorted(stream, keys, {.descending = true}), stable_order(keys, std::greater<>())));
+}
+
+TEST_P(Sort, PutsFloatsInNumPysOrder) {
+  const std::vector<float> keys = {-NAN, NAN, -INFINITY, INFINITY, -1, 1, 0.0F, -0.0F, 0.0F, 1e-45F};
+  EXPECT_EQ(argsorted(stream, keys), (std::vector<std::uint32_t>{2, 4, 6, 7, 8, 9, 5, 3, 0, 1}));
+}
+
+TEST_P(Sort, SkipsThePassesOutsideABitRange) {
+  const std::vector<std::uint32_t> keys = random_items<std::uint32_t>(10001);
+  for (const unsigned bits : {0, 5, 13, 20}) {
+    std::vector<std::uint32_t> order(keys.size());
+    std::iota(order.begin(), order.end(), 0);
+    const td::Buffer<std::uint32_t> values = stream.upload(order);
+    td::sort_pairs(stream, stream.upload(keys), values, {.begin_bit = 3, .end_bit = 3 + bits});
+    const auto by_bits = [&](std::uint32_t a, std::uint32_t b) {
+      return (a >> 3) % (1U << bits) < (b >> 3) % (1U << bits);
+    };
+    EXPECT_TRUE(same_items(stream.download(values), stable_order(keys, by_bits))) << bits << " bits";
+  }
+}
+
+TEST_P(Sort, SortsInterleavedPairs) {
+  const td::Buffer<std::int32_t> pairs = stream.upload(std::vector{5, 0, -1, 1, 5, 2, 3, 3});
+  td::sort_interleaved(stream, pairs);
+  EXPECT_EQ(stream.download(pairs), (std::vector{-1, 1, 3, 3, 5, 0, 5, 2}));
+}
+
+TEST_P(Sort, SortsWhatASelectionKeptWithoutAReadback) {
+  std::vector<std::uint32_t> keys = random_items<std::uint32_t>(50000);
+  const td::Buffer<std::uint32_t> buffer = stream.upload(keys);
+  const std::uint64_t readbacks = device.counters().readbacks;
+  const td::Counted kept = td::select(stream, buffer, [](auto v) { return v % 3 == 0; });
+  td::sort(stream, kept);
+  EXPECT_EQ(device.counters().readbacks, readbacks);
+  std::erase_if(keys, [](std::uint32_t v) { return v % 3 != 0; });
+  std::ranges::sort(keys);
+  EXPECT_TRUE(same_items(stream.download(td::Buffer<std::uint32_t>(kept.items).slice(0, keys.size())), keys));
+}
+
+TEST_P(Sort, RefusesBitsOutsideTheKey) {
+  EXPECT_TRUE(support::throws<td::ArgumentError>(
+      "bits 0 to 33", [&] { td::sort(stream, td::Buffer<float>(device, 4), {.end_bit = 33}); }));
+}
+
+TEST(SortOnTheInterpreter, IsStableAtEverySubgroupSize) {
+  const std::vector<std::uint32_t> keys = keys_with_repeats(20001);
+  for (const std::uint32_t size : {1, 4, 8, 16, 32, 64, 128}) {
+    td::Stream stream(support::open_device("interpreter", {.subgroup_size = size}));
+    EXPECT_TRUE(same_items(argsorted(stream, keys), stable_order(keys))) << "subgroups of " << size;
+  }
+}
+
+TEST(SortOnTheInterpreter, TakesAFilteredSourceAndAFunctionAsItsSink) {
+  td::Stream stream(support::test_device("interpreter"));
+  const td::Buffer<std::int32_t> doubled = stream.upload(std::vector{0, 0, 0, 0, 0});
+  const td::Buffer<std::uint32_t> kept(stream.device(), 1);
+  const td::Source odd =
+      td::Source(stream.upload(std::vector{7, 2, -3, 8, 5})).filter([](auto v) { return v % 2 != 0; });
+  td::sort(stream, odd,
+           td::Sink([&](const td::SinkItem& item) { doubled.store(item.rank, 2 * item.result[0]); }).counting(kept));
+  EXPECT_EQ(stream.download(doubled), (std::vector{-6, 10, 14, 0, 0}));
+  EXPECT_EQ(stream.download(kept)[0], 3);
+}
+
+}  // namespace

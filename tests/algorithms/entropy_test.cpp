@@ -50,7 +50,7 @@ void expect_entropies(td::Stream& stream, const Bytes& bytes, std::size_t window
 
 TEST_P(Entropy, MatchesTheDefinitionAtStrideOne) {
   for (const std::size_t window : {1, 2, 7, 12, 255, 256, 257, 4096})
-    expect_entropies(stream, mixed_bytes(9001), window, 1);
+    expect_entropies(stream, mixed_bytes(window < 300 ? 35001 : 9001), window, 1);
 }
 
 TEST_P(Entropy, MatchesTheDefinitionAtOtherStrides) {
@@ -62,6 +62,7 @@ TEST_P(Entropy, MatchesTheDefinitionAtOtherStrides) {
 }
 
 TEST_P(Entropy, TakesLongWindows) {
+  expect_entropies(stream, mixed_bytes(150000), 4099, 1);
   expect_entropies(stream, mixed_bytes(75000), 70000, 1);
   expect_entropies(stream, mixed_bytes(300000), 65536, 999);
   expect_entropies(stream, mixed_bytes(4400000), 4300000, 49999);
@@ -79,7 +80,7 @@ TEST_P(Entropy, IsExactForConstantAndEvenWindows) {
 }
 
 TEST_P(Entropy, HasTheInterpretersBitsOnAnUnalignedSlice) {
-  const Bytes bytes = mixed_bytes(20000);
+  const Bytes bytes = mixed_bytes(70000);
   const auto on = [&](td::Stream& where) {
     return where.download(td::bytes::sliding_entropy(where, where.upload(bytes).slice(3), 256));
   };

@@ -9,22 +9,25 @@
 #include "base/text.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
-#include "treadle/lang/threads.hpp"
+#include "treadle/primitives/workgroup.hpp"
 
 namespace treadle::bytes {
 namespace {
 
 /// Windows that a GPU thread finishes between two looks at memory.
-constexpr unsigned chunk = 32;
+constexpr unsigned chunk = 64;
 
 /// A window's counts and entropy, kept up as bytes enter and leave.
 class RunningEntropy {
  public:
-  RunningEntropy(std::uint32_t threads, unsigned counter_bits, const EntropyTerms& terms)
-      : histogram_(threads, counter_bits), terms_(terms) {}
+  /// The whole workgroup makes it. `shared_steps` is the length of the terms' table, if it is to be in shared memory.
+  RunningEntropy(std::uint32_t threads, unsigned counter_bits, const EntropyTerms& terms, std::uint32_t shared_steps)
+      : histogram_(threads, counter_bits), terms_(terms) {
+    if (shared_steps != 0) steps_ = terms.share_steps(shared_steps);
+  }
 
-  void add(const Byte& byte) { sum_ += terms_.step(histogram_.add(byte)); }
-  void remove(const Byte& byte) { sum_ -= terms_.step(histogram_.remove(byte)); }
+  void add(const Byte& byte) { sum_ += step(histogram_.add(byte)); }
+  void remove(const Byte& byte) { sum_ -= step(histogram_.remove(byte)); }
   /// For a value that has not been counted yet.
   void start(const Byte& byte, const Value<std::uint32_t>& count) {
     histogram_.add(byte, count);
@@ -33,8 +36,13 @@ class RunningEntropy {
   Value<float> bits() const { return EntropyTerms::in_bits(sum_); }
 
  private:
+  Value<std::uint32_t> step(const Value<std::uint32_t>& count) const {
+    return steps_ ? (*steps_)[count] : terms_.step(count);
+  }
+
   ThreadHistogram histogram_;
   const EntropyTerms& terms_;
+  std::optional<In<std::uint32_t>> steps_;
   Var<std::uint32_t> sum_{0};
 };
 
@@ -84,19 +92,25 @@ class EntropyLaunch {
   }
 
   void trace() const {
-    if_(global_index() >= extent(), [] { return_(); });
+    const bool room_for_steps = counter_bits_ == 8 && device_.target.shared_bytes >= (threads_ + 4) * 256;
+    RunningEntropy entropy(threads_, counter_bits_, terms_, room_for_steps ? 256 : 0);
+    const Value<bool> has_work = global_index() < extent();
     const Value<Index> first = global_index() * span_.get();
-    const Value<Index> last = minimum(first + span_.get(), entropies_.view().size()) - 1;
-    RunningEntropy entropy(threads_, counter_bits_, terms_);
-    count_window(entropy, first * stride_.get());
+    if_(has_work, [&] { count_window(entropy, first * stride_.get()); });
 
-    const Value<Index> rest = by_ones_ && by_words_ ? slide_in_chunks(entropy, first, last) : first;
+    // The loads for a chunk reach up to 16 bytes past the window after it.
     const Out<float> entropies = entropies_.view().unchecked();
-    for_({rest, last, 1, Unroll::Never}, [&](const Value<Index>& number) {
-      entropies.store(number, entropy.bits());
-      slide(entropy, number);
+    const Value<bool> chunked =
+        (workgroup_index() + 1) * threads_ * span_.get() + 16 < entropies.size() && by_ones_ && by_words_;
+    if (by_ones_ && by_words_) if_(chunked, [&] { slide_in_chunks(entropy, first); });
+    if_(has_work && !chunked, [&] {
+      const Value<Index> last = minimum(first + span_.get(), entropies.size()) - 1;
+      for_({first, last, 1, Unroll::Never}, [&](const Value<Index>& number) {
+        entropies.store(number, entropy.bits());
+        slide(entropy, number);
+      });
+      entropies.store(last, entropy.bits());
     });
-    if_(rest <= last, [&] { entropies.store(last, entropy.bits()); });
   }
 
   void add_bytes(RunningEntropy& entropy, const Value<Index>& begin, const Value<Index>& end) const {
@@ -145,12 +159,8 @@ class EntropyLaunch {
     return make_list(chunk / 4, [&](unsigned k) { return (words[k] >> 1 >> (31 - kept)) | (words[k + 1] << kept); });
   }
 
-  /// Slides through whole chunks of the span, and gives the first window that is left.
-  Value<Index> slide_in_chunks(RunningEntropy& entropy, const Value<Index>& first, const Value<Index>& last) const {
-    // The loads for a chunk reach up to 16 bytes past the window after it.
-    const Value<Index> windows = entropies_.view().size();
-    const Value<Index> chunks = minimum(last + 1 - first, windows - minimum(windows, first + 17)) / chunk;
-    for_({0, chunks, 1, Unroll::Never}, [&](const Value<Index>& turn) {
+  void slide_in_chunks(RunningEntropy& entropy, const Value<Index>& first) const {
+    for_({0, span_.get() / chunk, 1, Unroll::Never}, [&](const Value<Index>& turn) {
       const Value<Index> start = first + turn * chunk;
       const std::vector<Byte> leaving = bytes_of(load_chunk(start, chunk));
       const std::vector<Byte> entering = bytes_of(load_entering(start));
@@ -160,11 +170,23 @@ class EntropyLaunch {
         entropy.add(entering[k]);
         return bits;
       });
-      for (unsigned k = 0; k < chunk; k += 4) {
-        entropies_.view().unchecked().store_run(start + k, Vector<float>(sublist(results, k, 4)));
-      }
+      store_chunk(start, results);
     });
-    return first + chunks * chunk;
+  }
+
+  // Threads are a span apart, so their own 16-byte stores would swamp the L2 cache with half-filled sectors. Neighbours
+  // trade runs instead, and write each other's chunks together.
+  void store_chunk(const Value<Index>& start, const Tuple& results) const {
+    const unsigned team = std::min(8U, WorkgroupShape(threads_, device_.target.subgroup_size).subgroup);
+    const Value<std::uint32_t> member = local_index() % team;
+    const Value<Index> own_column = start - span_.get() * member + 4 * member;
+    for (unsigned done = 0; done < chunk; done += 4 * team) {
+      const std::vector<Tuple> runs =
+          subgroup_transpose(make_list(team, [&](unsigned k) { return sublist(results, done + 4 * k, 4); }));
+      for (unsigned k = 0; k < team; ++k) {
+        entropies_.view().unchecked().store_run(own_column + span_.get() * k + done, Vector<float>(runs[k]));
+      }
+    }
   }
 
   Stream& stream_;

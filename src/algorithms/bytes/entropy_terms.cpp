@@ -1,6 +1,7 @@
 #include "algorithms/bytes/entropy_terms.hpp"
 
 #include "treadle/base/arithmetic.hpp"
+#include "treadle/lang/threads.hpp"
 #include "treadle/primitives/transform.hpp"
 
 namespace treadle::bytes {
@@ -42,6 +43,14 @@ Value<std::uint32_t> EntropyTerms::term(const Value<std::uint32_t>& count) const
 
 Value<std::uint32_t> EntropyTerms::step(const Value<std::uint32_t>& count) const {
   return steps_ ? steps_->view().unchecked()[count] : term(count + 1) - term(count);
+}
+
+In<std::uint32_t> EntropyTerms::share_steps(std::uint32_t room) const {
+  const InOut<std::uint32_t> shared = Shared<std::uint32_t>(room).unchecked();
+  for_({local_index(), window_.get(), workgroup_size()},
+       [&](const Value<>& count) { shared.store(count, step(count)); });
+  shared_barrier();
+  return shared;
 }
 
 Value<float> EntropyTerms::in_bits(const Value<std::uint32_t>& sum) {

@@ -20,6 +20,8 @@ class EntropyTerms {
   Value<std::uint32_t> term(const Value<std::uint32_t>& count) const;
   /// term(count + 1) - term(count), modulo 2^32.
   Value<std::uint32_t> step(const Value<std::uint32_t>& count) const;
+  /// Has the workgroup copy every step() to shared memory. The window is at most `room`.
+  In<std::uint32_t> share_steps(std::uint32_t room) const;
 
   static Value<float> in_bits(const Value<std::uint32_t>& sum);
 

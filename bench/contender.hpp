@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace race {
+
+/// A workload's input, or a contender's output, as words.
+using Words = std::vector<std::uint32_t>;
+using Columns = std::vector<Words>;
+
+/// One side of a race, with its input in place and its output allocated.
+struct Contender {
+  /// Does the work so many times in one submission, and gives the seconds that took.
+  std::function<double(unsigned calls)> time;
+  /// What the last call gave.
+  std::function<Columns()> output;
+};
+
+/// These throw std::out_of_range for a workload that they have no counterpart of.
+Contender cub_contender(const std::string& workload, const Columns& input);
+Contender standard_contender(const std::string& workload, const Columns& input);
+
+}  // namespace race

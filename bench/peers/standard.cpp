@@ -1,0 +1,136 @@
+// The standard library's side of each race, or a plain loop where it has none. All run on one core.
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <chrono>
+#include <cmath>
+#include <map>
+#include <memory>
+#include <numeric>
+#include <span>
+
+#include "contender.hpp"
+
+namespace race {
+namespace {
+
+/// Writes to columns as long as the input, and gives the length that it used.
+using Algorithm = std::size_t (*)(const Columns& in, Columns& out);
+
+template <class T>
+std::size_t scan_as(const Columns& in, Columns& out) {
+  const auto* items = reinterpret_cast<const T*>(in[0].data());
+  std::inclusive_scan(items, items + 4 * in[0].size() / sizeof(T), reinterpret_cast<T*>(out[0].data()));
+  return in[0].size();
+}
+
+std::size_t sum_runs(const Columns& in, Columns& out) {
+  std::size_t runs = 0;
+  for (std::size_t k = 0; k < in[0].size(); ++k) {
+    if (k == 0 || in[0][k] != in[0][k - 1]) {
+      out[0][runs] = in[0][k];
+      out[1][runs++] = 0;
+    }
+    out[1][runs - 1] += in.size() > 1 ? in[1][k] : 1;
+  }
+  return runs;
+}
+
+std::size_t sort_pairs(const Columns& in, Columns& out) {
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> pairs(in[0].size());
+  for (std::size_t k = 0; k < pairs.size(); ++k) pairs[k] = {in[0][k], in[1][k]};
+  std::stable_sort(pairs.begin(), pairs.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
+  for (std::size_t k = 0; k < pairs.size(); ++k) std::tie(out[0][k], out[1][k]) = pairs[k];
+  return pairs.size();
+}
+
+// A running histogram, and a running sum of c log2(c) from a table.
+std::size_t sliding_entropy(const Columns& in, Columns& out) {
+  constexpr std::size_t window = 256;
+  const std::span bytes(reinterpret_cast<const std::uint8_t*>(in[0].data()), 4 * in[0].size());
+  out[0].resize(bytes.size());
+  std::array<double, window + 1> terms{};
+  for (std::size_t count = 1; count <= window; ++count) terms[count] = static_cast<double>(count) * std::log2(count);
+  std::array<std::uint32_t, 256> counts{};
+  double sum = 0;
+  for (std::size_t k = 0; k < bytes.size(); ++k) {
+    if (k >= window) {
+      const std::uint32_t count = counts[bytes[k - window]]--;
+      sum += terms[count - 1] - terms[count];
+    }
+    const std::uint32_t count = counts[bytes[k]]++;
+    sum += terms[count + 1] - terms[count];
+    if (k + 1 >= window) out[0][k + 1 - window] = std::bit_cast<std::uint32_t>(static_cast<float>(8 - sum / window));
+  }
+  return bytes.size() - window + 1;
+}
+
+struct Peer {
+  std::size_t outputs;
+  Algorithm algorithm;
+};
+
+const std::map<std::string, Peer>& peers() {
+  static const std::map<std::string, Peer> table = {
+      {"copy",
+       {1,
+        [](const Columns& in, Columns& out) -> std::size_t {
+          return std::ranges::copy(in[0], out[0].begin()).out - out[0].begin();
+        }}},
+      {"reduce",
+       {1,
+        [](const Columns& in, Columns& out) -> std::size_t {
+          out[0][0] = std::reduce(in[0].begin(), in[0].end());
+          return 1;
+        }}},
+      {"scan", {1, scan_as<std::uint32_t>}},
+      {"scan_f32", {1, scan_as<float>}},
+      {"scan_u64", {1, scan_as<std::uint64_t>}},
+      {"select",
+       {1,
+        [](const Columns& in, Columns& out) -> std::size_t {
+          return std::ranges::copy_if(in[0], out[0].begin(), [](std::uint32_t item) { return item % 2 == 0; }).out -
+                 out[0].begin();
+        }}},
+      {"run_length", {2, sum_runs}},
+      {"reduce_by_key", {2, sum_runs}},
+      {"histogram",
+       {1,
+        [](const Columns& in, Columns& out) -> std::size_t {
+          std::array<std::uint32_t, 256> counts{};
+          for (const std::byte byte : std::as_bytes(std::span(in[0]))) ++counts[static_cast<std::size_t>(byte)];
+          std::ranges::copy(counts, out[0].begin());
+          return counts.size();
+        }}},
+      {"sort_keys",
+       {1,
+        [](const Columns& in, Columns& out) {
+          out[0] = in[0];
+          std::ranges::sort(out[0]);
+          return out[0].size();
+        }}},
+      {"sort_pairs", {2, sort_pairs}},
+      {"entropy", {1, sliding_entropy}},
+  };
+  return table;
+}
+
+}  // namespace
+
+Contender standard_contender(const std::string& workload, const Columns& input) {
+  const Peer& peer = peers().at(workload);
+  const auto out = std::make_shared<Columns>(peer.outputs, Words(input[0].size()));
+  const auto length = std::make_shared<std::size_t>();
+  const auto time = [=, &peer, &input](unsigned calls) {
+    const auto start = std::chrono::steady_clock::now();
+    for (unsigned k = 0; k < calls; ++k) *length = peer.algorithm(input, *out);
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  };
+  const auto output = [=] {
+    for (Words& column : *out) column.resize(*length);
+    return std::move(*out);
+  };
+  return {time, output};
+}
+
+}  // namespace race

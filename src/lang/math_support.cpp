@@ -13,11 +13,7 @@ FloatFormat::FloatFormat(DType type)
       word(bits_type(type)),
       width(static_cast<int>(bits_of(type))),
       fraction_bits(type == DType::F64 ? 52 : 23),
-      bias(type == DType::F64 ? 1023 : 127),
-      sign(1ULL << (width - 1)),
-      least_normal(1ULL << fraction_bits),
-      infinity(sign - least_normal),
-      nan(infinity | least_normal / 2) {}
+      bias(type == DType::F64 ? 1023 : 127) {}
 
 std::uint64_t FloatFormat::bits(double number) const { return ir::convert(number, type).bits; }
 

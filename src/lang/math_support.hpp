@@ -19,10 +19,10 @@ struct FloatFormat {
   int width;
   int fraction_bits;
   int bias;
-  std::uint64_t sign;
-  std::uint64_t least_normal;
-  std::uint64_t infinity;
-  std::uint64_t nan;
+  std::uint64_t sign = 1ULL << (width - 1);
+  std::uint64_t least_normal = 1ULL << fraction_bits;
+  std::uint64_t infinity = sign - least_normal;
+  std::uint64_t nan = infinity | least_normal / 2;
 
   std::uint64_t bits(double number) const;
   Value<> number(double number) const { return cast(number, type); }

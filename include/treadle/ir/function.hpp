@@ -2,6 +2,7 @@
 // may have several lanes, which Extract takes apart. What changes over time lives in a Variable or in memory.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <source_location>
@@ -104,10 +105,7 @@ struct Function : Declarations {
 
   template <class Test>
   bool any_node(const Test& test) const {
-    for (const Node& node : nodes) {
-      if (test(node)) return true;
-    }
-    return false;
+    return std::ranges::any_of(nodes, test);
   }
 
   /// Whether the node is or holds a Break or Continue of a loop around it.

@@ -73,7 +73,7 @@ Identities::Result Identities::of_not(const Value<>& a) {
   return std::nullopt;
 }
 
-Identities::Result Identities::of_select(const Tuple& operands) {
+Identities::Result Identities::of_select(const Tuple& operands) const {
   if (const auto known = constant(operands[0])) return operands[known->bits != 0 ? 1 : 2];
   const bool same_constant = constant(operands[1]) && constant(operands[1]) == constant(operands[2]);
   return same_constant || same(operands[1], operands[2]) ? Result(operands[1]) : std::nullopt;

@@ -22,7 +22,7 @@ class Identities {
   Result fold(ir::Op op, DType type, const Tuple& operands) const;
   Result of_conversion(ir::Op op, DType type, const Value<>& a);
   Result of_not(const Value<>& a);
-  Result of_select(const Tuple& operands);
+  Result of_select(const Tuple& operands) const;
   Result of_comparison(ir::Op op, const Value<>& a, const Value<>& b);
   Result with_constant(ir::Op op, const Value<>& a, Scalar b);
   Result unsigned_with_constant(ir::Op op, const Value<>& a, std::uint64_t b);

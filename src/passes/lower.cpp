@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "base/text.hpp"
 #include "passes/passes.hpp"
@@ -52,8 +53,8 @@ void require_memory(const ir::Function& function, const Target& target) {
 
 void require_bindings(const ir::Function& function, const Target& target) {
   const auto bindings = std::ranges::count(function.memories, ir::Space::Buffer, &ir::Memory::space);
-  require_support(bindings <= target.max_bindings, function, bindings, " bindings, and the device allows ",
-                  target.max_bindings, " of ", byte_size(target.segment_bytes),
+  require_support(std::cmp_less_equal(bindings, target.max_bindings), function, bindings,
+                  " bindings, and the device allows ", target.max_bindings, " of ", byte_size(target.segment_bytes),
                   " each; use fewer buffers, or smaller ones where access is random");
 }
 

@@ -22,6 +22,8 @@ Columns random(std::size_t items) { return {random_words(items)}; }
 Columns random_pairs(std::size_t items) { return {random_words(items), random_words(items, 2)}; }
 Columns random_u64(std::size_t items) { return {random_words(2 * items)}; }
 Columns all_equal(std::size_t items) { return {Words(items, 0x2a2a2a2a)}; }
+Columns random_bytes(std::size_t bytes) { return random(bytes / 4); }
+Columns equal_bytes(std::size_t bytes) { return all_equal(bytes / 4); }
 
 // Small whole numbers of both signs, so that every order of addition gives the same sums.
 Columns whole_floats(std::size_t items) {
@@ -67,6 +69,7 @@ Columns text(std::size_t items) {
 std::vector<std::size_t> one_column(std::size_t words) { return {words}; }
 std::vector<std::size_t> two_columns(std::size_t words) { return {words, words}; }
 std::vector<std::size_t> one_word(std::size_t /*words*/) { return {1}; }
+std::vector<std::size_t> byte_bins(std::size_t /*words*/) { return {256}; }
 std::vector<std::size_t> windows(std::size_t words) { return {4 * words - 255}; }
 
 template <class T>
@@ -76,6 +79,10 @@ void scan_as(td::Stream& stream, const Resident& r) {
 
 void entropy(td::Stream& stream, const Resident& r) {
   td::bytes::sliding_entropy(stream, r.in[0].reinterpret<std::uint8_t>(), r.out[0].reinterpret<float>(), 256);
+}
+
+void count_bytes(td::Stream& stream, const Resident& r) {
+  td::histogram(stream, r.in[0].reinterpret<std::uint8_t>(), td::Bins::integers(256), r.out[0]);
 }
 
 void sort_keys(td::Stream& stream, const Resident& r) { td::sort(stream, r.in[0], r.out[0]); }
@@ -101,6 +108,8 @@ const std::vector<Workload>& workloads() {
        [](Stream& s, const Resident& r) { td::run_length_encode(s, r.in[0], counted_pairs(r)); }},
       {"reduce_by_key", "reduce_by_key", runs_with_values, two_columns,
        [](Stream& s, const Resident& r) { td::reduce_by_key(s, r.in[0], r.in[1], counted_pairs(r)); }},
+      {"histogram", "histogram", random_bytes, byte_bins, count_bytes},
+      {"histogram_equal", "histogram", equal_bytes, byte_bins, count_bytes},
       {"sort_keys", "sort_keys", random, one_column, sort_keys},
       {"sort_keys_skewed", "sort_keys", skewed, one_column, sort_keys},
       {"sort_keys_equal", "sort_keys", all_equal, one_column, sort_keys},

@@ -1,0 +1,165 @@
+#include "primitives/bin_counter.hpp"
+
+#include "base/lists.hpp"
+#include "primitives/atomic_sums.hpp"
+#include "treadle/primitives/tile.hpp"
+
+namespace treadle::primitives {
+namespace {
+
+/// How a workgroup goes through its tile, and keeps its sums in shared memory.
+struct BinLayout {
+  TileShape round;  ///< What it loads at once.
+  unsigned run = 1;
+  std::uint32_t rounds = 1;
+  std::uint32_t slots = 1;
+  /// Of each slot. With 32, each lane has a bank to itself and no input is slower than another.
+  std::uint32_t copies = 1;
+  /// There are more bins than slots. A slot goes to the first bin that asks, and the others go straight to the totals.
+  bool caches = false;
+  /// A thread sums its consecutive items of one bin in a register, since the copies are too few to spread them.
+  bool joins_repeats = false;
+
+  std::uint64_t tile_size() const { return round.size() * rounds; }
+  void add_to(KernelCall& call) const { call.with(round.items, run, slots, copies, caches, joins_repeats); }
+};
+
+BinLayout bin_layout(const DeviceProperties& device, const Source& binned, std::uint64_t bins) {
+  const bool sequential = device.kind == DeviceKind::Cpu;
+  const std::uint64_t bytes = std::min<std::uint64_t>(device.target.shared_bytes, sequential ? 256 << 10 : 32 << 10);
+  const auto room = static_cast<std::uint32_t>(std::bit_floor(bytes) / size_of(binned.types()[1]));
+  const std::uint32_t enough_copies = sequential ? 4 : 32;
+
+  BinLayout layout;
+  layout.caches = bins > room;
+  layout.slots =
+      layout.caches ? room / 4 : static_cast<std::uint32_t>(std::bit_ceil(std::max<std::uint64_t>(bins, 256)));
+  layout.copies = layout.caches ? 1 : std::min(room / layout.slots, enough_copies);
+  layout.joins_repeats = layout.copies < enough_copies / 2;
+  if (sequential) {
+    layout.round = {1, enough_copies};
+    layout.rounds = 1 << 16;
+    return layout;
+  }
+  layout.run = run_length({binned.reader()});
+  const bool is_gpu = device.kind == DeviceKind::Gpu;
+  layout.round = {is_gpu ? std::min(device.target.max_workgroup_size, 512U) : 256,
+                  layout.run * (is_gpu && !layout.joins_repeats ? 4 : 1)};
+  // Clearing and summing the slots costs the same for any tile, so tiles are long if there are enough to go round.
+  const std::uint32_t long_share = 32 * layout.run;
+  const bool fills_device = binned.count().capacity() / long_share >= device.resident_threads / 4;
+  layout.rounds = (fills_device ? long_share : long_share / 8) / layout.round.items;
+  return layout;
+}
+
+/// A workgroup's own sums, as one of its threads sees them.
+class SharedBins {
+ public:
+  SharedBins(const BinLayout& layout, DType amount_type, const AtomicSums& totals)
+      : layout_(layout),
+        totals_(totals),
+        words_a_sum_(size_of(amount_type) / 4),
+        words_(Shared<>(DType::U32, std::uint64_t{layout.slots} * layout.copies * words_a_sum_).unchecked()),
+        pending_bin_(0U),
+        pending_(cast(0, amount_type)) {
+    for_(shared_among_threads(layout.slots * layout.copies * words_a_sum_),
+         [&](const Value<>& k) { words_.store(k, 0); });
+    if (layout.caches) {
+      owners_ = Shared<>(DType::U32, layout.slots).unchecked();
+      for_(shared_among_threads(layout.slots), [&](const Value<>& slot) { owners_->store(slot, no_bin); });
+    }
+    shared_barrier();
+  }
+
+  /// `item` is a bin, an amount and whether it counts. `turn` is its number among those that the thread has loaded.
+  void add(const Tuple& item, unsigned turn) {
+    if_(item[2], [&] {
+      if (!layout_.joins_repeats) return add_to_slot(item[0], item[1], turn);
+      if_(item[0] != pending_bin_, [&] {
+        settle();
+        pending_bin_ = item[0];
+      });
+      pending_ += item[1];
+    });
+  }
+
+  void add_to_totals() {
+    if (layout_.joins_repeats) settle();
+    shared_barrier();
+    for_(shared_among_threads(layout_.slots), [&](const Value<>& slot) {
+      Value<> sum = cast(0, pending_.type());
+      // Neighbouring threads start at different copies, and so in different banks.
+      for (unsigned k = 0; k < layout_.copies; ++k)
+        sum = sum + sum_at(slot * layout_.copies + (slot + k) % layout_.copies);
+      if_(sum != 0, [&] { totals_.add(owners_ ? (*owners_)[slot] : slot, sum); });
+    });
+  }
+
+ private:
+  static constexpr std::uint32_t no_bin = ~0U;
+
+  Range shared_among_threads(std::uint32_t count) const { return {local_index(), count, layout_.round.threads}; }
+
+  Value<> sum_at(const Value<>& place) const {
+    if (words_a_sum_ == 1) return words_[place];
+    return unpack_words({words_[2 * place], words_[2 * place + 1]}, DType::U64, 1)[0];
+  }
+
+  void add_at(const Value<>& place, const Value<>& amount) const {
+    if (words_a_sum_ == 2) return add_with_carry(words_, place, amount);
+    words_.atomic_add(place, amount);
+  }
+
+  void add_to_slot(const Value<>& bin, const Value<>& amount, unsigned turn) const {
+    if (!owners_) {
+      const Value<> copy = layout_.round.threads == 1 ? Value<>(turn) : Value<>(local_index());
+      return add_at(bin * layout_.copies + copy % layout_.copies, amount);
+    }
+    // Fibonacci hashing parts bins that are a power of two apart.
+    const Value<> slot = bin * 0x9e3779b1U >> (32 - std::countr_zero(layout_.slots));
+    Var<> owner(owners_->atomic_load(slot));
+    if_(owner == no_bin, [&] { owner = owners_->atomic_compare_exchange(slot, no_bin, bin); });
+    if_(owner == no_bin || owner == bin, [&] { add_at(slot, amount); }).else_([&] { totals_.add(bin, amount); });
+  }
+
+  void settle() {
+    if_(pending_ != 0, [&] { add_to_slot(pending_bin_.get(), pending_.get(), 0); });
+    pending_ = 0;
+  }
+
+  const BinLayout& layout_;
+  const AtomicSums& totals_;
+  unsigned words_a_sum_;
+  InOut<> words_;
+  std::optional<InOut<>> owners_;
+  Var<> pending_bin_;
+  Var<> pending_;
+};
+
+}  // namespace
+
+void add_to_bins(Stream& stream, const Source& binned, const Buffer<>& totals) {
+  const DeviceProperties& device = stream.device().properties();
+  const BinLayout layout = bin_layout(device, binned, totals.size());
+  const TileShape& round = layout.round;
+  const AtomicSums sums(totals, device.target);
+  const Function& reader = binned.reader();
+  KernelCall call("histogram");
+  call.streaming(reader).with(layout, sums).launch(stream, binned.count(), {round.threads, layout.tile_size()}, [&] {
+    SharedBins bins(layout, binned.types()[1], sums);
+    const Value<Index> end = minimum((workgroup_index() + 1) * layout.tile_size(), extent());
+    const Value<Index> whole_rounds = end / round.size();
+    for_(workgroup_index() * layout.rounds, whole_rounds, [&](const Value<Index>& number) {
+      const Tile tile(round, layout.run, round.threads, number);
+      std::vector<Tuple> items;
+      for (unsigned run = 0; run < round.items / layout.run; ++run)
+        items = joined(std::move(items), tile.load_run(reader, run));
+      for (unsigned k = 0; k < round.items; ++k) bins.add(items[k], k);
+    });
+    for_({whole_rounds * round.size() + local_index(), end, round.threads},
+         [&](const Value<>& index) { bins.add(reader({index}), 0); });
+    bins.add_to_totals();
+  });
+}
+
+}  // namespace treadle::primitives

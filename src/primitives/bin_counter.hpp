@@ -1,0 +1,12 @@
+#pragma once
+
+#include "treadle/primitives/source.hpp"
+#include "treadle/runtime/stream.hpp"
+
+namespace treadle::primitives {
+
+/// Adds each kept item's amount to its bin of `totals`, which are integers of 32 or 64 bits. The source is filtered,
+/// and gives a u32 bin that is in range and a u32 or u64 amount. A tile sums its amounts in their own type.
+void add_to_bins(Stream& stream, const Source& binned, const Buffer<>& totals);
+
+}  // namespace treadle::primitives

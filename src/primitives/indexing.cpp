@@ -1,0 +1,51 @@
+#include "primitives/indexing.hpp"
+
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "primitives/checks.hpp"
+#include "runtime/stream_state.hpp"
+#include "treadle/base/error.hpp"
+
+namespace treadle::primitives {
+
+FlaggedItem item_of(const Source& source, const Value<>& index) {
+  const Tuple item = source.reader()({index});
+  if (!source.is_filtered()) return {item, true};
+  return {sublist(item, 0, item.size() - 1), item.back()};
+}
+
+Source flagged_source(const Count& count, const std::function<FlaggedItem(const Value<>&)>& item) {
+  const auto flag_last = [&](const Value<>& index) {
+    const FlaggedItem flagged = item(index);
+    return joined(flagged.values, {flagged.kept});
+  };
+  return Source::generate(count, flag_last)
+      .filter([](const Tuple& all) { return all.back(); })
+      .map([](const Tuple& all) { return sublist(all, 0, all.size() - 1); });
+}
+
+Value<bool> is_within(const Value<>& index, const Value<Index>& size) {
+  if (size_of(index.type()) == 8) return cast<std::uint64_t>(index) < cast<std::uint64_t>(size);
+  const Value<bool> below = cast<Index>(index) < size;
+  return is_signed(index.type()) ? below && index >= 0 : below;
+}
+
+void check_fixed_widths(std::string_view caller, const Source& source) {
+  if (std::ranges::count(source.types(), DType::Index) != 0) {
+    throw ArgumentError(concat(caller, ": an Index has no fixed width; cast it to u32 or u64"));
+  }
+}
+
+void check_same_device(std::string_view caller, Stream& stream, const Function& function) {
+  for (const BufferRange& buffer : function.captures().buffers) stream.state().use(buffer, caller);
+}
+
+void check_unread(std::string_view caller, const Buffer<>& written, const Source& source) {
+  check_apart(caller, written, source.reader());
+  const auto& count = source.count().on_device();
+  if (count && count->range().overlaps(written.range())) {
+    throw ArgumentError(concat(caller, ": an output overlaps the source's count"));
+  }
+}
+
+}  // namespace treadle::primitives

@@ -42,9 +42,7 @@ BinLayout bin_layout(const DeviceProperties& device, const Source& binned, std::
     return layout;
   }
   layout.run = run_length({binned.reader()});
-  const bool is_gpu = device.kind == DeviceKind::Gpu;
-  layout.round = {is_gpu ? std::min(device.target.max_workgroup_size, 512U) : 256,
-                  layout.run * (is_gpu && !layout.joins_repeats ? 4 : 1)};
+  layout.round = {std::min(device.target.max_workgroup_size, 512U), layout.run * (layout.joins_repeats ? 1 : 4)};
   // Clearing and summing the slots costs the same for any tile, so tiles are long if there are enough to go round.
   const std::uint32_t long_share = 32 * layout.run;
   const bool fills_device = binned.count().capacity() / long_share >= device.resident_threads / 4;

@@ -90,8 +90,9 @@ void expect_weighted(td::Stream& stream, const std::vector<Weight>& weights, std
 }
 
 TEST_P(Histogram, CountsBytesAroundEveryTileBoundary) {
-  const bool is_gpu = device.properties().kind == td::DeviceKind::Gpu;
-  for (const std::size_t size : {0, 1, 4095, 4096, 16385, 32768, 32769, 262144, is_gpu ? 40000001 : 1100001}) {
+  // From here on a device takes its long tiles.
+  const int filling = static_cast<int>(128 * device.properties().resident_threads);
+  for (const std::size_t size : {0, 1, 4095, 4096, 16385, 32768, 32769, 262144, filling + 300001}) {
     expect_bin_counts<std::uint32_t>(stream, support::random_items<std::uint8_t>(size), 256);
   }
   expect_bin_counts<std::uint32_t>(stream, std::vector<std::uint8_t>(100000, 255), 256);

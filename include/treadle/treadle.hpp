@@ -16,5 +16,7 @@
 #include "treadle/primitives/sorted.hpp"
 #include "treadle/primitives/transform.hpp"
 #include "treadle/primitives/transpose.hpp"
+#include "treadle/primitives/tuning.hpp"
 #include "treadle/runtime/kernel_call.hpp"
 #include "treadle/runtime/plan.hpp"
+#include "treadle/runtime/tuner.hpp"

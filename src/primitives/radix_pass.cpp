@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "primitives/count_argument.hpp"
 #include "primitives/readers.hpp"
+#include "primitives/tuned_tile.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/primitives/scan.hpp"
@@ -16,12 +17,15 @@
 namespace treadle::primitives {
 namespace {
 
-TileShape sort_shape(const DeviceProperties& device, const std::vector<DType>& types, const SortOptions& options) {
+TileShape sort_shape(const Device& handle, const Count& count, const std::vector<DType>& types,
+                     const SortOptions& options) {
   if (const auto& tile = options.tile) {
     if (tile->items != 0 && (tile->threads == 1 || tile->threads % 32 == 0)) return *tile;
     throw ArgumentError(concat("sort: a tile of ", tile->threads, " threads with ", tile->items,
                                " items each; the threads must be 1 or a multiple of 32"));
   }
+  if (const auto tuned = tuned_tile(sort_tuner(handle, types), count)) return *tuned;
+  const DeviceProperties& device = handle.properties();
   if (device.kind == DeviceKind::Cpu) return {1, 1 << 17};
   const std::uint32_t threads = device.target.subgroup_size >= 32 && device.target.shared_bytes >= 32 << 10 ? 256 : 128;
   const std::uint64_t spare =
@@ -43,7 +47,7 @@ RadixPasses::RadixPasses(Stream& stream, const Count& count, const std::vector<D
     : stream_(stream),
       count_(count),
       descending_(options.descending),
-      shape_(sort_shape(stream.device().properties(), types, options)),
+      shape_(sort_shape(stream.device(), count, types, options)),
       counts_(stream.device(), digit_values * ceil_div(count.capacity(), shape_.size())),
       destinations_(stream.device(), counting_type(count.capacity()), counts_.size()) {
   if (count.on_device()) fill(stream, entries_.emplace(stream.device(), 1), 0);

@@ -6,6 +6,7 @@
 #include "primitives/count_argument.hpp"
 #include "primitives/look_back.hpp"
 #include "primitives/tile_scanner.hpp"
+#include "primitives/tuned_tile.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/primitives/transform.hpp"
@@ -17,8 +18,11 @@ std::vector<DType> state_types(const ScanJob& job) {
   return map_list(job.identity(), [](Scalar value) { return value.type; });
 }
 
-TileShape chosen_shape(const DeviceProperties& device, const ScanJob& job, const ScanOptions& options) {
-  if (!options.tile) return default_scan_shape(device, job);
+TileShape chosen_shape(const Device& device, const ScanJob& job, const ScanOptions& options) {
+  if (!options.tile && !job.has_flags()) {
+    if (const auto tuned = tuned_tile(scan_tuner(device, job.reader.result_types()), job.count)) return *tuned;
+  }
+  if (!options.tile) return default_scan_shape(device.properties(), job);
   const TileShape& tile = *options.tile;
   if (!std::has_single_bit(tile.threads) || !std::has_single_bit(tile.items) || tile.size() < 2) {
     throw ArgumentError(concat(job.name, ": a tile of ", tile.threads, " threads with ", tile.items,
@@ -34,7 +38,7 @@ class ScanRunner {
         job_(job),
         options_(options),
         device_(stream.device().properties()),
-        shape_(chosen_shape(device_, job, options)) {}
+        shape_(chosen_shape(stream.device(), job, options)) {}
 
   void run(bool in_place) {
     const std::uint64_t capacity = job_.count.capacity();

@@ -5,6 +5,7 @@
 
 #include "runtime/disk_cache.hpp"
 #include "runtime/pool.hpp"
+#include "runtime/tuned_choices.hpp"
 #include "treadle/runtime/kernel.hpp"
 
 namespace treadle {
@@ -35,6 +36,7 @@ class DeviceState {
   const DeviceOptions options;
   DeviceProperties properties;
   const DiskCache disk;
+  TunedChoices tuned{disk};
   Pool pool;
   std::atomic<std::uint64_t> launches = 0;
   std::atomic<std::uint64_t> compiles = 0;

@@ -38,7 +38,8 @@ BinLayout bin_layout(const DeviceProperties& device, const Source& binned, std::
   layout.joins_repeats = layout.copies < enough_copies / 2;
   if (sequential) {
     layout.round = {1, enough_copies};
-    layout.rounds = 1 << 16;
+    // Each slot that is used costs a locked addition at the end, so a tile has many items for each.
+    layout.rounds = std::max(1U << 16, 8 * layout.slots);
     return layout;
   }
   layout.run = run_length({binned.reader()});

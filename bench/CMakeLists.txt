@@ -1,8 +1,10 @@
+find_package(CLI11 2.1 REQUIRED)
+
 add_executable(treadle_race)
 treadle_add_folders(treadle_race .)
-target_link_libraries(treadle_race PRIVATE treadle)
+target_link_libraries(treadle_race PRIVATE treadle_measure CLI11::CLI11)
 # The host's peers get the same processor features as Treadle's kernels.
-set_source_files_properties(peers/standard.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
+set_source_files_properties(peers/standard.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native" SKIP_UNITY_BUILD_INCLUSION ON)
 target_sources(treadle_race PRIVATE peers/standard.cpp)
 target_include_directories(treadle_race PRIVATE .)
 

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdio>
 
+#include "measure/report.hpp"
 #include "workloads.hpp"
 
 namespace race {
@@ -25,7 +26,7 @@ double median_of(unsigned samples, const Measure& measure) {
   return seconds[samples / 2];
 }
 
-Timing measure(const Contender& contender, bool gpu) {
+Timing time_contender(const Contender& contender, bool gpu) {
   const auto one_call = [&] {
     const Clock::time_point start = Clock::now();
     contender.time(1);
@@ -83,13 +84,13 @@ PeerResult run_peer(const Workload& workload, const Columns& input, bool gpu) {
   if (gpu && workload.peer != "entropy") {
 #ifdef TREADLE_HAS_CUB
     const Contender cub = cub_contender(workload.peer, input);
-    return {"CUB", measure(cub, true), cub.output()};
+    return {"CUB", time_contender(cub, true), cub.output()};
 #else
     throw std::runtime_error("a race on a GPU needs CUB; configure with nvcc on the PATH");
 #endif
   }
   const Contender plain = standard_contender(workload.peer, input);
-  if (!gpu) return {"std", measure(plain, false), plain.output()};
+  if (!gpu) return {"std", time_contender(plain, false), plain.output()};
   const double seconds = plain.time(1);
   return {"host loop", {seconds, seconds, seconds}, plain.output()};
 }
@@ -105,7 +106,7 @@ bool run_workload(const Workload& workload, unsigned log2_items, const std::vect
     if (!peers.contains(gpu)) peers[gpu] = run_peer(workload, input, gpu);
     const PeerResult& peer = peers[gpu];
     const Contender contender = treadle_contender(stream, workload, input, from_plan);
-    const Timing ours = measure(contender, gpu);
+    const Timing ours = time_contender(contender, gpu);
     const bool right = agree(contender.output(), peer.output, workload.tolerance);
     std::printf("%s,%u,%s,%.4f,%s,%.4f,%.2f,%.4f,%.4f,%.1f,%s\n", workload.name.c_str(), log2_items, name.c_str(),
                 1e3 * ours.each, peer.name.c_str(), 1e3 * peer.timing.each, peer.timing.each / ours.each,
@@ -130,6 +131,7 @@ int run(int argc, char** argv) {
   app.add_flag("--plan", from_plan, "Replay Treadle's side from a plan");
   CLI11_PARSE(app, argc, argv);
 
+  td::measure::quieten_drivers();
   std::puts("workload,log2_items,device,ms,peer,peer_ms,speed,latency_ms,peer_latency_ms,first_ms,check");
   bool all_agree = true;
   for (const Workload& workload : workloads()) {

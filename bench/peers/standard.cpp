@@ -1,15 +1,14 @@
 // The standard library's side of each race, or a plain loop where it has none. All run on one core.
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <chrono>
-#include <cmath>
 #include <map>
 #include <memory>
 #include <numeric>
 #include <span>
 
 #include "contender.hpp"
+#include "measure/reference.hpp"
 
 namespace race {
 namespace {
@@ -44,25 +43,12 @@ std::size_t sort_pairs(const Columns& in, Columns& out) {
   return pairs.size();
 }
 
-// A running histogram, and a running sum of c log2(c) from a table.
 std::size_t sliding_entropy(const Columns& in, Columns& out) {
   constexpr std::size_t window = 256;
   const std::span bytes(reinterpret_cast<const std::uint8_t*>(in[0].data()), 4 * in[0].size());
-  out[0].resize(bytes.size());
-  std::array<double, window + 1> terms{};
-  for (std::size_t count = 1; count <= window; ++count) terms[count] = static_cast<double>(count) * std::log2(count);
-  std::array<std::uint32_t, 256> counts{};
-  double sum = 0;
-  for (std::size_t k = 0; k < bytes.size(); ++k) {
-    if (k >= window) {
-      const std::uint32_t count = counts[bytes[k - window]]--;
-      sum += terms[count - 1] - terms[count];
-    }
-    const std::uint32_t count = counts[bytes[k]]++;
-    sum += terms[count + 1] - terms[count];
-    if (k + 1 >= window) out[0][k + 1 - window] = std::bit_cast<std::uint32_t>(static_cast<float>(8 - sum / window));
-  }
-  return bytes.size() - window + 1;
+  out[0].resize(bytes.size() - window + 1);
+  treadle::measure::running_entropy(bytes, {reinterpret_cast<float*>(out[0].data()), out[0].size()}, window);
+  return out[0].size();
 }
 
 struct Peer {

@@ -46,6 +46,18 @@ template <class T> __device__ T load_uniform(const T* item) {
   __syncthreads();
   return value;
 }
+// The instruction for this is slow on many distinct values, and from C++ the compiler spends twice these on each bit.
+template <int count> __device__ uint4 match(u32 value) {
+  u32 peers = ~0u;
+#pragma unroll
+  for (int bit = 0; bit < count; ++bit) {
+    u32 agree;
+    asm volatile("{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
+                 " vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; }" : "=r"(agree) : "r"(value), "r"(1u << bit));
+    peers &= agree;
+  }
+  return make_uint4(peers, 0, 0, 0);
+}
 )";
 
 class CudaPrinter : public CFamilyPrinter {
@@ -56,7 +68,8 @@ class CudaPrinter : public CFamilyPrinter {
     print_prelude("__device__ inline");
     line(cuda_helpers);
     print_tables("__device__");
-    line("extern \"C\" __global__ void __launch_bounds__(", function.workgroup_size, ") ", entry_point(function), "(",
+    line("extern \"C\" __global__ void __launch_bounds__(", function.workgroup_size,
+         function.residents == 0 ? "" : concat(", ", function.residents), ") ", entry_point(function), "(",
          join(signature()), ") {");
     print_arrays("__shared__ __align__(16) ");
     print_block(function.body);
@@ -71,6 +84,7 @@ class CudaPrinter : public CFamilyPrinter {
   }
 
   std::string expression(const ir::Node& node) const override {
+    if (node.op == ir::Op::Match) return fill(concat("match<", node.immediate, ">($0)"), node);
     const bool as_words = ir::is_access(node.op) && (node.lanes > 1 || node.type != function.memory_of(node).type);
     if (!as_words) return CFamilyPrinter::expression(node);
     if (node.op == ir::Op::Load) return fill("*(const $t*)&$m[$0]", node);

@@ -41,7 +41,8 @@ Digest digest_of(const Function& function) {
     digest.add(list.size());
     for (const auto& entry : list) digest.add(entry);
   };
-  add_fields(function.workgroup_size, function.workgroup_items, function.memories.size(), function.parameters.size());
+  add_fields(function.workgroup_size, function.workgroup_items, function.residents, function.memories.size(),
+             function.parameters.size());
   for (const Memory& memory : function.memories) {
     add_fields(memory.space, memory.type, memory.count, memory.argument, memory.aliased);
     add_list(memory.data);

@@ -85,6 +85,7 @@ constexpr std::array op_table = {
     OpInfo{"atomic_compare_exchange", OpKind::Access, 3},
     OpInfo{"shuffle", OpKind::Collective, 2},
     OpInfo{"ballot", OpKind::Collective, 1},
+    OpInfo{"match", OpKind::Collective, 1},
     statement("barrier", OpKind::Collective, 0),
     statement("if_", OpKind::Control, 1),
     statement("loop_", OpKind::Control, 0),

@@ -54,7 +54,8 @@ class NodeRules {
     const std::size_t wanted = info(op).operands + (is_store(op) ? node_.lanes - 1 : 0);
     require(node_.operands.size() == wanted, "takes ", wanted, " operands, not ", node_.operands.size());
     require(node_.blocks.size() == (op == Op::If ? 2U : is_loop(op) ? 1U : 0U), "has the wrong number of blocks");
-    const bool may_have_lanes = op == Op::Load || op == Op::AtomicLoad || op == Op::Ballot || is_store(op);
+    const bool may_have_lanes =
+        op == Op::Load || op == Op::AtomicLoad || op == Op::Ballot || op == Op::Match || is_store(op);
     require(node_.lanes == 1 || (may_have_lanes && std::has_single_bit(node_.lanes) && node_.lanes <= 16),
             "cannot have ", node_.lanes, " lanes; a run is 1, 2, 4, 8 or 16 items");
     for (std::size_t k = 0; k < wanted; ++k) {
@@ -126,6 +127,10 @@ class NodeRules {
       case Op::Ballot:
         require(node_.type == DType::U32 && node_.lanes == 4, "gives four u32 lanes");
         return require_condition();
+      case Op::Match:
+        require(node_.type == DType::U32 && node_.lanes == 4, "gives four u32 lanes");
+        require(node_.immediate >= 1 && node_.immediate <= 32, "compares 1 to 32 bits, not ", node_.immediate);
+        return require_types(0, DType::U32);
       case Op::If: return require_condition();
       case Op::Fail: return require(node_.immediate < function_.messages.size(), "no such message");
       default: return;

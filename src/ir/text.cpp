@@ -13,7 +13,8 @@ std::string node_text(const Function& function, Id id) {
   if (node.op == Op::Parameter) fields.push_back(concat("p", node.immediate));
   if (node.op == Op::Size || is_access(node.op)) fields.push_back(concat("m", node.immediate));
   for (const Id operand : node.operands) fields.push_back(concat("%", operand));
-  if (node.op == Op::Input || node.op == Op::Extract || node.op == Op::Fail || node.op == Op::Barrier) {
+  if (node.op == Op::Input || node.op == Op::Extract || node.op == Op::Fail || node.op == Op::Match ||
+      node.op == Op::Barrier) {
     fields.push_back(concat(node.immediate));
   }
   if (is_access(node.op) && node.bounds == Bounds::Unchecked) fields.emplace_back("unchecked");

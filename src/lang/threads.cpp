@@ -48,11 +48,14 @@ Tuple subgroup_shuffle(const Tuple& values, const Operand& lane) {
   });
 }
 
+LaneMask::LaneMask(const Tuple& words)
+    : words_(make_list(mask_words, [&](unsigned word) { return select(word_exists(word), words[word], 0); })) {}
+
 LaneMask LaneMask::earlier(const Where& where) {
   const Value<std::uint32_t> lane = subgroup_lane(where);
   return LaneMask(make_list(mask_words, [&](unsigned word) -> Value<> {
     const Value<std::uint32_t> whole_or_none = select(lane / 32 > word, ~0U, 0U);
-    return select(word_exists(word), select(lane / 32 == word, (1U << lane) - 1, whole_or_none), 0);
+    return select(lane / 32 == word, (1U << lane) - 1, whole_or_none);
   }));
 }
 
@@ -82,16 +85,14 @@ LaneMask LaneMask::operator&(const LaneMask& other) const {
   return LaneMask(lang::each_lane(ir::Op::And, words_, other.words_, Where::current()));
 }
 
-LaneMask LaneMask::or_complement(const Operand& condition) const {
-  const Value<> flip = select(condition.as(DType::Bool), 0U, ~0U);
-  return LaneMask(
-      make_list(mask_words, [&](unsigned word) { return select(word_exists(word), words_[word] ^ flip, 0); }));
-}
-
 LaneMask subgroup_ballot(const Operand& condition) {
   const ir::Node node = {.op = ir::Op::Ballot, .lanes = mask_words, .where = condition.where};
-  const Tuple words = Trace::current(condition.where).emit_lanes(node, {condition.as(DType::Bool)});
-  return LaneMask(make_list(mask_words, [&](unsigned word) { return select(word_exists(word), words[word], 0); }));
+  return LaneMask(Trace::current(condition.where).emit_lanes(node, {condition.as(DType::Bool)}));
+}
+
+LaneMask subgroup_match(const Operand& value, unsigned bits) {
+  const ir::Node node = {.op = ir::Op::Match, .lanes = mask_words, .immediate = bits, .where = value.where};
+  return LaneMask(Trace::current(value.where).emit_lanes(node, {value.as(DType::U32)}));
 }
 
 Value<bool> subgroup_any(const Operand& condition) { return subgroup_ballot(condition).any(); }

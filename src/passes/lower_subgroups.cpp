@@ -22,7 +22,9 @@ class SubgroupLowering : public Rewriter {
 
   void rewrite(ir::Id id, const ir::Node& node) override {
     if (node.op != ir::Op::Shuffle) return copy(id, node);
-    const Tuple words = subgroup_shuffle(pack_words({operand(node, 0)}), operand(node, 1) % target_.subgroup_size);
+    // CUDA wraps the lane itself.
+    const Value<> lane = target_.is_wgsl() ? operand(node, 1) % target_.subgroup_size : operand(node, 1);
+    const Tuple words = subgroup_shuffle(pack_words({operand(node, 0)}), lane);
     define(id, unpack_words(words, node.type, 1));
   }
 
@@ -32,8 +34,9 @@ class SubgroupLowering : public Rewriter {
 }  // namespace
 
 ir::Function lower_subgroups(const ir::Function& function, const Target& target) {
-  const bool used =
-      function.any_node([](const ir::Node& node) { return node.op == ir::Op::Shuffle || node.op == ir::Op::Ballot; });
+  const bool used = function.any_node([](const ir::Node& node) {
+    return node.op == ir::Op::Shuffle || node.op == ir::Op::Ballot || node.op == ir::Op::Match;
+  });
   return used ? SubgroupLowering(function, target).run() : function;
 }
 

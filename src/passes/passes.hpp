@@ -16,6 +16,9 @@ ir::Function lower_returns(const ir::Function& function);
 /// bounded grid takes turns at the launch's workgroups until the count is reached.
 ir::Function lower_grid(const ir::Function& function, const Target& target, const Variant& variant);
 
+/// Builds each Match from a ballot for each bit, except in CUDA, whose printer has a shorter form.
+ir::Function lower_matches(const ir::Function& function, const Target& target);
+
 /// Fixes the width of Index and the sizes of workgroups, subgroups and arrays, and makes buffer sizes parameters.
 ir::Function specialize(const ir::Function& function, const Target& target, const Variant& variant);
 

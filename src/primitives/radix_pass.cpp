@@ -27,10 +27,17 @@ TileShape sort_shape(const Device& handle, const Count& count, const std::vector
   if (const auto tuned = tuned_tile(sort_tuner(handle, types), count)) return *tuned;
   const DeviceProperties& device = handle.properties();
   if (device.kind == DeviceKind::Cpu) return {1, 1 << 17};
-  const std::uint32_t threads = device.target.subgroup_size >= 32 && device.target.shared_bytes >= 32 << 10 ? 256 : 128;
+  const Target& target = device.target;
+  const unsigned words = register_words(types);
+  // Measured on an H100.
+  if (target.subgroup_size == 32 && target.shared_bytes >= 48 << 10 && words <= 2) {
+    if (target.is_wgsl()) return {384, 20};
+    return words == 1 ? TileShape{256, 20, 3} : TileShape{256, 28};
+  }
+  const std::uint32_t threads = target.subgroup_size >= 32 && target.shared_bytes >= 32 << 10 ? 256 : 128;
   const std::uint64_t spare =
-      device.target.shared_bytes - rank_shared_bytes({threads, device.target.subgroup_size}) - 8 * digit_values;
-  const std::uint64_t items = std::min<std::uint64_t>(spare / 4 / threads, 64 / (register_words(types) + 1));
+      target.shared_bytes - rank_shared_bytes({threads, target.subgroup_size}) - 8ULL * digit_values;
+  const std::uint64_t items = std::min<std::uint64_t>({spare / 4 / threads, 64 / (words + 1), 16});
   return {threads, static_cast<std::uint32_t>(std::max<std::uint64_t>(items / 4 * 4, 2))};
 }
 
@@ -72,7 +79,7 @@ void RadixPasses::run(const Function& reader, const Function& writer, unsigned s
   KernelCall call("sort_move");
   call.streaming(reader)
       .with(writer, digit, destinations_)
-      .launch(stream_, count_, {shape_.threads, shape_.size()}, [&] {
+      .launch(stream_, count_, {shape_.threads, shape_.size(), shape_.residents}, [&] {
         if (shape_.threads == 1) return move_in_sequence(reader, writer, digit);
         move_tile(reader, writer, digit);
       });

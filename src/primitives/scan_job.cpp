@@ -72,7 +72,7 @@ class ScanRunner {
   }
 
   void launch(KernelCall& call, const std::function<void(TileScanner&)>& body) {
-    call.launch(stream_, job_.count, {shape_.threads, shape_.size()},
+    call.launch(stream_, job_.count, {shape_.threads, shape_.size(), shape_.residents},
                 [&] { body(*make_scanner(device_, job_, shape_)); });
   }
 
@@ -158,8 +158,8 @@ std::vector<Tuple> ScanJob::flagged(std::vector<Tuple> run, const Value<Index>& 
   const Tuple outside = reader({minimum(next ? first + run.size() : first - minimum(first, 1), last)});
   const std::vector<Tuple> chain = next ? joined(run, {outside}) : joined({outside}, run);
   for (unsigned k = 0; k < run.size(); ++k) {
-    const Value<bool> at_edge = next ? first + k == last : first == 0 && k == 0;
-    run[k].push_back(at_edge || !neighbour->together(joined(chain[k], chain[k + 1]))[0]);
+    const Value<bool> differs = !neighbour->together(joined(chain[k], chain[k + 1]))[0];
+    run[k].push_back(next || k != 0 ? differs : differs || first == 0);
   }
   return run;
 }

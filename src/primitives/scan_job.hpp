@@ -38,13 +38,15 @@ struct ScanJob {
   std::optional<Buffer<>> kept{};
 
   bool has_flags() const { return flags != Flags::None; }
+  bool flags_last() const { return neighbour && neighbour->with_next; }
   DType rank_type() const;
 
   /// The job's state is what passes between items: the scanned values and then the number of flags, if any.
   std::vector<Scalar> identity() const;
   Tuple combine(const Tuple& earlier, const Tuple& later) const;
 
-  /// The items of a run from `first`, with their flags, given what the reader gave for them.
+  /// The items of a run from `first`, with their flags, given what the reader gave for them. The very last item
+  /// is left for the caller to flag, if flags_last().
   std::vector<Tuple> flagged(std::vector<Tuple> run, const Value<Index>& first) const;
   Tuple state_of(const Tuple& item) const;
   /// What the writer takes after the rank and the index, given the state before the item.

@@ -82,12 +82,7 @@ void run_length_encode(Stream& stream, const Source& items, const Sink& sink, DT
         concat("run_length_encode: ", name_of(length_type), " cannot hold a length of ", items.count().capacity()));
   }
   const Source ones = Source::generate(items.count(), [&](const Value<>&) { return cast(1, length_type); });
-  // The ones take no registers, so the tile can be as long as for the items alone.
-  ScanOptions shaped = options;
-  if (!shaped.tile && stream.device().properties().kind != DeviceKind::Cpu) {
-    shaped.tile = {256, std::max(std::bit_floor(32 / primitives::register_words(items.types())), 1U)};
-  }
-  reduce_runs("run_length_encode", stream, items, ones, sink, Monoid::sum(), {}, shaped);
+  reduce_runs("run_length_encode", stream, items, ones, sink, Monoid::sum(), {}, options);
 }
 
 }  // namespace treadle

@@ -2,6 +2,7 @@
 
 #include "base/lists.hpp"
 #include "primitives/readers.hpp"
+#include "treadle/base/arithmetic.hpp"
 #include "treadle/primitives/tile.hpp"
 #include "treadle/primitives/workgroup.hpp"
 
@@ -41,12 +42,22 @@ class SequentialScanner : public TileScanner {
   }
 
  private:
-  Tuple item_at(const Value<>& index) const { return job_.flagged({job_.reader({index})}, index)[0]; }
+  Tuple item_at(const Value<>& index) const {
+    Tuple item = job_.flagged({job_.reader({index})}, index)[0];
+    if (job_.flags_last()) item.back() = item.back() || index == extent() - 1;
+    return item;
+  }
 
   const ScanJob& job_;
   std::uint64_t tile_size_;
   Value<Index> tile_;
 };
+
+// Longer runs cross the lanes less often. Only loads can afford them, as the cache serves the rest of each sector.
+unsigned run_for(const DeviceProperties& device, const ScanJob& job) {
+  const unsigned run = run_length({job.reader, job.writer});
+  return job.compacts ? std::min(run * (device.forward_progress ? 2 : 4), 16U) : run;
+}
 
 /// Each subgroup scans its part of the tile in registers, a run a lane at a time. A thread keeps its items and the
 /// state before each of its runs; the states within a run are cheaper to redo than to keep.
@@ -57,7 +68,7 @@ class StripedScanner : public TileScanner {
         shape_(shape),
         shared_bytes_(device.target.shared_bytes),
         workgroup_(shape.threads, device.target.subgroup_size),
-        run_(std::min(run_length({job.reader, job.writer}), shape.items)),
+        run_(std::min(run_for(device, job), shape.items)),
         identity_(constants(job.identity())),
         combine_([&job](const Tuple& a, const Tuple& b) { return job.combine(a, b); }) {}
 
@@ -65,16 +76,11 @@ class StripedScanner : public TileScanner {
     tile_start_ = tile * shape_.size();
     tile_.emplace(shape_, run_, workgroup_.subgroup, tile);
     const std::vector<Tuple> loaded = tile_->load(job_.reader);
-    Tuple carry = identity_;
     for (unsigned first = 0; first < shape_.items; first += run_) {
-      std::vector<Tuple> run = job_.flagged(sublist(loaded, first, run_), tile_->index(first));
-      for (unsigned k = 0; k < run_ && job_.has_flags(); ++k) {
-        run[k].back() = run[k].back() && tile_->index(first + k) < extent();
-      }
-      run_starts_.push_back(scan_run(run, carry));
-      items_ = joined(std::move(items_), run);
+      items_ = joined(std::move(items_), job_.flagged(sublist(loaded, first, run_), tile_->index(first)));
     }
-    pack_flags();
+    if (job_.has_flags()) pack_flags();
+    const Tuple carry = job_.op.identity.empty() ? count_runs() : scan_runs();
     subgroups_ = scan_subgroups(workgroup_, carry, identity_, combine_);
     return subgroups_.total;
   }
@@ -111,11 +117,51 @@ class StripedScanner : public TileScanner {
     return start;
   }
 
-  // A bit each, where they would otherwise take a register each while the tile waits for its prefix.
+  Tuple scan_runs() {
+    Tuple carry = identity_;
+    for (unsigned first = 0; first < shape_.items; first += run_) {
+      run_starts_.push_back(scan_run(sublist(items_, first, run_), carry));
+    }
+    return carry;
+  }
+
+  // Where the state is only a count, the counts of several runs cross the lanes in one word.
+  Tuple count_runs() {
+    const auto field = static_cast<unsigned>(std::bit_width(run_ * workgroup_.subgroup));
+    const unsigned runs = shape_.items / run_;
+    Value<> carry(0U);
+    for (unsigned first = 0; first < runs; first += 32 / field) {
+      const unsigned together = std::min(32 / field, runs - first);
+      Value<> counts(0U);
+      for (unsigned k = 0; k < together; ++k) {
+        const unsigned item = (first + k) * run_;
+        counts = counts + (popcount(flag_words_[item / 32] & (low_bits(run_) << (item % 32))) << (k * field));
+      }
+      const ScanResult lanes = subgroup_exclusive_scan({counts}, {Value<>(0U)}, lang::add_tuples);
+      for (unsigned k = 0; k < together; ++k) {
+        const auto field_of = [&](const Tuple& packed) { return (packed[0] >> (k * field)) & low_bits(field); };
+        run_starts_.push_back({cast(carry + field_of(lanes.before), job_.rank_type())});
+        carry = carry + field_of(lanes.total);
+      }
+    }
+    return {cast(carry, job_.rank_type())};
+  }
+
+  // A bit each, where they would otherwise take a register each. The end of the data is then dealt with in a loop that
+  // only the last tile enters.
   void pack_flags() {
-    for (unsigned k = 0; k < shape_.items && job_.has_flags(); ++k) {
-      if (k % 32 == 0) flag_words_.emplace_back(0U);
-      flag_words_.back() = flag_words_.back() | select(items_[k].back(), 1U << (k % 32), 0U);
+    for (unsigned first = 0; first < shape_.items; first += 32) {
+      const unsigned count = std::min(32U, shape_.items - first);
+      Value<> packed(0U);
+      for (unsigned k = 0; k < count; ++k) packed = packed | select(items_[first + k].back(), 1U << k, 0U);
+      Var<std::uint32_t> word(packed);
+      for_({0, select(extent() - tile_start_ <= shape_.size(), count, 0U), 1, Unroll::Never}, [&](const Value<>& k) {
+        const Value<Index> index = tile_->run_start((first + k) / run_) + k % run_;
+        if (job_.flags_last()) word |= select(index == extent() - 1, 1U << k, 0U);
+        word &= ~select(index >= extent(), 1U << k, 0U);
+      });
+      flag_words_.push_back(word.get());
+      for (unsigned k = 0; k < count; ++k) items_[first + k].back() = (flag_words_.back() & (1U << k)) != 0;
     }
   }
 
@@ -125,8 +171,7 @@ class StripedScanner : public TileScanner {
     Tuple before;
     for (unsigned k = 0; k < shape_.items; ++k) {
       if (k % run_ == 0) before = combine_(base, run_starts_[k / run_]);
-      Tuple item = items_[k];
-      if (job_.has_flags()) item.back() = (flag_words_[k / 32] & (1U << (k % 32))) != 0;
+      const Tuple& item = items_[k];
       visit(k, item, before);
       before = combine_(before, job_.state_of(item));
     }
@@ -145,7 +190,8 @@ class StripedScanner : public TileScanner {
     }
     const auto used_of = [&](const Tuple& all) { return map_list(used, [&](std::size_t k) { return all[k]; }); };
     const std::vector<DType> types = types_of(used_of(model));
-    const std::uint64_t budget = std::min<std::uint64_t>(std::bit_floor(shared_bytes_ - 1), 32 << 10);
+    // More would keep workgroups out of a compute unit, which costs more than a second round.
+    const std::uint64_t budget = std::min<std::uint64_t>(shared_bytes_ / 2, 16 << 10);
     const auto room = static_cast<std::uint32_t>(std::min(shape_.size(), budget / 4 / register_words(types, 1)));
     const SharedTuples staged(types, room);
 
@@ -194,7 +240,11 @@ class StripedScanner : public TileScanner {
 TileShape default_scan_shape(const DeviceProperties& device, const ScanJob& job) {
   const unsigned words = register_words(job.reader.result_types());
   if (device.kind == DeviceKind::Cpu) return {1, std::bit_floor(32768 / words)};
-  return {256, std::max(std::bit_floor(32 / words), 1U)};
+  if (device.kind == DeviceKind::EmulatedGpu && device.target.is_wgsl())
+    return {256, std::max(std::bit_floor(16 / words), 1U)};
+  // A bounded look-back costs more a tile, so with flags, which lengthen it further, tiles are larger.
+  const bool large = job.has_flags() && !device.forward_progress && device.target.max_workgroup_size >= 512;
+  return {large ? 512U : 256U, std::clamp(std::bit_floor(64 / words), 1U, 32U)};
 }
 
 std::unique_ptr<TileScanner> make_scanner(const DeviceProperties& device, const ScanJob& job, const TileShape& shape) {

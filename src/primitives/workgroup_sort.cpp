@@ -20,12 +20,7 @@ void clear_words(const InOut<std::uint32_t>& words, std::uint32_t count, std::ui
 
 /// Counts one item of each lane in its stripe's counters, and gives how many with its digit came before it.
 RankWord count_by_ballot(const InOut<std::uint32_t>& counters, const RankWord& counter, const RankWord& digit) {
-  const auto agree_on = [&](unsigned bit) {
-    const Value<bool> is_set = (digit & (1U << bit)) != 0;
-    return subgroup_ballot(is_set).or_complement(is_set);
-  };
-  LaneMask peers = agree_on(0);
-  for (unsigned bit = 1; bit < digit_bits; ++bit) peers = peers & agree_on(bit);
+  const LaneMask peers = subgroup_match(digit, digit_bits);
   const RankWord earlier = (peers & LaneMask::earlier()).count();
   const RankWord leader = peers.last();
   Var<std::uint32_t> before(0);

@@ -74,7 +74,8 @@ Kernel::Kernel(Arguments known, std::string name, const Workgroup& workgroup, co
   {
     Trace trace({.name = std::move(name),
                  .workgroup_size = workgroup.threads,
-                 .workgroup_items = workgroup.items == 0 ? workgroup.threads : workgroup.items},
+                 .workgroup_items = workgroup.items == 0 ? workgroup.threads : workgroup.items,
+                 .residents = workgroup.residents},
                 std::move(known));
     body();
     traced->code = std::move(trace.function);

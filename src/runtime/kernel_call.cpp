@@ -49,7 +49,7 @@ void KernelCall::add_function(const Function& function, const Footprint& of_firs
 
 void KernelCall::launch(Stream& stream, const Count& count, const Workgroup& workgroup, const Body& body) {
   DeviceState& device = stream.state().shared;
-  const Digest key = Digest(key_).add(workgroup.threads).add(workgroup.items);
+  const Digest key = Digest(key_).add(workgroup.threads).add(workgroup.items).add(workgroup.residents);
   std::optional<Kernel> kernel = device.find_traced(key);
   if (!kernel || device.properties.target.dialect == Dialect::Ir) {
     const Kernel fresh(arguments_, std::string(name_), workgroup, body);

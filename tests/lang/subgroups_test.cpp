@@ -20,7 +20,7 @@ void trace_collectives(const Word& i, const Emit& emit) {
   for (const td::Value<>& value : td::Tuple{
            td::subgroup_size(), lane, td::subgroup_index(), mixed[0] >> 32, mixed[1], mixed[2], mixed[3], mask.count(),
            (mask & td::LaneMask::earlier()).count(), td::select(mask.any(), mask.first(), 999),
-           td::select(mask.any(), mask.last(), 999), (mask.or_complement(vote) & td::subgroup_ballot(true)).count(),
+           td::select(mask.any(), mask.last(), 999), td::subgroup_match(td::select(vote, 5U, 1U) + 8 * i, 3).count(),
            td::subgroup_any(vote), td::subgroup_all(i != 77), td::subgroup_inclusive_sum(i), td::subgroup_sum(i),
            td::subgroup_inclusive_scan({i}, earliest)[0], td::subgroup_reduce({i}, earliest)[0]}) {
     emit(value);

@@ -63,7 +63,7 @@ TEST_P(Select, KeepsItemsInOrderAtAnyDensity) {
 TEST_P(Select, WorksOnNarrowItems) { expect_selected<std::int16_t>(stream, 40001, 100); }
 
 TEST_P(Select, EncodesRunsAndKeepsTheirFirstItems) {
-  for (const std::size_t size : {0, 1, 8192, 8193, 32768, 150001}) expect_runs(stream, size);
+  for (const std::size_t size : {0, 1, 8192, 8193, 16384, 16385, 150001}) expect_runs(stream, size);
 }
 
 TEST_P(Select, MakesEachNanARunOfItsOwn) {

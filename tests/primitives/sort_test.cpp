@@ -45,7 +45,7 @@ std::vector<std::uint32_t> keys_with_repeats(std::size_t size) {
 }
 
 TEST_P(Sort, MatchesTheStandardLibraryAroundEveryTileBoundary) {
-  for (const std::size_t size : {0, 1, 33, 1023, 1024, 1025, 4096, 4097, 8191, 8192, 8193, 131073})
+  for (const std::size_t size : {0, 1, 33, 1023, 1024, 1025, 2048, 2049, 5119, 5120, 5121, 7680, 7681, 131073})
     expect_sorted<std::uint32_t>(stream, size);
 }
 

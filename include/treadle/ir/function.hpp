@@ -73,6 +73,7 @@ struct Declarations {
   std::string name;
   std::uint32_t workgroup_size = 1;
   std::uint64_t workgroup_items = 1;  ///< How many of the launch's items one workgroup covers.
+  std::uint32_t residents = 0;        ///< See Workgroup::residents.
   std::vector<Memory> memories{};
   std::vector<Parameter> parameters{};
   std::vector<std::string> messages{};

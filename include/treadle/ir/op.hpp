@@ -81,6 +81,7 @@ enum class Op : std::uint8_t {
   // Collectives
   Shuffle,  ///< (value, lane)
   Ballot,   ///< (condition); four u32 lanes.
+  Match,    ///< (value); the lanes that agree in its lowest `immediate` bits, as a ballot.
   Barrier,  ///< immediate: a Fence.
 
   // Control

@@ -50,18 +50,20 @@ class LaneMask {
   Value<std::uint32_t> last() const;
 
   LaneMask operator&(const LaneMask& other) const;
-  /// This set if `condition` holds, else the subgroup's other lanes and some that do not exist.
-  LaneMask or_complement(const Operand& condition) const;
 
  private:
   friend LaneMask subgroup_ballot(const Operand& condition);
-  explicit LaneMask(Tuple words) : words_(std::move(words)) {}
+  friend LaneMask subgroup_match(const Operand& value, unsigned bits);
+  /// Takes four words, of which only those within the subgroup count.
+  explicit LaneMask(const Tuple& words);
 
   Tuple words_;
 };
 
 /// The lanes where `condition` holds.
 LaneMask subgroup_ballot(const Operand& condition);
+/// The lanes whose u32 `value` agrees with this lane's in its lowest `bits`. The cost grows with `bits`.
+LaneMask subgroup_match(const Operand& value, unsigned bits);
 Value<bool> subgroup_any(const Operand& condition);
 Value<bool> subgroup_all(const Operand& condition);
 

@@ -13,6 +13,8 @@ struct Workgroup {
   std::uint32_t threads = 256;
   /// How many of a launch's items one workgroup covers. 0 means one a thread.
   std::uint64_t items = 0;
+  /// A hint: how many should fit on one compute unit at once. CUDA then spends fewer registers. 0 leaves it open.
+  std::uint32_t residents = 0;
 };
 
 /// The items of a buffer that workgroup w touches: `reach` of them from w * `step`. It lets a launch go through a

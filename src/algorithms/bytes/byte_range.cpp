@@ -10,8 +10,8 @@ std::vector<Byte> bytes_of(const Tuple& words) {
 
 void for_each_byte(const In<std::uint8_t>& data, const Value<Index>& begin, const Value<Index>& end, bool by_words,
                    const std::function<void(const Byte&)>& visit) {
-  const auto singly = [&](const Value<Index>& first, const Value<Index>& last) {
-    for_({first, last, 1, Unroll::Never}, [&](const Value<>& k) { visit(cast<std::uint32_t>(data.unchecked()[k])); });
+  const auto singly = [&](const Value<Index>& from, const Value<Index>& to) {
+    for_({from, to, 1, Unroll::Never}, [&](const Value<>& k) { visit(cast<std::uint32_t>(data.unchecked()[k])); });
   };
   if (!by_words) return singly(begin, end);
   const Value<Index> first_whole = minimum(ceil_div(begin, 16) * 16, end);

@@ -22,7 +22,9 @@ template <class T>
 void expect_sum_and_extremes(td::Stream& stream, std::size_t size) {
   const std::vector<T> items = random_items<T>(size, size);
   const td::Buffer<T> buffer = stream.upload(items);
-  EXPECT_EQ(reduced<T>(stream, buffer), static_cast<T>(std::accumulate(items.begin(), items.end(), std::uint64_t{0})));
+  std::uint64_t sum = 0;
+  for (const T item : items) sum += static_cast<std::uint64_t>(item);
+  EXPECT_EQ(reduced<T>(stream, buffer), static_cast<T>(sum));
   EXPECT_EQ(reduced<T>(stream, buffer, td::Monoid::maximum()), *std::ranges::max_element(items));
 }
 

@@ -25,14 +25,16 @@ enum class Attribute : int {  // NOLINT(performance-enum-size): the driver takes
   ComputeCapabilityMinor = 76,
 };
 
-/// CUDA_KERNEL_NODE_PARAMS_v1, which the symbols without a version take.
+/// CUDA_KERNEL_NODE_PARAMS_v2.
 struct KernelNodeParams {
   Handle function;
   std::array<unsigned, 3> grid;
   std::array<unsigned, 3> block;
   unsigned shared_bytes;
   void** arguments;
-  void** extra;
+  void** extra = nullptr;
+  Handle kernel = nullptr;
+  Handle context = nullptr;
 };
 
 // Each row is a symbol and its parameters. All return a Status.
@@ -63,9 +65,9 @@ struct KernelNodeParams {
       void**)                                                                                                       \
   ROW(cuGraphCreate, Handle*, unsigned)                                                                             \
   ROW(cuGraphDestroy, Handle)                                                                                       \
-  ROW(cuGraphAddKernelNode, Handle*, Handle, const Handle*, std::size_t, const KernelNodeParams*)                   \
+  ROW(cuGraphAddKernelNode_v2, Handle*, Handle, const Handle*, std::size_t, const KernelNodeParams*)                \
   ROW(cuGraphInstantiateWithFlags, Handle*, Handle, unsigned long long)                                             \
-  ROW(cuGraphExecKernelNodeSetParams, Handle, Handle, const KernelNodeParams*)                                      \
+  ROW(cuGraphExecKernelNodeSetParams_v2, Handle, Handle, const KernelNodeParams*)                                   \
   ROW(cuGraphExecDestroy, Handle)                                                                                   \
   ROW(cuGraphLaunch, Handle, Handle)                                                                                \
   ROW(cuStreamCreate, Handle*, unsigned)                                                                            \

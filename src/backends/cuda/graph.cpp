@@ -13,8 +13,8 @@ class Graph : public backend::Sequence {
     check(api_.cuGraphCreate(&graph_, 0), "make a graph");
     for (std::size_t k = 0; k < nodes_.size(); ++k) {
       const KernelNodeParams params = nodes_[k].arguments.set(dispatches[k]);
-      check(api_.cuGraphAddKernelNode(&nodes_[k].handle, graph_, k == 0 ? nullptr : &nodes_[k - 1].handle,
-                                      k == 0 ? 0 : 1, &params),
+      check(api_.cuGraphAddKernelNode_v2(&nodes_[k].handle, graph_, k == 0 ? nullptr : &nodes_[k - 1].handle,
+                                         k == 0 ? 0 : 1, &params),
             "add a kernel to a graph");
     }
     check(api_.cuGraphInstantiateWithFlags(&ready_, graph_, 0), "make a graph ready");
@@ -30,7 +30,7 @@ class Graph : public backend::Sequence {
     for (std::size_t k = 0; k < nodes_.size(); ++k) {
       const KernelNodeParams params = wanted_.set(dispatches[k]);
       if (wanted_.values == nodes_[k].arguments.values) continue;
-      check(api_.cuGraphExecKernelNodeSetParams(ready_, nodes_[k].handle, &params), "change a graph's arguments");
+      check(api_.cuGraphExecKernelNodeSetParams_v2(ready_, nodes_[k].handle, &params), "change a graph's arguments");
       nodes_[k].arguments.values = wanted_.values;
     }
     check(api_.cuGraphLaunch(ready_, stream_of(queue)), "launch a graph");

@@ -65,7 +65,7 @@ struct KernelArguments {
     pointers.clear();
     for (std::uint64_t& value : values) pointers.push_back(&value);
     const auto& program = *static_cast<const CudaProgram*>(dispatch.program);
-    return {program.function, {dispatch.workgroups, 1, 1}, {program.threads, 1, 1}, 0, pointers.data(), nullptr};
+    return {program.function, {dispatch.workgroups, 1, 1}, {program.threads, 1, 1}, 0, pointers.data()};
   }
 
   std::vector<std::uint64_t> values;

@@ -139,9 +139,13 @@ void RadixPasses::move_tile(const Function& reader, const Function& writer, cons
   const InOut<> bases = Shared<>(destinations_.type(), digit_values).unchecked();
   for_({local_index(), digit_values, shape_.threads},
        [&](const Value<>& value) { bases.store(value, destinations_.view().unchecked()[entry_of(value)]); });
-  const Tuple positions = workgroup_rank(
-      workgroup, shape_.items, [&](unsigned k) { return digit.of(keys[k]); },
-      [&](const Value<>& value, const Value<>& first) {
+  // Descending, no float has the last value of every digit, so the padding is given that value.
+  const bool pads_digit = descending_ && is_float(keys[0].type());
+  const auto digit_of = [&](unsigned k) {
+    return pads_digit ? select(tile.index(k) < extent(), digit.of(keys[k]), digit_values - 1) : digit.of(keys[k]);
+  };
+  const Tuple positions =
+      workgroup_rank(workgroup, shape_.items, digit_of, [&](const Value<>& value, const Value<>& first) {
         bases.store(value, bases[value] - cast(first, bases.type()));
       });
 

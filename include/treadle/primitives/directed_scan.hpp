@@ -1,0 +1,38 @@
+// Scans that run backwards, by key or along an axis. Their sources are unfiltered, and they give no count.
+#pragma once
+
+#include "treadle/primitives/select.hpp"
+
+namespace treadle {
+
+/// Gives the sink, for each item, the combination of that item and all after it. The operands keep the items' order.
+/// The sink writes nothing that the source reads.
+void inclusive_scan_reverse(Stream& stream, const Source& source, const Sink& sink, const Monoid& op = Monoid::sum(),
+                            const ScanOptions& options = {});
+/// The same, leaving each item itself out. The last result is the identity.
+void exclusive_scan_reverse(Stream& stream, const Source& source, const Sink& sink, const Monoid& op = Monoid::sum(),
+                            const ScanOptions& options = {});
+
+/// Scans the values, starting afresh with each run of keys. Both sources have one count, and the sink writes nothing
+/// that they read.
+void inclusive_scan_by_key(Stream& stream, const Source& keys, const Source& values, const Sink& sink,
+                           const Monoid& op = Monoid::sum(), const SameKey& same = {}, const ScanOptions& options = {});
+void exclusive_scan_by_key(Stream& stream, const Source& keys, const Source& values, const Sink& sink,
+                           const Monoid& op = Monoid::sum(), const SameKey& same = {}, const ScanOptions& options = {});
+
+/// One axis of a row-major array.
+struct Axis {
+  std::vector<std::uint64_t> shape;
+  std::size_t number = 0;
+};
+
+/// Scans each line along the axis. The shape holds as many items as the source's capacity; a count on the device cuts
+/// the array short. The sink may write the buffer that the source reads, item for item.
+///
+/// Along an outer axis the result is always repeatable and `options` has no effect.
+void inclusive_scan_along(Stream& stream, const Source& source, const Axis& axis, const Sink& sink,
+                          const Monoid& op = Monoid::sum(), const ScanOptions& options = {});
+void exclusive_scan_along(Stream& stream, const Source& source, const Axis& axis, const Sink& sink,
+                          const Monoid& op = Monoid::sum(), const ScanOptions& options = {});
+
+}  // namespace treadle

@@ -1,0 +1,100 @@
+#include "treadle/primitives/partition.hpp"
+
+#include "base/lists.hpp"
+#include "primitives/checks.hpp"
+#include "primitives/count_argument.hpp"
+#include "primitives/indexing.hpp"
+#include "primitives/readers.hpp"
+#include "primitives/scan_job.hpp"
+#include "treadle/base/error.hpp"
+#include "treadle/primitives/select.hpp"
+#include "treadle/primitives/transform.hpp"
+
+namespace treadle {
+namespace {
+
+/// The sink's writer, once all that a later launch could refuse has been checked.
+Function partition_writer(Stream& stream, const Source& source, const Sink& sink) {
+  if (!source.is_filtered()) throw ArgumentError("partition: the source has no filter to split it by; call filter()");
+  Function writer = sink.writer("partition", source, source.types());
+  primitives::check_overlap("partition", source.reader(), writer, false);
+  primitives::check_same_device("partition", stream, writer);
+  if (sink.count()) primitives::check_same_device("partition", stream, Source(*sink.count()).reader());
+  return writer;
+}
+
+Source dropped_items(const Source& source) {
+  return primitives::flagged_source(source.count(), [&](const Value<>& index) {
+    const primitives::FlaggedItem item = primitives::item_of(source, index);
+    return primitives::FlaggedItem{item.values, !item.kept};
+  });
+}
+
+Buffer<> count_of_kept(Stream& stream, const Source& source, const Sink& sink) {
+  if (sink.count()) return *sink.count();
+  return {stream.device(), primitives::counting_type(source.count().capacity()), 1};
+}
+
+void check_sinks_apart(const Sink& one, const Sink& other, const Function& writer, const Function& other_writer) {
+  const bool shared_count = one.count() && other.count() && one.count()->range().overlaps(other.count()->range());
+  if (shared_count || primitives::writes_what_is_read(other_writer, writer)) {
+    throw ArgumentError("partition: the two sinks overlap");
+  }
+  if (one.count()) primitives::check_apart("partition", *one.count(), other_writer);
+}
+
+}  // namespace
+
+void partition(Stream& stream, const Source& source, const Sink& kept, const Sink& dropped,
+               const ScanOptions& options) {
+  const Function keep = partition_writer(stream, source, kept);
+  const Function drop = partition_writer(stream, source, dropped);
+  check_sinks_apart(kept, dropped, keep, drop);
+  check_sinks_apart(dropped, kept, drop, keep);
+
+  // Beside the caller's buffers a scan binds its look-back, two counts and the error word.
+  const std::size_t bindings =
+      source.reader().captures().buffers.size() + keep.captures().buffers.size() + drop.captures().buffers.size() + 4;
+  if (bindings > stream.device().properties().target.max_bindings) {
+    select(stream, source, kept, options);
+    return select(stream, dropped_items(source), dropped, options);
+  }
+
+  const std::vector<DType> types = source.types();
+  const auto to_either = [&](const Tuple& inputs) {
+    const Value<>& index = inputs[1];
+    const Tuple item = sublist(inputs, 2, types.size());
+    const Value<> kept_before = cast<Index>(inputs.back());
+    if_(inputs[inputs.size() - 2], [&] { keep(joined({kept_before, index}, joined(item, item))); }).else_([&] {
+      drop(joined({index - kept_before, index}, joined(item, item)));
+    });
+  };
+  const std::vector<DType> flag_types = {DType::Bool, primitives::counting_type(source.count().capacity())};
+  const Buffer<> split = count_of_kept(stream, source, kept);
+  primitives::run_scan(stream,
+                       {.name = "partition",
+                        .count = source.count(),
+                        .reader = source.reader(),
+                        .op = Monoid::sum().typed("partition", {}),
+                        .flags = primitives::Flags::Count,
+                        .writer = Function(primitives::writer_inputs(types, flag_types), to_either),
+                        .kept = split},
+                       options);
+  if (!dropped.count()) return;
+  const auto others = [&](const Value<>& number) {
+    return cast(primitives::CountArgument(source.count()).get() - cast<Index>(number), dropped.count()->type());
+  };
+  transform(stream, Source(split).map(others), *dropped.count());
+}
+
+void partition(Stream& stream, const Source& source, const Sink& sink, const ScanOptions& options) {
+  const Function writer = partition_writer(stream, source, sink);
+  const Buffer<> split = count_of_kept(stream, source, sink);
+  select(stream, source, sink.counting(split), options);
+  const auto after_split = [&](const SinkItem& item) {
+    writer(joined({item.rank + cast<Index>(split[0]), item.index}, joined(item.input, item.result)));
+  };
+  select(stream, dropped_items(source), after_split, options);
+}
+
+}  // namespace treadle

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "primitives/count_argument.hpp"
+#include "treadle/primitives/source.hpp"
+
+namespace treadle::primitives {
+
+/// A caller's offsets. Traced code sees them clamped to the items, so wrong ones lead to no access out of range.
+class Segments {
+ public:
+  /// Throws ArgumentError, starting with `caller`, unless the offsets are at least one unfiltered integer.
+  Segments(std::string_view caller, const Source& offsets, const Count& items);
+
+  std::uint64_t capacity() const { return offsets_.count().capacity() - 1; }
+  Value<Index> count() const { return maximum(offset_count_.get(), 1) - 1; }
+  Value<Index> offset(const Value<>& k) const;
+
+  using Visit = std::function<void(const Value<Index>& segment, const Value<Index>& begin, const Value<Index>& end)>;
+  /// Launches a kernel that checks the offsets and calls `visit`, if given, for each segment.
+  void check_each(Stream& stream, const Visit& visit = nullptr) const;
+
+ private:
+  std::string_view caller_;
+  Source offsets_;
+  CountArgument offset_count_;
+  CountArgument items_;
+  Param item_capacity_;
+};
+
+}  // namespace treadle::primitives

@@ -1,0 +1,108 @@
+#include "primitives/affine.hpp"
+#include "primitives/any_type.hpp"
+
+namespace segmented_test {
+namespace {
+
+using affine::Words;
+using support::same_items;
+using WordBuffer = td::Buffer<std::uint32_t>;
+
+DEVICE_SUITE(Segmented);
+
+/// The words at the start of a larger buffer, with their count on the device.
+td::Source counted(td::Stream& stream, Words words) {
+  const std::size_t count = words.size();
+  words.resize(count + 5, 77);
+  return td::Source(stream.upload(words)).first(any_type::count_on_device(stream, count, words.size()));
+}
+
+void expect_reduced(td::Stream& stream, const Words& offsets) {
+  const Words maps = affine::random_maps(offsets.back());
+  Words expected(offsets.size() - 1);
+  for (std::size_t k = 0; k < expected.size(); ++k) {
+    expected[k] =
+        std::accumulate(maps.begin() + offsets[k], maps.begin() + offsets[k + 1], affine::identity, affine::compose);
+  }
+  const WordBuffer totals(stream.device(), expected.size() + 5);
+  td::segmented_reduce(stream, counted(stream, maps), counted(stream, offsets), totals, affine::monoid());
+  EXPECT_TRUE(same_items(stream.download(totals.slice(0, expected.size())), expected));
+}
+
+void expect_scanned(td::Stream& stream, const Words& offsets, bool inclusive) {
+  const Words maps = affine::random_maps(offsets.back());
+  const WordBuffer results(stream.device(), maps.size());
+  (inclusive ? td::segmented_inclusive_scan : td::segmented_exclusive_scan)(
+      stream, stream.upload(maps), counted(stream, offsets), results, affine::monoid(), {});
+  EXPECT_TRUE(same_items(stream.download(results), affine::scanned(maps, offsets, inclusive)));
+}
+
+void expect_sorted(td::Stream& stream, const Words& offsets, td::DType type, bool descending) {
+  const any_type::Column keys = any_type::random_edge_values(type, offsets.back());
+  Words order(keys.size());
+  std::iota(order.begin(), order.end(), 0U);
+  const std::vector<td::Buffer<>> pairs = {numbers::upload(stream, keys, type), stream.upload(order)};
+  for (std::size_t k = 0; k + 1 < offsets.size(); ++k) {
+    std::stable_sort(order.begin() + offsets[k], order.begin() + offsets[k + 1], [&](auto a, auto b) {
+      return descending ? any_type::precedes(keys[b], keys[a]) : any_type::precedes(keys[a], keys[b]);
+    });
+  }
+  td::segmented_sort(stream, td::Source::zip(pairs), stream.upload(offsets), td::Sink::zip(pairs),
+                     {.descending = descending});
+  EXPECT_TRUE(same_items(stream.download(WordBuffer(pairs[1])), order));
+}
+
+TEST_P(Segmented, ReducesEmptyShortAndLongSegments) { expect_reduced(stream, affine::random_offsets(40001)); }
+TEST_P(Segmented, ScansThem) { expect_scanned(stream, affine::random_offsets(40001), true); }
+TEST_P(Segmented, SortsThemStablyInPlace) {
+  expect_sorted(stream, affine::random_offsets(40001), td::DType::U32, false);
+}
+
+TEST(SegmentedOnTheInterpreter, TakesSegmentsThatEndAroundATile) {
+  td::Stream stream(support::test_device("interpreter"));
+  for (const Words& offsets :
+       std::vector<Words>{{0}, {0, 0, 0}, {0, 1}, {0, 64, 129}, {0, 8191, 8192, 8193}, {0, 8192}}) {
+    expect_reduced(stream, offsets);
+    expect_scanned(stream, offsets, false);
+    expect_sorted(stream, offsets, td::DType::I8, true);
+  }
+}
+
+TEST(SegmentedOnTheInterpreter, SortsEveryType) {
+  td::Stream stream(support::test_device("interpreter"));
+  for (const td::DType type : any_type::all) expect_sorted(stream, {0, 70, 100, 200}, type, td::is_float(type));
+}
+
+TEST(SegmentedOnTheInterpreter, SortsOnARangeOfBitsAndReducesKeptItems) {
+  td::Stream stream(support::test_device("interpreter"));
+  const WordBuffer items = stream.upload(Words{0x121, 0x219, 0x010, 3});
+  const auto offsets = stream.upload(std::vector<std::int64_t>{0, 3, 4});
+  td::segmented_sort(stream, items, offsets, items, {.begin_bit = 4, .end_bit = 8});
+  EXPECT_EQ(stream.download(items), (Words{0x219, 0x010, 0x121, 3}));
+  const WordBuffer sums(stream.device(), 2);
+  td::segmented_reduce(stream, td::Source(items).filter([](auto item) { return item > 0x100; }), offsets, sums);
+  EXPECT_EQ(stream.download(sums), (Words{0x33a, 0}));
+}
+
+TEST(SegmentedOnTheInterpreter, ReportsWrongOffsets) {
+  td::Stream stream(support::test_device("interpreter"));
+  const WordBuffer items = stream.upload(Words(100));
+  const WordBuffer results(stream.device(), 100);
+  for (const auto& wrong :
+       std::vector<std::vector<int>>{{0}, {1, 100}, {0, 99}, {0, 999}, {0, -1, 100}, {0, 60, 0, 60, 100}}) {
+    const auto reports = [&](const std::function<void()>& work) {
+      return support::throws<td::ExecutionError>("offsets do not ascend", [&] {
+        work();
+        stream.synchronize();
+      });
+    };
+    EXPECT_TRUE(reports([&] { td::segmented_reduce(stream, items, stream.upload(wrong), results); }));
+    EXPECT_TRUE(reports([&] { td::segmented_sort(stream, items, stream.upload(wrong), results); }));
+  }
+  EXPECT_TRUE(support::throws<td::ArgumentError>("one integer, not f32", [&] {
+    td::segmented_inclusive_scan(stream, items, td::Buffer<float>(stream.device(), 2), results);
+  }));
+}
+
+}  // namespace
+}  // namespace segmented_test

@@ -5,6 +5,13 @@ target_link_libraries(treadle_vectors_example PUBLIC treadle::treadle)
 add_executable(example_vectors vectors/main.cpp)
 target_link_libraries(example_vectors PRIVATE treadle_vectors_example)
 
+add_library(treadle_splat_sort_example STATIC splat_sort/scene.cpp splat_sort/sorter.cpp)
+target_include_directories(treadle_splat_sort_example PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(treadle_splat_sort_example PUBLIC treadle::treadle)
+
+add_executable(example_splat_sort splat_sort/main.cpp)
+target_link_libraries(example_splat_sort PRIVATE treadle_splat_sort_example)
+
 foreach(example IN ITEMS axpy filter_scan)
   add_executable(example_${example} ${example}.cpp)
   target_link_libraries(example_${example} PRIVATE treadle::treadle)

@@ -3,7 +3,8 @@ find_package(GTest REQUIRED)
 add_executable(treadle_tests)
 treadle_add_folders(treadle_tests support lang passes runtime primitives algorithms cli)
 target_include_directories(treadle_tests PRIVATE . "${PROJECT_SOURCE_DIR}/src")
-target_link_libraries(treadle_tests PRIVATE treadle treadle_measure treadle_vectors_example GTest::gtest)
+target_link_libraries(treadle_tests PRIVATE treadle treadle_measure treadle_vectors_example treadle_splat_sort_example
+  GTest::gtest)
 # The tests spend their time in the library and in drivers, so optimising them only slows the build.
 target_compile_options(treadle_tests PRIVATE -O0)
 add_dependencies(treadle_tests treadle_command treadle_demo)

@@ -53,7 +53,8 @@ class CPrinter : public CFamilyPrinter {
     std::vector<std::string> arguments = signature();
     arguments.emplace_back("u32 dispatch_index, u32 dispatch_size");
     line("static void workgroup(", join(arguments), ") {");
-    print_arrays("");
+    print_arrays(ir::Space::Shared);
+    print_arrays(ir::Space::Local);
     print_block(function.body);
     line("}\n");
     print_entry();

@@ -66,12 +66,10 @@ void CFamilyPrinter::print_tables(std::string_view qualifiers) {
   }
 }
 
-void CFamilyPrinter::print_arrays(std::string_view shared_qualifiers) {
+void CFamilyPrinter::print_arrays(ir::Space space, std::string_view qualifiers) {
   for (std::size_t k = 0; k < function.memories.size(); ++k) {
     const ir::Memory& memory = function.memories[k];
-    if (memory.space != ir::Space::Shared && memory.space != ir::Space::Local) continue;
-    line("  ", memory.space == ir::Space::Shared ? shared_qualifiers : "", name_of(memory.type), " m", k, "[",
-         memory.count, "];");
+    if (memory.space == space) line("  ", qualifiers, name_of(memory.type), " m", k, "[", memory.count, "];");
   }
 }
 

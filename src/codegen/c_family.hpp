@@ -18,7 +18,7 @@ class CFamilyPrinter : public Printer {
   /// The type names and the bit casts, as functions with `qualifiers`.
   void print_prelude(std::string_view qualifiers);
   void print_tables(std::string_view qualifiers);
-  void print_arrays(std::string_view shared_qualifiers);
+  void print_arrays(ir::Space space, std::string_view qualifiers = "");
 
   /// The buffers and then the parameters.
   std::vector<std::string> signature() const;

@@ -21,6 +21,7 @@ Patterns cuda_patterns() {
       {PopCount, "__popc($0)"},
       {LeadingZeros, "__clz($0)"},
       {TrailingZeros, "__clz(__brev($0))"},
+      {Opaque, "opaque($0)"},
       {UniformLoad, "load_uniform(&$m[$0])"},
       {AtomicLoad, "*(volatile $t*)&$m[$0]"},
       {AtomicStore, "*(volatile $t*)&$m[$0] = $1"},
@@ -40,6 +41,7 @@ Patterns cuda_patterns() {
 
 constexpr std::string_view cuda_helpers = R"(template <class T> __device__ T* bits(T* item) { return item; }
 __device__ inline u64* bits(i64* item) { return (u64*)item; }
+__device__ inline u32 opaque(u32 word) { asm volatile("" : "+r"(word)); return word; }
 template <class T> __device__ T load_uniform(const T* item) {
   __syncthreads();
   const T value = *item;
@@ -71,13 +73,26 @@ class CudaPrinter : public CFamilyPrinter {
     line("extern \"C\" __global__ void __launch_bounds__(", function.workgroup_size,
          function.residents == 0 ? "" : concat(", ", function.residents), ") ", entry_point(function), "(",
          join(signature()), ") {");
-    print_arrays("__shared__ __align__(16) ");
+    print_shared();
+    print_arrays(ir::Space::Local);
     print_block(function.body);
     line("}");
     return std::move(text);
   }
 
  private:
+  void print_shared() {
+    if (dynamic_shared_bytes(function) == 0) return print_arrays(ir::Space::Shared, "__shared__ __align__(16) ");
+    line("  extern __shared__ __align__(16) u8 shared[];");
+    std::uint64_t offset = 0;
+    for (std::size_t k = 0; k < function.memories.size(); ++k) {
+      const ir::Memory& memory = function.memories[k];
+      if (memory.space != ir::Space::Shared) continue;
+      line("  ", name_of(memory.type), "* const m", k, " = (", name_of(memory.type), "*)(shared + ", offset, ");");
+      offset += ir::padded_bytes(memory);
+    }
+  }
+
   // On written memory the promise would let accesses move across barriers.
   bool is_restricted(std::size_t memory) const override {
     return !function.memories[memory].aliased && !uses[memory].written && !uses[memory].atomic;

@@ -14,6 +14,11 @@ std::string generate_source(const ir::Function& lowered, Dialect dialect) {
   }
 }
 
+std::uint64_t dynamic_shared_bytes(const ir::Function& lowered) {
+  const std::uint64_t bytes = ir::bytes_in(lowered, ir::Space::Shared);
+  return bytes > 48 << 10 ? bytes : 0;
+}
+
 std::string entry_point(const ir::Function& function) {
   std::string symbol = "treadle_";
   for (const char c : function.name.substr(0, 64)) {

@@ -34,6 +34,14 @@ std::vector<MemoryUse> memory_uses(const Function& function) {
   return uses;
 }
 
+std::uint64_t bytes_in(const Function& function, Space space) {
+  std::uint64_t bytes = 0;
+  for (const Memory& memory : function.memories) {
+    if (memory.space == space) bytes += padded_bytes(memory);
+  }
+  return bytes;
+}
+
 Digest digest_of(const Function& function) {
   Digest digest;
   const auto add_fields = [&](auto... fields) { (digest.add(static_cast<std::uint64_t>(fields)), ...); };

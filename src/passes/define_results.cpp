@@ -44,6 +44,8 @@ class ResultDefiner : public Rewriter {
     if (node.op == Constant && is_float(node.type)) {
       result = float_constant(*source.constant(id));
     } else if (node.op == Opaque) {
+      // CUDA's compiler is kept from seeing through a word, so that a kernel can choose what its registers hold.
+      if (target_.dialect == Dialect::Cuda && node.type == DType::U32) return copy(id, node);
       result = hidden(operand(node, 0));
     } else if (node.op == Cast) {
       result = conversion(operand(node, 0), node.type);

@@ -3,7 +3,6 @@
 
 #include "base/text.hpp"
 #include "passes/passes.hpp"
-#include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
 
 namespace treadle {
@@ -29,14 +28,6 @@ void require_capabilities(const ir::Function& function, const Target& target) {
     require_support(target.has_atomics64 || !ir::is_atomic(node.op) || size_of(node.type) < 8, function,
                     "64-bit atomics (at ", node.where, "), which the device lacks");
   }
-}
-
-std::uint64_t bytes_in(const ir::Function& function, ir::Space space) {
-  std::uint64_t bytes = 0;
-  for (const ir::Memory& memory : function.memories) {
-    if (memory.space == space) bytes += round_up(memory.count * size_of(memory.type), 16);
-  }
-  return bytes;
 }
 
 void require_memory(const ir::Function& function, const Target& target) {

@@ -32,7 +32,8 @@ TileShape sort_shape(const Device& handle, const Count& count, const std::vector
   // Measured on an H100.
   if (target.subgroup_size == 32 && target.shared_bytes >= 48 << 10 && words <= 2) {
     if (target.is_wgsl()) return {384, 20};
-    return words == 1 ? TileShape{256, 20, 3} : TileShape{256, 28};
+    if (words == 1) return {256, 28};
+    return target.shared_bytes >= 72 << 10 ? TileShape{512, 24, 1} : TileShape{256, 28, 2};
   }
   const std::uint32_t threads = target.subgroup_size >= 32 && target.shared_bytes >= 32 << 10 ? 256 : 128;
   const std::uint64_t spare =
@@ -69,7 +70,7 @@ Value<Index> RadixPasses::entry_of(const Value<>& digit) const {
   return ceil_div(extent(), shape_.size()) * digit + workgroup_index();
 }
 
-void RadixPasses::run(const Function& reader, const Function& writer, unsigned shift, unsigned bits) {
+void RadixPasses::run(const Function& reader, const std::vector<Function>& writers, unsigned shift, unsigned bits) {
   const Digit digit = {Param(shift), Param((1U << bits) - 1), descending_};
   count_digits(reader, digit);
   const Source counts = Source(counts_).first(entries_ ? Count(*entries_, counts_.size()) : Count(counts_.size()));
@@ -78,10 +79,10 @@ void RadixPasses::run(const Function& reader, const Function& writer, unsigned s
 
   KernelCall call("sort_move");
   call.streaming(reader)
-      .with(writer, digit, destinations_)
+      .with(writers, digit, destinations_)
       .launch(stream_, count_, {shape_.threads, shape_.size(), shape_.residents}, [&] {
-        if (shape_.threads == 1) return move_in_sequence(reader, writer, digit);
-        move_tile(reader, writer, digit);
+        if (shape_.threads == 1) return move_in_sequence(reader, writers, digit);
+        move_tile(reader, writers, digit);
       });
 }
 
@@ -109,7 +110,8 @@ void RadixPasses::count_digits(const Function& reader, const Digit& digit) {
   });
 }
 
-void RadixPasses::move_in_sequence(const Function& reader, const Function& writer, const Digit& digit) const {
+void RadixPasses::move_in_sequence(const Function& reader, const std::vector<Function>& writers,
+                                   const Digit& digit) const {
   const InOut<> next = Local<>(destinations_.type(), digit_values).unchecked();
   for_(0, digit_values,
        [&](const Value<>& value) { next.store(value, destinations_.view().unchecked()[entry_of(value)]); });
@@ -118,12 +120,12 @@ void RadixPasses::move_in_sequence(const Function& reader, const Function& write
     const Value<> value = digit.of(item[0]);
     const Value<> place = next[value];
     next.store(value, place + 1);
-    writer(joined(joined({cast<Index>(place), cast<Index>(place)}, item), item));
+    for (const Function& writer : writers) writer(joined(joined({cast<Index>(place), cast<Index>(place)}, item), item));
   });
 }
 
 // The tile is first sorted in shared memory, so that items with one digit leave together.
-void RadixPasses::move_tile(const Function& reader, const Function& writer, const Digit& digit) const {
+void RadixPasses::move_tile(const Function& reader, const std::vector<Function>& writers, const Digit& digit) const {
   const WorkgroupShape workgroup(shape_.threads, stream_.device().properties().target.subgroup_size);
   const Tile tile(shape_, 1, rank_stripe(workgroup), workgroup_index());
   const auto column = [&](std::size_t which) {
@@ -151,22 +153,31 @@ void RadixPasses::move_tile(const Function& reader, const Function& writer, cons
 
   const Exchange exchange(shape_.threads, shape_.items);
   const Tuple own = make_list(shape_.items, [&](unsigned k) -> Value<> { return local_index() + k * shape_.threads; });
-  const std::vector<Tuple> unsorted =
-      make_list(reader.result_types().size(), [&](unsigned which) { return which == 0 ? keys : column(which); });
-  const std::vector<Tuple> sorted =
-      map_list(unsorted, [&](const Tuple& values) { return exchange(values, positions, own); });
-
-  const auto write = [&](unsigned k) {
-    const Tuple item = map_list(sorted, [&](const Tuple& values) { return values[k]; });
-    const Value<> place = cast<Index>(bases[digit.of(item[0])] + cast(own[k], bases.type()));
-    writer(joined(joined({place, place}, item), item));
-  };
-  if_(tile.is_whole(), [&] {
-    for (unsigned k = 0; k < shape_.items; ++k) write(k);
-  }).else_([&] {
-    for (unsigned k = 0; k < shape_.items; ++k)
-      if_(workgroup_index() * shape_.size() + own[k] < extent(), [&] { write(k); });
+  std::vector<Tuple> sorted = {exchange(keys, positions, own)};
+  const Tuple places = make_list(shape_.items, [&](unsigned k) -> Value<> {
+    return cast<Index>(bases[digit.of(sorted[0][k])] + cast(own[k], bases.type()));
   });
+  const auto write = [&](const Function& writer) {
+    const auto write_item = [&](unsigned k) {
+      // A writer of one column ignores the others, and those that have not moved yet are zeros.
+      const Tuple item = make_list(reader.result_types().size(), [&](unsigned which) {
+        return which < sorted.size() ? sorted[which][k] : cast(0, reader.result_types()[which]);
+      });
+      writer(joined(joined({places[k], places[k]}, item), item));
+    };
+    if_(tile.is_whole(), [&] {
+      for (unsigned k = 0; k < shape_.items; ++k) write_item(k);
+    }).else_([&] {
+      for (unsigned k = 0; k < shape_.items; ++k)
+        if_(workgroup_index() * shape_.size() + own[k] < extent(), [&] { write_item(k); });
+    });
+  };
+  for (std::size_t which = 1; which < reader.result_types().size(); ++which) {
+    const Tuple values = column(which);
+    if (writers.size() > 1) write(writers[which - 1]);
+    sorted.push_back(exchange(values, positions, own));
+  }
+  write(writers.back());
 }
 
 }  // namespace treadle::primitives

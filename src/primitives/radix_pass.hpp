@@ -11,8 +11,9 @@ class RadixPasses {
  public:
   RadixPasses(Stream& stream, const Count& count, const std::vector<DType>& types, const SortOptions& options);
 
-  /// Moves the items in the order of `bits` bits of their keys from `shift`.
-  void run(const Function& reader, const Function& writer, unsigned shift, unsigned bits);
+  /// Moves the items in the order of `bits` bits of their keys from `shift`. There is one writer, or one for each of an
+  /// item's values, which are then written one after another.
+  void run(const Function& reader, const std::vector<Function>& writers, unsigned shift, unsigned bits);
 
  private:
   struct Digit {
@@ -27,8 +28,8 @@ class RadixPasses {
   /// Where a digit's entry for this workgroup's tile is: all tiles of one digit come before the next digit.
   Value<Index> entry_of(const Value<>& digit) const;
   void count_digits(const Function& reader, const Digit& digit);
-  void move_in_sequence(const Function& reader, const Function& writer, const Digit& digit) const;
-  void move_tile(const Function& reader, const Function& writer, const Digit& digit) const;
+  void move_in_sequence(const Function& reader, const std::vector<Function>& writers, const Digit& digit) const;
+  void move_tile(const Function& reader, const std::vector<Function>& writers, const Digit& digit) const;
 
   Stream& stream_;
   Count count_;

@@ -29,6 +29,16 @@ Place new_place(const Device& device, const std::vector<DType>& types, const Cou
   return place_of(map_list(types, [&](DType type) { return Buffer<>(device, type, count.capacity()); }), count);
 }
 
+std::vector<Function> writers_of(const Sink& sink, const Source& items) {
+  if (sink.columns().empty()) return {sink.writer("sort", items, items.types())};
+  return make_list(sink.columns().size(), [&](unsigned k) {
+    const Sink one_column = [&](const SinkItem& item) {
+      sink.columns()[k].view().unchecked().store(item.rank, item.result[k]);
+    };
+    return one_column.writer("sort", items, items.types());
+  });
+}
+
 /// The bit after the last that counts.
 unsigned checked_end_bit(const Source& items, const SortOptions& options) {
   const std::vector<DType> types = items.types();
@@ -61,9 +71,9 @@ void sort_items(Stream& stream, const Source& items, const Sink& sink, const Pla
     const unsigned steps_left = passes - 1 - pass + (copies ? 1 : 0);
     const unsigned shift = options.begin_bit + pass * digit_bits;
     const unsigned bits = std::min(end_bit - shift, digit_bits);
-    if (steps_left == 0) return radix.run(reader, last_writer, shift, bits);
+    if (steps_left == 0) return radix.run(reader, writers_of(sink, items), shift, bits);
     const Place& next = steps_left % 2 == 1 ? spare : home.value();
-    radix.run(reader, next.sink.writer("sort", items, types), shift, bits);
+    radix.run(reader, writers_of(next.sink, items), shift, bits);
     reader = next.source.reader();
   }
   transform(stream, spare.source, sink);

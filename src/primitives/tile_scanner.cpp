@@ -242,9 +242,12 @@ TileShape default_scan_shape(const DeviceProperties& device, const ScanJob& job)
   if (device.kind == DeviceKind::Cpu) return {1, std::bit_floor(32768 / words)};
   if (device.kind == DeviceKind::EmulatedGpu && device.target.is_wgsl())
     return {256, std::max(std::bit_floor(16 / words), 1U)};
-  // A bounded look-back costs more a tile, so with flags, which lengthen it further, tiles are larger.
-  const bool large = job.has_flags() && !device.forward_progress && device.target.max_workgroup_size >= 512;
-  return {large ? 512U : 256U, std::clamp(std::bit_floor(64 / words), 1U, 32U)};
+  // Measured on an H100. A bounded look-back costs more a tile, so with flags, which lengthen it further, tiles are
+  // large.
+  const std::uint32_t items = std::clamp(std::bit_floor(64 / words), 1U, 32U);
+  if (!job.has_flags()) return {words == 1 || !device.forward_progress ? 256U : 128U, items};
+  if (device.forward_progress || device.target.max_workgroup_size < 1024 || items == 1) return {256, items};
+  return job.reader.captures().buffers.size() > 1 ? TileShape{1024, items / 2} : TileShape{512, items};
 }
 
 std::unique_ptr<TileScanner> make_scanner(const DeviceProperties& device, const ScanJob& job, const TileShape& shape) {

@@ -103,15 +103,18 @@ Tuple workgroup_rank(const WorkgroupShape& shape, unsigned items, const std::fun
   if (!ranks_by_ballot(shape)) clear_words(marks.emplace(count), count, shape.threads);
   shared_barrier();
 
-  const auto counter_of = [&](unsigned k) { return local_index() / rank_stripe(shape) * digit_values + digit(k); };
-  const Tuple ranks = make_list(items, [&](unsigned k) -> Value<> {
-    if (marks) return count_by_marks(counters, marks->unchecked(), counter_of(k));
-    return count_by_ballot(counters, counter_of(k), digit(k));
+  // An item's rank and its counter's number share one register until the counters are ready.
+  const Tuple pending = make_list(items, [&](unsigned k) -> Value<> {
+    const RankWord value = digit(k);
+    const RankWord counter = local_index() / rank_stripe(shape) * digit_values + value;
+    const RankWord rank =
+        marks ? count_by_marks(counters, marks->unchecked(), counter) : count_by_ballot(counters, counter, value);
+    return opaque((rank << 16) + counter);
   });
   shared_barrier();
   counts_to_positions(shape, counters.unchecked(), on_digit);
   shared_barrier();
-  return make_list(items, [&](unsigned k) { return ranks[k] + counters.unchecked()[counter_of(k)]; });
+  return map_list(pending, [&](const Value<>& both) { return (both >> 16) + counters.unchecked()[both & 0xffff]; });
 }
 
 Exchange::Exchange(std::uint32_t threads, unsigned items, const Where& where)

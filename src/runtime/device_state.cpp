@@ -1,6 +1,7 @@
 #include "runtime/device_state.hpp"
 
 #include <charconv>
+#include <utility>
 
 #include "base/system.hpp"
 #include "base/text.hpp"
@@ -75,7 +76,7 @@ const CompiledKernel& DeviceState::compiled(const Kernel& kernel, const Variant&
   if (const auto found = compiled_.find(key); found != compiled_.end()) return found->second;
   // Other threads go on launching meanwhile. If one compiles the same kernel, the first to finish is kept.
   lock.unlock();
-  CompiledKernel fresh = compile(kernel.code(), variant);
+  CompiledKernel fresh = compile(kernel.code(), variant);  // NOLINT(misc-const-correctness): it is moved.
   lock.lock();
   return compiled_.try_emplace(key, std::move(fresh)).first->second;
 }
@@ -122,9 +123,8 @@ std::string DeviceState::message_of(std::uint32_t error_code) {
 
 void DeviceState::order_use(Block& block, const std::shared_ptr<backend::Queue>& queue) {
   std::unique_lock lock(mutex_);
-  const std::shared_ptr<backend::Queue> earlier = block.last_queue.lock();
-  if (earlier == queue) return;
-  block.last_queue = queue;
+  if (!block.last_queue.owner_before(queue) && !queue.owner_before(block.last_queue)) return;
+  const std::shared_ptr<backend::Queue> earlier = std::exchange(block.last_queue, queue).lock();
   lock.unlock();
   if (earlier) queue->follow(*earlier);
 }

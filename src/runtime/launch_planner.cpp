@@ -21,9 +21,11 @@ struct SegmentSpan {
 
 class LaunchPlanner {
  public:
-  LaunchPlanner(DeviceState& device, const Kernel& kernel, const Count& count, const Arguments& arguments,
-                std::span<const Footprint> footprints)
-      : device_(device),
+  LaunchPlanner(PlannedLaunch& planned, DeviceState& device, const Kernel& kernel, const Count& count,
+                const Arguments& arguments, std::span<const Footprint> footprints)
+      : planned_(planned),
+        variant_(planned.variant),
+        device_(device),
         target_(device.properties.target),
         kernel_(kernel),
         count_(count),
@@ -31,7 +33,7 @@ class LaunchPlanner {
         buffers_(arguments.buffers),
         footprints_(footprints) {}
 
-  void plan(PlannedLaunch& planned) {
+  void plan() {
     if (count_.capacity() > most_launch_items) {
       throw ArgumentError(concat(kernel_.code().name, ": a launch covers at most 2^48 items, not ", count_.capacity()));
     }
@@ -41,28 +43,28 @@ class LaunchPlanner {
         ceil_div(count_.capacity(), kernel_.code().workgroup_items), count_.on_device() ? 1 : 0);
     for (first_ = 0; first_ < workgroups; first_ = end_) {
       end_ = window_end(std::min(workgroups, first_ + device_.properties.max_dispatch));
-      add_dispatch(planned);
+      add_dispatch();
     }
   }
 
  private:
-  void add_dispatch(PlannedLaunch& planned) {
-    const std::vector<backend::Address> bindings = bind();
+  void add_dispatch() {
+    const std::vector<backend::Address>& bindings = bind();
     const CompiledKernel& compiled = device_.compiled(kernel_, variant_);
-    const std::size_t number = planned.dispatches.size();
-    backend::Dispatch& dispatch = planned.dispatches.emplace_back();
+    const std::size_t number = planned_.dispatches.size();
+    backend::Dispatch& dispatch = planned_.dispatches.emplace_back();
     dispatch.program = compiled.program.get();
     dispatch.workgroups = static_cast<std::uint32_t>(std::min(end_ - first_, grid_limit()));
     dispatch.buffers.reserve(compiled.bindings.size());
     for (const std::uint32_t binding : compiled.bindings) {
-      if (binding == variant_.bindings.back()) planned.error_word_uses.push_back({number, dispatch.buffers.size()});
+      if (binding == variant_.bindings.back()) planned_.error_word_uses.push_back({number, dispatch.buffers.size()});
       dispatch.buffers.push_back(bindings[binding]);
     }
     dispatch.parameters.reserve(compiled.parameters.size());
     for (const ir::Parameter& parameter : compiled.parameters) {
       const unsigned shift = parameter.upper_half ? 32 : 0;
       if (parameter.origin == ir::Origin::Argument) {
-        planned.param_uses.push_back(
+        planned_.param_uses.push_back(
             {arguments_.scalars[parameter.argument], number, dispatch.parameters.size(), shift, variant_.wide_index});
       }
       dispatch.parameters.push_back(value_of(parameter) >> shift);
@@ -73,7 +75,7 @@ class LaunchPlanner {
     const std::vector<ir::MemoryUse>& uses = kernel_.traced().uses;
     const auto written = [&](std::size_t k) { return k < uses.size() && uses[k].written; };
     std::uint64_t largest = round_up(count_.capacity(), kernel_.code().workgroup_items);
-    variant_.buffers.resize(buffers_.size());
+    variant_.buffers.assign(buffers_.size(), {});
     for (std::size_t k = 0; k < buffers_.size(); ++k) {
       largest = std::max(largest, buffers_[k].size);
       variant_.buffers[k].aligned = buffers_[k].offset % 16 == 0 || k >= uses.size() || !uses[k].wide;
@@ -87,6 +89,7 @@ class LaunchPlanner {
     }
     variant_.wide_index = largest >= 1ULL << 31 || kernel_.traced().has_wide_constant ||
                           target_.dialect == Dialect::C || device_.options.wide_index;
+    variant_.count_type.reset();
     if (const auto& on_device = count_.on_device()) variant_.count_type = on_device->type();
   }
 
@@ -118,11 +121,10 @@ class LaunchPlanner {
     return end;
   }
 
-  std::vector<backend::Address> bind() {
-    std::vector<backend::Address> bindings;
-    bindings.reserve(buffers_.size());
+  const std::vector<backend::Address>& bind() {
+    std::vector<backend::Address>& bindings = planned_.bindings;
+    bindings.clear();
     variant_.bindings.clear();
-    variant_.bindings.reserve(buffers_.size());
     for (std::size_t k = 0; k < buffers_.size(); ++k) {
       const Allocation& allocation = *buffers_[k].allocation;
       variant_.buffers[k].first_binding = static_cast<std::uint16_t>(variant_.bindings.size());
@@ -175,6 +177,8 @@ class LaunchPlanner {
     }
   }
 
+  PlannedLaunch& planned_;
+  Variant& variant_;
   DeviceState& device_;
   const Target& target_;
   const Kernel& kernel_;
@@ -182,7 +186,6 @@ class LaunchPlanner {
   const Arguments& arguments_;
   const std::vector<BufferRange>& buffers_;
   std::span<const Footprint> footprints_;
-  Variant variant_;
   std::uint64_t first_ = 0;  ///< The workgroups of the dispatch being planned.
   std::uint64_t end_ = 0;
 };
@@ -191,7 +194,7 @@ class LaunchPlanner {
 
 void plan_launch(PlannedLaunch& planned, DeviceState& device, const Kernel& kernel, const Count& count,
                  const Arguments& arguments, std::span<const Footprint> footprints) {
-  LaunchPlanner(device, kernel, count, arguments, footprints).plan(planned);
+  LaunchPlanner(planned, device, kernel, count, arguments, footprints).plan();
 }
 
 }  // namespace treadle

@@ -23,6 +23,10 @@ struct PlannedLaunch {
   std::vector<backend::Dispatch> dispatches;
   std::vector<ParamUse> param_uses;
   std::vector<ErrorWordUse> error_word_uses;
+
+  // The planner's own lists, kept here so that the next launch need not allocate them.
+  Variant variant;
+  std::vector<backend::Address> bindings;
 };
 
 /// Adds to `planned` the dispatches of a launch, which fit the device's grid and bindings, and compiles what each

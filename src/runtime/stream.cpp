@@ -52,7 +52,10 @@ Arguments bind_arguments(const Kernel::Traced& kernel, const std::vector<Stream:
   if (given.size() != kernel.declared_buffer.size()) {
     throw ArgumentError(concat(name, ": takes ", kernel.declared_buffer.size(), " arguments, not ", given.size()));
   }
-  Arguments arguments = kernel.arguments;
+  Arguments arguments;
+  // With room for the count and the error word.
+  arguments.buffers.reserve(kernel.arguments.buffers.size() + 2);
+  arguments = kernel.arguments;
   auto buffer = arguments.buffers.begin();
   auto scalar = arguments.scalars.begin();
   for (std::size_t k = 0; k < given.size(); ++k) {

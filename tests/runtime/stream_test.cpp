@@ -43,6 +43,19 @@ TEST_P(Streams, ScalarsOfEveryWidthArriveWhole) {
   EXPECT_EQ(stream.download(out), (std::vector<std::int64_t>{1, -100, -3, 10000000000, -(1LL << 50), 1LL << 40}));
 }
 
+TEST_P(Streams, AKernelMayUseAllOfTheSharedMemory) {
+  const std::uint64_t words = target.shared_bytes / 4;
+  const td::Kernel kernel("all_shared", {4}, [&](const td::Out<std::uint32_t>& out) {
+    const td::Shared<std::uint32_t> shared(words);
+    shared.store(words - 1 - td::local_index(), td::local_index());
+    td::barrier();
+    out.store(td::local_index(), shared[words - 4 + td::local_index()]);
+  });
+  const td::Buffer<std::uint32_t> items(device, 4);
+  stream.launch(kernel, 4, items);
+  EXPECT_EQ(stream.download(items), (std::vector<std::uint32_t>{3, 2, 1, 0}));
+}
+
 TEST_P(Streams, AKernelThatCannotBeBuiltFailsEachTimeAndWritesNothing) {
   const td::Kernel kernel("too_large", [&](const td::Out<std::uint32_t>& out) {
     const td::Shared<std::uint32_t> shared(target.shared_bytes / 4 + 1);

@@ -31,10 +31,7 @@ void record_cuda(const td::ir::Function& kernel, td::Target target, const td::Va
 
 /// A comment that holds, as JSON, the WebGPU limits that a pipeline of the kernel needs.
 std::string needed_limits(const td::ir::Function& lowered) {
-  std::uint64_t shared_bytes = 0;
-  for (const td::ir::Memory& memory : lowered.memories) {
-    if (memory.space == td::ir::Space::Shared) shared_bytes += td::round_up(memory.count * size_of(memory.type), 16);
-  }
+  const std::uint64_t shared_bytes = td::ir::bytes_in(lowered, td::ir::Space::Shared);
   const auto bindings = std::ranges::count(lowered.memories, td::ir::Space::Buffer, &td::ir::Memory::space);
   return td::concat(R"(// {"maxComputeWorkgroupSizeX": )", lowered.workgroup_size,
                     R"(, "maxComputeWorkgroupStorageSize": )", shared_bytes, R"(, "maxStorageBuffersPerShaderStage": )",

@@ -52,17 +52,25 @@ TEST(CudaHeaders, RenameNoSymbolButTheOneThatOlderDriversNeed) {
   EXPECT_EQ(renamed, std::vector<std::string>());
 }
 
+TEST(CudaHeaders, LayOutAKernelNodeTheSameWay) {
+  EXPECT_EQ(sizeof(cuda::KernelNodeParams), sizeof(CUDA_KERNEL_NODE_PARAMS));
+  EXPECT_EQ(offsetof(cuda::KernelNodeParams, block), offsetof(CUDA_KERNEL_NODE_PARAMS, blockDimX));
+  EXPECT_EQ(offsetof(cuda::KernelNodeParams, shared_bytes), offsetof(CUDA_KERNEL_NODE_PARAMS, sharedMemBytes));
+  EXPECT_EQ(offsetof(cuda::KernelNodeParams, arguments), offsetof(CUDA_KERNEL_NODE_PARAMS, kernelParams));
+}
+
 TEST(CudaHeaders, GiveEachConstantTheSameValue) {
   EXPECT_EQ(CUDA_SUCCESS, 0);
   EXPECT_EQ(NVRTC_SUCCESS, 0);
   EXPECT_EQ(cuda::out_of_memory, CUDA_ERROR_OUT_OF_MEMORY);
   EXPECT_EQ(cuda::stream_non_blocking, CU_STREAM_NON_BLOCKING);
+  EXPECT_EQ(cuda::max_dynamic_shared_bytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
   EXPECT_EQ(cuda::event_without_timing, CU_EVENT_DISABLE_TIMING);
 
   using enum cuda::Attribute;
   const std::vector<std::pair<cuda::Attribute, int>> attributes = {
       {MaxThreadsPerBlock, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK},
-      {MaxSharedMemoryPerBlock, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK},
+      {MaxSharedMemoryPerBlockOptin, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN},
       {WarpSize, CU_DEVICE_ATTRIBUTE_WARP_SIZE},
       {MultiprocessorCount, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT},
       {MaxThreadsPerMultiprocessor, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR},

@@ -12,4 +12,7 @@ std::string generate_source(const ir::Function& lowered, Dialect dialect);
 /// The kernel's symbol in that text: the letters and digits of its name, behind a prefix.
 std::string entry_point(const ir::Function& function);
 
+/// The shared memory that a launch of a CUDA kernel must supply: 0 unless it has more than can be declared in its text.
+std::uint64_t dynamic_shared_bytes(const ir::Function& lowered);
+
 }  // namespace treadle

@@ -127,6 +127,10 @@ struct MemoryUse {
 };
 std::vector<MemoryUse> memory_uses(const Function& function);
 
+/// The size of all the arrays in a space, each rounded up to 16 bytes.
+std::uint64_t bytes_in(const Function& function, Space space);
+inline std::uint64_t padded_bytes(const Memory& array) { return (array.count * size_of(array.type) + 15) / 16 * 16; }
+
 /// A hash of the structure, without the name and the source lines.
 Digest digest_of(const Function& function);
 

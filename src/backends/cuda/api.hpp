@@ -13,16 +13,17 @@ using DevicePointer = unsigned long long;
 
 constexpr Status out_of_memory = 2;
 constexpr unsigned stream_non_blocking = 1;
+constexpr int max_dynamic_shared_bytes = 8;  ///< An attribute of a function.
 constexpr unsigned event_without_timing = 2;
 
 enum class Attribute : int {  // NOLINT(performance-enum-size): the driver takes an int.
   MaxThreadsPerBlock = 1,
-  MaxSharedMemoryPerBlock = 8,
   WarpSize = 10,
   MultiprocessorCount = 16,
   MaxThreadsPerMultiprocessor = 39,
   ComputeCapabilityMajor = 75,
   ComputeCapabilityMinor = 76,
+  MaxSharedMemoryPerBlockOptin = 97,
 };
 
 /// CUDA_KERNEL_NODE_PARAMS_v2.
@@ -49,8 +50,8 @@ struct KernelNodeParams {
   ROW(cuDeviceTotalMem_v2, std::size_t*, int)                                                                       \
   ROW(cuDevicePrimaryCtxRetain, Handle*, int)                                                                       \
   ROW(cuDevicePrimaryCtxRelease_v2, int)                                                                            \
-  ROW(cuCtxPushCurrent_v2, Handle)                                                                                  \
-  ROW(cuCtxPopCurrent_v2, Handle*)                                                                                  \
+  ROW(cuCtxSetCurrent, Handle)                                                                                      \
+  ROW(cuCtxGetCurrent, Handle*)                                                                                     \
   ROW(cuCtxSynchronize)                                                                                             \
   ROW(cuMemAlloc_v2, DevicePointer*, std::size_t)                                                                   \
   ROW(cuMemFree_v2, DevicePointer)                                                                                  \
@@ -63,6 +64,7 @@ struct KernelNodeParams {
   ROW(cuModuleGetFunction, Handle*, Handle, const char*)                                                            \
   ROW(cuLaunchKernel, Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Handle, void**, \
       void**)                                                                                                       \
+  ROW(cuFuncSetAttribute, Handle, int, int)                                                                         \
   ROW(cuGraphCreate, Handle*, unsigned)                                                                             \
   ROW(cuGraphDestroy, Handle)                                                                                       \
   ROW(cuGraphAddKernelNode_v2, Handle*, Handle, const Handle*, std::size_t, const KernelNodeParams*)                \

@@ -28,7 +28,7 @@ class CudaDriver : public backend::Driver {
     properties.target = {.dialect = Dialect::Cuda,
                          .subgroup_size = attribute(Attribute::WarpSize),
                          .max_workgroup_size = attribute(Attribute::MaxThreadsPerBlock),
-                         .shared_bytes = attribute(Attribute::MaxSharedMemoryPerBlock)};
+                         .shared_bytes = attribute(Attribute::MaxSharedMemoryPerBlockOptin)};
     std::size_t bytes = 0;
     check(driver().cuDeviceTotalMem_v2(&bytes, device_), "describe the device");
     properties.memory_bytes = bytes;
@@ -46,7 +46,7 @@ class CudaDriver : public backend::Driver {
     const auto capability = static_cast<int>(10 * attribute(Attribute::ComputeCapabilityMajor) +
                                              attribute(Attribute::ComputeCapabilityMinor));
     const std::string cubin = cache(cubin_key(source, capability), [&] { return compile_cubin(source, capability); });
-    return std::make_unique<CudaProgram>(context_, cubin, entry_point(lowered), lowered.workgroup_size);
+    return std::make_unique<CudaProgram>(context_, cubin, lowered);
   }
 
   std::unique_ptr<backend::Queue> make_queue() override { return cuda::make_queue(context_); }

@@ -2,20 +2,28 @@
 #pragma once
 
 #include "backends/cuda/api.hpp"
+#include "treadle/codegen/source.hpp"
 #include "treadle/runtime/backend.hpp"
 
 namespace treadle::cuda {
 
-/// Makes a context current for a scope, and leaves the application's own as it was.
+/// Makes a context current for a scope, and leaves any other that the application had. A thread that had none keeps
+/// this one, as it would after a call to the CUDA runtime, which makes the next scope free.
 class Current {
  public:
-  explicit Current(Handle context) { driver().cuCtxPushCurrent_v2(context); }
+  explicit Current(Handle context) {
+    driver().cuCtxGetCurrent(&other_);
+    if (other_ != context) driver().cuCtxSetCurrent(context);
+    if (other_ == context) other_ = nullptr;
+  }
   Current(const Current&) = delete;
   Current& operator=(const Current&) = delete;
   ~Current() {
-    Handle popped = nullptr;
-    driver().cuCtxPopCurrent_v2(&popped);
+    if (other_ != nullptr) driver().cuCtxSetCurrent(other_);
   }
+
+ private:
+  Handle other_ = nullptr;
 };
 
 struct CudaStorage : backend::Storage {
@@ -34,11 +42,15 @@ struct CudaStorage : backend::Storage {
 };
 
 struct CudaProgram : backend::Program {
-  CudaProgram(Handle context, const std::string& cubin, const std::string& symbol, unsigned threads)
-      : context(context), threads(threads) {
+  CudaProgram(Handle context, const std::string& cubin, const ir::Function& lowered)
+      : context(context),
+        threads(lowered.workgroup_size),
+        shared_bytes(static_cast<unsigned>(dynamic_shared_bytes(lowered))) {
     const Current current(context);
     check(driver().cuModuleLoadData(&module, cubin.data()), "load a kernel");
-    check(driver().cuModuleGetFunction(&function, module, symbol.c_str()), "find a kernel");
+    check(driver().cuModuleGetFunction(&function, module, entry_point(lowered).c_str()), "find a kernel");
+    check(driver().cuFuncSetAttribute(function, max_dynamic_shared_bytes, static_cast<int>(shared_bytes)),
+          "reserve shared memory");
   }
   ~CudaProgram() override {
     const Current current(context);
@@ -47,6 +59,7 @@ struct CudaProgram : backend::Program {
 
   Handle context;
   unsigned threads;
+  unsigned shared_bytes;
   Handle module = nullptr;
   Handle function = nullptr;
 };
@@ -65,7 +78,8 @@ struct KernelArguments {
     pointers.clear();
     for (std::uint64_t& value : values) pointers.push_back(&value);
     const auto& program = *static_cast<const CudaProgram*>(dispatch.program);
-    return {program.function, {dispatch.workgroups, 1, 1}, {program.threads, 1, 1}, 0, pointers.data()};
+    return {
+        program.function, {dispatch.workgroups, 1, 1}, {program.threads, 1, 1}, program.shared_bytes, pointers.data()};
   }
 
   std::vector<std::uint64_t> values;

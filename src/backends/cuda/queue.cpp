@@ -40,8 +40,8 @@ class CudaQueue : public backend::Queue {
   void launch(const backend::Dispatch& dispatch) override {
     const KernelNodeParams kernel = arguments_.set(dispatch);
     const Current current(context_);
-    check(api_.cuLaunchKernel(kernel.function, kernel.grid[0], 1, 1, kernel.block[0], 1, 1, 0, stream_,
-                              kernel.arguments, nullptr),
+    check(api_.cuLaunchKernel(kernel.function, kernel.grid[0], 1, 1, kernel.block[0], 1, 1, kernel.shared_bytes,
+                              stream_, kernel.arguments, nullptr),
           "launch a kernel");
   }
 

@@ -121,11 +121,9 @@ std::string DeviceState::message_of(std::uint32_t error_code) {
   return found == messages_.end() ? "a kernel wrote outside its buffers" : found->second;
 }
 
-void DeviceState::order_use(Block& block, const std::shared_ptr<backend::Queue>& queue) {
-  std::unique_lock lock(mutex_);
+void order_use(Block& block, const std::shared_ptr<backend::Queue>& queue) {
   if (!block.last_queue.owner_before(queue) && !queue.owner_before(block.last_queue)) return;
   const std::shared_ptr<backend::Queue> earlier = std::exchange(block.last_queue, queue).lock();
-  lock.unlock();
   if (earlier) queue->follow(*earlier);
 }
 

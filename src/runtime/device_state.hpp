@@ -29,9 +29,8 @@ class DeviceState {
 
   std::string message_of(std::uint32_t error_code);
 
-  /// Makes `queue` wait for work on the block from any other.
-  void order_use(Block& block, const std::shared_ptr<backend::Queue>& queue);
-
+  /// Held from order_use() until the work is on its queue. Otherwise another stream could follow that queue too soon.
+  std::mutex submitting;
   const std::unique_ptr<backend::Driver> driver;
   const DeviceOptions options;
   DeviceProperties properties;
@@ -51,6 +50,9 @@ class DeviceState {
   std::unordered_map<Digest, Kernel, Digest::Hash> traced_;
   std::unordered_map<std::uint32_t, std::string> messages_;
 };
+
+/// Makes `queue` wait for work on the block from any other. The caller holds DeviceState::submitting.
+void order_use(Block& block, const std::shared_ptr<backend::Queue>& queue);
 
 /// A block on loan from its device's pool.
 class Allocation {

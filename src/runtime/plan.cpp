@@ -63,7 +63,8 @@ void Plan::replay(Stream& stream, const std::vector<Setting>& settings) const {
   for (const ParamUse& use : work.param_uses) {
     work.dispatches[use.dispatch].parameters[use.position] = value_in_replay(use, settings).bits >> use.shift;
   }
-  for (const auto& allocation : state_->recording.allocations) target.shared.order_use(allocation->block, target.queue);
+  const std::scoped_lock in_order(target.shared.submitting);
+  for (const auto& allocation : state_->recording.allocations) order_use(allocation->block, target.queue);
   target.report_failures_of(work);
   state_->sequence->run(*target.queue, work.dispatches);
   target.shared.launches += state_->recording.launches;

@@ -24,7 +24,8 @@ template <class Byte, class Transfer>
 void transfer_pieces(StreamState& stream, std::string_view caller, const BufferRange& buffer, std::span<Byte> host,
                      const Transfer& transfer) {
   stream.require_running(caller);
-  stream.use(buffer, caller);
+  stream.accept(buffer, caller);
+  stream.order({&buffer, 1});
   if (host.size() != buffer.bytes()) {
     throw ArgumentError(
         concat(caller, ": the buffer has ", buffer.bytes(), " bytes and the host's side ", host.size()));
@@ -101,8 +102,8 @@ void Stream::read_bytes(const Buffer<>& from, std::span<std::byte> bytes) {
 void Stream::copy(const Buffer<>& to, const Buffer<>& from) {
   const BufferRange& target = to.range();
   const BufferRange& origin = from.range();
-  state_->use(target, "copy");
-  state_->use(origin, "copy");
+  state_->accept(target, "copy");
+  state_->accept(origin, "copy");
   if (to.type() != from.type() || to.size() != from.size()) {
     throw ArgumentError(concat("copy: from ", from.size(), " items of ", name_of(from.type()), " to ", to.size(),
                                " of ", name_of(to.type())));
@@ -113,6 +114,7 @@ void Stream::copy(const Buffer<>& to, const Buffer<>& from) {
       (alignment > 1 && target.allocation == origin.allocation)) {
     return copy_by_kernel(*this, to, from);
   }
+  const auto in_order = state_->order(std::array{target, origin});
   for (std::uint64_t done = 0; done < to.bytes();) {
     const std::uint64_t piece = std::min(piece_size(target, done), piece_size(origin, done));
     state_->queue->copy(address_in(target, done), address_in(origin, done), piece);

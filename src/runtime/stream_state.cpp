@@ -8,7 +8,7 @@ namespace treadle {
 
 StreamState::StreamState(const Device& device)
     : device(device), shared(*device.state()), queue(shared.driver->make_queue()), error_word_(device, 1) {
-  use(error_word_.range(), "Stream");
+  order({&error_word_.range(), 1});
   clear_error_word();
 }
 
@@ -20,24 +20,26 @@ StreamState::~StreamState() {
   }
 }
 
-void StreamState::use(const BufferRange& buffer, std::string_view caller) {
+void StreamState::accept(const BufferRange& buffer, std::string_view caller) const {
   if (!buffer.allocation) throw ArgumentError(concat(caller, ": a Buffer is used before it was allocated"));
   if (buffer.allocation->device.get() != &shared) {
     const std::string& owner = buffer.allocation->device->properties.name;
     throw ArgumentError(concat(caller, ": a buffer belongs to ", owner, " and the stream to ",
                                owner == device.name() ? "another opening of " : "", device.name()));
   }
-  if (recording != nullptr) {
-    find_or_append(recording->allocations, buffer.allocation);
-  } else {
-    shared.order_use(buffer.allocation->block, queue);
-  }
+  if (recording != nullptr) find_or_append(recording->allocations, buffer.allocation);
+}
+
+std::unique_lock<std::mutex> StreamState::order(std::span<const BufferRange> buffers) const {
+  std::unique_lock lock(shared.submitting);
+  for (const BufferRange& buffer : buffers) order_use(buffer.allocation->block, queue);
+  return lock;
 }
 
 void StreamState::launch(const Kernel& kernel, const Count& count, Arguments arguments,
                          std::span<const Footprint> footprints) {
   if (const auto& on_device = count.on_device()) arguments.buffers.push_back(on_device->range());
-  for (const BufferRange& buffer : arguments.buffers) use(buffer, kernel.code().name);
+  for (const BufferRange& buffer : arguments.buffers) accept(buffer, kernel.code().name);
   arguments.buffers.push_back(error_word_.range());
 
   if (recording != nullptr) {
@@ -52,6 +54,7 @@ void StreamState::launch(const Kernel& kernel, const Count& count, Arguments arg
   // Every dispatch is compiled before the first runs, so a launch that is refused has written nothing.
   plan_launch(planned_, shared, kernel, count, arguments, footprints);
   report_failures_of(planned_);
+  const auto in_order = order(arguments.buffers);
   for (const backend::Dispatch& dispatch : planned_.dispatches) queue->launch(dispatch);
   ++shared.launches;
 }

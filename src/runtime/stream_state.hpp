@@ -20,8 +20,12 @@ class StreamState {
   StreamState& operator=(const StreamState&) = delete;
   ~StreamState();
 
-  /// Checks that the buffer is of this device, and orders the queue after other streams' work on it.
-  void use(const BufferRange& buffer, std::string_view caller);
+  /// Checks that the buffer is of this device. A recording also keeps it.
+  void accept(const BufferRange& buffer, std::string_view caller) const;
+
+  /// Orders the queue after other streams' work on the buffers. Work that is queued without waiting for it must be
+  /// queued before the lock is released.
+  std::unique_lock<std::mutex> order(std::span<const BufferRange> buffers) const;
 
   /// `arguments` are those of the kernel's code, with a footprint for each buffer.
   void launch(const Kernel& kernel, const Count& count, Arguments arguments, std::span<const Footprint> footprints);

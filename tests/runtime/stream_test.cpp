@@ -56,6 +56,26 @@ TEST_P(Streams, AKernelMayUseAllOfTheSharedMemory) {
   EXPECT_EQ(stream.download(items), (std::vector<std::uint32_t>{3, 2, 1, 0}));
 }
 
+TEST_P(Streams, AWriteFollowsAReaderThatWasCompilingWhileAnotherRead) {
+  std::function<void()> meanwhile;
+  const td::Device own = support::open_device(GetParam(), {.on_compile = [&](const auto&, const auto&, const auto&) {
+                                                if (const auto action = std::exchange(meanwhile, nullptr)) action();
+                                              }});
+  const td::Kernel late_read("late_read", {1},
+                             [](const td::InOut<std::uint32_t>& in, const td::Out<std::uint32_t>& out) {
+                               td::for_(0, 60000, [&](const td::Value<>&) { in.atomic_add(1, 1); });
+                               out.store(0, in.atomic_load(0));
+                             });
+  td::Stream first(own);
+  td::Stream second(own);
+  const td::Buffer<std::uint32_t> in = second.upload(std::vector{1U, 0U});
+  const td::Buffer<std::uint32_t> out(own, 1);
+  meanwhile = [&] { second.download(in); };
+  first.launch(late_read, 1, in, out);
+  second.write(in, std::vector{2U, 0U});
+  EXPECT_EQ(first.download(out)[0], 1);
+}
+
 TEST_P(Streams, AKernelThatCannotBeBuiltFailsEachTimeAndWritesNothing) {
   const td::Kernel kernel("too_large", [&](const td::Out<std::uint32_t>& out) {
     const td::Shared<std::uint32_t> shared(target.shared_bytes / 4 + 1);

@@ -47,9 +47,11 @@ void KernelCall::add_function(const Function& function, const Footprint& of_firs
   for (const Param& param : captures.scalars) add(param);
 }
 
-void KernelCall::launch(Stream& stream, const Count& count, const Workgroup& workgroup, const Body& body) {
+void KernelCall::launch(Stream& stream, const Count& count, const Workgroup& workgroup, const Body& body,
+                        const Where& where) {
   DeviceState& device = stream.state().shared;
-  const Digest key = Digest(key_).add(workgroup.threads).add(workgroup.items).add(workgroup.residents);
+  Digest key = Digest(key_).add(workgroup.threads).add(workgroup.items).add(workgroup.residents);
+  key.add(std::bit_cast<std::uintptr_t>(where.file_name())).add(where.line()).add(where.column());
   std::optional<Kernel> kernel = device.find_traced(key);
   if (!kernel || device.properties.target.dialect == Dialect::Ir) {
     const Kernel fresh(arguments_, std::string(name_), workgroup, body);

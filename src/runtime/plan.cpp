@@ -37,6 +37,8 @@ Plan::Plan(const Device& device, const std::function<void(Stream&)>& record) : s
   Stream recorder(device);
   recorder.state().recording = &recording;
   record(recorder);
+  if (recording.launches == 0)
+    throw ArgumentError("Plan: nothing was recorded; launch on the stream that it passes in");
   for (const auto& allocation : recording.allocations) {
     if (allocation.use_count() == 1) state_->scratch_bytes += allocation->block.bytes;
   }

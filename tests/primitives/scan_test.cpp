@@ -189,6 +189,8 @@ TEST_P(Scan, RefusesBadArgumentsBeforeItWrites) {
   EXPECT_TRUE(refuses("u32 and the output holds f32", items, td::Buffer<float>(device, 100)));
   EXPECT_TRUE(refuses("overlaps", items.slice(0, 50), items.slice(1, 50)));
   EXPECT_TRUE(refuses("overlaps", td::Source(items).filter([](auto v) { return v > 0; }), items));
+  const td::Source counted = td::Source(items.slice(50)).first({items.slice(0, 1), 50});
+  EXPECT_TRUE(refuses("source's count", counted, items.slice(0, 50)));
   EXPECT_TRUE(refuses("belongs to", td::Buffer<std::uint32_t>(td::Device("interpreter"), 100), items));
   EXPECT_TRUE(same_items(stream.download(items), std::vector<std::uint32_t>(100, 7)));
 }

@@ -52,8 +52,10 @@ TEST_P(Plan, GivesEachQueuedReplayItsOwnScalars) {
   EXPECT_TRUE(support::throws<td::ArgumentError>("does not use", [&] { plan.replay(stream, {{td::Param(7), 1}}); }));
 }
 
-TEST_P(Plan, RefusesToRecordARead) {
+TEST_P(Plan, RefusesToRecordAReadOrNothing) {
   const td::Buffer<float> items(device, 4);
+  EXPECT_TRUE(support::throws<td::ArgumentError>(
+      "nothing was recorded", [&] { td::Plan(device, [&](td::Stream&) { td::fill(stream, items, 0); }); }));
   EXPECT_TRUE(support::throws<td::ArgumentError>(
       "records only", [&] { td::Plan(device, [&](td::Stream& recorder) { recorder.download(items); }); }));
 }

@@ -76,6 +76,13 @@ TEST_P(Streams, AWriteFollowsAReaderThatWasCompilingWhileAnotherRead) {
   EXPECT_EQ(first.download(out)[0], 1);
 }
 
+TEST_P(Streams, KernelCallsOfOneNameFromTwoPlacesKeepTheirOwnBodies) {
+  const td::Buffer<std::uint32_t> item(device, 1);
+  td::KernelCall("put").with(item).launch(stream, 1, {1}, [&] { item.store(0, 7); });
+  td::KernelCall("put").with(item).launch(stream, 1, {1}, [&] { item.store(0, 8); });
+  EXPECT_EQ(stream.download(item)[0], 8);
+}
+
 TEST_P(Streams, AKernelThatCannotBeBuiltFailsEachTimeAndWritesNothing) {
   const td::Kernel kernel("too_large", [&](const td::Out<std::uint32_t>& out) {
     const td::Shared<std::uint32_t> shared(target.shared_bytes / 4 + 1);

@@ -6,7 +6,7 @@
 namespace treadle {
 
 /// One launch of a kernel that is written for any type and any caller's function. The call lists all that the body
-/// depends on, and the body is traced only the first time that a device sees that combination.
+/// depends on, and the body is traced only the first time that a device sees that combination at that call site.
 ///
 ///     KernelCall("scale").with(x, factor).launch(stream, x.size(), {}, [&] {
 ///       x.store(global_index(), x[global_index()] * factor.get());
@@ -31,7 +31,8 @@ class KernelCall {
   /// Adds a function whose first input is always one of the workgroup's own items, or within `halo` of them.
   KernelCall& streaming(const Function& function, std::uint64_t halo = 0);
 
-  void launch(Stream& stream, const Count& count, const Workgroup& workgroup, const Body& body);
+  void launch(Stream& stream, const Count& count, const Workgroup& workgroup, const Body& body,
+              const Where& where = Where::current());
 
  private:
   void add(const Buffer<>& buffer) { add_buffer(buffer.range(), {}); }

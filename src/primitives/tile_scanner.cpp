@@ -20,21 +20,11 @@ class SequentialScanner : public TileScanner {
   }
 
   Tuple total_of(const Value<Index>& tile) override {
-    TupleVar total(constants(job_.identity()));
-    for_each_in_tile(tile_size_, tile, [&](const Value<>& index) {
-      total.set(job_.combine(total.get(), job_.state_of(item_at(index))));
-    });
-    return total.get();
+    return walk(tile, constants(job_.identity()), [](const Value<>&, const Tuple&, const Tuple&) {});
   }
 
-  // Floats keep the prefix out of the running state, where it would swamp small items.
   void write(const Tuple& prefix) override {
-    const bool apart = std::ranges::any_of(types_of(prefix), is_float);
-    TupleVar running(apart ? constants(job_.identity()) : prefix);
-    for_each_in_tile(tile_size_, tile_, [&](const Value<>& index) {
-      const Tuple item = item_at(index);
-      const Tuple before = apart ? job_.combine(prefix, running.get()) : running.get();
-      running.set(job_.combine(running.get(), job_.state_of(item)));
+    walk(tile_, prefix, [&](const Value<>& index, const Tuple& item, const Tuple& before) {
       const Tuple values = job_.writer_values(item, before);
       if (!job_.compacts) return void(job_.writer(joined({index, index}, values)));
       if_(item.back(), [&] { job_.writer(joined({cast<Index>(before.back()), index}, values)); });
@@ -42,6 +32,28 @@ class SequentialScanner : public TileScanner {
   }
 
  private:
+  using Visit = std::function<void(const Value<>& index, const Tuple& item, const Tuple& before)>;
+
+  /// Visits the tile's items with the state before each, and gives the state after the last. A long running sum of
+  /// floats would swamp its items, so those start afresh in each short block.
+  Tuple walk(const Value<Index>& tile, const Tuple& prefix, const Visit& visit) const {
+    const bool in_blocks = std::ranges::any_of(types_of(prefix), is_float);
+    const std::uint64_t block_size = in_blocks ? std::min<std::uint64_t>(tile_size_, 128) : tile_size_;
+    const Tuple identity = constants(job_.identity());
+    TupleVar blocks(identity);
+    for_({0, cast<Index>(tile_size_ / block_size), 1, Unroll::Never}, [&](const Value<Index>& block) {
+      const Tuple base = job_.combine(prefix, blocks.get());
+      TupleVar running(in_blocks ? identity : base);
+      for_each_in_tile(block_size, tile * (tile_size_ / block_size) + block, [&](const Value<>& index) {
+        const Tuple item = item_at(index);
+        visit(index, item, in_blocks ? job_.combine(base, running.get()) : running.get());
+        running.set(job_.combine(running.get(), job_.state_of(item)));
+      });
+      blocks.set(in_blocks ? job_.combine(blocks.get(), running.get()) : running.get());
+    });
+    return in_blocks ? job_.combine(prefix, blocks.get()) : blocks.get();
+  }
+
   Tuple item_at(const Value<>& index) const {
     Tuple item = job_.flagged({job_.reader({index})}, index)[0];
     if (job_.flags_last()) item.back() = item.back() || index == extent() - 1;

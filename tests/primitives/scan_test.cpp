@@ -144,6 +144,12 @@ TEST_P(Scan, WorksInPlaceAndOnUnalignedSlices) {
   EXPECT_TRUE(same_items(stream.download(buffer), expected));
 }
 
+TEST_P(Scan, DoesNotLetALongFloatSumSwampItsItems) {
+  const td::Buffer<float> sums(device, 65536);
+  td::inclusive_scan(stream, stream.upload(std::vector(sums.size(), 0.1F)), sums);
+  EXPECT_NEAR(stream.download(sums).back(), 6553.6, 0.03);
+}
+
 TEST_P(Scan, RepeatableFloatsHaveTheSameBitsEveryTime) {
   const td::Buffer<float> x = stream.upload(random_items<float>(200000));
   const td::Buffer<float> sums(device, x.size());

@@ -32,7 +32,9 @@ function(treadle_add_folders target)
 endfunction()
 
 add_subdirectory(src)
-add_subdirectory(examples)
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(examples)
+endif()
 
 # The library looks beside itself for the NVRTC that `make` installs on a machine without the CUDA toolkit.
 file(GLOB installed_nvrtc "${PROJECT_SOURCE_DIR}/.deps/nvrtc/lib*")

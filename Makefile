@@ -8,6 +8,8 @@
 # CMAKE_FLAGS is passed to the configure step.
 
 FILE ?= build/lib/libtreadle.so
+# A dollar sign in the name is part of it.
+override FILE := $(value FILE)
 export FILE
 export CMAKE_CXX_COMPILER_LAUNCHER ?= ccache
 

@@ -5,6 +5,8 @@ treadle_add_folders(treadle passes lang runtime codegen ir base primitives algor
 target_include_directories(treadle PUBLIC "${PROJECT_SOURCE_DIR}/include" PRIVATE .)
 target_compile_features(treadle PUBLIC cxx_std_20)
 target_compile_options(treadle PRIVATE -fno-semantic-interposition -fvisibility-inlines-hidden)
+# A parent project that names no build type would otherwise get an unoptimised compiler and interpreter.
+target_compile_options(treadle PRIVATE $<$<CONFIG:>:-O2>)
 
 find_package(Threads REQUIRED)
 target_link_libraries(treadle PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

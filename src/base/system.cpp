@@ -41,6 +41,8 @@ void* Library::symbol(const char* name) const {
   return address;
 }
 
+std::filesystem::path temporary_root() { return environment("TMPDIR").value_or("/tmp"); }
+
 TemporaryFolder::TemporaryFolder(const std::filesystem::path& parent) {
   std::string pattern = parent / "treadle-XXXXXX";
   if (mkdtemp(pattern.data()) == nullptr) {

@@ -33,10 +33,13 @@ class Library {
   std::shared_ptr<void> handle_;
 };
 
+/// TMPDIR, or /tmp.
+std::filesystem::path temporary_root();
+
 /// A new private folder, removed with its contents on destruction.
 class TemporaryFolder {
  public:
-  explicit TemporaryFolder(const std::filesystem::path& parent = std::filesystem::temp_directory_path());
+  explicit TemporaryFolder(const std::filesystem::path& parent = temporary_root());
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
   ~TemporaryFolder();

@@ -18,9 +18,13 @@ std::vector<std::string> compiler_command() {
 /// Its predefined macros hold the compiler's version and every feature of this processor that it may use.
 const Digest& compiler_identity() {
   static const Digest identity = [] {
-    const auto macros = system::run_process(joined(compiler_command(), {"-E", "-dM", "-x", "c", "-"}));
-    if (!macros.succeeded) throw DeviceError(concat("the C compiler does not run (", macros.output, ")"));
-    return Digest().add(join(compiler_command())).add(macros.output);
+    try {
+      const auto macros = system::run_process(joined(compiler_command(), {"-E", "-dM", "-x", "c", "-"}));
+      if (!macros.succeeded) throw DeviceError(concat("the C compiler does not run (", macros.output, ")"));
+      return Digest().add(join(compiler_command())).add(macros.output);
+    } catch (const std::system_error& error) {
+      throw DeviceError(concat("TMPDIR: ", error.what()));
+    }
   }();
   return identity;
 }

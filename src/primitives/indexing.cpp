@@ -37,7 +37,7 @@ void check_fixed_widths(std::string_view caller, const Source& source) {
 }
 
 void check_same_device(std::string_view caller, Stream& stream, const Function& function) {
-  for (const BufferRange& buffer : function.captures().buffers) stream.state().use(buffer, caller);
+  for (const BufferRange& buffer : function.captures().buffers) stream.state().accept(buffer, caller);
 }
 
 void check_unread(std::string_view caller, const Buffer<>& written, const Source& source) {

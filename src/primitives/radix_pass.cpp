@@ -38,7 +38,7 @@ TileShape sort_shape(const Device& handle, const Count& count, const std::vector
   const std::uint32_t threads = target.subgroup_size >= 32 && target.shared_bytes >= 32 << 10 ? 256 : 128;
   const std::uint64_t spare =
       target.shared_bytes - rank_shared_bytes({threads, target.subgroup_size}) - 8ULL * digit_values;
-  const std::uint64_t items = std::min<std::uint64_t>({spare / 4 / threads, 64 / (words + 1), 16});
+  const auto items = std::min<std::uint64_t>({spare / 4 / threads, 64 / (words + 1), 16});
   return {threads, static_cast<std::uint32_t>(std::max<std::uint64_t>(items / 4 * 4, 2))};
 }
 

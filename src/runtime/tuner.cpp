@@ -145,7 +145,7 @@ TuningReport Tuner::tune(Stream& stream, std::uint64_t size, const std::vector<P
     throw ArgumentError(concat(name_, ": tuning takes candidates, work to run and outputs to compare"));
   }
   stream.state().require_running(name_);
-  for (const Buffer<>& output : trial.outputs) stream.state().use(output.range(), name_);
+  for (const Buffer<>& output : trial.outputs) stream.state().accept(output.range(), name_);
   // A failure of earlier work is the caller's to see, and no candidate's fault.
   stream.synchronize();
 

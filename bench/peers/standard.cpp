@@ -19,7 +19,8 @@ using Algorithm = std::size_t (*)(const Columns& in, Columns& out);
 template <class T>
 std::size_t scan_as(const Columns& in, Columns& out) {
   const auto* items = reinterpret_cast<const T*>(in[0].data());
-  std::inclusive_scan(items, items + 4 * in[0].size() / sizeof(T), reinterpret_cast<T*>(out[0].data()));
+  const std::size_t count = 4 * in[0].size() / sizeof(T);
+  std::inclusive_scan(items, items + count, reinterpret_cast<T*>(out[0].data()));
   return in[0].size();
 }
 
@@ -38,7 +39,7 @@ std::size_t sum_runs(const Columns& in, Columns& out) {
 std::size_t sort_pairs(const Columns& in, Columns& out) {
   std::vector<std::pair<std::uint32_t, std::uint32_t>> pairs(in[0].size());
   for (std::size_t k = 0; k < pairs.size(); ++k) pairs[k] = {in[0][k], in[1][k]};
-  std::stable_sort(pairs.begin(), pairs.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
+  std::ranges::stable_sort(pairs, [](const auto& a, const auto& b) { return a.first < b.first; });
   for (std::size_t k = 0; k < pairs.size(); ++k) std::tie(out[0][k], out[1][k]) = pairs[k];
   return pairs.size();
 }

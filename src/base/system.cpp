@@ -36,7 +36,7 @@ Library::Library(const std::vector<std::string>& names) {
 void Library::keep_loaded() const { dlopen(name_.c_str(), RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE); }
 
 void* Library::symbol(const char* name) const {
-  void* address = dlsym(handle_.get(), name);
+  void* address = dlsym(handle_.get(), name);  // NOLINT(misc-const-correctness): it is returned as it is.
   if (address == nullptr) throw DeviceError(concat(name_, " is too old: it has no ", name));
   return address;
 }

@@ -53,7 +53,8 @@ class NodeRules {
     const Op op = node_.op;
     const std::size_t wanted = info(op).operands + (is_store(op) ? node_.lanes - 1 : 0);
     require(node_.operands.size() == wanted, "takes ", wanted, " operands, not ", node_.operands.size());
-    require(node_.blocks.size() == (op == Op::If ? 2U : is_loop(op) ? 1U : 0U), "has the wrong number of blocks");
+    const std::size_t blocks = op == Op::If ? 2 : static_cast<std::size_t>(is_loop(op));
+    require(node_.blocks.size() == blocks, "has the wrong number of blocks");
     const bool may_have_lanes =
         op == Op::Load || op == Op::AtomicLoad || op == Op::Ballot || op == Op::Match || is_store(op);
     require(node_.lanes == 1 || (may_have_lanes && std::has_single_bit(node_.lanes) && node_.lanes <= 16),

@@ -171,6 +171,13 @@ Tuple ScanJob::state_of(const Tuple& item) const {
   return state;
 }
 
+Tuple ScanJob::advance(const Tuple& before, const Tuple& item) const {
+  Tuple state = op(sublist(before, 0, op.identity.size()), sublist(item, 0, op.identity.size()));
+  if (flags == Flags::Segments) state = select(item.back(), constants(op.identity), state);
+  if (has_flags()) state.push_back(before.back() + cast(item.back(), rank_type()));
+  return state;
+}
+
 Tuple ScanJob::writer_values(const Tuple& item, const Tuple& before) const {
   const Tuple earlier = sublist(before, 0, op.identity.size());
   const Tuple values = joined(sublist(item, 0, item.size() - (has_flags() ? 1 : 0)),

@@ -49,6 +49,8 @@ struct ScanJob {
   /// is left for the caller to flag, if flags_last().
   std::vector<Tuple> flagged(std::vector<Tuple> run, const Value<Index>& first) const;
   Tuple state_of(const Tuple& item) const;
+  /// combine(before, state_of(item)), in fewer steps.
+  Tuple advance(const Tuple& before, const Tuple& item) const;
   /// What the writer takes after the rank and the index, given the state before the item.
   Tuple writer_values(const Tuple& item, const Tuple& before) const;
 };

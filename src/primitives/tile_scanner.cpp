@@ -20,6 +20,8 @@ class SequentialScanner : public TileScanner {
   }
 
   Tuple total_of(const Value<Index>& tile) override {
+    const bool exact = std::ranges::none_of(job_.op.identity, is_float, &Scalar::type);
+    if (job_.flags == Flags::Segments && job_.flags_last() && exact) return total_of_runs(tile);
     return walk(tile, constants(job_.identity()), [](const Value<>&, const Tuple&, const Tuple&) {});
   }
 
@@ -47,11 +49,32 @@ class SequentialScanner : public TileScanner {
       for_each_in_tile(block_size, tile * (tile_size_ / block_size) + block, [&](const Value<>& index) {
         const Tuple item = item_at(index);
         visit(index, item, in_blocks ? job_.combine(base, running.get()) : running.get());
-        running.set(job_.combine(running.get(), job_.state_of(item)));
+        running.set(job_.advance(running.get(), item));
       });
       blocks.set(in_blocks ? job_.combine(blocks.get(), running.get()) : running.get());
     });
     return in_blocks ? job_.combine(prefix, blocks.get()) : blocks.get();
+  }
+
+  // Only the items after the last flag are left in the state, and the loop that finds that flag vectorises.
+  Tuple total_of_runs(const Value<Index>& tile) const {
+    const Value<Index> start = tile * tile_size_;
+    const Value<Index> end = minimum(start + tile_size_, extent() - 1);
+    Var<std::uint32_t> flags(cast<std::uint32_t>(end != start + tile_size_));
+    Var<std::uint32_t> closed(0);
+    Var<std::uint32_t> seen(0);
+    for_(start, end, [&](const Value<>& index) {
+      const Tuple earlier = job_.reader({index});
+      const Value<bool> differs = !job_.neighbour->together(joined(earlier, job_.reader({index + 1})))[0];
+      seen += 1;
+      flags += cast<std::uint32_t>(differs);
+      closed = maximum(closed, select(differs, seen, 0));
+    });
+    TupleVar open(constants(job_.op.identity));
+    for_(start + closed, end, [&](const Value<>& index) {
+      open.set(job_.op(open.get(), sublist(job_.reader({index}), 0, job_.op.identity.size())));
+    });
+    return joined(open.get(), {cast(flags, job_.rank_type())});
   }
 
   Tuple item_at(const Value<>& index) const {
@@ -122,7 +145,7 @@ class StripedScanner : public TileScanner {
   /// Gives the subgroup's state before the thread's run, and advances `carry` past the whole stripe.
   Tuple scan_run(const std::vector<Tuple>& items, Tuple& carry) const {
     Tuple total = job_.state_of(items[0]);
-    for (std::size_t k = 1; k < items.size(); ++k) total = combine_(total, job_.state_of(items[k]));
+    for (std::size_t k = 1; k < items.size(); ++k) total = job_.advance(total, items[k]);
     const ScanResult lanes = subgroup_exclusive_scan(total, identity_, combine_);
     Tuple start = combine_(carry, lanes.before);
     carry = combine_(carry, lanes.total);
@@ -185,7 +208,7 @@ class StripedScanner : public TileScanner {
       if (k % run_ == 0) before = combine_(base, run_starts_[k / run_]);
       const Tuple& item = items_[k];
       visit(k, item, before);
-      before = combine_(before, job_.state_of(item));
+      before = job_.advance(before, item);
     }
   }
 

@@ -22,6 +22,10 @@ class TileScanner {
 
 TileShape default_scan_shape(const DeviceProperties& device, const ScanJob& job);
 
+/// The sequential form for a workgroup of one thread, and otherwise the striped one.
 std::unique_ptr<TileScanner> make_scanner(const DeviceProperties& device, const ScanJob& job, const TileShape& shape);
+std::unique_ptr<TileScanner> make_sequential_scanner(const ScanJob& job, std::uint64_t tile_size);
+std::unique_ptr<TileScanner> make_striped_scanner(const DeviceProperties& device, const ScanJob& job,
+                                                  const TileShape& shape);
 
 }  // namespace treadle::primitives

@@ -26,15 +26,19 @@ Value<Index> Segments::offset(const Value<>& k) const {
   return minimum(cast<Index>(offsets_.reader()({k})[0]), item_capacity_.get());
 }
 
-void Segments::check_each(Stream& stream, const Visit& visit) const {
+void Segments::check_each(Stream& stream, const Visit& visit, const Body& on_fault) const {
   const std::string problem = concat(caller_, ": the offsets do not ascend from 0 to the number of items");
+  const auto require = [&](const Value<bool>& holds) {
+    check(holds, problem);
+    if (on_fault) if_(!holds, on_fault);
+  };
   transform(stream, offsets_, [&](const SinkItem& item) {
     const Value<>& begin = item.input[0];
-    check(item.index != 0 || begin == 0, problem);
+    require(item.index != 0 || begin == 0);
     if_(item.index < count(), [&] {
-      check(begin <= offsets_.reader()({item.index + 1})[0], problem);
+      require(begin <= offsets_.reader()({item.index + 1})[0]);
       if (visit) visit(item.index, offset(item.index), offset(item.index + 1));
-    }).else_([&] { check(cast<std::uint64_t>(begin) == cast<std::uint64_t>(items_.get()), problem); });
+    }).else_([&] { require(cast<std::uint64_t>(begin) == cast<std::uint64_t>(items_.get())); });
   });
 }
 

@@ -11,13 +11,17 @@ class Segments {
   /// Throws ArgumentError, starting with `caller`, unless the offsets are at least one unfiltered integer.
   Segments(std::string_view caller, const Source& offsets, const Count& items);
 
+  /// Lists what offset() uses.
+  void add_to(KernelCall& call) const { call.with(offsets_.reader(), item_capacity_); }
+
   std::uint64_t capacity() const { return offsets_.count().capacity() - 1; }
   Value<Index> count() const { return maximum(offset_count_.get(), 1) - 1; }
   Value<Index> offset(const Value<>& k) const;
 
   using Visit = std::function<void(const Value<Index>& segment, const Value<Index>& begin, const Value<Index>& end)>;
-  /// Launches a kernel that checks the offsets and calls `visit`, if given, for each segment.
-  void check_each(Stream& stream, const Visit& visit = nullptr) const;
+  /// Launches a kernel that checks the offsets and calls `visit`, if given, for each segment. `on_fault`, if
+  /// given, runs for each offset that is wrong.
+  void check_each(Stream& stream, const Visit& visit = nullptr, const Body& on_fault = nullptr) const;
 
  private:
   std::string_view caller_;

@@ -37,7 +37,8 @@ void expect_scanned(td::Stream& stream, const Words& offsets, bool inclusive) {
   EXPECT_TRUE(same_items(stream.download(results), affine::scanned(maps, offsets, inclusive)));
 }
 
-void expect_sorted(td::Stream& stream, const Words& offsets, td::DType type, bool descending) {
+void expect_sorted(td::Stream& stream, const Words& offsets, td::DType type, bool descending,
+                   const std::optional<td::TileShape>& tile = {}) {
   const any_type::Column keys = any_type::random_edge_values(type, offsets.back());
   Words order(keys.size());
   std::iota(order.begin(), order.end(), 0U);
@@ -48,7 +49,7 @@ void expect_sorted(td::Stream& stream, const Words& offsets, td::DType type, boo
     });
   }
   td::segmented_sort(stream, td::Source::zip(pairs), stream.upload(offsets), td::Sink::zip(pairs),
-                     {.descending = descending});
+                     {.descending = descending, .tile = tile});
   EXPECT_TRUE(same_items(stream.download(WordBuffer(pairs[1])), order));
 }
 
@@ -56,6 +57,57 @@ TEST_P(Segmented, ReducesEmptyShortAndLongSegments) { expect_reduced(stream, aff
 TEST_P(Segmented, ScansThem) { expect_scanned(stream, affine::random_offsets(40001), true); }
 TEST_P(Segmented, SortsThemStablyInPlace) {
   expect_sorted(stream, affine::random_offsets(40001), td::DType::U32, false);
+}
+
+Words sorted_segments(Words items, const Words& offsets) {
+  for (std::size_t k = 0; k + 1 < offsets.size(); ++k)
+    std::sort(items.begin() + offsets[k], items.begin() + offsets[k + 1]);
+  return items;
+}
+
+TEST_P(Segmented, SortsSegmentsOfEveryOrderOfLengthFromAPlan) {
+  Words offsets = {0};
+  for (const std::uint32_t length : {96, 97, 0, 1024, 1025, 4096, 0, 4097, 3, 8192, 8193, 12289, 700, 140000, 1}) {
+    offsets.push_back(offsets.back() + length);
+  }
+  const Words keys = support::random_items<std::uint32_t>(offsets.back());
+  const td::Source items = counted(stream, keys);
+  const td::Source bounds = counted(stream, offsets);
+  const WordBuffer results(device, items.count().capacity());
+  const td::Plan plan(device, [&](td::Stream& recorder) { td::segmented_sort(recorder, items, bounds, results); });
+  plan.replay(stream);
+  EXPECT_TRUE(same_items(stream.download(results.slice(0, keys.size())), sorted_segments(keys, offsets)));
+}
+
+TEST_P(Segmented, SortsWithOneSpareCopy) {
+  const WordBuffer items(device, 1 << 22);
+  const WordBuffer offsets(device, 1 << 16);
+  const td::Plan plan(device, [&](td::Stream& recorder) { td::segmented_sort(recorder, items, offsets, items); });
+  EXPECT_LE(plan.scratch_bytes(), items.bytes() * 115 / 100);
+}
+
+TEST(SegmentedOnTheInterpreter, SortsWhatItsSinkOverwritesAndIntoAFunction) {
+  td::Stream stream(support::test_device("interpreter"));
+  const Words offsets = {0, 50, 5000};
+  const Words keys = support::random_items<std::uint32_t>(5000);
+  const WordBuffer items = stream.upload(keys);
+  const td::Source reversed = td::Source::generate(5000, [&](const td::Value<>& k) { return items[4999 - k]; });
+  td::segmented_sort(stream, reversed, stream.upload(offsets), items);
+  EXPECT_TRUE(same_items(stream.download(items), sorted_segments({keys.rbegin(), keys.rend()}, offsets)));
+  td::segmented_sort(stream, stream.upload(keys), stream.upload(offsets),
+                     [&](const td::SinkItem& item) { items.store(item.rank, item.result[0]); });
+  EXPECT_TRUE(same_items(stream.download(items), sorted_segments(keys, offsets)));
+}
+
+TEST(SegmentedOnTheInterpreter, SortsAtAnySubgroupSizeAndTile) {
+  for (const unsigned subgroup : {1, 4, 16, 128}) {
+    td::Stream stream(support::open_device("interpreter", {.subgroup_size = subgroup}));
+    expect_sorted(stream, {0, 3, 3, 90, 400, 9500}, td::DType::F32, true);
+  }
+  td::Stream stream(support::test_device("interpreter"));
+  for (const td::TileShape tile : {td::TileShape{1, 200}, td::TileShape{96, 3}}) {
+    expect_sorted(stream, {0, 3, 3, 90, 400, 3000}, td::DType::I64, false, tile);
+  }
 }
 
 TEST(SegmentedOnTheInterpreter, TakesSegmentsThatEndAroundATile) {
@@ -70,7 +122,7 @@ TEST(SegmentedOnTheInterpreter, TakesSegmentsThatEndAroundATile) {
 
 TEST(SegmentedOnTheInterpreter, SortsEveryType) {
   td::Stream stream(support::test_device("interpreter"));
-  for (const td::DType type : any_type::all) expect_sorted(stream, {0, 70, 100, 200}, type, td::is_float(type));
+  for (const td::DType type : any_type::all) expect_sorted(stream, {0, 70, 100, 4300}, type, td::is_float(type));
 }
 
 TEST(SegmentedOnTheInterpreter, SortsOnARangeOfBitsAndReducesKeptItems) {

@@ -2,7 +2,7 @@
 // series.
 #include <numbers>
 
-#include "lang/math_support.hpp"
+#include "lang/math/support.hpp"
 #include "treadle/lang/math.hpp"
 
 namespace treadle::lang {

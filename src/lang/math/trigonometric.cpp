@@ -1,7 +1,7 @@
 // sin, cos, sinpi and cospi: Taylor's series of the sine or the cosine, within an eighth of a turn from 0.
 #include <numbers>
 
-#include "lang/math_reduction.hpp"
+#include "lang/math/reduction.hpp"
 #include "treadle/lang/math.hpp"
 
 namespace treadle::lang {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lang/math_support.hpp"
+#include "lang/math/support.hpp"
 
 namespace treadle::lang {
 

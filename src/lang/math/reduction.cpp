@@ -1,4 +1,4 @@
-#include "lang/math_reduction.hpp"
+#include "lang/math/reduction.hpp"
 
 #include <cmath>
 #include <numbers>

@@ -1,7 +1,7 @@
 // log and log2: the exponent is read from the bits, and the logarithm of the rest is the series of atanh.
 #include <numbers>
 
-#include "lang/math_support.hpp"
+#include "lang/math/support.hpp"
 #include "treadle/lang/math.hpp"
 
 namespace treadle::lang {

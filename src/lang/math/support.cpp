@@ -1,4 +1,4 @@
-#include "lang/math_support.hpp"
+#include "lang/math/support.hpp"
 
 #include <cmath>
 

@@ -21,6 +21,17 @@ Patterns cuda_patterns() {
       {PopCount, "__popc($0)"},
       {LeadingZeros, "__clz($0)"},
       {TrailingZeros, "__clz(__brev($0))"},
+      {ReverseBits, "__brev($0)"},
+      {FastSin, "__sinf($0)"},
+      {FastCos, "__cosf($0)"},
+      {FastExp, "fast_exp2($0 * 1.44269504f)"},
+      {FastExp2, "fast_exp2($0)"},
+      {FastLog, "fast_log2($0) * 0.693147181f"},
+      {FastLog2, "fast_log2($0)"},
+      {FastTanh, "fast_tanh($0)"},
+      {FastRsqrt, "fast_rsqrt($0)"},
+      {FastPow, "fast_exp2($1 * fast_log2($0))"},
+      {FastDivide, "$0 * fast_reciprocal($1)"},
       {Opaque, "opaque($0)"},
       {UniformLoad, "load_uniform(&$m[$0])"},
       {AtomicLoad, "*(volatile $t*)&$m[$0]"},
@@ -62,6 +73,20 @@ template <int count> __device__ uint4 match(u32 value) {
 }
 )";
 
+// Each is one instruction. CUDA's own functions spend several more on subnormals.
+constexpr std::string_view cuda_approximations = R"(#define APPROXIMATION(name, instruction) \
+  __device__ inline f32 name(f32 x) { asm(instruction ".f32 %0, %0;" : "+f"(x)); return x; }
+APPROXIMATION(fast_exp2, "ex2.approx.ftz")
+APPROXIMATION(fast_log2, "lg2.approx.ftz")
+APPROXIMATION(fast_rsqrt, "rsqrt.approx.ftz")
+APPROXIMATION(fast_reciprocal, "rcp.approx.ftz")
+#if __CUDA_ARCH__ >= 750
+APPROXIMATION(fast_tanh, "tanh.approx")
+#else
+#define fast_tanh tanhf
+#endif
+)";
+
 class CudaPrinter : public CFamilyPrinter {
  public:
   explicit CudaPrinter(const ir::Function& function) : CFamilyPrinter(function, cuda_patterns()) {}
@@ -69,6 +94,8 @@ class CudaPrinter : public CFamilyPrinter {
   std::string print() {
     print_prelude("__device__ inline");
     line(cuda_helpers);
+    if (function.any_node([](const ir::Node& node) { return ir::is_approximation(node.op); }))
+      line(cuda_approximations);
     print_tables("__device__");
     line("extern \"C\" __global__ void __launch_bounds__(", function.workgroup_size,
          function.residents == 0 ? "" : concat(", ", function.residents), ") ", entry_point(function), "(",

@@ -81,9 +81,19 @@ void evaluate_floats(Op op, DType type, const Columns& columns, Out out) {
     case Op::Add: return compute([](double a, double b) { return a + b; });
     case Op::Subtract: return compute([](double a, double b) { return a - b; });
     case Op::Multiply: return compute([](double a, double b) { return a * b; });
+    case Op::FastDivide:
     case Op::Divide: return compute([](double a, double b) { return a / b; });
     case Op::Min: return compute([](double a, double b) { return float_extreme(a, b, true); });
     case Op::Max: return compute([](double a, double b) { return float_extreme(a, b, false); });
+    case Op::FastSin: return compute([](double a, double) { return std::sin(a); });
+    case Op::FastCos: return compute([](double a, double) { return std::cos(a); });
+    case Op::FastExp: return compute([](double a, double) { return std::exp(a); });
+    case Op::FastExp2: return compute([](double a, double) { return std::exp2(a); });
+    case Op::FastLog: return compute([](double a, double) { return std::log(a); });
+    case Op::FastLog2: return compute([](double a, double) { return std::log2(a); });
+    case Op::FastTanh: return compute([](double a, double) { return std::tanh(a); });
+    case Op::FastRsqrt: return compute([](double a, double) { return 1 / std::sqrt(a); });
+    case Op::FastPow: return compute([](double a, double b) { return std::pow(a, b); });
     case Op::Equal: return compare([](double a, double b) { return a == b; });
     case Op::NotEqual: return compare([](double a, double b) { return a != b; });
     case Op::Less: return compare([](double a, double b) { return a < b; });
@@ -96,6 +106,12 @@ void evaluate_floats(Op op, DType type, const Columns& columns, Out out) {
             type, type == DType::F64 ? std::fma(wide(0), wide(1), wide(2)) : std::fma(narrow(0), narrow(1), narrow(2)));
       }
   }
+}
+
+Word reversed(Word bits) {
+  Word result = 0;
+  for (int k = 0; k < 64; ++k) result = result << 1 | ((bits >> k) & 1);
+  return result;
 }
 
 void evaluate_integers(Op op, DType type, const Columns& columns, Out out) {
@@ -116,6 +132,7 @@ void evaluate_integers(Op op, DType type, const Columns& columns, Out out) {
     case Op::PopCount: return compute([](Word a, Word) { return std::popcount(a); });
     case Op::LeadingZeros: return compute([=](Word a, Word) { return width - std::bit_width(a); });
     case Op::TrailingZeros: return compute([=](Word a, Word) { return std::countr_zero(a | ~mask); });
+    case Op::ReverseBits: return compute([=](Word a, Word) { return reversed(a) >> (64 - width); });
     case Op::Add: return compute([](Word a, Word b) { return a + b; });
     case Op::Subtract: return compute([](Word a, Word b) { return a - b; });
     case Op::Multiply: return compute([](Word a, Word b) { return a * b; });

@@ -11,6 +11,7 @@ bool in_domain(DType type, Domain domain) {
     case Domain::Numbers: return type != DType::Bool;
     case Domain::Integers: return is_integer(type);
     case Domain::Floats: return is_float(type);
+    case Domain::F32: return type == DType::F32;
     case Domain::Bits: return !is_float(type);
     default: return true;
   }

@@ -138,8 +138,26 @@ class ResultDefiner : public Rewriter {
       case PopCount:
       case LeadingZeros:
       case TrailingZeros: return count_bits(op, as_bits(a));
+      case ReverseBits: return reverse(as_bits(a));
       default: return std::nullopt;
     }
+  }
+
+  // C has no such function, so there ever longer runs of bits change places.
+  Value<> reverse(const Value<>& bits) const {
+    Tuple words = pack_words({bits});
+    std::ranges::reverse(words);
+    for (Value<>& word : words) {
+      if (target_.dialect != Dialect::C) {
+        word = lang::unary(ReverseBits, word, Where::current());
+        continue;
+      }
+      for (unsigned run = 1; run < 32; run *= 2) {
+        const std::uint32_t mask = ~0U / ((1U << run) + 1);
+        word = ((word & mask) << run) | ((word >> run) & mask);
+      }
+    }
+    return unpack_words(words, bits.type(), 1)[0];
   }
 
   Value<> multiply_high(const Value<>& a, const Value<>& b) const {

@@ -55,6 +55,7 @@ Value<> integer_arithmetic(const ir::Node& node, DType type, Tuple operands) {
     case ir::Op::PopCount: return popcount(own_bits());
     case ir::Op::LeadingZeros: return leading_zeros(own_bits()) - (32 - width);
     case ir::Op::TrailingZeros: return trailing_zeros(operands[0] | (1 << width));
+    case ir::Op::ReverseBits: return lang::unary(node.op, operands[0], node.where) >> (32 - width);
     case ir::Op::MultiplyHigh: return (operands[0] * operands[1]) >> width;
     default: break;
   }

@@ -58,6 +58,10 @@ ir::Function lower_failures(const ir::Function& function, const Variant& variant
 /// cross a barrier move to arrays.
 ir::Function serialize_threads(const ir::Function& function);
 
+/// A C compiler does not vectorise a loop that holds a long branch. So before each innermost loop with rare branches
+/// goes one that only looks whether any turn takes them, and if none does, a copy without them runs instead.
+ir::Function split_rare_branches(const ir::Function& function);
+
 /// Replaces typed buffers by WebGPU's bindings: arrays of words, each of one segment, shared by all that lie in it.
 ir::Function bind_words(const ir::Function& function, const Target& target, const Variant& variant);
 

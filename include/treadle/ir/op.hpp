@@ -34,6 +34,7 @@ enum class Op : std::uint8_t {
   PopCount,
   LeadingZeros,
   TrailingZeros,
+  ReverseBits,
   Opaque,
   Cast,
   Bitcast,
@@ -56,6 +57,16 @@ enum class Op : std::uint8_t {
   LessEqual,
   MultiplyAdd,
   Select,
+  FastSin,  ///< From here to FastDivide: the hardware's approximations, of f32 only.
+  FastCos,
+  FastExp,
+  FastExp2,
+  FastLog,
+  FastLog2,
+  FastTanh,
+  FastRsqrt,
+  FastPow,
+  FastDivide,
   Extract,  ///< Lane `immediate` of a load or a ballot.
 
   // Variables
@@ -85,7 +96,7 @@ enum class Op : std::uint8_t {
   Barrier,  ///< immediate: a Fence.
 
   // Control
-  If,    ///< (condition); two blocks.
+  If,    ///< (condition); two blocks. immediate: a Likelihood.
   Loop,  ///< One block, repeated until a Break.
   For,   ///< (begin, end, step); one block. The node's value is the counter. immediate: an Unroll.
   Break,
@@ -97,7 +108,7 @@ enum class Op : std::uint8_t {
 enum class OpKind : std::uint8_t { Leaf, Arithmetic, Variable, Access, Collective, Control };
 
 /// The operand types that an arithmetic operation takes.
-enum class Domain : std::uint8_t { Anything, Numbers, Integers, Floats, Bits };
+enum class Domain : std::uint8_t { Anything, Numbers, Integers, Floats, F32, Bits };
 
 struct OpInfo {
   std::string_view name;
@@ -118,11 +129,15 @@ inline bool is_store(Op op) { return op == Op::Store || op == Op::AtomicStore; }
 inline bool writes_memory(Op op) { return op == Op::Store || (is_atomic(op) && op != Op::AtomicLoad); }
 inline bool is_comparison(Op op) { return op >= Op::Equal && op <= Op::LessEqual; }
 inline bool is_shift(Op op) { return op == Op::ShiftLeft || op == Op::ShiftRight; }
+inline bool is_approximation(Op op) { return op >= Op::FastSin && op <= Op::FastDivide; }
 inline bool is_loop(Op op) { return op == Op::Loop || op == Op::For; }
 inline bool is_jump(Op op) { return op == Op::Break || op == Op::Continue || op == Op::Return; }
 
 /// The arithmetic by which AtomicAdd to AtomicXor combine an item with their operand.
 Op arithmetic_of(Op atomic);
+
+/// How often an If's condition holds. It changes no result.
+enum class Likelihood : std::uint8_t { Unknown, Rare };
 
 /// Which threads a barrier joins and which memory it orders among them.
 enum class Fence : std::uint8_t { AllMemory, SharedMemory };

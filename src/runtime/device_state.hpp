@@ -70,6 +70,7 @@ class Allocation {
 
   const std::shared_ptr<DeviceState> device;
   Block block;
+  bool was_used = false;  ///< By work that ran, as against work that was recorded. Under DeviceState::submitting.
 };
 
 }  // namespace treadle

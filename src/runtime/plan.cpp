@@ -1,7 +1,7 @@
 #include "treadle/runtime/plan.hpp"
 
 #include "base/text.hpp"
-#include "runtime/stream_state.hpp"
+#include "runtime/scratch_sharing.hpp"
 #include "treadle/base/error.hpp"
 
 namespace treadle {
@@ -39,6 +39,7 @@ Plan::Plan(const Device& device, const std::function<void(Stream&)>& record) : s
   record(recorder);
   if (recording.launches == 0)
     throw ArgumentError("Plan: nothing was recorded; launch on the stream that it passes in");
+  share_scratch(recording);
   for (const auto& allocation : recording.allocations) {
     if (allocation.use_count() == 1) state_->scratch_bytes += allocation->block.bytes;
   }
@@ -66,7 +67,10 @@ void Plan::replay(Stream& stream, const std::vector<Setting>& settings) const {
     work.dispatches[use.dispatch].parameters[use.position] = value_in_replay(use, settings).bits >> use.shift;
   }
   const std::scoped_lock in_order(target.shared.submitting);
-  for (const auto& allocation : state_->recording.allocations) order_use(allocation->block, target.queue);
+  for (const auto& allocation : state_->recording.allocations) {
+    order_use(allocation->block, target.queue);
+    allocation->was_used = true;
+  }
   target.report_failures_of(work);
   state_->sequence->run(*target.queue, work.dispatches);
   target.shared.launches += state_->recording.launches;

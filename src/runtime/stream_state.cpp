@@ -32,7 +32,10 @@ void StreamState::accept(const BufferRange& buffer, std::string_view caller) con
 
 std::unique_lock<std::mutex> StreamState::order(std::span<const BufferRange> buffers) const {
   std::unique_lock lock(shared.submitting);
-  for (const BufferRange& buffer : buffers) order_use(buffer.allocation->block, queue);
+  for (const BufferRange& buffer : buffers) {
+    order_use(buffer.allocation->block, queue);
+    buffer.allocation->was_used = true;
+  }
   return lock;
 }
 

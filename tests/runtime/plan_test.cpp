@@ -52,6 +52,24 @@ TEST_P(Plan, GivesEachQueuedReplayItsOwnScalars) {
   EXPECT_TRUE(support::throws<td::ArgumentError>("does not use", [&] { plan.replay(stream, {{td::Param(7), 1}}); }));
 }
 
+TEST_P(Plan, SharesScratchBetweenStepsButNotWhatWasWrittenBeforehand) {
+  constexpr std::size_t size = 1 << 14;
+  const td::Buffer<std::int32_t> items = stream.upload(std::vector(size, 1));
+  const td::Plan plan(device, [&](td::Stream& recorder) {
+    for (int step = 0; step < 3; ++step) {
+      const td::Buffer<std::int32_t> spare(device, size);
+      recorder.copy(spare, items);
+      td::transform(recorder, td::Source(spare).map([](auto v) { return 2 * v; }), items);
+    }
+    const td::Buffer<std::int32_t> ones = stream.upload(std::vector(size, 1));
+    td::transform(recorder, td::Source::zip({items, ones}).map([](auto a, auto b) { return a + b; }), items);
+  });
+  EXPECT_EQ(plan.scratch_bytes() / items.bytes(), 2);
+  plan.replay(stream);
+  plan.replay(stream);
+  EXPECT_EQ(stream.download(items), std::vector(size, 73));
+}
+
 TEST_P(Plan, RefusesToRecordAReadOrNothing) {
   const td::Buffer<float> items(device, 4);
   EXPECT_TRUE(support::throws<td::ArgumentError>(

@@ -18,9 +18,16 @@ std::vector<DType> state_types(const ScanJob& job) {
   return map_list(job.identity(), [](Scalar value) { return value.type; });
 }
 
+Tuner tuner_of(const Device& device, const ScanJob& job) {
+  std::vector<DType> types = job.reader.result_types();
+  if (!job.has_flags()) return scan_tuner(device, types);
+  if (!job.neighbour) types.pop_back();
+  return job.flags == Flags::Count ? select_tuner(device, types) : runs_tuner(device, types);
+}
+
 TileShape chosen_shape(const Device& device, const ScanJob& job, const ScanOptions& options) {
-  if (!options.tile && !job.has_flags()) {
-    if (const auto tuned = tuned_tile(scan_tuner(device, job.reader.result_types()), job.count)) return *tuned;
+  if (!options.tile) {
+    if (const auto tuned = tuned_tile(tuner_of(device, job), job.count)) return *tuned;
   }
   if (!options.tile) return default_scan_shape(device.properties(), job);
   const TileShape& tile = *options.tile;

@@ -6,8 +6,10 @@
 #include "primitives/tuned_tile.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/primitives/scan.hpp"
+#include "treadle/primitives/select.hpp"
 #include "treadle/primitives/sort.hpp"
 #include "treadle/primitives/transform.hpp"
+#include "treadle/primitives/workgroup_sort.hpp"
 
 namespace treadle {
 namespace {
@@ -62,6 +64,14 @@ Tuner scan_tuner(const Device& device, const std::vector<DType>& types) {
   return {device, concat("scan of ", primitives::types_text(types))};
 }
 
+Tuner select_tuner(const Device& device, const std::vector<DType>& types) {
+  return {device, concat("selection of ", primitives::types_text(types))};
+}
+
+Tuner runs_tuner(const Device& device, const std::vector<DType>& types) {
+  return {device, concat("runs of ", primitives::types_text(types))};
+}
+
 Tuner sort_tuner(const Device& device, const std::vector<DType>& types) {
   return {device, concat("sort of ", primitives::types_text(types))};
 }
@@ -74,6 +84,31 @@ TuningReport tune_scan(Stream& stream, const std::vector<DType>& types, std::uin
   };
   return scan_tuner(stream.device(), types)
       .tune(stream, size, candidate_tiles(stream.device(), {8, 16, 32, 64}), {run, items.outputs});
+}
+
+TuningReport tune_select(Stream& stream, const std::vector<DType>& types, std::uint64_t size) {
+  const TrialItems items = trial_items("tune_select", stream, types, size, scrambled_item);
+  const Source half = Source::zip(items.inputs).filter([](const Tuple& item) { return radix_of(item[0]) % 2 == 0; });
+  const auto run = [&](const Policy& policy) {
+    select(stream, half, Sink::zip(items.outputs), {.tile = primitives::tile_of(policy)});
+  };
+  return select_tuner(stream.device(), types)
+      .tune(stream, size, candidate_tiles(stream.device(), {8, 16, 32, 64}), {run, items.outputs});
+}
+
+TuningReport tune_runs(Stream& stream, const std::vector<DType>& types, std::uint64_t size) {
+  if (types.size() < 2) throw ArgumentError("tune_runs: takes the types of the values and then that of the key");
+  const TrialItems items = trial_items("tune_runs", stream, types, size, alternating_item);
+  const std::size_t values = types.size() - 1;
+  const auto key = [&](const Value<>& index) { return cast(index / 16 % 2, types.back()); };
+  transform(stream, Source::generate(size, key), items.inputs.back());
+  const Sink sink = Sink::zip(joined({items.outputs.back()}, sublist(items.outputs, 0, values)));
+  const auto run = [&](const Policy& policy) {
+    reduce_by_key(stream, items.inputs.back(), Source::zip(sublist(items.inputs, 0, values)), sink, Monoid::sum(), {},
+                  {.tile = primitives::tile_of(policy)});
+  };
+  return runs_tuner(stream.device(), types)
+      .tune(stream, size, candidate_tiles(stream.device(), {8, 16, 32}), {run, items.outputs});
 }
 
 TuningReport tune_sort(Stream& stream, const std::vector<DType>& types, std::uint64_t size) {

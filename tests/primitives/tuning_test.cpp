@@ -16,7 +16,11 @@ TEST(TunedPrimitives, AllTilesAgreeAndTheChoiceIsKept) {
     EXPECT_EQ(td::scan_tuner(stream.device(), types).choice(5000), scan.best);
     const td::TuningReport sort = td::tune_sort(stream, types, 5000);
     EXPECT_EQ(td::sort_tuner(stream.device(), types).choice(5000), sort.best);
-    for (const td::TuningReport& report : {scan, sort}) {
+    const td::TuningReport select = td::tune_select(stream, types, 5000);
+    EXPECT_EQ(td::select_tuner(stream.device(), types).choice(5000), select.best);
+    const td::TuningReport runs = td::tune_runs(stream, types, 5000);
+    EXPECT_EQ(td::runs_tuner(stream.device(), types).choice(5000), runs.best);
+    for (const td::TuningReport& report : {scan, sort, select, runs}) {
       EXPECT_GE(std::ranges::count(report.candidates, "", &td::TuningReport::Candidate::failure), 5);
     }
   }
@@ -31,6 +35,8 @@ TEST(TunedPrimitives, LaterCallsOfTheSameTypesAndSizeClassUseTheChoice) {
   const td::Trial idle = {[](const td::Policy&) {}, {td::Buffer<int>(stream.device(), 1)}};
   td::scan_tuner(stream.device(), {td::DType::U32}).tune(stream, 5000, {{32, 2}}, idle);
   td::sort_tuner(stream.device(), {td::DType::U32}).tune(stream, 5000, {{96, 5}}, idle);
+  td::select_tuner(stream.device(), {td::DType::U32}).tune(stream, 5000, {{32, 4}}, idle);
+  td::runs_tuner(stream.device(), {td::DType::U32, td::DType::U32}).tune(stream, 5000, {{128, 4}}, idle);
 
   std::vector<std::uint32_t> items = support::random_items<std::uint32_t>(6000);
   const td::Buffer<std::uint32_t> buffer = stream.upload(items);
@@ -41,6 +47,10 @@ TEST(TunedPrimitives, LaterCallsOfTheSameTypesAndSizeClassUseTheChoice) {
   EXPECT_TRUE(tiles.contains(64));
   td::sort(stream, buffer);
   EXPECT_TRUE(tiles.contains(480));
+  const td::Counted odd = td::select(stream, buffer, [](auto v) { return v % 2 == 1; });
+  EXPECT_TRUE(tiles.contains(128));
+  td::run_length_encode(stream, buffer, td::Sink::zip({odd.items, td::Buffer<std::uint32_t>(stream.device(), 6000)}));
+  EXPECT_TRUE(tiles.contains(512));
 
   std::inclusive_scan(items.begin(), items.end(), items.begin());
   std::ranges::sort(items);

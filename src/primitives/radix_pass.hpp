@@ -1,43 +1,48 @@
 #pragma once
 
+#include "primitives/digit_chain.hpp"
+#include "primitives/digit_table.hpp"
 #include "treadle/primitives/sort.hpp"
-#include "treadle/runtime/kernel_call.hpp"
+#include "treadle/primitives/tile.hpp"
 
 namespace treadle::primitives {
 
-/// The passes of one sort. Each counts every tile's digits, scans the counts into destinations, and moves the items
-/// there. No tile waits for another, so the same three steps serve every device and any count.
+/// The passes of one sort, each of which moves the items into the order of one digit.
 class RadixPasses {
  public:
-  RadixPasses(Stream& stream, const Count& count, const std::vector<DType>& types, const SortOptions& options);
+  /// `options` has its end_bit.
+  RadixPasses(Stream& stream, const Source& items, const SortOptions& options);
 
-  /// Moves the items in the order of `bits` bits of their keys from `shift`. There is one writer, or one for each of an
-  /// item's values, which are then written one after another.
-  void run(const Function& reader, const std::vector<Function>& writers, unsigned shift, unsigned bits);
+  /// Runs the next pass. There is one writer, or one for each of an item's values, which are then written one after
+  /// another.
+  void run(const Function& reader, const std::vector<Function>& writers);
 
  private:
-  struct Digit {
-    Param shift;
-    Param mask;
-    bool descending;
-
-    void add_to(KernelCall& call) const { call.with(shift, mask, descending); }
-    Value<std::uint32_t> of(const Value<>& key) const;
+  struct RankedTile {
+    Tuple positions;
+    /// For each digit, what to add to an item's position to give its destination. A chain has yet to find those, and
+    /// meanwhile this is the position of the digit's first item.
+    InOut<> bases;
   };
 
-  /// Where a digit's entry for this workgroup's tile is: all tiles of one digit come before the next digit.
-  Value<Index> entry_of(const Value<>& digit) const;
-  void count_digits(const Function& reader, const Digit& digit);
-  void move_in_sequence(const Function& reader, const std::vector<Function>& writers, const Digit& digit) const;
-  void move_tile(const Function& reader, const std::vector<Function>& writers, const Digit& digit) const;
+  const RadixDigit& digit() const { return digits_[pass_]; }
+  void move_in_sequence(const DigitTable& table, const Function& reader, const std::vector<Function>& writers) const;
+  RankedTile rank_tile(const WorkgroupShape& workgroup, const Tile& tile, const Tuple& keys) const;
+  void move_tile(const Function& reader, const std::vector<Function>& writers) const;
 
   Stream& stream_;
   Count count_;
-  bool descending_;
   TileShape shape_;
-  Buffer<std::uint32_t> counts_;
-  Buffer<> destinations_;
-  std::optional<Buffer<std::uint64_t>> entries_;  ///< How many are in use, if the count is on the device.
+  std::vector<RadixDigit> digits_;
+  unsigned pass_ = 0;
+  // One of the two gives the items' destinations.
+  std::optional<DigitChain> chain_;
+  std::optional<DigitTable> table_;
 };
+
+unsigned pass_count(const SortOptions& options);
+
+/// The tile that a sort of these items takes.
+TileShape sort_shape(const Device& device, const Source& items, const SortOptions& options);
 
 }  // namespace treadle::primitives

@@ -23,4 +23,10 @@ unsigned register_words(const std::vector<DType>& types, unsigned words_a_bool) 
   return std::max(words, 1U);
 }
 
+unsigned item_bytes(const std::vector<DType>& types) {
+  unsigned bytes = 0;
+  for (const DType type : types) bytes += size_of(type);
+  return bytes;
+}
+
 }  // namespace treadle::primitives

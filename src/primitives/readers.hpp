@@ -15,4 +15,7 @@ std::vector<DType> writer_inputs(const std::vector<DType>& input, const std::vec
 /// The 32-bit registers that hold a tuple, and at least 1. Bools pack, and by default do not count.
 unsigned register_words(const std::vector<DType>& types, unsigned words_a_bool = 0);
 
+/// The bytes that a tuple takes in buffers.
+unsigned item_bytes(const std::vector<DType>& types);
+
 }  // namespace treadle::primitives

@@ -5,6 +5,7 @@
 #include "primitives/checks.hpp"
 #include "primitives/count_argument.hpp"
 #include "primitives/radix_pass.hpp"
+#include "primitives/tile_sort.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/primitives/select.hpp"
@@ -39,8 +40,8 @@ std::vector<Function> writers_of(const Sink& sink, const Source& items) {
   });
 }
 
-/// The bit after the last that counts.
-unsigned checked_end_bit(const Source& items, const SortOptions& options) {
+/// The options with their end_bit.
+SortOptions checked_options(const Source& items, SortOptions options) {
   const std::vector<DType> types = items.types();
   if (std::ranges::count(types, DType::Index) != 0) {
     throw ArgumentError("sort: an Index has no fixed width; cast it to u32 or u64");
@@ -50,51 +51,60 @@ unsigned checked_end_bit(const Source& items, const SortOptions& options) {
     throw ArgumentError(
         concat("sort: bits ", options.begin_bit, " to ", end_bit, " are not within a key of ", name_of(types[0])));
   }
-  return end_bit;
+  options.end_bit = end_bit;
+  return options;
 }
 
-/// Passes alternate between `spare` and `home`, which reads what `sink` writes or else is scratch too.
-void sort_items(Stream& stream, const Source& items, const Sink& sink, const Place& spare, std::optional<Place> home,
-                const SortOptions& options) {
+/// Passes alternate between a spare place and `home`, which reads what `sink` writes or else is scratch too.
+void sort_items(Stream& stream, const Source& items, const Sink& sink, std::optional<Place> home,
+                std::optional<Place> spare, const SortOptions& options) {
+  if (primitives::sort_in_one_tile(stream, items, sink, options)) return;
   const std::vector<DType> types = items.types();
-  const unsigned end_bit = checked_end_bit(items, options);
-  const auto passes = std::max<unsigned>(ceil_div(end_bit - options.begin_bit, digit_bits), 1);
-  const Function last_writer = sink.writer("sort", items, types);
+  const unsigned passes = primitives::pass_count(options);
+  const auto place_after = [&](unsigned steps_left) -> const Place& {
+    std::optional<Place>& place = steps_left % 2 == 1 ? spare : home;
+    if (!place) place = new_place(stream.device(), types, items.count());
+    return *place;
+  };
   // A pass cannot write what it reads. If the first would, all go the other way round, and a copy ends the sort.
-  const bool via_home = home.has_value() || passes == 1;
-  const bool copies = via_home && passes % 2 == 1 && primitives::writes_what_is_read(items.reader(), last_writer);
-  if (!home && passes > 2) home = new_place(stream.device(), types, items.count());
+  const Sink& first_sink = passes == 1 ? sink : place_after(passes - 1).sink;
+  const bool copies = primitives::writes_what_is_read(items.reader(), first_sink.writer("sort", items, types));
 
-  primitives::RadixPasses radix(stream, items.count(), types, options);
-  Function reader = items.reader();
-  for (unsigned pass = 0; pass < passes; ++pass) {
-    const unsigned steps_left = passes - 1 - pass + (copies ? 1 : 0);
-    const unsigned shift = options.begin_bit + pass * digit_bits;
-    const unsigned bits = std::min(end_bit - shift, digit_bits);
-    if (steps_left == 0) return radix.run(reader, writers_of(sink, items), shift, bits);
-    const Place& next = steps_left % 2 == 1 ? spare : home.value();
-    radix.run(reader, writers_of(next.sink, items), shift, bits);
-    reader = next.source.reader();
+  primitives::RadixPasses radix(stream, items, options);
+  Source rest = items;
+  for (unsigned steps_left = passes - 1 + (copies ? 1 : 0); steps_left != 0; --steps_left) {
+    const Place& next = place_after(steps_left);
+    radix.run(rest.reader(), writers_of(next.sink, items));
+    rest = next.source;
   }
-  transform(stream, spare.source, sink);
+  if (copies) return transform(stream, rest, sink);
+  radix.run(rest.reader(), writers_of(sink, items));
 }
 
 }  // namespace
 
 void sort(Stream& stream, const Source& items, const Sink& sink, const SortOptions& options) {
   const Device& device = stream.device();
-  checked_end_bit(items, options);
-  sink.writer("sort", items, items.types());
-  Source dense = items;
-  if (items.is_filtered() || sink.count()) {
-    const std::uint64_t capacity = items.count().capacity();
-    const Buffer<> kept = sink.count().value_or(Buffer<>(device, primitives::counting_type(capacity), 1));
-    const Place selected = new_place(device, items.types(), Count(kept, capacity));
-    select(stream, items, selected.sink.counting(kept));
-    dense = selected.source;
-  }
-  const auto home = sink.columns().empty() ? std::nullopt : std::optional(place_of(sink.columns(), dense.count()));
-  sort_items(stream, dense, sink.without_count(), new_place(device, items.types(), dense.count()), home, options);
+  const SortOptions checked = checked_options(items, options);
+  const Function writer = sink.writer("sort", items, items.types());
+  const auto home_for = [&](const Count& count) {
+    return sink.columns().empty() ? std::nullopt : std::optional(place_of(sink.columns(), count));
+  };
+  if (!items.is_filtered() && !sink.count())
+    return sort_items(stream, items, sink, home_for(items.count()), {}, checked);
+
+  // The kept items go where the first pass does not write, so that they need no place of their own.
+  const std::uint64_t capacity = items.count().capacity();
+  const Buffer<> kept = sink.count().value_or(Buffer<>(device, primitives::counting_type(capacity), 1));
+  const Count count(kept, capacity);
+  std::optional<Place> home = home_for(count);
+  std::optional<Place> spare;
+  const bool at_home =
+      primitives::pass_count(checked) % 2 == 0 && !(home && primitives::writes_what_is_read(items.reader(), writer));
+  std::optional<Place>& selected = at_home ? home : spare;
+  if (!selected) selected = new_place(device, items.types(), count);
+  select(stream, items, selected->sink.counting(kept));
+  sort_items(stream, selected->source, sink.without_count(), home, spare, checked);
 }
 
 void sort(Stream& stream, const Buffer<>& keys, const SortOptions& options) { sort(stream, keys, keys, options); }
@@ -114,8 +124,7 @@ void sort_interleaved(Stream& stream, const Buffer<>& pairs, const SortOptions& 
   const Place home = {count ? all.first(*count) : all, [&](const SinkItem& item) {
                         pairs.view().unchecked().store_run(2 * item.rank, Vector<>(item.result));
                       }};
-  sort_items(stream, home.source, home.sink, new_place(stream.device(), all.types(), home.source.count()), home,
-             options);
+  sort_items(stream, home.source, home.sink, home, {}, checked_options(all, options));
 }
 
 void argsort(Stream& stream, const Source& keys, const Buffer<>& indices, const SortOptions& options) {

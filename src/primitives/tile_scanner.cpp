@@ -15,8 +15,7 @@ TileShape default_scan_shape(const DeviceProperties& device, const ScanJob& job)
   // large.
   const std::uint32_t items = std::clamp(std::bit_floor(64 / words), 1U, 32U);
   if (!job.has_flags()) return {words == 1 || !device.forward_progress ? 256U : 128U, items};
-  if (device.forward_progress || device.target.max_workgroup_size < 1024 || items == 1) return {256, items};
-  return job.reader.captures().buffers.size() > 1 ? TileShape{1024, items / 2} : TileShape{512, items};
+  return {device.forward_progress || device.target.max_workgroup_size < 512 || items == 1 ? 256U : 512U, items};
 }
 
 std::unique_ptr<TileScanner> make_scanner(const DeviceProperties& device, const ScanJob& job, const TileShape& shape) {

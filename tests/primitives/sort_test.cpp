@@ -45,7 +45,8 @@ std::vector<std::uint32_t> keys_with_repeats(std::size_t size) {
 }
 
 TEST_P(Sort, MatchesTheStandardLibraryAroundEveryTileBoundary) {
-  for (const std::size_t size : {0, 1, 33, 1023, 1024, 1025, 2048, 2049, 5119, 5120, 5121, 7680, 7681, 131073})
+  for (const std::size_t size :
+       {0, 1, 33, 1023, 1024, 1025, 2048, 2049, 5119, 5120, 5121, 7680, 7681, 8192, 8193, 131073})
     expect_sorted<std::uint32_t>(stream, size);
 }
 
@@ -63,6 +64,12 @@ TEST_P(Sort, IsStableInBothDirections) {
 TEST_P(Sort, PutsFloatsInNumPysOrder) {
   const std::vector<float> keys = {-NAN, NAN, -INFINITY, INFINITY, -1, 1, 0.0F, -0.0F, 0.0F, 1e-45F};
   EXPECT_EQ(argsorted(stream, keys), (std::vector<std::uint32_t>{2, 4, 6, 7, 8, 9, 5, 3, 0, 1}));
+  EXPECT_EQ(argsorted(stream, keys, {.descending = true}), (std::vector<std::uint32_t>{0, 1, 3, 5, 9, 6, 7, 8, 4, 2}));
+
+  std::vector<float> many;
+  for (int copy = 0; copy < 1500; ++copy) many.insert(many.end(), keys.begin(), keys.end());
+  const auto greater = [](float a, float b) { return !std::isnan(b) && (std::isnan(a) || a > b); };
+  EXPECT_TRUE(same_items(argsorted(stream, many, {.descending = true}), stable_order(many, greater)));
 }
 
 TEST_P(Sort, SkipsThePassesOutsideABitRange) {
@@ -107,6 +114,26 @@ TEST(SortOnTheInterpreter, IsStableAtEverySubgroupSize) {
   for (const std::uint32_t size : {1, 4, 8, 16, 32, 64, 128}) {
     td::Stream stream(support::open_device("interpreter", {.subgroup_size = size}));
     EXPECT_TRUE(same_items(argsorted(stream, keys), stable_order(keys))) << "subgroups of " << size;
+  }
+}
+
+TEST(SortOnTheInterpreter, KeepsFilteredItemsWithinOneSpareCopyInPlaceOrNot) {
+  const std::vector<std::uint32_t> keys = random_items<std::uint32_t>(100000);
+  for (const unsigned bits : {8, 16, 24, 32}) {
+    for (const bool in_place : {false, true}) {
+      td::Stream stream(td::Device("interpreter", {}));
+      const td::Buffer<std::uint32_t> input = stream.upload(keys);
+      const td::Buffer<std::uint32_t> output =
+          in_place ? input : td::Buffer<std::uint32_t>(stream.device(), keys.size());
+      const std::uint64_t before = stream.device().counters().bytes_in_use;
+      td::sort(stream, td::Source(input).filter([](auto v) { return v % 3 != 0; }), output, {.end_bit = bits});
+      EXPECT_LE(stream.device().counters().peak_bytes - before, input.bytes() * 115 / 100);
+
+      std::vector<std::uint32_t> expected = keys;
+      std::erase_if(expected, [](std::uint32_t v) { return v % 3 == 0; });
+      std::ranges::stable_sort(expected, {}, [&](std::uint32_t v) { return v << (32 - bits); });
+      EXPECT_TRUE(same_items(stream.download(output.slice(0, expected.size())), expected)) << bits << " bits";
+    }
   }
 }
 

@@ -20,7 +20,8 @@ struct SortOptions {
 /// Sorts the source's kept items by their first value; the others move with it. The sink gets each as its input and its
 /// result, with its place as both rank and index. It may write what the source reads.
 ///
-/// Scratch is one copy of the items and a tenth more, or two copies if the sink is a function.
+/// Scratch is one copy of the items and at most 15% more for items of 4 bytes or more. A sink that is a function
+/// has nowhere for them to rest, so then a sort of three passes or more takes two copies.
 void sort(Stream& stream, const Source& items, const Sink& sink, const SortOptions& options = {});
 
 /// In place.

@@ -7,6 +7,7 @@
 #include "treadle/base/error.hpp"
 #include "treadle/lang/threads.hpp"
 #include "treadle/primitives/directed_scan.hpp"
+#include "treadle/primitives/transform.hpp"
 
 namespace treadle {
 namespace {
@@ -69,21 +70,37 @@ class ColumnScan {
     return fills ? 4096 : 64;
   }
 
-  std::uint64_t threads() const { return bands_.count * bands_.rows * bands_.columns; }
+  /// Those up to the band that holds the last item.
+  Count threads_in_use() const {
+    const std::uint64_t all = bands_.count * bands_.rows * bands_.columns;
+    if (!source_.count().on_device() || all == 0) return all;
+    const Buffer<std::uint64_t> in_use(stream_.device(), 1);
+    const auto count_threads = [&](const Value<>&) {
+      const Value<Index> items = count_.get();
+      const Value<Index> row = (maximum(items, 1) - 1) / columns_.get();
+      const Value<Index> row_in_matrix = row % rows_.get();
+      const Value<Index> band = row / rows_.get() * band_count_.get() + row_in_matrix / band_.get();
+      const Value<Index> in_band = items - (row - row_in_matrix % band_.get()) * columns_.get();
+      return cast<std::uint64_t>(band * columns_.get() + minimum(in_band, columns_.get()));
+    };
+    transform(stream_, Source::generate(1, count_threads), in_use);
+    return {in_use, all};
+  }
 
   std::vector<Buffer<>> band_starts() const {
-    auto totals = map_list(source_.types(), [&](DType type) { return Buffer<>(stream_.device(), type, threads()); });
+    auto totals =
+        map_list(source_.types(), [&](DType type) { return Buffer<>(stream_.device(), type, threads_.capacity()); });
     launch(KernelCall("column_totals").with(totals), [&] {
       const Tuple total = go_down(nullptr);
       for (std::size_t k = 0; k < totals.size(); ++k) totals[k].store(global_index(), total[k]);
     });
-    const Source of_bands = Source::zip(totals);
+    const Source of_bands = Source::zip(totals).first(threads_);
     ColumnScan(stream_, of_bands, bands_, op_).run(Sink::zip(totals).writer("scan", of_bands, source_.types()), false);
     return totals;
   }
 
   void launch(KernelCall& call, const Body& body) const {
-    call.with(source_.reader(), op_, count_, rows_, columns_, band_, band_count_).launch(stream_, threads(), {}, [&] {
+    call.with(source_.reader(), op_, count_, rows_, columns_, band_, band_count_).launch(stream_, threads_, {}, [&] {
       if_(global_index() < extent(), body);
     });
   }
@@ -117,6 +134,7 @@ class ColumnScan {
   Param columns_ = Param::index(matrices_.columns);
   Param band_ = Param::index(band_rows_);
   Param band_count_ = Param::index(bands_.rows);
+  Count threads_ = threads_in_use();
 };
 
 void scan_along(std::string_view name, bool inclusive, Stream& stream, const Source& source, const Axis& axis,

@@ -5,10 +5,17 @@
 #include "primitives/count_argument.hpp"
 #include "primitives/readers.hpp"
 #include "primitives/restarting_scan.hpp"
+#include "primitives/reverse_tile_scan.hpp"
 #include "primitives/runs.hpp"
 
 namespace treadle {
 namespace {
+
+bool spans_bindings(const Function& function, const Target& target) {
+  return std::ranges::any_of(function.captures().buffers, [&](const BufferRange& buffer) {
+    return buffer.offset % target.segment_bytes + buffer.bytes() > target.segment_bytes;
+  });
+}
 
 void scan_reverse(std::string_view name, bool inclusive, Stream& stream, const Source& source, const Sink& sink,
                   const Monoid& monoid, const ScanOptions& options) {
@@ -19,8 +26,14 @@ void scan_reverse(std::string_view name, bool inclusive, Stream& stream, const S
     return swapped(sublist(both, types.size()), sublist(both, 0, types.size()));
   });
   const Function writer = sink.uncounted(name).writer(name, source, types);
-  primitives::check_overlap(name, source.reader(), writer, false);
+  primitives::check_overlap(name, swapped.function, writer, false);
+  const bool in_place = primitives::check_overlap(name, source.reader(), writer, true);
+  const Target& target = stream.device().properties().target;
+  if (in_place || spans_bindings(source.reader(), target) || spans_bindings(writer, target)) {
+    return primitives::scan_reverse_by_tiles(stream, source, writer, swapped, inclusive);
+  }
 
+  // With mirrored indices one pass is enough, but neither buffer is then known to be used in order.
   const primitives::CountArgument count(source.count());
   const auto mirrored = [&](const Value<>& index) -> Value<> { return count.get() - 1 - index; };
   const auto read = [&](const Value<>& index) { return source.reader()({mirrored(index)}); };
@@ -38,9 +51,22 @@ void scan_reverse(std::string_view name, bool inclusive, Stream& stream, const S
 void scan_by_key(std::string_view name, bool inclusive, Stream& stream, const Source& keys, const Source& values,
                  const Sink& sink, const Monoid& op, const SameKey& same, const ScanOptions& options) {
   const Source items = primitives::values_and_keys(name, values, keys);
+  const primitives::NeighbourTest test = primitives::key_test(name, items, values.types().size(), same, true);
   primitives::ScanJob job = primitives::restarting_scan(name, inclusive, values, items.reader(), false, sink, op);
+  if (primitives::writes_what_is_read(values.reader(), job.writer)) {
+    // The scan's own test would read the next item's values too, which may have been replaced by then.
+    const primitives::CountArgument count(items.count());
+    const Function reader = primitives::closing_reader(values, [&](const Value<>& index) {
+      const Tuple unused = constants(job.op.identity);
+      const Tuple earlier = joined(unused, keys.reader()({index}));
+      const Tuple later = joined(unused, keys.reader()({minimum(index + 1, count.get() - 1)}));
+      return !test.together(joined(earlier, later))[0];
+    });
+    job = primitives::restarting_scan(name, inclusive, values, reader, true, sink, op);
+  } else {
+    job.neighbour = test;
+  }
   job.count = items.count();
-  job.neighbour = primitives::key_test(name, items, values.types().size(), same, true);
   primitives::run_scan(stream, job, options);
 }
 

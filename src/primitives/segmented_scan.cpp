@@ -3,41 +3,17 @@
 #include "primitives/checks.hpp"
 #include "primitives/readers.hpp"
 #include "primitives/restarting_scan.hpp"
-#include "primitives/segments.hpp"
-#include "treadle/base/arithmetic.hpp"
+#include "primitives/segment_ends.hpp"
 #include "treadle/primitives/segmented.hpp"
-#include "treadle/primitives/transform.hpp"
 
 namespace treadle {
 namespace {
-
-/// A bit for each item, set if it is the last of its segment. With it a segmented primitive is one flat scan.
-class SegmentEnds {
- public:
-  SegmentEnds(Stream& stream, const primitives::Segments& segments, std::uint64_t items)
-      : words_(stream.device(), ceil_div(items + 1, 32)) {
-    fill(stream, words_, 0);
-    segments.check_each(stream, [&](const Value<Index>&, const Value<Index>& begin, const Value<Index>& end) {
-      if_(begin < end, [&] { words_.view().atomic_or((end - 1) / 32, bit_of(end - 1)); });
-    });
-  }
-
-  Function after(const Source& values) const {
-    return primitives::closing_reader(
-        values, [&](const Value<>& index) { return (words_.view().unchecked()[index / 32] & bit_of(index)) != 0; });
-  }
-
- private:
-  static Value<std::uint32_t> bit_of(const Value<>& index) { return 1U << (cast<std::uint32_t>(index) % 32); }
-
-  Buffer<std::uint32_t> words_;
-};
 
 void scan_segments(std::string_view name, bool inclusive, Stream& stream, const Source& source, const Source& offsets,
                    const Sink& sink, const Monoid& op, const ScanOptions& options) {
   primitives::check_unfiltered(name, source);
   const primitives::Segments segments(name, offsets, source.count());
-  const Function reader = SegmentEnds(stream, segments, source.count().capacity()).after(source);
+  const Function reader = primitives::mark_segment_ends(stream, segments, source);
   primitives::run_scan(stream, primitives::restarting_scan(name, inclusive, source, reader, true, sink, op), options);
 }
 
@@ -74,7 +50,7 @@ void segmented_reduce(Stream& stream, const Source& source, const Source& offset
   primitives::run_scan(stream,
                        {.name = name,
                         .count = source.count(),
-                        .reader = SegmentEnds(stream, segments, source.count().capacity()).after(values),
+                        .reader = primitives::mark_segment_ends(stream, segments, values),
                         .op = typed,
                         .flags = primitives::Flags::Segments,
                         .compacts = true,

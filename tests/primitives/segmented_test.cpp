@@ -55,6 +55,26 @@ void expect_sorted(td::Stream& stream, const Words& offsets, td::DType type, boo
 
 TEST_P(Segmented, ReducesEmptyShortAndLongSegments) { expect_reduced(stream, affine::random_offsets(40001)); }
 TEST_P(Segmented, ScansThem) { expect_scanned(stream, affine::random_offsets(40001), true); }
+
+TEST_P(Segmented, ReducesAndScansCrowdsOfSegmentsBetweenLongOnes) {
+  Words offsets = {0};
+  std::mt19937 random(5);
+  for (unsigned k = 0; k < 1000; ++k) offsets.push_back(offsets.back() + random() % (k % 100 < 60 ? 3 : 200));
+  offsets.insert(offsets.end(), 100, offsets.back());
+  expect_reduced(stream, offsets);
+  expect_scanned(stream, offsets, false);
+}
+
+TEST_P(Segmented, ReducesAndScansWithLittleScratch) {
+  const WordBuffer items(device, 1 << 22);
+  const WordBuffer offsets(device, 1 << 16);
+  const WordBuffer results(device, items.size());
+  const td::Plan reduce(device, [&](td::Stream& recorder) { td::segmented_reduce(recorder, items, offsets, results); });
+  const td::Plan scan(device,
+                      [&](td::Stream& recorder) { td::segmented_inclusive_scan(recorder, items, offsets, results); });
+  EXPECT_LT(std::max(reduce.scratch_bytes(), scan.scratch_bytes()), items.bytes() / 50);
+}
+
 TEST_P(Segmented, SortsThemStablyInPlace) {
   expect_sorted(stream, affine::random_offsets(40001), td::DType::U32, false);
 }

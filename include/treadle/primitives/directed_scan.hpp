@@ -6,15 +6,16 @@
 namespace treadle {
 
 /// Gives the sink, for each item, the combination of that item and all after it. The operands keep the items' order.
-/// The sink writes nothing that the source reads.
+/// The sink may write the buffer that the source reads, item for item. That takes two passes, as do buffers larger
+/// than a binding; the result is then repeatable and `options` has no effect.
 void inclusive_scan_reverse(Stream& stream, const Source& source, const Sink& sink, const Monoid& op = Monoid::sum(),
                             const ScanOptions& options = {});
 /// The same, leaving each item itself out. The last result is the identity.
 void exclusive_scan_reverse(Stream& stream, const Source& source, const Sink& sink, const Monoid& op = Monoid::sum(),
                             const ScanOptions& options = {});
 
-/// Scans the values, starting afresh with each run of keys. Both sources have one count, and the sink writes nothing
-/// that they read.
+/// Scans the values, starting afresh with each run of keys. Both sources have one count. The sink may write the
+/// values, item for item, but not the keys.
 void inclusive_scan_by_key(Stream& stream, const Source& keys, const Source& values, const Sink& sink,
                            const Monoid& op = Monoid::sum(), const SameKey& same = {}, const ScanOptions& options = {});
 void exclusive_scan_by_key(Stream& stream, const Source& keys, const Source& values, const Sink& sink,

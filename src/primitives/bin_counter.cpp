@@ -1,6 +1,7 @@
 #include "primitives/bin_counter.hpp"
 
 #include "base/lists.hpp"
+#include "primitives/atomic_combine.hpp"
 #include "primitives/atomic_sums.hpp"
 #include "treadle/primitives/tile.hpp"
 
@@ -39,7 +40,8 @@ BinLayout bin_layout(const DeviceProperties& device, const Source& binned, std::
   if (sequential) {
     layout.round = {1, enough_copies};
     // Each slot that is used costs a locked addition at the end, so a tile has many items for each.
-    layout.rounds = std::max(1U << 16, 8 * layout.slots);
+    // Floats lose digits in a long running sum, so theirs are shorter.
+    layout.rounds = std::max(is_float(binned.types()[1]) ? 1U << 12 : 1U << 16, 8 * layout.slots);
     return layout;
   }
   layout.run = run_length({binned.reader()});
@@ -51,18 +53,84 @@ BinLayout bin_layout(const DeviceProperties& device, const Source& binned, std::
   return layout;
 }
 
+/// Sums of integers, for which every device has atomics on words.
+class AddedCells {
+ public:
+  static constexpr std::string_view kernel_name = "histogram";
+
+  AddedCells(DType amount_type, const Buffer<>& totals, const Target& target)
+      : type_(amount_type), totals_(totals, target) {}
+
+  void add_to(KernelCall& call) const { call.with(totals_); }
+
+  Scalar identity() const { return {type_, 0}; }
+  static Value<> combine(const Value<>& a, const Value<>& b) { return a + b; }
+  void add_to_total(const Value<>& bin, const Value<>& amount) const { totals_.add(bin, amount); }
+
+  InOut<> shared(std::uint32_t count, std::uint32_t threads) const {
+    const std::uint32_t size = count * (size_of(type_) / 4);
+    const InOut<> words = Shared<>(DType::U32, size).unchecked();
+    for_({local_index(), size, threads}, [&](const Value<>& k) { words.store(k, 0); });
+    return words;
+  }
+
+  Value<> read(const InOut<>& words, const Value<>& place) const {
+    if (size_of(type_) == 4) return words[place];
+    return unpack_words({words[2 * place], words[2 * place + 1]}, DType::U64, 1)[0];
+  }
+
+  void add(const InOut<>& words, const Value<>& place, const Value<>& amount) const {
+    if (size_of(type_) == 8) return add_with_carry(words, place, amount);
+    words.atomic_add(place, amount);
+  }
+
+ private:
+  DType type_;
+  AtomicSums totals_;
+};
+
+/// The same for any operation that commutes.
+class CombinedCells {
+ public:
+  static constexpr std::string_view kernel_name = "combine_in_bins";
+
+  CombinedCells(const Buffer<>& totals, const TypedMonoid& op)
+      : op_(op), totals_(totals.reinterpret(bits_type(totals.type()))) {}
+
+  void add_to(KernelCall& call) const { call.with(totals_, op_); }
+
+  Scalar identity() const { return op_.identity[0]; }
+  Value<> combine(const Value<>& a, const Value<>& b) const { return op_({a}, {b})[0]; }
+  void add_to_total(const Value<>& bin, const Value<>& amount) const { add(totals_.view().unchecked(), bin, amount); }
+
+  InOut<> shared(std::uint32_t count, std::uint32_t threads) const {
+    const InOut<> cells = Shared<>(totals_.type(), count).unchecked();
+    for_({local_index(), count, threads},
+         [&](const Value<>& k) { cells.store(k, Scalar(cells.type(), identity().bits)); });
+    return cells;
+  }
+
+  Value<> read(const InOut<>& cells, const Value<>& place) const { return bitcast(cells[place], identity().type); }
+
+  void add(const InOut<>& cells, const Value<>& place, const Value<>& amount) const {
+    combine_atomically(cells, place, amount, op_);
+  }
+
+ private:
+  const TypedMonoid& op_;
+  Buffer<> totals_;
+};
+
 /// A workgroup's own sums, as one of its threads sees them.
+template <class Cells>
 class SharedBins {
  public:
-  SharedBins(const BinLayout& layout, DType amount_type, const AtomicSums& totals)
+  SharedBins(const BinLayout& layout, const Cells& cells)
       : layout_(layout),
-        totals_(totals),
-        words_a_sum_(size_of(amount_type) / 4),
-        words_(Shared<>(DType::U32, std::uint64_t{layout.slots} * layout.copies * words_a_sum_).unchecked()),
+        cells_(cells),
+        sums_(cells.shared(layout.slots * layout.copies, layout.round.threads)),
         pending_bin_(0U),
-        pending_(cast(0, amount_type)) {
-    for_(shared_among_threads(layout.slots * layout.copies * words_a_sum_),
-         [&](const Value<>& k) { words_.store(k, 0); });
+        pending_(cells.identity()) {
     if (layout.caches) {
       owners_ = Shared<>(DType::U32, layout.slots).unchecked();
       for_(shared_among_threads(layout.slots), [&](const Value<>& slot) { owners_->store(slot, no_bin); });
@@ -78,7 +146,7 @@ class SharedBins {
         settle();
         pending_bin_ = item[0];
       });
-      pending_ += item[1];
+      pending_ = cells_.combine(pending_.get(), item[1]);
     });
   }
 
@@ -86,11 +154,11 @@ class SharedBins {
     if (layout_.joins_repeats) settle();
     shared_barrier();
     for_(shared_among_threads(layout_.slots), [&](const Value<>& slot) {
-      Value<> sum = cast(0, pending_.type());
+      Value<> sum(cells_.identity());
       // Neighbouring threads start at different copies, and so in different banks.
       for (unsigned k = 0; k < layout_.copies; ++k)
-        sum = sum + sum_at(slot * layout_.copies + (slot + k) % layout_.copies);
-      if_(sum != 0, [&] { totals_.add(owners_ ? (*owners_)[slot] : slot, sum); });
+        sum = cells_.combine(sum, cells_.read(sums_, slot * layout_.copies + (slot + k) % layout_.copies));
+      if_(matters(sum), [&] { cells_.add_to_total(owners_ ? (*owners_)[slot] : slot, sum); });
     });
   }
 
@@ -99,53 +167,46 @@ class SharedBins {
 
   Range shared_among_threads(std::uint32_t count) const { return {local_index(), count, layout_.round.threads}; }
 
-  Value<> sum_at(const Value<>& place) const {
-    if (words_a_sum_ == 1) return words_[place];
-    return unpack_words({words_[2 * place], words_[2 * place + 1]}, DType::U64, 1)[0];
-  }
-
-  void add_at(const Value<>& place, const Value<>& amount) const {
-    if (words_a_sum_ == 2) return add_with_carry(words_, place, amount);
-    words_.atomic_add(place, amount);
+  Value<bool> matters(const Value<>& amount) const {
+    const DType bits = bits_type(amount.type());
+    return bitcast(amount, bits) != Scalar(bits, cells_.identity().bits);
   }
 
   void add_to_slot(const Value<>& bin, const Value<>& amount, unsigned turn) const {
     if (!owners_) {
       const Value<> copy = layout_.round.threads == 1 ? Value<>(turn) : Value<>(local_index());
-      return add_at(bin * layout_.copies + copy % layout_.copies, amount);
+      return cells_.add(sums_, bin * layout_.copies + copy % layout_.copies, amount);
     }
     // Fibonacci hashing parts bins that are a power of two apart.
     const Value<> slot = bin * 0x9e3779b1U >> (32 - std::countr_zero(layout_.slots));
     Var<> owner(owners_->atomic_load(slot));
     if_(owner == no_bin, [&] { owner = owners_->atomic_compare_exchange(slot, no_bin, bin); });
-    if_(owner == no_bin || owner == bin, [&] { add_at(slot, amount); }).else_([&] { totals_.add(bin, amount); });
+    if_(owner == no_bin || owner == bin, [&] { cells_.add(sums_, slot, amount); }).else_([&] {
+      cells_.add_to_total(bin, amount);
+    });
   }
 
   void settle() {
-    if_(pending_ != 0, [&] { add_to_slot(pending_bin_.get(), pending_.get(), 0); });
-    pending_ = 0;
+    if_(matters(pending_.get()), [&] { add_to_slot(pending_bin_.get(), pending_.get(), 0); });
+    pending_ = cells_.identity();
   }
 
   const BinLayout& layout_;
-  const AtomicSums& totals_;
-  unsigned words_a_sum_;
-  InOut<> words_;
+  const Cells& cells_;
+  InOut<> sums_;
   std::optional<InOut<>> owners_;
   Var<> pending_bin_;
   Var<> pending_;
 };
 
-}  // namespace
-
-void add_to_bins(Stream& stream, const Source& binned, const Buffer<>& totals) {
-  const DeviceProperties& device = stream.device().properties();
-  const BinLayout layout = bin_layout(device, binned, totals.size());
+template <class Cells>
+void fill_bins(Stream& stream, const Source& binned, std::uint64_t bin_count, const Cells& cells) {
+  const BinLayout layout = bin_layout(stream.device().properties(), binned, bin_count);
   const TileShape& round = layout.round;
-  const AtomicSums sums(totals, device.target);
   const Function& reader = binned.reader();
-  KernelCall call("histogram");
-  call.streaming(reader).with(layout, sums).launch(stream, binned.count(), {round.threads, layout.tile_size()}, [&] {
-    SharedBins bins(layout, binned.types()[1], sums);
+  KernelCall call(Cells::kernel_name);
+  call.streaming(reader).with(layout, cells).launch(stream, binned.count(), {round.threads, layout.tile_size()}, [&] {
+    SharedBins bins(layout, cells);
     const Value<Index> end = minimum((workgroup_index() + 1) * layout.tile_size(), extent());
     const Value<Index> whole_rounds = end / round.size();
     for_(workgroup_index() * layout.rounds, whole_rounds, [&](const Value<Index>& number) {
@@ -159,6 +220,16 @@ void add_to_bins(Stream& stream, const Source& binned, const Buffer<>& totals) {
          [&](const Value<>& index) { bins.add(reader({index}), 0); });
     bins.add_to_totals();
   });
+}
+
+}  // namespace
+
+void add_to_bins(Stream& stream, const Source& binned, const Buffer<>& totals) {
+  fill_bins(stream, binned, totals.size(), AddedCells(binned.types()[1], totals, stream.device().properties().target));
+}
+
+void combine_in_bins(Stream& stream, const Source& binned, const Buffer<>& totals, const TypedMonoid& op) {
+  fill_bins(stream, binned, totals.size(), CombinedCells(totals, op));
 }
 
 }  // namespace treadle::primitives

@@ -2,7 +2,9 @@
 
 #include "base/lists.hpp"
 #include "base/text.hpp"
+#include "primitives/atomic_combine.hpp"
 #include "primitives/atomic_sums.hpp"
+#include "primitives/bin_counter.hpp"
 #include "primitives/checks.hpp"
 #include "primitives/count_argument.hpp"
 #include "primitives/indexing.hpp"
@@ -50,7 +52,7 @@ class Scattering {
       return op.function.digest() == known.typed("scatter", types).function.digest();
     };
     const Target& device = stream_.device().properties().target;
-    if (!std::ranges::all_of(types, adds_atomically)) return combine_sorted(monoid, op);
+    if (!std::ranges::all_of(types, adds_atomically)) return combine_any(monoid, op);
     if (is(Monoid::sum())) {
       return each([&](std::size_t k, const Value<>& place, const Value<>& value) {
         AtomicSums(targets_[k], device).add(place, value);
@@ -59,7 +61,7 @@ class Scattering {
     const bool native =
         device.has_atomics64 || std::ranges::all_of(types, [](DType type) { return size_of(type) == 4; });
     const bool least = is(Monoid::minimum());
-    if (!native || !(least || is(Monoid::maximum()))) return combine_sorted(monoid, op);
+    if (!native || !(least || is(Monoid::maximum()))) return combine_any(monoid, op);
     each([&](std::size_t k, const Value<>& place, const Value<>& value) {
       least ? view(k).atomic_min(place, value) : view(k).atomic_max(place, value);
     });
@@ -95,6 +97,14 @@ class Scattering {
   }
 
   Value<bool> is_place(const Value<>& place) const { return place < Param(Scalar(place.type(), size_)).get(); }
+
+  // A histogram's bins gather the values of a much-named place in shared memory, so few threads meet at the target.
+  void combine_any(const Monoid& monoid, const TypedMonoid& op) const {
+    if (!combines_atomically(op, stream_.device().properties().target) || counting_type(size_) != DType::U32) {
+      return combine_sorted(monoid, op);
+    }
+    combine_in_bins(stream_, items_.filter([&](const Tuple& item) { return is_place(item[0]); }), targets_[0], op);
+  }
 
   // The sort is stable and leaves one run for each place, so one thread updates it, with the values in their order.
   void combine_sorted(const Monoid& monoid, const TypedMonoid& op) const {

@@ -62,6 +62,12 @@ TEST_P(Gather, ScattersWithAtomics) {
   expect_combined<std::int32_t>(stream, td::Monoid::minimum(), std::ranges::min);
 }
 
+TEST_P(Gather, ScattersWithAnyOperationThatCommutes) {
+  expect_combined<float>(stream, td::Monoid::maximum(), std::ranges::max);
+  expect_combined<std::int32_t>(stream, td::Monoid({0}, [](auto a, auto b) { return a ^ b; }).commutative(),
+                                std::bit_xor<>());
+}
+
 TEST_P(Gather, MasksEveryItem) {
   const td::Buffer<bool> flags(device, 5);
   const td::Source items = td::Source(stream.upload(std::vector{1, -2, 3, 4, 5})).filter([](auto v) { return v != 4; });

@@ -131,7 +131,20 @@ TEST_P(Histogram, CarriesBetweenTheWordsOfWideWeights) {
 TEST_P(Histogram, SumsFloatWeights) {
   std::vector<float> weights = support::random_items<float>(3001);
   for (float& weight : weights) weight = std::floor(weight * 64) / 4 - 8;
-  expect_weighted(stream, weights, 100);
+  for (const std::uint32_t bins : {100, 5000, 100000}) expect_weighted(stream, weights, bins);
+}
+
+TEST_P(Histogram, SumsFloatWeightsCloselyAndWithoutScratch) {
+  constexpr std::uint32_t count = 1 << 18;
+  const td::Source values = td::Source::generate(count, [](auto k) { return td::cast<std::uint32_t>(k) % 2; });
+  const td::Source weights = td::Source::generate(count, [](auto) { return 0.1F; });
+  const td::Buffer<float> sums(device, 2);
+  const td::Plan plan(device, [&](td::Stream& recorder) {
+    td::weighted_histogram(recorder, values, weights, td::Bins::integers(2), sums);
+  });
+  plan.replay(stream);
+  EXPECT_TRUE(support::near_items(stream.download(sums), {0.05 * count, 0.05 * count}, 0, 2e-4));
+  EXPECT_EQ(plan.scratch_bytes(), 0);
 }
 
 TEST_P(Histogram, ReplaysOnAFilteredSubRangeWithItsCountOnTheDevice) {

@@ -20,7 +20,8 @@ void gather(Stream& stream, const Source& items, const Source& indices, const Si
 void scatter(Stream& stream, const Source& values, const Source& indices, const Sink& targets);
 
 /// Combines each target with the values that name it, in their order. The sum, minimum and maximum of 32-bit and 64-bit
-/// integers use atomics. All else is sorted by index, which takes scratch memory for two copies of both sources.
+/// integers take no scratch memory, and nor does any operation that commutes on one value of 32 bits, or of 64 where
+/// the device has such atomics. All else is sorted by index, which takes two copies of both sources.
 void scatter(Stream& stream, const Source& values, const Source& indices, const Sink& targets, const Monoid& op);
 
 }  // namespace treadle

@@ -43,7 +43,8 @@ class Bins {
 void histogram(Stream& stream, const Source& values, const Bins& bins, const Sink& sink);
 
 /// Gives the sink, for each bin, the sum of its values' weights, in the weights' type. Both sources have one count.
-/// Weights other than integers of 32 or 64 bits are sorted by bin, which takes scratch memory for two copies of both.
+/// Weights of under 32 bits, and f64 on a device without 64-bit atomics, are sorted by bin, which takes scratch memory
+/// for two copies of both. The last bits of a float sum may differ between runs.
 void weighted_histogram(Stream& stream, const Source& values, const Source& weights, const Bins& bins,
                         const Sink& sink);
 

@@ -26,12 +26,14 @@ double median_of(unsigned samples, const Measure& measure) {
   return seconds[samples / 2];
 }
 
+double host_seconds(const std::function<void()>& work) {
+  const Clock::time_point start = Clock::now();
+  work();
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
 Timing time_contender(const Contender& contender, bool gpu) {
-  const auto one_call = [&] {
-    const Clock::time_point start = Clock::now();
-    contender.time(1);
-    return std::chrono::duration<double>(Clock::now() - start).count();
-  };
+  const auto one_call = [&] { return host_seconds([&] { contender.time(1); }); };
   Timing timing;
   timing.first = one_call();
   const unsigned calls = gpu ? 20 : 1;
@@ -62,7 +64,17 @@ Contender treadle_contender(td::Stream& stream, const Workload& workload, const 
       columns.push_back(stream.download(out.slice(0, stream.download(resident.count)[0])));
     return columns;
   };
-  return {time, output};
+  // The host's memory is allocated once, as a program that calls again and again would have it.
+  const auto round_trip = [=, &stream, &input, &workload, results = Columns(resident.out.size())]() mutable {
+    for (std::size_t k = 0; k < input.size(); ++k) stream.write(resident.in[k], input[k]);
+    *plan ? (*plan)->replay(stream) : workload.call(stream, resident);
+    const std::size_t length = stream.download(resident.count)[0];
+    for (std::size_t k = 0; k < results.size(); ++k) {
+      results[k].resize(length);
+      stream.read(resident.out[k].slice(0, length), results[k]);
+    }
+  };
+  return {time, output, round_trip};
 }
 
 bool agree(const Columns& ours, const Columns& theirs, double tolerance) {
@@ -79,16 +91,16 @@ struct PeerResult {
   Columns output;
 };
 
-// CUB has no entropy, so there the plain loop runs once, to check against.
+// Where CUB has no counterpart the plain loop runs once, to check against.
 PeerResult run_peer(const Workload& workload, const Columns& input, bool gpu) {
-  if (gpu && workload.peer != "entropy") {
 #ifdef TREADLE_HAS_CUB
+  if (gpu && cub_has(workload.peer)) {
     const Contender cub = cub_contender(workload.peer, input);
     return {"CUB", time_contender(cub, true), cub.output()};
-#else
-    throw std::runtime_error("a race on a GPU needs CUB; configure with nvcc on the PATH");
-#endif
   }
+#else
+  if (gpu) throw std::runtime_error("a race on a GPU needs CUB; configure with nvcc on the PATH");
+#endif
   const Contender plain = standard_contender(workload.peer, input);
   if (!gpu) return {"std", time_contender(plain, false), plain.output()};
   const double seconds = plain.time(1);
@@ -108,9 +120,11 @@ bool run_workload(const Workload& workload, unsigned log2_items, const std::vect
     const Contender contender = treadle_contender(stream, workload, input, from_plan);
     const Timing ours = time_contender(contender, gpu);
     const bool right = agree(contender.output(), peer.output, workload.tolerance);
-    std::printf("%s,%u,%s,%.4f,%s,%.4f,%.2f,%.4f,%.4f,%.1f,%s\n", workload.name.c_str(), log2_items, name.c_str(),
+    const double with_transfer = median_of(3, [&] { return host_seconds(contender.round_trip); });
+    std::printf("%s,%u,%s,%.4f,%s,%.4f,%.2f,%.4f,%.4f,%.4f,%.1f,%s\n", workload.name.c_str(), log2_items, name.c_str(),
                 1e3 * ours.each, peer.name.c_str(), 1e3 * peer.timing.each, peer.timing.each / ours.each,
-                1e3 * ours.latency, 1e3 * peer.timing.latency, 1e3 * ours.first, right ? "right" : "WRONG");
+                1e3 * ours.latency, 1e3 * peer.timing.latency, 1e3 * with_transfer, 1e3 * ours.first,
+                right ? "right" : "WRONG");
     std::fflush(stdout);
     all_agree &= right;
   }
@@ -132,7 +146,8 @@ int run(int argc, char** argv) {
   CLI11_PARSE(app, argc, argv);
 
   td::measure::quieten_drivers();
-  std::puts("workload,log2_items,device,ms,peer,peer_ms,speed,latency_ms,peer_latency_ms,first_ms,check");
+  std::puts(
+      "workload,log2_items,device,ms,peer,peer_ms,speed,latency_ms,peer_latency_ms,with_transfer_ms,first_ms,check");
   bool all_agree = true;
   for (const Workload& workload : workloads()) {
     if (!only.empty() && std::ranges::find(only, workload.name) == only.end()) continue;

@@ -1,8 +1,11 @@
 #include "workloads.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <filesystem>
 #include <fstream>
+#include <numeric>
+#include <random>
 
 namespace race {
 namespace {
@@ -66,6 +69,30 @@ Columns text(std::size_t items) {
   return columns;
 }
 
+// Random steps, which cover about the whole range of a word.
+Words ascending_words(std::size_t count, std::uint64_t seed) {
+  Words words = random_words(count, seed);
+  std::uint64_t sum = 0;
+  for (std::uint32_t& word : words)
+    word = static_cast<std::uint32_t>(std::min<std::uint64_t>((sum += word) * 2 / count, ~0U));
+  return words;
+}
+
+// A search is slow enough that a sixteenth as many needles will do.
+Columns needles_and_sorted(std::size_t items) { return {random_words(items / 16), ascending_words(items, 2)}; }
+Columns values_and_edges(std::size_t items) { return {random_words(items), ascending_words(many_bins + 1, 2)}; }
+Columns sorted_halves(std::size_t items) { return {ascending_words(items / 2, 1), ascending_words(items / 2, 2)}; }
+
+Columns items_and_permutation(std::size_t items) {
+  Words order(items);
+  std::iota(order.begin(), order.end(), 0U);
+  std::ranges::shuffle(order, std::mt19937_64(1));
+  return {random_words(items), order};
+}
+
+std::vector<std::size_t> twice_as_long(std::size_t words) { return {2 * words}; }
+std::vector<std::size_t> top_items(std::size_t /*words*/) { return {top_count}; }
+std::vector<std::size_t> wide_bins(std::size_t /*words*/) { return {many_bins}; }
 std::vector<std::size_t> one_column(std::size_t words) { return {words}; }
 std::vector<std::size_t> two_columns(std::size_t words) { return {words, words}; }
 std::vector<std::size_t> one_word(std::size_t /*words*/) { return {1}; }
@@ -87,6 +114,15 @@ void count_bytes(td::Stream& stream, const Resident& r) {
 
 void sort_keys(td::Stream& stream, const Resident& r) { td::sort(stream, r.in[0], r.out[0]); }
 
+td::Source even_items(const Resident& r) {
+  return td::Source(r.in[0]).filter([](const td::Value<>& v) { return v % 2 == 0; });
+}
+
+void count_top_bits(td::Stream& stream, const Resident& r) {
+  const td::Source bins = td::Source(r.in[0]).map([](const td::Value<>& v) { return v >> (32 - many_bins_log2); });
+  td::histogram(stream, bins, td::Bins::integers(many_bins), r.out[0]);
+}
+
 td::Sink counted_pairs(const Resident& r) { return td::Sink::zip({r.out[0], r.out[1]}).counting(r.count); }
 
 }  // namespace
@@ -100,16 +136,32 @@ const std::vector<Workload>& workloads() {
       {"scan_f32", "scan_f32", whole_floats, one_column, scan_as<float>, 1e-7},
       {"scan_u64", "scan_u64", random_u64, one_column, scan_as<std::uint64_t>},
       {"select", "select", random, one_column,
-       [](Stream& s, const Resident& r) {
-         td::select(s, td::Source(r.in[0]).filter([](const td::Value<>& v) { return v % 2 == 0; }),
-                    td::Sink(r.out[0]).counting(r.count));
-       }},
+       [](Stream& s, const Resident& r) { td::select(s, even_items(r), td::Sink(r.out[0]).counting(r.count)); }},
       {"run_length", "run_length", runs_of_16, two_columns,
        [](Stream& s, const Resident& r) { td::run_length_encode(s, r.in[0], counted_pairs(r)); }},
       {"reduce_by_key", "reduce_by_key", runs_with_values, two_columns,
        [](Stream& s, const Resident& r) { td::reduce_by_key(s, r.in[0], r.in[1], counted_pairs(r)); }},
       {"histogram", "histogram", random_bytes, byte_bins, count_bytes},
       {"histogram_equal", "histogram", equal_bytes, byte_bins, count_bytes},
+      {"histogram_bins", "histogram_bins", random, wide_bins, count_top_bits},
+      {"histogram_edges", "histogram_edges", values_and_edges, wide_bins,
+       [](Stream& s, const Resident& r) { td::histogram(s, r.in[0], td::Bins::between(r.in[1]), r.out[0]); }},
+      {"search", "search", needles_and_sorted, one_column,
+       [](Stream& s, const Resident& r) { td::lower_bound(s, r.in[1], r.in[0], r.out[0]); }},
+      {"merge", "merge", sorted_halves, twice_as_long,
+       [](Stream& s, const Resident& r) { td::merge(s, r.in[0], r.in[1], r.out[0]); }},
+      {"gather", "gather", items_and_permutation, one_column,
+       [](Stream& s, const Resident& r) { td::gather(s, r.in[0], r.in[1], r.out[0]); }},
+      {"scatter", "scatter", items_and_permutation, one_column,
+       [](Stream& s, const Resident& r) { td::scatter(s, r.in[0], r.in[1], r.out[0]); }},
+      {"partition", "partition", random, one_column,
+       [](Stream& s, const Resident& r) { td::partition(s, even_items(r), r.out[0]); }},
+      {"top_k", "top_k", random, top_items,
+       [](Stream& s, const Resident& r) { td::top_k(s, r.in[0], top_count, r.out[0]); }},
+      {"transpose", "transpose", random, one_column,
+       [](Stream& s, const Resident& r) {
+         td::transpose(s, r.in[0], r.in[0].size() / matrix_columns, matrix_columns, r.out[0]);
+       }},
       {"sort_keys", "sort_keys", random, one_column, sort_keys},
       {"sort_keys_skewed", "sort_keys", skewed, one_column, sort_keys},
       {"sort_keys_equal", "sort_keys", all_equal, one_column, sort_keys},

@@ -1,7 +1,7 @@
 // Inputs too large for the test suite: past 2^32 items, and thousands of scans in a row. It needs a GPU with 40 GiB.
 #include <cstdio>
 
-#include "measure/report.hpp"
+#include "measure/program.hpp"
 #include "treadle/treadle.hpp"
 
 namespace td = treadle;
@@ -75,11 +75,7 @@ bool scans_right_every_time(td::Stream& stream) {
   return stream.download(wrong)[0] == 0;
 }
 
-}  // namespace
-
-int main(int argc, char** argv) try {
-  td::measure::quieten_drivers();
-  td::Stream stream(td::Device(argc > 1 ? argv[1] : "auto"));
+bool report(td::Stream& stream) {
   bool all_right = true;
   for (const auto& [name, is_right] : {std::pair("scan of 2^32 + 1 items", &scans_past_32_bits),
                                        {"argmax of a ramp of 2^32", &finds_the_end_of_a_ramp},
@@ -91,8 +87,9 @@ int main(int argc, char** argv) try {
     std::printf("%s: %s\n", name, right ? "right" : "WRONG");
     all_right &= right;
   }
-  return all_right ? 0 : 1;
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
-  return 1;
+  return all_right;
 }
+
+}  // namespace
+
+int main(int argc, char** argv) { return td::measure::run_on_named_device(argc, argv, report); }

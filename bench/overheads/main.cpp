@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <map>
 
-#include "measure/report.hpp"
+#include "measure/program.hpp"
 #include "measure/timing.hpp"
 #include "treadle/treadle.hpp"
 
@@ -40,7 +40,18 @@ double counted_microseconds(td::Stream& stream, const Primitive& primitive, cons
   return 1e6 * td::measure::median_seconds(stream, [&] { plan.replay(stream); }, {.calls = 20});
 }
 
-void report(td::Stream& stream) {
+// Segments of 64, as many as the source's count holds.
+td::Source offsets_for(td::Stream& stream, const td::Source& items) {
+  const td::Source offsets = td::Source::generate(items.count().capacity() / 64 + 1,
+                                                  [](const td::Value<>& k) { return td::cast<std::uint32_t>(k) * 64; });
+  const auto& count = items.count().on_device();
+  if (!count) return offsets;
+  const Items in_use(stream.device(), 1);
+  td::transform(stream, td::Source(*count).map([](const td::Value<>& n) { return n / 64 + 1; }), in_use);
+  return offsets.first({in_use, offsets.count().capacity()});
+}
+
+bool report(td::Stream& stream) {
   const std::map<std::string, Primitive> primitives = {
       {"reduce", [](td::Stream& s, const td::Source& in, const Items& out) { td::reduce(s, in, out); }},
       {"scan", [](td::Stream& s, const td::Source& in, const Items& out) { td::inclusive_scan(s, in, out); }},
@@ -49,6 +60,10 @@ void report(td::Stream& stream) {
          td::select(s, in.filter([](const td::Value<>& v) { return v % 2 == 0; }), out);
        }},
       {"sort", [](td::Stream& s, const td::Source& in, const Items& out) { td::sort(s, in, out); }},
+      {"segmented scan", [](td::Stream& s, const td::Source& in,
+                            const Items& out) { td::segmented_inclusive_scan(s, in, offsets_for(s, in), out); }},
+      {"segmented sort", [](td::Stream& s, const td::Source& in,
+                            const Items& out) { td::segmented_sort(s, in, offsets_for(s, in), out); }},
   };
   std::printf("%s: a cached launch takes the host %.2f us\n", stream.device().name().c_str(),
               launch_microseconds(stream));
@@ -62,20 +77,15 @@ void report(td::Stream& stream) {
     const Primitive& primitive = entry.second;
     const td::Plan whole(stream.device(), [&](td::Stream& recorder) { primitive(recorder, in, out); });
     std::printf(
-        "%-6s scratch %.2f%% of 2^28 items; 2^10 items take %.1f us in a capacity of 2^10 and %.1f us in one of 2^28\n",
+        "%-14s scratch %.2f%% of 2^28 items; 2^10 items take %.1f us in a capacity of 2^10 and %.1f us in one of "
+        "2^28\n",
         entry.first.c_str(), 100.0 * static_cast<double>(whole.scratch_bytes()) / static_cast<double>(in.bytes()),
         counted_microseconds(stream, primitive, in.slice(0, 1024), out),
         counted_microseconds(stream, primitive, in, out));
   }
+  return true;
 }
 
 }  // namespace
 
-int main(int argc, char** argv) try {
-  td::measure::quieten_drivers();
-  td::Stream stream(td::Device(argc > 1 ? argv[1] : "auto"));
-  report(stream);
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
-  return 1;
-}
+int main(int argc, char** argv) { return td::measure::run_on_named_device(argc, argv, report); }

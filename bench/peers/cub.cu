@@ -99,6 +99,8 @@ Columns read_outputs(const Arena& arena, const Peer& peer) {
 
 }  // namespace
 
+bool cub_has(const std::string& workload) { return peers.count(workload) != 0; }
+
 Contender cub_contender(const std::string& workload, const Columns& input) {
   const Peer& peer = peers.at(workload);
   const auto arena = std::make_shared<Arena>();

@@ -52,6 +52,64 @@ std::size_t sliding_entropy(const Columns& in, Columns& out) {
   return out[0].size();
 }
 
+std::size_t count_top_bits(const Columns& in, Columns& out) {
+  out[0].assign(many_bins, 0);
+  for (const std::uint32_t item : in[0]) ++out[0][item >> (32 - many_bins_log2)];
+  return many_bins;
+}
+
+std::size_t count_between_edges(const Columns& in, Columns& out) {
+  const Words& edges = in[1];
+  out[0].assign(many_bins, 0);
+  for (const std::uint32_t item : in[0]) {
+    if (item < edges.front() || item > edges.back()) continue;
+    ++out[0][std::upper_bound(edges.begin(), edges.end() - 1, item) - edges.begin() - 1];
+  }
+  return many_bins;
+}
+
+std::size_t search(const Columns& in, Columns& out) {
+  std::ranges::transform(in[0], out[0].begin(), [&](std::uint32_t needle) {
+    return static_cast<std::uint32_t>(std::ranges::lower_bound(in[1], needle) - in[1].begin());
+  });
+  return in[0].size();
+}
+
+std::size_t merge(const Columns& in, Columns& out) {
+  out[0].resize(in[0].size() + in[1].size());
+  std::ranges::merge(in[0], in[1], out[0].begin());
+  return out[0].size();
+}
+
+std::size_t gather(const Columns& in, Columns& out) {
+  std::ranges::transform(in[1], out[0].begin(), [&](std::uint32_t index) { return in[0][index]; });
+  return in[1].size();
+}
+
+std::size_t scatter(const Columns& in, Columns& out) {
+  for (std::size_t k = 0; k < in[0].size(); ++k) out[0][in[1][k]] = in[0][k];
+  return in[0].size();
+}
+
+std::size_t partition(const Columns& in, Columns& out) {
+  const auto is_even = [](std::uint32_t item) { return item % 2 == 0; };
+  std::ranges::partition_copy(in[0], out[0].begin(), out[0].begin() + std::ranges::count_if(in[0], is_even), is_even);
+  return in[0].size();
+}
+
+std::size_t top_k(const Columns& in, Columns& out) {
+  std::partial_sort_copy(in[0].begin(), in[0].end(), out[0].begin(), out[0].begin() + top_count, std::greater<>());
+  return top_count;
+}
+
+std::size_t transpose(const Columns& in, Columns& out) {
+  const std::size_t rows = in[0].size() / matrix_columns;
+  for (std::size_t column = 0; column < matrix_columns; ++column) {
+    for (std::size_t row = 0; row < rows; ++row) out[0][column * rows + row] = in[0][row * matrix_columns + column];
+  }
+  return in[0].size();
+}
+
 struct Peer {
   std::size_t outputs;
   Algorithm algorithm;
@@ -89,6 +147,15 @@ const std::map<std::string, Peer>& peers() {
           std::ranges::copy(counts, out[0].begin());
           return counts.size();
         }}},
+      {"histogram_bins", {1, count_top_bits}},
+      {"histogram_edges", {1, count_between_edges}},
+      {"search", {1, search}},
+      {"merge", {1, merge}},
+      {"gather", {1, gather}},
+      {"scatter", {1, scatter}},
+      {"partition", {1, partition}},
+      {"top_k", {1, top_k}},
+      {"transpose", {1, transpose}},
       {"sort_keys",
        {1,
         [](const Columns& in, Columns& out) {

@@ -1,7 +1,7 @@
 // The segmented primitives on a million short segments and on three long ones, beside the flat primitive.
 #include <cstdio>
 
-#include "measure/report.hpp"
+#include "measure/program.hpp"
 #include "measure/timing.hpp"
 #include "treadle/treadle.hpp"
 
@@ -18,7 +18,7 @@ Items even_offsets(td::Stream& stream, std::uint64_t segments) {
   return stream.upload(offsets);
 }
 
-void report(td::Stream& stream) {
+bool report(td::Stream& stream) {
   const Items in(stream.device(), item_count);
   const Items out(stream.device(), item_count);
   const auto scrambled = [](const td::Value<>& index) {
@@ -31,22 +31,16 @@ void report(td::Stream& stream) {
   std::printf("flat: reduce %.3f, scan %.3f, sort %.3f, top 100 %.3f ms\n", ms([&] { td::reduce(stream, in, out); }),
               ms([&] { td::inclusive_scan(stream, in, out); }), ms([&] { td::sort(stream, in, out); }),
               ms([&] { td::top_k(stream, in, 100, out); }));
-  for (const unsigned segments : {1U << 20, 1000000U, 3U}) {
+  for (const unsigned segments : {1U << 20, 1000000U, 10000U, 3U}) {
     const Items offsets = even_offsets(stream, segments);
     std::printf("%u segments: reduce %.3f, scan %.3f, sort %.3f ms\n", segments,
                 ms([&] { td::segmented_reduce(stream, in, offsets, out); }),
                 ms([&] { td::segmented_inclusive_scan(stream, in, offsets, out); }),
                 ms([&] { td::segmented_sort(stream, in, offsets, out); }));
   }
+  return true;
 }
 
 }  // namespace
 
-int main(int argc, char** argv) try {
-  td::measure::quieten_drivers();
-  td::Stream stream(td::Device(argc > 1 ? argv[1] : "auto"));
-  report(stream);
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
-  return 1;
-}
+int main(int argc, char** argv) { return td::measure::run_on_named_device(argc, argv, report); }

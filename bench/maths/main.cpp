@@ -20,14 +20,22 @@ struct Contest {
   float (*plain)(float, float);
 };
 
-#define UNARY(name) \
-  {#name, [](const Number& x, const Number&) { return td::name(x); }, [](float x, float) { return std::name(x); }}
-constexpr std::array<Contest, 3> contests = {{
-    UNARY(sin),
-    UNARY(exp),
-    UNARY(log),
-}};
+#define UNARY(traced, plain)                                               \
+  Contest {                                                                \
+    #traced, [](const Number& x, const Number&) { return td::traced(x); }, \
+        [](float x, float) { return std::plain(x); }                       \
+  }
+#define BINARY(traced, plain)                                                   \
+  Contest {                                                                     \
+    #traced, [](const Number& x, const Number& y) { return td::traced(x, y); }, \
+        [](float x, float y) { return std::plain(x, y); }                       \
+  }
+constexpr std::array contests = {
+    UNARY(sin, sin), UNARY(exp, exp),      UNARY(log, log),       UNARY(tanh, tanh),       BINARY(pow, pow),
+    UNARY(erf, erf), BINARY(atan2, atan2), UNARY(fast::sin, sin), UNARY(fast::tanh, tanh), BINARY(fast::pow, pow),
+};
 #undef UNARY
+#undef BINARY
 
 std::vector<float> random_numbers(std::size_t count, unsigned seed) {
   std::mt19937 generator(seed);

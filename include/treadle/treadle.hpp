@@ -4,6 +4,8 @@
 #include "treadle/algorithms/bytes/entropy.hpp"
 #include "treadle/algorithms/signal/windows.hpp"
 #include "treadle/base/error.hpp"
+#include "treadle/lang/bits.hpp"
+#include "treadle/lang/complex.hpp"
 #include "treadle/lang/math.hpp"
 #include "treadle/lang/threads.hpp"
 #include "treadle/primitives/directed_scan.hpp"

@@ -78,6 +78,7 @@ ir::Function lower_for_compiler(ir::Function function, const Target& target, con
 
 ir::Function lower(const ir::Function& kernel, const Target& target, const Variant& variant) {
   ir::Function function = passes::lower_grid(passes::lower_returns(kernel), target, variant);
+  function = passes::lower_approximations(std::move(function), target);
   function = passes::specialize(passes::lower_matches(function, target), target, variant);
   tidy(function);
   while (passes::unroll_loops(function)) tidy(function);

@@ -27,6 +27,10 @@ template <class A, class B, class First = typename Element<A>::Type, class Secon
 using Common = std::conditional_t<std::is_void_v<First> || std::is_same_v<Second, Index>,
                                   std::conditional_t<std::is_void_v<Second>, Any, Second>, First>;
 
+/// Two values, or a value and a literal.
+template <class A, class B>
+concept OperandPair = std::convertible_to<A, Operand> && std::convertible_to<B, Operand> && (Traced<A> || Traced<B>);
+
 /// Lets a u32 on the left of an Index give an Index.
 struct IndexOperand : Operand {
   IndexOperand(const Value<Index>& index, const Where& where = Where::current()) : Operand(index, where) {}

@@ -37,7 +37,8 @@ int piece_bits(const FloatFormat& format) { return format.fraction_bits / 2 + 1;
 // Cody and Waite's way: pi/2 is taken off in pieces whose multiples are exact, so it needs no fused multiply-add.
 ReducedAngle reduce_moderate(const FloatFormat& format, const Value<>& x) {
   const int step = piece_bits(format);
-  const Value<> quarters = rint(x * (2 / std::numbers::pi));
+  const NearestInteger nearest = format.nearest_integer(x, 2 / std::numbers::pi);
+  const Value<>& quarters = nearest.number;
   Value<> rest = x;
   strictly([&] {
     for (const int k : {0, 1}) rest = multiply_add(quarters, -half_pi_bits.piece(k * step, step), rest);
@@ -51,7 +52,7 @@ ReducedAngle reduce_moderate(const FloatFormat& format, const Value<>& x) {
     }
     rest = rest + lost;
   });
-  return {cast<std::uint32_t>(quarters), rest};
+  return {nearest.bits, rest};
 }
 
 // Payne and Hanek's way: of the bits of 2/pi, the earlier only add whole turns and the later are too small to matter.
@@ -80,17 +81,17 @@ ReducedAngle reduce_large(const FloatFormat& format, const Value<>& magnitude) {
   const Value<> radians = multiply_high(shifted_pair(upper, lower, zeros), half_pi_bits.words[0] >> (64 - width));
   const Value<> size = bitcast(cast(radians, format.type), format.word) -
                        (cast(zeros + (width - 1), format.word) << format.fraction_bits);
-  return {cast<std::uint32_t>((high >> (width - 2)) + rounds_up),
-          bitcast(size | (rounds_up << (width - 1)), format.type)};
+  return {(high >> (width - 2)) + rounds_up, bitcast(size | (rounds_up << (width - 1)), format.type)};
 }
 
 }  // namespace
 
 ReducedAngle reduce_radians(const FloatFormat& format, const Value<>& magnitude) {
   const ReducedAngle moderate = reduce_moderate(format, bitcast(magnitude, format.type));
-  Var<std::uint32_t> quarters(moderate.quarters);
+  Var<> quarters(moderate.quarters);
   Var<> rest(moderate.rest);
-  if_(magnitude >= format.bits(std::ldexp(1.5, format.fraction_bits + 1 - piece_bits(format))), [&] {
+  const std::uint64_t first_large = format.bits(std::ldexp(1.5, format.fraction_bits + 1 - piece_bits(format)));
+  rarely(magnitude - first_large < format.infinity - first_large, [&] {
     const ReducedAngle large = reduce_large(format, magnitude);
     quarters = large.quarters;
     rest = large.rest;
@@ -99,10 +100,10 @@ ReducedAngle reduce_radians(const FloatFormat& format, const Value<>& magnitude)
 }
 
 ReducedAngle reduce_half_turns(const FloatFormat& format, const Value<>& magnitude) {
-  // From here on every float is an even integer.
-  const Value<> x = bitcast(minimum(magnitude, format.bits(std::ldexp(2.0, format.fraction_bits))), format.type);
-  const Value<> quarters = rint(x * 2);
-  return {cast<std::uint32_t>(cast(quarters, format.word)), opaque(multiply_add(quarters, -0.5, x))};
+  const Value<> x = format.from_bits(magnitude);
+  const Value<> within_turn = opaque(multiply_add(opaque(rint(x * 0.5)), -2, x));
+  const NearestInteger quarters = format.nearest_integer(within_turn, 2);
+  return {quarters.bits, opaque(multiply_add(quarters.number, -0.5, within_turn))};
 }
 
 }  // namespace treadle::lang

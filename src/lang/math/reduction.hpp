@@ -7,7 +7,7 @@ namespace treadle::lang {
 /// An angle as a whole number of quarter turns, of which only the two lowest bits count, and a rest of about an eighth
 /// of a turn at most.
 struct ReducedAngle {
-  Value<std::uint32_t> quarters;
+  Value<> quarters;  ///< In the format's word.
   Value<> rest;
 };
 

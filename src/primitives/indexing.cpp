@@ -3,8 +3,11 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "primitives/checks.hpp"
+#include "primitives/count_argument.hpp"
 #include "runtime/stream_state.hpp"
+#include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
+#include "treadle/primitives/transform.hpp"
 
 namespace treadle::primitives {
 
@@ -28,6 +31,17 @@ Value<bool> is_within(const Value<>& index, const Value<Index>& size) {
   if (size_of(index.type()) == 8) return cast<std::uint64_t>(index) < cast<std::uint64_t>(size);
   const Value<bool> below = cast<Index>(index) < size;
   return is_signed(index.type()) ? below && index >= 0 : below;
+}
+
+Count tiles_in_use(Stream& stream, const Count& items, std::uint64_t tile_size) {
+  const std::uint64_t most = ceil_div(items.capacity(), tile_size);
+  if (!items.on_device()) return most;
+  const Buffer<std::uint64_t> tiles(stream.device(), 1);
+  const auto count = [&](const Value<>&) {
+    return cast<std::uint64_t>(ceil_div(CountArgument(items).get(), tile_size));
+  };
+  transform(stream, Source::generate(1, count), tiles);
+  return {tiles, most};
 }
 
 void check_fixed_widths(std::string_view caller, const Source& source) {

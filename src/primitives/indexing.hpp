@@ -19,6 +19,9 @@ Source flagged_source(const Count& count, const std::function<FlaggedItem(const 
 /// Whether an integer of any type is from 0 to below `size`.
 Value<bool> is_within(const Value<>& index, const Value<Index>& size);
 
+/// How many tiles hold the items. If their count is on the device, so is this one.
+Count tiles_in_use(Stream& stream, const Count& items, std::uint64_t tile_size);
+
 /// Throws ArgumentError if a value is an Index, which can be neither ordered by its bits nor stored.
 void check_fixed_widths(std::string_view caller, const Source& source);
 

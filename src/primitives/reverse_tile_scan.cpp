@@ -1,11 +1,11 @@
 #include "primitives/reverse_tile_scan.hpp"
 
 #include "base/lists.hpp"
-#include "primitives/count_argument.hpp"
+#include "primitives/indexing.hpp"
 #include "primitives/readers.hpp"
 #include "treadle/base/arithmetic.hpp"
-#include "treadle/primitives/transform.hpp"
 #include "treadle/primitives/workgroup.hpp"
+#include "treadle/runtime/kernel_call.hpp"
 
 namespace treadle::primitives {
 namespace {
@@ -62,17 +62,11 @@ void scan_reverse_by_tiles(Stream& stream, const Source& source, const Function&
   const std::uint32_t threads = register_words(source.types(), 1) <= 8 ? 256 : 64;
   const TileShape shape = device.kind == DeviceKind::Cpu ? TileShape{1, 512} : TileShape{threads, 4};
   const Count& count = source.count();
-  const std::uint64_t most_tiles = ceil_div(count.capacity(), shape.size());
-  const Count tiles = count.on_device() ? Count(Buffer<std::uint64_t>(stream.device(), 1), most_tiles) : most_tiles;
-  if (tiles.on_device()) {
-    const auto in_use = [&](const Value<>&) {
-      return cast<std::uint64_t>(ceil_div(CountArgument(count).get(), shape.size()));
-    };
-    transform(stream, Source::generate(1, in_use), *tiles.on_device());
-  }
+  const Count tiles = tiles_in_use(stream, count, shape.size());
 
   // The totals are kept last tile first, so that an ordinary scan gives each what comes after it.
-  const auto totals = map_list(source.types(), [&](DType type) { return Buffer<>(stream.device(), type, most_tiles); });
+  const auto totals =
+      map_list(source.types(), [&](DType type) { return Buffer<>(stream.device(), type, tiles.capacity()); });
   const auto own_total = [&] { return ceil_div(extent(), shape.size()) - 1 - workgroup_index(); };
   const auto call = [&](std::string_view name) {
     return KernelCall(name).streaming(source.reader()).with(swapped, totals);

@@ -16,6 +16,8 @@ class Segments {
 
   std::uint64_t capacity() const { return offsets_.count().capacity() - 1; }
   Value<Index> count() const { return maximum(offset_count_.get(), 1) - 1; }
+  /// What count() uses.
+  const CountArgument& count_argument() const { return offset_count_; }
   Value<Index> offset(const Value<>& k) const;
 
   using Visit = std::function<void(const Value<Index>& segment, const Value<Index>& begin, const Value<Index>& end)>;

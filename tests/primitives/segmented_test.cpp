@@ -65,6 +65,24 @@ TEST_P(Segmented, ReducesAndScansCrowdsOfSegmentsBetweenLongOnes) {
   expect_scanned(stream, offsets, false);
 }
 
+TEST_P(Segmented, SumsFloatsInPlaceAcrossTiles) {
+  const Words offsets = {0, 16384, 16384, 16400, 70000, 70001};
+  std::vector<float> items = support::random_items<float>(offsets.back());
+  const td::Buffer<float> scanned = stream.upload(items);
+  std::vector<double> running(items.begin(), items.end());
+  std::vector<double> totals;
+  for (std::size_t k = 0; k + 1 < offsets.size(); ++k) {
+    const auto first = running.begin() + offsets[k];
+    totals.push_back(std::accumulate(first, running.begin() + offsets[k + 1], 0.0));
+    std::inclusive_scan(first, running.begin() + offsets[k + 1], first);
+  }
+  const td::Buffer<float> sums(device, totals.size());
+  td::segmented_reduce(stream, scanned, stream.upload(offsets), sums);
+  td::segmented_inclusive_scan(stream, scanned, stream.upload(offsets), scanned);
+  EXPECT_TRUE(support::near_items(stream.download(sums), totals, 0, 1e-5));
+  EXPECT_TRUE(support::near_items(stream.download(scanned), running, 0, 1e-5));
+}
+
 TEST_P(Segmented, ReducesAndScansWithLittleScratch) {
   const WordBuffer items(device, 1 << 22);
   const WordBuffer offsets(device, 1 << 16);
@@ -156,8 +174,7 @@ TEST(SegmentedOnTheInterpreter, SortsOnARangeOfBitsAndReducesKeptItems) {
   EXPECT_EQ(stream.download(sums), (Words{0x33a, 0}));
 }
 
-TEST(SegmentedOnTheInterpreter, ReportsWrongOffsets) {
-  td::Stream stream(support::test_device("interpreter"));
+TEST_P(Segmented, ReportsWrongOffsets) {
   const WordBuffer items = stream.upload(Words(100));
   const WordBuffer results(stream.device(), 100);
   for (const auto& wrong :

@@ -7,6 +7,7 @@
 #include "primitives/readers.hpp"
 #include "primitives/scan_job.hpp"
 #include "treadle/base/error.hpp"
+#include "treadle/primitives/reduce.hpp"
 #include "treadle/primitives/select.hpp"
 #include "treadle/primitives/transform.hpp"
 
@@ -43,6 +44,44 @@ void check_sinks_apart(const Sink& one, const Sink& other, const Function& write
   if (one.count()) primitives::check_apart("partition", *one.count(), other_writer);
 }
 
+using RankedVisit = std::function<void(const Value<>& index, const Tuple& item, const Value<bool>& is_kept,
+                                       const Value<>& kept_before)>;
+
+/// Visits every item, kept or not, in one pass.
+void visit_ranked(Stream& stream, const Source& source, const RankedVisit& visit, const std::optional<Buffer<>>& kept,
+                  const ScanOptions& options) {
+  const std::vector<DType> types = source.types();
+  const auto unpack = [&](const Tuple& inputs) {
+    visit(inputs[1], sublist(inputs, 2, types.size()), inputs[inputs.size() - 2], cast<Index>(inputs.back()));
+  };
+  const std::vector<DType> flag_types = {DType::Bool, primitives::counting_type(source.count().capacity())};
+  primitives::run_scan(stream,
+                       {.name = "partition",
+                        .count = source.count(),
+                        .reader = source.reader(),
+                        .op = Monoid::sum().typed("partition", {}),
+                        .flags = primitives::Flags::Count,
+                        .writer = Function(primitives::writer_inputs(types, flag_types), unpack),
+                        .kept = kept},
+                       options);
+}
+
+/// With the split counted first, an item's place is arithmetic, and a CPU has no branch to mispredict.
+void partition_without_branches(Stream& stream, const Source& source, const Function& writer, const Buffer<>& split,
+                                const ScanOptions& options) {
+  const auto counts_one = [&](const Value<>& index) {
+    return cast(primitives::item_of(source, index).kept, split.type());
+  };
+  reduce(stream, Source::generate(source.count(), counts_one), split);
+  const auto place = [&](const Value<>& index, const Tuple& item, const Value<bool>& is_kept,
+                         const Value<>& kept_before) {
+    const Value<Index> if_dropped = cast<Index>(split.view().unchecked()[0]) + index - kept_before;
+    writer(joined({if_dropped - opaque(cast<std::uint32_t>(is_kept)) * (if_dropped - kept_before), index},
+                  joined(item, item)));
+  };
+  visit_ranked(stream, source, place, std::nullopt, options);
+}
+
 }  // namespace
 
 void partition(Stream& stream, const Source& source, const Sink& kept, const Sink& dropped,
@@ -60,26 +99,14 @@ void partition(Stream& stream, const Source& source, const Sink& kept, const Sin
     return select(stream, dropped_items(source), dropped, options);
   }
 
-  const std::vector<DType> types = source.types();
-  const auto to_either = [&](const Tuple& inputs) {
-    const Value<>& index = inputs[1];
-    const Tuple item = sublist(inputs, 2, types.size());
-    const Value<> kept_before = cast<Index>(inputs.back());
-    if_(inputs[inputs.size() - 2], [&] { keep(joined({kept_before, index}, joined(item, item))); }).else_([&] {
+  const Buffer<> split = count_of_kept(stream, source, kept);
+  const auto to_either = [&](const Value<>& index, const Tuple& item, const Value<bool>& is_kept,
+                             const Value<>& kept_before) {
+    if_(is_kept, [&] { keep(joined({kept_before, index}, joined(item, item))); }).else_([&] {
       drop(joined({index - kept_before, index}, joined(item, item)));
     });
   };
-  const std::vector<DType> flag_types = {DType::Bool, primitives::counting_type(source.count().capacity())};
-  const Buffer<> split = count_of_kept(stream, source, kept);
-  primitives::run_scan(stream,
-                       {.name = "partition",
-                        .count = source.count(),
-                        .reader = source.reader(),
-                        .op = Monoid::sum().typed("partition", {}),
-                        .flags = primitives::Flags::Count,
-                        .writer = Function(primitives::writer_inputs(types, flag_types), to_either),
-                        .kept = split},
-                       options);
+  visit_ranked(stream, source, to_either, split, options);
   if (!dropped.count()) return;
   const auto others = [&](const Value<>& number) {
     return cast(primitives::CountArgument(source.count()).get() - cast<Index>(number), dropped.count()->type());
@@ -90,6 +117,9 @@ void partition(Stream& stream, const Source& source, const Sink& kept, const Sin
 void partition(Stream& stream, const Source& source, const Sink& sink, const ScanOptions& options) {
   const Function writer = partition_writer(stream, source, sink);
   const Buffer<> split = count_of_kept(stream, source, sink);
+  if (stream.device().properties().kind == DeviceKind::Cpu) {
+    return partition_without_branches(stream, source, writer, split, options);
+  }
   select(stream, source, sink.counting(split), options);
   const auto after_split = [&](const SinkItem& item) {
     writer(joined({item.rank + cast<Index>(split[0]), item.index}, joined(item.input, item.result)));

@@ -10,11 +10,16 @@
 #include "treadle/primitives/histogram.hpp"
 #include "treadle/primitives/scan.hpp"
 #include "treadle/primitives/sort.hpp"
+#include "treadle/primitives/tile.hpp"
 #include "treadle/primitives/transform.hpp"
 #include "treadle/primitives/workgroup_sort.hpp"
 
 namespace treadle {
 namespace {
+
+Value<> radix_in(Order order, const Value<>& key) {
+  return order == Order::Descending ? ~radix_of(key) : radix_of(key);
+}
 
 /// Finds the key at which the first items of an order end, a digit at a time from the highest: each round counts the
 /// next digit of the keys that match so far, and picks the one where the running count reaches what is wanted.
@@ -60,7 +65,7 @@ class RadixSelection {
   static constexpr std::uint32_t taken_field = 2;
   static constexpr std::uint32_t fields = 3;
 
-  Value<> ordered(const Value<>& key) const { return order_ == Order::Descending ? ~radix_of(key) : radix_of(key); }
+  Value<> ordered(const Value<>& key) const { return radix_in(order_, key); }
   Value<> key() const { return cast(state_.view().unchecked()[key_field], radix_type_); }
 
   /// Finds the highest digit of the lowest `unknown` bits.
@@ -101,6 +106,64 @@ class RadixSelection {
   DType count_type_ = primitives::counting_type(items_.count().capacity());
 };
 
+/// For each block of the items, the least radix_in() of those that it keeps. One that keeps none is filtered out.
+Source block_leaders(Stream& stream, const Source& items, Order order, const TileShape& block) {
+  const Scalar last = Scalar::highest(size_of(items.types()[0]) == 8 ? DType::U64 : DType::U32);
+  const Buffer<> leaders(stream.device(), last.type, ceil_div(items.count().capacity(), block.size()));
+  const Buffer<std::uint32_t> occupied(stream.device(), leaders.size());
+  const Function reader({DType::Index}, [&](const Value<>& index) {
+    const primitives::FlaggedItem item = primitives::item_of(items, index);
+    return Tuple{select(item.kept, cast(radix_in(order, item.values[0]), last.type), last),
+                 cast<std::uint32_t>(item.kept)};
+  });
+  const Combine better = [](const Tuple& a, const Tuple& b) { return Tuple{minimum(a[0], b[0]), a[1] | b[1]}; };
+  const WorkgroupShape workgroup(block.threads, stream.device().properties().target.subgroup_size);
+  KernelCall call("block_leaders");
+  call.streaming(reader).with(leaders, occupied).launch(stream, items.count(), {block.threads, block.size()}, [&] {
+    const Tuple none = constants({last, Scalar(0U)});
+    TupleVar own(none);
+    if (block.threads == 1) {
+      for_each_in_tile(block.size(), workgroup_index(),
+                       [&](const Value<>& index) { own.set(better(own.get(), reader({index}))); });
+    } else {
+      const Tile tile(block, run_length({reader}), block.threads, workgroup_index());
+      for (const Tuple& item : tile.load(reader)) own.set(better(own.get(), item));
+    }
+    const Tuple best = workgroup_exclusive_scan(workgroup, own.get(), none, better).total;
+    if_(local_index() == 0, [&] {
+      leaders.store(workgroup_index(), best[0]);
+      occupied.store(workgroup_index(), best[1]);
+    });
+  });
+  return Source::zip({leaders, occupied}).filter([](const Tuple& both) { return both[1] != 0; });
+}
+
+/// Items among which are the first k, in the source's order. Those all lie in the k blocks whose own first items come
+/// first, so where k is small one pass over the source rules out the rest.
+Source contenders(Stream& stream, const Source& items, const Count& k, Order order) {
+  const DeviceKind kind = stream.device().properties().kind;
+  const TileShape block = kind == DeviceKind::Cpu ? TileShape{1, 1024} : TileShape{256, 16};
+  const std::uint64_t size = items.count().capacity();
+  // On a GPU the launches of a second selection cost more than passes over few items, as a count there may be.
+  const bool few = items.count().on_device() || (kind == DeviceKind::Gpu && size < 1 << 24);
+  if (few || k.capacity() == 0 || k.capacity() > size / block.size() / 4) return items;
+
+  const Source leaders = block_leaders(stream, items, order, block);
+  const RadixSelection selection(stream, leaders, Order::Ascending, [&] { return primitives::CountArgument(k).get(); });
+  // A place that stays unfilled names a block past the end.
+  const Buffer<std::uint64_t> starts(stream.device(), k.capacity());
+  fill(stream, starts, size);
+  selection.for_each_taken([&](const Value<>& number, const Value<>& place, const Value<bool>&) {
+    starts.store(place, cast<std::uint64_t>(number) * block.size());
+  });
+  return primitives::flagged_source(k.capacity() * block.size(), [&](const Value<>& place) {
+    const Value<Index> index = cast<Index>(starts.view().unchecked()[place / block.size()]) + place % block.size();
+    const Value<Index> last = Param::index(size - 1).get();
+    const primitives::FlaggedItem item = primitives::item_of(items, minimum(index, last));
+    return primitives::FlaggedItem{item.values, item.kept && index <= last};
+  });
+}
+
 }  // namespace
 
 void top_k(Stream& stream, const Source& items, const Count& k, const Sink& sink, Order order) {
@@ -109,9 +172,10 @@ void top_k(Stream& stream, const Source& items, const Count& k, const Sink& sink
   const auto columns = map_list(items.types(), [&](DType type) { return Buffer<>(stream.device(), type, most); });
   sink.writer("top_k", Source::zip(columns), items.types());
 
-  const RadixSelection selection(stream, items, order, [&] { return primitives::CountArgument(k).get(); });
+  const Source candidates = contenders(stream, items, k, order);
+  const RadixSelection selection(stream, candidates, order, [&] { return primitives::CountArgument(k).get(); });
   selection.for_each_taken([&](const Value<>& index, const Value<>& place, const Value<bool>&) {
-    const Tuple item = primitives::item_of(items, index).values;
+    const Tuple item = primitives::item_of(candidates, index).values;
     for (std::size_t column = 0; column < columns.size(); ++column) columns[column].store(place, item[column]);
   });
   sort(stream, Source::zip(columns).first(Count(selection.taken(), most)), sink,

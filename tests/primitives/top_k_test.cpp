@@ -36,6 +36,23 @@ TEST_P(TopK, AgreesWithAStableSort) {
                td::Order::Descending);
 }
 
+TEST_P(TopK, FindsAFewAmongManyWithTies) {
+  expect_first(stream, any_type::random_edge_values(td::DType::F32, 90001), td::DType::F32, 3, td::Order::Descending);
+  const std::vector<float> random = support::random_items<float>(90001);
+  any_type::Column keys(random.begin(), random.end());
+  keys[90000] = keys[89999] = keys[7] = 2;
+  expect_first(stream, keys, td::DType::F32, 3, td::Order::Descending);
+}
+
+TEST(TopKOnTheInterpreter, FindsKeptItemsAtTheEndOfTheOrderAfterBlocksWithNone) {
+  td::Stream stream(support::test_device("interpreter"));
+  const td::Source zeros = td::Source(stream.upload(Words(70000))).with_index(td::DType::U32);
+  const WordBuffer indices = stream.upload(Words(3));
+  td::top_k(stream, zeros.filter([](auto, auto index) { return index == 50000 || index == 69999; }), 3,
+            td::Sink::zip({WordBuffer(stream.device(), 3), indices}));
+  EXPECT_EQ(stream.download(indices), (Words{50000, 69999, 0}));
+}
+
 TEST(TopKOnTheInterpreter, TakesEveryTypeAndAnyK) {
   td::Stream stream(support::test_device("interpreter"));
   for (const td::DType type : any_type::all) {

@@ -14,7 +14,7 @@
 namespace treadle {
 namespace {
 
-using BinFinder = std::function<Tuple(const Value<>&)>;
+using BinFinder = std::function<Tuple(const Value<>&, DeviceKind)>;
 
 [[noreturn]] void refuse_bin_range(Scalar low, Scalar high, std::string_view problem) {
   throw ArgumentError(concat("Bins::even: the range from ", low.text(), " to ", high.text(), " ", problem));
@@ -45,7 +45,7 @@ BinFinder even_integer_bins(DType type, std::uint64_t count, Scalar low, Scalar 
   const TwoWords rest = TwoWords{count % width} << bits;
   const auto upper = static_cast<std::uint64_t>(rest / width);
   const auto lower = static_cast<std::uint64_t>((((rest % width) << bits) + width - 1) / width);
-  return [=](const Value<>& value) -> Tuple {
+  return [=](const Value<>& value, DeviceKind) -> Tuple {
     const auto argument = [&](std::uint64_t number) { return Param(Scalar(word, number)).get(); };
     const Value<> offset = cast(value, word) - argument(first.bits);
     const Value<> fraction = argument(upper);
@@ -75,14 +75,15 @@ Buffer<> even_edges(const Device& device, DType type, std::uint64_t count, Scala
 }
 
 /// Bisects the edges, unless `guess` is given and right. It compares bits, since a driver may flush subnormals.
-Tuple bin_between(const Buffer<>& edges, const Value<>& value, const Value<>& guess = {}) {
+Tuple bin_between(const Buffer<>& edges, DeviceKind device, const Value<>& value, const Value<>& guess = {}) {
   const auto edge = [&](const Operand& k) { return radix_of(edges.view().unchecked()[k]); };
   const Value<> count = param(static_cast<std::uint32_t>(edges.size() - 1));
   const Value<> key = radix_of(value);
   const Value<bool> inside = edge(0) <= key && key <= edge(count) && !isnan(value);
+  const auto search = primitives::bisection_for(device);
   Var<std::uint32_t> bin(guess.empty() ? Value<>(0U) : minimum(guess, count - 1));
   if_(guess.empty() ? inside : inside && (key < edge(bin) || edge(bin + 1) <= key),
-      [&] { bin = primitives::bisect(Value<>(1U), count, [&](const Value<>& k) { return edge(k) <= key; }) - 1; });
+      [&] { bin = search(Value<>(1U), count, [&](const Value<>& k) { return edge(k) <= key; }) - 1; });
   return {bin.get(), inside};
 }
 
@@ -94,7 +95,7 @@ Bins::Bins(std::uint64_t count, std::optional<DType> type) : count_(count), type
 
 Bins Bins::integers(std::uint64_t count) {
   Bins bins(count, std::nullopt);
-  bins.find_ = [count](const Value<>& value) -> Tuple {
+  bins.find_ = [count](const Value<>& value, DeviceKind) -> Tuple {
     const Value<> bin = cast(value, DType::U32);
     if (!is_signed(value.type()) && Scalar::highest(value.type()).bits < count) return {bin, Value<bool>(true)};
     return {bin, primitives::is_within(value, Param::index(count).get())};
@@ -114,9 +115,9 @@ Bins Bins::even(const Device& device, DType type, std::uint64_t count, Scalar lo
   const Buffer<> edges = even_edges(device, type, count, low, high);
   const DType real = type == DType::F64 ? type : DType::F32;
   const Scalar scale = ir::convert(static_cast<double>(count) / (high.as_double() - low.as_double()), real);
-  bins.find_ = [=](const Value<>& value) {
+  bins.find_ = [=](const Value<>& value, DeviceKind kind) {
     const Value<> offset = cast(value, real) - Param(ir::convert(low, real)).get();
-    return bin_between(edges, value, cast(offset * Param(scale).get(), DType::U32));
+    return bin_between(edges, kind, value, cast(offset * Param(scale).get(), DType::U32));
   };
   return bins;
 }
@@ -125,16 +126,16 @@ Bins Bins::between(const Buffer<>& edges) {
   if (edges.size() < 2) throw ArgumentError(concat("Bins::between: ", edges.size(), " edges; a bin takes two"));
   Bins bins(edges.size() - 1, edges.type());
   bins.edges_ = edges;
-  bins.find_ = [edges](const Value<>& value) { return bin_between(edges, value); };
+  bins.find_ = [edges](const Value<>& value, DeviceKind kind) { return bin_between(edges, kind, value); };
   return bins;
 }
 
-Function Bins::finder(std::string_view caller, const std::vector<DType>& types) const {
+Function Bins::finder(std::string_view caller, const std::vector<DType>& types, DeviceKind device) const {
   if (types.size() != 1 || (type_ ? types[0] != *type_ : is_float(types[0]))) {
     throw ArgumentError(concat(caller, ": the values are ", primitives::types_text(types), " and the bins are for ",
                                type_ ? name_of(*type_) : "integers"));
   }
-  return {types, find_};
+  return {types, [&](const Value<>& value) { return find_(value, device); }};
 }
 
 }  // namespace treadle

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "treadle/lang/control.hpp"
+#include "treadle/runtime/device.hpp"
 
 namespace treadle::primitives {
 
@@ -19,5 +20,26 @@ inline Value<> bisect(const Value<>& begin, const Value<>& end,
          });
   return low.get();
 }
+
+/// The same for a CPU, whose searches of a large range wait on memory. Each step tests three positions that do not
+/// depend on each other, so it waits half as often.
+inline Value<> quadrisect(const Value<>& begin, const Value<>& end,
+                          const std::function<Value<bool>(const Value<>&)>& is_before) {
+  Var<> low(begin);
+  Var<> size(end - begin);
+  while_([&] { return size >= 4; },
+         [&] {
+           const Value<> quarter = size / 4;
+           Value<> passed = cast(0, low.type());
+           for (unsigned k = 1; k < 4; ++k) passed = passed + cast(is_before(low + (k * quarter - 1)), low.type());
+           low += passed * quarter;
+           size -= 3 * quarter;
+         });
+  Var<> found(low.get());
+  for_(low, low + size, [&](const Value<>& position) { found += cast(is_before(position), low.type()); });
+  return found.get();
+}
+
+inline auto bisection_for(DeviceKind kind) { return kind == DeviceKind::Cpu ? quadrisect : bisect; }
 
 }  // namespace treadle::primitives

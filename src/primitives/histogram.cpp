@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "primitives/atomic_sums.hpp"
 #include "primitives/bin_counter.hpp"
+#include "primitives/bin_ranges.hpp"
 #include "primitives/checks.hpp"
 #include "primitives/indexing.hpp"
 #include "treadle/base/error.hpp"
@@ -23,7 +24,7 @@ void check_edges_ascend(Stream& stream, const Buffer<>& edges) {
 /// Gives the sink each bin's sum of `amounts`, as a `total_type`.
 void sum_by_bin(std::string_view caller, Stream& stream, const Source& values, const Source& amounts, const Bins& bins,
                 DType total_type, const Sink& sink) {
-  const Function find = bins.finder(caller, values.types());
+  const Function find = bins.finder(caller, values.types(), stream.device().properties().kind);
   const bool atomic = primitives::adds_atomically(total_type);
   const Source binned =
       primitives::flagged_source(primitives::common_count(caller, values, amounts), [&](const Value<>& index) {
@@ -47,7 +48,9 @@ void sum_by_bin(std::string_view caller, Stream& stream, const Source& values, c
 
   if (bins.edges()) check_edges_ascend(stream, *bins.edges());
   fill(stream, totals, Scalar(total_type, 0));
-  if (atomic) {
+  if (atomic && !bins.edges() && primitives::suits_bin_ranges(stream.device(), bins.count())) {
+    primitives::add_by_bin_ranges(stream, binned, totals);
+  } else if (atomic) {
     primitives::add_to_bins(stream, binned, totals);
   } else {
     scatter(stream, binned.map([](const Tuple& item) { return item[1]; }),

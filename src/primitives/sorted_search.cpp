@@ -32,9 +32,10 @@ void search_sorted(std::string_view caller, bool counts_equal, Stream& stream, c
   if (!is_integer(type) || sorted.count().capacity() > Scalar::highest(type).bits) {
     throw ArgumentError(concat(caller, ": ", name_of(type), " cannot hold a position of ", sorted.count().capacity()));
   }
+  const auto search = primitives::bisection_for(stream.device().properties().kind);
   const Source positions = needles.map([&](const Tuple& needle) {
     const auto precedes = [&](const Value<>& k) { return tuple_precedes(sorted.reader()({k}), needle, counts_equal); };
-    return cast(primitives::bisect(Value<Index>(0), primitives::CountArgument(sorted.count()).get(), precedes), type);
+    return cast(search(Value<Index>(0), primitives::CountArgument(sorted.count()).get(), precedes), type);
   });
   primitives::check_overlap(caller, positions.reader(), sink.uncounted(caller).writer(caller, positions, {type}), true);
   transform(stream, positions, sink);

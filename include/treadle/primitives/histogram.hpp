@@ -26,8 +26,8 @@ class Bins {
   const std::optional<Buffer<>>& edges() const { return edges_; }
 
   /// Traces the function from a value to its bin, as a u32, and whether it has one. Throws ArgumentError, starting with
-  /// `caller`, if the bins do not suit the values.
-  Function finder(std::string_view caller, const std::vector<DType>& types) const;
+  /// `caller`, if the bins do not suit the values. Edges are searched in the way that suits `device`.
+  Function finder(std::string_view caller, const std::vector<DType>& types, DeviceKind device = DeviceKind::Gpu) const;
 
  private:
   Bins(std::uint64_t count, std::optional<DType> type);
@@ -35,7 +35,7 @@ class Bins {
   std::uint64_t count_;
   std::optional<DType> type_;  ///< Any integer or bool if absent.
   std::optional<Buffer<>> edges_;
-  std::function<Tuple(const Value<>&)> find_;
+  std::function<Tuple(const Value<>&, DeviceKind)> find_;
 };
 
 /// Gives the sink, for each bin, the number of kept values in it. A buffer holds integers of 32 or 64 bits, wide enough

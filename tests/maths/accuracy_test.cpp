@@ -62,6 +62,16 @@ TEST_P(Maths, F64IsWithinItsBoundEverywhere) {
   EXPECT_TRUE(support::throws<td::UnsupportedError>("f64", [&] { evaluate<double>(stream, circular(), {{1}, {1}}); }));
 }
 
+TEST_P(Maths, StrictTracingKeepsItsRangeReductions) {
+  const auto strict = [](const td::Value<>& x, const td::Value<>&) {
+    td::Value<> result;
+    td::strictly([&] { result = td::exp(x); });
+    return result;
+  };
+  const Family family = {{"strict_exp", strict, [](Exact x, Exact) { return std::exp(x); }, 4}};
+  expect_within_bounds<float>(stream, family, {{0.3F, -7.7F, 50}, {0, 0, 0}});
+}
+
 TEST_P(Maths, EveryF16IsWithinOneUlp) {
   Arguments<td::Half> arguments;
   for (unsigned bits = 0; bits < 1 << 16; ++bits) {
@@ -136,9 +146,11 @@ TEST_P(Maths, NextafterStepsInTheOperandsOwnType) {
 }
 
 TEST_P(Maths, FastFormsAreNearOnModerateArguments) {
-#define FAST(name, exact, ...)                                                                                      \
-  Function{#name,                                                                                                   \
-           [](const td::Value<>& x, [[maybe_unused]] const td::Value<>& y) { return td::fast::name(__VA_ARGS__); }, \
+#define FAST(name, exact, ...)                                                                \
+  Function{#name,                                                                             \
+           []([[maybe_unused]] const td::Value<>& x, [[maybe_unused]] const td::Value<>& y) { \
+             return td::fast::name(__VA_ARGS__);                                              \
+           },                                                                                 \
            []([[maybe_unused]] Exact x, [[maybe_unused]] Exact y) { return exact; }, 4}
   const Family fast = {FAST(sin, std::sin(x), x),
                        FAST(cos, std::cos(x), x),

@@ -33,6 +33,16 @@ Value<> count_bits(ir::Op op, const Value<>& bits) {
   return cast(count(near) + (op == PopCount ? count(far) : select(near == 0, count(far), 0)), bits.type());
 }
 
+// Most processors cannot convert vectors of 64-bit integers. Each half goes into the fraction of an f64 instead.
+Value<> long_to_float(const Value<>& integer, DType type) {
+  Value<> size = magnitude(integer);
+  // Bits that an f64 would round away must still break the tie of an f32.
+  if (type == DType::F32) size = select(size >> 53 == 0, size, (size | ((size & 0x7ff) + 0x7ff)) & ~0x7ffULL);
+  const Value<> high = bitcast<double>((size >> 32) | Scalar(0x1p84).bits) - (0x1p84 + 0x1p52);
+  const Value<> sum = high + bitcast<double>((size & 0xffffffffU) | Scalar(0x1p52).bits);
+  return cast(is_signed(integer.type()) ? select(integer < 0, -sum, sum) : sum, type);
+}
+
 class ResultDefiner : public Rewriter {
  public:
   ResultDefiner(const ir::Function& function, const Target& target) : Rewriter(function), target_(target) {}
@@ -81,6 +91,8 @@ class ResultDefiner : public Rewriter {
   std::optional<Value<>> conversion(const Value<>& value, DType type) const {
     if (type == DType::Bool) return (is_float(value.type()) ? as_bits(value) << 1 : value) != 0;
     if (value.type() == DType::Bool) return select(value, cast(1, type), 0);
+    const bool from_long = is_integer(value.type()) && size_of(value.type()) == 8;
+    if (from_long && is_float(type) && target_.dialect == Dialect::C) return long_to_float(value, type);
     if (!is_float(value.type()) || is_float(type)) return std::nullopt;
     const Value<> limit = cast(std::ldexp(is_signed(type) ? 0.5 : 1.0, static_cast<int>(bits_of(type))), value.type());
     const Value<> too_high = compare_floats(LessEqual, limit, value);

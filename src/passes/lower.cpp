@@ -68,7 +68,11 @@ ir::Function lower_for_compiler(ir::Function function, const Target& target, con
   function = passes::widen_narrow_types(function, target);
   function = passes::lower_float_tables(function);
   tidy(function);
-  if (target.dialect == Dialect::C) function = passes::split_rare_branches(function);
+  if (target.dialect == Dialect::C) {
+    function = passes::split_full_workgroups(function);
+    tidy(function);
+    function = passes::split_rare_branches(function);
+  }
   function = passes::define_results(function, target);
   if (!target.has_i64) function = passes::lower_int64(function);
   return function;

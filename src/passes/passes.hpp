@@ -61,6 +61,10 @@ ir::Function lower_failures(const ir::Function& function, const Variant& variant
 /// cross a barrier move to arrays.
 ir::Function serialize_threads(const ir::Function& function);
 
+/// In a loop over threads, a test such as `index < size` nearly always goes one way for all, and would make every
+/// access a masked one. Where the first and the last thread prove that, a copy without such tests runs instead.
+ir::Function split_full_workgroups(const ir::Function& function);
+
 /// A C compiler does not vectorise a loop that holds a long branch. So before each innermost loop with rare branches
 /// goes one that only looks whether any turn takes them, and if none does, a copy without them runs instead.
 ir::Function split_rare_branches(const ir::Function& function);

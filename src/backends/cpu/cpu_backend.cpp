@@ -15,26 +15,41 @@ std::vector<std::string> compiler_command() {
           "-fPIC", "-shared", "-ffp-contract=off", "-fno-strict-aliasing"};
 }
 
+struct Compiler {
+  Digest identity;
+  /// GCC copies code into the arms of selects, and in a long chain of them cannot undo that to vectorise. These stop
+  /// it.
+  std::vector<std::string> options_for_maths;
+};
+
 /// Its predefined macros hold the compiler's version and every feature of this processor that it may use.
-const Digest& compiler_identity() {
-  static const Digest identity = [] {
+const Compiler& system_compiler() {
+  static const Compiler compiler = [] {
     try {
       const auto macros = system::run_process(joined(compiler_command(), {"-E", "-dM", "-x", "c", "-"}));
       if (!macros.succeeded) throw DeviceError(concat("the C compiler does not run (", macros.output, ")"));
-      return Digest().add(join(compiler_command())).add(macros.output);
+      Compiler found = {Digest().add(macros.output), {}};
+      if (macros.output.find("__clang__") == std::string::npos)
+        found.options_for_maths = {"-fno-thread-jumps", "-fno-tree-pre"};
+      return found;
     } catch (const std::system_error& error) {
       throw DeviceError(concat("TMPDIR: ", error.what()));
     }
   }();
-  return identity;
+  return compiler;
 }
 
-std::string build_library(const std::string& name, const std::string& source) {
+std::vector<std::string> command_for(const ir::Function& kernel) {
+  const bool has_maths = kernel.any_node([](const ir::Node& node) { return node.op == ir::Op::MultiplyAdd; });
+  return has_maths ? joined(compiler_command(), system_compiler().options_for_maths) : compiler_command();
+}
+
+std::string build_library(const std::vector<std::string>& command, const std::string& name, const std::string& source) {
   const system::TemporaryFolder folder;
   const std::filesystem::path input = folder.path() / "kernel.c";
   const std::filesystem::path output = folder.path() / "kernel.so";
   system::write_file(input, source);
-  const auto result = system::run_process(joined(compiler_command(), {input, "-o", output, "-lm"}));
+  const auto result = system::run_process(joined(command, {input, "-o", output, "-lm"}));
   const auto library = system::read_file(output);
   if (!result.succeeded || !library) throw DeviceError(concat("cc failed on kernel ", name, ":\n", result.output));
   return *library;
@@ -68,11 +83,12 @@ class CpuDriver : public host::HostDriver {
 
   std::unique_ptr<backend::Program> compile(const ir::Function& lowered, const backend::CodeCache& cache) override {
     const std::string source = generate_source(lowered, Dialect::C);
-    const Digest key = Digest(compiler_identity()).add(source);
+    const std::vector<std::string> command = command_for(lowered);
+    const Digest key = Digest(system_compiler().identity).add(join(command)).add(source);
     try {
       const system::TemporaryFolder folder;
       const std::filesystem::path library = folder.path() / key.hex();
-      system::write_file(library, cache(key, [&] { return build_library(lowered.name, source); }));
+      system::write_file(library, cache(key, [&] { return build_library(command, lowered.name, source); }));
       return std::make_unique<CpuProgram>(library, entry_point(lowered));
     } catch (const std::system_error& error) {
       throw DeviceError(concat("kernel ", lowered.name, ": ", error.what()));
@@ -85,7 +101,7 @@ backend::Backend describe() {
           .rank = 2,
           .remedy = "Install a C compiler as cc (Debian, Ubuntu: apt install gcc).",
           .list = []() -> std::vector<DeviceInfo> {
-            compiler_identity();
+            system_compiler();
             return {{"", concat(system::core_count(), " cores, compiled by cc"), DeviceKind::Cpu}};
           },
           .open = [](unsigned, const DeviceOptions&) { return std::make_unique<CpuDriver>(); }};

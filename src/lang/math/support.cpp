@@ -36,8 +36,9 @@ Value<> FloatFormat::scaled_bits(const Value<>& x, const Value<std::int32_t>& ex
   const Value<std::int32_t> field = exponent_field(own) + exponent;
   const Value<> normal = own + (cast(exponent, word) << fraction_bits);
   const Value<> dropped = minimum(1 - field, width - 1);
-  const Value<> below_half = cast(sign - 1, word) >> (width - dropped);
-  const Value<> subnormal = (significand(own) + below_half + ((significand(own) >> dropped) & 1)) >> dropped;
+  const Value<> kept = significand(own) >> dropped;
+  // The lowest bit that is kept breaks a tie.
+  const Value<> subnormal = kept + cast(((significand(own) << (width - dropped)) | (kept & 1)) > sign, word);
   return select(field > 2 * bias, infinity, select(field > 0, normal, subnormal));
 }
 

@@ -19,7 +19,9 @@ class Fit(NamedTuple):
     function: Callable[[Any], Any]
     low: float
     high: tuple[float, float]  # For f32 and for f64.
-    tolerance: Callable[[int], float]  # Of the absolute error, given the format's digits.
+    tolerance: Callable[
+        [int], float
+    ]  # Of the absolute error, given the format's digits.
     centred: bool = False
 
 
@@ -47,21 +49,125 @@ def stirling_tail(z: Any) -> Any:
 
 
 FITS = [
-    Fit("exp", "(e^x - 1 - x) / x^2", lambda x: (mp.expm1(x) - x) / x**2, -0.35, (0.35, 0.35), places(0.5)),
-    Fit("log", "(x - ln(1 + x)) / x^2", lambda x: (x - mp.log1p(x)) / x**2, -0.293, (0.4143, 0.4143), places(0.6)),
-    Fit("tan", "(tan(x) - x) / x^3, of x^2", odd_tail(mp.tan), 0, (0.62, 0.62), places(0.4)),
-    Fit("asin", "(asin(x) - x) / x^3, of x^2", odd_tail(mp.asin), 0, (0.25, 0.25), places(0.5)),
-    Fit("atan", "(atan(x) - x) / x^3, of x^2", odd_tail(mp.atan), 0, (1, 1), places(0.4)),
-    Fit("tanh", "(tanh(x) - x) / x^3, of x^2", odd_tail(mp.tanh), 0, (0.391, 0.391), places(1)),
-    Fit("cbrt", "cbrt(x), to half the digits", mp.cbrt, 1, (2, 2), lambda digits: 2.0 ** (-digits / 2 - 2), True),
-    Fit("erf", "erf(x) / x - 1, of x^2", lambda z: mp.erf(mp.sqrt(z)) / mp.sqrt(z) - 1, 0, (1, 1), places(0.2)),
-    Fit("log_erfc", "ln(erfc(x)) + x^2", lambda x: mp.log(mp.erfc(x)) + x * x, 1, (4, 6), places(2), True),
-    Fit("erfc", "erfc(x) e^(x^2) (1 + 2x) - 1, of (x - 3) / (x + 3)", scaled_erfc, -1, (0.58, 0.81), places(0.3)),
-    Fit("erfinv", "erfinv(x) / x, of w = -ln(1 - x^2)", erfinv_ratio, 0, (4, 4), places(0.3), True),
-    Fit("erfinv_tail", "erfinv(x) / x, of sqrt(w)", lambda v: erfinv_ratio(v * v), 2, (4, 6.0625), places(0.6), True),
-    Fit("lgamma_1", "lgamma(1 + x) / x", lambda x: mp.loggamma(1 + x) / x, -0.5, (0.5, 0.5), places(0.1)),
-    Fit("lgamma_2", "lgamma(2 + x) / x", lambda x: mp.loggamma(2 + x) / x, -0.5, (0.5, 0.5), places(0.1)),
-    Fit("stirling", "x times what Stirling's formula lacks, of 1 / x^2", stirling_tail, 0, (0.018, 0.018), places(0.2)),
+    Fit(
+        "exp",
+        "(e^x - 1 - x) / x^2",
+        lambda x: (mp.expm1(x) - x) / x**2,
+        -0.35,
+        (0.35, 0.35),
+        places(0.5),
+    ),
+    Fit(
+        "log",
+        "(x - ln(1 + x)) / x^2",
+        lambda x: (x - mp.log1p(x)) / x**2,
+        -0.293,
+        (0.4143, 0.4143),
+        places(0.6),
+    ),
+    Fit(
+        "tan",
+        "(tan(x) - x) / x^3, of x^2",
+        odd_tail(mp.tan),
+        0,
+        (0.62, 0.62),
+        places(0.4),
+    ),
+    Fit(
+        "asin",
+        "(asin(x) - x) / x^3, of x^2",
+        odd_tail(mp.asin),
+        0,
+        (0.25, 0.25),
+        places(0.5),
+    ),
+    Fit(
+        "atan", "(atan(x) - x) / x^3, of x^2", odd_tail(mp.atan), 0, (1, 1), places(0.4)
+    ),
+    Fit(
+        "tanh",
+        "(tanh(x) - x) / x^3, of x^2",
+        odd_tail(mp.tanh),
+        0,
+        (0.391, 0.391),
+        places(1),
+    ),
+    Fit(
+        "cbrt",
+        "cbrt(x), to half the digits",
+        mp.cbrt,
+        1,
+        (2, 2),
+        lambda digits: 2.0 ** (-digits / 2 - 2),
+        True,
+    ),
+    Fit(
+        "erf",
+        "erf(x) / x - 1, of x^2",
+        lambda z: mp.erf(mp.sqrt(z)) / mp.sqrt(z) - 1,
+        0,
+        (1, 1),
+        places(0.2),
+    ),
+    Fit(
+        "log_erfc",
+        "ln(erfc(x)) + x^2",
+        lambda x: mp.log(mp.erfc(x)) + x * x,
+        1,
+        (4, 6),
+        places(2),
+        True,
+    ),
+    Fit(
+        "erfc",
+        "erfc(x) e^(x^2) (1 + 2x) - 1, of (x - 3) / (x + 3)",
+        scaled_erfc,
+        -0.5,
+        (0.58, 0.81),
+        places(0.3),
+    ),
+    Fit(
+        "erfinv",
+        "erfinv(x) / x, of w = -ln(1 - x^2)",
+        erfinv_ratio,
+        0,
+        (4, 4),
+        places(0.3),
+        True,
+    ),
+    Fit(
+        "erfinv_tail",
+        "erfinv(x) / x, of sqrt(w)",
+        lambda v: erfinv_ratio(v * v),
+        2,
+        (4, 6.0625),
+        places(0.6),
+        True,
+    ),
+    Fit(
+        "lgamma_1",
+        "lgamma(1 + x) / x",
+        lambda x: mp.loggamma(1 + x) / x,
+        -0.5,
+        (0.5, 0.5),
+        places(0.1),
+    ),
+    Fit(
+        "lgamma_2",
+        "lgamma(2 + x) / x",
+        lambda x: mp.loggamma(2 + x) / x,
+        -0.5,
+        (0.5, 0.5),
+        places(0.1),
+    ),
+    Fit(
+        "stirling",
+        "x times what Stirling's formula lacks, of 1 / x^2",
+        stirling_tail,
+        0,
+        (0.018, 0.018),
+        places(0.2),
+    ),
 ]
 
 
@@ -70,34 +176,59 @@ def coefficients(fit: Fit, high: float, digits: int) -> tuple[float, list[Any]]:
     middle, radius = (mp.mpf(high) + fit.low) / 2, (mp.mpf(high) - fit.low) / 2
     angles = [mp.pi * (k + 0.5) / NODES for k in range(NODES)]
     values = [fit.function(middle + radius * mp.cos(angle)) for angle in angles]
-    series = [2 * mp.fdot(values, [mp.cos(n * angle) for angle in angles]) / NODES for n in range(NODES)]
+    series = [
+        2 * mp.fdot(values, [mp.cos(n * angle) for angle in angles]) / NODES
+        for n in range(NODES)
+    ]
     series[0] /= 2
-    count = next(n for n in range(1, NODES) if mp.fsum(series[n:], absolute=True) < fit.tolerance(digits))
+    count = next(
+        n
+        for n in range(1, NODES)
+        if mp.fsum(series[n:], absolute=True) < fit.tolerance(digits)
+    )
 
     centre = middle if fit.centred else 0
     offset = (centre - middle) / radius
     zero = [mp.mpf(0)] * count
-    total, current, previous = zero, [mp.mpf(1), *zero[1:]], [offset, 1 / radius, *zero[2:]]
+    total, current, previous = (
+        zero,
+        [mp.mpf(1), *zero[1:]],
+        [offset, 1 / radius, *zero[2:]],
+    )
     for weight in series[:count]:
         total = [t + weight * c for t, c in zip(total, current, strict=True)]
         terms = zip(current, [0, *current[:-1]], previous, strict=True)
-        previous, current = current, [2 * (offset * c + lower / radius) - p for c, lower, p in terms]
+        previous, current = (
+            current,
+            [2 * (offset * c + lower / radius) - p for c, lower, p in terms],
+        )
     return float(centre), total
 
 
 def main() -> None:
-    print("// Truncated Chebyshev series, for f32 and for f64. Written by scripts/fit_polynomials.py.")
+    print(
+        "// Truncated Chebyshev series, for f32 and for f64. Written by scripts/fit_polynomials.py."
+    )
     print('#pragma once\n\n#include "lang/math/support.hpp"\n')
-    print("// NOLINTBEGIN(modernize-use-std-numbers): a coefficient near a constant is not that constant.")
+    print(
+        "// NOLINTBEGIN(modernize-use-std-numbers): a coefficient near a constant is not that constant."
+    )
     print("namespace treadle::lang::fits {")
     for fit in FITS:
         forms = []
         for high, digits in zip(fit.high, DIGITS, strict=True):
             centre, terms = coefficients(fit, high, digits)
-            texts = [f"{float(term):.9g}" if digits == DIGITS[0] else repr(float(term)) for term in terms]
+            texts = [
+                f"{float(term):.9g}" if digits == DIGITS[0] else repr(float(term))
+                for term in terms
+            ]
             forms.append(f"{{{centre:g}, {{{', '.join(texts)}}}}}")
-        print(f"\n/// {fit.meaning}\ninline constexpr Fit {fit.name} = {{{', '.join(forms)}}};")
-    print("\n}  // namespace treadle::lang::fits\n// NOLINTEND(modernize-use-std-numbers)")
+        print(
+            f"\n/// {fit.meaning}\ninline constexpr Fit {fit.name} = {{{', '.join(forms)}}};"
+        )
+    print(
+        "\n}  // namespace treadle::lang::fits\n// NOLINTEND(modernize-use-std-numbers)"
+    )
 
 
 if __name__ == "__main__":

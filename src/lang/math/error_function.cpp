@@ -25,7 +25,9 @@ Value<> erfc_of(const Operand& x) {
     const Value<> ratio =
         refined_quotient(multiply_add(bell.significand, excess, bell.significand), multiply_add(size, 2, 1));
     const Value<> tail = Scaled{ratio, bell.exponent}.rounded(format);
-    return select(isnan(argument), argument, select(format.is_negative(argument), 2 - tail, tail));
+    const Value<> large = select(format.is_negative(argument), 2 - tail, tail);
+    const Value<> small = multiply_add(-argument, fits::erf(opaque(size * size)), opaque(1 - argument));
+    return select(isnan(argument), argument, select(format.bits(size) < format.bits(1), small, large));
   });
 }
 

@@ -60,9 +60,14 @@ Value<> cbrt_of(const Operand& x) {
 
 Value<> rsqrt_of(const Operand& x) {
   return apply_elementary("rsqrt", x, [](const FloatFormat& format, const Value<>& argument) {
+    // A step of Newton's method mends WebGPU's root and quotient. A device that flushes has infinity at a subnormal.
+    const Value<> rough = opaque(1 / sqrt(argument));
+    const Value<> shortfall = opaque(multiply_add(opaque(argument * rough), -rough, 1));
+    const Value<> ordinary =
+        format.bits(select(isinf(rough), rough, multiply_add(opaque(rough * 0.5), shortfall, rough)));
     const Value<> bits = format.bits(argument);
-    const Value<> unless_zero = select(bits < format.infinity, format.bits(1 / sqrt(argument)),
-                                       select(bits == format.infinity, 0, cast(format.nan, format.word)));
+    const Value<> unless_zero =
+        select(bits < format.infinity, ordinary, select(bits == format.infinity, 0, cast(format.nan, format.word)));
     return select(format.magnitude_bits(argument) == 0, bits | format.infinity, unless_zero);
   });
 }

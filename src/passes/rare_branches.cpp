@@ -43,7 +43,7 @@ class RehearsalCheck {
     for (const ir::Id id : block) {
       const ir::Node& node = function_[id];
       const bool doubtful = under_doubt || std::ranges::any_of(node.operands, [&](ir::Id k) { return doubtful_[k]; });
-      if (doubtful && !(skipped && node.op == ir::Op::Load)) doubtful_[id] = true;
+      if (doubtful && (!skipped || node.op != ir::Op::Load)) doubtful_[id] = true;
       if (doubtful && node.op == ir::Op::Write) doubtful_[node.operands[0]] = true;
       for (std::size_t k = 0; k < node.blocks.size(); ++k) {
         spread_doubt(node.blocks[k], doubtful || is_rare(node), skipped || (is_rare(node) && k == 0));

@@ -184,6 +184,14 @@ TEST_P(Maths, FastFormsAreNearOnModerateArguments) {
   }
 }
 
+TEST_P(Maths, FastFormsTakeOtherFloatsToo) {
+  const Family family = {{"fast_exp", [](const td::Value<>& x, const td::Value<>&) { return td::fast::exp(x); },
+                          [](Exact x, Exact) { return std::exp(x); }, 4}};
+  const td::Half one(1);
+  EXPECT_EQ(evaluate<td::Half>(stream, family, {{one}, {one}})[0].bits, td::Half(std::numbers::e).bits);
+  if (target.has_f64) expect_within_bounds<double>(stream, family, {{1, -300}, {0, 0}});
+}
+
 TEST(MathsErrors, AnArgumentOfTheWrongTypeIsRefused) {
   const auto refuses = [](const char* message, const td::Body& body) {
     return support::throws<td::KernelError>(message, [&] { td::Kernel("mistyped", [&] { body(); }); });

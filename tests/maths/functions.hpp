@@ -49,10 +49,13 @@ inline std::pair<Exact, int> exact_frexp(Exact x) {
   return {fraction, std::isfinite(x) ? exponent : 0};
 }
 
-#define ROW(name, bound, traced, exact)                                                                      \
-  Function {                                                                                                 \
-    name, [](const td::Value<>& x, [[maybe_unused]] const td::Value<>& y) -> td::Value<> { return traced; }, \
-        [](Exact x, [[maybe_unused]] Exact y) -> Exact { return exact; }, bound                              \
+#define ROW(name, bound, traced, exact)                                                                   \
+  Function {                                                                                              \
+    name,                                                                                                 \
+        []([[maybe_unused]] const td::Value<>& x, [[maybe_unused]] const td::Value<>& y) -> td::Value<> { \
+          return traced;                                                                                  \
+        },                                                                                                \
+        []([[maybe_unused]] Exact x, [[maybe_unused]] Exact y) -> Exact { return exact; }, bound          \
   }
 #define UNARY(name, bound) ROW(#name, bound, td::name(x), std::name(x))
 #define BINARY(name, bound) ROW(#name, bound, td::name(x, y), std::name(x, y))
@@ -83,6 +86,8 @@ inline Family special() {
 
 inline Family binary() {
   return {BINARY(pow, 2),
+          ROW("square", 2, td::pow(x, 2), x * x),
+          ROW("power_of_ten", 2, td::pow(10, y), std::pow(10.0L, y)),
           BINARY(atan2, 4),
           BINARY(hypot, 4),
           BINARY(fmod, 0),

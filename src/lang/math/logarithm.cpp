@@ -61,7 +61,7 @@ NearOne reduce_to_near_one(const FloatFormat& format, const Value<>& magnitude) 
 
 Value<> log_of_one_plus(const FloatFormat& format, const Value<>& x, const Operand& doublings) {
   const Value<> sum = opaque(1 + x);
-  NearOne reduced = normal_near_one(format, format.bits(sum), format.bias);
+  const NearOne reduced = normal_near_one(format, format.bits(sum), format.bias);
   // What the sum rounded away goes back into the excess. Once the sum is too large to hold a 1, it no longer matters.
   const Value<> lost = opaque(x - opaque(sum - 1));
   const Value<> inverse_scale = format.power_of_two(maximum(format.bias - reduced.exponent, 0));

@@ -42,8 +42,8 @@ double counted_microseconds(td::Stream& stream, const Primitive& primitive, cons
 
 // Segments of 64, as many as the source's count holds.
 td::Source offsets_for(td::Stream& stream, const td::Source& items) {
-  const td::Source offsets = td::Source::generate(items.count().capacity() / 64 + 1,
-                                                  [](const td::Value<>& k) { return td::cast<std::uint32_t>(k) * 64; });
+  td::Source offsets = td::Source::generate(items.count().capacity() / 64 + 1,
+                                            [](const td::Value<>& k) { return td::cast<std::uint32_t>(k) * 64; });
   const auto& count = items.count().on_device();
   if (!count) return offsets;
   const Items in_use(stream.device(), 1);

@@ -113,21 +113,36 @@ class Merger {
     writer_(joined(joined({place, place}, item), item));
   }
 
+  // Each step waits for the loads that the last one chose, so both ends are merged at once while they cannot meet.
   void merge_in_sequence(const Part& part) const {
-    Var<Index> a(0);
-    Var<Index> b(0);
-    const Value<> b_size = part.size - part.a_size;
-    while_([&] { return a < part.a_size && b < b_size; },
+    Var<Index> a(part.a_start);
+    Var<Index> b(part.b_start);
+    Var<Index> a_end(part.a_start + part.a_size);
+    Var<Index> b_end(part.b_start + (part.size - part.a_size));
+    const auto take_first = [&] {
+      const Tuple of_a = a_.reader()({a.get()});
+      const Tuple of_b = b_.reader()({b.get()});
+      const Value<bool> takes_a = key_of(of_a) <= key_of(of_b);
+      write(a + b, select(takes_a, of_a, of_b));
+      a += cast<Index>(takes_a);
+      b += cast<Index>(!takes_a);
+    };
+    const auto take_last = [&] {
+      const Tuple of_a = a_.reader()({a_end - 1});
+      const Tuple of_b = b_.reader()({b_end - 1});
+      const Value<bool> takes_b = key_of(of_a) <= key_of(of_b);
+      write(a_end + b_end - 1, select(takes_b, of_b, of_a));
+      a_end -= cast<Index>(!takes_b);
+      b_end -= cast<Index>(takes_b);
+    };
+    while_([&] { return a + 1 < a_end && b + 1 < b_end; },
            [&] {
-             const Tuple of_a = a_.reader()({part.a_start + a});
-             const Tuple of_b = b_.reader()({part.b_start + b});
-             const Value<bool> takes_a = key_of(of_a) <= key_of(of_b);
-             write(part.start + a + b, select(takes_a, of_a, of_b));
-             a += cast<Index>(takes_a);
-             b += cast<Index>(!takes_a);
+             take_first();
+             take_last();
            });
-    for_(a, part.a_size, [&](const Value<>& k) { write(part.start + k + b, a_.reader()({part.a_start + k})); });
-    for_(b, b_size, [&](const Value<>& k) { write(part.start + part.a_size + k, b_.reader()({part.b_start + k})); });
+    while_([&] { return a < a_end && b < b_end; }, take_first);
+    for_(a, a_end, [&](const Value<>& k) { write(k + b, a_.reader()({k})); });
+    for_(b, b_end, [&](const Value<>& k) { write(a_end + k, b_.reader()({k})); });
   }
 
   // Only keys go through shared memory. Each item is then read again, from the cache, by the thread that writes it.

@@ -40,9 +40,9 @@ class ReverseTile {
       const Value<Index> index = last - k;
       if_(index < extent(), [&] {
         const Tuple item = reader_({index});
-        const Tuple after = running.get();
-        running.set(op_(after, item));
-        if (visit) visit(index, item, after, running.get());
+        const Tuple so_far = running.get();
+        running.set(op_(so_far, item));
+        if (visit) visit(index, item, so_far, running.get());
       });
     });
     return running.get();

@@ -142,7 +142,7 @@ Source block_leaders(Stream& stream, const Source& items, Order order, const Til
 /// first, so where k is small one pass over the source rules out the rest.
 Source contenders(Stream& stream, const Source& items, const Count& k, Order order) {
   const DeviceKind kind = stream.device().properties().kind;
-  const TileShape block = kind == DeviceKind::Cpu ? TileShape{1, 1024} : TileShape{256, 16};
+  const TileShape block = kind == DeviceKind::Cpu ? TileShape{1, 256} : TileShape{256, 16};
   const std::uint64_t size = items.count().capacity();
   // On a GPU the launches of a second selection cost more than passes over few items, as a count there may be.
   const bool few = items.count().on_device() || (kind == DeviceKind::Gpu && size < 1 << 24);

@@ -20,7 +20,7 @@ void segmented_exclusive_scan(Stream& stream, const Source& source, const Source
 
 /// Sorts each segment of an unfiltered source as sort() would. The sink may write what the source reads.
 ///
-/// Scratch is one copy of the items and up to 7% more, or two copies if the sink is a function.
+/// Scratch is one copy of the items and up to a tenth more, or two copies if the sink is a function.
 void segmented_sort(Stream& stream, const Source& items, const Source& offsets, const Sink& sink,
                     const SortOptions& options = {});
 

@@ -2,6 +2,7 @@
 
 #include "base/lists.hpp"
 #include "base/text.hpp"
+#include "runtime/stream_state.hpp"
 #include "treadle/base/error.hpp"
 
 namespace treadle::primitives {
@@ -64,6 +65,40 @@ void check_apart(std::string_view caller, const Buffer<>& written, const Functio
   for (const BufferRange& used : function.captures().buffers) {
     if (used.overlaps(written.range())) throw ArgumentError(concat(caller, ": an output overlaps another argument"));
   }
+}
+
+void check_unread(std::string_view caller, const Buffer<>& written, const Source& source) {
+  check_apart(caller, written, source.reader());
+  const auto& count = source.count().on_device();
+  if (count && count->range().overlaps(written.range())) {
+    throw ArgumentError(concat(caller, ": an output overlaps the source's count"));
+  }
+}
+
+void check_count_unwritten(std::string_view caller, const Count& count, const Function& writer,
+                           const std::optional<Buffer<>>& kept) {
+  const std::optional<Buffer<>>& on_device = count.on_device();
+  if (!on_device) return;
+  for (std::size_t k = 0; k < writer.captures().buffers.size(); ++k) {
+    if (writer.capture_uses()[k].written && writer.captures().buffers[k].overlaps(on_device->range())) {
+      throw ArgumentError(concat(caller, ": an output overlaps the source's count"));
+    }
+  }
+  if (kept && kept->range().overlaps(on_device->range())) {
+    throw ArgumentError(concat(caller, ": the sink's count is the source's own; use another buffer"));
+  }
+}
+
+void check_fixed_widths(std::string_view caller, const Source& source) {
+  if (std::ranges::count(source.types(), DType::Index) != 0) {
+    throw ArgumentError(concat(caller, ": an Index has no fixed width; cast it to u32 or u64"));
+  }
+}
+
+void check_same_device(std::string_view caller, Stream& stream, const Function& function,
+                       const std::optional<Buffer<>>& count) {
+  for (const BufferRange& buffer : function.captures().buffers) stream.state().accept(buffer, caller);
+  if (count) stream.state().accept(count->range(), caller);
 }
 
 }  // namespace treadle::primitives

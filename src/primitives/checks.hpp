@@ -4,6 +4,7 @@
 #include <string>
 
 #include "treadle/primitives/source.hpp"
+#include "treadle/runtime/stream.hpp"
 
 namespace treadle::primitives {
 
@@ -23,5 +24,20 @@ bool check_overlap(std::string_view caller, const Function& reader, const Functi
 
 /// Checks that a buffer which is written overlaps nothing that `function` uses.
 void check_apart(std::string_view caller, const Buffer<>& written, const Function& function);
+
+/// Checks that `written` overlaps neither what the source reads nor its count.
+void check_unread(std::string_view caller, const Buffer<>& written, const Source& source);
+
+/// Checks that a count on the device, which every launch reads afresh, is neither written by `writer` nor is `kept`.
+void check_count_unwritten(std::string_view caller, const Count& count, const Function& writer,
+                           const std::optional<Buffer<>>& kept = {});
+
+/// Checks that no value is an Index, which can be neither ordered by its bits nor stored.
+void check_fixed_widths(std::string_view caller, const Source& source);
+
+/// Checks that all that the function uses is on the stream's device, and `count` too. A launch checks that as well, but
+/// a primitive of several may have written by then.
+void check_same_device(std::string_view caller, Stream& stream, const Function& function,
+                       const std::optional<Buffer<>>& count = {});
 
 }  // namespace treadle::primitives

@@ -1,12 +1,8 @@
 #include "primitives/indexing.hpp"
 
 #include "base/lists.hpp"
-#include "base/text.hpp"
-#include "primitives/checks.hpp"
 #include "primitives/count_argument.hpp"
-#include "runtime/stream_state.hpp"
 #include "treadle/base/arithmetic.hpp"
-#include "treadle/base/error.hpp"
 #include "treadle/primitives/transform.hpp"
 
 namespace treadle::primitives {
@@ -42,24 +38,6 @@ Count tiles_in_use(Stream& stream, const Count& items, std::uint64_t tile_size) 
   };
   transform(stream, Source::generate(1, count), tiles);
   return {tiles, most};
-}
-
-void check_fixed_widths(std::string_view caller, const Source& source) {
-  if (std::ranges::count(source.types(), DType::Index) != 0) {
-    throw ArgumentError(concat(caller, ": an Index has no fixed width; cast it to u32 or u64"));
-  }
-}
-
-void check_same_device(std::string_view caller, Stream& stream, const Function& function) {
-  for (const BufferRange& buffer : function.captures().buffers) stream.state().accept(buffer, caller);
-}
-
-void check_unread(std::string_view caller, const Buffer<>& written, const Source& source) {
-  check_apart(caller, written, source.reader());
-  const auto& count = source.count().on_device();
-  if (count && count->range().overlaps(written.range())) {
-    throw ArgumentError(concat(caller, ": an output overlaps the source's count"));
-  }
 }
 
 }  // namespace treadle::primitives

@@ -205,8 +205,10 @@ void merge(Stream& stream, const Source& first, const Source& second, const Sink
   for (const Source& source : {first, second}) {
     primitives::check_unfiltered("merge", source);
     primitives::check_overlap("merge", source.reader(), writer, false);
+    primitives::check_count_unwritten("merge", source.count(), writer);
     if (sink.count()) primitives::check_unread("merge", *sink.count(), source);
   }
+  primitives::check_same_device("merge", stream, writer, sink.count());
   primitives::Merger(stream, first, second, writer).run(sink.count());
 }
 

@@ -19,8 +19,7 @@ Function partition_writer(Stream& stream, const Source& source, const Sink& sink
   if (!source.is_filtered()) throw ArgumentError("partition: the source has no filter to split it by; call filter()");
   Function writer = sink.writer("partition", source, source.types());
   primitives::check_overlap("partition", source.reader(), writer, false);
-  primitives::check_same_device("partition", stream, writer);
-  if (sink.count()) primitives::check_same_device("partition", stream, Source(*sink.count()).reader());
+  primitives::check_same_device("partition", stream, writer, sink.count());
   return writer;
 }
 

@@ -1,11 +1,9 @@
 #include "primitives/radix_pass.hpp"
 
 #include "base/lists.hpp"
-#include "base/text.hpp"
 #include "primitives/readers.hpp"
 #include "primitives/tuned_tile.hpp"
 #include "treadle/base/arithmetic.hpp"
-#include "treadle/base/error.hpp"
 
 namespace treadle::primitives {
 namespace {
@@ -24,12 +22,8 @@ Tuple load_column(const Tile& tile, const Function& reader, std::size_t which, b
 }  // namespace
 
 TileShape sort_shape(const Device& handle, const Source& source, const SortOptions& options) {
+  if (options.tile) return *options.tile;
   const std::vector<DType> types = source.types();
-  if (const auto& tile = options.tile) {
-    if (tile->items != 0 && (tile->threads == 1 || tile->threads % 32 == 0)) return *tile;
-    throw ArgumentError(concat("sort: a tile of ", tile->threads, " threads with ", tile->items,
-                               " items each; the threads must be 1 or a multiple of 32"));
-  }
   if (const auto tuned = tuned_tile(sort_tuner(handle, types), source.count())) return *tuned;
   const DeviceProperties& device = handle.properties();
   if (device.kind == DeviceKind::Cpu) return {1, 1 << 17};

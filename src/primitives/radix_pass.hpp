@@ -43,6 +43,6 @@ class RadixPasses {
 unsigned pass_count(const SortOptions& options);
 
 /// The tile that a sort of these items takes.
-TileShape sort_shape(const Device& device, const Source& items, const SortOptions& options);
+TileShape sort_shape(const Device& handle, const Source& source, const SortOptions& options);
 
 }  // namespace treadle::primitives

@@ -49,7 +49,8 @@ void run_length_decode(Stream& stream, const Source& items, const Source& length
     primitives::check_overlap(name, reader, writer, false);
     primitives::check_same_device(name, stream, reader);
   }
-  primitives::check_same_device(name, stream, writer);
+  primitives::check_same_device(name, stream, writer, sink.count());
+  primitives::check_count_unwritten(name, runs, writer, sink.count());
 
   const DType type = primitives::counting_type(capacity + 1);
   const Buffer<> offsets = run_offsets(stream, lengths, runs, type);
@@ -57,9 +58,6 @@ void run_length_decode(Stream& stream, const Source& items, const Source& length
   const auto bounded = [&](const Value<>& offset) {
     return cast<Index>(minimum(offset, Param(Scalar(type, capacity)).get()));
   };
-  const Function end_of({DType::Index}, [&](const Value<>& run) { return bounded(offsets[run + 1]); });
-  const primitives::SegmentFinder run_of(
-      stream, capacity, primitives::counting_type(runs.capacity()), [&] { return run_count.get(); }, end_of);
 
   const Buffer<> total = sink.count().value_or(Buffer<>(stream.device(), type, 1));
   const auto sum_of_lengths = [&](const Value<>&) {
@@ -70,7 +68,10 @@ void run_length_decode(Stream& stream, const Source& items, const Source& length
   };
   transform(stream, Source::generate(1, sum_of_lengths), total);
 
-  const Source places = Source::generate(Count(total, capacity), [](const Value<>& place) { return place; });
+  const Count decoded(total, capacity);
+  const Function end_of({DType::Index}, [&](const Value<>& run) { return bounded(offsets[run + 1]); });
+  const primitives::SegmentFinder run_of(stream, decoded, runs, end_of);
+  const Source places = Source::generate(decoded, [](const Value<>& place) { return place; });
   transform(stream, places, [&](const SinkItem& place) {
     const Value<Index> run = run_of(place.rank);
     const Tuple item = items.reader()({run});

@@ -111,6 +111,16 @@ class ScanRunner {
     });
   }
 
+  /// Tiles past a count on the device leave no total, so they read as the identity. To skip them would take a launch.
+  Source written_totals(const std::vector<Buffer<>>& totals) const {
+    Source all = Source::zip(totals);
+    if (!job_.count.on_device()) return all;
+    return Source::generate(all.count(), [&](const Value<>& tile) {
+      return select(tile * shape_.size() < CountArgument(job_.count).get(), all.reader()({tile}),
+                    constants(job_.identity()));
+    });
+  }
+
   void in_passes() {
     const std::uint64_t tiles = ceil_div(job_.count.capacity(), shape_.size());
     const auto totals =
@@ -125,7 +135,7 @@ class ScanRunner {
     const Monoid of_states(job_.identity(), [&](const Tuple& both) {
       return job_.combine(sublist(both, 0, totals.size()), sublist(both, totals.size()));
     });
-    exclusive_scan(stream_, Source::zip(totals), Sink::zip(totals), of_states,
+    exclusive_scan(stream_, written_totals(totals), Sink::zip(totals), of_states,
                    {.repeatable = true, .tile = options_.tile});
 
     launch(call(job_.name).with(totals), [&](TileScanner& scanner) {
@@ -194,7 +204,14 @@ Tuple ScanJob::writer_values(const Tuple& item, const Tuple& before) const {
 
 void run_scan(Stream& stream, const ScanJob& job, const ScanOptions& options) {
   check_overlap(job.name, job.op.function, job.writer, false);
-  if (job.kept) check_apart(job.name, *job.kept, job.reader);
+  check_count_unwritten(job.name, job.count, job.writer, job.kept);
+  if (job.kept) {
+    // The count is cleared before the scan's own launch could refuse anything.
+    for (const Function& used : {job.reader, job.op.function, job.writer}) {
+      check_apart(job.name, *job.kept, used);
+      check_same_device(job.name, stream, used, job.count.on_device());
+    }
+  }
   ScanRunner(stream, job, options)
       .run(check_overlap(job.name, job.reader, job.writer, !job.compacts && !job.neighbour));
 }

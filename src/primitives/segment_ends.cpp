@@ -1,6 +1,7 @@
 #include "primitives/segment_ends.hpp"
 
 #include "primitives/bisection.hpp"
+#include "primitives/readers.hpp"
 #include "primitives/restarting_scan.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/lang/threads.hpp"
@@ -84,11 +85,10 @@ class EndLists {
 }  // namespace
 
 Function mark_segment_ends(Stream& stream, const Segments& segments, const Source& values) {
-  std::uint64_t item_bytes = 0;
-  for (const DType type : values.types()) item_bytes += size_of(type);
   // A bit an item is quickest to read, and is under 2% of 8 bytes.
   const bool crowded = segments.capacity() > values.count().capacity() / 16;
-  if (item_bytes >= 8 || crowded || segments.capacity() == 0 || segments.capacity() >= EndLists::crowded) {
+  if (item_bytes(values.types()) >= 8 || crowded || segments.capacity() == 0 ||
+      segments.capacity() >= EndLists::crowded) {
     return mark_by_bits(stream, segments, values);
   }
   const EndLists lists(stream, segments, values.count());

@@ -1,8 +1,9 @@
 #include "primitives/segment_finder.hpp"
 
 #include "primitives/bisection.hpp"
+#include "primitives/count_argument.hpp"
 #include "treadle/base/arithmetic.hpp"
-#include "treadle/primitives/transform.hpp"
+#include "treadle/lang/threads.hpp"
 
 namespace treadle::primitives {
 namespace {
@@ -16,14 +17,21 @@ Value<> segment_among(const Value<Index>& first, const Value<Index>& last, const
 
 }  // namespace
 
-SegmentFinder::SegmentFinder(Stream& stream, std::uint64_t items, DType segment_type,
-                             const std::function<Value<Index>()>& segments, const Function& end_of)
-    : end_of_(end_of), guide_(stream.device(), segment_type, ceil_div(items, guide_spacing) + 1) {
-  const auto guide = [&](const Value<>& k) {
-    const Value<Index> item = minimum(k * guide_spacing, Param::index(items).get());
-    return cast(segment_among(0, maximum(segments(), 1) - 1, end_of, item), segment_type);
-  };
-  transform(stream, Source::generate(guide_.size(), guide), guide_);
+SegmentFinder::SegmentFinder(Stream& stream, const Count& items, const Count& segments, const Function& end_of)
+    : end_of_(end_of),
+      guide_(stream.device(), counting_type(segments.capacity()), ceil_div(items.capacity(), guide_spacing) + 1) {
+  constexpr std::uint32_t threads = 64;
+  const CountArgument segment_count(segments);
+  KernelCall call("segment_guide");
+  call.with(guide_, segment_count, end_of)
+      .launch(stream, items, {threads, std::uint64_t{threads} * guide_spacing}, [&] {
+        const Value<Index> k = global_index();
+        const Value<Index> entries = ceil_div(extent(), guide_spacing);
+        const Value<Index> last = maximum(segment_count.get(), 1) - 1;
+        if_(k < entries,
+            [&] { guide_.store(k, cast(segment_among(0, last, end_of, k * guide_spacing), guide_.type())); });
+        if_(k == 0, [&] { guide_.store(entries, cast(last, guide_.type())); });
+      });
 }
 
 Value<Index> SegmentFinder::operator()(const Value<Index>& item) const {

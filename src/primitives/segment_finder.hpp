@@ -9,11 +9,10 @@ namespace treadle::primitives {
 /// item a search among the few segments near it.
 class SegmentFinder {
  public:
-  /// `segments` gives their number and `end_of` the index after one's last item, both in traced code.
-  SegmentFinder(Stream& stream, std::uint64_t items, DType segment_type, const std::function<Value<Index>()>& segments,
-                const Function& end_of);
+  /// `end_of` gives the index after a segment's last item.
+  SegmentFinder(Stream& stream, const Count& items, const Count& segments, const Function& end_of);
 
-  /// Whatever the ends are, it is below the number of segments, or 0.
+  /// The item is below the count. Whatever the ends are, the result is below the number of segments, or 0.
   Value<Index> operator()(const Value<Index>& item) const;
 
  private:

@@ -1,10 +1,8 @@
 #include "primitives/segment_sort_job.hpp"
 
 #include "base/lists.hpp"
-#include "base/text.hpp"
 #include "primitives/readers.hpp"
 #include "treadle/base/arithmetic.hpp"
-#include "treadle/base/error.hpp"
 #include "treadle/primitives/transform.hpp"
 #include "treadle/primitives/workgroup_sort.hpp"
 
@@ -30,15 +28,8 @@ TileShape default_batch(const DeviceProperties& device, unsigned words) {
 
 }  // namespace
 
-KeyOrder::KeyOrder(std::string_view caller, DType key, const SortOptions& options)
-    : begin_bit_(options.begin_bit),
-      bits_(options.end_bit.value_or(bits_of(key)) - begin_bit_),
-      descending_(options.descending) {
-  if (begin_bit_ > bits_of(key) || bits_ > bits_of(key) - begin_bit_) {
-    throw ArgumentError(
-        concat(caller, ": bits ", begin_bit_, " to ", begin_bit_ + bits_, " are not within a key of ", name_of(key)));
-  }
-}
+KeyOrder::KeyOrder(const SortOptions& options)
+    : begin_bit_(options.begin_bit), bits_(options.end_bit.value_or(0) - begin_bit_), descending_(options.descending) {}
 
 Value<> KeyOrder::of(const Value<>& key) const {
   const Value<> radix = radix_of(key);
@@ -55,12 +46,8 @@ Tuple SegmentSortShape::striped_places(unsigned items) const {
   return make_list(items, [&](unsigned k) -> Value<> { return local_index() + k * workgroup.threads; });
 }
 
-SegmentSortShape segment_sort_shape(std::string_view caller, const DeviceProperties& device,
-                                    const std::vector<DType>& types, const std::optional<TileShape>& tile) {
-  if (tile && (tile->size() == 0 || (tile->threads != 1 && tile->threads % 32 != 0))) {
-    throw ArgumentError(concat(caller, ": a tile of ", tile->threads, " threads with ", tile->items,
-                               " items each; the threads must be 1 or a multiple of 32"));
-  }
+SegmentSortShape segment_sort_shape(const DeviceProperties& device, const std::vector<DType>& types,
+                                    const std::optional<TileShape>& tile) {
   const unsigned words = register_words(types, 1);
   TileShape batch = tile.value_or(default_batch(device, words));
   // A CPU's tile for a flat sort is far more than its shared memory holds.
@@ -71,9 +58,7 @@ SegmentSortShape segment_sort_shape(std::string_view caller, const DevicePropert
     move.items = 24;
   }
   // A piece's row of counts is then small beside it, even where every other piece is nearly empty.
-  std::uint64_t item_bytes = 0;
-  for (const DType type : types) item_bytes += size_of(type);
-  const std::uint64_t least = (device.kind == DeviceKind::Cpu ? 512 << 10 : 32 << 10) / item_bytes;
+  const std::uint64_t least = (device.kind == DeviceKind::Cpu ? 512 << 10 : 32 << 10) / item_bytes(types);
   return {
       batch, move, round_up(std::max(least, move.size()), move.size()), {batch.threads, device.target.subgroup_size}};
 }

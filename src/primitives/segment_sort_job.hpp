@@ -10,8 +10,8 @@ namespace treadle::primitives {
 /// The order that a sort's options ask for.
 class KeyOrder {
  public:
-  /// Throws ArgumentError, starting with `caller`, unless the options' bits are within the key.
-  KeyOrder(std::string_view caller, DType key, const SortOptions& options);
+  /// `options` has its end_bit.
+  explicit KeyOrder(const SortOptions& options);
 
   void add_to(KernelCall& call) const { call.with(begin_bit_, bits_, descending_); }
 
@@ -41,9 +41,8 @@ struct SegmentSortShape {
   Tuple striped_places(unsigned items) const;
 };
 
-/// Throws ArgumentError, starting with `caller`, if the tile that was asked for cannot sort.
-SegmentSortShape segment_sort_shape(std::string_view caller, const DeviceProperties& device,
-                                    const std::vector<DType>& types, const std::optional<TileShape>& tile);
+SegmentSortShape segment_sort_shape(const DeviceProperties& device, const std::vector<DType>& types,
+                                    const std::optional<TileShape>& tile);
 
 /// Checks the offsets, and cuts the long segments into pieces. If the offsets are wrong all of its counts are 0.
 class SegmentPieces {

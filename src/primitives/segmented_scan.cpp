@@ -21,6 +21,7 @@ void scan_segments(std::string_view name, bool inclusive, Stream& stream, const 
   const TypedMonoid typed = op.typed(name, source.types());
   const Function writer = sink.uncounted(name).writer(name, source, source.types());
   primitives::check_overlap(name, offsets.reader(), writer, false);
+  primitives::check_count_unwritten(name, offsets.count(), writer);
   if (walks_segments(stream, options)) {
     primitives::check_overlap(name, typed.function, writer, false);
     primitives::check_overlap(name, source.reader(), writer, true);
@@ -70,6 +71,7 @@ void segmented_reduce(Stream& stream, const Source& source, const Source& offset
   for (const Function& input : {offsets.reader(), source.reader(), typed.function}) {
     primitives::check_overlap(name, input, writer, false);
   }
+  for (const Count& count : {offsets.count(), source.count()}) primitives::check_count_unwritten(name, count, writer);
   const auto give = [&](const Value<>& segment, const Tuple& total) {
     writer(joined({segment, segment}, joined(total, total)));
   };

@@ -1,7 +1,7 @@
 #include "base/lists.hpp"
 #include "primitives/checks.hpp"
-#include "primitives/indexing.hpp"
 #include "primitives/segment_sort_job.hpp"
+#include "primitives/sort_options.hpp"
 #include "treadle/primitives/segmented.hpp"
 #include "treadle/primitives/transform.hpp"
 
@@ -27,14 +27,14 @@ void segmented_sort(Stream& stream, const Source& items, const Source& offsets, 
                     const SortOptions& options) {
   constexpr std::string_view name = "segmented_sort";
   primitives::check_unfiltered(name, items);
-  primitives::check_fixed_widths(name, items);
+  const primitives::KeyOrder order(primitives::checked_options(name, items, options));
   const std::vector<DType> types = items.types();
   const primitives::Segments segments(name, offsets, items.count());
   const Function writer = sink.uncounted(name).writer(name, items, types);
+  primitives::check_count_unwritten(name, offsets.count(), writer);
   primitives::check_same_device(name, stream, items.reader());
   primitives::check_same_device(name, stream, writer);
-  const primitives::KeyOrder order(name, types[0], options);
-  const auto shape = primitives::segment_sort_shape(name, stream.device().properties(), types, options.tile);
+  const auto shape = primitives::segment_sort_shape(stream.device().properties(), types, options.tile);
   const std::uint64_t capacity = items.count().capacity();
   if (segments.capacity() == 0 || capacity == 0) return segments.check_each(stream);
 

@@ -66,18 +66,10 @@ Function Sink::writer(std::string_view caller, const Source& source, const std::
               .result = sublist(inputs, 2 + input_types.size())});
   };
   Function function(primitives::writer_inputs(input_types, result_types), {receive, where_});
-  const auto& own_count = source.count().on_device();
-  for (std::size_t k = 0; own_count && k < function.captures().buffers.size(); ++k) {
-    if (function.capture_uses()[k].written && function.captures().buffers[k].overlaps(own_count->range())) {
-      throw ArgumentError(concat(caller, ": an output overlaps the source's count"));
-    }
-  }
+  primitives::check_count_unwritten(caller, source.count(), function, count_);
   if (count_) {
     primitives::check_apart(caller, *count_, source.reader());
     primitives::check_apart(caller, *count_, function);
-    if (own_count && own_count->range().overlaps(count_->range())) {
-      throw ArgumentError(concat(caller, ": the sink's count is the source's own; use another buffer"));
-    }
   }
   return function;
 }

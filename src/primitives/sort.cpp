@@ -5,6 +5,7 @@
 #include "primitives/checks.hpp"
 #include "primitives/count_argument.hpp"
 #include "primitives/radix_pass.hpp"
+#include "primitives/sort_options.hpp"
 #include "primitives/tile_sort.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
@@ -40,21 +41,6 @@ std::vector<Function> writers_of(const Sink& sink, const Source& items) {
   });
 }
 
-/// The options with their end_bit.
-SortOptions checked_options(const Source& items, SortOptions options) {
-  const std::vector<DType> types = items.types();
-  if (std::ranges::count(types, DType::Index) != 0) {
-    throw ArgumentError("sort: an Index has no fixed width; cast it to u32 or u64");
-  }
-  const unsigned end_bit = options.end_bit.value_or(bits_of(types[0]));
-  if (options.begin_bit > end_bit || end_bit > bits_of(types[0])) {
-    throw ArgumentError(
-        concat("sort: bits ", options.begin_bit, " to ", end_bit, " are not within a key of ", name_of(types[0])));
-  }
-  options.end_bit = end_bit;
-  return options;
-}
-
 /// Passes alternate between a spare place and `home`, which reads what `sink` writes or else is scratch too.
 void sort_items(Stream& stream, const Source& items, const Sink& sink, std::optional<Place> home,
                 std::optional<Place> spare, const SortOptions& options) {
@@ -85,8 +71,10 @@ void sort_items(Stream& stream, const Source& items, const Sink& sink, std::opti
 
 void sort(Stream& stream, const Source& items, const Sink& sink, const SortOptions& options) {
   const Device& device = stream.device();
-  const SortOptions checked = checked_options(items, options);
+  const SortOptions checked = primitives::checked_options("sort", items, options);
   const Function writer = sink.writer("sort", items, items.types());
+  primitives::check_same_device("sort", stream, items.reader(), items.count().on_device());
+  primitives::check_same_device("sort", stream, writer, sink.count());
   const auto home_for = [&](const Count& count) {
     return sink.columns().empty() ? std::nullopt : std::optional(place_of(sink.columns(), count));
   };
@@ -124,7 +112,7 @@ void sort_interleaved(Stream& stream, const Buffer<>& pairs, const SortOptions& 
   const Place home = {count ? all.first(*count) : all, [&](const SinkItem& item) {
                         pairs.view().unchecked().store_run(2 * item.rank, Vector<>(item.result));
                       }};
-  sort_items(stream, home.source, home.sink, home, {}, checked_options(all, options));
+  sort_items(stream, home.source, home.sink, home, {}, primitives::checked_options("sort_interleaved", all, options));
 }
 
 void argsort(Stream& stream, const Source& keys, const Buffer<>& indices, const SortOptions& options) {

@@ -2,7 +2,6 @@
 #include "primitives/bisection.hpp"
 #include "primitives/checks.hpp"
 #include "primitives/count_argument.hpp"
-#include "primitives/indexing.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/primitives/sorted.hpp"
 #include "treadle/primitives/transform.hpp"

@@ -12,7 +12,7 @@ bool sort_in_one_tile(Stream& stream, const Source& items, const Sink& sink, con
   // The time follows the items a thread, and each further shape is one more kernel to compile.
   if (size <= 4ULL * shape.threads) shape.items = std::min(shape.items, 4U);
 
-  const Function reader = items.reader();
+  const Function& reader = items.reader();
   const Function writer = sink.writer("sort", items, items.types());
   const unsigned end_bit = options.end_bit.value_or(0);
   KernelCall call("sort_tile");

@@ -170,7 +170,9 @@ void top_k(Stream& stream, const Source& items, const Count& k, const Sink& sink
   primitives::check_fixed_widths("top_k", items);
   const std::uint64_t most = std::min(k.capacity(), items.count().capacity());
   const auto columns = map_list(items.types(), [&](DType type) { return Buffer<>(stream.device(), type, most); });
-  sink.writer("top_k", Source::zip(columns), items.types());
+  const Function writer = sink.writer("top_k", Source::zip(columns), items.types());
+  primitives::check_same_device("top_k", stream, writer, sink.count());
+  primitives::check_same_device("top_k", stream, items.reader());
 
   const Source candidates = contenders(stream, items, k, order);
   const RadixSelection selection(stream, candidates, order, [&] { return primitives::CountArgument(k).get(); });
@@ -191,6 +193,7 @@ void kth_element(Stream& stream, const Source& items, const Count& k, const Sink
   const Source one = primitives::flagged_source(1, [&](const Value<>& at) { return primitives::item_of(items, at); });
   const Function writer = sink.uncounted(name).writer(name, one, items.types());
   primitives::check_overlap(name, items.reader(), writer, false);
+  primitives::check_count_unwritten(name, items.count(), writer);
 
   const primitives::CountArgument rank(k);
   const RadixSelection selection(stream, items, order, [&] { return rank.get() + 1; });

@@ -65,6 +65,20 @@ TEST_P(Partition, SplitsPairsIntoFourBuffers) {
 
 TEST_P(Partition, DecodesEmptyShortAndLongRuns) { expect_decoded(stream, 40001); }
 
+TEST(PartitionOnTheCpu, DecodingTakesTheTimeOfItsItemsNotOfItsCapacity) {
+  td::Stream stream(support::test_device("cpu"));
+  const WordBuffer ones = stream.upload(Words(1024, 1));
+  const auto seconds = [&](std::uint64_t capacity) {
+    const td::Plan plan(stream.device(), [&](td::Stream& recorder) {
+      td::run_length_decode(recorder, ones, ones, capacity, [](const td::SinkItem&) {});
+    });
+    double least = 1;
+    for (int run = 0; run < 20; ++run) least = std::min(least, stream.time([&] { plan.replay(stream); }));
+    return least;
+  };
+  EXPECT_LT(seconds(1 << 30), 2 * seconds(1 << 10) + 5e-3);
+}
+
 TEST(PartitionOnTheInterpreter, TakesSizesAroundATile) {
   td::Stream stream(support::test_device("interpreter"));
   for (const std::size_t size : {0, 1, 256, 8191, 8192, 8193}) {

@@ -177,6 +177,20 @@ TEST_P(Scan, StopsAtACountOnTheDevice) {
   }
 }
 
+TEST_P(Scan, InPassesCombinesNothingFromPastACountOnTheDevice) {
+  constexpr std::uint32_t capacity = 1 << 12;
+  const td::Monoid small_sum({0}, [](const td::Value<>& a, const td::Value<>& b) {
+    td::check(a < capacity && b < capacity, "an operand did not come from the items");
+    return a + b;
+  });
+  const td::Source ones = td::Source::generate({stream.upload(std::vector{70U}), capacity}, [](auto) { return 1U; });
+  const td::Buffer<std::uint32_t> sums(device, capacity);
+  // The scan's totals take the memory that this leaves in the pool.
+  td::fill(stream, td::Buffer<std::uint32_t>(device, capacity / 64), capacity);
+  td::inclusive_scan(stream, ones, sums, small_sum, {.repeatable = true, .tile = td::TileShape{1, 64}});
+  EXPECT_EQ(stream.download(sums)[69], 70);
+}
+
 TEST_P(Scan, TakesUnderOnePercentOfScratch) {
   const td::Device fresh = support::open_device(GetParam(), {});
   td::Stream own(fresh);

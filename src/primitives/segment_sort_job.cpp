@@ -11,7 +11,7 @@ namespace {
 
 namespace piece_list {
 
-enum Header : std::uint8_t { Items, Segments, Pieces, Entries, HeaderWords };
+enum Header : std::uint8_t { Items, Segments, Pieces, HeaderWords };
 enum Field : std::uint8_t { SegmentBegin, SegmentEnd, Number, FirstRow, FieldWords };
 
 }  // namespace piece_list
@@ -94,8 +94,7 @@ SegmentPieces::SegmentPieces(Stream& stream, const Segments& segments, const Cou
   segments.check_each(stream, list, [&] { tallies.view().atomic_or(unsigned{Faults}, 1); });
 
   transform(stream, tallies.slice(Faults), [&](const SinkItem& faults) {
-    const Tuple counts = {CountArgument(items).get(), segments.count(), tallies[unsigned{Pieces}],
-                          cast<std::uint64_t>(tallies[unsigned{Rows}]) * digit_values};
+    const Tuple counts = {CountArgument(items).get(), segments.count(), tallies[unsigned{Pieces}]};
     for (unsigned k = 0; k < counts.size(); ++k) {
       words_.store(k, select(faults.input[0] == 0 && segments.count() != 0, cast<std::uint64_t>(counts[k]), 0));
     }
@@ -105,7 +104,7 @@ SegmentPieces::SegmentPieces(Stream& stream, const Segments& segments, const Cou
 Count SegmentPieces::items() const { return {words_.slice(piece_list::Items, 1), item_capacity_}; }
 Value<Index> SegmentPieces::segments() const { return cast<Index>(words_[unsigned{piece_list::Segments}]); }
 Count SegmentPieces::pieces() const { return {words_.slice(piece_list::Pieces, 1), most_pieces_}; }
-Count SegmentPieces::table_entries() const { return {words_.slice(piece_list::Entries, 1), most_rows_ * digit_values}; }
+std::uint64_t SegmentPieces::table_entries() const { return most_rows_ * digit_values; }
 
 SegmentPieces::Piece SegmentPieces::operator[](const Value<Index>& number) const {
   const auto field = [&](unsigned which) {

@@ -63,8 +63,8 @@ class SegmentPieces {
   Count items() const;
   Value<Index> segments() const;
   Count pieces() const;
-  /// Of that table, whose rows have an entry for each value of a digit.
-  Count table_entries() const;
+  /// The most that table can need. Its rows have an entry for each value of a digit.
+  std::uint64_t table_entries() const;
 
   Piece operator[](const Value<Index>& number) const;
 

@@ -1,13 +1,68 @@
 // Radix passes over the pieces of long segments. A segment of several pieces has rows in a table of digit counts, whose
 // scan gives each piece its destinations. A segment of one piece counts its own digits as it is moved.
+//
+// The pieces scan their segment's rows themselves, a few digits each. That is one launch where a general scan takes two
+// or more, and every launch is paid for even if there turn out to be no long segments.
 #include "base/lists.hpp"
 #include "primitives/segment_sort_job.hpp"
 #include "treadle/base/arithmetic.hpp"
-#include "treadle/primitives/scan.hpp"
 #include "treadle/primitives/workgroup_sort.hpp"
 
 namespace treadle::primitives {
 namespace {
+
+/// The rows of a piece's segment, in which all pieces of one digit come before the next digit.
+class SegmentRows {
+ public:
+  SegmentRows(const SegmentPieces::Piece& piece, const Buffer<>& table)
+      : piece_(piece), table_(table.view().unchecked()) {}
+
+  DType type() const { return table_.type(); }
+  void store_count(const Value<>& digit, const Value<>& count) const {
+    table_.store(first_of(digit) + piece_.number, cast(count, type()));
+  }
+
+  /// Turns the counts of this piece's share of the digits into their running sums.
+  void scan_share(const WorkgroupShape& workgroup) const {
+    constexpr unsigned run = 8;
+    const Value<Index> begin = first_of(minimum(piece_.number * share(), digit_values));
+    const Value<Index> end = first_of(minimum((piece_.number + 1) * share(), digit_values));
+    const Value<> zero = cast(0, type());
+    Var<> carry(zero);
+    for_({begin, end, workgroup.threads * run}, [&](const Value<Index>& start) {
+      const Value<Index> own = start + local_index() * run;
+      Value<> sum = zero;
+      const Tuple sums = make_list(
+          run, [&](unsigned k) { return sum = sum + select(own + k < end, table_[minimum(own + k, end - 1)], zero); });
+      const ScanResult threads = workgroup_exclusive_scan(workgroup, {sum}, {zero}, lang::add_tuples);
+      for (unsigned k = 0; k < run; ++k) {
+        if_(own + k < end, [&] { table_.store(own + k, carry + threads.before[0] + sums[k]); });
+      }
+      carry += threads.total[0];
+    });
+  }
+
+  /// After the scan: how many items of the segment have the digit, and how many of those are in earlier pieces.
+  Value<> total(const Value<>& digit) const { return in_first(piece_.siblings, digit); }
+  Value<> earlier(const Value<>& digit) const { return in_first(piece_.number, digit); }
+
+ private:
+  Value<Index> share() const { return ceil_div(Value<Index>(digit_values), piece_.siblings); }
+  Value<Index> first_of(const Value<>& digit) const {
+    return piece_.first_row * digit_values + piece_.siblings * digit;
+  }
+
+  Value<> in_first(const Value<Index>& pieces, const Value<>& digit) const {
+    const Value<Index> begin = first_of(digit - digit % share());
+    const auto before = [&](const Value<Index>& entry) {
+      return select(entry == begin, 0, table_[maximum(entry, 1) - 1]);
+    };
+    return before(first_of(digit) + pieces) - before(first_of(digit));
+  }
+
+  SegmentPieces::Piece piece_;
+  InOut<> table_;
+};
 
 /// One workgroup's part of one pass.
 class PiecePass {
@@ -15,26 +70,27 @@ class PiecePass {
   using Word = Value<std::uint32_t>;
 
   PiecePass(const SegmentSortJob& job, const Function& reader, const Param& shift, const Buffer<>& table)
-      : job_(job), reader_(reader), shift_(shift.get()), table_(table.view().unchecked()) {}
+      : job_(job), reader_(reader), shift_(shift.get()), rows_(piece_, table) {}
 
   void count_into_table() const {
     if_(piece_.siblings > 1, [&] {
       count_digits();
-      for_(own_digits(),
-           [&](const Word& digit) { table_.store(entry_of(digit), cast(counts_[digit], table_.type())); });
+      for_(own_digits(), [&](const Word& digit) { rows_.store_count(digit, counts_[digit]); });
     });
   }
 
   void move_to(const std::vector<Buffer<>>& columns) const {
-    const InOut<> next = Shared<>(table_.type(), digit_values).unchecked();
+    const InOut<> next = Shared<>(rows_.type(), digit_values).unchecked();
     const Value<> segment_begin = cast(piece_.segment_begin, next.type());
     if_(piece_.siblings > 1, [&] {
-      const Value<> base = segment_begin - table_[piece_.first_row * digit_values];
-      for_(own_digits(), [&](const Word& digit) { next.store(digit, base + table_[entry_of(digit)]); });
+      scan_digits([&](const Word& digit) { return rows_.total(digit); },
+                  [&](const Word& digit, const Value<>& before) {
+                    next.store(digit, segment_begin + before + rows_.earlier(digit));
+                  });
     }).else_([&] {
       count_digits();
-      scan_counts(
-          [&](const Word& digit, const Word& before) { next.store(digit, segment_begin + cast(before, next.type())); });
+      scan_digits([&](const Word& digit) { return cast(counts_[digit], next.type()); },
+                  [&](const Word& digit, const Value<>& before) { next.store(digit, segment_begin + before); });
     });
     job_.shape.sequential() ? move_in_sequence(next, columns) : move_tiles(next, columns);
   }
@@ -46,11 +102,6 @@ class PiecePass {
   Word digit_of(const Value<>& key) const {
     const Word mask = select(shift_ < job_.order.bits(), Word(digit_values - 1), 0);
     return cast<std::uint32_t>(job_.order.of(key) >> shift_) & mask;
-  }
-
-  /// Within a segment's rows, all pieces of one digit come before the next digit.
-  Value<Index> entry_of(const Word& digit) const {
-    return piece_.first_row * digit_values + piece_.siblings * digit + piece_.number;
   }
 
   void count_digits() const {
@@ -67,15 +118,17 @@ class PiecePass {
     shared_barrier();
   }
 
-  void scan_counts(const std::function<void(const Word& digit, const Word& before)>& give) const {
+  void scan_digits(const std::function<Value<>(const Word& digit)>& count_of,
+                   const std::function<void(const Word& digit, const Value<>& before)>& give) const {
     const auto share = static_cast<unsigned>(ceil_div(digit_values, threads_));
     const Range digits = {local_index() * share, minimum((local_index() + 1) * share, digit_values)};
-    Var<std::uint32_t> sum(0);
-    for_(digits, [&](const Word& digit) { sum += counts_[digit]; });
-    sum = workgroup_exclusive_scan(job_.shape.workgroup, {sum.get()}, {Word(0)}, lang::add_tuples).before[0];
+    const Value<> zero = cast(0, rows_.type());
+    Var<> sum(zero);
+    for_(digits, [&](const Word& digit) { sum += count_of(digit); });
+    sum = workgroup_exclusive_scan(job_.shape.workgroup, {sum.get()}, {zero}, lang::add_tuples).before[0];
     for_(digits, [&](const Word& digit) {
       give(digit, sum);
-      sum += counts_[digit];
+      sum += count_of(digit);
     });
   }
 
@@ -130,17 +183,17 @@ class PiecePass {
   const SegmentSortJob& job_;
   const Function& reader_;
   Word shift_;
-  InOut<> table_;
   std::uint32_t threads_ = job_.shape.workgroup.threads;
   SegmentPieces::Piece piece_ = job_.pieces[workgroup_index()];
+  SegmentRows rows_;
   InOut<std::uint32_t> counts_ = Shared<std::uint32_t>(digit_values).unchecked();
 };
 
 }  // namespace
 
 void sort_long_segments(Stream& stream, const SegmentSortJob& job, const std::vector<Buffer<>>& spare, bool in_place) {
-  const Count entries = job.pieces.table_entries();
-  const Buffer<> table(stream.device(), counting_type(spare[0].size()), std::max<std::uint64_t>(entries.capacity(), 1));
+  const std::uint64_t entries = job.pieces.table_entries();
+  const Buffer<> table(stream.device(), counting_type(spare[0].size()), std::max<std::uint64_t>(entries, 1));
   const TileShape& tile = job.shape.move;
   // The last pass writes the output, and in place the first must not.
   const std::uint64_t passes =
@@ -152,11 +205,16 @@ void sort_long_segments(Stream& stream, const SegmentSortJob& job, const std::ve
     const auto call = [&](std::string_view name) {
       return KernelCall(name).with(reader, shift, table, job.order, job.shape, job.pieces);
     };
-    if (entries.capacity() != 0) {
+    if (entries != 0) {
       call("count_segment_digits").launch(stream, job.pieces.pieces(), {tile.threads, 1}, [&] {
         PiecePass(job, reader, shift, table).count_into_table();
       });
-      exclusive_scan(stream, Source(table).first(entries), table);
+      KernelCall("scan_segment_digits")
+          .with(table, job.shape, job.pieces)
+          .launch(stream, job.pieces.pieces(), {tile.threads, 1}, [&] {
+            const SegmentPieces::Piece piece = job.pieces[workgroup_index()];
+            if_(piece.siblings > 1, [&] { SegmentRows(piece, table).scan_share(job.shape.workgroup); });
+          });
     }
     call("move_segment_pieces").with(to).launch(stream, job.pieces.pieces(), {tile.threads, 1, tile.residents}, [&] {
       PiecePass(job, reader, shift, table).move_to(to);

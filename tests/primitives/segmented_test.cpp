@@ -117,6 +117,31 @@ TEST_P(Segmented, SortsSegmentsOfEveryOrderOfLengthFromAPlan) {
   EXPECT_TRUE(same_items(stream.download(results.slice(0, keys.size())), sorted_segments(keys, offsets)));
 }
 
+TEST_P(Segmented, SortsInThreeLaunchesAPass) {
+  const WordBuffer items(device, 1 << 22);
+  const WordBuffer offsets(device, 9);
+  const td::Plan plan(device, [&](td::Stream& recorder) { td::segmented_sort(recorder, items, offsets, items); });
+  EXPECT_EQ(plan.dispatches(), 4 + 4 * 3);
+}
+
+TEST(SegmentedOnTheInterpreter, SortsSegmentsOfFewerAndMorePiecesThanDigits) {
+  td::Stream stream(support::test_device("interpreter"));
+  // With eight u64 values beside its key, an item is 68 bytes and a piece 512 items.
+  const Words offsets = {0, 1200, 51200, 190000};
+  Words keys = support::random_items<std::uint32_t>(offsets.back());
+  for (std::uint32_t& key : keys) key %= 256;
+  const td::Source wide = td::Source(stream.upload(keys)).map([](const td::Value<>& key) {
+    td::Tuple item(9, td::cast<std::uint64_t>(key));
+    item[0] = key;
+    return item;
+  });
+  const WordBuffer sorted(stream.device(), keys.size());
+  td::segmented_sort(stream, wide, stream.upload(offsets),
+                     [&](const td::SinkItem& item) { sorted.store(item.rank, item.result[0]); },
+                     {.end_bit = 8, .tile = td::TileShape{32, 2}});
+  EXPECT_TRUE(same_items(stream.download(sorted), sorted_segments(keys, offsets)));
+}
+
 TEST_P(Segmented, SortsWithOneSpareCopy) {
   const WordBuffer items(device, 1 << 22);
   const WordBuffer offsets(device, 1 << 16);

@@ -4,10 +4,10 @@ add_executable(treadle_tests)
 treadle_add_folders(treadle_tests support lang maths passes runtime primitives algorithms cli)
 target_include_directories(treadle_tests PRIVATE . "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(treadle_tests PRIVATE treadle treadle_measure treadle_vectors_example treadle_splat_sort_example
-  GTest::gtest)
+  treadle_matmul_example GTest::gtest)
 # The tests spend their time in the library and in drivers, so optimising them only slows the build.
 target_compile_options(treadle_tests PRIVATE -O0)
-add_dependencies(treadle_tests treadle_command treadle_demo)
+add_dependencies(treadle_tests treadle_command treadle_demo example_axpy)
 
 # The suite runs in parts, side by side, and records its kernels here for the toolchain tests that follow it.
 set(kernel_folder "${CMAKE_CURRENT_BINARY_DIR}/kernels")

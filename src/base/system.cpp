@@ -1,5 +1,6 @@
 #include "base/system.hpp"
 
+#include <cxxabi.h>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sched.h>
@@ -113,6 +114,11 @@ unsigned core_count() {
 }
 
 std::uint64_t physical_memory() { return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE); }
+
+std::string demangled(const char* name) {
+  const std::unique_ptr<char, void (*)(void*)> text(abi::__cxa_demangle(name, nullptr, nullptr, nullptr), std::free);
+  return text ? text.get() : name;
+}
 
 std::shared_ptr<std::byte> allocate_pages(std::uint64_t bytes) {
   constexpr std::uint64_t large_page = 2 << 20;

@@ -72,6 +72,9 @@ std::optional<std::filesystem::path> user_cache_folder();
 unsigned core_count();
 std::uint64_t physical_memory();
 
+/// A type's name as the source has it, from what std::type_info gives.
+std::string demangled(const char* name);
+
 /// Host memory aligned for any vector, on large pages where that helps. Null on failure.
 std::shared_ptr<std::byte> allocate_pages(std::uint64_t bytes);
 

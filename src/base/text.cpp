@@ -6,7 +6,7 @@
 
 namespace treadle {
 
-void append_text(std::string& text, const std::source_location& where) {
+void append_text(std::string& text, const Where& where) {
   const std::string_view path = where.file_name();
   text += concat(path.substr(path.find_last_of("/\\") + 1), ":", where.line());
 }

@@ -2,17 +2,18 @@
 
 #include <concepts>
 #include <cstdint>
-#include <source_location>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "treadle/base/where.hpp"
 
 namespace treadle {
 
 inline void append_text(std::string& text, std::string_view piece) { text += piece; }
 void append_text(std::string& text, std::integral auto number) { text += std::to_string(number); }
 /// Appends "file.cpp:41".
-void append_text(std::string& text, const std::source_location& where);
+void append_text(std::string& text, const Where& where);
 
 template <class... Pieces>
 std::string concat(const Pieces&... pieces) {

@@ -44,7 +44,7 @@ constexpr std::string_view c_macros = R"(typedef _Bool bool;
 
 class CPrinter : public CFamilyPrinter {
  public:
-  explicit CPrinter(const ir::Function& function) : CFamilyPrinter(function, c_patterns()) {}
+  CPrinter(const ir::Function& function, SourceLines lines) : CFamilyPrinter(function, c_patterns(), lines) {}
 
   std::string print() {
     print_prelude("static inline");
@@ -82,6 +82,6 @@ class CPrinter : public CFamilyPrinter {
 
 }  // namespace
 
-std::string print_c(const ir::Function& function) { return CPrinter(function).print(); }
+std::string print_c(const ir::Function& function, SourceLines lines) { return CPrinter(function, lines).print(); }
 
 }  // namespace treadle::codegen

@@ -13,11 +13,12 @@ Patterns with_c_operators(Patterns patterns) {
 
 }  // namespace
 
-CFamilyPrinter::CFamilyPrinter(const ir::Function& function, Patterns patterns)
-    : Printer(function, with_c_operators(std::move(patterns))) {}
+CFamilyPrinter::CFamilyPrinter(const ir::Function& function, Patterns patterns, SourceLines lines)
+    : Printer(function, with_c_operators(std::move(patterns)), lines) {}
 
 std::string CFamilyPrinter::type_name(DType type, unsigned lanes) const {
-  return lanes == 1 ? std::string(name_of(type)) : concat("uint", lanes);
+  if (lanes == 1) return std::string(name_of(type));
+  return type == DType::U32 ? concat("uint", lanes) : concat(name_of(type), "x", lanes);
 }
 
 std::string CFamilyPrinter::literal(Scalar number) const {
@@ -62,14 +63,15 @@ void CFamilyPrinter::print_tables(std::string_view qualifiers) {
   for (std::size_t k = 0; k < function.memories.size(); ++k) {
     const ir::Memory& memory = function.memories[k];
     if (memory.space != ir::Space::Table) continue;
-    line(qualifiers, " const ", name_of(memory.type), " m", k, "[] = {", table_items(memory), "};");
+    line(qualifiers, " const ", name_of(memory.type), " ", memory_name(k), "[] = {", table_items(memory), "};");
   }
 }
 
 void CFamilyPrinter::print_arrays(ir::Space space, std::string_view qualifiers) {
   for (std::size_t k = 0; k < function.memories.size(); ++k) {
     const ir::Memory& memory = function.memories[k];
-    if (memory.space == space) line("  ", qualifiers, name_of(memory.type), " m", k, "[", memory.count, "];");
+    if (memory.space == space)
+      line("  ", qualifiers, name_of(memory.type), " ", memory_name(k), "[", memory.count, "];");
   }
 }
 
@@ -78,10 +80,10 @@ std::vector<std::string> CFamilyPrinter::signature() const {
   for (std::size_t k = 0; k < function.memories.size(); ++k) {
     if (function.memories[k].space != ir::Space::Buffer) continue;
     arguments.push_back(concat(uses[k].written ? "" : "const ", name_of(function.memories[k].type),
-                               is_restricted(k) ? "* __restrict__ m" : "* m", k));
+                               is_restricted(k) ? "* __restrict__ " : "* ", memory_name(k)));
   }
   for (std::size_t k = 0; k < function.parameters.size(); ++k) {
-    arguments.push_back(concat(name_of(function.parameters[k].type), " p", k));
+    arguments.push_back(concat(name_of(function.parameters[k].type), " ", parameter_name(k)));
   }
   return arguments;
 }

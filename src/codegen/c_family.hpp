@@ -7,7 +7,7 @@ namespace treadle::codegen {
 /// What C and CUDA share. The text needs no header.
 class CFamilyPrinter : public Printer {
  public:
-  CFamilyPrinter(const ir::Function& function, Patterns patterns);
+  CFamilyPrinter(const ir::Function& function, Patterns patterns, SourceLines lines);
 
  protected:
   std::string type_name(DType type, unsigned lanes) const override;

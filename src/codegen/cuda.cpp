@@ -1,5 +1,6 @@
 #include "base/lists.hpp"
 #include "codegen/c_family.hpp"
+#include "codegen/cuda_helpers.hpp"
 #include "treadle/codegen/source.hpp"
 
 namespace treadle::codegen {
@@ -33,6 +34,13 @@ Patterns cuda_patterns() {
       {FastPow, "fast_exp2($1 * fast_log2($0))"},
       {FastDivide, "$0 * fast_reciprocal($1)"},
       {Opaque, "opaque($0)"},
+      {HalfToFloat, "half_to_float($0)"},
+      {FloatToHalf, "float_to_half($0)"},
+      {MatrixLoad, "load_matrix(&$m[$0], $1)"},
+      {MatrixLoadTransposed, "load_matrix_transposed(&$m[$0], $1)"},
+      {Address, "(u64)&$m[$0]"},
+      {AsyncCopy, "copy_async(&$m[$0], $1, $2)"},
+      {CommitCopies, R"(asm volatile("cp.async.commit_group;"))"},
       {UniformLoad, "load_uniform(&$m[$0])"},
       {AtomicLoad, "*(volatile $t*)&$m[$0]"},
       {AtomicStore, "*(volatile $t*)&$m[$0] = $1"},
@@ -50,52 +58,13 @@ Patterns cuda_patterns() {
   };
 }
 
-constexpr std::string_view cuda_helpers = R"(template <class T> __device__ T* bits(T* item) { return item; }
-__device__ inline u64* bits(i64* item) { return (u64*)item; }
-__device__ inline u32 opaque(u32 word) { asm volatile("" : "+r"(word)); return word; }
-template <class T> __device__ T load_uniform(const T* item) {
-  __syncthreads();
-  const T value = *item;
-  __syncthreads();
-  return value;
-}
-// The instruction for this is slow on many distinct values, and from C++ the compiler spends twice these on each bit.
-template <int count> __device__ uint4 match(u32 value) {
-  u32 peers = ~0u;
-#pragma unroll
-  for (int bit = 0; bit < count; ++bit) {
-    u32 agree;
-    asm volatile("{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
-                 " vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; }" : "=r"(agree) : "r"(value), "r"(1u << bit));
-    peers &= agree;
-  }
-  return make_uint4(peers, 0, 0, 0);
-}
-)";
-
-// Each is one instruction. CUDA's own functions spend several more on subnormals.
-constexpr std::string_view cuda_approximations = R"(#define APPROXIMATION(name, instruction) \
-  __device__ inline f32 name(f32 x) { asm(instruction ".f32 %0, %0;" : "+f"(x)); return x; }
-APPROXIMATION(fast_exp2, "ex2.approx.ftz")
-APPROXIMATION(fast_log2, "lg2.approx.ftz")
-APPROXIMATION(fast_rsqrt, "rsqrt.approx.ftz")
-APPROXIMATION(fast_reciprocal, "rcp.approx.ftz")
-#if __CUDA_ARCH__ >= 750
-APPROXIMATION(fast_tanh, "tanh.approx")
-#else
-#define fast_tanh tanhf
-#endif
-)";
-
 class CudaPrinter : public CFamilyPrinter {
  public:
-  explicit CudaPrinter(const ir::Function& function) : CFamilyPrinter(function, cuda_patterns()) {}
+  CudaPrinter(const ir::Function& function, SourceLines lines) : CFamilyPrinter(function, cuda_patterns(), lines) {}
 
   std::string print() {
     print_prelude("__device__ inline");
-    line(cuda_helpers);
-    if (function.any_node([](const ir::Node& node) { return ir::is_approximation(node.op); }))
-      line(cuda_approximations);
+    line(cuda_helpers(function));
     print_tables("__device__");
     line("extern \"C\" __global__ void __launch_bounds__(", function.workgroup_size,
          function.residents == 0 ? "" : concat(", ", function.residents), ") ", entry_point(function), "(",
@@ -115,7 +84,8 @@ class CudaPrinter : public CFamilyPrinter {
     for (std::size_t k = 0; k < function.memories.size(); ++k) {
       const ir::Memory& memory = function.memories[k];
       if (memory.space != ir::Space::Shared) continue;
-      line("  ", name_of(memory.type), "* const m", k, " = (", name_of(memory.type), "*)(shared + ", offset, ");");
+      line("  ", name_of(memory.type), "* const ", memory_name(k), " = (", name_of(memory.type), "*)(shared + ", offset,
+           ");");
       offset += ir::padded_bytes(memory);
     }
   }
@@ -127,7 +97,18 @@ class CudaPrinter : public CFamilyPrinter {
 
   std::string expression(const ir::Node& node) const override {
     if (node.op == ir::Op::Match) return fill(concat("match<", node.immediate, ">($0)"), node);
-    const bool as_words = ir::is_access(node.op) && (node.lanes > 1 || node.type != function.memory_of(node).type);
+    if (node.op == ir::Op::WaitForCopies) {
+      return concat(R"(asm volatile("cp.async.wait_group )", node.immediate, R"(;" ::: "memory"))");
+    }
+    if (node.op == ir::Op::MatrixProduct) {
+      const auto group = [&](std::size_t first, std::size_t count) {
+        return concat("{", names(sublist(node.operands, first, count)), "}");
+      };
+      return concat("multiply_add_", name_of(static_cast<DType>(node.immediate)), "(", group(0, 4), ", ", group(4, 4),
+                    ", ", group(8, 8), ")");
+    }
+    const bool as_words = (node.op == ir::Op::Load || node.op == ir::Op::Store) &&
+                          (node.lanes > 1 || node.type != function.memory_of(node).type);
     if (!as_words) return CFamilyPrinter::expression(node);
     if (node.op == ir::Op::Load) return fill("*(const $t*)&$m[$0]", node);
     return concat(fill(node.lanes > 1 ? "*($t*)&$m[$0] = make_$t(" : "*($t*)&$m[$0] = (", node), stored_values(node),
@@ -163,6 +144,6 @@ class CudaPrinter : public CFamilyPrinter {
 
 }  // namespace
 
-std::string print_cuda(const ir::Function& function) { return CudaPrinter(function).print(); }
+std::string print_cuda(const ir::Function& function, SourceLines lines) { return CudaPrinter(function, lines).print(); }
 
 }  // namespace treadle::codegen

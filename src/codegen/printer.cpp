@@ -1,13 +1,51 @@
 #include "codegen/printer.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "base/lists.hpp"
 
 namespace treadle::codegen {
+namespace {
 
-Printer::Printer(const ir::Function& function, Patterns patterns)
-    : function(function), uses(ir::memory_uses(function)), patterns_(std::move(patterns)) {
+/// Marks the values that have one use, in their own block.
+std::vector<bool> used_once_nearby(const ir::Function& function) {
+  std::vector<const ir::Block*> homes(function.nodes.size(), &function.body);
+  std::vector<unsigned> uses(function.nodes.size());
+  for (ir::Id id = 0; id < function.nodes.size(); ++id) {
+    const ir::Node& node = function[id];
+    for (const ir::Block& block : node.blocks) {
+      for (const ir::Id inner : block) homes[inner] = &block;
+    }
+    // A loop reads its bounds on every turn.
+    for (const ir::Id used : node.operands) uses[used] += homes[used] == homes[id] && node.op != ir::Op::For ? 1 : 2;
+  }
+  return map_list(uses, [](unsigned count) { return count == 1; });
+}
+
+/// Whether every dialect gives the operation's text the node's own type, without a declaration to convert it.
+bool keeps_its_type(ir::Op op) {
+  using enum ir::Op;
+  return op == Not || op == Cast || op == Bitcast || op == Select || (op >= Add && op <= Remainder) ||
+         (op >= And && op <= LessEqual);
+}
+
+/// Whether the field at `place` is a whole argument, index or right side, and so needs no parentheses.
+bool stands_alone(std::string_view pattern, std::size_t place) {
+  const std::string_view before = pattern.substr(0, place);
+  const std::string_view after = pattern.substr(place + 2);
+  if (after.empty()) return before.empty() || before.ends_with(" = ");
+  return (before.ends_with('[') || before.ends_with('(')) && (after[0] == ']' || after[0] == ')');
+}
+
+}  // namespace
+
+Printer::Printer(const ir::Function& function, Patterns patterns, SourceLines lines)
+    : function(function),
+      uses(ir::memory_uses(function)),
+      patterns_(std::move(patterns)),
+      lines_(lines),
+      used_once_nearby_(used_once_nearby(function)) {
   using enum ir::Op;
   patterns_.insert({
       {Negate, "-$0"},        {Not, "~$0"},           {Add, "$0 + $1"},        {Subtract, "$0 - $1"},
@@ -23,8 +61,23 @@ std::string Printer::name(ir::Id id) const {
   const ir::Node& node = function[id];
   if (node.op == ir::Op::Constant) return literal(*function.constant(id));
   if (node.op == ir::Op::Parameter) return parameter_name(node.immediate);
-  if (node.op != ir::Op::Extract) return concat("v", id);
-  return concat("v", node.operands[0], ".", std::string_view("xyzw").substr(node.immediate, 1));
+  if (node.op == ir::Op::Extract) {
+    return concat("v", node.operands[0], ".", std::string_view("xyzwabcd").substr(node.immediate, 1));
+  }
+  const auto kept = kept_.find(id);
+  return kept == kept_.end() ? concat("v", id) : concat("(", kept->second, ")");
+}
+
+std::string Printer::names(const std::vector<ir::Id>& ids) const {
+  return join(map_list(ids, [&](ir::Id id) { return name(id); }));
+}
+
+std::string Printer::memory_name(std::uint64_t memory) const {
+  return concat(name_of(function.memories[memory].space), memory);
+}
+
+std::string Printer::parameter_name(std::uint64_t parameter) const {
+  return concat(name_of(function.parameters[parameter].origin), parameter);
 }
 
 std::string Printer::fill(std::string_view pattern, const ir::Node& node) const {
@@ -35,10 +88,14 @@ std::string Printer::fill(std::string_view pattern, const ir::Node& node) const 
       continue;
     }
     switch (const char field = pattern[++k]) {
-      case 'm': filled += concat("m", node.immediate); break;
+      case 'm': filled += memory_name(node.immediate); break;
       case 't': filled += type_name(node.type, node.lanes); break;
       case 'f': filled += node.type == DType::F32 ? "f" : ""; break;
-      default: filled += name(node.operands.at(field - '0'));
+      default: {
+        const ir::Id operand = node.operands.at(field - '0');
+        const auto kept = kept_.find(operand);
+        filled += kept != kept_.end() && stands_alone(pattern, k - 1) ? kept->second : name(operand);
+      }
     }
   }
   return filled;
@@ -48,9 +105,7 @@ std::string Printer::expression(const ir::Node& node) const {
   return fill(node.op == ir::Op::Not && node.type == DType::Bool ? "!$0" : patterns_.at(node.op), node);
 }
 
-std::string Printer::stored_values(const ir::Node& store) const {
-  return join(map_list(sublist(store.operands, 1), [&](ir::Id id) { return name(id); }));
-}
+std::string Printer::stored_values(const ir::Node& store) const { return names(sublist(store.operands, 1)); }
 
 std::string Printer::table_items(const ir::Memory& table) const {
   return join(map_list(table.data, [&](std::uint64_t bits) { return literal({table.type, bits}); }));
@@ -67,13 +122,32 @@ bool Printer::uses_op(std::initializer_list<ir::Op> ops) const {
 
 void Printer::print_block(const ir::Block& block) {
   ++depth;
-  for (const ir::Id id : block) print_statement(id);
+  for (const ir::Id id : block) {
+    const ir::Op op = function[id].op;
+    if (op == ir::Op::Constant || op == ir::Op::Parameter || op == ir::Op::Extract || keep_for_its_use(id)) continue;
+    if (lines_ == SourceLines::Comment) comment_on_line(function[id].where);
+    print_statement(id);
+  }
   --depth;
+}
+
+bool Printer::keep_for_its_use(ir::Id id) {
+  constexpr std::size_t longest_kept = 48;
+  if (!used_once_nearby_[id] || !keeps_its_type(function[id].op)) return false;
+  std::string kept = expression(function[id]);
+  return kept.size() <= longest_kept && kept_.emplace(id, std::move(kept)).second;
+}
+
+void Printer::comment_on_line(const Where& where) {
+  // A file's name must not end the comment or carry it on.
+  std::string place = concat(where);
+  std::ranges::replace_if(place, [](char c) { return c < ' ' || c > '~' || c == '\\'; }, '_');
+  if (place != last_line_) line("// ", place);
+  last_line_ = place;
 }
 
 void Printer::print_statement(ir::Id id) {
   const ir::Node& node = function[id];
-  if (node.op == ir::Op::Constant || node.op == ir::Op::Parameter || node.op == ir::Op::Extract) return;
   if (!node.blocks.empty()) return print_control(id);
   if (!ir::info(node.op).has_value) return line(expression(node), ";");
   line(declaration(name(id), type_name(node.type, node.lanes), node.op == ir::Op::Variable), " = ", expression(node),

@@ -5,13 +5,13 @@
 #include <string>
 
 #include "base/text.hpp"
-#include "treadle/ir/function.hpp"
+#include "treadle/codegen/source.hpp"
 
 namespace treadle::codegen {
 
-std::string print_c(const ir::Function& function);
-std::string print_cuda(const ir::Function& function);
-std::string print_wgsl(const ir::Function& function, bool standard);
+std::string print_c(const ir::Function& function, SourceLines lines);
+std::string print_cuda(const ir::Function& function, SourceLines lines);
+std::string print_wgsl(const ir::Function& function, bool standard, SourceLines lines);
 
 /// How a dialect writes operations. In a pattern $0, $1 and $2 are the operands, $m is the memory, $t is the type and
 /// $f is "f" for an f32, as C's maths functions have it.
@@ -20,7 +20,7 @@ using Patterns = std::map<ir::Op, std::string_view>;
 /// Prints a lowered function's body in a language with C's statements. A dialect fills in the rest.
 class Printer {
  public:
-  Printer(const ir::Function& function, Patterns patterns);
+  Printer(const ir::Function& function, Patterns patterns, SourceLines lines);
   Printer(const Printer&) = delete;
   Printer& operator=(const Printer&) = delete;
   virtual ~Printer() = default;
@@ -29,12 +29,15 @@ class Printer {
   virtual std::string type_name(DType type, unsigned lanes) const = 0;
   virtual std::string literal(Scalar number) const = 0;
   virtual std::string declaration(const std::string& name, const std::string& type, bool changes) const = 0;
-  virtual std::string parameter_name(std::uint64_t parameter) const { return concat("p", parameter); }
+  virtual std::string parameter_name(std::uint64_t parameter) const;
   /// The text of a node without blocks: by default its pattern, filled in.
   virtual std::string expression(const ir::Node& node) const;
   virtual void print_statement(ir::Id id);
 
+  /// What stands for a value: its name, or a short expression of it that is used only here.
   std::string name(ir::Id id) const;
+  std::string names(const std::vector<ir::Id>& ids) const;
+  std::string memory_name(std::uint64_t memory) const;
   std::string fill(std::string_view pattern, const ir::Node& node) const;
   /// The values that a store stores.
   std::string stored_values(const ir::Node& store) const;
@@ -59,8 +62,14 @@ class Printer {
 
  private:
   void print_control(ir::Id id);
+  bool keep_for_its_use(ir::Id id);
+  void comment_on_line(const Where& where);
 
   Patterns patterns_;
+  SourceLines lines_;
+  std::string last_line_;
+  std::vector<bool> used_once_nearby_;
+  std::map<ir::Id, std::string> kept_;
 };
 
 }  // namespace treadle::codegen

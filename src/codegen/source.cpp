@@ -4,12 +4,12 @@
 
 namespace treadle {
 
-std::string generate_source(const ir::Function& lowered, Dialect dialect) {
+std::string generate_source(const ir::Function& lowered, Dialect dialect, SourceLines lines) {
   switch (dialect) {
-    case Dialect::C: return codegen::print_c(lowered);
-    case Dialect::Cuda: return codegen::print_cuda(lowered);
+    case Dialect::C: return codegen::print_c(lowered, lines);
+    case Dialect::Cuda: return codegen::print_cuda(lowered, lines);
     case Dialect::Wgsl:
-    case Dialect::StandardWgsl: return codegen::print_wgsl(lowered, dialect == Dialect::StandardWgsl);
+    case Dialect::StandardWgsl: return codegen::print_wgsl(lowered, dialect == Dialect::StandardWgsl, lines);
     default: return ir::to_text(lowered);
   }
 }

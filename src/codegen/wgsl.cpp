@@ -57,7 +57,8 @@ Patterns wgsl_patterns() {
 
 class WgslPrinter : public Printer {
  public:
-  WgslPrinter(const ir::Function& function, bool standard) : Printer(function, wgsl_patterns()), standard_(standard) {}
+  WgslPrinter(const ir::Function& function, bool standard, SourceLines lines)
+      : Printer(function, wgsl_patterns(), lines), standard_(standard) {}
 
   std::string print() {
     using enum ir::Op;
@@ -96,12 +97,14 @@ class WgslPrinter : public Printer {
     return concat(changes ? "var " : "let ", name);
   }
 
-  std::string parameter_name(std::uint64_t parameter) const override { return concat("parameters.p", parameter); }
+  std::string parameter_name(std::uint64_t parameter) const override {
+    return "parameters." + Printer::parameter_name(parameter);
+  }
 
   void print_parameters() {
     if (function.parameters.empty()) return;
     line("struct Parameters {");
-    for (std::size_t k = 0; k < function.parameters.size(); ++k) line("  p", k, ": u32,");
+    for (std::size_t k = 0; k < function.parameters.size(); ++k) line("  ", Printer::parameter_name(k), ": u32,");
     line("}\n@group(0) @binding(0) var<uniform> parameters: Parameters;");
   }
 
@@ -116,11 +119,11 @@ class WgslPrinter : public Printer {
       switch (memory.space) {
         case ir::Space::Buffer:
           line("@group(0) @binding(", ++binding, ") var<storage, ",
-               uses[k].written || uses[k].atomic ? "read_write" : "read", "> m", k, ": array<", item, ">;");
+               uses[k].written || uses[k].atomic ? "read_write" : "read", "> ", memory_name(k), ": array<", item, ">;");
           break;
-        case ir::Space::Shared: line("var<workgroup> m", k, ": ", array, ";"); break;
-        case ir::Space::Local: line("  var m", k, ": ", array, ";"); break;
-        case ir::Space::Table: line("const m", k, " = ", array, "(", table_items(memory), ");");
+        case ir::Space::Shared: line("var<workgroup> ", memory_name(k), ": ", array, ";"); break;
+        case ir::Space::Local: line("  var ", memory_name(k), ": ", array, ";"); break;
+        case ir::Space::Table: line("const ", memory_name(k), " = ", array, "(", table_items(memory), ");");
       }
     }
   }
@@ -166,6 +169,8 @@ class WgslPrinter : public Printer {
 
 }  // namespace
 
-std::string print_wgsl(const ir::Function& function, bool standard) { return WgslPrinter(function, standard).print(); }
+std::string print_wgsl(const ir::Function& function, bool standard, SourceLines lines) {
+  return WgslPrinter(function, standard, lines).print();
+}
 
 }  // namespace treadle::codegen

@@ -8,9 +8,16 @@
 namespace treadle {
 
 std::string_view name_of(DType type) {
-  constexpr std::array names = {"bool", "i8",  "u8",  "i16", "u16", "i32",  "u32",
-                                "i64",  "u64", "f16", "f32", "f64", "index"};
+  constexpr std::array names = {"bool", "i8",  "u8",  "i16",  "u16", "i32", "u32",
+                                "i64",  "u64", "f16", "bf16", "f32", "f64", "index"};
   return names.at(static_cast<std::size_t>(type));
+}
+
+std::optional<DType> dtype_named(std::string_view name) {
+  for (unsigned k = 0; k <= static_cast<unsigned>(DType::Index); ++k) {
+    if (name_of(static_cast<DType>(k)) == name) return static_cast<DType>(k);
+  }
+  return std::nullopt;
 }
 
 Half::Half(double value) : bits(std::signbit(value) ? 0x8000 : 0) {
@@ -24,6 +31,15 @@ Half::Half(double value) : bits(std::signbit(value) ? 0x8000 : 0) {
     const int exponent = std::max(std::ilogb(size), -14);
     bits |= ((exponent + 14) << 10) + static_cast<int>(std::nearbyint(std::ldexp(size, 10 - exponent)));
   }
+}
+
+BFloat16::BFloat16(long double value) {
+  if (std::isfinite(value) && value != 0) {
+    const long double unit = std::ldexp(1.0L, std::max(std::ilogb(value), -126) - 7);
+    value = std::nearbyint(value / unit) * unit;
+  }
+  if (std::abs(value) >= 0x1p128L) value *= std::numeric_limits<long double>::infinity();
+  bits = std::bit_cast<std::uint32_t>(static_cast<float>(value)) >> 16;
 }
 
 Half::operator float() const {

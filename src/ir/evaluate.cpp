@@ -19,11 +19,13 @@ void each_row(const Columns& columns, Out out, const Rule& rule) {
 double decode_float(DType type, Word bits) {
   if (type == DType::F64) return std::bit_cast<double>(bits);
   if (type == DType::F32) return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
+  if (type == DType::BF16) return std::bit_cast<float>(static_cast<std::uint32_t>(bits << 16));
   return static_cast<float>(std::bit_cast<Half>(static_cast<std::uint16_t>(bits)));
 }
 
 Word encode_float(DType type, double value) {
   if (type == DType::F64) return std::bit_cast<Word>(value);
+  if (type == DType::BF16) return BFloat16(value).bits;
   return type == DType::F32 ? std::bit_cast<std::uint32_t>(static_cast<float>(value)) : Half(value).bits;
 }
 
@@ -39,6 +41,7 @@ Word saturate(double value, DType type) {
 template <class Integer>
 Word integer_to_float(Integer value, DType type) {
   // Going through double would round a 64-bit integer twice.
+  if (type == DType::BF16) return BFloat16(static_cast<long double>(value)).bits;
   return encode_float(type, type == DType::F32 ? static_cast<float>(value) : static_cast<double>(value));
 }
 
@@ -162,6 +165,10 @@ void evaluate(Op op, DType operand, DType result, const Columns& columns, std::s
     std::copy_n(columns[0], out.size(), out.begin());
   } else if (op == Op::Cast) {
     each_row(columns, out, [&](Word a, Word) { return cast_bits(a, operand, result); });
+  } else if (op == Op::HalfToFloat) {
+    each_row(columns, out, [](Word a, Word) { return cast_bits(a & 0xffff, DType::F16, DType::F32); });
+  } else if (op == Op::FloatToHalf) {
+    each_row(columns, out, [](Word a, Word) { return cast_bits(a, DType::F32, DType::F16); });
   } else if (op == Op::Select) {
     for (std::size_t row = 0; row < out.size(); ++row) out[row] = columns[columns[0][row] != 0 ? 1 : 2][row];
   } else if (is_float(operand)) {

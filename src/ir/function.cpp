@@ -4,12 +4,20 @@
 
 namespace treadle::ir {
 
+std::vector<DType> Argument::scalar_types() const {
+  if (kind != Kind::Tensor) return std::vector(kind == Kind::Scalar ? 1 : 0, type);
+  std::vector<DType> types = {DType::Index};
+  for (std::uint32_t axis = 0; axis < rank; ++axis) types.insert(types.end(), {DType::Index, DType::I64});
+  return types;
+}
+
 std::optional<Scalar> Function::constant(Id id) const {
   if (nodes[id].op != Op::Constant) return std::nullopt;
   return Scalar(nodes[id].type, nodes[id].immediate);
 }
 
 unsigned Function::items_of(const Node& access) const {
+  if (access.op == Op::Address || access.op == Op::AsyncCopy) return 16 / size_of(memory_of(access).type);
   return access.lanes * size_of(access.type) / size_of(memory_of(access).type);
 }
 
@@ -49,8 +57,8 @@ Digest digest_of(const Function& function) {
     digest.add(list.size());
     for (const auto& entry : list) digest.add(entry);
   };
-  add_fields(function.workgroup_size, function.workgroup_items, function.residents, function.memories.size(),
-             function.parameters.size());
+  add_fields(function.workgroup_size, function.workgroup_items, function.residents, function.workgroup_rows,
+             function.workgroup_layers, function.memories.size(), function.parameters.size());
   for (const Memory& memory : function.memories) {
     add_fields(memory.space, memory.type, memory.count, memory.argument, memory.aliased);
     add_list(memory.data);

@@ -1,6 +1,7 @@
 #include "ir/rules.hpp"
 
 #include "base/text.hpp"
+#include "ir/print_format.hpp"
 #include "treadle/base/error.hpp"
 
 namespace treadle::ir {
@@ -50,14 +51,24 @@ class NodeRules {
     require(operand(0) == DType::Bool, "the condition is ", name_of(operand(0)), ", not bool; compare it with 0");
   }
 
+  std::size_t printed_words() const {
+    require(node_.immediate < function_.messages.size(), "no such message");
+    const auto format = PrintFormat::parse(function_.messages[node_.immediate]);
+    const auto words = format ? format->words() : std::nullopt;
+    require(words.has_value(), "each pair of braces in the format must name a type");
+    require(!format || format->fields.size() <= most_printed_values, "takes at most ", most_printed_values, " values");
+    return words.value_or(0);
+  }
+
   void check_operands() const {
     const Op op = node_.op;
-    const std::size_t wanted = info(op).operands + (is_store(op) ? node_.lanes - 1 : 0);
+    const std::size_t wanted =
+        op == Op::Print ? printed_words() : info(op).operands + (is_store(op) ? node_.lanes - 1 : 0);
     require(node_.operands.size() == wanted, "takes ", wanted, " operands, not ", node_.operands.size());
     const std::size_t blocks = op == Op::If ? 2 : static_cast<std::size_t>(is_loop(op));
     require(node_.blocks.size() == blocks, "has the wrong number of blocks");
-    const bool may_have_lanes =
-        op == Op::Load || op == Op::AtomicLoad || op == Op::Ballot || op == Op::Match || is_store(op);
+    const bool may_have_lanes = op == Op::Load || op == Op::AtomicLoad || op == Op::Ballot || op == Op::Match ||
+                                is_store(op) || is_matrix_op(op);
     require(node_.lanes == 1 || (may_have_lanes && std::has_single_bit(node_.lanes) && node_.lanes <= 16),
             "cannot have ", node_.lanes, " lanes; a run is 1, 2, 4, 8 or 16 items");
     for (std::size_t k = 0; k < wanted; ++k) {
@@ -71,6 +82,7 @@ class NodeRules {
   }
 
   void check_leaf() const {
+    require(node_.op != Op::GridSide || node_.immediate < 3, "a launch has three axes");
     if (node_.op == Op::Size) require(node_.immediate < function_.memories.size(), "no such memory");
     if (node_.op != Op::Parameter) return;
     require(node_.immediate < function_.parameters.size(), "no such parameter");
@@ -80,7 +92,7 @@ class NodeRules {
   void check_arithmetic() const {
     const Op op = node_.op;
     require(in_domain(operand(0), info(op).domain), "is not defined for ", name_of(operand(0)));
-    if (op == Op::Cast) return;
+    if (op == Op::Cast || op == Op::HalfToFloat || op == Op::FloatToHalf) return;
     if (op == Op::Bitcast) {
       const bool fixed_width = node_.type != DType::Index && operand(0) != DType::Index;
       require(fixed_width && bits_of(node_.type) == bits_of(operand(0)), name_of(operand(0)), " and ",
@@ -102,6 +114,8 @@ class NodeRules {
     require(node_.immediate < function_.memories.size(), "no such memory");
     const Memory& memory = function_.memory_of(node_);
     require(is_integer(operand(0)), "the index is ", name_of(operand(0)), ", not an integer");
+    if (is_matrix_op(node_.op)) return check_matrix_load(memory);
+    if (node_.op == Op::Address || node_.op == Op::AsyncCopy) return check_copy(memory);
     const bool as_words = memory.space == Space::Buffer && node_.type == DType::U32 && function_.items_of(node_) > 0;
     require(node_.type == stored_type(memory.type) || as_words, "the memory holds ", name_of(memory.type), ", not ",
             name_of(node_.type));
@@ -110,8 +124,42 @@ class NodeRules {
     require(node_.op != Op::UniformLoad || memory.space == Space::Shared, "needs workgroup memory");
     if (!is_atomic(node_.op)) return;
     require(memory.space != Space::Local, "needs a buffer or workgroup memory");
-    require(is_integer(node_.type) && size_of(node_.type) >= 4 && node_.type != DType::Index,
-            "needs 32- or 64-bit integers, not ", name_of(node_.type));
+    const bool bitwise = node_.op >= Op::AtomicAnd && node_.op <= Op::AtomicXor;
+    require(size_of(node_.type) >= 4 && node_.type != DType::Index && !(bitwise && is_float(node_.type)),
+            "needs 32- or 64-bit ", bitwise ? "integers" : "numbers", ", not ", name_of(node_.type));
+  }
+
+  void require_teams() const {
+    require(function_.workgroup_size % 32 == 0, "needs a workgroup of whole teams of 32 threads");
+  }
+
+  void check_matrix_load(const Memory& memory) const {
+    require_teams();
+    require(memory.space == Space::Shared && size_of(memory.type) == 2, "needs workgroup memory of 16-bit items");
+    require(node_.type == DType::U32 && node_.lanes == 4, "gives four u32 lanes");
+    require(node_.bounds == Bounds::Unchecked, "is always unchecked");
+    require_types(0, DType::U32);
+  }
+
+  void check_copy(const Memory& memory) const {
+    require(node_.bounds == Bounds::Unchecked, "is always unchecked");
+    if (node_.op == Op::Address) {
+      return require(memory.space == Space::Buffer && node_.type == DType::U64, "copy_async() copies from a buffer");
+    }
+    require(memory.space == Space::Shared && memory.type != DType::Index, "copies to workgroup memory");
+    const Node& address = function_[node_.operands[1]];
+    require(address.op == Op::Address && size_of(function_.memory_of(address).type) == size_of(memory.type),
+            "needs the address of items of its own type");
+    require_types(2, DType::U32);
+  }
+
+  void check_product() const {
+    require_teams();
+    const auto factors = static_cast<DType>(node_.immediate);
+    require(node_.immediate < 256 && (factors == DType::F16 || factors == DType::BF16), "multiplies f16 or bf16");
+    require(node_.type == DType::F32 && node_.lanes == 8, "gives eight f32 lanes");
+    for (unsigned k = 0; k < 8; ++k) require(operand(k) == DType::U32, "takes its factors as u32 words");
+    require_types(8, DType::F32);
   }
 
   void check_statement() const {
@@ -133,6 +181,9 @@ class NodeRules {
         require(node_.type == DType::U32 && node_.lanes == 4, "gives four u32 lanes");
         require(node_.immediate >= 1 && node_.immediate <= 32, "compares 1 to 32 bits, not ", node_.immediate);
         return require_types(0, DType::U32);
+      case Op::MatrixProduct: return check_product();
+      case Op::WaitForCopies: return require(node_.immediate < 64, "at most 63 groups may be pending");
+      case Op::Print: return require_types(0, DType::U32);
       case Op::If: return require_condition();
       case Op::Fail: return require(node_.immediate < function_.messages.size(), "no such message");
       default: return;
@@ -145,9 +196,7 @@ class NodeRules {
 
 }  // namespace
 
-void reject(const std::source_location& where, std::string_view message) {
-  throw KernelError(concat(where, ": ", message));
-}
+void reject(const Where& where, std::string_view message) { throw KernelError(concat(where, ": ", message)); }
 
 void check_node(const Function& function, const Node& node) { NodeRules(function, node).check(); }
 

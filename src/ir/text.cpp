@@ -41,19 +41,28 @@ void append_block(std::string& text, const Function& function, const Block& bloc
 
 }  // namespace
 
+std::string_view name_of(Space space) {
+  constexpr std::array names = {"buffer", "shared", "local", "table"};
+  return names.at(static_cast<std::size_t>(space));
+}
+
+std::string_view name_of(Origin origin) {
+  constexpr std::array names = {"argument",        "size",          "start", "extent", "grid_side",
+                                "first_workgroup", "end_workgroup", "zero"};
+  return names.at(static_cast<std::size_t>(origin));
+}
+
 std::string to_text(const Function& function) {
-  constexpr std::array spaces = {"buffer", "shared", "local", "table"};
-  constexpr std::array origins = {"argument", "size", "start", "extent", "first_workgroup", "end_workgroup", "zero"};
   std::string text = concat("kernel ", function.name, ", ", function.workgroup_size, " threads a workgroup\n");
   for (std::size_t k = 0; k < function.memories.size(); ++k) {
     const Memory& memory = function.memories[k];
-    text += concat("m", k, ": ", spaces.at(static_cast<std::size_t>(memory.space)), " ", name_of(memory.type), "[",
+    text += concat("m", k, ": ", name_of(memory.space), " ", name_of(memory.type), "[",
                    memory.space == Space::Buffer ? "" : concat(memory.count), "]\n");
   }
   for (std::size_t k = 0; k < function.parameters.size(); ++k) {
     const Parameter& parameter = function.parameters[k];
-    text += concat("p", k, ": ", name_of(parameter.type), " = ", origins.at(static_cast<std::size_t>(parameter.origin)),
-                   " ", parameter.argument, parameter.upper_half ? ", upper half\n" : "\n");
+    text += concat("p", k, ": ", name_of(parameter.type), " = ", name_of(parameter.origin), " ", parameter.argument,
+                   parameter.upper_half ? ", upper half\n" : "\n");
   }
   append_block(text, function, function.body, "");
   return text;

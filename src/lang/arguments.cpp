@@ -39,17 +39,19 @@ MemoryRef capture(const BufferRange& buffer, const Where& where) {
   return trace.add_memory({.type = buffer.type, .argument = argument});
 }
 
-MemoryRef declare_buffer(DType type, const Where& where) {
+Declared declare(const ir::Argument& argument, const Where& where) {
+  using enum ir::Argument::Kind;
   Trace& trace = Trace::current(where);
-  if (type == DType::Index) ir::reject(where, "no buffer holds Index; use u32 or u64");
-  trace.declared_buffer.push_back(true);
-  trace.arguments.buffers.push_back({.allocation = nullptr, .type = type});
-  return trace.add_memory({.type = type, .argument = static_cast<std::uint32_t>(trace.arguments.buffers.size() - 1)});
-}
-
-Value<> declare_scalar(DType type, const Where& where) {
-  Trace::current(where).declared_buffer.push_back(false);
-  return Param(Scalar(type, 0)).get(where);
+  trace.function.signature.push_back(argument);
+  Declared declared;
+  if (argument.kind != Scalar) {
+    if (argument.type == DType::Index) ir::reject(where, "no buffer holds Index; use u32 or u64");
+    const auto position = static_cast<std::uint32_t>(trace.arguments.buffers.size());
+    trace.arguments.buffers.push_back({.allocation = nullptr, .type = argument.type});
+    declared.memory = trace.add_memory({.type = argument.type, .argument = position});
+  }
+  for (const DType type : argument.scalar_types()) declared.scalars.push_back(Param({type, 0}).get(where));
+  return declared;
 }
 
 }  // namespace lang

@@ -1,5 +1,7 @@
 #include "treadle/lang/control.hpp"
 
+#include <set>
+
 #include "base/text.hpp"
 #include "ir/rules.hpp"
 #include "lang/trace.hpp"
@@ -31,6 +33,39 @@ void Branch::else_(const Body& body, const Where& where) const {
   Trace& trace = Trace::current(where);
   if (!trace.is_last_statement(node_)) ir::reject(where, "else_() does not follow its if_() directly");
   trace.fill_block(node_, 1, body);
+}
+
+void switch_(const Operand& value, const std::vector<Case>& cases, const Body& otherwise) {
+  if (!is_integer(value.type()))
+    ir::reject(value.where, concat("switch_: takes an integer, not ", name_of(value.type())));
+  const Value<> key = value.as(value.type());
+  std::set<std::uint64_t> seen;
+  // The branches stand side by side, since hundreds within each other would pass what compilers can nest.
+  Value<bool> matched = false;
+  for (const Case& each : cases) {
+    Value<bool> matches = false;
+    for (const Literal& label : each.labels) {
+      matches = matches || key == Operand(label.number, label.where);
+      if (!seen.insert(label.number.adapted(key.type()).value_or(Scalar()).bits).second) {
+        ir::reject(label.where, concat("switch_: the label ", label.number.text(), " comes twice"));
+      }
+    }
+    if_({matches, value.where}, each.body);
+    matched = matched || matches;
+  }
+  if (otherwise) if_({!matched, value.where}, otherwise);
+}
+
+Value<bool> and_(const Operand& left, const std::function<Value<>()>& right) {
+  Var<bool> result(left);
+  if_(left, [&] { result = Operand(right(), left.where); });
+  return result.get(left.where);
+}
+
+Value<bool> or_(const Operand& left, const std::function<Value<>()>& right) {
+  Var<bool> result(left);
+  if_({!left.as(DType::Bool), left.where}, [&] { result = Operand(right(), left.where); });
+  return result.get(left.where);
 }
 
 void for_(const Range& range, const std::function<void(const Value<>&)>& body) {

@@ -20,7 +20,8 @@ bool is_at_first_input(const ir::Function& code, const ir::Node& node) {
 void require_one_thread(const ir::Function& code) {
   for (const ir::Node& node : code.nodes) {
     const bool shares = ir::is_access(node.op) && code.memory_of(node).space == ir::Space::Shared;
-    if (shares || ir::info(node.op).kind == ir::OpKind::Collective || node.op == ir::Op::Return) {
+    if (shares || ir::info(node.op).kind == ir::OpKind::Collective || node.op == ir::Op::Return ||
+        node.op == ir::Op::GridSide) {
       ir::reject(node.where, concat(shares ? "Shared memory" : ir::info(node.op).name,
                                     " belongs in a kernel, not in a function that is applied to each item"));
     }
@@ -61,8 +62,8 @@ class Inliner : public Rewriter {
       return define(id, captures_.scalars[source.parameters[node.immediate].argument].get());
     }
     if (node.op == ir::Op::Size || ir::is_access(node.op)) return copy(id, relocated(node), operands(node));
-    if (node.op != ir::Op::Fail) return copy(id, node);
-    trace().emit({.op = node.op, .immediate = trace().message(source.messages[node.immediate])});
+    if (!ir::has_message(node.op)) return copy(id, node);
+    trace().emit({.op = node.op, .immediate = trace().message(source.messages[node.immediate])}, operands(node));
   }
 
   const Arguments& captures_;

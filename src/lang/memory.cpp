@@ -4,7 +4,7 @@
 #include "base/text.hpp"
 #include "ir/evaluate.hpp"
 #include "ir/rules.hpp"
-#include "lang/trace.hpp"
+#include "lang/indexing.hpp"
 
 namespace treadle::lang {
 namespace {
@@ -24,6 +24,20 @@ MemoryRef declare_array(ir::Memory memory, const Where& where) {
   return Trace::current(where).add_memory(std::move(memory));
 }
 
+ir::Node access(const MemoryRef& memory, ir::Op op, DType type, std::size_t lanes, const Where& where) {
+  if (!std::has_single_bit(lanes) || lanes > 16) {
+    ir::reject(where, concat("a run is 1, 2, 4, 8 or 16 items, not ", lanes));
+  }
+  return {.op = op,
+          .type = ir::stored_type(type),
+          .lanes = static_cast<std::uint8_t>(lanes),
+          .bounds = memory.bounds,
+          .immediate = memory.memory,
+          .where = where};
+}
+
+}  // namespace
+
 // Buffers are indexed by Index and other memory by u32. A wider index must not wrap back into range.
 Value<> index_into(const MemoryRef& memory, const Operand& index, unsigned run) {
   const bool in_buffer = trace_of(memory, index.where).function.memories[memory.memory].space == ir::Space::Buffer;
@@ -38,20 +52,6 @@ Value<> index_into(const MemoryRef& memory, const Operand& index, unsigned run) 
   }
   return run > 1 ? position & ~cast(run - 1, type) : position;
 }
-
-ir::Node access(const MemoryRef& memory, ir::Op op, DType type, std::size_t lanes, const Where& where) {
-  if (!std::has_single_bit(lanes) || lanes > 16) {
-    ir::reject(where, concat("a run is 1, 2, 4, 8 or 16 items, not ", lanes));
-  }
-  return {.op = op,
-          .type = ir::stored_type(type),
-          .lanes = static_cast<std::uint8_t>(lanes),
-          .bounds = memory.bounds,
-          .immediate = memory.memory,
-          .where = where};
-}
-
-}  // namespace
 
 MemoryRef MemoryRef::shared(DType type, std::uint64_t count, const Where& where) {
   return declare_array({.space = ir::Space::Shared, .type = type, .count = count}, where);

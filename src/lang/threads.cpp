@@ -1,12 +1,9 @@
 #include "treadle/lang/threads.hpp"
 
-#include "base/lists.hpp"
 #include "lang/trace.hpp"
 
 namespace treadle {
 namespace {
-
-constexpr unsigned mask_words = 4;
 
 Value<> thread_fact(ir::Op op, DType type, const Where& where) {
   return Trace::current(where).emit({.op = op, .type = type, .where = where});
@@ -14,14 +11,6 @@ Value<> thread_fact(ir::Op op, DType type, const Where& where) {
 
 void emit_barrier(ir::Fence fence, const Where& where) {
   Trace::current(where).emit({.op = ir::Op::Barrier, .immediate = static_cast<std::uint64_t>(fence), .where = where});
-}
-
-// Once the subgroup's size is known, the words past it fold away.
-Value<bool> word_exists(unsigned word) { return subgroup_size() > 32 * word; }
-
-// The distances 1, 2, 4, ... below the subgroup's size.
-void for_each_distance(const Where& where, const std::function<void(const Value<std::uint32_t>&)>& body) {
-  for_({{0, where}, trailing_zeros(subgroup_size()), 1, Unroll::Always}, [&](const Value<>& k) { body(1U << k); });
 }
 
 }  // namespace
@@ -39,87 +28,5 @@ Value<std::uint32_t> subgroup_index(const Where& where) { return local_index(whe
 
 void barrier(const Where& where) { emit_barrier(ir::Fence::AllMemory, where); }
 void shared_barrier(const Where& where) { emit_barrier(ir::Fence::SharedMemory, where); }
-
-Tuple subgroup_shuffle(const Tuple& values, const Operand& lane) {
-  const Value<> source = lane.as(DType::U32);
-  return map_list(values, [&](const Value<>& value) {
-    return Trace::current(lane.where)
-        .emit({.op = ir::Op::Shuffle, .type = value.type(), .where = lane.where}, {value, source});
-  });
-}
-
-LaneMask::LaneMask(const Tuple& words)
-    : words_(make_list(mask_words, [&](unsigned word) { return select(word_exists(word), words[word], 0); })) {}
-
-LaneMask LaneMask::earlier(const Where& where) {
-  const Value<std::uint32_t> lane = subgroup_lane(where);
-  return LaneMask(make_list(mask_words, [&](unsigned word) -> Value<> {
-    const Value<std::uint32_t> whole_or_none = select(lane / 32 > word, ~0U, 0U);
-    return select(lane / 32 == word, (1U << lane) - 1, whole_or_none);
-  }));
-}
-
-Value<bool> LaneMask::any() const { return (words_[0] | words_[1] | words_[2] | words_[3]) != 0; }
-
-Value<std::uint32_t> LaneMask::count() const {
-  return lang::sum_lanes(map_list(words_, [](const Value<>& word) { return popcount(word); }), Where::current());
-}
-
-Value<std::uint32_t> LaneMask::first() const {
-  Value<> lane = trailing_zeros(words_[0]);
-  for (unsigned word = 1; word < mask_words; ++word) {
-    lane = select(word_exists(word) && lane == 32 * word, lane + trailing_zeros(words_[word]), lane);
-  }
-  return lane;
-}
-
-Value<std::uint32_t> LaneMask::last() const {
-  Value<> lane = 31 - leading_zeros(words_[0]);
-  for (unsigned word = 1; word < mask_words; ++word) {
-    lane = select(words_[word] != 0, 32 * word + 31 - leading_zeros(words_[word]), lane);
-  }
-  return lane;
-}
-
-LaneMask LaneMask::operator&(const LaneMask& other) const {
-  return LaneMask(lang::each_lane(ir::Op::And, words_, other.words_, Where::current()));
-}
-
-LaneMask subgroup_ballot(const Operand& condition) {
-  const ir::Node node = {.op = ir::Op::Ballot, .lanes = mask_words, .where = condition.where};
-  return LaneMask(Trace::current(condition.where).emit_lanes(node, {condition.as(DType::Bool)}));
-}
-
-LaneMask subgroup_match(const Operand& value, unsigned bits) {
-  const ir::Node node = {.op = ir::Op::Match, .lanes = mask_words, .immediate = bits, .where = value.where};
-  return LaneMask(Trace::current(value.where).emit_lanes(node, {value.as(DType::U32)}));
-}
-
-Value<bool> subgroup_any(const Operand& condition) { return subgroup_ballot(condition).any(); }
-Value<bool> subgroup_all(const Operand& condition) {
-  return !subgroup_any({!condition.as(DType::Bool), condition.where});
-}
-
-Tuple subgroup_inclusive_scan(const Tuple& values, const Combine& combine, const Where& where) {
-  TupleVar scanned(values, where);
-  for_each_distance(where, [&](const Value<std::uint32_t>& distance) {
-    const Tuple own = scanned.get();
-    const Tuple earlier = subgroup_shuffle(own, {subgroup_lane() - distance, where});
-    scanned.set(select(subgroup_lane() >= distance, combine(earlier, own), own), where);
-  });
-  return scanned.get();
-}
-
-Tuple subgroup_reduce(const Tuple& values, const Combine& combine, const Where& where) {
-  // Only the last lane ends with the whole in order; the others need no guard, as their results are dropped.
-  TupleVar partial(values, where);
-  for_each_distance(where, [&](const Value<std::uint32_t>& distance) {
-    const Tuple own = partial.get();
-    partial.set(combine(subgroup_shuffle(own, {subgroup_lane() ^ distance, where}), own), where);
-  });
-  return subgroup_shuffle(partial.get(), {subgroup_size() - 1, where});
-}
-
-Tuple lang::add_tuples(const Tuple& a, const Tuple& b) { return each_lane(ir::Op::Add, a, b, Where::current()); }
 
 }  // namespace treadle

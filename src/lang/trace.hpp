@@ -45,7 +45,6 @@ class Trace {
 
   ir::Function function;
   Arguments arguments;
-  std::vector<bool> declared_buffer;  ///< For each argument in a kernel's signature: whether it is a buffer.
   /// Overrides the line of every new node, so that what a pass or an inliner emits keeps its source's.
   std::optional<Where> pinned;
   bool strict = false;

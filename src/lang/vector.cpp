@@ -78,10 +78,46 @@ Tuple each_lane(ir::Op op, const Tuple& a, const Tuple& b, const Where& where) {
   return make_list(a.size(), [&](unsigned k) { return binary(op, a[k], b[k], where); });
 }
 
-Value<> sum_lanes(const Tuple& lanes, const Where& where) {
-  Value<> sum = lanes.at(0);
-  for (std::size_t k = 1; k < lanes.size(); ++k) sum = binary(ir::Op::Add, sum, lanes[k], where);
-  return sum;
+Value<> fold_lanes(ir::Op op, const Tuple& lanes, const Where& where) {
+  Value<> result = lanes.at(0);
+  for (std::size_t k = 1; k < lanes.size(); ++k) result = binary(op, result, lanes[k], where);
+  return result;
+}
+
+Value<> sum_lanes(const Tuple& lanes, const Where& where) { return fold_lanes(ir::Op::Add, lanes, where); }
+
+Tuple swizzled(const Tuple& lanes, std::initializer_list<Operand> picks) {
+  if (picks.size() == 0) ir::reject(origin_of(lanes.at(0)), "swizzle: a vector has at least one lane");
+  return map_list(picks, [&](const Operand& pick) { return extract_lane(lanes, pick); });
+}
+
+Tuple swizzled(const Tuple& lanes, std::string_view letters, const Where& where) {
+  constexpr std::string_view known = "xyzwrgba";
+  if (letters.empty() || letters.find_first_not_of(known) != std::string_view::npos) {
+    ir::reject(where, concat("swizzle: '", letters, "' is not made of the letters xyzw or rgba"));
+  }
+  return map_list(letters, [&](char letter) { return extract_lane(lanes, {known.find(letter) % 4, where}); });
+}
+
+Tuple select_lanes(const Tuple& conditions, const Tuple& chosen, const Tuple& otherwise, const Where& where) {
+  if (conditions.size() != chosen.size() || chosen.size() != otherwise.size()) {
+    ir::reject(where, concat("select: vectors of ", conditions.size(), ", ", chosen.size(), " and ", otherwise.size(),
+                             " lanes"));
+  }
+  return make_list(chosen.size(), [&](unsigned k) { return select(conditions[k], chosen[k], otherwise[k], where); });
+}
+
+Tuple cross_of(const Tuple& a, const Tuple& b, const Where& where) {
+  if (a.size() != 3 || b.size() != 3) {
+    ir::reject(where, concat("cross: takes vectors of 3 lanes, not ", a.size(), " and ", b.size()));
+  }
+  const auto product = [&](unsigned k, unsigned other) {
+    return binary(ir::Op::Multiply, a[k % 3], b[other % 3], where);
+  };
+  return make_list(3, [&](unsigned k) {
+    const Value<> forward = product(k + 1, k + 2);
+    return forward - product(k + 2, k + 1);
+  });
 }
 
 Value<> length_of(const Tuple& lanes, const Where& where) {

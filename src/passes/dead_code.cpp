@@ -7,7 +7,8 @@ constexpr ir::Id no_node = ~0U;
 
 bool has_effect(ir::Op op) {
   using enum ir::Op;
-  return ir::writes_memory(op) || ir::is_jump(op) || op == Barrier || op == UniformLoad || op == Fail;
+  return ir::writes_memory(op) || ir::is_jump(op) || op == Barrier || op == UniformLoad || ir::has_message(op) ||
+         op == CommitCopies || op == WaitForCopies;
 }
 
 std::vector<bool> live_nodes(const ir::Function& function) {

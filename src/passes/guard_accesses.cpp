@@ -5,7 +5,7 @@
 namespace treadle::passes {
 namespace {
 
-bool is_checked(const ir::Node& node) { return ir::is_access(node.op) && node.bounds == Bounds::Checked; }
+bool is_checked(const ir::Node& node) { return ir::is_access(node.op) && node.bounds != Bounds::Unchecked; }
 
 class AccessGuard : public Rewriter {
  public:

@@ -1,13 +1,14 @@
-// Conversions between floats and the bits of an f16, which sit in the low half of a word.
+// Conversions between other numbers and the bits of an f16 or a bf16, which sit in the low half of a word.
 #pragma once
 
 #include "treadle/lang/operators.hpp"
+#include "treadle/passes/target.hpp"
 
 namespace treadle::passes {
 
-Value<float> decode_half(const Value<std::uint32_t>& bits);
+Value<float> decode_half(const Value<std::uint32_t>& bits, DType type, const Target& target);
 
-/// Rounds an f32 or an f64 to nearest, ties to even.
-Value<std::uint32_t> encode_half(const Value<>& number);
+/// Rounds an f32, an f64, a bool or an integer of 32 or 64 bits to nearest, ties to even.
+Value<std::uint32_t> encode_half(const Value<>& number, DType type, const Target& target);
 
 }  // namespace treadle::passes

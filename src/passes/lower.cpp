@@ -6,13 +6,8 @@
 #include "treadle/base/error.hpp"
 
 namespace treadle {
+namespace passes {
 namespace {
-
-void tidy(ir::Function& function) {
-  function = passes::simplify(function);
-  passes::merge_common_subexpressions(function);
-  passes::remove_dead_code(function);
-}
 
 template <class... Pieces>
 void require_support(bool supported, const ir::Function& function, const Pieces&... need) {
@@ -31,7 +26,10 @@ void require_capabilities(const ir::Function& function, const Target& target) {
 }
 
 void require_memory(const ir::Function& function, const Target& target) {
-  const std::uint64_t shared = bytes_in(function, ir::Space::Shared);
+  // The interpreter keeps arrays apart, so that it can check them, and yet takes whatever fits a GPU.
+  const std::uint64_t shared = target.dialect == Dialect::Ir
+                                   ? bytes_in(passes::reuse_shared_memory(function), ir::Space::Shared)
+                                   : bytes_in(function, ir::Space::Shared);
   require_support(shared <= target.shared_bytes, function, byte_size(shared),
                   " of workgroup memory, and the device has ", byte_size(target.shared_bytes));
   // On the CPU these are on a thread's stack, and hold the whole workgroup's.
@@ -57,50 +55,106 @@ void pass_buffer_sizes(ir::Function& function) {
   }
 }
 
-ir::Function lower_for_compiler(ir::Function function, const Target& target, const Variant& variant) {
-  function = passes::guard_accesses(function);
-  function = passes::lower_subgroups(function, target);
-  if (target.loop_turns != 0) function = passes::detect_cut_loops(function, target);
-  function = passes::lower_failures(function, variant);
-  if (target.dialect == Dialect::C) function = passes::serialize_threads(function);
-  if (target.is_wgsl()) function = passes::bind_words(function, target, variant);
-  function = passes::pack_parameters(function, target);
-  function = passes::widen_narrow_types(function, target);
-  function = passes::lower_float_tables(function);
-  tidy(function);
-  if (target.dialect == Dialect::C) {
-    function = passes::split_full_workgroups(function);
-    tidy(function);
-    function = passes::split_rare_branches(function);
+class Lowering {
+ public:
+  Lowering(const ir::Function& kernel, const Target& target, const Variant& variant, const PassObserver& observer)
+      : target_(target), variant_(variant), observer_(observer) {
+    after("tracing", kernel);
   }
-  function = passes::define_results(function, target);
-  if (!target.has_i64) function = passes::lower_int64(function);
-  return function;
-}
+
+  ir::Function run() {
+    optimise();
+    if (target_.dialect == Dialect::Ir) {
+      apply("lower_reports", lower_reports, variant_);
+    } else {
+      lower_for_compiler();
+    }
+    tidy();
+    apply("hoist_loop_invariants", hoist_loop_invariants);
+    require_memory(function_, target_);
+    require_bindings(function_, target_);
+    if (target_.dialect == Dialect::Ir) pass_buffer_sizes(function_);
+    ir::verify(function_);
+    return std::move(function_);
+  }
+
+ private:
+  void optimise() {
+    apply("lower_returns", lower_returns);
+    apply("lower_matrices", lower_matrices, target_);
+    apply("lower_async_copies", lower_async_copies, target_, variant_);
+    apply("lower_grid", lower_grid, target_, variant_);
+    apply("lower_approximations", lower_approximations, target_);
+    apply("lower_matches", lower_matches, target_);
+    apply("specialize", specialize, target_, variant_);
+    tidy();
+    while (unroll_loops(function_)) {
+      show("unroll_loops");
+      tidy();
+    }
+    require_capabilities(function_, target_);
+    if (target_.dialect != Dialect::Ir) apply("hold_floats_as_bits", hold_floats_as_bits, target_);
+    apply("shape_accesses", shape_accesses, target_, variant_);
+    tidy();
+    remove_bounds_checks(function_);
+    show("remove_bounds_checks");
+  }
+
+  void lower_for_compiler() {
+    const bool on_cpu = target_.dialect == Dialect::C;
+    apply("guard_accesses", guard_accesses);
+    apply("reuse_shared_memory", reuse_shared_memory);
+    apply("lower_subgroups", lower_subgroups, target_);
+    if (target_.loop_turns != 0) apply("detect_cut_loops", detect_cut_loops, target_);
+    apply("lower_reports", lower_reports, variant_);
+    if (on_cpu) apply("serialize_threads", serialize_threads);
+    if (target_.is_wgsl()) apply("bind_words", bind_words, target_, variant_);
+    apply("pack_parameters", pack_parameters, target_);
+    apply("widen_narrow_types", widen_narrow_types, target_);
+    tidy();
+    if (on_cpu) {
+      apply("split_full_workgroups", split_full_workgroups);
+      tidy();
+      apply("split_rare_branches", split_rare_branches);
+    }
+    apply("define_results", define_results, target_);
+    if (!target_.has_i64) apply("lower_int64", lower_int64);
+  }
+
+  void tidy() {
+    apply("simplify", simplify);
+    merge_common_subexpressions(function_);
+    show("merge_common_subexpressions");
+    remove_dead_code(function_);
+    show("remove_dead_code");
+  }
+
+  template <class Pass, class... Facts>
+  void apply(std::string_view name, const Pass& pass, const Facts&... facts) {
+    after(name, pass(std::move(function_), facts...));
+  }
+
+  void after(std::string_view pass, ir::Function result) {
+    function_ = std::move(result);
+    show(pass);
+  }
+
+  void show(std::string_view pass) const {
+    if (observer_) observer_(pass, function_);
+  }
+
+  const Target& target_;
+  const Variant& variant_;
+  const PassObserver& observer_;
+  ir::Function function_;
+};
 
 }  // namespace
+}  // namespace passes
 
-ir::Function lower(const ir::Function& kernel, const Target& target, const Variant& variant) {
-  ir::Function function = passes::lower_grid(passes::lower_returns(kernel), target, variant);
-  function = passes::lower_approximations(std::move(function), target);
-  function = passes::specialize(passes::lower_matches(function, target), target, variant);
-  tidy(function);
-  while (passes::unroll_loops(function)) tidy(function);
-  require_capabilities(function, target);
-  function = passes::shape_accesses(function, target, variant);
-  tidy(function);
-  passes::remove_bounds_checks(function);
-  if (target.dialect == Dialect::Ir) {
-    function = passes::lower_failures(function, variant);
-  } else {
-    function = lower_for_compiler(std::move(function), target, variant);
-  }
-  tidy(function);
-  require_memory(function, target);
-  require_bindings(function, target);
-  if (target.dialect == Dialect::Ir) pass_buffer_sizes(function);
-  ir::verify(function);
-  return function;
+ir::Function lower(const ir::Function& kernel, const Target& target, const Variant& variant,
+                   const PassObserver& observer) {
+  return passes::Lowering(kernel, target, variant, observer).run();
 }
 
 }  // namespace treadle

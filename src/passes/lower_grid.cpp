@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "lang/rewriter.hpp"
 #include "passes/passes.hpp"
@@ -14,13 +15,14 @@ class GridLowering : public Rewriter {
       : Rewriter(function), target_(target), variant_(variant) {}
 
  private:
-  static Value<Index> launch_fact(ir::Origin origin) {
-    return trace().parameter({.type = DType::Index, .origin = origin});
+  static Value<Index> launch_fact(ir::Origin origin, std::uint32_t axis = 0) {
+    return trace().parameter({.type = DType::Index, .origin = origin, .argument = axis});
   }
   static Value<Index> dispatch_fact(ir::Op op) { return trace().emit({.op = op}); }
 
   void rewrite_function() override {
     extent_ = launch_fact(ir::Origin::Extent);
+    sides_ = make_list(3, [](unsigned axis) { return launch_fact(ir::Origin::GridSide, axis); });
     workgroup_ = launch_fact(ir::Origin::FirstWorkgroup) + dispatch_fact(ir::Op::DispatchIndex);
     const Value<Index> end = launch_fact(ir::Origin::EndWorkgroup);
     if (variant_.count_type) {
@@ -35,13 +37,19 @@ class GridLowering : public Rewriter {
 
   void take_turns(DType count_type, const Value<Index>& end) {
     const In<> counts(trace().add_memory({.type = count_type, .argument = variant_.count_buffer()}));
-    const Value<std::uint64_t> count = cast<std::uint64_t>(counts.unchecked()[0]);
-    const Value<bool> fits = count <= cast<std::uint64_t>(extent_);
-    check(fits, "a count on the device is above its capacity, and was clamped to it");
-    extent_ = select(fits, cast<Index>(count), extent_);
+    const ir::Sides cover = source.workgroup_cover();
+    Value<Index> workgroups = 1;
+    for (unsigned axis = 0; axis < variant_.count_axes; ++axis) {
+      const Value<std::uint64_t> count = cast<std::uint64_t>(counts.unchecked()[axis]);
+      const Value<bool> fits = count <= cast<std::uint64_t>(sides_[axis]);
+      check(fits, "a count on the device is above its capacity, and was clamped to it");
+      sides_[axis] = select(fits, cast<Index>(count), sides_[axis]);
+      extent_ = axis == 0 ? sides_[axis] : extent_ * sides_[axis];
+      workgroups = workgroups * ceil_div(sides_[axis], cover.at(axis));
+    }
 
     const bool shares = std::ranges::count(source.memories, ir::Space::Shared, &ir::Memory::space) != 0;
-    const Value<Index> needed = minimum(end, ceil_div(extent_, source.workgroup_items));
+    const Value<Index> needed = minimum(end, workgroups);
     for_({workgroup_, needed, dispatch_fact(ir::Op::DispatchSize)}, [&](const Value<Index>& workgroup) {
       workgroup_ = workgroup;
       replay(source.body);
@@ -52,6 +60,7 @@ class GridLowering : public Rewriter {
   void rewrite(ir::Id id, const ir::Node& node) override {
     switch (node.op) {
       case ir::Op::Extent: return define(id, extent_);
+      case ir::Op::GridSide: return define(id, sides_.at(node.immediate));
       case ir::Op::WorkgroupIndex: return define(id, workgroup_);
       case ir::Op::GlobalIndex: return define(id, workgroup_ * source.workgroup_size + local_index());
       default: return copy(id, node);
@@ -61,6 +70,7 @@ class GridLowering : public Rewriter {
   const Target& target_;
   const Variant& variant_;
   Value<Index> extent_;
+  std::vector<Value<Index>> sides_;
   Value<Index> workgroup_;
 };
 

@@ -12,6 +12,8 @@ namespace {
 
 bool is_narrow(DType type) { return type != DType::Bool && size_of(type) < 4; }
 
+bool is_half(DType type) { return is_float(type) && size_of(type) == 2; }
+
 /// Narrow integers are held extended to 32 bits.
 DType held_type(DType type) {
   if (!is_narrow(type)) return type;
@@ -19,7 +21,7 @@ DType held_type(DType type) {
 }
 
 Scalar held_constant(Scalar number) {
-  return number.type == DType::F16 ? Scalar(DType::U32, number.bits) : ir::convert(number, held_type(number.type));
+  return is_half(number.type) ? Scalar(DType::U32, number.bits) : ir::convert(number, held_type(number.type));
 }
 
 /// The low bits of an integer, held as a narrow `type`.
@@ -29,23 +31,23 @@ Value<> wrap(const Value<>& integer, DType type) {
   return is_signed(type) ? (word << spare) >> spare : word & low_bits(bits_of(type));
 }
 
-Value<> convert_held(Value<> value, DType from, DType to) {
-  if (from == DType::F16) value = decode_half(value);
-  if (to == DType::F16) return encode_half(value.type() == DType::F64 ? value : cast(value, DType::F32));
+Value<> convert_held(Value<> value, DType from, DType to, const Target& target) {
+  if (is_half(from)) value = decode_half(value, from, target);
+  if (is_half(to)) return encode_half(value, to, target);
   if (!is_narrow(to)) return cast(value, to);
   if (!is_float(value.type())) return wrap(value, to);
   return maximum(minimum(cast(value, held_type(to)), held_constant(Scalar::highest(to))),
                  held_constant(Scalar::lowest(to)));
 }
 
-Value<> half_arithmetic(const ir::Node& node, const Tuple& operands) {
+Value<> half_arithmetic(const ir::Node& node, DType type, const Tuple& operands, const Target& target) {
   if (node.op == ir::Op::Negate) return operands[0] ^ 0x8000;
   if (node.op == ir::Op::Abs) return operands[0] & 0x7fff;
   const bool compares = ir::is_comparison(node.op);
-  const Value<> result =
-      Trace::current().emit({.op = node.op, .type = compares ? DType::Bool : DType::F32},
-                            map_list(operands, [](const Value<>& v) -> Value<> { return decode_half(v); }));
-  return compares ? result : encode_half(result);
+  const Value<> result = Trace::current().emit(
+      {.op = node.op, .type = compares ? DType::Bool : DType::F32},
+      map_list(operands, [&](const Value<>& v) -> Value<> { return decode_half(v, type, target); }));
+  return compares ? result : encode_half(result, type, target);
 }
 
 Value<> integer_arithmetic(const ir::Node& node, DType type, Tuple operands) {
@@ -72,7 +74,7 @@ class Widening : public Rewriter {
   void rewrite_function() override {
     for (ir::Memory& memory : trace().function.memories) {
       const DType type = ir::stored_type(memory.type);
-      memory.type = type == DType::F16 ? DType::U16 : type;
+      memory.type = is_half(type) ? DType::U16 : type;
       if (!target_.is_wgsl()) continue;
       memory.type = held_type(type);
       for (std::uint64_t& bits : memory.data) bits = held_constant({type, bits}).bits;
@@ -85,12 +87,13 @@ class Widening : public Rewriter {
     const DType from = node.operands.empty() ? node.type : source[node.operands[0]].type;
     if (!is_narrow(node.type) && !is_narrow(from)) return copy(id, node);
     if (node.op == Constant) return define(id, Value<>(held_constant(*source.constant(id))));
-    if (node.op == Cast) return define(id, convert_held(operand(node, 0), from, node.type));
+    if (node.op == Cast) return define(id, convert_held(operand(node, 0), from, node.type, target_));
     if (node.op == Bitcast) return define(id, wrap(operand(node, 0), node.type));
     if (ir::is_access(node.op)) return rewrite_access(id, node);
     if (ir::is_pure(node.op) && node.op != Select && node.op != Opaque) {
       const Tuple held = operands(node);
-      return define(id, from == DType::F16 ? half_arithmetic(node, held) : integer_arithmetic(node, from, held));
+      return define(id,
+                    is_half(from) ? half_arithmetic(node, from, held, target_) : integer_arithmetic(node, from, held));
     }
     ir::Node wide = bare(node);
     wide.type = held_type(node.type);

@@ -12,6 +12,12 @@ void check_uniformity(const ir::Function& kernel);
 /// Replaces each Return by a flag that skips the rest, so that later passes can wrap the body and add code after it.
 ir::Function lower_returns(const ir::Function& function);
 
+/// Without tensor cores: loads a matrix item by item, and multiplies through workgroup memory.
+ir::Function lower_matrices(ir::Function function, const Target& target);
+
+/// Makes each asynchronous copy that the target cannot start a load and a store.
+ir::Function lower_async_copies(ir::Function function, const Target& target, const Variant& variant);
+
 /// Derives a workgroup's place in the launch from its place in one dispatch. When the count is on the device, a
 /// bounded grid takes turns at the launch's workgroups until the count is reached.
 ir::Function lower_grid(const ir::Function& function, const Target& target, const Variant& variant);
@@ -41,11 +47,18 @@ bool unroll_loops(ir::Function& function);
 /// Marks as unchecked each access whose index a value range or an enclosing condition proves to be in range.
 void remove_bounds_checks(ir::Function& function);
 
+/// Holds a table of floats as their bits, since no dialect can spell NaN or infinity in an array's initializer. Does
+/// the same for floats under atomics that the target lacks, which become loops of compare-exchange.
+ir::Function hold_floats_as_bits(ir::Function function, const Target& target);
+
 /// Leaves only accesses that the target has: single items, and on a GPU up to four words of an aligned buffer.
 ir::Function shape_accesses(const ir::Function& function, const Target& target, const Variant& variant);
 
 /// Spells out the test of each access that is still checked.
 ir::Function guard_accesses(const ir::Function& function);
+
+/// Lets arrays in workgroup memory share storage when a barrier parts all uses of one from all uses of the other.
+ir::Function reuse_shared_memory(ir::Function function);
 
 /// Shuffles 32-bit words only. WebGPU lets a driver choose subgroups anew for each kernel, so there the kernel also
 /// checks the shape that it was compiled for.
@@ -54,8 +67,8 @@ ir::Function lower_subgroups(const ir::Function& function, const Target& target)
 /// For a device that silently cuts loops short: ends the kernel with a loop of two turns, and fails if it makes one.
 ir::Function detect_cut_loops(const ir::Function& function, const Target& target);
 
-/// Turns each Fail into a store to the error word.
-ir::Function lower_failures(const ir::Function& function, const Variant& variant);
+/// Turns each Fail and Print into stores to the launch's report.
+ir::Function lower_reports(ir::Function function, const Variant& variant);
 
 /// Makes one thread do a workgroup's work: the code between barriers becomes loops over the threads, and values that
 /// cross a barrier move to arrays.
@@ -75,12 +88,9 @@ ir::Function bind_words(const ir::Function& function, const Target& target, cons
 /// Passes every parameter as a u32 or, where the target takes them, a u64.
 ir::Function pack_parameters(const ir::Function& function, const Target& target);
 
-/// Does 8- and 16-bit arithmetic in 32 bits, and holds an f16 as its bits. Narrow types remain only in loads, stores
-/// and their casts, and in WGSL not even there.
+/// Does 8- and 16-bit arithmetic in 32 bits, and holds a 16-bit float as its bits. Narrow types remain only in loads,
+/// stores and their casts, and in WGSL not even there.
 ir::Function widen_narrow_types(const ir::Function& function, const Target& target);
-
-/// Holds a table of floats as their bits, since no dialect can spell NaN or infinity in an array's initializer.
-ir::Function lower_float_tables(const ir::Function& function);
 
 /// Builds the language's defined results from operations on which all targets agree. Afterwards no operation meets an
 /// operand that a target leaves undefined, and every For steps by one.
@@ -88,5 +98,8 @@ ir::Function define_results(const ir::Function& function, const Target& target);
 
 /// Emulates 64-bit integers with pairs of words.
 ir::Function lower_int64(const ir::Function& function);
+
+/// Moves pure work out of each loop in which it never changes, but out of no branch.
+ir::Function hoist_loop_invariants(ir::Function function);
 
 }  // namespace treadle::passes

@@ -42,6 +42,7 @@ std::uint64_t Ranges::bound(const ir::Node& node) const {
     case ShiftLeft: return b < bits_of(node.type) && std::bit_width(a) + b <= 64 ? a << b : unknown;
     case ShiftRight: return b_known ? a >> shift : a;
     case Select: return std::max(b, most_[node.operands[2]]);
+    case FloatToHalf: return 0xffff;
     case Shuffle: return a;
     case PopCount:
     case LeadingZeros:

@@ -16,7 +16,9 @@ class AccessShaper : public Rewriter {
   DType item_type(const ir::Node& node) const { return ir::stored_type(source.memory_of(node).type); }
 
   void rewrite(ir::Id id, const ir::Node& node) override {
-    if (!ir::is_access(node.op) || (node.lanes == 1 && node.type == item_type(node))) return copy(id, node);
+    const bool is_shaped = ir::is_matrix_op(node.op) || node.op == ir::Op::Address || node.op == ir::Op::AsyncCopy;
+    if (!ir::is_access(node.op) || is_shaped || (node.lanes == 1 && node.type == item_type(node)))
+      return copy(id, node);
     const Value<>& index = operand(node, 0);
     const unsigned items = source.items_of(node);
     if (target_.dialect == Dialect::Ir) {

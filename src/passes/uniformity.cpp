@@ -50,6 +50,7 @@ class UniformityAnalysis {
     using enum ir::Op;
     if (node.op == LocalIndex || node.op == GlobalIndex || node.op == SubgroupLane) return Varies::ByThread;
     if (node.op == UniformLoad) return Varies::Never;
+    if (node.op == MatrixProduct) return Varies::ByThread;
     if (node.op == Ballot) return std::min(of_operands(node), Varies::BySubgroup);
     if (node.op == Shuffle) {
       return std::min(values_[node.operands[0]], std::max(values_[node.operands[1]], Varies::BySubgroup));
@@ -61,7 +62,8 @@ class UniformityAnalysis {
   }
 
   void require_together(const ir::Node& node, const Flow& flow) const {
-    const bool whole_workgroup = node.op == ir::Op::Barrier || node.op == ir::Op::UniformLoad;
+    const bool whole_workgroup =
+        node.op == ir::Op::Barrier || node.op == ir::Op::UniformLoad || ir::is_matrix_op(node.op);
     if (flow.varies <= (whole_workgroup ? Varies::Never : Varies::BySubgroup)) return;
     const std::string_view prefix = whole_workgroup ? "" : "subgroup_";
     ir::reject(node.where,
@@ -73,7 +75,8 @@ class UniformityAnalysis {
   void walk(const ir::Block& block, const Flow& flow, ir::Id loop) {
     for (const ir::Id id : block) {
       const ir::Node& node = function_[id];
-      if (ir::info(node.op).kind == ir::OpKind::Collective || node.op == ir::Op::UniformLoad) {
+      if (ir::info(node.op).kind == ir::OpKind::Collective || node.op == ir::Op::UniformLoad ||
+          ir::is_matrix_op(node.op)) {
         require_together(node, flow);
       }
       if (node.op == ir::Op::UniformLoad && of_operands(node) != Varies::Never) {

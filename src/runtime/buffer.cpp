@@ -6,17 +6,21 @@
 
 namespace treadle {
 
+void lang::check_slice(std::uint64_t first, std::uint64_t size, std::uint64_t whole) {
+  if (first > whole) throw ArgumentError(concat("slice: item ", first, " is past the buffer's ", whole));
+  if (size > whole - first) {
+    throw ArgumentError(concat("slice: ", size, " items from ", first, " do not fit in the buffer's ", whole));
+  }
+}
+
 Buffer<Any>::Buffer(const Device& device, DType type, std::uint64_t size) {
   if (type == DType::Index) throw ArgumentError("no buffer holds Index; use u32 or u64");
-  const std::uint64_t bytes = size > ~0ULL / size_of(type) ? ~0ULL : size * size_of(type);
+  const std::uint64_t bytes = lang::pieces_in(size, size_of(type));
   range_ = {std::make_shared<Allocation>(device.state(), bytes), type, 0, size};
 }
 
 Buffer<> Buffer<Any>::slice(std::uint64_t first, std::uint64_t size) const {
-  if (first > range_.size) throw ArgumentError(concat("slice: item ", first, " is past the buffer's ", range_.size));
-  if (size > range_.size - first) {
-    throw ArgumentError(concat("slice: ", size, " items from ", first, " do not fit in the buffer's ", range_.size));
-  }
+  lang::check_slice(first, size, range_.size);
   Buffer part = *this;
   // An empty slice at the end would point past the last segment.
   part.range_.offset = size == 0 ? 0 : range_.offset + first * size_of(type());
@@ -37,13 +41,6 @@ Buffer<> Buffer<Any>::reinterpret(DType type) const {
 
 void Buffer<Any>::require_type(DType wanted) const {
   if (type() != wanted) throw ArgumentError(concat("the buffer holds ", name_of(type()), ", not ", name_of(wanted)));
-}
-
-Count::Count(const Buffer<>& on_device, std::uint64_t capacity) : capacity_(capacity), on_device_(on_device) {
-  if (on_device.size() != 1 || (on_device.type() != DType::U32 && on_device.type() != DType::U64)) {
-    throw ArgumentError(
-        concat("a count on the device is one u32 or u64, not ", on_device.size(), " of ", name_of(on_device.type())));
-  }
 }
 
 }  // namespace treadle

@@ -6,6 +6,7 @@
 #include "base/system.hpp"
 #include "base/text.hpp"
 #include "runtime/kernel_traced.hpp"
+#include "runtime/profile_log.hpp"
 #include "treadle/base/error.hpp"
 
 namespace treadle {
@@ -22,6 +23,9 @@ DeviceProperties properties_of(const backend::Driver& driver, const DeviceInfo& 
   }
   if (!target.is_wgsl() && (options.standard_limits || options.segment_bytes)) {
     throw ArgumentError(concat("standard_limits and segment_bytes are for WebGPU, not for ", info.name));
+  }
+  if (options.checking && !properties.finds_faults) {
+    throw ArgumentError(concat("checking is for the interpreter, not for ", info.name));
   }
   if (const auto bytes = options.segment_bytes) {
     if (!std::has_single_bit(*bytes) || *bytes < 4096 || *bytes > target.segment_bytes) {
@@ -53,7 +57,8 @@ std::uint64_t memory_limit(const DeviceOptions& options, const DeviceProperties&
 
 Digest key_of(const Kernel& kernel, const Variant& variant) {
   Digest key = kernel.traced().digest;
-  key.add(variant.count_type ? size_of(*variant.count_type) : 0).add(variant.wide_index ? 1 : 0);
+  key.add(variant.count_type ? size_of(*variant.count_type) : 0)
+      .add(2 * variant.count_axes + (variant.wide_index ? 1 : 0));
   for (const Variant::Buffer& buffer : variant.buffers) {
     key.add(buffer.bindings << 2 | (buffer.aligned ? 2 : 0) | (buffer.aliased ? 1 : 0));
   }
@@ -67,8 +72,8 @@ DeviceState::DeviceState(std::unique_ptr<backend::Driver> driver, const DeviceIn
     : driver(std::move(driver)),
       options(std::move(options)),
       properties(properties_of(*this->driver, info, this->options)),
-      disk(cache_folder(this->options)),
-      pool(*this->driver, properties, memory_limit(this->options, properties)) {}
+      disk(cache_folder(this->options), this->options.cache_bytes),
+      pool(*this->driver, properties, memory_limit(this->options, properties), !this->options.checking) {}
 
 const CompiledKernel& DeviceState::compiled(const Kernel& kernel, const Variant& variant) {
   const Digest key = key_of(kernel, variant);
@@ -82,8 +87,9 @@ const CompiledKernel& DeviceState::compiled(const Kernel& kernel, const Variant&
 }
 
 CompiledKernel DeviceState::compile(const ir::Function& code, const Variant& variant) {
+  const auto began = ProfileLog::Clock::now();
   if (options.on_compile) options.on_compile(code, properties.target, variant);
-  const ir::Function lowered = lower(code, properties.target, variant);
+  const ir::Function lowered = lower(code, properties.target, variant, options.on_pass);
   CompiledKernel result;
   result.program = driver->compile(lowered, [&](const Digest& key, const std::function<std::string()>& build) {
     if (auto kept = disk.find(key)) {
@@ -95,6 +101,7 @@ CompiledKernel DeviceState::compile(const ir::Function& code, const Variant& var
     return built;
   });
   ++compiles;
+  if (const auto log = profile.load()) log->add_compile(code.name, began);
   result.parameters = lowered.parameters;
   for (const ir::Memory& memory : lowered.memories) {
     if (memory.space == ir::Space::Buffer) result.bindings.push_back(memory.argument);

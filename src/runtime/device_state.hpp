@@ -4,11 +4,15 @@
 #include <unordered_map>
 
 #include "runtime/disk_cache.hpp"
+#include "runtime/poison.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/tuned_choices.hpp"
 #include "treadle/runtime/kernel.hpp"
 
 namespace treadle {
+
+class Ledger;
+class ProfileLog;
 
 /// One variant of a kernel, ready to run.
 struct CompiledKernel {
@@ -37,6 +41,9 @@ class DeviceState {
   const DiskCache disk;
   TunedChoices tuned{disk};
   Pool pool;
+  std::weak_ptr<Ledger> ledger;
+  std::atomic<std::shared_ptr<ProfileLog>> profile;
+  std::atomic<std::uint64_t> streams = 0;
   std::atomic<std::uint64_t> launches = 0;
   std::atomic<std::uint64_t> compiles = 0;
   std::atomic<std::uint64_t> disk_hits = 0;
@@ -70,6 +77,7 @@ class Allocation {
 
   const std::shared_ptr<DeviceState> device;
   Block block;
+  const std::shared_ptr<Poison> poison = std::make_shared<Poison>();
   bool was_used = false;  ///< By work that ran, as against work that was recorded. Under DeviceState::submitting.
 };
 

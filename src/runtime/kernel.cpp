@@ -59,29 +59,74 @@ bool is_wide_constant(const ir::Node& node) {
          ~node.immediate >> 31 != 0;
 }
 
+void check_workgroup(const ir::Declarations& kernel) {
+  if (kernel.workgroup_size == 0 || kernel.workgroup_size > 1024) {
+    throw ArgumentError(
+        concat("kernel ", kernel.name, ": a workgroup has 1 to 1024 threads, not ", kernel.workgroup_size));
+  }
+  const std::uint64_t lines = std::uint64_t{kernel.workgroup_rows} * kernel.workgroup_layers;
+  if (lines == 0 || kernel.workgroup_size % lines != 0 || kernel.workgroup_items % lines != 0) {
+    throw ArgumentError(concat("kernel ", kernel.name, ": ", kernel.workgroup_rows, " rows in ",
+                               kernel.workgroup_layers, " layers do not divide its workgroup's threads and items"));
+  }
+  if (kernel.workgroup_items == 0 || kernel.workgroup_items > 1ULL << 48) {
+    throw ArgumentError(
+        concat("kernel ", kernel.name, ": a workgroup covers 1 to 2^48 items, not ", kernel.workgroup_items));
+  }
+}
+
 }  // namespace
 
 Footprint merged(const Footprint& a, const Footprint& b) {
   return a.step == b.step ? Footprint{a.step, std::max(a.reach, b.reach), std::max(a.before, b.before)} : Footprint();
 }
 
-Kernel::Kernel(Arguments known, std::string name, const Workgroup& workgroup, const Body& body) {
-  if (workgroup.threads == 0 || workgroup.threads > 1024) {
-    throw ArgumentError(concat("kernel ", name, ": a workgroup has 1 to 1024 threads, not ", workgroup.threads));
+Workgroup Workgroup::of_shape(std::uint32_t x, std::uint32_t y, std::uint32_t z) {
+  if (std::max({x, y, z}) > 1024 || x * y * z > 1024) {
+    throw ArgumentError(concat("a workgroup has 1 to 1024 threads, not ", x, " x ", y, " x ", z));
   }
+  return {.threads = x * y * z, .rows = y, .layers = z};
+}
+
+Kernel::Kernel(Arguments known, std::string name, const Workgroup& workgroup, const Body& body) {
   const bool lends_arguments = !known.buffers.empty();
-  auto traced = std::make_shared<Traced>();
+  ir::Function code;
+  Arguments arguments;
   {
     Trace trace({.name = std::move(name),
                  .workgroup_size = workgroup.threads,
                  .workgroup_items = workgroup.items == 0 ? workgroup.threads : workgroup.items,
-                 .residents = workgroup.residents},
+                 .residents = workgroup.residents,
+                 .workgroup_rows = workgroup.rows,
+                 .workgroup_layers = workgroup.layers},
                 std::move(known));
+    check_workgroup(trace.function);
     body();
-    traced->code = std::move(trace.function);
-    traced->arguments = std::move(trace.arguments);
-    traced->declared_buffer = std::move(trace.declared_buffer);
+    code = std::move(trace.function);
+    arguments = std::move(trace.arguments);
   }
+  // A kernel that is kept for later calls must not keep this call's memory.
+  for (BufferRange& buffer : arguments.buffers) {
+    if (lends_arguments) buffer.allocation = nullptr;
+  }
+  adopt(std::move(code), std::move(arguments));
+}
+
+Kernel::Kernel(ir::Function code) {
+  check_workgroup(code);
+  Arguments declared;
+  for (const ir::Argument& argument : code.signature) {
+    if (argument.kind != ir::Argument::Kind::Scalar)
+      declared.buffers.push_back({.allocation = nullptr, .type = argument.type});
+    for (const DType type : argument.scalar_types()) declared.scalars.emplace_back(Scalar(type, 0));
+  }
+  adopt(std::move(code), std::move(declared));
+}
+
+void Kernel::adopt(ir::Function function, Arguments arguments) {
+  auto traced = std::make_shared<Traced>();
+  traced->code = std::move(function);
+  traced->arguments = std::move(arguments);
   const ir::Function& code = traced->code;
   ir::verify(code);
   passes::check_uniformity(code);
@@ -89,14 +134,11 @@ Kernel::Kernel(Arguments known, std::string name, const Workgroup& workgroup, co
   traced->digest = ir::digest_of(code).add(code.name);
   traced->footprints = infer_footprints(code, traced->arguments.buffers.size());
   traced->has_wide_constant = code.any_node(is_wide_constant);
+  traced->prints = code.any_node([](const ir::Node& node) { return node.op == ir::Op::Print; });
   traced->uses.resize(traced->arguments.buffers.size());
   const std::vector<ir::MemoryUse> uses = ir::memory_uses(code);
   for (std::size_t k = 0; k < uses.size(); ++k) {
     if (code.memories[k].space == ir::Space::Buffer) traced->uses[code.memories[k].argument] = uses[k];
-  }
-  // A kernel that is kept for later calls must not keep this call's memory.
-  for (BufferRange& buffer : traced->arguments.buffers) {
-    if (lends_arguments) buffer.allocation = nullptr;
   }
   traced_ = std::move(traced);
 }

@@ -50,7 +50,12 @@ void KernelCall::add_function(const Function& function, const Footprint& of_firs
 void KernelCall::launch(Stream& stream, const Count& count, const Workgroup& workgroup, const Body& body,
                         const Where& where) {
   DeviceState& device = stream.state().shared;
-  Digest key = Digest(key_).add(workgroup.threads).add(workgroup.items).add(workgroup.residents);
+  Digest key = Digest(key_)
+                   .add(workgroup.threads)
+                   .add(workgroup.items)
+                   .add(workgroup.residents)
+                   .add(workgroup.rows)
+                   .add(workgroup.layers);
   key.add(std::bit_cast<std::uintptr_t>(where.file_name())).add(where.line()).add(where.column());
   std::optional<Kernel> kernel = device.find_traced(key);
   if (!kernel || device.properties.target.dialect == Dialect::Ir) {

@@ -9,11 +9,11 @@ struct Kernel::Traced {
   Digest digest;
   /// What the body captured. The arguments that it declared come first, as placeholders that give their types.
   Arguments arguments;
-  std::vector<bool> declared_buffer;  ///< For each declared argument in order: whether it is a buffer.
   /// For each buffer argument.
   std::vector<ir::MemoryUse> uses;
   std::vector<Footprint> footprints;
   bool has_wide_constant = false;  ///< An Index that 32 bits cannot hold.
+  bool prints = false;
 };
 
 /// The least footprint that holds both.

@@ -33,18 +33,22 @@ class LaunchPlanner {
         buffers_(arguments.buffers),
         footprints_(footprints) {}
 
-  void plan() {
+  bool plan() {
     if (count_.capacity() > most_launch_items) {
       throw ArgumentError(concat(kernel_.code().name, ": a launch covers at most 2^48 items, not ", count_.capacity()));
     }
-    describe_buffers();
+    std::uint64_t workgroups = 1;
+    for (unsigned axis = 0; axis < 3; ++axis) {
+      workgroups *= ceil_div(count_.sides().at(axis), kernel_.code().workgroup_cover().at(axis));
+    }
+    describe_buffers(workgroups);
     // A count on the device is checked against its capacity even when that is 0.
-    const std::uint64_t workgroups = std::max<std::uint64_t>(
-        ceil_div(count_.capacity(), kernel_.code().workgroup_items), count_.on_device() ? 1 : 0);
+    if (count_.on_device()) workgroups = std::max<std::uint64_t>(workgroups, 1);
     for (first_ = 0; first_ < workgroups; first_ = end_) {
       end_ = window_end(std::min(workgroups, first_ + device_.properties.max_dispatch));
       add_dispatch();
     }
+    return reports_;
   }
 
  private:
@@ -57,7 +61,7 @@ class LaunchPlanner {
     dispatch.workgroups = static_cast<std::uint32_t>(std::min(end_ - first_, grid_limit()));
     dispatch.buffers.reserve(compiled.bindings.size());
     for (const std::uint32_t binding : compiled.bindings) {
-      if (binding == variant_.bindings.back()) planned_.error_word_uses.push_back({number, dispatch.buffers.size()});
+      reports_ |= binding >= variant_.bindings[variant_.buffers.back().first_binding];
       dispatch.buffers.push_back(bindings[binding]);
     }
     dispatch.parameters.reserve(compiled.parameters.size());
@@ -71,10 +75,11 @@ class LaunchPlanner {
     }
   }
 
-  void describe_buffers() {
+  void describe_buffers(std::uint64_t workgroups) {
     const std::vector<ir::MemoryUse>& uses = kernel_.traced().uses;
     const auto written = [&](std::size_t k) { return k < uses.size() && uses[k].written; };
-    std::uint64_t largest = round_up(count_.capacity(), kernel_.code().workgroup_items);
+    std::uint64_t largest =
+        workgroups * std::max<std::uint64_t>(kernel_.code().workgroup_items, kernel_.code().workgroup_size);
     variant_.buffers.assign(buffers_.size(), {});
     for (std::size_t k = 0; k < buffers_.size(); ++k) {
       largest = std::max(largest, buffers_[k].size);
@@ -91,6 +96,7 @@ class LaunchPlanner {
                           target_.dialect == Dialect::C || device_.options.wide_index;
     variant_.count_type.reset();
     if (const auto& on_device = count_.on_device()) variant_.count_type = on_device->type();
+    variant_.count_axes = count_.on_device() && count_.on_device()->size() == 3 ? 3 : 1;
   }
 
   /// The segments of buffer `k` that a workgroup may touch.
@@ -154,10 +160,10 @@ class LaunchPlanner {
   }
 
   // With the count on the device, workgroups take turns, and more than fill the device would only start and stop. Where
-  // loop turns are scarce each workgroup takes one, if it can.
+  // loop turns are scarce, and for the checker, each workgroup takes one, if it can.
   std::uint64_t grid_limit() const {
     if (!count_.on_device()) return device_.properties.max_dispatch;
-    if (target_.loop_turns != 0) return 65535;
+    if (target_.loop_turns != 0 || device_.options.checking) return 65535;
     return std::min<std::uint64_t>(ceil_div(device_.properties.resident_threads, kernel_.code().workgroup_size), 65535);
   }
 
@@ -171,6 +177,7 @@ class LaunchPlanner {
         return buffer.offset / size_of(buffer.type) - bound_from / size_of(buffer.type);
       }
       case ir::Origin::Extent: return count_.capacity();
+      case ir::Origin::GridSide: return count_.sides().at(parameter.argument);
       case ir::Origin::FirstWorkgroup: return first_;
       case ir::Origin::EndWorkgroup: return end_;
       default: return 0;
@@ -188,13 +195,14 @@ class LaunchPlanner {
   std::span<const Footprint> footprints_;
   std::uint64_t first_ = 0;  ///< The workgroups of the dispatch being planned.
   std::uint64_t end_ = 0;
+  bool reports_ = false;
 };
 
 }  // namespace
 
-void plan_launch(PlannedLaunch& planned, DeviceState& device, const Kernel& kernel, const Count& count,
+bool plan_launch(PlannedLaunch& planned, DeviceState& device, const Kernel& kernel, const Count& count,
                  const Arguments& arguments, std::span<const Footprint> footprints) {
-  LaunchPlanner(planned, device, kernel, count, arguments, footprints).plan();
+  return LaunchPlanner(planned, device, kernel, count, arguments, footprints).plan();
 }
 
 }  // namespace treadle

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/device_state.hpp"
-#include "treadle/runtime/buffer.hpp"
+#include "treadle/runtime/count.hpp"
 
 namespace treadle {
 
@@ -14,15 +14,9 @@ struct ParamUse {
   bool wide_index = false;
 };
 
-struct ErrorWordUse {
-  std::size_t dispatch = 0;
-  std::size_t position = 0;
-};
-
 struct PlannedLaunch {
   std::vector<backend::Dispatch> dispatches;
   std::vector<ParamUse> param_uses;
-  std::vector<ErrorWordUse> error_word_uses;
 
   // The planner's own lists, kept here so that the next launch need not allocate them.
   Variant variant;
@@ -30,8 +24,9 @@ struct PlannedLaunch {
 };
 
 /// Adds to `planned` the dispatches of a launch, which fit the device's grid and bindings, and compiles what each
-/// needs. The buffers are in the order of Variant::buffers; the footprints are those of the kernel's own.
-void plan_launch(PlannedLaunch& planned, DeviceState& device, const Kernel& kernel, const Count& count,
+/// needs. The buffers are in the order of Variant::buffers; the footprints are those of the kernel's own. Returns
+/// whether the launch may write to its report.
+bool plan_launch(PlannedLaunch& planned, DeviceState& device, const Kernel& kernel, const Count& count,
                  const Arguments& arguments, std::span<const Footprint> footprints);
 
 }  // namespace treadle

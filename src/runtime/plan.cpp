@@ -1,6 +1,8 @@
 #include "treadle/runtime/plan.hpp"
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
+#include "runtime/profile_log.hpp"
 #include "runtime/scratch_sharing.hpp"
 #include "treadle/base/error.hpp"
 
@@ -10,7 +12,10 @@ struct Plan::State {
   explicit State(Device device) : device(std::move(device)) {}
 
   Device device;
+  std::shared_ptr<Ledger> ledger;  ///< Whose reports the launches write to.
   Recording recording;
+  std::shared_ptr<const std::vector<Step>> steps;
+  bool reports = false;
   std::uint64_t scratch_bytes = 0;
   std::unique_ptr<backend::Sequence> sequence;
   std::mutex mutex;  ///< Guards the recording's parameters, which each replay sets.
@@ -36,9 +41,18 @@ Plan::Plan(const Device& device, const std::function<void(Stream&)>& record) : s
   Recording& recording = state_->recording;
   Stream recorder(device);
   recorder.state().recording = &recording;
+  state_->ledger = recorder.state().ledger;
   record(recorder);
-  if (recording.launches == 0)
+  if (recording.steps.empty())
     throw ArgumentError("Plan: nothing was recorded; launch on the stream that it passes in");
+  // A replay starts by wiping out any poison that an earlier one left in its scratch.
+  Step fresh_scratch;
+  for (const auto& allocation : recording.allocations) {
+    if (!is_scratch(allocation)) continue;
+    fresh_scratch.touches.push_back({allocation->poison, 0, allocation->block.bytes, writing});
+  }
+  state_->steps = std::make_shared<std::vector<Step>>(joined({fresh_scratch}, recording.steps));
+  state_->reports = std::ranges::any_of(recording.steps, [](const Step& step) { return step.report != nullptr; });
   share_scratch(recording);
   for (const auto& allocation : recording.allocations) {
     if (allocation.use_count() == 1) state_->scratch_bytes += allocation->block.bytes;
@@ -66,14 +80,17 @@ void Plan::replay(Stream& stream, const std::vector<Setting>& settings) const {
   for (const ParamUse& use : work.param_uses) {
     work.dispatches[use.dispatch].parameters[use.position] = value_in_replay(use, settings).bits >> use.shift;
   }
-  const std::scoped_lock in_order(target.shared.submitting);
+  const auto in_order = target.begin_work();
+  bool matters = state_->reports;
   for (const auto& allocation : state_->recording.allocations) {
     order_use(allocation->block, target.queue);
     allocation->was_used = true;
+    matters |= !allocation->poison->is_certainly_sound();
   }
-  target.report_failures_of(work);
-  state_->sequence->run(*target.queue, work.dispatches);
-  target.shared.launches += state_->recording.launches;
+  if (matters) target.ledger->enter(target.account, state_->steps);
+  const std::size_t launches = state_->recording.steps.size();
+  profiled(target, Activity::Plan, "plan", launches, [&] { state_->sequence->run(*target.queue, work.dispatches); });
+  target.shared.launches += launches;
 }
 
 }  // namespace treadle

@@ -61,6 +61,7 @@ void Pool::give_back(Block block) {
   const std::scoped_lock lock(mutex_);
   const std::uint64_t bytes = block.bytes;
   used_bytes_ -= bytes;
+  if (!reuses_) return;
   free_bytes_ += bytes;
   free_.emplace(bytes, std::move(block));
 }
@@ -80,6 +81,7 @@ void Pool::report(Counters& counters) {
   counters.bytes_in_use = used_bytes_;
   counters.peak_bytes = peak_bytes_;
   counters.pooled_bytes = free_bytes_;
+  counters.limit_bytes = limit_;
 }
 
 }  // namespace treadle

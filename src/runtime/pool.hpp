@@ -18,8 +18,8 @@ struct Block {
 /// Keeps freed blocks for reuse, since drivers take up to milliseconds to allocate and may wait to free.
 class Pool {
  public:
-  Pool(backend::Driver& driver, const DeviceProperties& properties, std::uint64_t limit)
-      : driver_(driver), properties_(properties), limit_(limit) {}
+  Pool(backend::Driver& driver, const DeviceProperties& properties, std::uint64_t limit, bool reuses)
+      : driver_(driver), properties_(properties), limit_(limit), reuses_(reuses) {}
 
   Block take(std::uint64_t bytes);
   void give_back(Block block);
@@ -34,6 +34,7 @@ class Pool {
   backend::Driver& driver_;
   const DeviceProperties& properties_;
   std::uint64_t limit_;
+  bool reuses_;  ///< A checker needs every allocation to start unwritten.
   std::mutex mutex_;
   std::multimap<std::uint64_t, Block> free_;
   std::uint64_t free_bytes_ = 0;

@@ -13,12 +13,16 @@ namespace {
 
 using backend::Backend;
 
-/// Adds `describe`, if given, and lists the back ends by rank.
-std::vector<Backend> backends(Backend (*describe)() = nullptr) {
+/// Adds `added`, if given, and lists the back ends by rank.
+std::vector<Backend> backends(std::optional<Backend> added = {}) {
   static std::mutex mutex;
   static std::vector<Backend> all;
   const std::scoped_lock lock(mutex);
-  if (describe != nullptr) all.push_back(describe());
+  if (!added) return all;
+  if (std::ranges::count(all, added->name, &Backend::name) != 0 || added->name == "auto") {
+    throw ArgumentError(concat("there is a back end named ", added->name, " already"));
+  }
+  all.push_back(std::move(*added));
   std::ranges::stable_sort(all, {}, &Backend::rank);
   return all;
 }
@@ -37,21 +41,37 @@ int preference(const DeviceInfo& device) {
 // Stops at the first GPU, so that a machine with CUDA never pays for starting Vulkan.
 DeviceList survey(bool until_gpu) {
   DeviceList list;
+  std::vector<DeviceInfo> by_name_only;
   for (const Backend& backend : backends()) {
+    if (until_gpu && !backend.automatic) continue;
     try {
-      list.devices = joined(std::move(list.devices), devices_of(backend));
+      std::vector<DeviceInfo>& devices = backend.automatic ? list.devices : by_name_only;
+      devices = joined(devices, devices_of(backend));
     } catch (const DeviceError& error) {
       list.missing.push_back({backend.name, error.what(), backend.remedy});
     }
     std::ranges::stable_sort(list.devices, {}, preference);
     if (until_gpu && !list.devices.empty() && list.devices[0].kind == DeviceKind::Gpu) break;
   }
+  list.devices = joined(std::move(list.devices), by_name_only);
   return list;
 }
 
 }  // namespace
 
-backend::Registration::Registration(Backend (*describe)()) noexcept { backends(describe); }
+void backend::add(Backend backend) {
+  const std::string& name = backend.name;
+  if (name.empty() || name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos) {
+    throw ArgumentError(concat("a back end's name is lower-case letters, digits and underscores, not '", name, "'"));
+  }
+  if (!backend.list || !backend.open) throw ArgumentError(concat("back end ", name, " needs both list and open"));
+  backends(std::move(backend));
+}
+
+std::unique_ptr<backend::Driver> backend::open_driver(std::string_view name, const DeviceOptions& options) {
+  const FoundDevice found = find_device(name);
+  return found.backend.open(found.index, options);
+}
 
 DeviceList list_devices() { return survey(false); }
 

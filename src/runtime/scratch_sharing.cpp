@@ -34,7 +34,7 @@ void share_scratch(Recording& recording) {
   std::vector<SharedBlock> blocks;
   std::unordered_map<const backend::Storage*, backend::Storage*> moved;
   std::erase_if(recording.allocations, [&](const std::shared_ptr<Allocation>& allocation) {
-    if (allocation.use_count() != 1 || allocation->was_used) return false;
+    if (!is_scratch(allocation)) return false;
     const auto& segments = allocation->block.segments;
     Lifetime own;
     for (const auto& segment : segments) own.include(lifetimes[segment.get()]);

@@ -1,8 +1,10 @@
 #include "treadle/runtime/stream.hpp"
 
 #include "base/text.hpp"
-#include "runtime/kernel_traced.hpp"
+#include "runtime/argument_binding.hpp"
+#include "runtime/profile_log.hpp"
 #include "runtime/stream_state.hpp"
+#include "runtime/transfers.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/lang/threads.hpp"
 #include "treadle/runtime/kernel_call.hpp"
@@ -10,28 +12,30 @@
 namespace treadle {
 namespace {
 
-/// The bytes of a buffer from `done` on that lie in one segment.
-std::uint64_t piece_size(const BufferRange& buffer, std::uint64_t done) {
-  const std::uint64_t segment_bytes = buffer.allocation->device->properties.target.segment_bytes;
-  return std::min(buffer.bytes() - done, segment_bytes - (buffer.offset + done) % segment_bytes);
-}
-
-backend::Address address_in(const BufferRange& buffer, std::uint64_t done) {
-  return buffer.allocation->address(buffer.offset + done);
-}
-
-template <class Byte, class Transfer>
-void transfer_pieces(StreamState& stream, std::string_view caller, const BufferRange& buffer, std::span<Byte> host,
-                     const Transfer& transfer) {
+void check_transfer(StreamState& stream, std::string_view caller, const BufferRange& buffer, std::size_t host_bytes) {
   stream.require_running(caller);
   stream.accept(buffer, caller);
-  stream.order({&buffer, 1});
-  if (host.size() != buffer.bytes()) {
-    throw ArgumentError(
-        concat(caller, ": the buffer has ", buffer.bytes(), " bytes and the host's side ", host.size()));
+  if (host_bytes != buffer.bytes()) {
+    throw ArgumentError(concat(caller, ": the buffer has ", buffer.bytes(), " bytes and the host's side ", host_bytes));
   }
-  for (std::uint64_t done = 0; done < host.size(); done += piece_size(buffer, done)) {
-    std::invoke(transfer, *stream.queue, address_in(buffer, done), host.subspan(done, piece_size(buffer, done)));
+}
+
+/// The other device gets a stream of its own, which follows all earlier work on its buffer.
+void copy_through_host(Stream& stream, const Buffer<>& to, const Buffer<>& from) {
+  stream.state().require_running("a copy between devices");
+  const Device target(to.range().allocation->device);
+  const Device origin(from.range().allocation->device);
+  if (target != stream.device()) stream.state().accept(from.range(), "copy");
+  Stream other(target == stream.device() ? origin : target);
+  Stream& reader = origin == stream.device() ? stream : other;
+  Stream& writer = origin == stream.device() ? other : stream;
+  const Buffer<> bytes_to = to.reinterpret(DType::U8);
+  const Buffer<> bytes_from = from.reinterpret(DType::U8);
+  std::vector<std::byte> staged(std::min<std::uint64_t>(to.bytes(), 32 << 20));
+  for (std::uint64_t done = 0; done < to.bytes(); done += staged.size()) {
+    const auto piece = std::span(staged).first(std::min<std::uint64_t>(staged.size(), to.bytes() - done));
+    reader.read_bytes(bytes_from.slice(done, piece.size()), piece);
+    writer.write_bytes(bytes_to.slice(done, piece.size()), piece);
   }
 }
 
@@ -44,40 +48,9 @@ void copy_by_kernel(Stream& stream, const Buffer<>& to, const Buffer<>& from) {
   KernelCall call("copy");
   call.streaming(target, {workgroup.items, workgroup.items}).streaming(origin, {workgroup.items, workgroup.items});
   call.launch(stream, target.size(), workgroup, [&] {
-    target.view().store_run(global_index() * run, origin.view().load_run(global_index() * run, run));
+    target.view().clipped().store_run(global_index() * run,
+                                      origin.view().clipped().load_run(global_index() * run, run));
   });
-}
-
-Arguments bind_arguments(const Kernel::Traced& kernel, const std::vector<Stream::Argument>& given) {
-  const std::string& name = kernel.code.name;
-  if (given.size() != kernel.declared_buffer.size()) {
-    throw ArgumentError(concat(name, ": takes ", kernel.declared_buffer.size(), " arguments, not ", given.size()));
-  }
-  Arguments arguments;
-  // With room for the count and the error word.
-  arguments.buffers.reserve(kernel.arguments.buffers.size() + 2);
-  arguments = kernel.arguments;
-  auto buffer = arguments.buffers.begin();
-  auto scalar = arguments.scalars.begin();
-  for (std::size_t k = 0; k < given.size(); ++k) {
-    const Stream::Argument& argument = given[k];
-    const bool wants_buffer = kernel.declared_buffer[k];
-    const DType type = wants_buffer ? buffer->type : scalar->number().type;
-    const auto number = argument.buffer == nullptr ? argument.number.adapted(type) : std::nullopt;
-    if (wants_buffer && argument.buffer != nullptr &&
-        (argument.buffer->type() == type || !argument.buffer->range().allocation)) {
-      *buffer++ = argument.buffer->range();
-    } else if (!wants_buffer && number && (argument.param == nullptr || argument.number.type == type)) {
-      *scalar++ = argument.param != nullptr ? *argument.param : Param(*number);
-    } else {
-      throw ArgumentError(concat(name, ": argument ", k + 1, " must be a ", wants_buffer ? "buffer" : "number", " of ",
-                                 name_of(type), ", not ",
-                                 argument.buffer == nullptr
-                                     ? argument.number.text()
-                                     : concat("a buffer of ", name_of(argument.buffer->type()))));
-    }
-  }
-  return arguments;
 }
 
 }  // namespace
@@ -90,36 +63,49 @@ Stream::~Stream() = default;
 const Device& Stream::device() const { return state_->device; }
 
 void Stream::write_bytes(const Buffer<>& to, std::span<const std::byte> bytes) {
-  transfer_pieces(*state_, "write", to.range(), bytes, &backend::Queue::upload);
+  check_transfer(*state_, "write", to.range(), bytes.size());
+  state_->order({&to.range(), 1}, {&writing, 1});
+  profiled(*state_, Activity::Upload, "upload", bytes.size(), [&] { upload_to(*state_->queue, to.range(), bytes); });
 }
 
 void Stream::read_bytes(const Buffer<>& from, std::span<std::byte> bytes) {
-  transfer_pieces(*state_, "read", from.range(), bytes, &backend::Queue::download);
+  check_transfer(*state_, "read", from.range(), bytes.size());
+  state_->order({&from.range(), 1}, {}, {.reads_back = true});
+  profiled(*state_, Activity::Download, "download", bytes.size(), [&] {
+    if (bytes.empty()) state_->queue->finish();
+    download_from(*state_->queue, from.range(), bytes);
+  });
   ++state_->shared.readbacks;
   state_->raise_failure();
+}
+
+void Stream::clear_poison(const Buffer<>& buffer) {
+  check_transfer(*state_, "clear_poison", buffer.range(), buffer.bytes());
+  state_->order({&buffer.range(), 1}, {&writing, 1});
 }
 
 void Stream::copy(const Buffer<>& to, const Buffer<>& from) {
   const BufferRange& target = to.range();
   const BufferRange& origin = from.range();
-  state_->accept(target, "copy");
-  state_->accept(origin, "copy");
+  const bool between_devices =
+      target.allocation && origin.allocation && target.allocation->device != origin.allocation->device;
+  if (!between_devices) {
+    state_->accept(target, "copy");
+    state_->accept(origin, "copy");
+  }
   if (to.type() != from.type() || to.size() != from.size()) {
     throw ArgumentError(concat("copy: from ", from.size(), " items of ", name_of(from.type()), " to ", to.size(),
                                " of ", name_of(to.type())));
   }
+  if (between_devices) return copy_through_host(*this, to, from);
   if (target.overlaps(origin)) throw ArgumentError("copy: the buffers overlap");
   const std::uint32_t alignment = device().properties().copy_alignment;
   if (state_->recording != nullptr || (target.offset | origin.offset | to.bytes()) % alignment != 0 ||
       (alignment > 1 && target.allocation == origin.allocation)) {
     return copy_by_kernel(*this, to, from);
   }
-  const auto in_order = state_->order(std::array{target, origin});
-  for (std::uint64_t done = 0; done < to.bytes();) {
-    const std::uint64_t piece = std::min(piece_size(target, done), piece_size(origin, done));
-    state_->queue->copy(address_in(target, done), address_in(origin, done), piece);
-    done += piece;
-  }
+  const auto in_order = state_->order(std::array{target, origin}, {&writing, 1});
+  profiled(*state_, Activity::Copy, "copy", to.bytes(), [&] { copy_between(*state_->queue, target, origin); });
 }
 
 void Stream::launch_with(const Kernel& kernel, const Count& count, const std::vector<Argument>& arguments) {
@@ -134,13 +120,29 @@ void Stream::synchronize() {
   state_->raise_failure();
 }
 
+Event Stream::record() {
+  state_->require_running("record");
+  Event event(device(), state_->queue->mark());
+  flush();
+  return event;
+}
+
+void Stream::wait(const Event& event) {
+  state_->require_running("wait");
+  if (event.device_ != device()) return event.synchronize();
+  state_->queue->wait_for(*event.mark_);
+}
+
 double Stream::time(const std::function<void()>& work) {
   state_->require_running("time");
-  state_->queue->start_timer();
+  const auto release = [](backend::Queue* queue) { queue->hold(false); };
+  const std::unique_ptr<backend::Queue, decltype(release)> held(state_->queue.get());
+  held->hold(true);
+  const std::unique_ptr<backend::Mark> begin = held->mark();
   work();
-  const double seconds = state_->queue->stop_timer();
-  state_->raise_failure();
-  return seconds;
+  const std::unique_ptr<backend::Mark> end = held->mark();
+  synchronize();
+  return end->seconds_since(*begin);
 }
 
 }  // namespace treadle

@@ -2,20 +2,38 @@
 
 #include "base/lists.hpp"
 #include "base/text.hpp"
+#include "runtime/kernel_traced.hpp"
+#include "runtime/profile_log.hpp"
 #include "treadle/base/error.hpp"
 
 namespace treadle {
+namespace {
+
+// The streams own it, since it holds buffers, and those hold the device.
+std::shared_ptr<Ledger> ledger_of(const Device& device, backend::Queue& queue) {
+  DeviceState& state = *device.state();
+  const std::scoped_lock lock(state.submitting);
+  std::shared_ptr<Ledger> ledger = state.ledger.lock();
+  if (!ledger) state.ledger = ledger = std::make_shared<Ledger>(device, queue);
+  return ledger;
+}
+
+Step with_touches(Step step, std::span<const BufferRange> buffers, std::span<const ir::MemoryUse> uses) {
+  step.touches.reserve(buffers.size());
+  for (std::size_t k = 0; k < buffers.size(); ++k) step.touch(buffers[k], k < uses.size() ? uses[k] : reading);
+  return step;
+}
+
+}  // namespace
 
 StreamState::StreamState(const Device& device)
-    : device(device), shared(*device.state()), queue(shared.driver->make_queue()), error_word_(device, 1) {
-  order({&error_word_.range(), 1});
-  clear_error_word();
-}
+    : device(device), shared(*device.state()), queue(shared.driver->make_queue()), ledger(ledger_of(device, *queue)) {}
 
 StreamState::~StreamState() {
   try {
     queue->finish();
-  } catch (const Error&) {
+    raise_failure();
+  } catch (const std::exception&) {
     return;
   }
 }
@@ -30,61 +48,74 @@ void StreamState::accept(const BufferRange& buffer, std::string_view caller) con
   if (recording != nullptr) find_or_append(recording->allocations, buffer.allocation);
 }
 
-std::unique_lock<std::mutex> StreamState::order(std::span<const BufferRange> buffers) const {
+std::unique_lock<std::mutex> StreamState::begin_work() {
   std::unique_lock lock(shared.submitting);
+  if (account->unsettled < Ledger::most_unsettled) return lock;
+  lock.unlock();
+  queue->finish();
+  lock.lock();
+  ledger->settle(*account, *queue);
+  return lock;
+}
+
+std::unique_lock<std::mutex> StreamState::order(std::span<const BufferRange> buffers,
+                                                std::span<const ir::MemoryUse> uses, Step step) {
+  std::unique_lock lock = begin_work();
+  bool matters = step.report != nullptr;
   for (const BufferRange& buffer : buffers) {
     order_use(buffer.allocation->block, queue);
     buffer.allocation->was_used = true;
+    matters |= !buffer.allocation->poison->is_certainly_sound();
   }
+  if (!matters) return lock;
+  const auto steps = std::make_shared<std::vector<Step>>();
+  steps->push_back(with_touches(std::move(step), buffers, uses));
+  ledger->enter(account, steps);
   return lock;
 }
 
 void StreamState::launch(const Kernel& kernel, const Count& count, Arguments arguments,
                          std::span<const Footprint> footprints) {
+  const Kernel::Traced& traced = kernel.traced();
   if (const auto& on_device = count.on_device()) arguments.buffers.push_back(on_device->range());
-  for (const BufferRange& buffer : arguments.buffers) accept(buffer, kernel.code().name);
-  arguments.buffers.push_back(error_word_.range());
+  for (const BufferRange& buffer : arguments.buffers) accept(buffer, traced.code.name);
+  if (!next_report_) next_report_ = ledger->reports->lend();
+  const std::shared_ptr<Report> report = traced.prints ? ledger->reports->lend_with_log(queue) : next_report_;
+  arguments.buffers.push_back(report->words.range());
+  const auto buffers = std::span(arguments.buffers).first(arguments.buffers.size() - 1);
 
-  if (recording != nullptr) {
-    plan_launch(recording->work, shared, kernel, count, arguments, footprints);
-    for (const Param& scalar : arguments.scalars) find_or_append(recording->params, scalar);
-    ++recording->launches;
-    return;
-  }
+  // Every dispatch is compiled before the first runs, so a launch that is refused has written nothing.
+  PlannedLaunch& planned = recording != nullptr ? recording->work : planned_;
   planned_.dispatches.clear();
   planned_.param_uses.clear();
-  planned_.error_word_uses.clear();
-  // Every dispatch is compiled before the first runs, so a launch that is refused has written nothing.
-  plan_launch(planned_, shared, kernel, count, arguments, footprints);
-  report_failures_of(planned_);
-  const auto in_order = order(arguments.buffers);
-  for (const backend::Dispatch& dispatch : planned_.dispatches) queue->launch(dispatch);
-  ++shared.launches;
-}
-
-void StreamState::report_failures_of(PlannedLaunch& planned) {
-  for (const ErrorWordUse& use : planned.error_word_uses) {
-    planned.dispatches[use.dispatch].buffers[use.position] = error_word_.range().allocation->address(0);
-    may_have_failed_ = true;
+  const std::size_t first = planned.dispatches.size();
+  const bool tells =
+      plan_launch(planned, shared, kernel, count, arguments, footprints) || shared.properties.finds_faults;
+  if (shared.properties.finds_faults) {
+    for (backend::Dispatch& dispatch : std::span(planned.dispatches).subspan(first)) dispatch.fault = report->fault;
   }
+  const Step step = {.report = tells ? report : nullptr};
+  if (recording != nullptr) {
+    recording->steps.push_back(with_touches(step, buffers, traced.uses));
+    for (const Param& scalar : arguments.scalars) find_or_append(recording->params, scalar);
+    return;
+  }
+  if (step.report == next_report_) next_report_ = nullptr;
+  const auto in_order = order(buffers, traced.uses, step);
+  profiled(*this, Activity::Kernel, traced.code.name, count.capacity(), [&] {
+    for (const backend::Dispatch& dispatch : planned.dispatches) queue->launch(dispatch);
+  });
+  ++shared.launches;
 }
 
 void StreamState::require_running(std::string_view caller) const {
   if (recording != nullptr) throw ArgumentError(concat(caller, ": a plan records only launches and copies"));
 }
 
-void StreamState::clear_error_word() {
-  const std::uint32_t zero = 0;
-  queue->upload(error_word_.range().allocation->address(0), std::as_bytes(std::span(&zero, 1)));
-}
-
 void StreamState::raise_failure() {
-  if (!std::exchange(may_have_failed_, false)) return;
-  std::uint32_t code = 0;
-  queue->download(error_word_.range().allocation->address(0), std::as_writable_bytes(std::span(&code, 1)));
-  if (code == 0) return;
-  clear_error_word();
-  throw ExecutionError(shared.message_of(code));
+  const std::scoped_lock lock(shared.submitting);
+  ledger->settle(*account, *queue);
+  if (const Cause cause = std::exchange(account->failure, nullptr)) throw ExecutionError(*cause);
 }
 
 }  // namespace treadle

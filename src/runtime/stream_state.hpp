@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/launch_planner.hpp"
+#include "runtime/ledger.hpp"
 #include "treadle/runtime/stream.hpp"
 
 namespace treadle {
@@ -8,10 +9,13 @@ namespace treadle {
 /// What a stream was given while a Plan was made.
 struct Recording {
   PlannedLaunch work;
+  std::vector<Step> steps;
   std::vector<std::shared_ptr<Allocation>> allocations;
   std::vector<Param> params;
-  std::uint64_t launches = 0;
 };
+
+inline constexpr ir::MemoryUse reading = {.read = true};
+inline constexpr ir::MemoryUse writing = {.written = true};
 
 class StreamState {
  public:
@@ -23,33 +27,34 @@ class StreamState {
   /// Checks that the buffer is of this device. A recording also keeps it.
   void accept(const BufferRange& buffer, std::string_view caller) const;
 
-  /// Orders the queue after other streams' work on the buffers. Work that is queued without waiting for it must be
-  /// queued before the lock is released.
-  std::unique_lock<std::mutex> order(std::span<const BufferRange> buffers) const;
+  /// Orders the queue after other streams' work on the buffers, and enters the step in the ledger if it matters there.
+  /// Buffers past the end of `uses` are read. Work that is queued without waiting for it must be queued before the lock
+  /// is released.
+  std::unique_lock<std::mutex> order(std::span<const BufferRange> buffers, std::span<const ir::MemoryUse> uses,
+                                     Step step = {});
+  /// Takes the same lock, after a wait if the stream has too much in the ledger.
+  std::unique_lock<std::mutex> begin_work();
 
   /// `arguments` are those of the kernel's code, with a footprint for each buffer.
   void launch(const Kernel& kernel, const Count& count, Arguments arguments, std::span<const Footprint> footprints);
 
-  /// Points the dispatches at this stream's error word, which the next read or wait then looks at.
-  void report_failures_of(PlannedLaunch& planned);
-
   /// Throws ArgumentError if the stream is recording.
   void require_running(std::string_view caller) const;
 
-  /// Throws what a kernel has reported since the last call, if any could have.
+  /// Once the queue has finished: throws the first failure since the last call.
   void raise_failure();
 
   const Device device;
   DeviceState& shared;
   const std::shared_ptr<backend::Queue> queue;
+  const std::shared_ptr<Ledger> ledger;
+  const std::shared_ptr<Account> account = std::make_shared<Account>();
+  const std::uint64_t number = ++shared.streams;
   Recording* recording = nullptr;
 
  private:
-  void clear_error_word();
-
-  const Buffer<std::uint32_t> error_word_;
-  PlannedLaunch planned_;  ///< Kept between launches for its capacity.
-  bool may_have_failed_ = false;
+  std::shared_ptr<Report> next_report_;  ///< Kept until a launch that can fail takes it. A recording shares one.
+  PlannedLaunch planned_;                ///< Kept between launches for its capacity.
 };
 
 }  // namespace treadle

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <set>
 
@@ -112,6 +113,44 @@ TEST_P(Atomics, MoveRuns) {
   stream.launch(kernel, 251, buffer);
   for (std::uint32_t& item : items) ++item;
   EXPECT_TRUE(support::same_items(stream.download(buffer), items));
+}
+
+template <class T>
+void expect_float_atomics(td::Stream& stream, bool shared) {
+  const auto update = [](const td::InOut<T>& cells) {
+    const td::Value<T> own = td::cast<T>(td::local_index()) - 40;
+    cells.atomic_add(0, own / 4);
+    cells.atomic_subtract(1, own);
+    cells.atomic_min(2, own);
+    cells.atomic_max(3, own);
+    cells.atomic_max(4, td::select(own == 7, NAN, own));
+    cells.atomic_compare_exchange(5, 1, 2.5);
+    cells.atomic_exchange(6, -8);
+  };
+  const td::Kernel kernel("float_atomics", {64}, [&](const td::InOut<T>& cells, const td::InOut<T>& only_added) {
+    only_added.atomic_add(0, 0.5);
+    if (!shared) return update(cells);
+    const td::Shared<T> own(7);
+    own.store(td::local_index(), 1);
+    td::barrier();
+    update(own);
+    td::barrier();
+    cells.store(td::local_index(), own[td::local_index()]);
+  });
+  const td::Buffer<T> cells = stream.upload(std::vector<T>(7, 1));
+  const td::Buffer<T> sum = stream.upload(std::vector<T>{1});
+  stream.launch(kernel, 64, cells, sum);
+  std::vector<T> found = stream.download(cells);
+  EXPECT_TRUE(std::isnan(std::exchange(found[4], 0)));
+  EXPECT_EQ(found, (std::vector<T>{-135, 545, -40, 23, 0, 2.5, -8}));
+  EXPECT_EQ(stream.download(sum)[0], 33);
+}
+
+TEST_P(Atomics, WorkOnFloats) {
+  for (const bool shared : {false, true}) {
+    expect_float_atomics<float>(stream, shared);
+    if (target.has_atomics64) expect_float_atomics<double>(stream, shared);
+  }
 }
 
 }  // namespace

@@ -151,6 +151,23 @@ TEST_P(Control, EachThreadKnowsWhereItStands) {
   EXPECT_TRUE(agree(rows, [](std::uint32_t i) -> Words { return {100, i / 24, 24, i % 24}; }));
 }
 
+TEST_P(Control, ASwitchRunsOneCaseAndLogicStopsEarly) {
+  const auto rows = run(stream, 24, 8, [](const Word& i, const Emit& emit) {
+    td::Var<std::uint32_t> key(i % 6);
+    td::Var<std::uint32_t> visits(0);
+    td::switch_(key, {{0, [&] { key = 1; }}, {{1, 3}, [&] { key <<= 4; }}, {4, [&] { key /= 2; }}}, [&] { key %= 2; });
+    const auto visit = [&] { return visits += 1, i % 3 == 0; };
+    emit(key);
+    emit(td::and_(i % 2 == 0, visit));
+    emit(td::or_(i < 5, visit));
+    emit(visits);
+  });
+  EXPECT_TRUE(agree(rows, [](std::uint32_t i) -> Words {
+    const Words keys = {1, 16, 0, 48, 2, 1};
+    return {keys[i % 6], i % 6 == 0 ? 1U : 0U, i < 5 || i % 3 == 0 ? 1U : 0U, (i + 1) % 2 + (i < 5 ? 0 : 1)};
+  }));
+}
+
 TEST_P(Control, AFailedCheckIsThrownOnceAndTheThreadGoesOn) {
   const td::Kernel kernel("checked", [](const td::Out<std::uint32_t>& out, const Word& limit) {
     td::check(td::local_index() < limit, "too far");
@@ -161,6 +178,7 @@ TEST_P(Control, AFailedCheckIsThrownOnceAndTheThreadGoesOn) {
   EXPECT_NO_THROW(stream.synchronize());
   stream.launch(kernel, 256, out, 255);
   EXPECT_TRUE(support::throws<td::ExecutionError>("checked: too far", [&] { stream.download(out); }));
+  stream.clear_poison(out);
   EXPECT_EQ(stream.download(out), Words(256, 255));
 }
 

@@ -29,6 +29,8 @@ TEST(KernelErrors, NameTheTypesThatDoNotFit) {
   expect_refused("is not defined for f32", [] { td::cast<float>(1) % 2; });
   expect_refused("differ in width", [] { td::bitcast<double>(thread()); });
   expect_refused("has no lane 2", [] { td::Vector<float>{1, 2}[2]; });
+  expect_refused("'xq' is not made of the letters", [] { td::Vector<float>{1, 2}.swizzle("xq"); });
+  expect_refused("has no lane 2", [] { td::Vector<float>{1, 2}.swizzle("z"); });
   expect_refused("vectors of 2 and 1 lanes", [] { td::dot(td::Vector<float>{1, 2}, td::Vector<float>{1}); });
 }
 
@@ -36,13 +38,15 @@ TEST(KernelErrors, NameMisusedMemory) {
   expect_refused("the index is f32", [] { td::Local<float>(4)[td::cast<float>(1)]; });
   expect_refused("a run is 1, 2, 4, 8 or 16 items, not 3", [] { td::Local<float>(4).load_run(0, 3); });
   expect_refused("items, not 0", [] { const td::Shared<float> empty(0); });
-  expect_refused("needs 32- or 64-bit integers, not f32", [] { td::Shared<float>(4).atomic_add(0, 1); });
+  expect_refused("needs 32- or 64-bit integers, not f32", [] { td::Shared<float>(4).atomic_or(0, 1); });
+  expect_refused("needs 32- or 64-bit numbers, not f16", [] { td::Shared<td::Half>(4).atomic_add(0, 1); });
   expect_refused("needs a buffer or workgroup memory", [] { td::Local<int>(4).atomic_add(0, 1); });
   expect_refused("before it was allocated", [] { td::Buffer<float>()[0]; });
 }
 
 TEST(KernelErrors, NameMisusedControlFlow) {
   expect_refused("break_() is not inside a loop", [] { td::break_(); });
+  expect_refused("the label 2 comes twice", [] { td::switch_(thread(), {{2, [] {}}, {{1, 2}, [] {}}}); });
   expect_refused("it must be positive", [] { td::for_({0, 4, 0}, [](const Word&) {}); });
   expect_refused("counts in 32- or 64-bit integers", [] { td::for_(0, td::cast<float>(4), [](const auto&) {}); });
   const auto interrupted = [] { return std::pair{td::if_(diverges(), [] {}), thread()}.first; };

@@ -19,11 +19,12 @@ inline Exact wrapped(Wide value, td::DType type) {
 }
 
 inline Exact rounded(Exact value, td::DType type) {
-  if (type != td::DType::F16) return type == td::DType::F32 ? static_cast<float>(value) : static_cast<double>(value);
+  if (td::size_of(type) > 2) return type == td::DType::F32 ? static_cast<float>(value) : static_cast<double>(value);
   if (!std::isfinite(value) || value == 0) return value;
-  const Exact unit = std::ldexp(1.0L, std::max(std::ilogb(value), -14) - 10);
+  const bool brain = type == td::DType::BF16;
+  const Exact unit = std::ldexp(1.0L, std::max(std::ilogb(value), brain ? -126 : -14) - (brain ? 7 : 10));
   const Exact nearest = std::nearbyint(value / unit) * unit;
-  return std::abs(nearest) > 65504 ? nearest * INFINITY : nearest;
+  return std::abs(nearest) >= (brain ? 0x1p128L : 65536) ? nearest * INFINITY : nearest;
 }
 
 /// Whether a real GPU's WebGPU driver may take the number for 0.
@@ -38,6 +39,7 @@ inline bool identical(Exact a, Exact b) {
 
 inline td::Scalar scalar_of(Exact value, td::DType type) {
   if (type == td::DType::F16) return td::Half(static_cast<double>(value));
+  if (type == td::DType::BF16) return td::BFloat16(value);
   if (type == td::DType::F32) return static_cast<float>(value);
   if (type == td::DType::F64) return static_cast<double>(value);
   return {type, static_cast<std::uint64_t>(static_cast<Wide>(value)) & (~0ULL >> (64 - td::bits_of(type)))};
@@ -45,6 +47,7 @@ inline td::Scalar scalar_of(Exact value, td::DType type) {
 
 inline Exact from_word(std::uint64_t word, td::DType type) {
   if (type == td::DType::F16) return static_cast<float>(std::bit_cast<td::Half>(static_cast<std::uint16_t>(word)));
+  if (type == td::DType::BF16) return std::bit_cast<float>(static_cast<std::uint32_t>(word << 16));
   if (type == td::DType::F32) return std::bit_cast<float>(static_cast<std::uint32_t>(word));
   if (type == td::DType::F64) return std::bit_cast<double>(word);
   return wrapped(word, td::is_signed(type) ? td::DType::I64 : td::DType::U64);

@@ -149,7 +149,8 @@ void expect_floats(td::Stream& stream, td::DType type, const std::vector<Exact>&
     // WebGPU leaves the sign of a computed zero open, and allows a few ULP in these two.
     if (name != "a / b" && name != "sqrt(a)") return actual == expected;
     const Exact size = std::abs(expected);
-    const Exact slack = type == F16 ? std::max(size, 0x1p-14L) * 0x1p-10 : std::ldexp(size, type == F32 ? -21 : -50);
+    const Exact slack = type == F16 ? std::max(size, 0x1p-14L) * 0x1p-10
+                                    : std::ldexp(size, std::map{std::pair(BF16, -7), {F32, -21}, {F64, -50}}.at(type));
     return std::isfinite(expected) && std::abs(actual - expected) <= slack;
   };
   expect_operators(stream, type, float_operators(), constants, agree);
@@ -168,6 +169,7 @@ TEST_P(Operators, GiveTheSameOnIntegerConstants) {
 
 TEST_P(Operators, FollowIeeeOnFloats) {
   expect_floats(stream, F16);
+  expect_floats(stream, BF16);
   expect_floats(stream, F32);
   if (target.has_f64) return expect_floats(stream, F64);
   EXPECT_TRUE(support::throws<td::UnsupportedError>("f64 (at ", [&] { expect_floats(stream, F64); }));
@@ -206,7 +208,7 @@ Exact converted(Exact value, td::DType from, td::DType to) {
 }
 
 TEST_P(Operators, CastsWrapRoundAndSaturateBetweenAllTypes) {
-  std::vector<td::DType> types = {Bool, I8, U8, I16, U16, I32, U32, I64, U64, F16, F32};
+  std::vector<td::DType> types = {Bool, I8, U8, I16, U16, I32, U32, I64, U64, F16, BF16, F32};
   if (target.has_f64) types.push_back(F64);
   for (const td::DType from : types) {
     const std::vector<Exact> values = numbers::edge_values(from);

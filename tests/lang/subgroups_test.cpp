@@ -80,5 +80,42 @@ TEST(SubgroupSizes, AllWorkOnTheInterpreter) {
   }
 }
 
+TEST_P(Subgroups, ElectShuffleByDistanceAndCombineByEachOperation) {
+  const std::uint32_t size = target.subgroup_size;
+  const auto item = [](const auto& i) { return i * i % 23 + 1; };
+  const auto rows = run(stream, 128, 128, [&](const Word& i, const Emit& emit) {
+    const Word x = item(i);
+    for (const td::Value<>& value : td::Tuple{
+             td::subgroup_elect(), td::subgroup_broadcast(i, 0), td::subgroup_shuffle_xor(i, 1),
+             td::subgroup_shuffle_up(i, 2), td::subgroup_shuffle_down(i, 2),
+             td::subgroup_ballot(x > 9).contains(td::subgroup_size() - 1), td::subgroup_exclusive_sum(x),
+             td::subgroup_inclusive_product(x), td::subgroup_exclusive_min(x), td::subgroup_max(td::cast<float>(x)),
+             td::subgroup_exclusive_bit_and(x), td::subgroup_inclusive_bit_or(x), td::subgroup_bit_xor(x)}) {
+      emit(value);
+    }
+  });
+  EXPECT_TRUE(agree(rows, [&](std::uint32_t i) -> Words {
+    const std::uint32_t lane = i % size;
+    const std::uint32_t first = i - lane;
+    const auto fold = [&](std::uint32_t lanes, std::uint32_t result, const auto& combine) {
+      for (std::uint32_t k = 0; k < lanes; ++k) result = combine(result, item(first + k));
+      return result;
+    };
+    return {lane == 0 ? 1U : 0U,
+            first,
+            first + (lane ^ 1) % size,
+            lane >= 2 ? i - 2 : i,
+            lane + 2 < size ? i + 2 : i,
+            item(first + size - 1) > 9 ? 1U : 0U,
+            fold(lane, 0, std::plus<>()),
+            fold(lane + 1, 1, std::multiplies<>()),
+            fold(lane, ~0U, std::ranges::min),
+            fold(size, 0, std::ranges::max),
+            fold(lane, ~0U, std::bit_and<>()),
+            fold(lane + 1, 0, std::bit_or<>()),
+            fold(size, 0, std::bit_xor<>())};
+  }));
+}
+
 }  // namespace
 }  // namespace subgroups_test

@@ -185,5 +185,75 @@ TEST(Verifier, RefusesDamagedCode) {
   EXPECT_TRUE(refuses("not in scope", [](td::ir::Node& add) { add.operands[0] = add.operands[1] + 1; }));
 }
 
+TEST(LoopInvariants, LeaveAsManyLoopsAsTheyCanButNoBranch) {
+  const auto code = lowered([](Reads in, Writes out) {
+    const Word x = in[0];
+    td::for_(0, x, [&](const Word& row) {
+      td::for_(0, x, [&](const Word& column) {
+        out.store(column, (x * x) ^ (row - x));
+        td::if_(column == row, [&] { out.store(0, x / 3); });
+      });
+    });
+  });
+  std::vector<td::ir::Op> order;
+  for (const td::ir::Node& node : code.nodes) {
+    if (std::ranges::count(std::array{Multiply, For, Subtract, Xor, If, Divide}, node.op) != 0)
+      order.push_back(node.op);
+  }
+  EXPECT_EQ(order, (std::vector{Multiply, For, Subtract, Xor, For, If, Divide}));
+}
+
+/// Passes the items through an array of u32 and then one of f32, each time reversed.
+void reverse_twice(Reads in, Writes out, std::uint64_t items, const td::Body& between) {
+  const td::Shared<std::uint32_t> first(items);
+  const td::Shared<float> second(items);
+  first.store(td::local_index(), in[td::local_index()]);
+  td::barrier();
+  const Word passed = first[255 - td::local_index()];
+  between();
+  second.store(td::local_index(), td::cast<float>(passed));
+  td::barrier();
+  out.store(td::local_index(), td::cast<std::uint32_t>(second[255 - td::local_index()]));
+}
+
+TEST(SharedMemory, IsReusedOnlyAcrossABarrierThatAlwaysRuns) {
+  const auto bytes = [](const std::function<void(Reads, Writes)>& body) {
+    return td::ir::bytes_in(lowered(body, {.dialect = td::Dialect::Cuda}), td::ir::Space::Shared);
+  };
+  const td::Body meet = [] { td::barrier(); };
+  EXPECT_EQ(bytes([&](Reads in, Writes out) { reverse_twice(in, out, 256, meet); }), 1024);
+  EXPECT_EQ(bytes([&](Reads in, Writes out) { reverse_twice(in, out, 256, [] {}); }), 2048);
+  EXPECT_EQ(bytes([&](Reads in, Writes out) { reverse_twice(in, out, 256, [&] { td::if_(in[0] == 1, meet); }); }),
+            2048);
+  EXPECT_EQ(
+      bytes([&](Reads in, Writes out) { td::for_(0, in[0], [&](const Word&) { reverse_twice(in, out, 256, meet); }); }),
+      2048);
+}
+
+DEVICE_SUITE(SharedReuse);
+
+TEST_P(SharedReuse, LetsTwoArraysEachTakeAllOfTheMemory) {
+  const td::Kernel kernel(
+      "twice", [&](Reads in, Writes out) { reverse_twice(in, out, target.shared_bytes / 4, [] { td::barrier(); }); });
+  std::vector<std::uint32_t> items = support::random_items<std::uint32_t>(256);
+  for (std::uint32_t& item : items) item >>= 8;
+  const td::Buffer<std::uint32_t> out(device, 256);
+  stream.launch(kernel, {stream.upload(std::vector{256U}), 256}, stream.upload(items), out);
+  EXPECT_EQ(stream.download(out), items);
+}
+
+TEST(Passes, ShowTheCodeAfterEach) {
+  std::vector<std::pair<std::string, std::string>> dumps;
+  td::Stream stream(td::Device("cpu", {.on_pass = [&](std::string_view pass, const td::ir::Function& code) {
+                                 dumps.emplace_back(pass, td::ir::to_text(code));
+                               }}));
+  stream.launch(td::Kernel("folds", {1}, [](Writes out) { out.store(0, Word(6) * 7); }), 1,
+                td::Buffer<std::uint32_t>(stream.device(), 1));
+  ASSERT_GT(dumps.size(), 20);
+  EXPECT_EQ(dumps.front().first, "tracing");
+  EXPECT_EQ(dumps.front().second.find("42"), std::string::npos);
+  EXPECT_NE(dumps.back().second.find("42"), std::string::npos);
+}
+
 }  // namespace
 }  // namespace optimisation_test

@@ -53,6 +53,7 @@ TEST_P(Gather, ReportsAnIndexOutOfRange) {
     td::scatter(stream, items, stream.upload(std::vector{bad, bad}), found);
     EXPECT_TRUE(
         support::throws<td::ExecutionError>("scatter: an index is out of range", [&] { stream.synchronize(); }));
+    stream.clear_poison(found);
     EXPECT_EQ(stream.download(found), (std::vector<std::int16_t>{6, 0}));
   }
 }

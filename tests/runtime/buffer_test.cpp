@@ -91,10 +91,9 @@ TEST_P(Buffers, WrongSlicesAndTransfersAreRefused) {
 
 TEST_P(Buffers, OfAnotherDeviceAreRefused) {
   const td::Buffer<std::uint32_t> foreign(td::Device("interpreter", {}), 4);
-  const td::Buffer<std::uint32_t> own(device, 4);
   const std::string words = "a buffer belongs to interpreter:0";
   EXPECT_TRUE(throws<td::ArgumentError>(words, [&] { stream.download(foreign); }));
-  EXPECT_TRUE(throws<td::ArgumentError>(words, [&] { stream.copy(own, foreign); }));
+  EXPECT_TRUE(throws<td::ArgumentError>(words, [&] { stream.copy(foreign.slice(2), foreign.slice(0, 2)); }));
   EXPECT_TRUE(throws<td::ArgumentError>(words, [&] { stream.launch(add(), 4, foreign, 1); }));
 }
 

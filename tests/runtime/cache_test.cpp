@@ -1,7 +1,9 @@
 #include <filesystem>
 #include <fstream>
+#include <future>
 
 #include "base/system.hpp"
+#include "runtime/disk_cache.hpp"
 #include "runtime/sample_kernels.hpp"
 
 namespace cache_test {
@@ -68,6 +70,42 @@ TEST_P(KernelCache, ACallThatDoesNotListItsBufferIsRefused) {
   const td::Buffer<std::uint32_t> out(device, 1);
   EXPECT_TRUE(support::throws<td::KernelError>(
       "does not list", [&] { td::KernelCall("forgetful").launch(stream, 1, {1}, [&] { out.store(0, 1); }); }));
+}
+
+TEST(DiskCache, DropsWhatWasUsedLongestAgoAndNoFileOfTheUsers) {
+  const td::system::TemporaryFolder folder;
+  const fs::path own = folder.path() / td::Digest().hex();
+  td::system::write_file(own, std::string(20000, 'x'));
+  const td::DiskCache cache(folder.path(), 10000);
+  const auto key = [](unsigned k) { return td::Digest().add(k); };
+  for (unsigned k = 0; k < 40; ++k) {
+    cache.keep(key(k), std::string(900, 'y'));
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder.path())) {
+      fs::last_write_time(entry, entry.last_write_time() - std::chrono::seconds(1));
+    }
+    EXPECT_TRUE(cache.find(key(0)));
+    std::uint64_t bytes = 0;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder.path())) bytes += entry.file_size();
+    EXPECT_LE(bytes - fs::file_size(own), 10000);
+  }
+  EXPECT_TRUE(cache.find(key(39)));
+  EXPECT_FALSE(cache.find(key(1)));
+}
+
+TEST(DiskCache, ServesEightProcessesThatStartOnItCold) {
+  const td::system::TemporaryFolder folder;
+  const auto run_example = [&] {
+    return td::system::run_process({"env", "TREADLE_DEVICE=cpu", "TREADLE_CACHE_DIR=" + folder.path().string(),
+                                    fs::read_symlink("/proc/self/exe").replace_filename("example_axpy")});
+  };
+  std::vector<std::future<td::system::ProcessResult>> runs(8);
+  for (auto& run : runs) run = std::async(std::launch::async, run_example);
+  for (auto& run : runs) {
+    const td::system::ProcessResult result = run.get();
+    EXPECT_TRUE(result.succeeded) << result.output;
+    EXPECT_EQ(result.output, run_example().output);
+  }
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder.path())) EXPECT_TRUE(entry.is_regular_file());
 }
 
 TEST(KernelCallChecker, FindsAHostValueThatIsNotListed) {

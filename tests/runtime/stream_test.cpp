@@ -154,6 +154,7 @@ void expect_counted_launch(td::Stream& stream, Counter count, std::size_t capaci
   stream.launch(add(), td::Count(stream.upload(std::vector{count}), capacity), items, 1);
   if (count > capacity) {
     EXPECT_TRUE(throws<td::ExecutionError>("clamped", [&] { stream.synchronize(); }));
+    stream.clear_poison(items);
   }
   std::fill_n(expected.begin(), std::min<std::uint64_t>(count, capacity), 1);
   EXPECT_TRUE(same_items(stream.download(items), expected)) << count << " of " << capacity;

@@ -13,6 +13,10 @@ std::vector<std::string>& device_names() {
 
 td::Device open_device(const std::string& name, td::DeviceOptions options) {
   options.standard_limits = name == "webgpu_standard";
+  if (name == "interpreter_checking") {
+    options.checking = true;
+    return {"interpreter", options};
+  }
   record_kernels(name, options);
   return {options.standard_limits ? "webgpu" : name, options};
 }

@@ -12,7 +12,8 @@ namespace td = treadle;
 
 namespace support {
 
-/// Each is a device's name, or "webgpu_standard": WebGPU held to the standard's default limits.
+/// Each is a device's name, "webgpu_standard" for WebGPU held to the standard's default limits, or
+/// "interpreter_checking".
 std::vector<std::string>& device_names();
 
 /// Opens a test device anew, with these options beside its own.

@@ -25,6 +25,7 @@ void keep_source(const td::ir::Function& lowered, const std::string& source, con
 
 void record_cuda(const td::ir::Function& kernel, td::Target target, const td::Variant& variant) {
   target.dialect = td::Dialect::Cuda;
+  target.has_tensor_cores = true;
   const td::ir::Function lowered = td::lower(kernel, target, variant);
   keep_source(lowered, td::generate_source(lowered, target.dialect), ".cu");
 }

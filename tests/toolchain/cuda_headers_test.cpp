@@ -63,6 +63,7 @@ TEST(CudaHeaders, GiveEachConstantTheSameValue) {
   EXPECT_EQ(CUDA_SUCCESS, 0);
   EXPECT_EQ(NVRTC_SUCCESS, 0);
   EXPECT_EQ(cuda::out_of_memory, CUDA_ERROR_OUT_OF_MEMORY);
+  EXPECT_EQ(cuda::not_ready, CUDA_ERROR_NOT_READY);
   EXPECT_EQ(cuda::stream_non_blocking, CU_STREAM_NON_BLOCKING);
   EXPECT_EQ(cuda::max_dynamic_shared_bytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
   EXPECT_EQ(cuda::event_without_timing, CU_EVENT_DISABLE_TIMING);

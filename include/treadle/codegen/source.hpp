@@ -6,8 +6,11 @@
 
 namespace treadle {
 
+/// Whether comments say which of the user's lines each statement comes from.
+enum class SourceLines : std::uint8_t { Omit, Comment };
+
 /// The source text of a function that lower() made for `dialect`.
-std::string generate_source(const ir::Function& lowered, Dialect dialect);
+std::string generate_source(const ir::Function& lowered, Dialect dialect, SourceLines lines = SourceLines::Omit);
 
 /// The kernel's symbol in that text: the letters and digits of its name, behind a prefix.
 std::string entry_point(const ir::Function& function);

@@ -2,13 +2,14 @@
 
 #include <bit>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <type_traits>
 
 namespace treadle {
 
 /// The type of a value or of a buffer's items.
-enum class DType : std::uint8_t { Bool, I8, U8, I16, U16, I32, U32, I64, U64, F16, F32, F64, Index };
+enum class DType : std::uint8_t { Bool, I8, U8, I16, U16, I32, U32, I64, U64, F16, BF16, F32, F64, Index };
 
 /// A position or a count in a kernel: unsigned, and 32 bits wide when every size in the launch is under 2^31,
 /// otherwise 64. No buffer holds it. On the host it is a std::uint64_t.
@@ -27,7 +28,17 @@ struct Half {
   explicit operator float() const;
 };
 
-constexpr bool is_float(DType type) { return type == DType::F16 || type == DType::F32 || type == DType::F64; }
+/// A bfloat16 on the host: the upper half of an f32.
+struct BFloat16 {
+  std::uint16_t bits = 0;
+
+  BFloat16() = default;
+  /// Rounds to nearest, ties to even.
+  explicit BFloat16(long double value);
+  explicit operator float() const { return std::bit_cast<float>(std::uint32_t{bits} << 16); }
+};
+
+constexpr bool is_float(DType type) { return type >= DType::F16 && type <= DType::F64; }
 constexpr bool is_integer(DType type) { return type != DType::Bool && !is_float(type); }
 /// Whether `type` is a signed integer.
 constexpr bool is_signed(DType type) {
@@ -39,7 +50,7 @@ constexpr bool is_unsigned(DType type) { return is_integer(type) && !is_signed(t
 constexpr unsigned size_of(DType type) {
   using enum DType;
   if (type == Bool || type == I8 || type == U8) return 1;
-  if (type == I16 || type == U16 || type == F16) return 2;
+  if (type == I16 || type == U16 || type == F16 || type == BF16) return 2;
   return type == I32 || type == U32 || type == F32 ? 4 : 8;
 }
 constexpr unsigned bits_of(DType type) { return type == DType::Bool ? 1 : 8 * size_of(type); }
@@ -52,6 +63,7 @@ constexpr DType bits_type(DType type) { return integer_type(size_of(type), false
 
 /// "f32", "u8", "bool", ...
 std::string_view name_of(DType type);
+std::optional<DType> dtype_named(std::string_view name);
 
 /// The DType of a C++ type.
 template <class T>
@@ -62,16 +74,18 @@ constexpr DType dtype_of = [] {
     return DType::Index;
   } else if constexpr (std::is_same_v<T, Half>) {
     return DType::F16;
+  } else if constexpr (std::is_same_v<T, BFloat16>) {
+    return DType::BF16;
   } else if constexpr (std::is_same_v<T, float> || std::is_same_v<T, double>) {
     return sizeof(T) == 4 ? DType::F32 : DType::F64;
   } else {
-    static_assert(std::is_integral_v<T>, "kernels work on bool, integers, Half, float, double and Index");
+    static_assert(std::is_integral_v<T>, "kernels work on bool, integers, Half, BFloat16, float, double and Index");
     return integer_type(sizeof(T), std::is_signed_v<T>);
   }
 }();
 
 /// A C++ type that holds one number.
 template <class T>
-concept Number = std::is_arithmetic_v<T> || std::is_same_v<T, Half>;
+concept Number = std::is_arithmetic_v<T> || std::is_same_v<T, Half> || std::is_same_v<T, BFloat16>;
 
 }  // namespace treadle

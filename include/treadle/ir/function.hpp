@@ -3,13 +3,14 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
-#include <source_location>
 #include <string>
 #include <vector>
 
 #include "treadle/base/digest.hpp"
+#include "treadle/base/where.hpp"
 #include "treadle/ir/op.hpp"
 #include "treadle/ir/scalar.hpp"
 
@@ -27,7 +28,7 @@ struct Node {
   std::uint64_t immediate = 0;
   std::vector<Id> operands{};
   std::vector<Block> blocks{};
-  std::source_location where{};
+  Where where{};
 };
 
 enum class Space : std::uint8_t {
@@ -54,6 +55,7 @@ enum class Origin : std::uint8_t {
   BufferSize,      ///< Of buffer `argument`, in items.
   BufferStart,     ///< The position of that buffer's item 0 in its first binding, modulo 2^64.
   Extent,          ///< The launch's count, or its capacity.
+  GridSide,        ///< The same along axis `argument`.
   FirstWorkgroup,  ///< The dispatch's range of the launch's workgroups.
   EndWorkgroup,
   Zero,
@@ -68,15 +70,42 @@ struct Parameter {
   bool operator==(const Parameter&) const = default;
 };
 
+/// One argument that a launch gives. It takes the kernel's next buffer or its next scalar; a tensor takes a buffer and
+/// then, as scalars, an Index offset and an Index size and an i64 stride for each axis.
+struct Argument {
+  enum class Kind : std::uint8_t { Scalar, Buffer, Tensor };
+
+  Kind kind = Kind::Scalar;
+  DType type = DType::U32;
+  std::uint32_t rank = 0;  ///< Of a tensor.
+  std::string record{};    ///< For a buffer of structs, their C++ name. `type` is then that of their pieces.
+
+  std::vector<DType> scalar_types() const;
+};
+
+/// Along x, y and z.
+using Sides = std::array<std::uint64_t, 3>;
+
 /// What a function has apart from its code.
 struct Declarations {
   std::string name;
   std::uint32_t workgroup_size = 1;
   std::uint64_t workgroup_items = 1;  ///< How many of the launch's items one workgroup covers.
   std::uint32_t residents = 0;        ///< See Workgroup::residents.
+  std::uint32_t workgroup_rows = 1;   ///< Its threads along y and z. The rest lie along x.
+  std::uint32_t workgroup_layers = 1;
+  std::vector<Argument> signature{};
   std::vector<Memory> memories{};
   std::vector<Parameter> parameters{};
   std::vector<std::string> messages{};
+
+  Sides workgroup_shape() const {
+    return {workgroup_size / (workgroup_rows * workgroup_layers), workgroup_rows, workgroup_layers};
+  }
+  /// How much of a launch's grid one workgroup covers.
+  Sides workgroup_cover() const {
+    return {workgroup_items / (std::uint64_t{workgroup_rows} * workgroup_layers), workgroup_rows, workgroup_layers};
+  }
 };
 
 /// A kernel, or a function with inputs and results that is inlined into one.
@@ -139,6 +168,9 @@ std::uint32_t error_code(const std::string& message);
 
 /// A listing for people to read.
 std::string to_text(const Function& function);
+std::string_view name_of(Space space);
+std::string_view name_of(Origin origin);
+using treadle::name_of;
 
 /// Checks every rule of form, type and scope. Throws KernelError with the line of the first node that breaks one.
 void verify(const Function& function);

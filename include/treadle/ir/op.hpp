@@ -16,7 +16,8 @@ enum class Op : std::uint8_t {
   WorkgroupSize,
   WorkgroupIndex,
   GlobalIndex,
-  Extent,  ///< The number of items that the launch covers.
+  Extent,    ///< The number of items that the launch covers.
+  GridSide,  ///< The launch's side along axis `immediate`.
   SubgroupSize,
   SubgroupLane,
   DispatchIndex,  ///< The workgroup's number in one dispatch of a launch. Made by lowering.
@@ -38,6 +39,8 @@ enum class Op : std::uint8_t {
   Opaque,
   Cast,
   Bitcast,
+  HalfToFloat,  ///< From the bits in a u32, and the next one back. Made by lowering.
+  FloatToHalf,
   Add,
   Subtract,
   Multiply,
@@ -77,6 +80,11 @@ enum class Op : std::uint8_t {
   // Accesses to memory `immediate`: (index, values...)
   Load,
   Store,
+  MatrixLoad,  ///< (first, stride); a thread's items of a row-major matrix in workgroup memory, as four u32 lanes.
+  MatrixLoadTransposed,
+  Address,      ///< Of a run of 16 bytes in a buffer, for an AsyncCopy.
+  AsyncCopy,    ///< (index, address, bytes); fills 16 bytes of workgroup memory from there, and then with zeros.
+  AsyncStore,   ///< One item of such a copy. Made by lowering, for the interpreter.
   UniformLoad,  ///< A load from workgroup memory between two barriers.
   AtomicLoad,
   AtomicStore,
@@ -93,6 +101,8 @@ enum class Op : std::uint8_t {
   Shuffle,  ///< (value, lane)
   Ballot,   ///< (condition); four u32 lanes.
   Match,    ///< (value); the lanes that agree in its lowest `immediate` bits, as a ballot.
+  /// (four words of a, four of b transposed, eight items of c); eight f32 lanes. immediate: the factors' DType.
+  MatrixProduct,
   Barrier,  ///< immediate: a Fence.
 
   // Control
@@ -102,7 +112,10 @@ enum class Op : std::uint8_t {
   Break,
   Continue,
   Return,
-  Fail,  ///< Sets the error word to Function::messages[immediate].
+  CommitCopies,
+  WaitForCopies,  ///< immediate: how many groups may still be pending.
+  Print,          ///< (words...); a line in the format Function::messages[immediate].
+  Fail,           ///< Sets the error word to Function::messages[immediate].
 };
 
 enum class OpKind : std::uint8_t { Leaf, Arithmetic, Variable, Access, Collective, Control };
@@ -113,7 +126,7 @@ enum class Domain : std::uint8_t { Anything, Numbers, Integers, Floats, F32, Bit
 struct OpInfo {
   std::string_view name;
   OpKind kind;
-  std::uint8_t operands;  ///< Stores take one more for each further lane.
+  std::uint8_t operands;  ///< Stores take one more for each further lane, and a Print what its format needs.
   Domain domain = Domain::Anything;
   bool has_value = true;
   bool commutes = false;
@@ -125,8 +138,19 @@ const OpInfo& info(Op op);
 inline bool is_pure(Op op) { return op <= Op::Extract; }
 inline bool is_access(Op op) { return op >= Op::Load && op <= Op::AtomicCompareExchange; }
 inline bool is_atomic(Op op) { return op >= Op::AtomicLoad && op <= Op::AtomicCompareExchange; }
-inline bool is_store(Op op) { return op == Op::Store || op == Op::AtomicStore; }
-inline bool writes_memory(Op op) { return op == Op::Store || (is_atomic(op) && op != Op::AtomicLoad); }
+inline bool is_store(Op op) { return op == Op::Store || op == Op::AtomicStore || op == Op::AsyncStore; }
+inline bool writes_memory(Op op) {
+  return is_store(op) || op == Op::AsyncCopy || (is_atomic(op) && op != Op::AtomicLoad);
+}
+inline bool is_matrix_op(Op op) {
+  return op == Op::MatrixLoad || op == Op::MatrixLoadTransposed || op == Op::MatrixProduct;
+}
+inline bool has_message(Op op) { return op == Op::Print || op == Op::Fail; }
+/// Whether only lower() makes it, so that no kernel holds it as written.
+inline bool is_lowered_only(Op op) {
+  using enum Op;
+  return op == DispatchIndex || op == DispatchSize || op == HalfToFloat || op == FloatToHalf || op == AsyncStore;
+}
 inline bool is_comparison(Op op) { return op >= Op::Equal && op <= Op::LessEqual; }
 inline bool is_shift(Op op) { return op == Op::ShiftLeft || op == Op::ShiftRight; }
 inline bool is_approximation(Op op) { return op >= Op::FastSin && op <= Op::FastDivide; }
@@ -153,6 +177,7 @@ enum class Unroll : std::uint8_t { IfSmall, Always, Never };
 enum class Bounds : std::uint8_t {
   Checked,    ///< A load gives 0 and a store is dropped.
   Unchecked,  ///< The kernel promises that it never happens. The interpreter throws if it does.
+  Clipped,    ///< As Checked, and the kernel means it, so the checker does not report it.
 };
 
 }  // namespace treadle

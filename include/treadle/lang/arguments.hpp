@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "treadle/ir/function.hpp"
 #include "treadle/lang/memory.hpp"
 
 namespace treadle {
@@ -64,9 +65,13 @@ namespace lang {
 /// Makes the buffer an argument of the code being traced.
 MemoryRef capture(const BufferRange& buffer, const Where& where = Where::current());
 
+struct Declared {
+  MemoryRef memory;
+  Tuple scalars;
+};
+
 /// Gives the kernel being traced one more argument, which each launch supplies.
-MemoryRef declare_buffer(DType type, const Where& where = Where::current());
-Value<> declare_scalar(DType type, const Where& where = Where::current());
+Declared declare(const ir::Argument& argument, const Where& where = Where::current());
 
 }  // namespace lang
 }  // namespace treadle

@@ -25,6 +25,22 @@ class Branch {
 
 Branch if_(const Operand& condition, const Body& body);
 
+struct Case {
+  Case(Literal label, Body body) : labels{label}, body(std::move(body)) {}
+  Case(std::initializer_list<Literal> labels, Body body) : labels(labels), body(std::move(body)) {}
+
+  std::vector<Literal> labels;
+  Body body;
+};
+
+/// Runs the one case that has the integer among its labels, or else `otherwise`. No case falls through, and break_()
+/// still leaves the loop around it.
+void switch_(const Operand& value, const std::vector<Case>& cases, const Body& otherwise = nullptr);
+
+/// && and || that run their right side only where the left does not decide.
+Value<bool> and_(const Operand& left, const std::function<Value<>()>& right);
+Value<bool> or_(const Operand& left, const std::function<Value<>()>& right);
+
 /// The counter values begin, begin + step, ... below end. The step is positive, and the counter never wraps.
 /// Its type is that of the traced bounds, or u32 if all are literals.
 struct Range {

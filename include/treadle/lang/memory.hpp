@@ -4,7 +4,28 @@
 #include "treadle/lang/vector.hpp"
 
 namespace treadle {
+
+/// A struct that memory can hold as its bytes. record.hpp has the views of such memory.
+template <class S>
+concept Struct = requires { sizeof(S); } && std::is_class_v<S> && std::is_trivially_copyable_v<S> && !Number<S>;
+
 namespace lang {
+
+/// Memory holds a struct as several numbers, its pieces. A number is its own only piece.
+template <class T>
+constexpr DType piece_type = [] {
+  if constexpr (requires { dtype_of<decltype(std::declval<const T&>().imag())>; }) {
+    return dtype_of<decltype(std::declval<const T&>().imag())>;
+  } else if constexpr (Struct<T>) {
+    return integer_type(alignof(T) < 4 ? alignof(T) : 4, false);
+  } else {
+    return dtype_of<T>;
+  }
+}();
+template <class T>
+constexpr unsigned pieces_of = 1;
+template <Struct S>
+constexpr unsigned pieces_of<S> = sizeof(S) / size_of(piece_type<S>);
 
 /// One of the traced function's memories. The typed views below are thin handles over it.
 struct MemoryRef {
@@ -46,6 +67,8 @@ class View {
 
   /// The same memory, with the caller's promise that every index is in range and every run is aligned.
   View unchecked() const { return View({memory_.memory, memory_.trace, memory_.type, Bounds::Unchecked}); }
+  /// The same memory, where an index may be out of range on purpose. Only the checker tells the difference.
+  View clipped() const { return View({memory_.memory, memory_.trace, memory_.type, Bounds::Clipped}); }
 
   Value<T> operator[](const Operand& index) const
     requires readable
@@ -75,8 +98,8 @@ class View {
     memory_.store(ir::Op::Store, first, values.lanes());
   }
 
-  // Atomics work on 32-bit integers, and on 64-bit ones where the device has them. They order nothing but their own
-  // item, and give its former value. In a run each item is atomic, not the whole.
+  // Atomics work on 32-bit integers and floats, and on 64-bit ones where the device has them. They order nothing but
+  // their own item, and give its former value. In a run each item is atomic, not the whole.
   Value<T> atomic_load(const Operand& index) const { return atomic_load_run(index, 1)[0]; }
   Vector<T> atomic_load_run(const Operand& first, unsigned length) const
     requires readable
@@ -92,6 +115,9 @@ class View {
     memory_.store(ir::Op::AtomicStore, first, values.lanes());
   }
   Value<T> atomic_add(const Operand& i, const Operand& value) const { return update(ir::Op::AtomicAdd, i, value); }
+  Value<T> atomic_subtract(const Operand& i, const Operand& value) const {
+    return atomic_add(i, {-value.as(type()), value.where});
+  }
   Value<T> atomic_min(const Operand& i, const Operand& value) const { return update(ir::Op::AtomicMin, i, value); }
   Value<T> atomic_max(const Operand& i, const Operand& value) const { return update(ir::Op::AtomicMax, i, value); }
   Value<T> atomic_and(const Operand& i, const Operand& value) const { return update(ir::Op::AtomicAnd, i, value); }
@@ -100,7 +126,7 @@ class View {
   Value<T> atomic_exchange(const Operand& i, const Operand& value) const {
     return update(ir::Op::AtomicExchange, i, value);
   }
-  /// Stores `desired` if the item equals `expected`. It never fails spuriously.
+  /// Stores `desired` if the item has the bits of `expected`. It never fails spuriously.
   Value<T> atomic_compare_exchange(const Operand& index, const Operand& expected, const Operand& desired) const
     requires(readable && writable)
   {
@@ -128,7 +154,7 @@ template <class T = Any>
 class Shared : public InOut<T> {
  public:
   explicit Shared(std::uint64_t count, const Where& where = Where::current())
-      : InOut<T>(lang::MemoryRef::shared(dtype_of<T>, count, where)) {}
+      : InOut<T>(lang::MemoryRef::shared(lang::piece_type<T>, count * lang::pieces_of<T>, where)) {}
   Shared(DType type, std::uint64_t count, const Where& where = Where::current())
     requires std::is_same_v<T, Any>
       : InOut<T>(lang::MemoryRef::shared(type, count, where)) {}
@@ -145,7 +171,7 @@ template <class T = Any>
 class Local : public InOut<T> {
  public:
   explicit Local(std::uint64_t count, const Where& where = Where::current())
-      : InOut<T>(lang::MemoryRef::local(dtype_of<T>, count, where)) {}
+      : InOut<T>(lang::MemoryRef::local(lang::piece_type<T>, count * lang::pieces_of<T>, where)) {}
   Local(DType type, std::uint64_t count, const Where& where = Where::current())
     requires std::is_same_v<T, Any>
       : InOut<T>(lang::MemoryRef::local(type, count, where)) {}

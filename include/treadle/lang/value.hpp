@@ -2,17 +2,14 @@
 #pragma once
 
 #include <cstdint>
-#include <source_location>
 #include <type_traits>
 #include <vector>
 
+#include "treadle/base/where.hpp"
 #include "treadle/ir/op.hpp"
 #include "treadle/ir/scalar.hpp"
 
 namespace treadle {
-
-/// The caller's line, for error messages. Always leave it to its default.
-using Where = std::source_location;
 
 template <class T = Any>
 class Value;
@@ -137,6 +134,10 @@ class Var {
   void operator+=(const Operand& value) { lang::update_variable(slot_, ir::Op::Add, value); }
   void operator-=(const Operand& value) { lang::update_variable(slot_, ir::Op::Subtract, value); }
   void operator*=(const Operand& value) { lang::update_variable(slot_, ir::Op::Multiply, value); }
+  void operator/=(const Operand& value) { lang::update_variable(slot_, ir::Op::Divide, value); }
+  void operator%=(const Operand& value) { lang::update_variable(slot_, ir::Op::Remainder, value); }
+  void operator<<=(const Operand& value) { lang::update_variable(slot_, ir::Op::ShiftLeft, value); }
+  void operator>>=(const Operand& value) { lang::update_variable(slot_, ir::Op::ShiftRight, value); }
   void operator&=(const Operand& value) { lang::update_variable(slot_, ir::Op::And, value); }
   void operator|=(const Operand& value) { lang::update_variable(slot_, ir::Op::Or, value); }
   void operator^=(const Operand& value) { lang::update_variable(slot_, ir::Op::Xor, value); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <string_view>
 #include <utility>
 
 #include "treadle/lang/operators.hpp"
@@ -13,6 +14,12 @@ Value<> extract_lane(const Tuple& lanes, const Operand& lane);
 Tuple insert_lane(const Tuple& lanes, const Operand& lane, const Operand& value);
 Tuple each_lane(ir::Op op, const Tuple& a, const Tuple& b, const Where& where);
 Value<> sum_lanes(const Tuple& lanes, const Where& where);
+/// Combines them from the first to the last.
+Value<> fold_lanes(ir::Op op, const Tuple& lanes, const Where& where);
+Tuple swizzled(const Tuple& lanes, std::initializer_list<Operand> picks);
+Tuple swizzled(const Tuple& lanes, std::string_view letters, const Where& where);
+Tuple select_lanes(const Tuple& conditions, const Tuple& chosen, const Tuple& otherwise, const Where& where);
+Tuple cross_of(const Tuple& a, const Tuple& b, const Where& where);
 Value<> length_of(const Tuple& lanes, const Where& where);
 Tuple normalized(const Tuple& lanes, const Where& where);
 
@@ -44,29 +51,104 @@ class Vector {
     return Vector(lang::insert_lane(lanes_, lane, value));
   }
 
+  /// The lanes with these numbers, in any order and as often as wanted.
+  Vector swizzle(std::initializer_list<Operand> lanes) const { return Vector(lang::swizzled(lanes_, lanes)); }
+  /// The same by letters: "xyzw" or "rgba" for the first four.
+  Vector swizzle(std::string_view letters, const Where& where = Where::current()) const {
+    return Vector(lang::swizzled(lanes_, letters, where));
+  }
+
+  /// Applies a function of one value, such as a maths function or a cast, to each lane.
+  template <class F>
+  auto map(const F& function) const {
+    Tuple results;
+    for (const Value<>& lane : lanes_) results.push_back(function(Value<T>(lane)));
+    return Vector<typename std::invoke_result_t<F, Value<T>>::TracedType>(results);
+  }
+
   /// The right side of an operator: a vector of the same size, or one value for every lane.
   struct Other {
     Other(const Vector& vector, const Where& where = Where::current()) : lanes(vector.lanes_), single(0, where) {}
     template <class V>
       requires Traced<V> || Number<V>
     Other(const V& value, const Where& where = Where::current()) : single(value, where) {}
+    Other(const Operand& single) : single(single) {}
 
     Tuple lanes;
     Operand single;
   };
-  Vector operator+(const Other& other) const { return combine(ir::Op::Add, other); }
-  Vector operator-(const Other& other) const { return combine(ir::Op::Subtract, other); }
-  Vector operator*(const Other& other) const { return combine(ir::Op::Multiply, other); }
-  Vector operator/(const Other& other) const { return combine(ir::Op::Divide, other); }
-
- private:
-  Vector combine(ir::Op op, const Other& other) const {
-    const Tuple right = other.lanes.empty() ? Tuple(size(), other.single.as(lanes_.at(0).type())) : other.lanes;
-    return Vector(lang::each_lane(op, lanes_, right, other.single.where));
+#define TREADLE_LANEWISE(symbol, op, Result, first, second)                                \
+  friend Vector<Result> operator symbol(const Vector& vector, const Other& other) {        \
+    const Tuple& a = vector.lanes_;                                                        \
+    const Tuple b = vector.lanes_for(other);                                               \
+    return Vector<Result>(lang::each_lane(ir::Op::op, first, second, other.single.where)); \
+  }                                                                                        \
+  friend Vector<Result> operator symbol(const Operand& single, const Vector& vector) {     \
+    return Vector(vector.lanes_for({single})) symbol Other(vector, single.where);          \
+  }
+  TREADLE_LANEWISE(+, Add, T, a, b)
+  TREADLE_LANEWISE(-, Subtract, T, a, b)
+  TREADLE_LANEWISE(*, Multiply, T, a, b)
+  TREADLE_LANEWISE(/, Divide, T, a, b)
+  TREADLE_LANEWISE(%, Remainder, T, a, b)
+  TREADLE_LANEWISE(&, And, T, a, b)
+  TREADLE_LANEWISE(|, Or, T, a, b)
+  TREADLE_LANEWISE(^, Xor, T, a, b)
+  TREADLE_LANEWISE(<<, ShiftLeft, T, a, b)
+  TREADLE_LANEWISE(>>, ShiftRight, T, a, b)
+  TREADLE_LANEWISE(==, Equal, bool, a, b)
+  TREADLE_LANEWISE(!=, NotEqual, bool, a, b)
+  TREADLE_LANEWISE(<, Less, bool, a, b)
+  TREADLE_LANEWISE(<=, LessEqual, bool, a, b)
+  TREADLE_LANEWISE(>, Less, bool, b, a)
+  TREADLE_LANEWISE(>=, LessEqual, bool, b, a)
+#undef TREADLE_LANEWISE
+  Vector operator-() const {
+    return map([](const Value<T>& lane) { return -lane; });
+  }
+  Vector operator~() const {
+    return map([](const Value<T>& lane) { return ~lane; });
   }
 
+  /// `other` as this vector's partner, lane for lane.
+  Tuple lanes_for(const Other& other) const {
+    return other.lanes.empty() ? Tuple(size(), other.single.as(lanes_.at(0).type())) : other.lanes;
+  }
+
+ private:
   Tuple lanes_;
 };
+
+template <class T>
+Vector<T> minimum(const Vector<T>& a, const typename Vector<T>::Other& b) {
+  return Vector<T>(lang::each_lane(ir::Op::Min, a.lanes(), a.lanes_for(b), b.single.where));
+}
+template <class T>
+Vector<T> maximum(const Vector<T>& a, const typename Vector<T>::Other& b) {
+  return Vector<T>(lang::each_lane(ir::Op::Max, a.lanes(), a.lanes_for(b), b.single.where));
+}
+
+/// Lane by lane, `chosen` where the condition holds and else `otherwise`.
+template <class T>
+Vector<T> select(const Vector<bool>& conditions, const Vector<T>& chosen, const typename Vector<T>::Other& otherwise) {
+  return Vector<T>(
+      lang::select_lanes(conditions.lanes(), chosen.lanes(), chosen.lanes_for(otherwise), otherwise.single.where));
+}
+
+inline Value<bool> any(const Vector<bool>& vector, const Where& where = Where::current()) {
+  return lang::fold_lanes(ir::Op::Or, vector.lanes(), where);
+}
+inline Value<bool> all(const Vector<bool>& vector, const Where& where = Where::current()) {
+  return lang::fold_lanes(ir::Op::And, vector.lanes(), where);
+}
+template <class T>
+Value<T> horizontal_min(const Vector<T>& vector, const Where& where = Where::current()) {
+  return lang::fold_lanes(ir::Op::Min, vector.lanes(), where);
+}
+template <class T>
+Value<T> horizontal_max(const Vector<T>& vector, const Where& where = Where::current()) {
+  return lang::fold_lanes(ir::Op::Max, vector.lanes(), where);
+}
 
 /// Adds from the first lane to the last.
 template <class T>
@@ -77,6 +159,12 @@ Value<T> horizontal_sum(const Vector<T>& vector, const Where& where = Where::cur
 template <class T>
 Value<T> dot(const Vector<T>& a, const Vector<T>& b, const Where& where = Where::current()) {
   return lang::sum_lanes(lang::each_lane(ir::Op::Multiply, a.lanes(), b.lanes(), where), where);
+}
+
+/// Of two vectors of three lanes.
+template <class T>
+Vector<T> cross(const Vector<T>& a, const Vector<T>& b, const Where& where = Where::current()) {
+  return Vector<T>(lang::cross_of(a.lanes(), b.lanes(), where));
 }
 
 /// The Euclidean length. Squares that would overflow or vanish are scaled first.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -28,6 +29,8 @@ struct Target {
   bool has_f64 = true;
   bool has_i64 = true;  ///< Without it, 64-bit integers are emulated.
   bool has_atomics64 = true;
+  /// NVIDIA's matrix and asynchronous copy instructions, from compute capability 8.0. Without them both are lowered.
+  bool has_tensor_cores = false;
   std::uint64_t loop_turns = 0;  ///< If not 0, the device silently ends all of a thread's loops after so many turns.
 
   bool is_wgsl() const { return dialect == Dialect::Wgsl || dialect == Dialect::StandardWgsl; }
@@ -45,21 +48,26 @@ struct Variant {
     bool operator==(const Buffer&) const = default;
   };
 
-  /// The kernel's arguments, then the count if it is on the device, then the error word.
+  /// The kernel's arguments, then the count if it is on the device, then the report of failures and prints.
   std::vector<Buffer> buffers;
   /// Which binding each entry of the ranges above stands for. Buffers that share a segment share its binding.
   std::vector<std::uint16_t> bindings;
   std::optional<DType> count_type;
+  std::uint8_t count_axes = 1;  ///< Of a count on the device: 1 or 3.
   bool wide_index = false;
 
-  std::uint32_t error_word() const { return static_cast<std::uint32_t>(buffers.size() - 1); }
-  std::uint32_t count_buffer() const { return error_word() - 1; }
+  std::uint32_t report() const { return static_cast<std::uint32_t>(buffers.size() - 1); }
+  std::uint32_t count_buffer() const { return report() - 1; }
 
   bool operator==(const Variant&) const = default;
 };
 
+/// Is shown the function as traced, and then after each pass.
+using PassObserver = std::function<void(std::string_view pass, const ir::Function& function)>;
+
 /// Optimises a kernel and rewrites all that the target lacks. In the result each buffer's `argument` is a binding, and
 /// parameters are u32 or u64. Throws UnsupportedError if the kernel needs more than the target has.
-ir::Function lower(const ir::Function& kernel, const Target& target, const Variant& variant);
+ir::Function lower(const ir::Function& kernel, const Target& target, const Variant& variant,
+                   const PassObserver& observer = nullptr);
 
 }  // namespace treadle

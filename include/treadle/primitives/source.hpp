@@ -1,7 +1,7 @@
 #pragma once
 
 #include "treadle/lang/function.hpp"
-#include "treadle/runtime/buffer.hpp"
+#include "treadle/runtime/count.hpp"
 
 namespace treadle {
 

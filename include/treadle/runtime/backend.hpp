@@ -33,6 +33,17 @@ struct Dispatch {
   std::vector<Address> buffers;           ///< In the order of the lowered function's buffers.
   std::vector<std::uint64_t> parameters;  ///< The bits of each, in its order.
   std::uint32_t workgroups = 0;
+  /// With DeviceProperties::finds_faults: takes the message of a fault, before the dispatch counts as finished.
+  std::shared_ptr<std::string> fault{};
+};
+
+/// A point in a queue's work. It may outlive the queue, and any thread may call it.
+class Mark : public Resource {
+ public:
+  virtual bool is_done() = 0;
+  virtual void wait() = 0;
+  /// By the device's clock. Both marks are done.
+  virtual double seconds_since(Mark& earlier) = 0;
 };
 
 /// Work that runs in order. One thread at a time uses a queue, except that any may name it in follow().
@@ -52,9 +63,11 @@ class Queue : public Resource {
   virtual void flush() {}
   virtual void finish() = 0;
 
-  virtual void start_timer() = 0;
-  /// Waits, and gives the device's seconds since start_timer().
-  virtual double stop_timer() = 0;
+  virtual std::unique_ptr<Mark> mark() = 0;
+  /// Makes later work wait for a mark of this driver.
+  virtual void wait_for(Mark& mark) { mark.wait(); }
+  /// While it is held, a queue that batches starts nothing unasked, so that timed work has no gaps.
+  virtual void hold(bool /*held*/) {}
 };
 
 /// Dispatches that run again and again. Between runs only their parameters and buffers change.
@@ -92,11 +105,20 @@ struct Backend {
   /// At least one device, with `name` left empty.
   std::function<std::vector<DeviceInfo>()> list;
   std::function<std::unique_ptr<Driver>(unsigned index, const DeviceOptions& options)> open;
+  /// Whether "auto" may pick it.
+  bool automatic = true;
 };
 
-/// A static object of this type adds its back end to the runtime.
+/// Adds a back end to the runtime. Throws ArgumentError if its name is taken, or is not lower-case letters, digits and
+/// underscores.
+void add(Backend backend);
+
+/// A static object of this type does that when its library is loaded.
 struct Registration {
-  explicit Registration(Backend (*describe)()) noexcept;
+  explicit Registration(Backend (*describe)()) noexcept { add(describe()); }
 };
+
+/// The driver of another device, by the name that Device() takes, for a back end that builds on it.
+std::unique_ptr<Driver> open_driver(std::string_view name, const DeviceOptions& options = {});
 
 }  // namespace treadle::backend

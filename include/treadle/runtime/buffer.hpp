@@ -1,9 +1,20 @@
 #pragma once
 
 #include "treadle/lang/arguments.hpp"
+#include "treadle/lang/record.hpp"
 #include "treadle/runtime/device.hpp"
 
 namespace treadle {
+
+namespace lang {
+
+/// size * each, or more than any device has if that overflows.
+constexpr std::uint64_t pieces_in(std::uint64_t size, unsigned each) {
+  return size > ~0ULL / each ? ~0ULL : size * each;
+}
+void check_slice(std::uint64_t first, std::uint64_t size, std::uint64_t whole);
+
+}  // namespace lang
 
 template <class T = Any>
 class Buffer;
@@ -61,19 +72,53 @@ class Buffer : public Buffer<> {
   Value<T> operator[](const Operand& index) const { return view(index.where)[index]; }
 };
 
-/// How many items some work covers: a number on the host, or one that earlier work leaves on the device.
-class Count {
+/// Structs in a device's memory. It is no Buffer<>, so that no primitive takes its pieces for items.
+template <Struct S>
+class Buffer<S> {
  public:
-  Count(std::uint64_t count) : capacity_(count) {}
-  /// `on_device` is one u32 or u64. A count above `capacity` is clamped, and the stream's next read or wait throws.
-  Count(const Buffer<>& on_device, std::uint64_t capacity);
+  Buffer() = default;
+  Buffer(const Device& device, std::uint64_t size)
+      : pieces_(device, lang::piece_type<S>, lang::pieces_in(size, each)) {}
 
-  std::uint64_t capacity() const { return capacity_; }
-  const std::optional<Buffer<>>& on_device() const { return on_device_; }
+  std::uint64_t size() const { return pieces_.size() / each; }
+  std::uint64_t bytes() const { return pieces_.bytes(); }
+  /// The same memory as numbers: a std::complex's two parts, and otherwise words or, if S is aligned to less, parts
+  /// of words.
+  const Buffer<>& pieces() const { return pieces_; }
+
+  Buffer slice(std::uint64_t first, std::uint64_t size) const {
+    lang::check_slice(first, size, this->size());
+    Buffer part;
+    part.pieces_ = pieces_.slice(first * each, size * each);
+    return part;
+  }
+  Buffer slice(std::uint64_t first) const { return slice(first, size() - first); }
+
+  InOut<S> view(const Where& where = Where::current()) const { return InOut<S>(lang::capture(pieces_.range(), where)); }
+  auto operator[](const Operand& index) const { return view(index.where)[index]; }
+  void store(const Operand& index, const typename lang::Held<S>::Given& item) const {
+    view(index.where).store(index, item);
+  }
+  /// Lets a KernelCall list it.
+  template <class Call>
+  void add_to(Call& call) const {
+    call.with(pieces_, each);
+  }
 
  private:
-  std::uint64_t capacity_;
-  std::optional<Buffer<>> on_device_;
+  static constexpr unsigned each = lang::pieces_of<S>;
+
+  Buffer<> pieces_;
 };
+
+namespace lang {
+
+inline const Buffer<>& pieces(const Buffer<>& buffer) { return buffer; }
+template <Struct S>
+const Buffer<>& pieces(const Buffer<S>& buffer) {
+  return buffer.pieces();
+}
+
+}  // namespace lang
 
 }  // namespace treadle

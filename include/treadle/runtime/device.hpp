@@ -46,6 +46,8 @@ struct DeviceProperties : DeviceInfo {
   /// Whether a workgroup that has started keeps running while another waits for it.
   bool forward_progress = true;
   std::uint32_t copy_alignment = 1;  ///< Bytes, of the driver's own copy.
+  /// Whether the back end itself watches any kernel for faults, as the interpreter does.
+  bool finds_faults = false;
 };
 
 /// Most of these make a device stand in for a smaller or a different one.
@@ -63,6 +65,14 @@ struct DeviceOptions {
   std::optional<std::uint64_t> memory_limit{};
   /// The default is TREADLE_CACHE_DIR, or "treadle" in the user's cache folder. Empty turns the disk cache off.
   std::optional<std::string> cache_folder{};
+  /// The most that the disk cache holds. What was used longest ago goes first.
+  std::uint64_t cache_bytes = 1ULL << 30;
+  /// On the interpreter: a launch fails at an access out of range, a data race or a read of unwritten memory.
+  bool checking = false;
+  /// Receives each line that a kernel prints, in place of standard output. It must not use the device.
+  std::function<void(const std::string& line)> on_print{};
+  /// Is shown each kernel after each pass of the compiler. ir::to_text() gives a listing.
+  PassObserver on_pass{};
   /// Called before each kernel is lowered, with what lower() is given.
   std::function<void(const ir::Function&, const Target&, const Variant&)> on_compile{};
 };
@@ -76,6 +86,7 @@ struct Counters {
   std::uint64_t bytes_in_use = 0;
   std::uint64_t peak_bytes = 0;
   std::uint64_t pooled_bytes = 0;  ///< Free, and kept for reuse.
+  std::uint64_t limit_bytes = 0;   ///< On those in use and those pooled together.
 };
 
 class DeviceState;
@@ -101,6 +112,7 @@ class Device {
   bool operator==(const Device&) const = default;
 
   /// For the runtime's own use.
+  explicit Device(std::shared_ptr<DeviceState> state) : state_(std::move(state)) {}
   const std::shared_ptr<DeviceState>& state() const { return state_; }
 
  private:

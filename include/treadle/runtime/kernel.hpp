@@ -6,6 +6,7 @@
 #include "treadle/ir/function.hpp"
 #include "treadle/lang/arguments.hpp"
 #include "treadle/lang/control.hpp"
+#include "treadle/lang/record.hpp"
 
 namespace treadle {
 
@@ -15,6 +16,11 @@ struct Workgroup {
   std::uint64_t items = 0;
   /// A hint: how many should fit on one compute unit at once. CUDA then spends fewer registers. 0 leaves it open.
   std::uint32_t residents = 0;
+  /// How the threads lie along y and z, for a launch of a Grid. The rest of them lie along x.
+  std::uint32_t rows = 1;
+  std::uint32_t layers = 1;
+
+  static Workgroup of_shape(std::uint32_t x, std::uint32_t y, std::uint32_t z = 1);
 };
 
 /// The items of a buffer that workgroup w touches: `reach` of them from w * `step`. It lets a launch go through a
@@ -29,10 +35,16 @@ namespace lang {
 
 template <class P>
 P declare_argument(const Where& where) {
+  using Kind = ir::Argument::Kind;
   if constexpr (Traced<P>) {
-    return declare_scalar(dtype_of<typename P::TracedType>, where);
+    return declare({Kind::Scalar, dtype_of<typename P::TracedType>}, where).scalars[0];
+  } else if constexpr (requires { P::declared_rank; }) {
+    const Declared tensor = declare({Kind::Tensor, dtype_of<typename P::Item>, P::declared_rank}, where);
+    return P(tensor.memory, tensor.scalars);
+  } else if constexpr (Struct<typename P::Item>) {
+    return P(declare({Kind::Buffer, piece_type<typename P::Item>, 0, record_name<typename P::Item>()}, where).memory);
   } else {
-    return P(declare_buffer(dtype_of<typename P::Item>, where));
+    return P(declare({Kind::Buffer, dtype_of<typename P::Item>}, where).memory);
   }
 }
 
@@ -46,7 +58,8 @@ Body with_arguments(const std::function<void(P...)>& body, const Where& where) {
 
 /// A traced and checked kernel, which runs on any device. Copies share it.
 ///
-/// `body` takes In<T>, Out<T>, InOut<T> and Value<T>, and is called once, here. A mistake in it throws KernelError.
+/// `body` takes In<T>, Out<T>, InOut<T>, their Tensor forms and Value<T>, and is called once, here. A mistake in it
+/// throws KernelError.
 class Kernel {
  public:
   template <class F>
@@ -59,6 +72,9 @@ class Kernel {
   /// Traces a body that captures its buffers and params. Those in `known` take the first positions.
   Kernel(Arguments known, std::string name, const Workgroup& workgroup, const Body& body);
 
+  /// Checks code that was built or loaded some other way, whose arguments are all in its signature.
+  explicit Kernel(ir::Function code);
+
   const ir::Function& code() const;
 
   /// For the runtime's own use.
@@ -66,6 +82,8 @@ class Kernel {
   const Traced& traced() const { return *traced_; }
 
  private:
+  void adopt(ir::Function code, Arguments arguments);
+
   std::shared_ptr<const Traced> traced_;
 };
 

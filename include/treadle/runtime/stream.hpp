@@ -3,8 +3,10 @@
 #include <ranges>
 #include <span>
 
-#include "treadle/runtime/buffer.hpp"
+#include "treadle/runtime/count.hpp"
+#include "treadle/runtime/event.hpp"
 #include "treadle/runtime/kernel.hpp"
+#include "treadle/runtime/tensor.hpp"
 
 namespace treadle {
 
@@ -15,8 +17,10 @@ using HostItem = std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>;
 class StreamState;
 
 /// A queue of work on one device. Calls return before their work is done, unless they read or wait; those throw
-/// ExecutionError if a kernel has failed since the last one. Work on a buffer follows earlier work on it from any
-/// stream. One thread at a time uses a stream. Destroying it waits.
+/// ExecutionError if one of the stream's kernels has failed since the last did. What a failed launch wrote is poisoned,
+/// and so is all that is computed from it: a read of that, from any stream, throws the same error until it is
+/// overwritten. Work on a buffer follows earlier work on it from any stream. One thread at a time uses a stream.
+/// Destroying it waits.
 class Stream {
  public:
   explicit Stream(const Device& device = Device());
@@ -30,13 +34,13 @@ class Stream {
   template <std::ranges::contiguous_range Items>
   auto upload(const Items& items) {
     Buffer<std::ranges::range_value_t<Items>> buffer(device(), std::size(items));
-    write_bytes(buffer, std::as_bytes(std::span(items)));
+    write_bytes(lang::pieces(buffer), std::as_bytes(std::span(items)));
     return buffer;
   }
   /// `items` has the buffer's size, and has been read when the call returns.
   template <class T>
   void write(const Buffer<T>& to, std::span<const HostItem<T>> items) {
-    write_bytes(to, std::as_bytes(items));
+    write_bytes(lang::pieces(to), std::as_bytes(items));
   }
   void write_bytes(const Buffer<>& to, std::span<const std::byte> bytes);
 
@@ -48,14 +52,23 @@ class Stream {
   }
   template <class T>
   void read(const Buffer<T>& from, std::span<HostItem<T>> items) {
-    read_bytes(from, std::as_writable_bytes(items));
+    read_bytes(lang::pieces(from), std::as_writable_bytes(items));
   }
   void read_bytes(const Buffer<>& from, std::span<std::byte> bytes);
 
-  /// The device's own copy. The buffers have one type and size and do not overlap.
+  /// The buffers have one type and size and do not overlap. Either may be of another device than the stream; the items
+  /// then pass through the host, and the call waits.
   void copy(const Buffer<>& to, const Buffer<>& from);
+  template <Struct S>
+  void copy(const Buffer<S>& to, const Buffer<S>& from) {
+    copy(to.pieces(), from.pieces());
+  }
 
-  /// Runs enough workgroups to cover `count` items. Each argument is a Buffer, a number, or a Param of the very type.
+  /// Lets the buffer be read although it is poisoned, to look at what a failed launch left.
+  void clear_poison(const Buffer<>& buffer);
+
+  /// Runs enough workgroups to cover `count`, which may be a Grid. Each argument is a Buffer, a Tensor, a number, or a
+  /// Param of the very type.
   template <class... Args>
   void launch(const Kernel& kernel, const Count& count, const Args&... args) {
     launch_with(kernel, count, {Argument(args)...});
@@ -63,11 +76,16 @@ class Stream {
 
   struct Argument {
     Argument(const Buffer<>& buffer) : buffer(&buffer) {}
+    template <Struct S>
+    Argument(const Buffer<S>& buffer) : buffer(&buffer.pieces()), record(lang::record_name<S>()) {}
+    Argument(const Tensor& tensor) : buffer(&tensor.buffer()), tensor(&tensor) {}
     Argument(Scalar number) : number(number) {}
     Argument(const Param& param) : param(&param), number(param.number()) {}
 
     const Param* param = nullptr;
     const Buffer<>* buffer = nullptr;
+    const Tensor* tensor = nullptr;
+    std::string_view record;
     Scalar number;
   };
   void launch_with(const Kernel& kernel, const Count& count, const std::vector<Argument>& arguments);
@@ -75,6 +93,11 @@ class Stream {
   /// Starts work that a driver would hold back to batch it, without waiting.
   void flush();
   void synchronize();
+
+  /// The point after all the work so far.
+  Event record();
+  /// Makes later work wait for the event. For an event of another device, the call itself waits.
+  void wait(const Event& event);
 
   /// The seconds that the device takes for what `work` puts on this stream. Waits for it.
   double time(const std::function<void()>& work);

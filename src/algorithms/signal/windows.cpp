@@ -36,7 +36,7 @@ Value<> sum_of_cosines(std::span<const double> weights, const Value<>& cosine) {
 
 Source general_cosine(const CosineWindow& window, std::uint64_t length, DType type, Symmetry symmetry) {
   if (!is_float(type)) throw ArgumentError(concat(window.name, ": a window holds floats, not ", name_of(type)));
-  const DType working = type == DType::F16 ? DType::F32 : type;
+  const DType working = size_of(type) < 4 ? DType::F32 : type;
   const Param intervals = Param::index(length < 2 ? 0 : length - (symmetry == Symmetry::Symmetric ? 1 : 0));
   return Source::generate(length, [&](const Value<Index>& index) {
     const Value<Index> period = intervals.get();

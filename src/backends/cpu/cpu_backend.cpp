@@ -1,5 +1,6 @@
 // Kernels printed as C, built by the system's compiler and loaded into the process.
 #include "backends/host/host_driver.hpp"
+#include "backends/host/thread_pool.hpp"
 #include "base/lists.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
@@ -61,8 +62,11 @@ class CpuProgram : public host::HostProgram {
     library_.load(entry_, symbol.c_str());
   }
 
-  void run(const host::HostDispatch& dispatch, std::uint32_t first, std::uint32_t end) const override {
-    entry_(dispatch.buffers.data(), dispatch.parameters.data(), first, end, dispatch.workgroups);
+  std::string run(const host::HostDispatch& dispatch) const override {
+    host::run_on_all_cores(dispatch.workgroups, [&](std::uint32_t first, std::uint32_t end) {
+      entry_(dispatch.buffers.data(), dispatch.parameters.data(), first, end, dispatch.workgroups);
+    });
+    return "";
   }
 
  private:

@@ -12,6 +12,7 @@ using Handle = void*;  ///< A context, module, function, stream, event or progra
 using DevicePointer = unsigned long long;
 
 constexpr Status out_of_memory = 2;
+constexpr Status not_ready = 600;
 constexpr unsigned stream_non_blocking = 1;
 constexpr int max_dynamic_shared_bytes = 8;  ///< An attribute of a function.
 constexpr unsigned event_without_timing = 2;
@@ -79,6 +80,8 @@ struct KernelNodeParams {
   ROW(cuEventCreate, Handle*, unsigned)                                                                             \
   ROW(cuEventDestroy_v2, Handle)                                                                                    \
   ROW(cuEventRecord, Handle, Handle)                                                                                \
+  ROW(cuEventQuery, Handle)                                                                                         \
+  ROW(cuEventSynchronize, Handle)                                                                                   \
   ROW(cuEventElapsedTime, float*, Handle, Handle)
 
 #define TREADLE_NVRTC_FUNCTIONS(ROW)                                                                      \

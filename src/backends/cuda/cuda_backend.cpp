@@ -28,7 +28,8 @@ class CudaDriver : public backend::Driver {
     properties.target = {.dialect = Dialect::Cuda,
                          .subgroup_size = attribute(Attribute::WarpSize),
                          .max_workgroup_size = attribute(Attribute::MaxThreadsPerBlock),
-                         .shared_bytes = attribute(Attribute::MaxSharedMemoryPerBlockOptin)};
+                         .shared_bytes = attribute(Attribute::MaxSharedMemoryPerBlockOptin),
+                         .has_tensor_cores = attribute(Attribute::ComputeCapabilityMajor) >= 8};
     std::size_t bytes = 0;
     check(driver().cuDeviceTotalMem_v2(&bytes, device_), "describe the device");
     properties.memory_bytes = bytes;

@@ -3,18 +3,54 @@
 namespace treadle::cuda {
 namespace {
 
+class CudaMark : public backend::Mark {
+ public:
+  CudaMark(Handle context, Handle stream) : context_(context) {
+    const Current current(context_);
+    check(driver().cuEventCreate(&event_, 0), "make an event");
+    check(driver().cuEventRecord(event_, stream), "record an event");
+  }
+  ~CudaMark() override {
+    const Current current(context_);
+    driver().cuEventDestroy_v2(event_);
+  }
+
+  bool is_done() override {
+    const Current current(context_);
+    const Status status = driver().cuEventQuery(event_);
+    if (status != not_ready) check(status, "ask after an event");
+    return status != not_ready;
+  }
+
+  void wait() override {
+    const Current current(context_);
+    check(driver().cuEventSynchronize(event_), "wait for an event");
+  }
+
+  double seconds_since(backend::Mark& earlier) override {
+    const Current current(context_);
+    float milliseconds = 0;
+    check(driver().cuEventElapsedTime(&milliseconds, static_cast<CudaMark&>(earlier).event_, event_), "read a timer");
+    return milliseconds / 1e3;
+  }
+
+  Handle event() const { return event_; }
+
+ private:
+  Handle context_;
+  Handle event_ = nullptr;
+};
+
 class CudaQueue : public backend::Queue {
  public:
   explicit CudaQueue(Handle context) : context_(context) {
     const Current current(context_);
     check(api_.cuStreamCreate(&stream_, stream_non_blocking), "make a stream");
     check(api_.cuEventCreate(&followed_, event_without_timing), "make an event");
-    check(api_.cuEventCreate(&started_, 0), "make an event");
-    check(api_.cuEventCreate(&stopped_, 0), "make an event");
   }
   ~CudaQueue() override {
     const Current current(context_);
-    for (Handle event : {followed_, started_, stopped_}) api_.cuEventDestroy_v2(event);
+    api_.cuEventDestroy_v2(followed_);
     api_.cuStreamDestroy_v2(stream_);
   }
 
@@ -58,18 +94,11 @@ class CudaQueue : public backend::Queue {
     check(api_.cuStreamSynchronize(stream_), "finish its work");
   }
 
-  void start_timer() override {
-    const Current current(context_);
-    check(api_.cuEventRecord(started_, stream_), "start a timer");
-  }
+  std::unique_ptr<backend::Mark> mark() override { return std::make_unique<CudaMark>(context_, stream_); }
 
-  double stop_timer() override {
+  void wait_for(backend::Mark& mark) override {
     const Current current(context_);
-    check(api_.cuEventRecord(stopped_, stream_), "stop a timer");
-    finish();
-    float milliseconds = 0;
-    check(api_.cuEventElapsedTime(&milliseconds, started_, stopped_), "read a timer");
-    return milliseconds / 1e3;
+    check(api_.cuStreamWaitEvent(stream_, static_cast<CudaMark&>(mark).event(), 0), "wait for an event");
   }
 
  private:
@@ -77,8 +106,6 @@ class CudaQueue : public backend::Queue {
   Handle context_;
   Handle stream_ = nullptr;
   Handle followed_ = nullptr;
-  Handle started_ = nullptr;
-  Handle stopped_ = nullptr;
   KernelArguments arguments_;
 };
 

@@ -8,6 +8,7 @@
 #include <thread>
 #include <utility>
 
+#include <future>
 #include "backends/host/thread_pool.hpp"
 #include "base/system.hpp"
 #include "treadle/base/arithmetic.hpp"
@@ -32,6 +33,21 @@ void copy_on_all_cores(std::byte* to, const std::byte* from, std::uint64_t bytes
     std::memcpy(to + first * piece, from + first * piece, std::min(bytes, end * piece) - first * piece);
   });
 }
+
+class HostMark : public backend::Mark {
+ public:
+  using Time = std::chrono::steady_clock::time_point;
+
+  explicit HostMark(std::shared_future<Time> reached) : reached(std::move(reached)) {}
+
+  bool is_done() override { return reached.wait_for(std::chrono::seconds(0)) == std::future_status::ready; }
+  void wait() override { reached.wait(); }
+  double seconds_since(backend::Mark& earlier) override {
+    return std::chrono::duration<double>(reached.get() - static_cast<HostMark&>(earlier).reached.get()).count();
+  }
+
+  std::shared_future<Time> reached;
+};
 
 class HostQueue : public backend::Queue {
  public:
@@ -63,8 +79,9 @@ class HostQueue : public backend::Queue {
     for (const backend::Address& buffer : dispatch.buffers)
       own.buffers.push_back(alive.emplace_back(pinned(buffer)).get());
     enqueue([program = static_cast<const HostProgram*>(dispatch.program), own = std::move(own),
-             alive = std::move(alive)] {
-      run_on_all_cores(own.workgroups, [&](std::uint32_t first, std::uint32_t end) { program->run(own, first, end); });
+             alive = std::move(alive), fault = dispatch.fault] {
+      const std::string found = program->run(own);
+      if (fault && fault->empty()) *fault = found;
     });
   }
 
@@ -76,20 +93,18 @@ class HostQueue : public backend::Queue {
     if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
   }
 
-  void start_timer() override {
-    enqueue([this] { started_ = Clock::now(); });
+  std::unique_ptr<backend::Mark> mark() override {
+    const auto time = std::make_shared<std::promise<HostMark::Time>>();
+    auto mark = std::make_unique<HostMark>(time->get_future());
+    enqueue([time] { time->set_value(std::chrono::steady_clock::now()); });
+    return mark;
   }
 
-  double stop_timer() override {
-    std::chrono::duration<double> elapsed{};
-    enqueue([&] { elapsed = Clock::now() - started_; });
-    finish();
-    return elapsed.count();
+  void wait_for(backend::Mark& mark) override {
+    enqueue([reached = static_cast<HostMark&>(mark).reached] { reached.wait(); });
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   /// An empty task ends the worker.
   void enqueue(std::function<void()> task) {
     const std::scoped_lock lock(mutex_);
@@ -128,11 +143,12 @@ class HostQueue : public backend::Queue {
   std::uint64_t given_ = 0;
   std::uint64_t done_ = 0;
   std::exception_ptr failure_;
-  Clock::time_point started_;
   std::thread worker_;
 };
 
 }  // namespace
+
+std::byte* bytes_of(backend::Storage& storage) { return static_cast<HostStorage&>(storage).pages.get(); }
 
 std::unique_ptr<backend::Storage> HostDriver::allocate(std::uint64_t bytes) {
   auto storage = std::make_unique<HostStorage>();

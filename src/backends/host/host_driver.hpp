@@ -13,8 +13,8 @@ struct HostDispatch {
 
 class HostProgram : public backend::Program {
  public:
-  /// Runs some of the dispatch's workgroups on the calling thread.
-  virtual void run(const HostDispatch& dispatch, std::uint32_t first, std::uint32_t end) const = 0;
+  /// Runs the dispatch to its end. Gives the message of a fault, if it finds one.
+  virtual std::string run(const HostDispatch& dispatch) const = 0;
 };
 
 class HostDriver : public backend::Driver {
@@ -22,5 +22,8 @@ class HostDriver : public backend::Driver {
   std::unique_ptr<backend::Storage> allocate(std::uint64_t bytes) override;
   std::unique_ptr<backend::Queue> make_queue() override;
 };
+
+/// The memory of a storage that a HostDriver made.
+std::byte* bytes_of(backend::Storage& storage);
 
 }  // namespace treadle::host

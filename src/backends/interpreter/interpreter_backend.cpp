@@ -1,26 +1,44 @@
+#include <cstring>
+
+#include "backends/host/thread_pool.hpp"
 #include "backends/interpreter/machine.hpp"
+#include "backends/interpreter/shadow.hpp"
 #include "base/system.hpp"
+#include "treadle/base/error.hpp"
 
 namespace treadle::interpreter {
 namespace {
 
 class InterpretedProgram : public host::HostProgram {
  public:
-  InterpretedProgram(ir::Function function, std::uint32_t subgroup_size)
-      : function_(std::move(function)), subgroup_size_(subgroup_size) {}
+  InterpretedProgram(ir::Function function, std::uint32_t subgroup_size, bool checking)
+      : function_(std::move(function)), subgroup_size_(subgroup_size), checking_(checking) {}
 
-  void run(const host::HostDispatch& dispatch, std::uint32_t first, std::uint32_t end) const override {
-    run_workgroups(function_, subgroup_size_, dispatch, first, end);
+  std::string run(const host::HostDispatch& dispatch) const override {
+    try {
+      if (checking_) {
+        Checker checker(function_, dispatch);
+        run_workgroups(function_, subgroup_size_, dispatch, 0, dispatch.workgroups, &checker);
+        return checker.fault();
+      }
+      host::run_on_all_cores(dispatch.workgroups, [&](std::uint32_t first, std::uint32_t end) {
+        run_workgroups(function_, subgroup_size_, dispatch, first, end);
+      });
+      return "";
+    } catch (const ExecutionError& fault) {
+      return fault.what();
+    }
   }
 
  private:
   ir::Function function_;
   std::uint32_t subgroup_size_;
+  bool checking_;
 };
 
 class InterpreterDriver : public host::HostDriver {
  public:
-  explicit InterpreterDriver(const DeviceOptions& options) {
+  explicit InterpreterDriver(const DeviceOptions& options) : checking_(options.checking) {
     const std::uint32_t wanted = options.subgroup_size.value_or(subgroup_size_);
     if (std::has_single_bit(wanted) && wanted <= 128) subgroup_size_ = wanted;
   }
@@ -31,15 +49,28 @@ class InterpreterDriver : public host::HostDriver {
     properties.target.subgroup_size = subgroup_size_;
     properties.memory_bytes = system::physical_memory();
     properties.resident_threads = 1024ULL * system::core_count();
+    properties.finds_faults = true;
     return properties;
   }
 
   std::unique_ptr<backend::Program> compile(const ir::Function& lowered, const backend::CodeCache& /*cache*/) override {
-    return std::make_unique<InterpretedProgram>(lowered, subgroup_size_);
+    return std::make_unique<InterpretedProgram>(lowered, subgroup_size_, checking_);
+  }
+
+  std::unique_ptr<backend::Storage> allocate(std::uint64_t bytes) override {
+    if (!checking_) return HostDriver::allocate(bytes);
+    std::unique_ptr<backend::Storage> shadow = HostDriver::allocate(bytes);
+    std::memset(host::bytes_of(*shadow), 0, bytes);
+    return shadowed(HostDriver::allocate(bytes), std::move(shadow));
+  }
+
+  std::unique_ptr<backend::Queue> make_queue() override {
+    return checking_ ? shadowing(HostDriver::make_queue()) : HostDriver::make_queue();
   }
 
  private:
   std::uint32_t subgroup_size_ = 32;
+  bool checking_;
 };
 
 backend::Backend describe() {

@@ -48,8 +48,10 @@ Word atomic_access(const ir::Node& node, std::byte* address, Word value, Word de
 
 class Machine {
  public:
-  Machine(const ir::Function& function, std::uint32_t subgroup_size, const host::HostDispatch& dispatch)
+  Machine(const ir::Function& function, std::uint32_t subgroup_size, const host::HostDispatch& dispatch,
+          Checker* checker)
       : function_(function),
+        checker_(checker),
         dispatch_(dispatch),
         width_(function.workgroup_size),
         subgroup_size_(subgroup_size),
@@ -63,6 +65,7 @@ class Machine {
 
   void run(std::uint32_t workgroup) {
     workgroup_ = workgroup;
+    if (checker_ != nullptr) checker_->begin_workgroup(workgroup);
     // A pattern that no kernel expects shows up reads of what was never written.
     for (std::size_t k = 0; k < arrays_.size(); ++k) {
       if (function_.memories[k].space != ir::Space::Table) std::ranges::fill(arrays_[k].owned, 0xcdcdcdcdcdcdcdcd);
@@ -146,6 +149,7 @@ class Machine {
 
   void run_access(ir::Id id, const ir::Node& node, const Threads& threads) {
     const Array& array = arrays_[node.immediate];
+    if (checker_ != nullptr) show_access(id, node, threads);
     const unsigned item_bytes = size_of(node.type);
     const Word* indices = operand(node, 0);
     const Word* values = operand(node, 1);
@@ -153,14 +157,14 @@ class Machine {
     for (const std::uint32_t thread : threads) {
       out[thread] = 0;
       if (indices[thread] >= array.size) {
-        if (node.bounds == Bounds::Unchecked) report_overrun(node, indices[thread], array.size);
+        if (node.bounds == Bounds::Unchecked) report_overrun(node, thread, indices[thread], array.size);
         continue;
       }
       std::byte* address = array.bytes + (thread * array.thread_stride + indices[thread]) * item_bytes;
       if (ir::is_atomic(node.op)) {
         const auto access = item_bytes == 4 ? atomic_access<std::uint32_t> : atomic_access<std::uint64_t>;
         out[thread] = access(node, address, values[thread], operand(node, 2)[thread]);
-      } else if (node.op == ir::Op::Store) {
+      } else if (ir::is_store(node.op)) {
         std::memcpy(address, &values[thread], item_bytes);
       } else {
         std::memcpy(&out[thread], address, item_bytes);
@@ -168,15 +172,39 @@ class Machine {
     }
   }
 
+  void show_access(ir::Id id, const ir::Node& node, const Threads& threads) {
+    const Array& array = arrays_[node.immediate];
+    if (node.op == ir::Op::UniformLoad) checker_->barrier(ir::Fence::SharedMemory);
+    for (const std::uint32_t thread : threads) {
+      const Word index = operand(node, 0)[thread];
+      if (index < array.size) {
+        checker_->access(id, thread, index, array.bytes + (thread * array.thread_stride + index) * size_of(node.type));
+      } else if (node.bounds == Bounds::Checked) {
+        checker_->out_of_range(id, thread, index, array.size);
+      }
+    }
+    if (node.op == ir::Op::UniformLoad) checker_->barrier(ir::Fence::SharedMemory);
+  }
+
+  // A copy has arrived as soon as it is started, so these matter only to the checker.
+  void order_copies(const ir::Node& node, const Threads& threads) const {
+    if (checker_ == nullptr) return;
+    for (const std::uint32_t thread : threads) {
+      if (node.op == ir::Op::CommitCopies) checker_->commit_copies(thread);
+      if (node.op == ir::Op::WaitForCopies) checker_->wait_for_copies(thread, node.immediate);
+    }
+  }
+
   // The workgroup goes on, since another may be waiting for what it has yet to write.
-  void report_overrun(const ir::Node& node, Word index, std::uint64_t size) {
+  void report_overrun(const ir::Node& node, std::uint32_t thread, Word index, std::uint64_t size) {
     if (!fault_.empty()) return;
     fault_ = concat(node.where, ": kernel ", function_.name, " makes an unchecked ", ir::info(node.op).name,
-                    " of item ", index, " of ", size);
+                    " of item ", index, " of ", size, ", in thread ", thread, " of workgroup ", workgroup_);
   }
 
   // A ballot's column holds the votes, and each Extract gathers its word from them.
   void run_collective(ir::Id id, const ir::Node& node, const Threads& threads) {
+    if (node.op == ir::Op::Barrier && checker_ != nullptr) checker_->barrier(static_cast<ir::Fence>(node.immediate));
     if (node.op == ir::Op::Barrier) return;
     const Word* values = operand(node, 0);
     const Word* lanes = operand(node, 1);
@@ -202,6 +230,7 @@ class Machine {
 
   void run_control(ir::Id id, const ir::Node& node, Threads& threads) {
     if (ir::is_loop(node.op)) return run_loop(id, node, threads);
+    if (node.op == ir::Op::CommitCopies || node.op == ir::Op::WaitForCopies) return order_copies(node, threads);
     if (node.op != ir::Op::If) {
       if (node.op == ir::Op::Continue) continuing_ = united(continuing_, threads);
       return threads.clear();
@@ -239,6 +268,7 @@ class Machine {
   }
 
   const ir::Function& function_;
+  Checker* checker_;
   const host::HostDispatch& dispatch_;
   std::uint32_t width_;
   std::uint32_t subgroup_size_;
@@ -252,8 +282,8 @@ class Machine {
 }  // namespace
 
 void run_workgroups(const ir::Function& function, std::uint32_t subgroup_size, const host::HostDispatch& dispatch,
-                    std::uint32_t first, std::uint32_t end) {
-  Machine machine(function, subgroup_size, dispatch);
+                    std::uint32_t first, std::uint32_t end, Checker* checker) {
+  Machine machine(function, subgroup_size, dispatch, checker);
   for (std::uint32_t workgroup = first; workgroup < end; ++workgroup) machine.run(workgroup);
 }
 

@@ -40,6 +40,7 @@ namespace treadle::webgpu {
   ROW(ComputePassEncoderEnd)                \
   ROW(QueueWriteBuffer)                     \
   ROW(QueueSubmitForIndex)                  \
+  ROW(QueueOnSubmittedWorkDone)             \
   ROW(QueueGetTimestampPeriod)
 
 #define TREADLE_WGPU_OBJECTS(ROW) \

@@ -73,8 +73,8 @@ void Batch::write_timestamp(WGPUQuerySet queries, std::uint32_t index) {
   end_pass();
 }
 
-void Batch::resolve_timestamps(WGPUQuerySet queries, std::uint32_t count, WGPUBuffer to) {
-  wgpu().CommandEncoderResolveQuerySet(encoder_outside_pass(), queries, 0, count, to, 0);
+void Batch::resolve_timestamp(WGPUQuerySet queries, std::uint32_t index, WGPUBuffer to) {
+  wgpu().CommandEncoderResolveQuerySet(encoder_outside_pass(), queries, index, 1, to, 0);
 }
 
 WGPUSubmissionIndex Batch::submit() {
@@ -86,7 +86,27 @@ WGPUSubmissionIndex Batch::submit() {
   workgroups_ = 0;
   context_.check("record its commands");
   WGPUCommandBuffer handle = commands.get();
-  return wgpu().QueueSubmitForIndex(context_.queue(), 1, &handle);
+  const WGPUSubmissionIndex index = wgpu().QueueSubmitForIndex(context_.queue(), 1, &handle);
+  if (!watched_) return index;
+  watched_->index = index;
+  const auto finished = [](WGPUQueueWorkDoneStatus, void* owner, void*) {
+    const std::unique_ptr<std::shared_ptr<Submission>> submission(static_cast<std::shared_ptr<Submission>*>(owner));
+    (*submission)->done = true;
+  };
+  wgpu().QueueOnSubmittedWorkDone(context_.queue(), {nullptr, WGPUCallbackMode_AllowSpontaneous, finished,
+                                                     new std::shared_ptr(std::move(watched_)), nullptr});
+  return index;
+}
+
+std::shared_ptr<const Batch::Submission> Batch::watch() {
+  if (!watched_) watched_ = std::make_shared<Submission>();
+  return watched_;
+}
+
+bool Batch::is_done(const Submission& submission) {
+  if (&submission == watched_.get()) submit();
+  if (!submission.done) wgpu().DevicePoll(context_.device(), 0, nullptr);
+  return submission.done;
 }
 
 void Batch::wait(WGPUSubmissionIndex submission) {

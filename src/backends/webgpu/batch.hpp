@@ -13,13 +13,22 @@ class Batch {
   void dispatch(const backend::Dispatch& dispatch);
   void copy(WGPUBuffer to, std::uint64_t to_offset, WGPUBuffer from, std::uint64_t from_offset, std::uint64_t bytes);
   void write_timestamp(WGPUQuerySet queries, std::uint32_t index);
-  void resolve_timestamps(WGPUQuerySet queries, std::uint32_t count, WGPUBuffer to);
+  void resolve_timestamp(WGPUQuerySet queries, std::uint32_t index, WGPUBuffer to);
 
   /// Whether it holds enough work that the device should start on it.
   bool is_long() const { return workgroups_ >= 1 << 14; }
 
   WGPUSubmissionIndex submit();
   void wait(WGPUSubmissionIndex submission);
+
+  struct Submission {
+    WGPUSubmissionIndex index = 0;
+    bool done = false;
+  };
+  /// The submission that the commands so far will be in.
+  std::shared_ptr<const Submission> watch();
+  /// Submits it if that is still to do.
+  bool is_done(const Submission& submission);
 
  private:
   WGPUCommandEncoder encoder_outside_pass();
@@ -30,6 +39,7 @@ class Batch {
   Owned<WGPUBuffer> uniforms_;
   std::vector<std::uint32_t> staged_;  ///< What `uniforms_` receives just before the submit.
   std::uint64_t workgroups_ = 0;
+  std::shared_ptr<Submission> watched_;
   Owned<WGPUCommandEncoder> encoder_;
   Owned<WGPUComputePassEncoder> pass_;
 };

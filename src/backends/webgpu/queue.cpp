@@ -1,7 +1,5 @@
 #include "backends/webgpu/queue.hpp"
 
-#include <chrono>
-
 namespace treadle::webgpu {
 namespace {
 
@@ -47,50 +45,24 @@ class WebGpuQueue : public backend::Queue {
     batch_.wait(batch_.submit());
   }
 
-  // Without timestamps the host's clock serves, between two waits.
-  void start_timer() override {
-    if (!shared_.has_timestamps) finish();
-    started_ = Clock::now();
-    timing_ = true;
-    if (!shared_.has_timestamps) return;
+  std::unique_ptr<backend::Mark> mark() override {
     const std::scoped_lock lock(context_.mutex);
-    if (!queries_) {
-      const WGPUQuerySetDescriptor descriptor = {nullptr, {}, WGPUQueryType_Timestamp, 2};
-      queries_.reset(wgpu().DeviceCreateQuerySet(context_.device(), &descriptor));
-      ticks_ = context_.make_buffer(256, WGPUBufferUsage_QueryResolve | WGPUBufferUsage_CopySrc);
-    }
-    batch_.write_timestamp(queries_.get(), 0);
+    return shared_.marks.make();
   }
 
-  double stop_timer() override {
-    timing_ = false;
-    if (!shared_.has_timestamps) {
-      finish();
-      return std::chrono::duration<double>(Clock::now() - started_).count();
-    }
-    const std::scoped_lock lock(context_.mutex);
-    batch_.write_timestamp(queries_.get(), 1);
-    batch_.resolve_timestamps(queries_.get(), 2, ticks_.get());
-    std::array<std::uint64_t, 2> ticks{};
-    shared_.transfers.download(ticks_.get(), 0, std::as_writable_bytes(std::span(ticks)));
-    return static_cast<double>(ticks[1] - ticks[0]) * wgpu().QueueGetTimestampPeriod(context_.queue()) / 1e9;
-  }
+  void wait_for(backend::Mark& /*mark*/) override {}
+
+  void hold(bool held) override { held_ = held; }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
-  // Timed work stays in one submission, so that the gaps between submissions are not counted.
   void start_long_batch() {
-    if (batch_.is_long() && !timing_) batch_.submit();
+    if (batch_.is_long() && !held_) batch_.submit();
   }
 
   SharedQueue& shared_;
   Context& context_;
   Batch& batch_;
-  bool timing_ = false;
-  Clock::time_point started_;
-  Owned<WGPUQuerySet> queries_;
-  Owned<WGPUBuffer> ticks_;
+  bool held_ = false;
 };
 
 }  // namespace

@@ -1,18 +1,18 @@
 #pragma once
 
-#include "backends/webgpu/transfers.hpp"
+#include "backends/webgpu/marks.hpp"
 
 namespace treadle::webgpu {
 
 /// A device has one WGPUQueue, so all its streams fill one batch and are in order with each other.
 struct SharedQueue {
   SharedQueue(Context& context, bool has_timestamps)
-      : context(context), batch(context), transfers(context, batch), has_timestamps(has_timestamps) {}
+      : context(context), batch(context), transfers(context, batch), marks(context, batch, transfers, has_timestamps) {}
 
   Context& context;
   Batch batch;
   Transfers transfers;
-  bool has_timestamps;
+  Marks marks;
 };
 
 std::unique_ptr<backend::Queue> make_queue(SharedQueue& shared);

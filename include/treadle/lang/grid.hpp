@@ -1,0 +1,29 @@
+// A launch as a box of threads. A launch with a plain count is a box of count x 1 x 1.
+#pragma once
+
+#include "treadle/lang/operators.hpp"
+
+namespace treadle {
+
+/// x varies fastest between neighbouring threads and workgroups.
+template <class T>
+struct Coordinates {
+  Value<T> x;
+  Value<T> y;
+  Value<T> z;
+};
+
+/// The sides of the launch's Grid.
+Coordinates<Index> extents(const Where& where = Where::current());
+/// The thread's place in the launch. Whole workgroups run, so it may be past extents().
+Coordinates<Index> global_coordinates(const Where& where = Where::current());
+/// Whether it is not.
+Value<bool> within_extents(const Where& where = Where::current());
+
+/// The thread's place in its workgroup's shape.
+Coordinates<std::uint32_t> local_coordinates(const Where& where = Where::current());
+/// The workgroup's place among the launch's, and how many of those lie along each axis.
+Coordinates<Index> workgroup_coordinates(const Where& where = Where::current());
+Coordinates<Index> workgroup_counts(const Where& where = Where::current());
+
+}  // namespace treadle

@@ -1,0 +1,98 @@
+#include "treadle/lang/matrix.hpp"
+
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "ir/rules.hpp"
+#include "lang/indexing.hpp"
+#include "lang/matrix_layout.hpp"
+
+namespace treadle {
+namespace {
+
+using lang::matrix_items;
+
+void require_matrix_of(DType type, const Where& where) {
+  const std::uint32_t threads = Trace::current(where).function.workgroup_size;
+  if (threads % team_size != 0) {
+    ir::reject(where, concat("a Matrix needs a workgroup of whole teams of ", team_size, " threads, not ", threads));
+  }
+  if (!is_float(type)) ir::reject(where, concat("a Matrix holds floats, not ", name_of(type)));
+}
+
+Tuple load_items(const In<>& from, const Value<>& first, const Value<>& stride, bool row_major, const Where& where) {
+  Trace& trace = Trace::current(where);
+  const lang::MemoryRef& memory = from.memory();
+  if (trace.function.memories[memory.memory].space != ir::Space::Shared || size_of(from.type()) != 2 ||
+      memory.bounds != Bounds::Unchecked) {
+    return make_list(matrix_items,
+                     [&](unsigned k) { return from[{first + lang::matrix_offset(k, stride, row_major), where}]; });
+  }
+  const ir::Node load = {.op = row_major ? ir::Op::MatrixLoad : ir::Op::MatrixLoadTransposed,
+                         .lanes = 4,
+                         .bounds = Bounds::Unchecked,
+                         .immediate = memory.memory,
+                         .where = where};
+  return unpack_words(trace.emit_lanes(load, {first, stride}), from.type(), matrix_items);
+}
+
+}  // namespace
+
+Value<std::uint32_t> team_index(const Where& where) { return local_index(where) / team_size; }
+
+Matrix Matrix::fill(DType type, const Operand& value) {
+  require_matrix_of(type, value.where);
+  const Tuple items(matrix_items, value.as(type));
+  return {items, items};
+}
+
+// Both forms are traced, and the one that is not used is dead code.
+Matrix Matrix::load(const In<>& from, const MatrixPlace& place) {
+  const Where& where = place.first.where;
+  require_matrix_of(from.type(), where);
+  const Value<> first = lang::index_into(from.memory(), place.first, 1);
+  const Value<> stride = lang::index_into(from.memory(), place.stride, 1);
+  const bool row_major = place.layout == Layout::RowMajor;
+  return {load_items(from, first, stride, row_major, where), load_items(from, first, stride, !row_major, where)};
+}
+
+void Matrix::store(const Out<>& to, const MatrixPlace& place) const {
+  const Where& where = place.first.where;
+  const Value<> first = lang::index_into(to.memory(), place.first, 1);
+  const Value<> stride = lang::index_into(to.memory(), place.stride, 1);
+  const bool row_major = place.layout == Layout::RowMajor;
+  const unsigned run = row_major && to.memory().bounds == Bounds::Unchecked ? 2 : 1;
+  for (unsigned k = 0; k < matrix_items; k += run) {
+    to.store_run({first + lang::matrix_offset(k, stride, row_major), where}, Vector<>(sublist(items_, k, run)));
+  }
+}
+
+Matrix Matrix::map(const std::function<Value<>(const Value<>&)>& function) const {
+  return {map_list(items_, function), map_list(transposed_, function)};
+}
+
+Matrix Matrix::cast(DType type) const {
+  return map([&](const Value<>& item) { return treadle::cast(item, type); });
+}
+
+void Matrix::for_each(const Visitor& visit) const {
+  for (unsigned k = 0; k < matrix_items; ++k) visit(lang::matrix_row(k), lang::matrix_column(k), items_[k]);
+}
+
+Matrix multiply_add(const Matrix& a, const Matrix& b, const Matrix& c, const Where& where) {
+  if (a.type() != b.type() || !is_float(a.type()) || size_of(a.type()) != 2 || c.type() != DType::F32) {
+    ir::reject(where, concat("multiply_add: takes two matrices of f16 or of bf16 and one of f32, not ",
+                             name_of(a.type()), ", ", name_of(b.type()), " and ", name_of(c.type())));
+  }
+  if (b.transposed_.empty()) {
+    ir::reject(where, "multiply_add: the right factor comes from a product or a MatrixVar; store it and load it again");
+  }
+  const ir::Node product = {.op = ir::Op::MatrixProduct,
+                            .type = DType::F32,
+                            .lanes = matrix_items,
+                            .immediate = static_cast<std::uint64_t>(a.type()),
+                            .where = where};
+  const Tuple factors = pack_words(joined(a.items_, b.transposed_));
+  return {Trace::current(where).emit_lanes(product, joined(factors, c.items_)), {}};
+}
+
+}  // namespace treadle

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "treadle/lang/matrix.hpp"
+#include "treadle/lang/threads.hpp"
+
+namespace treadle::lang {
+
+// A thread holds two neighbours of a row in each 8 x 8 quarter of a matrix, as NVIDIA's tensor cores have it. The
+// quarters go down and then across.
+inline constexpr unsigned matrix_items = 8;
+
+inline Value<std::uint32_t> matrix_row(unsigned item) { return local_index() % team_size / 4 + item / 2 % 2 * 8; }
+inline Value<std::uint32_t> matrix_column(unsigned item) { return local_index() % 4 * 2 + (item % 2 + item / 4 * 8); }
+
+/// The position of the thread's item from the matrix's first.
+inline Value<> matrix_offset(unsigned item, const Value<>& stride, bool row_major) {
+  return stride * (row_major ? matrix_row(item) : matrix_column(item)) +
+         (row_major ? matrix_column(item) : matrix_row(item));
+}
+
+}  // namespace treadle::lang

@@ -1,0 +1,60 @@
+#include "base/lists.hpp"
+#include "lang/rewriter.hpp"
+#include "passes/passes.hpp"
+
+namespace treadle::passes {
+namespace {
+
+class CopyLowering : public Rewriter {
+ public:
+  CopyLowering(const ir::Function& function, const Target& target, const Variant& variant)
+      : Rewriter(function), target_(target), variant_(variant) {}
+
+ private:
+  bool is_native(const ir::Node& address) const {
+    return target_.has_tensor_cores && variant_.buffers[source.memory_of(address).argument].aligned;
+  }
+
+  void rewrite(ir::Id id, const ir::Node& node) override {
+    using enum ir::Op;
+    if (node.op == Address && !is_native(node)) return;
+    if (node.op == AsyncCopy && !is_native(source[node.operands[1]])) return copy_now(node, source[node.operands[1]]);
+    const bool orders_copies = node.op == CommitCopies || node.op == WaitForCopies;
+    if (!orders_copies || target_.has_tensor_cores || target_.dialect == Dialect::Ir) copy(id, node);
+  }
+
+  void copy_now(const ir::Node& node, const ir::Node& address) const {
+    const DType type = ir::stored_type(source.memory_of(node).type);
+    const unsigned run = source.items_of(node);
+    const Tuple items =
+        trace().emit_lanes({.op = ir::Op::Load,
+                            .type = type,
+                            .lanes = static_cast<std::uint8_t>(run),
+                            .bounds = source.constant(node.operands[2]) ? Bounds::Unchecked : Bounds::Clipped,
+                            .immediate = address.immediate},
+                           {operand(address, 0)});
+    const bool interpreted = target_.dialect == Dialect::Ir;
+    if (interpreted) check(operand(node, 0) % run == 0, "an unchecked run starts at an index that is not aligned");
+    for (unsigned k = 0; k < run; ++k) {
+      trace().emit({.op = interpreted ? ir::Op::AsyncStore : ir::Op::Store,
+                    .type = type,
+                    .bounds = Bounds::Unchecked,
+                    .immediate = node.immediate},
+                   {operand(node, 0) + k, items[k]});
+    }
+  }
+
+  const Target& target_;
+  const Variant& variant_;
+};
+
+}  // namespace
+
+ir::Function lower_async_copies(ir::Function function, const Target& target, const Variant& variant) {
+  const bool used = function.any_node([](const ir::Node& node) {
+    return node.op == ir::Op::Address || node.op == ir::Op::CommitCopies || node.op == ir::Op::WaitForCopies;
+  });
+  return used ? CopyLowering(function, target, variant).run() : std::move(function);
+}
+
+}  // namespace treadle::passes

@@ -1,0 +1,84 @@
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "lang/matrix_layout.hpp"
+#include "lang/rewriter.hpp"
+#include "passes/passes.hpp"
+
+namespace treadle::passes {
+namespace {
+
+using lang::matrix_items;
+
+class MatrixLowering : public Rewriter {
+ public:
+  MatrixLowering(const ir::Function& function, const Target& target) : Rewriter(function), target_(target) {}
+
+ private:
+  void rewrite(ir::Id id, const ir::Node& node) override {
+    if (!ir::is_matrix_op(node.op)) return copy(id, node);
+    define(id, node.op == ir::Op::MatrixProduct ? product(node) : load(node));
+  }
+
+  Tuple load(const ir::Node& node) const {
+    const In<> from(trace().memory(node.immediate, Bounds::Unchecked));
+    const Value<>& first = operand(node, 0);
+    const Value<>& stride = operand(node, 1);
+    if (target_.dialect == Dialect::Ir) {
+      check((first | stride) % 8 == 0, "an unchecked Matrix has a first index or a stride that is not a multiple of 8");
+    }
+    return pack_words(make_list(matrix_items, [&](unsigned k) {
+      return from[first + lang::matrix_offset(k, stride, node.op == ir::Op::MatrixLoad)];
+    }));
+  }
+
+  // A team lays both factors out as 16 rows of 8 words, and each thread takes the rows that its own items need.
+  Tuple product(const ir::Node& node) {
+    constexpr unsigned row_words = matrix_side / 2;
+    constexpr unsigned factor_words = matrix_side * row_words;
+    if (!factors_)
+      factors_ = Shared<std::uint32_t>(2ULL * factor_words * (source.workgroup_size / team_size)).unchecked();
+    const InOut<std::uint32_t>& factors = *factors_;
+    const Value<std::uint32_t> own = team_index() * (2 * factor_words);
+    shared_barrier();
+    for (unsigned word = 0; word < 8; ++word) {
+      const unsigned item = 2 * (word % 4);
+      factors.store(own + word / 4 * factor_words + lang::matrix_row(item) * row_words + lang::matrix_column(item) / 2,
+                    operand(node, word));
+    }
+    shared_barrier();
+
+    TupleVar sums(sublist(operands(node), 8));
+    for_({0, row_words, 1, Unroll::Never}, [&](const Value<>& step) {
+      const auto pair_of = [&](unsigned factor, const Value<>& row) {
+        const Value<> word = factors[own + factor * factor_words + row * row_words + step];
+        return map_list(unpack_words({word}, static_cast<DType>(node.immediate), 2),
+                        [](const Value<>& half) -> Value<> { return cast<float>(half); });
+      };
+      const std::vector<Tuple> rows = make_list(2, [&](unsigned k) { return pair_of(0, lang::matrix_row(2 * k)); });
+      const std::vector<Tuple> columns =
+          make_list(4, [&](unsigned k) { return pair_of(1, lang::matrix_column(k / 2 * 4 + k % 2)); });
+      const Tuple before = sums.get();
+      sums.set(make_list(matrix_items, [&](unsigned k) {
+        const Tuple& row = rows[k / 2 % 2];
+        const Tuple& column = columns[k / 4 * 2 + k % 2];
+        return multiply_add(row[1], column[1], multiply_add(row[0], column[0], before[k]));
+      }));
+    });
+    return sums.get();
+  }
+
+  const Target& target_;
+  std::optional<InOut<std::uint32_t>> factors_;
+};
+
+}  // namespace
+
+ir::Function lower_matrices(ir::Function function, const Target& target) {
+  const auto is_matrix = [](const ir::Node& node) { return ir::is_matrix_op(node.op); };
+  if (target.has_tensor_cores || !function.any_node(is_matrix)) return function;
+  // Each load was traced in two forms.
+  remove_dead_code(function);
+  return MatrixLowering(function, target).run();
+}
+
+}  // namespace treadle::passes

@@ -1,0 +1,81 @@
+#include "runtime/ledger.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace treadle {
+
+void Ledger::enter(const std::shared_ptr<Account>& account, std::shared_ptr<const std::vector<Step>> steps) {
+  std::size_t weight = 1;
+  for (const Step& step : *steps) {
+    for (const Step::Touch& touch : step.touches) ++touch.poison->unsettled;
+    if (step.report && step.report->has_log()) weight += most_unsettled / 16;
+  }
+  account->unsettled += weight;
+  entries_.push_back({account, std::move(steps), weight});
+}
+
+// Work follows earlier work of its stream, and any earlier work on an allocation that it touches.
+std::vector<bool> Ledger::finished_with(const Account& account) const {
+  std::vector<bool> finished(entries_.size(), true);
+  if (std::ranges::all_of(entries_, [&](const Entry& entry) { return entry.account.get() == &account; }))
+    return finished;
+  std::unordered_set<const void*> followed = {&account};
+  for (std::size_t k = entries_.size(); k-- > 0;) {
+    std::vector<const void*> links = {entries_[k].account.get()};
+    for (const Step& step : *entries_[k].steps) {
+      for (const Step::Touch& touch : step.touches) links.push_back(touch.poison.get());
+    }
+    finished[k] = std::ranges::any_of(links, [&](const void* link) { return followed.contains(link); });
+    if (finished[k]) followed.insert(links.begin(), links.end());
+  }
+  return finished;
+}
+
+void Ledger::settle(const Account& account, backend::Queue& queue) {
+  if (account.unsettled == 0) return;
+  const std::vector<bool> finished = finished_with(account);
+  std::vector<const Report*> due;
+  std::unordered_set<const Report*> seen = {nullptr};
+  for (std::size_t k = 0; k < entries_.size(); ++k) {
+    for (const Step& step : *entries_[k].steps) {
+      if (finished[k] && seen.insert(step.report.get()).second) due.push_back(step.report.get());
+    }
+  }
+  const std::vector<Cause> causes = reports->collect(queue, due);
+  for (std::size_t k = 0; k < due.size(); ++k) {
+    if (!causes[k]) continue;
+    for (Entry& entry : entries_) entry.causes.try_emplace(due[k], causes[k]);
+  }
+
+  std::vector<Entry> rest;
+  for (std::size_t k = 0; k < entries_.size(); ++k) {
+    if (finished[k]) {
+      apply(entries_[k]);
+    } else {
+      rest.push_back(std::move(entries_[k]));
+    }
+  }
+  entries_ = std::move(rest);
+}
+
+void Ledger::apply(const Entry& entry) {
+  Account& account = *entry.account;
+  account.unsettled -= entry.weight;
+  for (const Step& step : *entry.steps) {
+    Cause inherited;
+    for (const Step::Touch& touch : step.touches) {
+      --touch.poison->unsettled;
+      if (touch.use.read && !inherited) inherited = touch.poison->cause_in(touch.begin, touch.end);
+    }
+    const auto told = entry.causes.find(step.report.get());
+    const Cause own = told == entry.causes.end() ? nullptr : told->second;
+    const Cause& cause = inherited ? inherited : own;
+    if (!account.failure && (own || step.reads_back)) account.failure = cause;
+    for (const Step::Touch& touch : step.touches) {
+      if (touch.use.written) touch.poison->set(touch.begin, touch.end, cause);
+    }
+  }
+}
+
+}  // namespace treadle

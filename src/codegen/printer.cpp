@@ -8,18 +8,29 @@
 namespace treadle::codegen {
 namespace {
 
-/// Marks the values that have one use, in their own block.
+/// Whether a C compiler would make a branch of it if its operands were computed inside it.
+bool chooses(ir::Op op) { return op == ir::Op::Select || op == ir::Op::Min || op == ir::Op::Max; }
+
+bool has_no_statement(ir::Op op) { return op == ir::Op::Constant || op == ir::Op::Parameter || op == ir::Op::Extract; }
+
+/// Marks the values whose one use is the very next operation. Writing one inside its use then reorders nothing, which
+/// matters: the order decides how many registers a GPU's compiler spends.
 std::vector<bool> used_once_nearby(const ir::Function& function) {
-  std::vector<const ir::Block*> homes(function.nodes.size(), &function.body);
   std::vector<unsigned> uses(function.nodes.size());
-  for (ir::Id id = 0; id < function.nodes.size(); ++id) {
-    const ir::Node& node = function[id];
-    for (const ir::Block& block : node.blocks) {
-      for (const ir::Id inner : block) homes[inner] = &block;
+  const auto walk = [&](const ir::Block& block) {
+    ir::Id previous = ~0U;
+    for (const ir::Id id : block) {
+      const ir::Node& node = function[id];
+      for (std::size_t k = 0; k < node.operands.size(); ++k) {
+        // A loop reads its bounds on every turn.
+        const bool runs_once = node.op != ir::Op::For && (!chooses(node.op) || (node.op == ir::Op::Select && k == 0));
+        uses[node.operands[k]] += node.operands[k] == previous && runs_once ? 1 : 2;
+      }
+      if (!has_no_statement(node.op)) previous = id;
     }
-    // A loop reads its bounds on every turn.
-    for (const ir::Id used : node.operands) uses[used] += homes[used] == homes[id] && node.op != ir::Op::For ? 1 : 2;
-  }
+  };
+  walk(function.body);
+  for (const ir::Node& node : function.nodes) std::ranges::for_each(node.blocks, walk);
   return map_list(uses, [](unsigned count) { return count == 1; });
 }
 
@@ -123,8 +134,7 @@ bool Printer::uses_op(std::initializer_list<ir::Op> ops) const {
 void Printer::print_block(const ir::Block& block) {
   ++depth;
   for (const ir::Id id : block) {
-    const ir::Op op = function[id].op;
-    if (op == ir::Op::Constant || op == ir::Op::Parameter || op == ir::Op::Extract || keep_for_its_use(id)) continue;
+    if (has_no_statement(function[id].op) || keep_for_its_use(id)) continue;
     if (lines_ == SourceLines::Comment) comment_on_line(function[id].where);
     print_statement(id);
   }

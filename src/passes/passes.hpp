@@ -99,7 +99,8 @@ ir::Function define_results(const ir::Function& function, const Target& target);
 /// Emulates 64-bit integers with pairs of words.
 ir::Function lower_int64(const ir::Function& function);
 
-/// Moves pure work out of each loop in which it never changes, but out of no branch.
+/// Moves pure work out of each loop in which it never changes, unless that would hold many registers. Nothing leaves
+/// a branch.
 ir::Function hoist_loop_invariants(ir::Function function);
 
 }  // namespace treadle::passes

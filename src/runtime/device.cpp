@@ -41,7 +41,9 @@ Device::Device(std::string_view name) : state_(shared_device(name)) {}
 Device::Device(std::string_view name, const DeviceOptions& options) {
   const FoundDevice found = find_device(name);
   state_ = std::make_shared<DeviceState>(found.backend.open(found.index, options), found.info, options);
-  if (properties().target.subgroup_size == 0) state_->properties.target.subgroup_size = measure_subgroup_size(*this);
+  if (properties().target.subgroup_size != 0) return;
+  state_->properties.target.subgroup_size = measure_subgroup_size(*this);
+  trim();
 }
 
 const DeviceProperties& Device::properties() const { return state_->properties; }

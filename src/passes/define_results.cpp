@@ -45,7 +45,12 @@ Value<> long_to_float(const Value<>& integer, DType type) {
 
 class ResultDefiner : public Rewriter {
  public:
-  ResultDefiner(const ir::Function& function, const Target& target) : Rewriter(function), target_(target) {}
+  ResultDefiner(const ir::Function& function, const Target& target)
+      : Rewriter(function), target_(target), strict_(function.nodes.size()) {
+    for (const ir::Node& node : function.nodes) {
+      if (node.op == Opaque) strict_[node.operands[0]] = true;
+    }
+  }
 
  private:
   void rewrite(ir::Id id, const ir::Node& node) override {
@@ -64,16 +69,18 @@ class ResultDefiner : public Rewriter {
       const Value<>& a = operand(node, 0);
       const Value<>& b = value(node.operands.back());
       result = is_float(a.type()) ? on_floats(node, a, b) : on_integers(node.op, a, b);
+      if (!result && is_float(a.type()) && target_.is_wgsl()) result = kept_from_folding(id, node);
     }
     if (!result) return copy(id, node);
     define(id, bitcast(*result, node.type));
   }
 
-  // Only WebGPU's drivers fold and reorder float arithmetic; the other compilers are told not to.
-  Value<> hidden(const Value<>& value) const {
+  // Only WebGPU's drivers fold and reorder float arithmetic; the other compilers are told not to. A value
+  // that is hidden twice must stay so, which rules out XOR. Each `which` is a zero that may differ from the others.
+  Value<> hidden(const Value<>& value, std::uint32_t which = 0) const {
     if (!target_.is_wgsl()) return value;
-    const Value<> zero = trace().parameter({.origin = ir::Origin::Zero});
-    return bitcast(as_bits(value) ^ cast(zero, bits_type(value.type())), value.type());
+    const Value<> zero = trace().parameter({.origin = ir::Origin::Zero, .argument = which});
+    return bitcast(as_bits(value) | cast(zero, bits_type(value.type())), value.type());
   }
 
   // WGSL has no infinite or NaN constants, and drivers lose the sign of a zero.
@@ -126,12 +133,26 @@ class ResultDefiner : public Rewriter {
     if (node.op == Rint && node.type == DType::F64) return nearest_integer(a);
     // lavapipe's own leaves a large f64 its fraction.
     if (node.op == Trunc && node.type == DType::F64) return as_bits(floor(abs(a))) | (as_bits(a) & sign_bit(a.type()));
-    if (node.op < Add || node.op > Divide) return std::nullopt;
-    // Drivers take x * 0, x - x and x / x for constants, which NaN and infinity prove wrong.
-    const auto is_zero = [&](ir::Id id) { return source.constant(id) == Scalar(node.type, 0); };
-    const bool cancels = (node.op == Subtract || node.op == Divide) && node.operands[0] == node.operands[1];
-    return lang::binary(node.op, is_zero(node.operands[0]) ? hidden(a) : a,
-                        cancels || is_zero(node.operands[1]) ? hidden(b) : b, node.where);
+    return std::nullopt;
+  }
+
+  // Drivers take x * 0, x - x and x / x for constants, which NaN and infinity prove wrong. They may see a zero or a
+  // repeat where this pass does not, so an operation whose result is opaque shows them neither.
+  std::optional<Value<>> kept_from_folding(ir::Id id, const ir::Node& node) const {
+    if ((node.op < Add || node.op > Divide) && node.op != MultiplyAdd) return std::nullopt;
+    const bool scales = node.op != Add && node.op != Subtract;
+    const bool cancels = node.op == Subtract || node.op == Divide;
+    Tuple shown = operands(node);
+    for (std::size_t k = 0; k < 2; ++k) {
+      const auto known = source.constant(node.operands[k]);
+      const bool may_be_zero = strict_[id] && scales && source[node.operands[k]].op != Opaque;
+      if (k == 1 && cancels && !known && (strict_[id] || node.operands[0] == node.operands[1])) {
+        shown[k] = hidden(shown[k], 1);
+      } else if (known ? known->bits == 0 : may_be_zero) {
+        shown[k] = hidden(shown[k], k);
+      }
+    }
+    return trace().emit(bare(node), shown);
   }
 
   // Signed overflow is undefined in C, so whatever wraps is done on the bits.
@@ -197,6 +218,7 @@ class ResultDefiner : public Rewriter {
   }
 
   const Target& target_;
+  std::vector<bool> strict_;  ///< Whether a node's result is made opaque.
 };
 
 }  // namespace

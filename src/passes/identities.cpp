@@ -21,7 +21,6 @@ Value<> Identities::emit(ir::Op op, DType type, Tuple operands) {
   const bool exact = !is_float(operands[0].type());
   if (op == Cast || op == Bitcast) result = of_conversion(op, type, operands[0]);
   if (op == Not) result = of_not(operands[0]);
-  // On WebGPU each is an XOR, and a driver would cancel the pair.
   if (op == Opaque && !exact && made_by(operands[0], Opaque)) result = operands[0];
   if (op == Select) result = of_select(operands);
   if (exact && ir::is_comparison(op)) result = of_comparison(op, operands[0], operands[1]);

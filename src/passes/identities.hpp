@@ -15,11 +15,12 @@ class Identities {
   std::optional<Scalar> constant(const Value<>& value) const {
     return trace_.function.constant(Trace::position_of(value));
   }
+  /// The result, if all the operands are constants.
+  std::optional<Value<>> fold(ir::Op op, DType type, const Tuple& operands) const;
 
  private:
   using Result = std::optional<Value<>>;
 
-  Result fold(ir::Op op, DType type, const Tuple& operands) const;
   Result of_conversion(ir::Op op, DType type, const Value<>& a);
   Result of_not(const Value<>& a);
   Result of_select(const Tuple& operands) const;

@@ -70,7 +70,7 @@ class Lowering {
       lower_for_compiler();
     }
     tidy();
-    apply("hoist_loop_invariants", hoist_loop_invariants);
+    if (variant_.optimize) apply("hoist_loop_invariants", hoist_loop_invariants);
     require_memory(function_, target_);
     require_bindings(function_, target_);
     if (target_.dialect == Dialect::Ir) pass_buffer_sizes(function_);
@@ -88,7 +88,7 @@ class Lowering {
     apply("lower_matches", lower_matches, target_);
     apply("specialize", specialize, target_, variant_);
     tidy();
-    while (unroll_loops(function_)) {
+    while (variant_.optimize && unroll_loops(function_)) {
       show("unroll_loops");
       tidy();
     }
@@ -96,6 +96,7 @@ class Lowering {
     if (target_.dialect != Dialect::Ir) apply("hold_floats_as_bits", hold_floats_as_bits, target_);
     apply("shape_accesses", shape_accesses, target_, variant_);
     tidy();
+    if (!variant_.optimize) return;
     remove_bounds_checks(function_);
     show("remove_bounds_checks");
   }
@@ -112,7 +113,7 @@ class Lowering {
     apply("pack_parameters", pack_parameters, target_);
     apply("widen_narrow_types", widen_narrow_types, target_);
     tidy();
-    if (on_cpu) {
+    if (on_cpu && variant_.optimize) {
       apply("split_full_workgroups", split_full_workgroups);
       tidy();
       apply("split_rare_branches", split_rare_branches);
@@ -122,9 +123,14 @@ class Lowering {
   }
 
   void tidy() {
-    apply("simplify", simplify);
-    merge_common_subexpressions(function_);
-    show("merge_common_subexpressions");
+    if (variant_.optimize) {
+      apply("simplify", simplify);
+      merge_common_subexpressions(function_);
+      show("merge_common_subexpressions");
+    } else if (target_.is_wgsl()) {
+      apply("fold_constants", fold_constants);
+    }
+    // Even without optimisation, since what is unused must not count against the device's limits.
     remove_dead_code(function_);
     show("remove_dead_code");
   }

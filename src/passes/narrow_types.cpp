@@ -47,7 +47,9 @@ Value<> half_arithmetic(const ir::Node& node, DType type, const Tuple& operands,
   const Value<> result = Trace::current().emit(
       {.op = node.op, .type = compares ? DType::Bool : DType::F32},
       map_list(operands, [&](const Value<>& v) -> Value<> { return decode_half(v, type, target); }));
-  return compares ? result : encode_half(result, type, target);
+  if (compares) return result;
+  // This keeps WebGPU's drivers from folding the operation, which opaque() of its rounded bits would not.
+  return encode_half(target.is_wgsl() ? opaque(result) : result, type, target);
 }
 
 Value<> integer_arithmetic(const ir::Node& node, DType type, Tuple operands) {

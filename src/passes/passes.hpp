@@ -35,6 +35,10 @@ ir::Function specialize(const ir::Function& function, const Target& target, cons
 /// reads, and drops branches that cannot be taken. Float arithmetic is only ever folded, never rearranged.
 ir::Function simplify(const ir::Function& function);
 
+/// Only folds constants and empties branches that cannot be taken. Even unoptimised WGSL needs that, since a constant
+/// expression that overflows, or a constant index out of range, does not compile.
+ir::Function fold_constants(const ir::Function& function);
+
 /// Points each use of a repeated pure computation, or of a repeated load of unchanging memory, at the first.
 void merge_common_subexpressions(ir::Function& function);
 

@@ -81,7 +81,9 @@ const CompiledKernel& DeviceState::compiled(const Kernel& kernel, const Variant&
   if (const auto found = compiled_.find(key); found != compiled_.end()) return found->second;
   // Other threads go on launching meanwhile. If one compiles the same kernel, the first to finish is kept.
   lock.unlock();
-  CompiledKernel fresh = compile(kernel.code(), variant);  // NOLINT(misc-const-correctness): it is moved.
+  Variant chosen = variant;
+  chosen.optimize = options.optimize;
+  CompiledKernel fresh = compile(kernel.code(), chosen);  // NOLINT(misc-const-correctness): it is moved.
   lock.lock();
   return compiled_.try_emplace(key, std::move(fresh)).first->second;
 }

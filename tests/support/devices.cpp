@@ -11,14 +11,18 @@ std::vector<std::string>& device_names() {
   return names;
 }
 
-td::Device open_device(const std::string& name, td::DeviceOptions options) {
+td::Device open_unrecorded(const std::string& name, td::DeviceOptions options) {
   options.standard_limits = name == "webgpu_standard";
   if (name == "interpreter_checking") {
     options.checking = true;
     return {"interpreter", options};
   }
-  record_kernels(name, options);
   return {options.standard_limits ? "webgpu" : name, options};
+}
+
+td::Device open_device(const std::string& name, td::DeviceOptions options) {
+  record_kernels(name, options);
+  return open_unrecorded(name, std::move(options));
 }
 
 td::Device test_device(const std::string& name) {

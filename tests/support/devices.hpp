@@ -18,6 +18,8 @@ std::vector<std::string>& device_names();
 
 /// Opens a test device anew, with these options beside its own.
 td::Device open_device(const std::string& name, td::DeviceOptions options);
+/// The same, where --record keeps nothing.
+td::Device open_unrecorded(const std::string& name, td::DeviceOptions options);
 
 /// The one shared opening of a test device. A missing device fails the test.
 td::Device test_device(const std::string& name);

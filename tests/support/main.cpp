@@ -1,9 +1,11 @@
-// Beside GoogleTest's flags: --devices=NAME,... and --record=FOLDER.
+// Beside GoogleTest's flags: --devices=NAME,..., --seeds=FIRST:COUNT and --record=FOLDER.
+#include <iostream>
 #include <sstream>
 
 #include "measure/report.hpp"
 #include "support/devices.hpp"
 #include "support/recorder.hpp"
+#include "support/seeds.hpp"
 
 int main(int argc, char** argv) {
   treadle::measure::quieten_drivers();
@@ -14,6 +16,12 @@ int main(int argc, char** argv) {
       support::device_names().clear();
       std::istringstream names(value);
       for (std::string name; std::getline(names, name, ',');) support::device_names().push_back(name);
+    } else if (argument.starts_with("--seeds=")) {
+      char colon = 0;
+      if (std::istringstream(value) >> support::seeds().first >> colon >> support::seeds().count && colon == ':')
+        continue;
+      std::cerr << "--seeds takes FIRST:COUNT, not " << value << "\n";
+      return 2;
     } else if (argument.starts_with("--record=")) {
       support::record_folder() = value;
       std::filesystem::create_directories(value);

@@ -55,6 +55,7 @@ struct Variant {
   std::optional<DType> count_type;
   std::uint8_t count_axes = 1;  ///< Of a count on the device: 1 or 3.
   bool wide_index = false;
+  bool optimize = true;  ///< If not, only the passes that the target needs are run.
 
   std::uint32_t report() const { return static_cast<std::uint32_t>(buffers.size() - 1); }
   std::uint32_t count_buffer() const { return report() - 1; }

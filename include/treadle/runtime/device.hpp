@@ -69,6 +69,8 @@ struct DeviceOptions {
   std::uint64_t cache_bytes = 1ULL << 30;
   /// On the interpreter: a launch fails at an access out of range, a data race or a read of unwritten memory.
   bool checking = false;
+  /// If not, kernels are only lowered to what the device has. That tells a fault of the optimiser from any other.
+  bool optimize = true;
   /// Receives each line that a kernel prints, in place of standard output. It must not use the device.
   std::function<void(const std::string& line)> on_print{};
   /// Is shown each kernel after each pass of the compiler. ir::to_text() gives a listing.

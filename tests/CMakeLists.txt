@@ -5,6 +5,8 @@ treadle_add_folders(treadle_tests support lang maths passes random runtime primi
 target_include_directories(treadle_tests PRIVATE . "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(treadle_tests PRIVATE treadle treadle_measure treadle_vectors_example treadle_splat_sort_example
   treadle_matmul_example GTest::gtest)
+treadle_add_folders(treadle_tests text)
+target_compile_definitions(treadle_tests PRIVATE TREADLE_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 # The tests spend their time in the library and in drivers, so optimising them only slows the build.
 target_compile_options(treadle_tests PRIVATE -O0)
 add_dependencies(treadle_tests treadle_command treadle_demo example_axpy)

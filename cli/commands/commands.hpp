@@ -5,6 +5,7 @@
 #include <string>
 
 #include "entropy/windows.hpp"
+#include "treadle/passes/target.hpp"
 
 namespace treadle::cli {
 
@@ -12,6 +13,15 @@ void run_devices();
 
 /// On every device unless one is named. Throws after the last if any result was wrong.
 void run_bench(const std::optional<std::string>& device);
+
+struct CompileOptions {
+  std::string file;
+  Target target;
+  std::optional<std::string> out_path;
+  bool shows_passes = false;
+};
+
+void run_compile(const CompileOptions& options);
 
 struct EntropyOptions {
   std::string file;

@@ -2,6 +2,7 @@
 #include <charconv>
 #include <filesystem>
 #include <iostream>
+#include <map>
 
 #include "commands/commands.hpp"
 #include "io/text.hpp"
@@ -12,7 +13,7 @@ namespace treadle::cli {
 namespace {
 
 constexpr int usage_status = 2;
-constexpr const char* device_names = "auto, cuda, webgpu, cpu or interpreter, with an optional :index";
+constexpr const char* device_names = "auto, cuda, hip, webgpu, cpu or interpreter, with an optional :index";
 
 // CLI11's own conversion would wrap a negative number and take 0256 as octal.
 CLI::Validator whole_number(std::uint64_t least, std::uint64_t most) {
@@ -67,8 +68,63 @@ void add_entropy(CLI::App& app, EntropyOptions& options) {
   command->callback([&] { run_entropy(options); });
 }
 
+/// A target as the command line names it.
+struct TargetChoice {
+  std::string language;
+  std::optional<std::string> dialect;
+  std::optional<std::uint32_t> subgroup_size;
+  bool no_tensor_cores = false;
+};
+
+Target chosen_target(const TargetChoice& choice) {
+  struct Language {
+    Dialect dialect;
+    std::vector<std::uint32_t> subgroup_sizes;
+  };
+  const std::map<std::string, Language> languages = {
+      {"c", {Dialect::C, {1}}},
+      {"cuda", {Dialect::Cuda, {1, 32}}},
+      {"hip", {Dialect::Hip, {1, 32, 64}}},
+      {"wgsl", {choice.dialect == "wgpu" ? Dialect::Wgsl : Dialect::StandardWgsl, {1, 4, 8, 16, 32, 64, 128}}}};
+  const Language& language = languages.at(choice.language);
+  if (choice.dialect && choice.language != "wgsl") throw CLI::ValidationError("--dialect", "only wgsl has dialects");
+  Target target = typical_target(language.dialect);
+  target.subgroup_size = choice.subgroup_size.value_or(target.subgroup_size);
+  if (std::ranges::count(language.subgroup_sizes, target.subgroup_size) == 0) {
+    std::string sizes;
+    for (const std::uint32_t size : language.subgroup_sizes)
+      sizes += (sizes.empty() ? "" : ", ") + std::to_string(size);
+    throw CLI::ValidationError("--subgroup-size", "the sizes for " + choice.language + " are " + sizes);
+  }
+  target.has_tensor_cores &= !choice.no_tensor_cores && target.subgroup_size == 32;
+  return target;
+}
+
+void add_compile(CLI::App& app, CompileOptions& options, TargetChoice& choice) {
+  CLI::App* command = app.add_subcommand("compile", "Turn a saved kernel into CUDA, HIP, WGSL or C source");
+  command->add_option("FILE", options.file, "A .tir file, or - for standard input")->required()->type_name("");
+  command->add_option("--target", choice.language, "The language")
+      ->required()
+      ->check(CLI::IsMember({"cuda", "hip", "wgsl", "c"}))
+      ->type_name("");
+  command->add_option("--dialect", choice.dialect, "Whose WGSL (default: standard, which browsers take)")
+      ->check(CLI::IsMember({"standard", "wgpu"}))
+      ->type_name("");
+  command
+      ->add_option("--subgroup-size", choice.subgroup_size, "The device's (default: 32 for cuda, 64 for hip, else 1)")
+      ->transform(whole_number(1, 128))
+      ->type_name("N");
+  command->add_flag("--no-tensor-cores", choice.no_tensor_cores, "For NVIDIA GPUs before compute capability 8.0");
+  command->add_option("--out", options.out_path, "Write the source here, not to standard output")->type_name("PATH");
+  command->add_flag("--passes", options.shows_passes, "Write the IR after each pass to standard error");
+  command->callback([&] {
+    options.target = chosen_target(choice);
+    run_compile(options);
+  });
+}
+
 int run(int argc, char** argv) {
-  CLI::App app("Treadle: one kernel source for CUDA, WebGPU and the CPU", "treadle");
+  CLI::App app("Treadle: one kernel source for CUDA, HIP, WebGPU and the CPU", "treadle");
   app.require_subcommand(0, 1);
   app.add_subcommand("devices", "List the devices, and what each missing back end needs")->callback(run_devices);
 
@@ -79,6 +135,10 @@ int run(int argc, char** argv) {
 
   EntropyOptions entropy;
   add_entropy(app, entropy);
+
+  CompileOptions compile;
+  TargetChoice target;
+  add_compile(app, compile, target);
 
   app.failure_message([](const CLI::App* /*app*/, const CLI::Error& error) {
     return std::string("treadle: ") + error.what() + "\nRun with --help for the options.\n";

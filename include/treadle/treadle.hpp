@@ -29,6 +29,7 @@
 #include "treadle/primitives/tuning.hpp"
 #include "treadle/runtime/kernel_call.hpp"
 #include "treadle/runtime/kernel_family.hpp"
+#include "treadle/runtime/kernel_source.hpp"
 #include "treadle/runtime/plan.hpp"
 #include "treadle/runtime/profiler.hpp"
 #include "treadle/runtime/tuner.hpp"

@@ -51,6 +51,7 @@ void CFamilyPrinter::print_prelude(std::string_view qualifiers) {
   line("typedef unsigned char u8; typedef unsigned short u16; typedef unsigned u32; typedef unsigned long long u64;");
   line("typedef float f32; typedef double f64;");
   for (const DType type : {DType::F32, DType::F64}) {
+    if (!function.any_node([&](const ir::Node& node) { return node.type == type; })) continue;
     const std::string_view number = name_of(type);
     const std::string_view bits = name_of(bits_type(type));
     const std::string both = concat("union { ", number, " f; ", bits, " u; } x; ");

@@ -4,7 +4,7 @@
 
 namespace treadle::codegen {
 
-/// What C and CUDA share. The text needs no header.
+/// What C, CUDA and HIP share. The text needs no header.
 class CFamilyPrinter : public Printer {
  public:
   CFamilyPrinter(const ir::Function& function, Patterns patterns, SourceLines lines);

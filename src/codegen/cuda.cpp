@@ -1,5 +1,5 @@
 #include "base/lists.hpp"
-#include "codegen/c_family.hpp"
+#include "codegen/cuda_family.hpp"
 #include "codegen/cuda_helpers.hpp"
 #include "treadle/codegen/source.hpp"
 
@@ -9,22 +9,6 @@ namespace {
 Patterns cuda_patterns() {
   using enum ir::Op;
   return {
-      {LocalIndex, "threadIdx.x"},
-      {DispatchIndex, "blockIdx.x"},
-      {DispatchSize, "gridDim.x"},
-      {Abs, "fabs$f($0)"},
-      {Sqrt, "sqrt$f($0)"},
-      {Floor, "floor$f($0)"},
-      {Ceil, "ceil$f($0)"},
-      {Trunc, "trunc$f($0)"},
-      {Rint, "rint$f($0)"},
-      {MultiplyAdd, "fma$f($0, $1, $2)"},
-      {PopCount, "__popc($0)"},
-      {LeadingZeros, "__clz($0)"},
-      {TrailingZeros, "__clz(__brev($0))"},
-      {ReverseBits, "__brev($0)"},
-      {FastSin, "__sinf($0)"},
-      {FastCos, "__cosf($0)"},
       {FastExp, "fast_exp2($0 * 1.44269504f)"},
       {FastExp2, "fast_exp2($0)"},
       {FastLog, "fast_log2($0) * 0.693147181f"},
@@ -41,7 +25,6 @@ Patterns cuda_patterns() {
       {Address, "(u64)&$m[$0]"},
       {AsyncCopy, "copy_async(&$m[$0], $1, $2)"},
       {CommitCopies, R"(asm volatile("cp.async.commit_group;"))"},
-      {UniformLoad, "load_uniform(&$m[$0])"},
       {AtomicLoad, "*(volatile $t*)&$m[$0]"},
       {AtomicStore, "*(volatile $t*)&$m[$0] = $1"},
       {AtomicAdd, "atomicAdd(bits(&$m[$0]), $1)"},
@@ -54,31 +37,23 @@ Patterns cuda_patterns() {
       {AtomicCompareExchange, "atomicCAS(bits(&$m[$0]), $1, $2)"},
       {Shuffle, "__shfl_sync(~0u, $0, $1)"},
       {Ballot, "make_uint4(__ballot_sync(~0u, $0), 0, 0, 0)"},
-      {Barrier, "__syncthreads()"},
   };
 }
 
-class CudaPrinter : public CFamilyPrinter {
+class CudaPrinter : public CudaFamilyPrinter {
  public:
-  CudaPrinter(const ir::Function& function, SourceLines lines) : CFamilyPrinter(function, cuda_patterns(), lines) {}
+  CudaPrinter(const ir::Function& function, SourceLines lines) : CudaFamilyPrinter(function, cuda_patterns(), lines) {}
 
   std::string print() {
     print_prelude("__device__ inline");
     line(cuda_helpers(function));
-    print_tables("__device__");
-    line("extern \"C\" __global__ void __launch_bounds__(", function.workgroup_size,
-         function.residents == 0 ? "" : concat(", ", function.residents), ") ", entry_point(function), "(",
-         join(signature()), ") {");
-    print_shared();
-    print_arrays(ir::Space::Local);
-    print_block(function.body);
-    line("}");
+    print_kernel(concat(function.workgroup_size, function.residents == 0 ? "" : concat(", ", function.residents)));
     return std::move(text);
   }
 
  private:
-  void print_shared() {
-    if (dynamic_shared_bytes(function) == 0) return print_arrays(ir::Space::Shared, "__shared__ __align__(16) ");
+  void print_shared() override {
+    if (dynamic_shared_bytes(function) == 0) return CudaFamilyPrinter::print_shared();
     line("  extern __shared__ __align__(16) u8 shared[];");
     std::uint64_t offset = 0;
     for (std::size_t k = 0; k < function.memories.size(); ++k) {
@@ -88,11 +63,6 @@ class CudaPrinter : public CFamilyPrinter {
            ");");
       offset += ir::padded_bytes(memory);
     }
-  }
-
-  // On written memory the promise would let accesses move across barriers.
-  bool is_restricted(std::size_t memory) const override {
-    return !function.memories[memory].aliased && !uses[memory].written && !uses[memory].atomic;
   }
 
   std::string expression(const ir::Node& node) const override {
@@ -107,9 +77,7 @@ class CudaPrinter : public CFamilyPrinter {
       return concat("multiply_add_", name_of(static_cast<DType>(node.immediate)), "(", group(0, 4), ", ", group(4, 4),
                     ", ", group(8, 8), ")");
     }
-    const bool as_words = (node.op == ir::Op::Load || node.op == ir::Op::Store) &&
-                          (node.lanes > 1 || node.type != function.memory_of(node).type);
-    if (!as_words) return CFamilyPrinter::expression(node);
+    if (!moves_words(node)) return CudaFamilyPrinter::expression(node);
     if (node.op == ir::Op::Load) return fill("*(const $t*)&$m[$0]", node);
     return concat(fill(node.lanes > 1 ? "*($t*)&$m[$0] = make_$t(" : "*($t*)&$m[$0] = (", node), stored_values(node),
                   ")");
@@ -117,10 +85,9 @@ class CudaPrinter : public CFamilyPrinter {
 
   void print_statement(ir::Id id) override {
     const ir::Node& node = function[id];
-    if (node.op == ir::Op::For && static_cast<Unroll>(node.immediate) == Unroll::Never) line("#pragma unroll 1");
     const bool moves = node.op == ir::Op::AtomicLoad || node.op == ir::Op::AtomicStore;
     if (!moves || size_of(node.type) != 4 || function.memory_of(node).space != ir::Space::Buffer) {
-      return Printer::print_statement(id);
+      return CudaFamilyPrinter::print_statement(id);
     }
     print_relaxed_access(id, node);
   }

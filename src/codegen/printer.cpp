@@ -49,6 +49,25 @@ bool stands_alone(std::string_view pattern, std::size_t place) {
   return (before.ends_with('[') || before.ends_with('(')) && (after[0] == ']' || after[0] == ')');
 }
 
+/// Whether the text is one call, cast or negation. Every operator between operands has blanks around it.
+bool is_one_term(std::string_view expression) {
+  int open = 0;
+  return std::ranges::none_of(expression, [&](char c) {
+    open += static_cast<int>(c == '(') - static_cast<int>(c == ')');
+    return c == ' ' && open == 0;
+  });
+}
+
+/// Whether the place is in Treadle's compiler or language, and so tells a kernel's author nothing.
+bool is_compilers_own(const Where& where) {
+  const std::string_view here = Where::current().file_name();
+  const std::string_view root = here.substr(0, here.rfind("src/codegen/"));
+  const std::string_view file = where.file_name();
+  if (where.line() == 0 || !file.starts_with(root)) return where.line() == 0;
+  const std::string_view path = file.substr(root.size());
+  return path.starts_with("src/passes/") || path.starts_with("src/lang/") || path.starts_with("include/treadle/lang/");
+}
+
 }  // namespace
 
 Printer::Printer(const ir::Function& function, Patterns patterns, SourceLines lines)
@@ -76,7 +95,8 @@ std::string Printer::name(ir::Id id) const {
     return concat("v", node.operands[0], ".", std::string_view("xyzwabcd").substr(node.immediate, 1));
   }
   const auto kept = kept_.find(id);
-  return kept == kept_.end() ? concat("v", id) : concat("(", kept->second, ")");
+  if (kept == kept_.end()) return concat("v", id);
+  return is_one_term(kept->second) ? kept->second : concat("(", kept->second, ")");
 }
 
 std::string Printer::names(const std::vector<ir::Id>& ids) const {
@@ -149,6 +169,7 @@ bool Printer::keep_for_its_use(ir::Id id) {
 }
 
 void Printer::comment_on_line(const Where& where) {
+  if (is_compilers_own(where)) return;
   // A file's name must not end the comment or carry it on.
   std::string place = concat(where);
   std::ranges::replace_if(place, [](char c) { return c < ' ' || c > '~' || c == '\\'; }, '_');

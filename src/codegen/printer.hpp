@@ -11,6 +11,7 @@ namespace treadle::codegen {
 
 std::string print_c(const ir::Function& function, SourceLines lines);
 std::string print_cuda(const ir::Function& function, SourceLines lines);
+std::string print_hip(const ir::Function& function, SourceLines lines);
 std::string print_wgsl(const ir::Function& function, bool standard, SourceLines lines);
 
 /// How a dialect writes operations. In a pattern $0, $1 and $2 are the operands, $m is the memory, $t is the type and

@@ -1,15 +1,37 @@
 #include "treadle/codegen/source.hpp"
 
 #include "codegen/printer.hpp"
+#include "treadle/base/error.hpp"
 
 namespace treadle {
+namespace {
+
+// WGSL allows 127 levels. wgpu counts braces, and Chromium counts a statement and its block as two.
+void require_wgsl_nesting(const ir::Function& lowered, const ir::Block& block, std::size_t most,
+                          std::size_t level = 1) {
+  for (const ir::Id id : block) {
+    for (const ir::Block& inner : lowered[id].blocks) {
+      if (level > most) {
+        throw UnsupportedError(concat("kernel ", lowered.name, " nests more than ", most, " deep (at ",
+                                      lowered[id].where,
+                                      "), which WGSL does not allow; each return_() outside a loop adds a level"));
+      }
+      require_wgsl_nesting(lowered, inner, most, level + 1);
+    }
+  }
+}
+
+}  // namespace
 
 std::string generate_source(const ir::Function& lowered, Dialect dialect, SourceLines lines) {
   switch (dialect) {
     case Dialect::C: return codegen::print_c(lowered, lines);
     case Dialect::Cuda: return codegen::print_cuda(lowered, lines);
+    case Dialect::Hip: return codegen::print_hip(lowered, lines);
     case Dialect::Wgsl:
-    case Dialect::StandardWgsl: return codegen::print_wgsl(lowered, dialect == Dialect::StandardWgsl, lines);
+    case Dialect::StandardWgsl:
+      require_wgsl_nesting(lowered, lowered.body, dialect == Dialect::Wgsl ? 120 : 60);
+      return codegen::print_wgsl(lowered, dialect == Dialect::StandardWgsl, lines);
     default: return ir::to_text(lowered);
   }
 }

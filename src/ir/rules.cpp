@@ -1,6 +1,9 @@
 #include "ir/rules.hpp"
 
+#include <cstring>
+
 #include "base/text.hpp"
+#include "ir/limits.hpp"
 #include "ir/print_format.hpp"
 #include "treadle/base/error.hpp"
 
@@ -196,7 +199,17 @@ class NodeRules {
 
 }  // namespace
 
-void reject(const Where& where, std::string_view message) { throw KernelError(concat(where, ": ", message)); }
+Rejection::Rejection(const Where& where, std::string_view cause)
+    : KernelError(concat(where, ": ", cause)), where_(where), cause_start_(std::strlen(concat(where, ": ").c_str())) {}
+
+void reject(const Where& where, std::string_view message) { throw Rejection(where, message); }
+
+void require_level(std::size_t level, std::size_t most, const Where& where) {
+  if (level <= most) return;
+  reject(where, concat("branches and loops nest more than ", most, " deep",
+                       most == most_lowered_levels ? ", counting a level for each return_() outside a loop" : "",
+                       "; join conditions, or use switch_"));
+}
 
 void check_node(const Function& function, const Node& node) { NodeRules(function, node).check(); }
 

@@ -1,4 +1,5 @@
 #include "base/text.hpp"
+#include "ir/limits.hpp"
 #include "ir/rules.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/ir/function.hpp"
@@ -11,7 +12,7 @@ class Verifier {
   explicit Verifier(const Function& function) : function_(function), visible_(function.nodes.size()) {}
 
   void run() {
-    walk(function_.body, false);
+    walk(function_.body, false, 0);
     require(next_ == function_.nodes.size(), "a node belongs to no block");
     for (const Id result : function_.results) {
       require(result < visible_.size() && visible_[result], "a result is not in scope");
@@ -23,7 +24,7 @@ class Verifier {
     if (!holds) throw KernelError(concat(function_.name, ": ", problem));
   }
 
-  void walk(const Block& block, bool in_loop) {
+  void walk(const Block& block, bool in_loop, std::size_t level) {
     for (const Id id : block) {
       require(id == next_++ && id < function_.nodes.size(), "the nodes are not in program order");
       const Node& node = function_[id];
@@ -36,7 +37,8 @@ class Verifier {
       }
       visible_[id] = true;
       for (const Block& inner : node.blocks) {
-        walk(inner, in_loop || is_loop(node.op));
+        require_level(level + 1, most_lowered_levels, node.where);
+        walk(inner, in_loop || is_loop(node.op), level + 1);
         for (const Id ended : inner) visible_[ended] = false;
       }
       visible_[id] = node.blocks.empty();

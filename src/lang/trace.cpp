@@ -5,13 +5,13 @@
 
 #include "base/lists.hpp"
 #include "base/text.hpp"
+#include "ir/limits.hpp"
 #include "ir/rules.hpp"
 
 namespace treadle {
 namespace {
 
 thread_local Trace* newest_trace = nullptr;
-constexpr std::size_t most_nodes = 1 << 20;
 
 std::uint32_t next_trace_serial() {
   static std::atomic<std::uint32_t> count = 0;
@@ -22,7 +22,10 @@ std::uint32_t next_trace_serial() {
 }  // namespace
 
 Trace::Trace(ir::Declarations declarations, Arguments arguments)
-    : arguments(std::move(arguments)), outer_(newest_trace), serial_(next_trace_serial()) {
+    : arguments(std::move(arguments)),
+      most_levels(ir::most_lowered_levels),
+      outer_(newest_trace),
+      serial_(next_trace_serial()) {
   static_cast<ir::Declarations&>(function) = std::move(declarations);
   newest_trace = this;
 }
@@ -41,8 +44,9 @@ ir::Block& Trace::open_block() {
 Value<> Trace::emit(ir::Node node) {
   if (pinned) node.where = *pinned;
   ir::check_node(function, node);
-  if (function.nodes.size() == most_nodes) {
-    ir::reject(node.where, concat("the kernel has grown past ", most_nodes, " operations; roll a host loop into for_"));
+  if (function.nodes.size() == ir::most_nodes) {
+    ir::reject(node.where,
+               concat("the kernel has grown past ", ir::most_nodes, " operations; roll a host loop into for_"));
   }
   const auto id = static_cast<ir::Id>(function.nodes.size());
   function.nodes.push_back(std::move(node));
@@ -71,6 +75,7 @@ Tuple Trace::emit_lanes(ir::Node node, const Tuple& operands) {
 }
 
 void Trace::fill_block(ir::Id owner, std::size_t block, const Body& body) {
+  ir::require_level(open_.size() + 1, most_levels, function[owner].where);
   open_.push_back({owner, block});
   body();
   for (const ir::Id id : open_block()) in_scope_[id] = false;

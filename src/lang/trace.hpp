@@ -48,6 +48,8 @@ class Trace {
   /// Overrides the line of every new node, so that what a pass or an inliner emits keeps its source's.
   std::optional<Where> pinned;
   bool strict = false;
+  /// How deep blocks may nest.
+  std::size_t most_levels;
 
  private:
   struct OpenBlock {

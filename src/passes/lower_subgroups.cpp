@@ -23,7 +23,7 @@ class SubgroupLowering : public Rewriter {
   void rewrite(ir::Id id, const ir::Node& node) override {
     if (node.op != ir::Op::Shuffle) return copy(id, node);
     // CUDA wraps the lane itself.
-    const Value<> lane = target_.is_wgsl() ? operand(node, 1) % target_.subgroup_size : operand(node, 1);
+    const Value<> lane = target_.dialect == Dialect::Cuda ? operand(node, 1) : operand(node, 1) % target_.subgroup_size;
     const Tuple words = subgroup_shuffle(pack_words({operand(node, 0)}), lane);
     define(id, unpack_words(words, node.type, 1));
   }

@@ -36,7 +36,7 @@ class AccessShaper : public Rewriter {
 
   bool moves_words(const ir::Node& node) const {
     const ir::Memory& memory = source.memory_of(node);
-    const bool gpu = target_.dialect == Dialect::Cuda || target_.is_wgsl();
+    const bool gpu = target_.dialect == Dialect::Cuda || target_.dialect == Dialect::Hip || target_.is_wgsl();
     const bool atomic_as_words = target_.dialect == Dialect::Cuda && size_of(node.type) == 4;
     return gpu && memory.space == ir::Space::Buffer && variant_.buffers[memory.argument].aligned &&
            node.lanes * size_of(node.type) >= 4 && (!ir::is_atomic(node.op) || atomic_as_words);

@@ -1,6 +1,8 @@
 #include "treadle/runtime/kernel.hpp"
 
 #include "base/text.hpp"
+#include "ir/limits.hpp"
+#include "ir/standalone.hpp"
 #include "lang/trace.hpp"
 #include "passes/passes.hpp"
 #include "runtime/kernel_traced.hpp"
@@ -60,19 +62,7 @@ bool is_wide_constant(const ir::Node& node) {
 }
 
 void check_workgroup(const ir::Declarations& kernel) {
-  if (kernel.workgroup_size == 0 || kernel.workgroup_size > 1024) {
-    throw ArgumentError(
-        concat("kernel ", kernel.name, ": a workgroup has 1 to 1024 threads, not ", kernel.workgroup_size));
-  }
-  const std::uint64_t lines = std::uint64_t{kernel.workgroup_rows} * kernel.workgroup_layers;
-  if (lines == 0 || kernel.workgroup_size % lines != 0 || kernel.workgroup_items % lines != 0) {
-    throw ArgumentError(concat("kernel ", kernel.name, ": ", kernel.workgroup_rows, " rows in ",
-                               kernel.workgroup_layers, " layers do not divide its workgroup's threads and items"));
-  }
-  if (kernel.workgroup_items == 0 || kernel.workgroup_items > 1ULL << 48) {
-    throw ArgumentError(
-        concat("kernel ", kernel.name, ": a workgroup covers 1 to 2^48 items, not ", kernel.workgroup_items));
-  }
+  if (const auto fault = ir::workgroup_fault(kernel)) throw ArgumentError(concat("kernel ", kernel.name, ": ", *fault));
 }
 
 }  // namespace
@@ -101,6 +91,7 @@ Kernel::Kernel(Arguments known, std::string name, const Workgroup& workgroup, co
                  .workgroup_layers = workgroup.layers},
                 std::move(known));
     check_workgroup(trace.function);
+    trace.most_levels = ir::most_levels;
     body();
     code = std::move(trace.function);
     arguments = std::move(trace.arguments);
@@ -114,6 +105,7 @@ Kernel::Kernel(Arguments known, std::string name, const Workgroup& workgroup, co
 
 Kernel::Kernel(ir::Function code) {
   check_workgroup(code);
+  ir::check_standalone(code);
   Arguments declared;
   for (const ir::Argument& argument : code.signature) {
     if (argument.kind != ir::Argument::Kind::Scalar)

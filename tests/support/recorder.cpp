@@ -4,11 +4,12 @@
 
 #include <algorithm>
 
+#include "base/lists.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
-#include "treadle/codegen/source.hpp"
+#include "treadle/runtime/kernel_source.hpp"
 
 namespace support {
 namespace {
@@ -28,6 +29,38 @@ void record_cuda(const td::ir::Function& kernel, td::Target target, const td::Va
   target.has_tensor_cores = true;
   const td::ir::Function lowered = td::lower(kernel, target, variant);
   keep_source(lowered, td::generate_source(lowered, target.dialect), ".cu");
+}
+
+void record_hip(const td::ir::Function& kernel, td::Target target, const td::Variant& variant) {
+  target.dialect = td::Dialect::Hip;
+  target.subgroup_size = 64;
+  target.shared_bytes = td::typical_target(target.dialect).shared_bytes;
+  const td::ir::Function lowered = td::lower(kernel, target, variant);
+  keep_source(lowered, td::generate_source(lowered, target.dialect), ".hip");
+}
+
+/// The kernel with all that it captured turned into arguments, so that it can be saved.
+td::ir::Function with_captures_as_arguments(td::ir::Function kernel) {
+  using Kind = td::ir::Argument::Kind;
+  std::vector<td::ir::Argument> buffers;
+  std::vector<td::ir::Argument> scalars;
+  const auto place = [](std::vector<td::ir::Argument>& list, Kind kind, std::size_t position, td::DType type) {
+    list.resize(std::max(list.size(), position + 1), {kind});
+    list[position].type = type;
+  };
+  for (const td::ir::Memory& memory : kernel.memories) {
+    if (memory.space == td::ir::Space::Buffer) place(buffers, Kind::Buffer, memory.argument, memory.type);
+  }
+  for (const td::ir::Parameter& each : kernel.parameters) place(scalars, Kind::Scalar, each.argument, each.type);
+  kernel.signature = td::joined(std::move(buffers), scalars);
+  return kernel;
+}
+
+void expect_round_trip(const td::ir::Function& kernel) {
+  const std::string text = td::Kernel(with_captures_as_arguments(kernel)).text();
+  const td::Kernel loaded = td::Kernel::parse(text);
+  EXPECT_TRUE(td::ir::digest_of(loaded.code()) == td::ir::digest_of(kernel) && loaded.text() == text)
+      << "kernel " << kernel.name << " changes when it is saved and loaded";
 }
 
 /// A comment that holds, as JSON, the WebGPU limits that a pipeline of the kernel needs.
@@ -65,8 +98,10 @@ void record_kernels(const std::string& device, td::DeviceOptions& options) {
   options.on_compile = [device, own = options.on_compile](const auto& kernel, const auto& target, const auto& variant) {
     if (own) own(kernel, target, variant);
     try {
-      if (device == "interpreter") return record_cuda(kernel, target, variant);
-      record_wgsl(kernel, target, variant, device != "webgpu_standard");
+      if (device != "interpreter") return record_wgsl(kernel, target, variant, device != "webgpu_standard");
+      expect_round_trip(kernel);
+      record_cuda(kernel, target, variant);
+      record_hip(kernel, target, variant);
     } catch (const td::Error& error) {
       // If the device refuses the kernel too, this throws what the test would have seen.
       td::lower(kernel, target, variant);

@@ -1,17 +1,35 @@
 #include <gtest/gtest.h>
 
+#include <set>
+
 #include "base/text.hpp"
 #include "toolchain/files.hpp"
+#include "treadle/treadle.hpp"
 
 namespace {
 
 namespace td = treadle;
 
+/// The shortest shader of each kernel name. A pipeline takes the browser far longer than a module does.
+std::set<std::string> chosen_for_pipelines(const toolchain::Files& shaders) {
+  std::map<std::string, std::pair<std::size_t, std::string>> shortest;
+  for (const auto& [name, source] : shaders) {
+    const std::pair entry(source.size(), name);
+    auto& best = shortest.try_emplace(toolchain::entry_point_of(name), entry).first->second;
+    best = std::min(best, entry);
+  }
+  std::set<std::string> chosen;
+  for (const auto& [kernel, best] : shortest) chosen.insert(best.second);
+  return chosen;
+}
+
 /// What headless Chromium logs when validate_wgsl.js has run on the shaders.
 std::string browser_log(const toolchain::Files& shaders) {
+  const std::set<std::string> chosen = chosen_for_pipelines(shaders);
   std::string page = "<!doctype html><meta charset=utf-8>\n";
   for (const auto& [name, source] : shaders) {
-    page += td::concat("<script type='text/wgsl' id='", name, "'>", source, "</script>\n");
+    page += td::concat("<script type='text/wgsl' id='", name, chosen.contains(name) ? "' class='pipeline'>" : "'>",
+                       source, "</script>\n");
   }
   page +=
       td::concat("<script>", td::system::read_file(TREADLE_SOURCE_FOLDER "/tests/toolchain/validate_wgsl.js").value(),
@@ -46,17 +64,34 @@ TEST(Chromium, AcceptsEveryKernelThatTheSuiteMade) {
   std::cout << log.substr(totals, log.find('"', totals) - totals) << '\n';
 }
 
+TEST(Chromium, AcceptsTheDeepestNestingThatTreadleDoes) {
+  std::string deepest;
+  for (unsigned returns = 50;; ++returns) {
+    const td::Kernel kernel("deep", [&](const td::InOut<std::uint32_t>& items) {
+      for (unsigned k = 0; k < returns; ++k) td::if_(items[k] == 0, [] { td::return_(); });
+      items.store(0, 1);
+    });
+    try {
+      deepest = td::source_of(kernel, td::Dialect::StandardWgsl);
+    } catch (const td::UnsupportedError&) {
+      break;
+    }
+  }
+  EXPECT_TRUE(logged(browser_log({{"deep", "// {}\n" + deepest}}), "totals: 1 of 1 valid, 1 with a pipeline"));
+}
+
 TEST(Chromium, CatchesBadShadersAndBadPipelines) {
   const auto shader = [](const std::string& threads, const std::string& body) {
     return "// {}\n@compute @workgroup_size(" + threads + ") fn main(@builtin(local_invocation_index) i: u32) {" +
            body + "}";
   };
   const std::string log = browser_log({{"good", shader("64", "workgroupBarrier();")},
+                                       {"good-again", shader("64", "workgroupBarrier(); workgroupBarrier();")},
                                        {"divergent", shader("64", "if (i == 0u) { workgroupBarrier(); }")},
                                        {"oversized", shader("65536", "")}});
   EXPECT_TRUE(logged(log, "fault in divergent"));
   EXPECT_TRUE(logged(log, "fault in oversized"));
-  EXPECT_TRUE(logged(log, "totals: 1 of 3 valid, 1 with a pipeline"));
+  EXPECT_TRUE(logged(log, "totals: 2 of 4 valid, 1 with a pipeline"));
 }
 
 }  // namespace

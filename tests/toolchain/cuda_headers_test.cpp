@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "backends/cuda/api.hpp"
-#include "base/text.hpp"
+#include "toolchain/signatures.hpp"
 
 // After the table, whose names the vendor's macros would change.
 #include <cuda.h>
@@ -11,33 +11,16 @@
 namespace {
 
 namespace cuda = treadle::cuda;
-using treadle::concat;
-
-/// All of a type that a call depends on. An opaque struct counts as void, and an enumeration as an integer.
-template <class T>
-std::string shape_of() {
-  if constexpr (std::is_const_v<T>) {
-    return "const " + shape_of<std::remove_const_t<T>>();
-  } else if constexpr (std::is_pointer_v<T>) {
-    return "pointer to " + shape_of<std::remove_pointer_t<T>>();
-  } else if constexpr (std::is_void_v<T> || std::is_class_v<T>) {
-    return "void";
-  } else {
-    return concat(std::is_floating_point_v<T> ? "float" : "integer", 8 * sizeof(T));
-  }
-}
-
-template <class Result, class... Parameters>
-std::vector<std::string> signature_of(Result (* /*function*/)(Parameters...)) {
-  return {shape_of<Result>(), shape_of<Parameters>()...};
-}
+using toolchain::signature_of;
 
 TEST(CudaHeaders, GiveEachFunctionTheSameSignature) {
 #define TREADLE_COMPARE_SIGNATURES(name, ...) \
   EXPECT_EQ(signature_of(std::add_pointer_t<cuda::Status(__VA_ARGS__)>{}), signature_of(decltype(&::name){})) << #name;
+#define TREADLE_COMPARE_SHARED(name, hip_name, ...) TREADLE_COMPARE_SIGNATURES(name, __VA_ARGS__)
   using namespace cuda;
-  TREADLE_CUDA_FUNCTIONS(TREADLE_COMPARE_SIGNATURES)
-  TREADLE_NVRTC_FUNCTIONS(TREADLE_COMPARE_SIGNATURES)
+  TREADLE_CUDA_ONLY_FUNCTIONS(TREADLE_COMPARE_SIGNATURES)
+  TREADLE_DRIVER_FUNCTIONS(TREADLE_COMPARE_SHARED)
+  TREADLE_COMPILER_FUNCTIONS(TREADLE_COMPARE_SHARED)
 }
 
 // A symbol that the header renames is an older version, whose signature may be another.
@@ -46,8 +29,9 @@ TEST(CudaHeaders, RenameNoSymbolButTheOneThatOlderDriversNeed) {
 #define TREADLE_SPELLING(name) #name
 #define TREADLE_NOTE_RENAMED(name, ...) \
   if (std::string(#name) != TREADLE_SPELLING(name)) renamed.emplace_back(#name);
-  TREADLE_CUDA_FUNCTIONS(TREADLE_NOTE_RENAMED)
-  TREADLE_NVRTC_FUNCTIONS(TREADLE_NOTE_RENAMED)
+  TREADLE_CUDA_ONLY_FUNCTIONS(TREADLE_NOTE_RENAMED)
+  TREADLE_DRIVER_FUNCTIONS(TREADLE_NOTE_RENAMED)
+  TREADLE_COMPILER_FUNCTIONS(TREADLE_NOTE_RENAMED)
   std::erase(renamed, "cuEventElapsedTime");
   EXPECT_EQ(renamed, std::vector<std::string>());
 }
@@ -68,16 +52,15 @@ TEST(CudaHeaders, GiveEachConstantTheSameValue) {
   EXPECT_EQ(cuda::max_dynamic_shared_bytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
   EXPECT_EQ(cuda::event_without_timing, CU_EVENT_DISABLE_TIMING);
 
-  using enum cuda::Attribute;
   const std::vector<std::pair<cuda::Attribute, int>> attributes = {
-      {MaxThreadsPerBlock, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK},
-      {MaxSharedMemoryPerBlockOptin, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN},
-      {WarpSize, CU_DEVICE_ATTRIBUTE_WARP_SIZE},
-      {MultiprocessorCount, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT},
-      {MaxThreadsPerMultiprocessor, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR},
-      {ComputeCapabilityMajor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR},
-      {ComputeCapabilityMinor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR}};
-  for (const auto& [ours, theirs] : attributes) EXPECT_EQ(static_cast<int>(ours), theirs);
+      {cuda::threads_per_block, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK},
+      {cuda::shared_bytes_per_block, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN},
+      {cuda::warp_size, CU_DEVICE_ATTRIBUTE_WARP_SIZE},
+      {cuda::multiprocessor_count, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT},
+      {cuda::threads_per_multiprocessor, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR},
+      {cuda::capability_major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR},
+      {cuda::capability_minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR}};
+  for (const auto& [ours, theirs] : attributes) EXPECT_EQ(ours.cuda, theirs);
 }
 
 }  // namespace

@@ -21,4 +21,7 @@ inline Files files_under(const std::filesystem::path& folder, std::string_view e
   return files;
 }
 
+/// The kernel's symbol, from the name of a file that the suite recorded.
+inline std::string entry_point_of(const std::string& name) { return name.substr(0, name.find('-')); }
+
 }  // namespace toolchain

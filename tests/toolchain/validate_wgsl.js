@@ -13,14 +13,16 @@ async function openDevice() {
  * Throws what is wrong with the shader.
  * @param {!GPUDevice} device
  * @param {string} code Its first line is a comment with the limits that it needs.
- * @return {!Promise<boolean>} Whether the limits allowed a pipeline too.
+ * @param {boolean} wantsPipeline
+ * @return {!Promise<boolean>} Whether a pipeline was wanted and the limits allowed it.
  */
-async function validate(device, code) {
+async function validate(device, code, wantsPipeline) {
   const needs = JSON.parse(code.slice('//'.length, code.indexOf('\n')));
   device.pushErrorScope('validation');
   const module = device.createShaderModule({code});
   const error = await device.popErrorScope();
   if (error) throw error;
+  if (!wantsPipeline) return false;
   if (Object.entries(needs).some(([name, need]) => need > device.limits[name])) return false;
   await device.createComputePipelineAsync({layout: 'auto', compute: {module}});
   return true;
@@ -37,7 +39,7 @@ async function validateAll(shaders) {
   // All at once, so that the browser compiles on every core.
   await Promise.all(shaders.map(async shader => {
     try {
-      if (await validate(device, shader.text)) ++pipelines;
+      if (await validate(device, shader.text, shader.className === 'pipeline')) ++pipelines;
       ++valid;
     } catch (error) {
       console.log(`fault in ${shader.id}: ${error.message}`);

@@ -9,7 +9,8 @@ namespace treadle {
 /// Whether comments say which of the user's lines each statement comes from.
 enum class SourceLines : std::uint8_t { Omit, Comment };
 
-/// The source text of a function that lower() made for `dialect`.
+/// The source text of a function that lower() made for `dialect`. Throws UnsupportedError if its blocks nest deeper
+/// than the dialect's compilers allow.
 std::string generate_source(const ir::Function& lowered, Dialect dialect, SourceLines lines = SourceLines::Omit);
 
 /// The kernel's symbol in that text: the letters and digits of its name, behind a prefix.

@@ -166,7 +166,7 @@ Digest digest_of(const Function& function);
 /// The nonzero error word that stands for a message.
 std::uint32_t error_code(const std::string& message);
 
-/// A listing for people to read.
+/// The function in the .tir format of docs/tir.md.
 std::string to_text(const Function& function);
 std::string_view name_of(Space space);
 std::string_view name_of(Origin origin);

@@ -14,6 +14,7 @@ enum class Dialect : std::uint8_t {
   Ir,  ///< Run as it is.
   C,
   Cuda,
+  Hip,
   Wgsl,          ///< As wgpu accepts it.
   StandardWgsl,  ///< As browsers do.
 };
@@ -35,6 +36,9 @@ struct Target {
 
   bool is_wgsl() const { return dialect == Dialect::Wgsl || dialect == Dialect::StandardWgsl; }
 };
+
+/// A common device that takes the dialect, for compiling with none at hand. docs/command.md gives each one's figures.
+Target typical_target(Dialect dialect);
 
 /// The facts about one dispatch that its code is specialised on.
 struct Variant {

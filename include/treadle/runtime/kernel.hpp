@@ -75,6 +75,17 @@ class Kernel {
   /// Checks code that was built or loaded some other way, whose arguments are all in its signature.
   explicit Kernel(ir::Function code);
 
+  /// Reads the .tir format of docs/tir.md. A mistake throws KernelError, which starts "name:line:column: ", and a later
+  /// version of the format throws UnsupportedError.
+  static Kernel parse(std::string_view text, std::string_view name = "text");
+  /// The same from a file. Throws ArgumentError if it cannot be read.
+  static Kernel load(const std::string& path);
+
+  /// What parse() turns back into this kernel. Throws ArgumentError if the body captured a Buffer or a Param.
+  std::string text() const;
+  /// The same into a file. Throws ArgumentError if it cannot be written.
+  void save(const std::string& path) const;
+
   const ir::Function& code() const;
 
   /// For the runtime's own use.

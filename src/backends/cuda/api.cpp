@@ -1,5 +1,6 @@
 #include "backends/cuda/api.hpp"
 
+#include "base/lists.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
 #include "treadle/base/error.hpp"
@@ -7,21 +8,11 @@
 namespace treadle::cuda {
 namespace {
 
-void check_with(const DriverApi& api, Status status, std::string_view doing) {
-  if (status == 0) return;
-  const char* reason = nullptr;
-  api.cuGetErrorString(status, &reason);
-  const std::string message =
-      concat("CUDA could not ", doing, ": ", reason != nullptr ? reason : concat("error ", status));
-  if (status == out_of_memory) throw OutOfMemoryError(message);
-  throw DeviceError(message);
-}
-
 // A driver runs the code of its own major version and of older ones. Without a driver any version can still compile.
 std::vector<std::string> nvrtc_names() {
   int version = 0;
   try {
-    driver().cuDriverGetVersion(&version);
+    started_driver(Platform::Cuda).cuDriverGetVersion(&version);
   } catch (const DeviceError&) {
     version = 13000;
   }
@@ -34,7 +25,7 @@ std::vector<std::string> nvrtc_names() {
 }
 
 // NVRTC opens its builtins by name alone, and so finds them beside itself only if they are already loaded.
-void load_builtins(const NvrtcApi& api) {
+void load_builtins(const CompilerApi& api) {
   int major = 0;
   int minor = 0;
   api.nvrtcVersion(&major, &minor);
@@ -42,38 +33,90 @@ void load_builtins(const NvrtcApi& api) {
   system::Library({name, "/usr/local/cuda/lib64/" + name}).keep_loaded();
 }
 
-}  // namespace
+/// The names of a library of ROCm, the newest first.
+std::vector<std::string> rocm_names(std::string_view library, int newest, int oldest) {
+  std::vector<std::string> names;
+  for (int major = newest; major >= oldest; --major) {
+    names.push_back(concat(library, ".so.", major));
+    names.push_back(concat("/opt/rocm/lib/", library, ".so.", major));
+  }
+  return names;
+}
+
+std::vector<std::string> hip_names() { return rocm_names("libamdhip64", 7, 5); }
+
+// The compiler is of the driver's own release. Early ones have it inside the driver's library.
+std::vector<std::string> hiprtc_names() {
+  int version = 0;
+  // Without a GPU some releases give no version, and any can still compile.
+  const bool known = driver(Platform::Hip).cuDriverGetVersion(&version) == 0;
+  const int major = version / 10'000'000;
+  return joined(rocm_names("libhiprtc", known ? major : 7, known ? major : 5), hip_names());
+}
 
 #define TREADLE_LOAD_FUNCTION(name, ...) library.load(api.name, #name);
+#define TREADLE_LOAD_SHARED_FUNCTION(name, hip_name, ...) library.load(api.name, hip ? #hip_name : #name);
 
-const DriverApi& driver() {
-  static const DriverApi loaded = [] {
-    const system::Library library({"libcuda.so.1"});
-    library.keep_loaded();
-    DriverApi api;
-    TREADLE_CUDA_FUNCTIONS(TREADLE_LOAD_FUNCTION)
-    check_with(api, api.cuInit(0), "start");
-    return api;
-  }();
-  return loaded;
+DriverApi load_driver(Platform platform) {
+  const bool hip = platform == Platform::Hip;
+  const system::Library library(hip ? hip_names() : std::vector<std::string>{"libcuda.so.1"});
+  library.keep_loaded();
+  DriverApi api = {platform};
+  TREADLE_DRIVER_FUNCTIONS(TREADLE_LOAD_SHARED_FUNCTION)
+  if (hip) {
+    TREADLE_LOAD_FUNCTION(hipGetErrorString)
+    TREADLE_LOAD_FUNCTION(hipGetDeviceProperties)
+  } else {
+    TREADLE_CUDA_ONLY_FUNCTIONS(TREADLE_LOAD_FUNCTION)
+  }
+  return api;
 }
 
-const NvrtcApi& nvrtc() {
-  static const NvrtcApi loaded = [] {
-    const system::Library library(nvrtc_names());
-    library.keep_loaded();
-    NvrtcApi api;
-    TREADLE_NVRTC_FUNCTIONS(TREADLE_LOAD_FUNCTION)
-    load_builtins(api);
-    return api;
-  }();
-  return loaded;
+CompilerApi load_compiler(Platform platform) {
+  const bool hip = platform == Platform::Hip;
+  const system::Library library(hip ? hiprtc_names() : nvrtc_names());
+  library.keep_loaded();
+  CompilerApi api;
+  TREADLE_COMPILER_FUNCTIONS(TREADLE_LOAD_SHARED_FUNCTION)
+  if (!hip) load_builtins(api);
+  return api;
 }
 
+#undef TREADLE_LOAD_SHARED_FUNCTION
 #undef TREADLE_LOAD_FUNCTION
 
-void check(Status status, std::string_view doing) {
-  if (status != 0) check_with(driver(), status, doing);
+template <auto load, Platform platform>
+const auto& loaded_once() {
+  static const auto api = load(platform);
+  return api;
+}
+
+}  // namespace
+
+void DriverApi::fail(Status status, std::string_view doing) const {
+  const bool hip = platform == Platform::Hip;
+  const char* reason = hip ? hipGetErrorString(status) : nullptr;
+  if (!hip) cuGetErrorString(status, &reason);
+  const std::string message =
+      concat(hip ? "HIP" : "CUDA", " could not ", doing, ": ", reason != nullptr ? reason : concat("error ", status));
+  if (status == out_of_memory) throw OutOfMemoryError(message);
+  throw DeviceError(message);
+}
+
+const DriverApi& driver(Platform platform) {
+  return platform == Platform::Hip ? loaded_once<load_driver, Platform::Hip>()
+                                   : loaded_once<load_driver, Platform::Cuda>();
+}
+
+const DriverApi& started_driver(Platform platform) {
+  const DriverApi& api = driver(platform);
+  api.check(api.cuInit(0), "start");
+  return api;
+}
+
+const CompilerApi& compiler(Platform platform) {
+  return platform == Platform::Hip ? loaded_once<load_compiler, Platform::Hip>()
+                                   : loaded_once<load_compiler, Platform::Cuda>();
 }
 
 }  // namespace treadle::cuda

@@ -2,14 +2,15 @@
 
 #include <string>
 
+#include "backends/cuda/api.hpp"
 #include "treadle/base/digest.hpp"
 
 namespace treadle::cuda {
 
-/// Machine code for a compute capability, such as 90. It needs NVRTC and no GPU.
-std::string compile_cubin(const std::string& source, int capability);
+/// Machine code for an architecture, such as "sm_90" or "gfx90a". It needs NVRTC or hipRTC, and no GPU.
+std::string compile_code(Platform platform, const std::string& source, const std::string& architecture);
 
-/// All that compile_cubin()'s result depends on.
-Digest cubin_key(const std::string& source, int capability);
+/// All that compile_code()'s result depends on.
+Digest code_key(Platform platform, const std::string& source, const std::string& architecture);
 
 }  // namespace treadle::cuda

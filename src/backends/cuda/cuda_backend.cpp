@@ -1,40 +1,47 @@
+// The cuda and hip back ends.
 #include <array>
 
 #include "backends/cuda/compiler.hpp"
 #include "backends/cuda/objects.hpp"
 #include "base/lists.hpp"
+#include "base/text.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/codegen/source.hpp"
 
 namespace treadle::cuda {
 namespace {
 
-int device_at(unsigned index) {
+int device_at(const DriverApi& api, unsigned index) {
   int device = 0;
-  check(driver().cuDeviceGet(&device, static_cast<int>(index)), "find a device");
+  api.check(api.cuDeviceGet(&device, static_cast<int>(index)), "find a device");
   return device;
 }
 
 class CudaDriver : public backend::Driver {
  public:
-  // The primary context is the one that the CUDA runtime, and so every other library in the process, uses.
-  explicit CudaDriver(unsigned index) : device_(device_at(index)) {
-    check(driver().cuDevicePrimaryCtxRetain(&context_, device_), "open the device");
+  // The primary context is the one that the vendor's runtime, and so every other library in the process, uses.
+  CudaDriver(Platform platform, unsigned index) : api_(started_driver(platform)), device_(device_at(api_, index)) {
+    api_.check(api_.cuDevicePrimaryCtxRetain(&context_.handle, device_), "open the device");
   }
-  ~CudaDriver() override { driver().cuDevicePrimaryCtxRelease_v2(device_); }
+  ~CudaDriver() override { api_.cuDevicePrimaryCtxRelease_v2(device_); }
 
   DeviceProperties properties() const override {
     DeviceProperties properties;
-    properties.target = {.dialect = Dialect::Cuda,
-                         .subgroup_size = attribute(Attribute::WarpSize),
-                         .max_workgroup_size = attribute(Attribute::MaxThreadsPerBlock),
-                         .shared_bytes = attribute(Attribute::MaxSharedMemoryPerBlockOptin),
-                         .has_tensor_cores = attribute(Attribute::ComputeCapabilityMajor) >= 8};
+    properties.target = {.dialect = dialect(),
+                         .subgroup_size = attribute(warp_size),
+                         .max_workgroup_size = attribute(threads_per_block),
+                         .shared_bytes = attribute(shared_bytes_per_block),
+                         .has_tensor_cores = !is_hip() && attribute(capability_major) >= 8};
     std::size_t bytes = 0;
-    check(driver().cuDeviceTotalMem_v2(&bytes, device_), "describe the device");
+    api_.check(api_.cuDeviceTotalMem_v2(&bytes, device_), "describe the device");
     properties.memory_bytes = bytes;
     properties.resident_threads =
-        std::uint64_t{attribute(Attribute::MultiprocessorCount)} * attribute(Attribute::MaxThreadsPerMultiprocessor);
+        std::uint64_t{attribute(multiprocessor_count)} * attribute(threads_per_multiprocessor);
+    if (is_hip()) {
+      // HIP counts a launch's threads in 32 bits, and does not promise that a waiting workgroup lets others run.
+      properties.max_dispatch = UINT32_MAX / properties.target.max_workgroup_size;
+      properties.forward_progress = false;
+    }
     return properties;
   }
 
@@ -43,51 +50,80 @@ class CudaDriver : public backend::Driver {
   }
 
   std::unique_ptr<backend::Program> compile(const ir::Function& lowered, const backend::CodeCache& cache) override {
-    const std::string source = generate_source(lowered, Dialect::Cuda);
-    const auto capability = static_cast<int>(10 * attribute(Attribute::ComputeCapabilityMajor) +
-                                             attribute(Attribute::ComputeCapabilityMinor));
-    const std::string cubin = cache(cubin_key(source, capability), [&] { return compile_cubin(source, capability); });
-    return std::make_unique<CudaProgram>(context_, cubin, lowered);
+    const std::string source = generate_source(lowered, dialect());
+    const std::string chip = architecture();
+    const std::string code =
+        cache(code_key(api_.platform, source, chip), [&] { return compile_code(api_.platform, source, chip); });
+    return std::make_unique<CudaProgram>(context_, code, lowered);
   }
 
   std::unique_ptr<backend::Queue> make_queue() override { return cuda::make_queue(context_); }
 
   std::unique_ptr<backend::Sequence> make_sequence(std::span<const backend::Dispatch> dispatches) override {
-    return make_graph(context_, dispatches);
+    return is_hip() ? Driver::make_sequence(dispatches) : make_graph(context_, dispatches);
   }
 
  private:
+  bool is_hip() const { return api_.platform == Platform::Hip; }
+  Dialect dialect() const { return is_hip() ? Dialect::Hip : Dialect::Cuda; }
+
   std::uint32_t attribute(Attribute which) const {
     int value = 0;
-    check(driver().cuDeviceGetAttribute(&value, which, device_), "describe the device");
+    api_.check(api_.cuDeviceGetAttribute(&value, is_hip() ? which.hip : which.cuda, device_), "describe the device");
     return value;
   }
 
+  std::string architecture() const {
+    if (!is_hip()) return concat("sm_", attribute(capability_major), attribute(capability_minor));
+    HipDeviceProperties properties{};
+    api_.check(api_.hipGetDeviceProperties(&properties, device_), "describe the device");
+    return properties.architecture.data();
+  }
+
+  const DriverApi& api_;
   int device_;
-  Handle context_ = nullptr;
+  Context context_ = {api_};
 };
 
-std::vector<DeviceInfo> list() {
+template <Platform platform>
+std::vector<DeviceInfo> list_gpus() {
+  const DriverApi& api = started_driver(platform);
   int count = 0;
-  check(driver().cuDeviceGetCount(&count), "count its devices");
+  api.check(api.cuDeviceGetCount(&count), "count its devices");
   if (count == 0) throw DeviceError("the driver finds no GPU");
-  nvrtc();
-  return make_list(count, [](unsigned index) {
+  compiler(platform);
+  return make_list(count, [&](unsigned index) {
     std::array<char, 256> name{};
-    check(driver().cuDeviceGetName(name.data(), name.size(), device_at(index)), "name a device");
+    api.check(api.cuDeviceGetName(name.data(), name.size(), device_at(api, index)), "name a device");
     return DeviceInfo{"", name.data(), DeviceKind::Gpu};
   });
 }
 
-backend::Backend describe() {
+template <Platform platform>
+std::unique_ptr<backend::Driver> open_gpu(unsigned index, const DeviceOptions& /*options*/) {
+  return std::make_unique<CudaDriver>(platform, index);
+}
+
+backend::Backend describe_cuda() {
   return {.name = "cuda",
           .rank = 0,
           .remedy = "It needs an NVIDIA GPU, its driver (libcuda), and NVRTC 12 or later from the CUDA toolkit.",
-          .list = list,
-          .open = [](unsigned index, const DeviceOptions&) { return std::make_unique<CudaDriver>(index); }};
+          .list = list_gpus<Platform::Cuda>,
+          .open = open_gpu<Platform::Cuda>};
 }
 
-const backend::Registration registration(describe);
+// It has never run on a GPU, so "auto" does not pick it.
+backend::Backend describe_hip() {
+  return {.name = "hip",
+          .rank = 0,
+          .remedy = "It needs an AMD GPU, its driver, and libamdhip64 and hipRTC from ROCm 5 to 7.",
+          .list = list_gpus<Platform::Hip>,
+          .open = open_gpu<Platform::Hip>,
+          .automatic = false};
+}
+
+const backend::Registration cuda_registration(describe_cuda);
+const backend::Registration hip_registration(describe_hip);
 
 }  // namespace
 }  // namespace treadle::cuda

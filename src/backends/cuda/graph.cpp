@@ -8,16 +8,16 @@ namespace {
 /// A chain of kernel nodes. A change of arguments reaches later launches of the graph only.
 class Graph : public backend::Sequence {
  public:
-  Graph(Handle context, std::span<const backend::Dispatch> dispatches) : context_(context), nodes_(dispatches.size()) {
+  Graph(Context context, std::span<const backend::Dispatch> dispatches) : context_(context), nodes_(dispatches.size()) {
     const Current current(context_);
-    check(api_.cuGraphCreate(&graph_, 0), "make a graph");
+    api_.check(api_.cuGraphCreate(&graph_, 0), "make a graph");
     for (std::size_t k = 0; k < nodes_.size(); ++k) {
       const KernelNodeParams params = nodes_[k].arguments.set(dispatches[k]);
-      check(api_.cuGraphAddKernelNode_v2(&nodes_[k].handle, graph_, k == 0 ? nullptr : &nodes_[k - 1].handle,
-                                         k == 0 ? 0 : 1, &params),
-            "add a kernel to a graph");
+      api_.check(api_.cuGraphAddKernelNode_v2(&nodes_[k].handle, graph_, k == 0 ? nullptr : &nodes_[k - 1].handle,
+                                              k == 0 ? 0 : 1, &params),
+                 "add a kernel to a graph");
     }
-    check(api_.cuGraphInstantiateWithFlags(&ready_, graph_, 0), "make a graph ready");
+    api_.check(api_.cuGraphInstantiateWithFlags(&ready_, graph_, 0), "make a graph ready");
   }
   ~Graph() override {
     const Current current(context_);
@@ -30,10 +30,11 @@ class Graph : public backend::Sequence {
     for (std::size_t k = 0; k < nodes_.size(); ++k) {
       const KernelNodeParams params = wanted_.set(dispatches[k]);
       if (wanted_.values == nodes_[k].arguments.values) continue;
-      check(api_.cuGraphExecKernelNodeSetParams_v2(ready_, nodes_[k].handle, &params), "change a graph's arguments");
+      api_.check(api_.cuGraphExecKernelNodeSetParams_v2(ready_, nodes_[k].handle, &params),
+                 "change a graph's arguments");
       nodes_[k].arguments.values = wanted_.values;
     }
-    check(api_.cuGraphLaunch(ready_, stream_of(queue)), "launch a graph");
+    api_.check(api_.cuGraphLaunch(ready_, stream_of(queue)), "launch a graph");
   }
 
  private:
@@ -42,8 +43,8 @@ class Graph : public backend::Sequence {
     KernelArguments arguments;
   };
 
-  const DriverApi& api_ = driver();
-  Handle context_;
+  Context context_;
+  const DriverApi& api_ = context_.api;
   Handle graph_ = nullptr;
   Handle ready_ = nullptr;
   std::vector<Node> nodes_;
@@ -52,7 +53,7 @@ class Graph : public backend::Sequence {
 
 }  // namespace
 
-std::unique_ptr<backend::Sequence> make_graph(Handle context, std::span<const backend::Dispatch> dispatches) {
+std::unique_ptr<backend::Sequence> make_graph(Context context, std::span<const backend::Dispatch> dispatches) {
   return std::make_unique<Graph>(context, dispatches);
 }
 

@@ -7,57 +7,68 @@
 
 namespace treadle::cuda {
 
+/// An open device, with the driver that it belongs to.
+struct Context {
+  const DriverApi& api;
+  Handle handle = nullptr;
+};
+
 /// Makes a context current for a scope, and leaves any other that the application had. A thread that had none keeps
 /// this one, as it would after a call to the CUDA runtime, which makes the next scope free.
 class Current {
  public:
-  explicit Current(Handle context) {
-    driver().cuCtxGetCurrent(&other_);
-    if (other_ != context) driver().cuCtxSetCurrent(context);
-    if (other_ == context) other_ = nullptr;
+  explicit Current(Context context) : api_(context.api) {
+    api_.cuCtxGetCurrent(&other_);
+    if (other_ != context.handle) api_.cuCtxSetCurrent(context.handle);
+    if (other_ == context.handle) other_ = nullptr;
   }
   Current(const Current&) = delete;
   Current& operator=(const Current&) = delete;
   ~Current() {
-    if (other_ != nullptr) driver().cuCtxSetCurrent(other_);
+    if (other_ != nullptr) api_.cuCtxSetCurrent(other_);
   }
 
  private:
+  const DriverApi& api_;
   Handle other_ = nullptr;
 };
 
 struct CudaStorage : backend::Storage {
-  CudaStorage(Handle context, std::uint64_t bytes) : context(context) {
+  CudaStorage(Context context, std::uint64_t bytes) : context(context) {
     const Current current(context);
-    check(driver().cuMemAlloc_v2(&pointer, bytes), "allocate");
+    context.api.check(context.api.cuMemAlloc_v2(&pointer, bytes), "allocate");
   }
   ~CudaStorage() override {
     const Current current(context);
-    driver().cuCtxSynchronize();
-    driver().cuMemFree_v2(pointer);
+    context.api.cuCtxSynchronize();
+    context.api.cuMemFree_v2(pointer);
   }
 
-  Handle context;
+  Context context;
   DevicePointer pointer = 0;
 };
 
 struct CudaProgram : backend::Program {
-  CudaProgram(Handle context, const std::string& cubin, const ir::Function& lowered)
+  CudaProgram(Context context, const std::string& code, const ir::Function& lowered)
       : context(context),
         threads(lowered.workgroup_size),
-        shared_bytes(static_cast<unsigned>(dynamic_shared_bytes(lowered))) {
+        shared_bytes(context.api.platform == Platform::Cuda ? static_cast<unsigned>(dynamic_shared_bytes(lowered))
+                                                            : 0) {
     const Current current(context);
-    check(driver().cuModuleLoadData(&module, cubin.data()), "load a kernel");
-    check(driver().cuModuleGetFunction(&function, module, entry_point(lowered).c_str()), "find a kernel");
-    check(driver().cuFuncSetAttribute(function, max_dynamic_shared_bytes, static_cast<int>(shared_bytes)),
-          "reserve shared memory");
+    context.api.check(context.api.cuModuleLoadData(&module, code.data()), "load a kernel");
+    context.api.check(context.api.cuModuleGetFunction(&function, module, entry_point(lowered).c_str()),
+                      "find a kernel");
+    if (shared_bytes == 0) return;
+    context.api.check(
+        context.api.cuFuncSetAttribute(function, max_dynamic_shared_bytes, static_cast<int>(shared_bytes)),
+        "reserve shared memory");
   }
   ~CudaProgram() override {
     const Current current(context);
-    driver().cuModuleUnload(module);
+    context.api.cuModuleUnload(module);
   }
 
-  Handle context;
+  Context context;
   unsigned threads;
   unsigned shared_bytes;
   Handle module = nullptr;
@@ -86,9 +97,10 @@ struct KernelArguments {
   std::vector<void*> pointers;
 };
 
-std::unique_ptr<backend::Queue> make_queue(Handle context);
+std::unique_ptr<backend::Queue> make_queue(Context context);
 Handle stream_of(backend::Queue& queue);
 
-std::unique_ptr<backend::Sequence> make_graph(Handle context, std::span<const backend::Dispatch> dispatches);
+/// CUDA only.
+std::unique_ptr<backend::Sequence> make_graph(Context context, std::span<const backend::Dispatch> dispatches);
 
 }  // namespace treadle::cuda

@@ -5,48 +5,49 @@ namespace {
 
 class CudaMark : public backend::Mark {
  public:
-  CudaMark(Handle context, Handle stream) : context_(context) {
+  CudaMark(Context context, Handle stream) : context_(context) {
     const Current current(context_);
-    check(driver().cuEventCreate(&event_, 0), "make an event");
-    check(driver().cuEventRecord(event_, stream), "record an event");
+    api_.check(api_.cuEventCreate(&event_, 0), "make an event");
+    api_.check(api_.cuEventRecord(event_, stream), "record an event");
   }
   ~CudaMark() override {
     const Current current(context_);
-    driver().cuEventDestroy_v2(event_);
+    api_.cuEventDestroy_v2(event_);
   }
 
   bool is_done() override {
     const Current current(context_);
-    const Status status = driver().cuEventQuery(event_);
-    if (status != not_ready) check(status, "ask after an event");
+    const Status status = api_.cuEventQuery(event_);
+    if (status != not_ready) api_.check(status, "ask after an event");
     return status != not_ready;
   }
 
   void wait() override {
     const Current current(context_);
-    check(driver().cuEventSynchronize(event_), "wait for an event");
+    api_.check(api_.cuEventSynchronize(event_), "wait for an event");
   }
 
   double seconds_since(backend::Mark& earlier) override {
     const Current current(context_);
     float milliseconds = 0;
-    check(driver().cuEventElapsedTime(&milliseconds, static_cast<CudaMark&>(earlier).event_, event_), "read a timer");
+    api_.check(api_.cuEventElapsedTime(&milliseconds, static_cast<CudaMark&>(earlier).event_, event_), "read a timer");
     return milliseconds / 1e3;
   }
 
   Handle event() const { return event_; }
 
  private:
-  Handle context_;
+  Context context_;
+  const DriverApi& api_ = context_.api;
   Handle event_ = nullptr;
 };
 
 class CudaQueue : public backend::Queue {
  public:
-  explicit CudaQueue(Handle context) : context_(context) {
+  explicit CudaQueue(Context context) : context_(context) {
     const Current current(context_);
-    check(api_.cuStreamCreate(&stream_, stream_non_blocking), "make a stream");
-    check(api_.cuEventCreate(&followed_, event_without_timing), "make an event");
+    api_.check(api_.cuStreamCreate(&stream_, stream_non_blocking), "make a stream");
+    api_.check(api_.cuEventCreate(&followed_, event_without_timing), "make an event");
   }
   ~CudaQueue() override {
     const Current current(context_);
@@ -56,54 +57,55 @@ class CudaQueue : public backend::Queue {
 
   void upload(backend::Address to, std::span<const std::byte> bytes) override {
     const Current current(context_);
-    check(api_.cuMemcpyHtoDAsync_v2(pointer_to(to), bytes.data(), bytes.size(), stream_), "upload");
-    // The driver has staged pageable memory by now, but reads pinned memory later.
+    api_.check(api_.cuMemcpyHtoDAsync_v2(pointer_to(to), bytes.data(), bytes.size(), stream_), "upload");
+    // CUDA has staged pageable memory by now, but reads pinned memory later. HIP may read either later.
+    if (api_.platform == Platform::Hip) return finish();
     unsigned flags = 0;
     if (api_.cuMemHostGetFlags(&flags, const_cast<std::byte*>(bytes.data())) == 0) finish();
   }
 
   void download(backend::Address from, std::span<std::byte> bytes) override {
     const Current current(context_);
-    check(api_.cuMemcpyDtoHAsync_v2(bytes.data(), pointer_to(from), bytes.size(), stream_), "download");
+    api_.check(api_.cuMemcpyDtoHAsync_v2(bytes.data(), pointer_to(from), bytes.size(), stream_), "download");
     finish();
   }
 
   void copy(backend::Address to, backend::Address from, std::uint64_t bytes) override {
     const Current current(context_);
-    check(api_.cuMemcpyDtoDAsync_v2(pointer_to(to), pointer_to(from), bytes, stream_), "copy");
+    api_.check(api_.cuMemcpyDtoDAsync_v2(pointer_to(to), pointer_to(from), bytes, stream_), "copy");
   }
 
   void launch(const backend::Dispatch& dispatch) override {
     const KernelNodeParams kernel = arguments_.set(dispatch);
     const Current current(context_);
-    check(api_.cuLaunchKernel(kernel.function, kernel.grid[0], 1, 1, kernel.block[0], 1, 1, kernel.shared_bytes,
-                              stream_, kernel.arguments, nullptr),
-          "launch a kernel");
+    api_.check(api_.cuLaunchKernel(kernel.function, kernel.grid[0], 1, 1, kernel.block[0], 1, 1, kernel.shared_bytes,
+                                   stream_, kernel.arguments, nullptr),
+               "launch a kernel");
   }
 
   Handle stream() const { return stream_; }
 
   void follow(backend::Queue& earlier) override {
     const Current current(context_);
-    check(api_.cuEventRecord(followed_, stream_of(earlier)), "order two streams");
-    check(api_.cuStreamWaitEvent(stream_, followed_, 0), "order two streams");
+    api_.check(api_.cuEventRecord(followed_, stream_of(earlier)), "order two streams");
+    api_.check(api_.cuStreamWaitEvent(stream_, followed_, 0), "order two streams");
   }
 
   void finish() override {
     const Current current(context_);
-    check(api_.cuStreamSynchronize(stream_), "finish its work");
+    api_.check(api_.cuStreamSynchronize(stream_), "finish its work");
   }
 
   std::unique_ptr<backend::Mark> mark() override { return std::make_unique<CudaMark>(context_, stream_); }
 
   void wait_for(backend::Mark& mark) override {
     const Current current(context_);
-    check(api_.cuStreamWaitEvent(stream_, static_cast<CudaMark&>(mark).event(), 0), "wait for an event");
+    api_.check(api_.cuStreamWaitEvent(stream_, static_cast<CudaMark&>(mark).event(), 0), "wait for an event");
   }
 
  private:
-  const DriverApi& api_ = driver();
-  Handle context_;
+  Context context_;
+  const DriverApi& api_ = context_.api;
   Handle stream_ = nullptr;
   Handle followed_ = nullptr;
   KernelArguments arguments_;
@@ -111,7 +113,7 @@ class CudaQueue : public backend::Queue {
 
 }  // namespace
 
-std::unique_ptr<backend::Queue> make_queue(Handle context) { return std::make_unique<CudaQueue>(context); }
+std::unique_ptr<backend::Queue> make_queue(Context context) { return std::make_unique<CudaQueue>(context); }
 
 Handle stream_of(backend::Queue& queue) { return static_cast<CudaQueue&>(queue).stream(); }
 

@@ -14,28 +14,31 @@ class Slices {
       : rows_(rows),
         columns_(columns),
         threads_(tiling.threads()),
-        items_(td::Shared<>(type, std::uint64_t{tiling.stages} * rows * stride()).unchecked()) {}
+        items_(td::Shared<>(type, std::uint64_t{tiling.stages} * rows * columns).unchecked()) {}
 
   /// Starts copying the slice that begins at `first` in a matrix of this width.
   void fetch(const Word& stage, const td::In<>& matrix, const Position& first, const Position& width) const {
     const unsigned runs_a_row = columns_ / 8;
     const Word own_row = td::local_index() / runs_a_row;
     const Word column = td::local_index() % runs_a_row * 8;
-    for (unsigned rows_done = 0; rows_done < rows_; rows_done += threads_ / runs_a_row) {
-      const Word row = own_row + rows_done;
-      td::copy_async(items_, place(stage, row, column), matrix.unchecked(), first + width * row + column);
+    const Position own_first = first + width * own_row + column;
+    for (unsigned done = 0; done < rows_; done += threads_ / runs_a_row) {
+      td::copy_async(items_, place(stage, own_row + done, column), matrix.unchecked(), own_first + width * done);
     }
   }
 
   td::Matrix load(const Word& stage, const Word& row, const Word& column) const {
-    return td::Matrix::load(items_, {place(stage, row, column), stride()});
+    return td::Matrix::load(items_, td::Layout::RowMajor, [&](const Word& line, const Word& offset) {
+      return place(stage, line, offset + column) + row * columns_;
+    });
   }
 
  private:
-  // With 16 bytes to spare in each row, the eight rows that one load reads lie in different banks.
-  unsigned stride() const { return columns_ + 8; }
+  // The runs of each row are shuffled, so that the eight rows that one load reads lie in different banks. Padding the
+  // rows would do that too, and make the copies far slower.
   Word place(const Word& stage, const Word& row, const Word& column) const {
-    return (stage * rows_ + row) * stride() + column;
+    const unsigned runs = std::min(columns_ / 8, 8U);
+    return (stage * rows_ + row) * columns_ + (column ^ (row / (8 / runs) % runs * 8));
   }
 
   unsigned rows_;

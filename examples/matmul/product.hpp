@@ -4,7 +4,7 @@
 
 namespace matmul {
 
-/// What one workgroup computes, and how. The first five are multiples of 16.
+/// What one workgroup computes, and how. The first five are powers of two, from 16.
 struct Tiling {
   unsigned rows = 128;
   unsigned columns = 128;

@@ -59,18 +59,15 @@ APPROXIMATION(fast_tanh, "tanh.approx")
 __device__ inline f32 half_to_float(u32 bits) { f32 x; asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"((u16)bits)); return x; }
 __device__ inline u32 float_to_half(f32 x) { u16 bits; asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x)); return bits; }
 )"},
-    // Each eight lanes name the rows of one quarter.
     Helper{ir::Op::MatrixLoad, ir::Op::MatrixLoadTransposed, R"(
-#define MATRIX_LOAD(name, form, row, column) __device__ inline uint4 name(const u16* first, u32 stride) { \
-  const u32 lane = threadIdx.x % 32; \
-  const u32 address = __cvta_generic_to_shared(first) + 2 * ((row) * stride + (column)); \
+#define MATRIX_LOAD(name, form) __device__ inline uint4 name(const u16* row) { \
   uint4 m; \
   asm volatile("ldmatrix.sync.aligned.m8n8.x4" form ".shared.b16 {%0, %1, %2, %3}, [%4];" \
-               : "=r"(m.x), "=r"(m.y), "=r"(m.z), "=r"(m.w) : "r"(address) : "memory"); \
+               : "=r"(m.x), "=r"(m.y), "=r"(m.z), "=r"(m.w) : "r"((u32)__cvta_generic_to_shared(row)) : "memory"); \
   return m; \
 }
-MATRIX_LOAD(load_matrix, "", lane % 16, lane / 16 * 8)
-MATRIX_LOAD(load_matrix_transposed, ".trans", lane % 8 + lane / 16 * 8, lane & 8)
+MATRIX_LOAD(load_matrix, "")
+MATRIX_LOAD(load_matrix_transposed, ".trans")
 )"},
     Helper{ir::Op::MatrixProduct, ir::Op::MatrixProduct, R"(
 struct f32x8 { f32 x, y, z, w, a, b, c, d; };

@@ -19,20 +19,38 @@ void require_matrix_of(DType type, const Where& where) {
   if (!is_float(type)) ir::reject(where, concat("a Matrix holds floats, not ", name_of(type)));
 }
 
-Tuple load_items(const In<>& from, const Value<>& first, const Value<>& stride, bool row_major, const Where& where) {
+Value<> index_of_item(unsigned item, const MatrixRuns& runs, bool row_major) {
+  const Value<std::uint32_t> line = row_major ? lang::matrix_row(item) : lang::matrix_column(item);
+  const Value<std::uint32_t> along = row_major ? lang::matrix_column(item) : lang::matrix_row(item);
+  const Value<> first = runs(line, along & 8);
+  return first + cast(along % 8, first.type());
+}
+
+MatrixRuns runs_of(const lang::MemoryRef& memory, const MatrixPlace& place) {
+  return [first = lang::index_into(memory, place.first, 1), stride = lang::index_into(memory, place.stride, 1)](
+             const Value<>& line, const Value<>& offset) { return first + stride * line + offset; };
+}
+
+Tuple load_items(const In<>& from, const MatrixRuns& runs, bool row_major, bool as_right_factor, const Where& where) {
   Trace& trace = Trace::current(where);
   const lang::MemoryRef& memory = from.memory();
-  if (trace.function.memories[memory.memory].space != ir::Space::Shared || size_of(from.type()) != 2 ||
-      memory.bounds != Bounds::Unchecked) {
-    return make_list(matrix_items,
-                     [&](unsigned k) { return from[{first + lang::matrix_offset(k, stride, row_major), where}]; });
+  if (memory.trace != trace.serial() || trace.function.memories[memory.memory].space != ir::Space::Shared ||
+      size_of(from.type()) != 2 || memory.bounds != Bounds::Unchecked) {
+    return make_list(matrix_items, [&](unsigned k) { return from[{index_of_item(k, runs, row_major), where}]; });
   }
-  const ir::Node load = {.op = row_major ? ir::Op::MatrixLoad : ir::Op::MatrixLoadTransposed,
-                         .lanes = 4,
-                         .bounds = Bounds::Unchecked,
-                         .immediate = memory.memory,
-                         .where = where};
-  return unpack_words(trace.emit_lanes(load, {first, stride}), from.type(), matrix_items);
+  // A tensor core takes a right factor's words 0 and 2 from neighbouring registers, so its quarters go across first.
+  const Value<std::uint32_t> quick = local_index() & 8;
+  const Value<std::uint32_t> slow = (local_index() & 16) / 2;
+  const bool lines_first = row_major != as_right_factor;
+  const Value<> run = runs((lines_first ? quick : slow) + local_index() % 8, lines_first ? slow : quick);
+  Tuple words = trace.emit_lanes({.op = row_major ? ir::Op::MatrixLoad : ir::Op::MatrixLoadTransposed,
+                                  .lanes = 4,
+                                  .bounds = Bounds::Unchecked,
+                                  .immediate = memory.memory,
+                                  .where = where},
+                                 {lang::index_into(memory, {run, where}, 1)});
+  if (as_right_factor) std::swap(words[1], words[2]);
+  return unpack_words(words, from.type(), matrix_items);
 }
 
 }  // namespace
@@ -45,24 +63,23 @@ Matrix Matrix::fill(DType type, const Operand& value) {
   return {items, items};
 }
 
-// Both forms are traced, and the one that is not used is dead code.
 Matrix Matrix::load(const In<>& from, const MatrixPlace& place) {
-  const Where& where = place.first.where;
+  return load(from, place.layout, runs_of(from.memory(), place), place.first.where);
+}
+
+// Both forms are traced, and the one that is not used is dead code.
+Matrix Matrix::load(const In<>& from, Layout layout, const MatrixRuns& runs, const Where& where) {
   require_matrix_of(from.type(), where);
-  const Value<> first = lang::index_into(from.memory(), place.first, 1);
-  const Value<> stride = lang::index_into(from.memory(), place.stride, 1);
-  const bool row_major = place.layout == Layout::RowMajor;
-  return {load_items(from, first, stride, row_major, where), load_items(from, first, stride, !row_major, where)};
+  const bool row_major = layout == Layout::RowMajor;
+  return {load_items(from, runs, row_major, false, where), load_items(from, runs, !row_major, true, where)};
 }
 
 void Matrix::store(const Out<>& to, const MatrixPlace& place) const {
-  const Where& where = place.first.where;
-  const Value<> first = lang::index_into(to.memory(), place.first, 1);
-  const Value<> stride = lang::index_into(to.memory(), place.stride, 1);
+  const MatrixRuns runs = runs_of(to.memory(), place);
   const bool row_major = place.layout == Layout::RowMajor;
   const unsigned run = row_major && to.memory().bounds == Bounds::Unchecked ? 2 : 1;
   for (unsigned k = 0; k < matrix_items; k += run) {
-    to.store_run({first + lang::matrix_offset(k, stride, row_major), where}, Vector<>(sublist(items_, k, run)));
+    to.store_run({index_of_item(k, runs, row_major), place.first.where}, Vector<>(sublist(items_, k, run)));
   }
 }
 

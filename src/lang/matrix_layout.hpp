@@ -12,10 +12,4 @@ inline constexpr unsigned matrix_items = 8;
 inline Value<std::uint32_t> matrix_row(unsigned item) { return local_index() % team_size / 4 + item / 2 % 2 * 8; }
 inline Value<std::uint32_t> matrix_column(unsigned item) { return local_index() % 4 * 2 + (item % 2 + item / 4 * 8); }
 
-/// The position of the thread's item from the matrix's first.
-inline Value<> matrix_offset(unsigned item, const Value<>& stride, bool row_major) {
-  return stride * (row_major ? matrix_row(item) : matrix_column(item)) +
-         (row_major ? matrix_column(item) : matrix_row(item));
-}
-
 }  // namespace treadle::lang

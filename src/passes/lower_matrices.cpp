@@ -19,15 +19,21 @@ class MatrixLowering : public Rewriter {
     define(id, node.op == ir::Op::MatrixProduct ? product(node) : load(node));
   }
 
-  Tuple load(const ir::Node& node) const {
-    const In<> from(trace().memory(node.immediate, Bounds::Unchecked));
-    const Value<>& first = operand(node, 0);
-    const Value<>& stride = operand(node, 1);
+  Tuple load(const ir::Node& node) {
+    if (!rows_) rows_ = Shared<std::uint32_t>(source.workgroup_size).unchecked();
+    const InOut<std::uint32_t>& rows = *rows_;
     if (target_.dialect == Dialect::Ir) {
-      check((first | stride) % 8 == 0, "an unchecked Matrix has a first index or a stride that is not a multiple of 8");
+      check(operand(node, 0) % 8 == 0, "a run of an unchecked Matrix does not start at a multiple of 8");
     }
+    shared_barrier();
+    rows.store(local_index(), operand(node, 0));
+    shared_barrier();
+    const In<> from(trace().memory(node.immediate, Bounds::Unchecked));
+    const bool straight = node.op == ir::Op::MatrixLoad;
     return pack_words(make_list(matrix_items, [&](unsigned k) {
-      return from[first + lang::matrix_offset(k, stride, node.op == ir::Op::MatrixLoad)];
+      const Value<std::uint32_t> row = lang::matrix_row(0);
+      const Value<std::uint32_t> column = lang::matrix_column(k % 2);
+      return from[rows[team_index() * team_size + k / 2 * 8 + (straight ? row : column)] + (straight ? column : row)];
     }));
   }
 
@@ -68,6 +74,7 @@ class MatrixLowering : public Rewriter {
   }
 
   const Target& target_;
+  std::optional<InOut<std::uint32_t>> rows_;
   std::optional<InOut<std::uint32_t>> factors_;
 };
 

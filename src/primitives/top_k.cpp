@@ -145,7 +145,7 @@ Source contenders(Stream& stream, const Source& items, const Count& k, Order ord
   const TileShape block = kind == DeviceKind::Cpu ? TileShape{1, 256} : TileShape{256, 16};
   const std::uint64_t size = items.count().capacity();
   // On a GPU the launches of a second selection cost more than passes over few items, as a count there may be.
-  const bool few = items.count().on_device() || (kind == DeviceKind::Gpu && size < 1 << 24);
+  const bool few = items.count().on_device() || (kind == DeviceKind::Gpu && size < 1 << 27);
   if (few || k.capacity() == 0 || k.capacity() > size / block.size() / 4) return items;
 
   const Source leaders = block_leaders(stream, items, order, block);

@@ -80,9 +80,11 @@ enum class Op : std::uint8_t {
   // Accesses to memory `immediate`: (index, values...)
   Load,
   Store,
-  MatrixLoad,  ///< (first, stride); a thread's items of a row-major matrix in workgroup memory, as four u32 lanes.
-  MatrixLoadTransposed,
-  Address,      ///< Of a run of 16 bytes in a buffer, for an AsyncCopy.
+  /// Each thread of a team names 8 items of workgroup memory: thread 8q + r, row r of square q. In lane q, as a u32,
+  /// thread 4r + k gets items 2k and 2k + 1 of that row.
+  MatrixLoad,
+  MatrixLoadTransposed,  ///< The same, with each square transposed.
+  Address,               ///< Of a run of 16 bytes in a buffer, for an AsyncCopy.
   AsyncCopy,    ///< (index, address, bytes); fills 16 bytes of workgroup memory from there, and then with zeros.
   AsyncStore,   ///< One item of such a copy. Made by lowering, for the interpreter.
   UniformLoad,  ///< A load from workgroup memory between two barriers.

@@ -24,14 +24,19 @@ struct MatrixPlace {
   Layout layout = Layout::RowMajor;
 };
 
+/// Any other arrangement: gives the index of 8 consecutive items of a row, or of a column, from its number and their
+/// `offset` in it, which is 0 or 8.
+using MatrixRuns = std::function<Value<>(const Value<std::uint32_t>& line, const Value<std::uint32_t>& offset)>;
+
 /// 16 x 16 floats in a team's registers, 8 a thread. Like a Value it never changes.
 class Matrix {
  public:
   static Matrix fill(DType type, const Operand& value);
 
-  /// The fastest load is of 16-bit floats from an unchecked() view of Shared memory. There `first` and `stride` must
-  /// be multiples of 8, and the whole workgroup must reach the call.
+  /// The fastest load is of 16-bit floats from an unchecked() view of Shared memory. There each run of 8 must
+  /// start at a multiple of 8, and the whole workgroup must reach the call.
   static Matrix load(const In<>& from, const MatrixPlace& place);
+  static Matrix load(const In<>& from, Layout layout, const MatrixRuns& runs, const Where& where = Where::current());
   /// In an unchecked() view, a row-major `first` and `stride` must be even.
   void store(const Out<>& to, const MatrixPlace& place) const;
 

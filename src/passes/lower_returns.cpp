@@ -1,3 +1,4 @@
+#include <deque>
 #include <span>
 
 #include "lang/rewriter.hpp"
@@ -13,14 +14,9 @@ class ReturnLowering : public Rewriter {
   using Rewriter::Rewriter;
 
  private:
-  void rewrite_function() override {
-    returned_.emplace(false);
-    replay(source.body);
-  }
-
   void rewrite(ir::Id id, const ir::Node& node) override {
     if (is_return(node)) {
-      *returned_ = true;
+      for (Var<bool>& flag : returned_) flag = true;
       if (in_loop_) break_();
       return;
     }
@@ -33,24 +29,30 @@ class ReturnLowering : public Rewriter {
   void replay_rest(std::span<const ir::Id> rest) {
     for (std::size_t k = 0; k < rest.size(); ++k) {
       const ir::Node& node = source[rest[k]];
+      const bool may_return = source.contains(rest[k], is_return);
+      if (may_return && !in_loop_) returned_.emplace_back(false);
       Rewriter::replay(rest[k]);
-      if (!source.contains(rest[k], is_return)) continue;
+      if (!may_return) continue;
       const ScopedValue line(trace().pinned, node.where);
       if (!in_loop_) {
-        if_(!has_returned(node), [&] { replay_rest(rest.subspan(k + 1)); });
+        const Value<> returned = has_returned(node);
+        returned_.pop_back();
+        if_(!returned, [&] { replay_rest(rest.subspan(k + 1)); });
         return;
       }
-      if (ir::is_loop(node.op)) if_(*returned_, [] { break_(); });
+      if (ir::is_loop(node.op)) if_(returned_.back(), [] { break_(); });
     }
   }
 
   // After `if (c) return`, the rest runs under !c, from which bounds checks can be proved.
   Value<> has_returned(const ir::Node& node) const {
     const bool plain = node.op == ir::Op::If && node.blocks[1].empty() && is_return(source[node.blocks[0].back()]);
-    return plain ? operand(node, 0) : returned_->get();
+    return plain ? operand(node, 0) : returned_.back().get();
   }
 
-  std::optional<Var<bool>> returned_;
+  /// A flag for each statement around this one. With a single flag, a return that only some threads take would make
+  /// an earlier one that all take look divergent.
+  std::deque<Var<bool>> returned_;
   bool in_loop_ = false;
 };
 

@@ -13,6 +13,12 @@ namespace {
 constexpr std::uint64_t small_loop_nodes = 256;
 constexpr std::uint64_t most_unrolled_nodes = 1 << 18;
 
+std::uint64_t nodes_in(const ir::Function& function, ir::Id id) {
+  std::uint64_t nodes = 0;
+  function.contains(id, [&](const ir::Node&) { return ++nodes == 0; });
+  return nodes;
+}
+
 /// The number of turns of a loop that is to be unrolled.
 std::optional<std::uint64_t> turns_to_unroll(const ir::Function& function, ir::Id id) {
   const ir::Node& loop = function[id];
@@ -26,8 +32,7 @@ std::optional<std::uint64_t> turns_to_unroll(const ir::Function& function, ir::I
 
   // simplify() has removed the loops that make no turn.
   const std::uint64_t turns = ceil_div((end->bits - begin->bits) & low_bits(bits_of(loop.type)), step->bits);
-  std::uint64_t nodes = 0;
-  function.contains(id, [&](const ir::Node&) { return ++nodes == 0; });
+  const std::uint64_t nodes = nodes_in(function, id);
   if (turns == 1 || turns <= (wish == Unroll::Always ? most_unrolled_nodes : small_loop_nodes) / nodes) return turns;
   if (wish == Unroll::Always) {
     ir::reject(loop.where, concat("for_: unrolling ", turns, " turns of ", nodes, " operations passes the limit of ",
@@ -44,6 +49,7 @@ class Unroller : public Rewriter {
   void rewrite(ir::Id id, const ir::Node& node) override {
     const auto turns = unrolling_ ? std::nullopt : turns_to_unroll(source, id);
     if (!turns) return copy(id, node);
+    require_room(node, *turns * nodes_in(source, id));
     // Inner loops wait for the next round, when this one's counter has been folded into their bounds.
     const ScopedValue inside(unrolling_, true);
     for (std::uint64_t turn = 0; turn < *turns; ++turn) {
@@ -51,6 +57,14 @@ class Unroller : public Rewriter {
       define(id, Value<>(ir::convert(counter, node.type)));
       replay(node.blocks[0]);
     }
+  }
+
+  // The loops of a nest may each be within the limit, and far past it together.
+  static void require_room(const ir::Node& loop, std::uint64_t nodes) {
+    if (static_cast<Unroll>(loop.immediate) != Unroll::Always) return;
+    if (trace().function.nodes.size() + nodes <= 2 * most_unrolled_nodes) return;
+    ir::reject(loop.where, concat("for_: unrolling takes the kernel past ", 2 * most_unrolled_nodes,
+                                  " operations; let the loop stay rolled"));
   }
 
   bool unrolling_ = false;

@@ -20,6 +20,16 @@ void expect_refused(const std::string& words, const td::Body& body, const td::Wh
   }
 }
 
+template <class Condition>
+concept FitsAHostIf = requires(const Condition& condition) { condition ? 1 : 0; };
+
+static_assert(FitsAHostIf<bool> && FitsAHostIf<std::optional<int>>, "an explicit conversion is enough for an if");
+static_assert(!FitsAHostIf<td::Value<bool>> && !FitsAHostIf<td::Value<>> && !FitsAHostIf<td::Var<bool>>);
+static_assert(!FitsAHostIf<decltype(thread() < 5 && !diverges())>);
+static_assert(!std::is_constructible_v<std::uint32_t, Word>, "nor can a traced value bound a host loop");
+static_assert(!std::is_convertible_v<td::Value<float>, Word> && !std::is_convertible_v<td::In<float>, td::In<int>>);
+static_assert(!std::is_convertible_v<td::In<float>, td::Out<float>>);
+
 TEST(KernelErrors, NameTheTypesThatDoNotFit) {
   expect_refused("expected u32 but got f32; convert it with cast()", [] { thread() + td::cast<float>(1); });
   expect_refused("the literal -1 is not a value of u32", [] { thread() * -1; });
@@ -63,6 +73,37 @@ TEST(KernelErrors, NameAValueOutsideItsScope) {
   expect_refused("carry it out in a Var", [&] { from_branch() + 1; });
   expect_refused("of another kernel", [&] { kept + 1; });
   EXPECT_TRUE(support::throws<td::KernelError>("outside a kernel", thread));
+}
+
+TEST(KernelErrors, NameWhateverElseEscapes) {
+  Word kept;
+  const auto count = [&] { td::for_(0, 4, [&](const Word& counter) { kept = counter; }); };
+  expect_refused("after its branch or loop has ended", [&] { count(), kept + 1; });
+  const td::Body make = [&] { kept = thread(); };
+  expect_refused("after its branch", [&] { td::if_(diverges(), make).else_([&] { kept + 1; }); });
+  std::optional<td::Var<int>> variable;
+  const td::Body declare = [&] { variable.emplace(0); };
+  expect_refused("after its branch", [&] { td::if_(diverges(), declare), variable.value() += 1; });
+}
+
+TEST(KernelErrors, StopARunawayUnroll) {
+  const auto forever = [](const td::Body& turn) {
+    for (;;) turn();
+  };
+  expect_refused("roll a host loop into for_", [&] { forever([] { td::local_index(); }); });
+
+  // Either of these would fill any memory if it were tried before it was refused.
+  td::Stream stream(support::test_device("interpreter"));
+  const td::Buffer<std::uint32_t> out(stream.device(), 1);
+  for (const std::uint32_t turns : {2000U, ~0U}) {
+    const td::Range range = {0, turns, 1, td::Unroll::Always};
+    const td::Kernel nest("nest", [&] {
+      td::for_(range, [&](const Word& i) {
+        td::for_(range, [&](const Word& j) { td::for_(range, [&](const Word& k) { out.store(i ^ j, k); }); });
+      });
+    });
+    EXPECT_TRUE(support::throws<td::KernelError>("let the loop stay rolled", [&] { stream.launch(nest, 1); }));
+  }
 }
 
 TEST(KernelErrors, AFunctionOfOneItemTakesNoCollective) {
@@ -118,6 +159,14 @@ TEST(Uniformity, AcceptsWhatAllThreadsReach) {
     td::if_(diverges(), [] {});
     td::for_(0, counts[td::workgroup_index()], [](const Word&) { meet(); });
     td::if_(td::subgroup_any(diverges()), [] { td::subgroup_sum(thread()); });
+  }));
+}
+
+TEST(Uniformity, ALaterReturnOfSomeThreadsDoesNotSpoilAnEarlierOneOfAll) {
+  EXPECT_NO_THROW(td::Kernel("right", [](const Word& limit) {
+    td::for_(0, limit, [](const Word& turn) { td::if_(turn == 3, [] { td::return_(); }); });
+    meet();
+    td::if_(diverges(), [] { td::return_(); });
   }));
 }
 

@@ -15,6 +15,7 @@
 #include "treadle/primitives/directed_scan.hpp"
 #include "treadle/primitives/gather.hpp"
 #include "treadle/primitives/histogram.hpp"
+#include "treadle/primitives/laws.hpp"
 #include "treadle/primitives/mask.hpp"
 #include "treadle/primitives/partition.hpp"
 #include "treadle/primitives/reduce.hpp"

@@ -19,6 +19,9 @@ target_link_libraries(treadle_matmul_example PUBLIC treadle::treadle)
 add_executable(example_matmul matmul/main.cpp)
 target_link_libraries(example_matmul PRIVATE treadle_matmul_example)
 
+add_library(treadle_plain MODULE backend/plain.cpp)
+target_link_libraries(treadle_plain PRIVATE treadle::treadle ${CMAKE_DL_LIBS})
+
 foreach(example IN ITEMS axpy filter_scan)
   add_executable(example_${example} ${example}.cpp)
   target_link_libraries(example_${example} PRIVATE treadle::treadle)

@@ -29,4 +29,17 @@ foreach(device IN ITEMS webgpu webgpu_standard interpreter cpu)
 endforeach()
 treadle_add_suite_part(others "-${device_filters}")
 
+# The suite as a conformance kit: a quick part of it passes on the example back end, and catches a wrong one.
+add_library(treadle_faulty MODULE kit/faulty_backend.cpp)
+target_link_libraries(treadle_faulty PRIVATE treadle)
+target_compile_options(treadle_faulty PRIVATE -O0)
+add_dependencies(treadle_tests treadle_plain treadle_faulty)
+add_test(NAME kit.passes_the_example COMMAND treadle_tests "--backend=$<TARGET_FILE:treadle_plain>" --devices=plain
+  --seeds=0:8 "--gtest_filter=Random*:Laws.*:OutsideFacts.*:Devices.*:KernelCache.*:Streams.*:Events.*:EntropyCommandOn.*")
+set_tests_properties(kit.passes_the_example PROPERTIES FAIL_REGULAR_EXPRESSION "Running 0 tests")
+add_test(NAME kit.catches_a_fault COMMAND treadle_tests "--backend=$<TARGET_FILE:treadle_faulty>" --devices=faulty
+  --seeds=0:60 "--gtest_filter=Random*")
+set_tests_properties(kit.catches_a_fault PROPERTIES
+  PASS_REGULAR_EXPRESSION "seed [0-9]+ on faulty, optimised: [^`]*`a \\^ b`")
+
 add_subdirectory(toolchain)

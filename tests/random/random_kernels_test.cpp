@@ -1,6 +1,6 @@
 #include "random/outcome.hpp"
 #include "support/devices.hpp"
-#include "support/seeds.hpp"
+#include "support/flags.hpp"
 
 namespace random_kernels {
 namespace {
@@ -16,38 +16,55 @@ std::string fault_of(const RandomKernel& drawn, const td::Device& device, const 
   }
 }
 
+/// A long run would bury its first faults under listings.
+std::string listing_of(const RandomKernel& drawn) {
+  const bool among_first = testing::UnitTest::GetInstance()->current_test_info()->result()->total_part_count() < 3;
+  return among_first && drawn.kernel ? td::ir::to_text(drawn.kernel->code()) : "";
+}
+
+struct Contenders {
+  std::string name;
+  td::Device reference;
+  td::Device optimised;
+  td::Device unoptimised;
+};
+
+void compare(std::uint64_t seed, const Contenders& devices) {
+  const td::Target& target = devices.optimised.properties().target;
+  const RandomKernel drawn = generate(seed, target, Logging::Some);
+  const Outcome expected = run(drawn, devices.reference);
+  for (const td::Device& device : {devices.optimised, devices.unoptimised}) {
+    const std::string fault = fault_of(drawn, device, expected);
+    if (fault.empty()) continue;
+    const RandomKernel full = generate(seed, target, Logging::All);
+    const std::string earliest = fault_of(full, device, run(full, devices.reference));
+    ADD_FAILURE() << "seed " << seed << " on " << devices.name
+                  << (device == devices.optimised ? ", optimised" : ", not optimised")
+                  << (earliest.empty() ? ", only with some values unlogged: " + fault : ": " + earliest) << "\n"
+                  << listing_of(earliest.empty() ? drawn : full);
+  }
+}
+
 TEST_P(RandomKernels, AgreeWithTheInterpreterOptimisedAndNot) {
-  const td::Device reference("interpreter",
-                             {.subgroup_size = target.subgroup_size, .checking = true, .optimize = false});
-  const support::Seeds seeds = support::seeds();
-  // The toolchain tests compile whatever is recorded, and a few of these are enough for them.
-  constexpr std::uint64_t recorded = 4;
-  constexpr unsigned most_listings = 3;
-  // A device keeps its kernels, so a long run opens it anew from time to time.
-  constexpr std::uint64_t per_opening = 100;
-  std::vector<td::Device> devices;
-  unsigned faults = 0;
-  for (std::uint64_t seed = seeds.first; seed < seeds.first + seeds.count; ++seed) {
-    if ((seed - seeds.first) % per_opening == 0) {
-      devices.clear();
-      for (const bool optimize : {true, false}) {
-        devices.push_back(support::open_unrecorded(GetParam(), {.cache_folder = "", .optimize = optimize}));
-      }
-    }
-    SCOPED_TRACE("--seeds=" + std::to_string(seed) + ":1");
-    const RandomKernel drawn = generate(seed, target, Logging::Some);
-    // If this throws, the generator has made a race or read unwritten memory.
-    const Outcome expected = run(drawn, reference);
-    for (const bool optimized : {true, false}) {
-      const td::Device& own = devices[optimized ? 0 : 1];
-      const std::string fault = fault_of(drawn, optimized && seed < recorded ? device : own, expected);
-      if (fault.empty()) continue;
-      const RandomKernel full = generate(seed, target, Logging::All);
-      const std::string earliest = fault_of(full, own, run(full, reference));
-      ADD_FAILURE() << "seed " << seed << " on " << GetParam() << (optimized ? ", optimised" : ", not optimised")
-                    << (earliest.empty() ? ", only with some values unlogged: " + fault : ": " + earliest) << "\n"
-                    << (++faults > most_listings ? ""
-                                                 : td::ir::to_text((earliest.empty() ? drawn : full).kernel->code()));
+  const auto open = [&] {
+    return Contenders{GetParam(),
+                      {"interpreter", {.subgroup_size = target.subgroup_size, .checking = true, .optimize = false}},
+                      support::open_unrecorded(GetParam(), {.cache_folder = ""}),
+                      support::open_unrecorded(GetParam(), {.cache_folder = "", .optimize = false})};
+  };
+  const auto [first, count] = support::seeds();
+  Contenders devices = open();
+  for (std::uint64_t done = 0; done < count; ++done) {
+    const std::uint64_t seed = first + done;
+    // A device keeps every kernel that it has compiled.
+    if (done % 200 == 199) devices = open();
+    Contenders chosen = devices;
+    // The toolchain tests compile all that the shared device records, and a few of these are enough for them.
+    if (seed < 4) chosen.optimised = device;
+    try {
+      compare(seed, chosen);
+    } catch (const td::Error& error) {
+      ADD_FAILURE() << "seed " << seed << " for " << GetParam() << " fails on the reference: " << error.what();
     }
   }
 }

@@ -11,6 +11,11 @@ std::vector<std::string>& device_names() {
   return names;
 }
 
+std::string test_suffix(std::string name) {
+  std::ranges::replace(name, ':', '_');
+  return name;
+}
+
 td::Device open_unrecorded(const std::string& name, td::DeviceOptions options) {
   options.standard_limits = name == "webgpu_standard";
   if (name == "interpreter_checking") {

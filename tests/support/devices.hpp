@@ -16,6 +16,9 @@ namespace support {
 /// "interpreter_checking".
 std::vector<std::string>& device_names();
 
+/// How the names of a device's tests end: "cuda_1" for "cuda:1".
+std::string test_suffix(std::string name);
+
 /// Opens a test device anew, with these options beside its own.
 td::Device open_device(const std::string& name, td::DeviceOptions options);
 /// The same, where --record keeps nothing.
@@ -37,4 +40,4 @@ class OnDevice : public testing::TestWithParam<std::string> {
 #define DEVICE_SUITE(Suite)                                                     \
   class Suite : public support::OnDevice {};                                    \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(support::device_names()), \
-                           [](const auto& instance) { return instance.param; })
+                           [](const auto& instance) { return support::test_suffix(instance.param); })

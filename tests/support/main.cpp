@@ -1,31 +1,23 @@
-// Beside GoogleTest's flags: --devices=NAME,..., --seeds=FIRST:COUNT and --record=FOLDER.
 #include <iostream>
-#include <sstream>
 
 #include "measure/report.hpp"
 #include "support/devices.hpp"
-#include "support/recorder.hpp"
-#include "support/seeds.hpp"
+#include "support/flags.hpp"
 
 int main(int argc, char** argv) {
   treadle::measure::quieten_drivers();
-  // The devices must be known before GoogleTest makes its list of tests.
-  for (const std::string argument : std::span(argv, argc)) {
-    const std::string value = argument.substr(argument.find('=') + 1);
-    if (argument.starts_with("--devices=")) {
-      support::device_names().clear();
-      std::istringstream names(value);
-      for (std::string name; std::getline(names, name, ',');) support::device_names().push_back(name);
-    } else if (argument.starts_with("--seeds=")) {
-      char colon = 0;
-      if (std::istringstream(value) >> support::seeds().first >> colon >> support::seeds().count && colon == ':')
-        continue;
-      std::cerr << "--seeds takes FIRST:COUNT, not " << value << "\n";
-      return 2;
-    } else if (argument.starts_with("--record=")) {
-      support::record_folder() = value;
-      std::filesystem::create_directories(value);
-    }
+  try {
+    // The devices must be known before GoogleTest makes its list of tests.
+    for (const std::string argument : std::span(argv, argc)) support::take_flag(argument);
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 2;
+  }
+  if (!support::backend_library().empty()) {
+    // Only the device suites say anything of an outside back end. A --gtest_filter is read later, and replaces this.
+    std::string filter;
+    for (const std::string& name : support::device_names()) filter += "*/" + support::test_suffix(name) + ":";
+    GTEST_FLAG_SET(filter, filter);
   }
   testing::InitGoogleTest(&argc, argv);
   return RUN_ALL_TESTS();

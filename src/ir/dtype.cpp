@@ -8,8 +8,8 @@
 namespace treadle {
 
 std::string_view name_of(DType type) {
-  constexpr std::array names = {"bool", "i8",  "u8",  "i16",  "u16", "i32", "u32",
-                                "i64",  "u64", "f16", "bf16", "f32", "f64", "index"};
+  static constexpr std::array<std::string_view, 14> names = {"bool", "i8",  "u8",  "i16",  "u16", "i32", "u32",
+                                                             "i64",  "u64", "f16", "bf16", "f32", "f64", "index"};
   return names.at(static_cast<std::size_t>(type));
 }
 

@@ -6,7 +6,7 @@ namespace treadle {
 
 ir::Function Rewriter::run() {
   Trace target(source);
-  target.function.nodes.reserve(source.nodes.size());
+  target.function.nodes.reserve(source.nodes.size() + source.nodes.size() / 4);
   rewrite_function();
   return std::move(target.function);
 }
@@ -15,7 +15,7 @@ void Rewriter::replay(ir::Id id) {
   const ir::Node& node = source[id];
   if (node.op == ir::Op::Extract) {
     // A pass that splits values gives each lane the same number of parts.
-    const Tuple& whole = parts(node.operands[0]);
+    const Tuple& whole = parts_[node.operands[0]].all;
     const std::size_t each = whole.size() / source[node.operands[0]].lanes;
     return define(id, sublist(whole, node.immediate * each, each));
   }
@@ -27,12 +27,35 @@ void Rewriter::replay(const ir::Block& block) {
   for (const ir::Id id : block) replay(id);
 }
 
+Tuple Rewriter::parts(ir::Id id) const { return parts_[id].all.empty() ? Tuple{value(id)} : parts_[id].all; }
+
+void Rewriter::define(ir::Id id, Tuple parts) {
+  const Value<> first = parts.empty() ? Value<>() : parts[0];
+  parts_[id] = {first, std::move(parts)};
+}
+
+void Rewriter::copy(ir::Id id, const ir::Node& node) {
+  if (node.lanes > 1) return copy(id, node, operands(node));
+  const Trace& target = trace();
+  ir::Node copied = bare(node);
+  copied.operands = node.operands;
+  for (ir::Id& used : copied.operands) used = target.id_of(value(used), node.where);
+  emit_in_place_of(id, std::move(copied));
+}
+
 void Rewriter::copy(ir::Id id, const ir::Node& node, const Tuple& operands) {
   if (node.lanes > 1 && ir::info(node.op).has_value) return define(id, trace().emit_lanes(bare(node), operands));
-  const Value<> copied = trace().emit(bare(node), operands);
-  define(id, copied);
-  for (std::size_t k = 0; k < node.blocks.size(); ++k) {
-    trace().fill_block(Trace::position_of(copied), k, [&] { replay(source[id].blocks[k]); });
+  ir::Node copied = bare(node);
+  copied.operands = map_list(operands, [&](const Value<>& used) { return trace().id_of(used, node.where); });
+  emit_in_place_of(id, std::move(copied));
+}
+
+void Rewriter::emit_in_place_of(ir::Id id, ir::Node node) {
+  const std::size_t blocks = node.blocks.size();
+  const Value<> emitted = trace().emit(std::move(node));
+  define(id, emitted);
+  for (std::size_t k = 0; k < blocks; ++k) {
+    trace().fill_block(Trace::position_of(emitted), k, [&] { replay(source[id].blocks[k]); });
   }
 }
 

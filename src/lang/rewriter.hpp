@@ -20,10 +20,10 @@ class Rewriter {
   void replay(ir::Id id);
 
   /// What stands for a node of the source: one value, or one for each lane or half.
-  const Tuple& parts(ir::Id id) const { return parts_[id]; }
-  const Value<>& value(ir::Id id) const { return parts_[id].at(0); }
-  void define(ir::Id id, const Value<>& value) { parts_[id].assign(1, value); }
-  void define(ir::Id id, Tuple parts) { parts_[id] = std::move(parts); }
+  Tuple parts(ir::Id id) const;
+  const Value<>& value(ir::Id id) const { return parts_[id].first; }
+  void define(ir::Id id, const Value<>& value) { parts_[id] = {value, {}}; }
+  void define(ir::Id id, Tuple parts);
 
  protected:
   virtual void rewrite_function() { replay(source.body); }
@@ -32,7 +32,7 @@ class Rewriter {
 
   /// Emits `node` in place of node `id`, with the operands that stand for its own or with the given ones, and replays
   /// its blocks.
-  void copy(ir::Id id, const ir::Node& node) { copy(id, node, operands(node)); }
+  void copy(ir::Id id, const ir::Node& node);
   void copy(ir::Id id, const ir::Node& node, const Tuple& operands);
 
   Tuple operands(const ir::Node& node) const;
@@ -45,7 +45,14 @@ class Rewriter {
   const ir::Function& source;
 
  private:
-  std::vector<Tuple> parts_;
+  struct Parts {
+    Value<> first;
+    Tuple all;  ///< Empty for one value, which most are, so that those allocate nothing.
+  };
+
+  void emit_in_place_of(ir::Id id, ir::Node node);
+
+  std::vector<Parts> parts_;
 };
 
 }  // namespace treadle

@@ -8,9 +8,6 @@ namespace {
 
 constexpr unsigned mask_words = 4;
 
-// Once the subgroup's size is known, the words past it fold away.
-Value<bool> word_exists(unsigned word) { return subgroup_size() > 32 * word; }
-
 // The distances 1, 2, 4, ... below the subgroup's size.
 void for_each_distance(const Where& where, const std::function<void(const Value<std::uint32_t>&)>& body) {
   for_({{0, where}, trailing_zeros(subgroup_size()), 1, Unroll::Always}, [&](const Value<>& k) { body(1U << k); });
@@ -33,14 +30,22 @@ Tuple subgroup_shuffle(const Tuple& values, const Operand& lane) {
   });
 }
 
-LaneMask::LaneMask(const Tuple& words)
-    : words_(make_list(mask_words, [&](unsigned word) { return select(word_exists(word), words[word], 0); })) {}
+LaneMask LaneMask::of_votes(const Tuple& words) {
+  const Value<std::uint32_t> size = subgroup_size();
+  const Value<> none(0U);
+  // Once the subgroup's size is known, the words past it fold away.
+  return LaneMask(
+      make_list(mask_words, [&](unsigned k) { return k == 0 ? words[0] : select(size > 32 * k, words[k], none); }));
+}
 
 LaneMask LaneMask::earlier(const Where& where) {
   const Value<std::uint32_t> lane = subgroup_lane(where);
-  return LaneMask(make_list(mask_words, [&](unsigned word) -> Value<> {
-    const Value<std::uint32_t> whole_or_none = select(lane / 32 > word, ~0U, 0U);
-    return select(lane / 32 == word, (1U << lane) - 1, whole_or_none);
+  const Value<std::uint32_t> own_word = lane / 32;
+  const Value<> below = (1U << lane) - 1;
+  const Value<> none(0U);
+  return LaneMask(make_list(mask_words, [&](unsigned word) {
+    const Value<> number(word);
+    return select(own_word == number, below, word + 1 == mask_words ? none : select(own_word > number, ~0U, none));
   }));
 }
 
@@ -53,7 +58,7 @@ Value<std::uint32_t> LaneMask::count() const {
 Value<std::uint32_t> LaneMask::first() const {
   Value<> lane = trailing_zeros(words_[0]);
   for (unsigned word = 1; word < mask_words; ++word) {
-    lane = select(word_exists(word) && lane == 32 * word, lane + trailing_zeros(words_[word]), lane);
+    lane = select(subgroup_size() > 32 * word && lane == 32 * word, lane + trailing_zeros(words_[word]), lane);
   }
   return lane;
 }
@@ -77,12 +82,12 @@ LaneMask LaneMask::operator&(const LaneMask& other) const {
 
 LaneMask subgroup_ballot(const Operand& condition) {
   const ir::Node node = {.op = ir::Op::Ballot, .lanes = mask_words, .where = condition.where};
-  return LaneMask(Trace::current(condition.where).emit_lanes(node, {condition.as(DType::Bool)}));
+  return LaneMask::of_votes(Trace::current(condition.where).emit_lanes(node, {condition.as(DType::Bool)}));
 }
 
 LaneMask subgroup_match(const Operand& value, unsigned bits) {
   const ir::Node node = {.op = ir::Op::Match, .lanes = mask_words, .immediate = bits, .where = value.where};
-  return LaneMask(Trace::current(value.where).emit_lanes(node, {value.as(DType::U32)}));
+  return LaneMask::of_votes(Trace::current(value.where).emit_lanes(node, {value.as(DType::U32)}));
 }
 
 Value<bool> subgroup_any(const Operand& condition) { return subgroup_ballot(condition).any(); }

@@ -19,9 +19,10 @@ void clear_words(const InOut<std::uint32_t>& words, std::uint32_t count, std::ui
 }
 
 /// Counts one item of each lane in its stripe's counters, and gives how many with its digit came before it.
-RankWord count_by_ballot(const InOut<std::uint32_t>& counters, const RankWord& counter, const RankWord& digit) {
+RankWord count_by_ballot(const InOut<std::uint32_t>& counters, const RankWord& counter, const RankWord& digit,
+                         const LaneMask& earlier_lanes) {
   const LaneMask peers = subgroup_match(digit, digit_bits);
-  const RankWord earlier = (peers & LaneMask::earlier()).count();
+  const RankWord earlier = (peers & earlier_lanes).count();
   const RankWord leader = peers.last();
   Var<std::uint32_t> before(0);
   // The shuffle waits for this atomic, which orders it before the next item's.
@@ -103,12 +104,14 @@ Tuple workgroup_rank(const WorkgroupShape& shape, unsigned items, const std::fun
   if (!ranks_by_ballot(shape)) clear_words(marks.emplace(count), count, shape.threads);
   shared_barrier();
 
+  const LaneMask earlier_lanes = LaneMask::earlier();
+  const RankWord own_counters = local_index() / rank_stripe(shape) * digit_values;
   // An item's rank and its counter's number share one register until the counters are ready.
   const Tuple pending = make_list(items, [&](unsigned k) -> Value<> {
     const RankWord value = digit(k);
-    const RankWord counter = local_index() / rank_stripe(shape) * digit_values + value;
-    const RankWord rank =
-        marks ? count_by_marks(counters, marks->unchecked(), counter) : count_by_ballot(counters, counter, value);
+    const RankWord counter = own_counters + value;
+    const RankWord rank = marks ? count_by_marks(counters, marks->unchecked(), counter)
+                                : count_by_ballot(counters, counter, value, earlier_lanes);
     return opaque((rank << 16) + counter);
   });
   shared_barrier();

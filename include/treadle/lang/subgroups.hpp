@@ -68,8 +68,9 @@ class LaneMask {
  private:
   friend LaneMask subgroup_ballot(const Operand& condition);
   friend LaneMask subgroup_match(const Operand& value, unsigned bits);
+  explicit LaneMask(Tuple words) : words_(std::move(words)) {}
   /// Takes four words, of which only those within the subgroup count.
-  explicit LaneMask(const Tuple& words);
+  static LaneMask of_votes(const Tuple& words);
 
   Tuple words_;
 };

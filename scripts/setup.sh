@@ -32,7 +32,7 @@ install_nvrtc() {
 }
 
 install_test_headers() {
-  apt_install libgtest-dev libamdhip64-dev
+  apt_install libgtest-dev
   install_wgpu
   if [[ -e /usr/local/cuda/include/cuda.h && -e /usr/local/cuda/include/nvrtc.h ]]; then return 0; fi
   wheel_files cuda-header nvidia-cuda-runtime==13.0.96 cuda.h
@@ -67,12 +67,13 @@ case ${1-} in
     install_nvrtc "${cuda:-13}"
     if [[ $1 == test ]]; then
       install_browser
-      apt_install hipcc
+      apt_install hipcc libamdhip64-dev
     fi
     ;;
   lint)
     install_build_tools
     install_test_headers
+    apt_install libamdhip64-dev
     apt_install_commands git:git
     install_linters
     ;;

@@ -115,14 +115,12 @@ Kernel::Kernel(ir::Function code) {
   adopt(std::move(code), std::move(declared));
 }
 
-void Kernel::adopt(ir::Function function, Arguments arguments) {
-  auto traced = std::make_shared<Traced>();
-  traced->code = std::move(function);
-  traced->arguments = std::move(arguments);
-  const ir::Function& code = traced->code;
+void Kernel::adopt(ir::Function code, Arguments arguments) {
   ir::verify(code);
   passes::check_uniformity(code);
 
+  auto traced = std::make_shared<Traced>();
+  traced->arguments = std::move(arguments);
   traced->digest = ir::digest_of(code).add(code.name);
   traced->footprints = infer_footprints(code, traced->arguments.buffers.size());
   traced->has_wide_constant = code.any_node(is_wide_constant);
@@ -132,6 +130,7 @@ void Kernel::adopt(ir::Function function, Arguments arguments) {
   for (std::size_t k = 0; k < uses.size(); ++k) {
     if (code.memories[k].space == ir::Space::Buffer) traced->uses[code.memories[k].argument] = uses[k];
   }
+  traced->code = std::move(code);
   traced_ = std::move(traced);
 }
 

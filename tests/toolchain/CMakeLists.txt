@@ -1,14 +1,13 @@
 find_path(TREADLE_CUDA_HEADER_DIR cuda.h HINTS "${PROJECT_SOURCE_DIR}/.deps/cuda-header" /usr/local/cuda/include REQUIRED)
 find_path(TREADLE_NVRTC_HEADER_DIR nvrtc.h HINTS "${PROJECT_SOURCE_DIR}/.deps/nvrtc-header" /usr/local/cuda/include
   REQUIRED)
-find_path(TREADLE_HIP_HEADER_DIR hip/hip_runtime_api.h REQUIRED)
 find_program(TREADLE_BROWSER NAMES chromium google-chrome chromium-browser)
 
 add_executable(treadle_toolchain_tests)
 treadle_add_folders(treadle_toolchain_tests .)
 target_include_directories(treadle_toolchain_tests PRIVATE .. "${PROJECT_SOURCE_DIR}/src")
 target_include_directories(treadle_toolchain_tests SYSTEM PRIVATE "${TREADLE_CUDA_HEADER_DIR}"
-  "${TREADLE_NVRTC_HEADER_DIR}" "${TREADLE_HIP_HEADER_DIR}")
+  "${TREADLE_NVRTC_HEADER_DIR}")
 target_link_libraries(treadle_toolchain_tests PRIVATE treadle GTest::gtest_main)
 target_compile_options(treadle_toolchain_tests PRIVATE -O0)
 target_compile_definitions(treadle_toolchain_tests PRIVATE TREADLE_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"

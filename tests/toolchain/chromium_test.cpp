@@ -15,7 +15,10 @@ std::set<std::string> chosen_for_pipelines(const toolchain::Files& shaders) {
   std::map<std::string, std::pair<std::size_t, std::string>> shortest;
   for (const auto& [name, source] : shaders) {
     const std::pair entry(source.size(), name);
-    auto& best = shortest.try_emplace(toolchain::entry_point_of(name), entry).first->second;
+    std::string kernel = toolchain::entry_point_of(name);
+    // Generated kernels are numbered, and count as one.
+    kernel.erase(kernel.find_last_not_of("0123456789") + 1);
+    auto& best = shortest.try_emplace(kernel, entry).first->second;
     best = std::min(best, entry);
   }
   std::set<std::string> chosen;

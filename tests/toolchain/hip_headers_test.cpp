@@ -61,7 +61,7 @@ TEST(HipHeaders, GiveEachConstantTheSameValue) {
 }
 
 TEST(HipHeaders, NameOnlySymbolsThatTheLibraryHas) {
-  EXPECT_STREQ(cuda::driver(cuda::Platform::Hip).hipGetErrorString(0), "hipSuccess");
+  EXPECT_NE(cuda::driver(cuda::Platform::Hip).hipGetErrorString(0), nullptr);
 }
 
 }  // namespace

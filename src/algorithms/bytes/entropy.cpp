@@ -85,7 +85,8 @@ class EntropyLaunch {
   std::uint64_t span_for(std::uint64_t window, std::uint64_t stride) const {
     if (stride > longest_direct_count() || (gpu_ && !by_ones_ && stride >= window)) return 1;
     const std::uint64_t first_count = std::min(window, longest_direct_count());
-    const std::uint64_t filling = data_.size() / (gpu_ ? 2 * device_.resident_threads : device_.resident_threads / 64);
+    const std::uint64_t filling =
+        data_.size() / (gpu_ ? 2 * device_.resident_threads : ceil_div(device_.resident_threads, 64));
     const std::uint64_t bytes =
         std::clamp(filling, first_count, gpu_ ? std::max<std::uint64_t>(first_count, 1024) : 1 << 19);
     return by_ones_ ? round_up(bytes, chunk) : ceil_div(bytes, stride);

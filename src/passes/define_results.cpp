@@ -68,7 +68,7 @@ class ResultDefiner : public Rewriter {
                node.op != HalfToFloat && node.op != FloatToHalf) {
       const Value<>& a = operand(node, 0);
       const Value<>& b = value(node.operands.back());
-      result = is_float(a.type()) ? on_floats(node, a, b) : on_integers(node.op, a, b);
+      result = is_float(a.type()) ? on_floats(node, a, b) : on_integers(node, a, b);
       if (!result && is_float(a.type()) && target_.is_wgsl()) result = kept_from_folding(id, node);
     }
     if (!result) return copy(id, node);
@@ -152,17 +152,33 @@ class ResultDefiner : public Rewriter {
         shown[k] = hidden(shown[k], k);
       }
     }
+    const auto divisor = source.constant(node.operands[1]);
+    if (node.op == Divide && node.type == DType::F32 && !(divisor && std::abs(divisor->as_double()) <= 0x1p126)) {
+      // Drivers multiply by the reciprocal, which for a divisor this large is subnormal and so 0.
+      const Value<> scale = select((as_bits(shown[1]) & 0x7fffffff) > Scalar(0x1p126F).bits, 0.25F, 1.0F);
+      shown = {hidden(shown[0] * scale), hidden(shown[1] * scale, 1)};
+    }
     return trace().emit(bare(node), shown);
   }
 
+  // NVIDIA's assembler takes an absolute value never to be negative, which that of MIN is. Subtracting from a zero that
+  // it cannot see keeps it from recognising one.
+  Value<> negated(const Value<>& value) const {
+    const bool doubted = is_signed(value.type()) && (target_.dialect == Dialect::Cuda || target_.is_wgsl());
+    const Value<> zero = doubted ? trace().parameter({.origin = ir::Origin::Zero}) : Value<>(0U);
+    return cast(zero, bits_type(value.type())) - as_bits(value);
+  }
+
   // Signed overflow is undefined in C, so whatever wraps is done on the bits.
-  std::optional<Value<>> on_integers(ir::Op op, const Value<>& a, const Value<>& b) const {
+  std::optional<Value<>> on_integers(const ir::Node& node, const Value<>& a, const Value<>& b) const {
+    const ir::Op op = node.op;
     if (a.type() == DType::Bool) return op == Xor ? std::optional<Value<>>(a != b) : std::nullopt;
     switch (op) {
-      case Negate: return 0 - as_bits(a);
-      case Abs: return magnitude(a);
-      case Add:
+      case Negate: return negated(a);
+      case Abs: return is_signed(a.type()) ? select(a < 0, negated(a), as_bits(a)) : a;
       case Subtract:
+        return source.constant(node.operands[0]) == Scalar(node.type, 0) ? negated(b) : as_bits(a) - as_bits(b);
+      case Add:
       case Multiply: return lang::binary(op, as_bits(a), as_bits(b), Where::current());
       case Divide:
       case Remainder: return divide_integers(op, a, b);

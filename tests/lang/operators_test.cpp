@@ -180,6 +180,19 @@ TEST_P(Operators, FollowIeeeOnFloatConstants) {
   if (target.has_f64) expect_floats(stream, F64, {0, -INFINITY, NAN});
 }
 
+TEST_P(Operators, KeepTheSignOfAbsoluteMinAndDivideByTheLargestFloat) {
+  const td::Kernel kernel("edges", {1},
+                          [](const td::Out<std::int32_t>& out, const td::Value<std::int32_t>& x,
+                             const td::Value<float>& y, const td::Value<float>& z) {
+                            out.store(0, td::abs(x) % 5);
+                            out.store(1, td::select(x < 0, 0 - x, x) % 7);
+                            out.store(2, td::cast<std::int32_t>(td::rint(y / z * 100)));
+                          });
+  const td::Buffer<std::int32_t> out(device, 3);
+  stream.launch(kernel, 1, out, INT32_MIN, 1.5e38F, 3e38F);
+  EXPECT_EQ(stream.download(out), (std::vector{INT32_MIN % 5, INT32_MIN % 7, 50}));
+}
+
 TEST_P(Operators, WorkOnBools) {
   const auto results = numbers::evaluate(stream, Bool, numbers::all_pairs({0, 1}), [](V a, V b) {
     return td::Tuple{a && b, a || b, a ^ b, !a, a == b, a != b, td::select(a, b, true)};

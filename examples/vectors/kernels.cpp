@@ -20,11 +20,11 @@ void require_vectors(const td::Buffer<>& vectors, std::uint64_t count, td::DType
 // A thread past the end loads zeros and its stores are dropped, so these kernels need no test of their own.
 template <class T, bool writable>
 td::Vector<T> own_vector(const td::View<T, true, writable>& vectors) {
-  return vectors.load_run(td::global_index() * lane_count, lane_count);
+  return vectors.clipped().load_run(td::global_index() * lane_count, lane_count);
 }
 
 void store_own_vector(const td::Out<float>& vectors, const td::Vector<float>& vector) {
-  vectors.store_run(td::global_index() * lane_count, vector);
+  vectors.clipped().store_run(td::global_index() * lane_count, vector);
 }
 
 }  // namespace
@@ -32,7 +32,7 @@ void store_own_vector(const td::Out<float>& vectors, const td::Vector<float>& ve
 void make_ramps(td::Stream& stream, const td::Buffer<float>& x, float offset, const td::Buffer<float>& ramps) {
   static const td::Kernel kernel(
       "make_ramps", [](const td::In<float>& steps, const td::Value<float>& start, const td::Out<float>& out) {
-        const td::Value<float> step = steps[td::global_index()];
+        const td::Value<float> step = steps.clipped()[td::global_index()];
         const td::Vector<float> ramp = {step, 2 * step, 3 * step, 4 * step};
         store_own_vector(out, ramp + td::Vector<float>::broadcast(start, lane_count));
       });
@@ -43,7 +43,7 @@ void make_ramps(td::Stream& stream, const td::Buffer<float>& x, float offset, co
 void move_to_front(td::Stream& stream, const td::Buffer<float>& vectors, const td::Buffer<std::uint32_t>& lanes) {
   static const td::Kernel kernel("move_to_front", [](const td::InOut<float>& all, const td::In<std::uint32_t>& chosen) {
     const td::Vector<float> vector = own_vector(all);
-    const td::Value<std::uint32_t> lane = chosen[td::global_index()];
+    const td::Value<std::uint32_t> lane = chosen.clipped()[td::global_index()];
     store_own_vector(all, vector.insert(lane, vector[0]).insert(0, vector[lane]));
   });
   require_vectors(vectors, lanes.size(), td::DType::F32);
@@ -56,7 +56,7 @@ void normalize(td::Stream& stream, const td::Buffer<float>& vectors, const td::B
       "normalize", [](const td::In<float>& all, const td::Out<float>& units, const td::Out<float>& sizes) {
         const td::Vector<float> vector = own_vector(all);
         store_own_vector(units, td::normalize(vector));
-        sizes.store(td::global_index(), td::length(vector));
+        sizes.clipped().store(td::global_index(), td::length(vector));
       });
   require_vectors(vectors, lengths.size(), td::DType::F32);
   require_vectors(directions, lengths.size(), td::DType::F32);

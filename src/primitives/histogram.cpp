@@ -17,7 +17,8 @@ namespace {
 void check_edges_ascend(Stream& stream, const Buffer<>& edges) {
   KernelCall("histogram_edges").with(edges).launch(stream, edges.size() - 1, {}, [&] {
     const Value<Index> k = global_index();
-    check(k >= extent() || radix_of(edges[k]) <= radix_of(edges[k + 1]), "histogram: the edges are not in order");
+    if_(k < extent(),
+        [&] { check(radix_of(edges[k]) <= radix_of(edges[k + 1]), "histogram: the edges are not in order"); });
   });
 }
 

@@ -40,21 +40,22 @@ TileShape chosen_shape(const Device& device, const ScanJob& job, const ScanOptio
 
 class ScanRunner {
  public:
-  ScanRunner(Stream& stream, const ScanJob& job, const ScanOptions& options)
+  ScanRunner(Stream& stream, const ScanJob& job, const ScanOptions& options, bool in_place)
       : stream_(stream),
+        in_place_(in_place),
         job_(job),
         options_(options),
         device_(stream.device().properties()),
         shape_(chosen_shape(stream.device(), job, options)) {}
 
-  void run(bool in_place) {
+  void run() {
     const std::uint64_t capacity = job_.count.capacity();
     if (job_.kept && (capacity == 0 || job_.count.on_device())) fill(stream_, *job_.kept, 0);
     if (capacity <= shape_.size()) return one_tile();
     const Waiting patient = device_.forward_progress ? Waiting::Spin : Waiting::Bounded;
     const Waiting waiting = options_.withhold_totals ? Waiting::Withheld : patient;
     // A tile that is worked out again must still find its input there.
-    if (options_.repeatable || (in_place && waiting != Waiting::Spin)) return in_passes();
+    if (options_.repeatable || (in_place_ && waiting != Waiting::Spin)) return in_passes();
     single_pass(waiting);
   }
 
@@ -73,7 +74,7 @@ class ScanRunner {
     } else {
       call.streaming(job_.writer);
     }
-    call.with(job_.op, job_.flags, job_.compacts, job_.inclusive, job_.kept, job_.rank_type());
+    call.with(job_.op, job_.flags, job_.compacts, job_.inclusive, job_.kept, job_.rank_type(), in_place_);
     if (job_.neighbour) call.with(job_.neighbour->with_next, job_.neighbour->together);
     return call;
   }
@@ -84,6 +85,8 @@ class ScanRunner {
   }
 
   void finish(TileScanner& scanner, const Value<Index>& tile, const Tuple& prefix, const Tuple& total) const {
+    // Threads past the end have read the last item too.
+    if (in_place_) if_(extent() - tile * shape_.size() < shape_.size(), [] { barrier(); });
     scanner.write(prefix);
     if (!job_.kept) return;
     if_(local_index() == 0 && extent() - tile * shape_.size() <= shape_.size(), [&] {
@@ -116,8 +119,9 @@ class ScanRunner {
     Source all = Source::zip(totals);
     if (!job_.count.on_device()) return all;
     return Source::generate(all.count(), [&](const Value<>& tile) {
-      return select(tile * shape_.size() < CountArgument(job_.count).get(), all.reader()({tile}),
-                    constants(job_.identity()));
+      TupleVar total(constants(job_.identity()));
+      if_(tile * shape_.size() < CountArgument(job_.count).get(), [&] { total.set(all.reader()({tile})); });
+      return total.get();
     });
   }
 
@@ -145,6 +149,7 @@ class ScanRunner {
   }
 
   Stream& stream_;
+  bool in_place_;
   const ScanJob& job_;
   const ScanOptions& options_;
   const DeviceProperties& device_;
@@ -212,8 +217,8 @@ void run_scan(Stream& stream, const ScanJob& job, const ScanOptions& options) {
       check_same_device(job.name, stream, used, job.count.on_device());
     }
   }
-  ScanRunner(stream, job, options)
-      .run(check_overlap(job.name, job.reader, job.writer, !job.compacts && !job.neighbour));
+  const bool in_place = check_overlap(job.name, job.reader, job.writer, !job.compacts && !job.neighbour);
+  ScanRunner(stream, job, options, in_place).run();
 }
 
 }  // namespace treadle::primitives

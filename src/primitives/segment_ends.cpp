@@ -17,7 +17,7 @@ Buffer<std::uint32_t> cleared_marks(Stream& stream, const Count& items, std::uin
   constexpr std::uint32_t threads = 256;
   constexpr std::uint32_t run = 4;
   KernelCall("clear_marks").with(words).launch(stream, items, {threads, std::uint64_t{threads} * run * group}, [&] {
-    words.view().store_run(global_index() * run, Vector<std::uint32_t>(Tuple(run, MarkWord(0))));
+    words.view().clipped().store_run(global_index() * run, Vector<std::uint32_t>(Tuple(run, MarkWord(0))));
   });
   return words;
 }

@@ -60,12 +60,12 @@ class SegmentBatches {
   void count_heads() const {
     const auto share = static_cast<unsigned>(ceil_div(head_words_, tile_.threads));
     Word own = 0;
-    for (unsigned k = 0; k < share; ++k) own = own + popcount(heads_[local_index() * share + k]);
+    for (unsigned k = 0; k < share; ++k) own = own + popcount(heads_.clipped()[local_index() * share + k]);
     Word before = workgroup_exclusive_scan(job_.shape.workgroup, {own}, {Word(0)}, lang::add_tuples).before[0];
     for (unsigned k = 0; k < share; ++k) {
       const Word word = local_index() * share + k;
       if_(word < head_words_, [&] { heads_before_.store(word, before); });
-      before = before + popcount(heads_[word]);
+      before = before + popcount(heads_.clipped()[word]);
     }
     shared_barrier();
   }

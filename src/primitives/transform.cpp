@@ -13,22 +13,26 @@ void transform(Stream& stream, const Source& source, const Sink& sink) {
   primitives::check_unfiltered("transform", source);
   const Function& reader = source.reader();
   const Function writer = sink.uncounted("transform").writer("transform", source, source.types());
-  primitives::check_overlap("transform", reader, writer, true);
+  const bool in_place = primitives::check_overlap("transform", reader, writer, true);
 
   const bool sequential = stream.device().properties().kind == DeviceKind::Cpu;
   const unsigned run = run_length({reader, writer});
   const TileShape shape = sequential ? TileShape{1, 1 << 14} : TileShape{256, run};
   KernelCall call("transform");
-  call.streaming(reader).streaming(writer).launch(stream, source.count(), {shape.threads, shape.size()}, [&] {
-    if (sequential) {
-      return for_each_in_tile(shape.size(), workgroup_index(), [&](const Value<>& index) {
-        const Tuple item = reader({index});
-        writer(joined(joined({index, index}, item), item));
+  call.with(in_place).streaming(reader).streaming(writer).launch(
+      stream, source.count(), {shape.threads, shape.size()}, [&] {
+        if (sequential) {
+          return for_each_in_tile(shape.size(), workgroup_index(), [&](const Value<>& index) {
+            const Tuple item = reader({index});
+            writer(joined(joined({index, index}, item), item));
+          });
+        }
+        const Tile tile(shape, run, shape.threads, workgroup_index());
+        const std::vector<Tuple> items = tile.load(reader);
+        // Threads past the end have read the last item too.
+        if (in_place) if_(!tile.is_whole(), [] { barrier(); });
+        tile.store(writer, map_list(items, [](const Tuple& item) { return joined(item, item); }));
       });
-    }
-    const Tile tile(shape, run, shape.threads, workgroup_index());
-    tile.store(writer, map_list(tile.load(reader), [](const Tuple& item) { return joined(item, item); }));
-  });
 }
 
 void fill(Stream& stream, const Buffer<>& buffer, Scalar value) {

@@ -15,7 +15,7 @@ using RankWord = Value<std::uint32_t>;
 bool ranks_by_ballot(const WorkgroupShape& shape) { return shape.subgroup >= 16; }
 
 void clear_words(const InOut<std::uint32_t>& words, std::uint32_t count, std::uint32_t threads) {
-  for (std::uint32_t first = 0; first < count; first += threads) words.store(local_index() + first, 0);
+  for (std::uint32_t first = 0; first < count; first += threads) words.clipped().store(local_index() + first, 0);
 }
 
 /// Counts one item of each lane in its stripe's counters, and gives how many with its digit came before it.

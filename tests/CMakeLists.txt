@@ -11,6 +11,8 @@ target_compile_definitions(treadle_tests PRIVATE TREADLE_SOURCE_FOLDER="${PROJEC
 target_compile_options(treadle_tests PRIVATE -O0)
 add_dependencies(treadle_tests treadle_command treadle_demo example_axpy)
 
+include(guide.cmake)
+
 # The suite runs in parts, side by side, and records its kernels here for the toolchain tests that follow it.
 set(kernel_folder "${CMAKE_CURRENT_BINARY_DIR}/kernels")
 add_test(NAME forget_kernels COMMAND "${CMAKE_COMMAND}" -E rm -rf "${kernel_folder}")
@@ -28,6 +30,11 @@ foreach(device IN ITEMS webgpu webgpu_standard interpreter cpu)
   string(APPEND device_filters ":*/${device}")
 endforeach()
 treadle_add_suite_part(others "-${device_filters}")
+
+# The library's own kernels must give the checker nothing to report.
+add_test(NAME suite.checked COMMAND treadle_tests --devices=interpreter_checking
+  "--gtest_filter=Scan.*:Select.*:Reduce.*:Sort.*:Segmented.*:DirectedScan.*:Histogram.*:Partition.*:TopK.*:Sorted.*:Transpose.*:Entropy.*:Vectors.*")
+set_tests_properties(suite.checked PROPERTIES FAIL_REGULAR_EXPRESSION "Running 0 tests")
 
 # The suite as a conformance kit: a quick part of it passes on the example back end, and catches a wrong one.
 add_library(treadle_faulty MODULE kit/faulty_backend.cpp)

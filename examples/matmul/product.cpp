@@ -23,7 +23,8 @@ class Slices {
     const Word column = td::local_index() % runs_a_row * 8;
     const Position own_first = first + width * own_row + column;
     for (unsigned done = 0; done < rows_; done += threads_ / runs_a_row) {
-      td::copy_async(items_, place(stage, own_row + done, column), matrix.unchecked(), own_first + width * done);
+      td::copy_async(items_, place(stage, own_row, column) + done * columns_, matrix.unchecked(),
+                     own_first + width * done);
     }
   }
 
@@ -113,7 +114,7 @@ td::Kernel product_kernel(const Tiling& tiling) {
 
 Tiling Tiling::for_device(const td::Device& device) {
   const td::Target& target = device.properties().target;
-  if (target.has_tensor_cores && target.shared_bytes >= 160 << 10) return {128, 256, 64, 64, 64, 3};
+  if (target.has_tensor_cores && target.shared_bytes >= 160 << 10) return {128, 128, 64, 64, 64, 3};
   return target.has_tensor_cores ? Tiling() : Tiling{32, 32, 16, 16, 32, 2};
 }
 

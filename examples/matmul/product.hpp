@@ -4,7 +4,8 @@
 
 namespace matmul {
 
-/// What one workgroup computes, and how. The first five are powers of two, from 16.
+/// What one workgroup computes, and how. The first five are powers of two from 16, and `depth` and `columns` are at
+/// most threads().
 struct Tiling {
   unsigned rows = 128;
   unsigned columns = 128;

@@ -41,6 +41,8 @@ TEST(KernelErrors, NameTheTypesThatDoNotFit) {
   expect_refused("has no lane 2", [] { td::Vector<float>{1, 2}[2]; });
   expect_refused("'xq' is not made of the letters", [] { td::Vector<float>{1, 2}.swizzle("xq"); });
   expect_refused("has no lane 2", [] { td::Vector<float>{1, 2}.swizzle("z"); });
+  const auto z = [] { return td::Complex<float>{1, 2}; };
+  expect_refused("but got u32", [&] { z() * thread(); });
   expect_refused("vectors of 2 and 1 lanes", [] { td::dot(td::Vector<float>{1, 2}, td::Vector<float>{1}); });
 }
 

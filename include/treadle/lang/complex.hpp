@@ -50,6 +50,13 @@ struct ComplexOperand {
   bool is_real = false;  ///< Its imaginary part takes no part in arithmetic, where infinity times 0 would give NaN.
 };
 
+/// Any of those but a Complex.
+struct OtherOperand : ComplexOperand {
+  template <class V>
+    requires HostComplex<V> || std::convertible_to<V, Operand>
+  OtherOperand(const V& value, const Where& where = Where::current()) : ComplexOperand(value, where) {}
+};
+
 template <class T>
 struct Element<Complex<T>> {
   using Type = T;
@@ -74,11 +81,20 @@ Complex<> complex_select(const Operand& condition, const ComplexOperand& a, cons
 
 }  // namespace lang
 
-#define TREADLE_COMPLEX(name, function)                      \
-  template <class A, class B>                                \
-    requires lang::ComplexPair<A, B>                         \
-  Complex<lang::Common<A, B>> name(const A& a, const B& b) { \
-    return lang::function(a, b);                             \
+// An operator learns its line from the conversion of one operand, and so has a form for each side that may convert.
+#define TREADLE_COMPLEX(name, function)                                                  \
+  template <class T>                                                                     \
+  Complex<T> name(const Complex<T>& a, const lang::ComplexOperand& b) {                  \
+    return lang::function({a, b.real.where}, b);                                         \
+  }                                                                                      \
+  template <class T>                                                                     \
+  Complex<T> name(const lang::OtherOperand& a, const Complex<T>& b) {                    \
+    return lang::function(a, {b, a.real.where});                                         \
+  }                                                                                      \
+  template <class A, class B>                                                            \
+    requires((Traced<A> && lang::HostComplex<B>) || (lang::HostComplex<A> && Traced<B>)) \
+  Complex<lang::Common<A, B>> name(const A& a, const B& b) {                             \
+    return lang::function(a, b);                                                         \
   }
 TREADLE_COMPLEX(operator+, complex_sum)
 TREADLE_COMPLEX(operator-, complex_difference)

@@ -1,0 +1,18 @@
+# Makes each C++ block of the guide into a test, for lang/guide_test.cpp to include.
+set(guide "${PROJECT_SOURCE_DIR}/docs/guide.md")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${guide}")
+file(READ "${guide}" rest)
+set(guide_tests "")
+set(number 0)
+while(rest MATCHES "```cpp\n([^`]*)```(.*)")
+  math(EXPR number "${number} + 1")
+  string(APPEND guide_tests "TEST_P(Guide, Example${number}) {\n${CMAKE_MATCH_1}}\n\n")
+  set(rest "${CMAKE_MATCH_2}")
+endwhile()
+if(number EQUAL 0)
+  message(FATAL_ERROR "${guide} has no example")
+endif()
+# Through a copy that only changes with the text, so that configuring again rebuilds nothing.
+file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/guide.draft" "// NOLINTBEGIN\n${guide_tests}// NOLINTEND\n")
+file(COPY_FILE "${CMAKE_CURRENT_BINARY_DIR}/guide.draft" "${CMAKE_CURRENT_BINARY_DIR}/guide.inc" ONLY_IF_DIFFERENT)
+target_include_directories(treadle_tests PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

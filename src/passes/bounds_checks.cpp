@@ -6,6 +6,9 @@
 namespace treadle::passes {
 namespace {
 
+// How many nodes one search may visit. Operands can be shared and chains long, so it would otherwise have no bound.
+constexpr int most_visits = 256;
+
 class BoundsProver {
  public:
   explicit BoundsProver(ir::Function& function) : function_(function), ranges_(function) {}
@@ -18,6 +21,7 @@ class BoundsProver {
       }
       for (std::size_t k = 0; k < node.blocks.size(); ++k) {
         const std::size_t outer = facts_.size();
+        visits_ = 0;
         if (node.op == ir::Op::If) assume(node.operands[0], k == 0);
         if (node.op == ir::Op::For) facts_.push_back({id, node.operands[1]});
         walk(node.blocks[k]);
@@ -33,6 +37,7 @@ class BoundsProver {
   };
 
   void assume(ir::Id condition, bool holds) {
+    if (++visits_ > most_visits) return;
     const ir::Node& node = function_[condition];
     if (node.op == ir::Op::Not) assume(node.operands[0], !holds);
     if (node.op == ir::Op::Less && holds) facts_.push_back({node.operands[0], node.operands[1]});
@@ -43,6 +48,7 @@ class BoundsProver {
 
   bool within_size(ir::Id limit, const ir::Memory& memory) {
     if (memory.space != ir::Space::Buffer) return ranges_.most(limit) <= memory.count;
+    if (++visits_ > most_visits) return false;
     const ir::Node& node = function_[limit];
     if (node.op == ir::Op::Min) return within_size(node.operands[0], memory) || within_size(node.operands[1], memory);
     if (node.op != ir::Op::Parameter) return false;
@@ -52,6 +58,7 @@ class BoundsProver {
 
   bool in_range(ir::Id index, const ir::Memory& memory) {
     if (memory.space != ir::Space::Buffer && ranges_.most(index) < memory.count) return true;
+    visits_ = 0;
     return std::ranges::any_of(
         facts_, [&](const Below& fact) { return fact.value == index && within_size(fact.limit, memory); });
   }
@@ -59,6 +66,7 @@ class BoundsProver {
   ir::Function& function_;
   Ranges ranges_;
   std::vector<Below> facts_;
+  int visits_ = 0;
 };
 
 }  // namespace

@@ -116,6 +116,18 @@ TEST(Nesting, IsLimitedInTracedKernelsToo) {
                                            [] { td::source_of(with_returns(100), td::Dialect::StandardWgsl); }));
 }
 
+TEST(MalformedTir, CannotExhaustTheStackOrTheClockWithALongChain) {
+  std::string code = "%n: index = size m\n%x0: bool = less %i, %n\n%y0: bool = cast %t\n%m0: index = cast %t\n";
+  constexpr unsigned links = 100000;
+  for (unsigned k = 1; k <= links; ++k) {
+    code += td::concat("%y", k, ": bool = and %x", k - 1, ", %y", k - 1, "\n%x", k, ": bool = and %y", k, ", %x", k - 1,
+                       "\n%m", k, ": index = min %m", k - 1, ", %m", k < 2 ? 0 : k - 2, "\n");
+  }
+  code += td::concat("%c: bool = less %i, %m", links, "\nif_ %x", links, " {\nif_ %c {\n%j: index = workgroup_index\n",
+                     "%v: f32 = load m, %j\nstore f32 m, %i, %v\n}\n}\n");
+  EXPECT_NO_THROW(td::source_of(td::Kernel::parse(kernel_text("", code)), td::Dialect::Cuda));
+}
+
 TEST(MalformedTir, FieldsThatNoTextCanSpellAreCheckedInBuiltCode) {
   const auto refuses = [](const td::ir::Node& node, const std::string& words) {
     td::ir::Function code;

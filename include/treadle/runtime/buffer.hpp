@@ -113,9 +113,9 @@ class Buffer<S> {
 
 namespace lang {
 
-inline const Buffer<>& pieces(const Buffer<>& buffer) { return buffer; }
+inline Buffer<> pieces(const Buffer<>& buffer) { return buffer; }
 template <Struct S>
-const Buffer<>& pieces(const Buffer<S>& buffer) {
+Buffer<> pieces(const Buffer<S>& buffer) {
   return buffer.pieces();
 }
 

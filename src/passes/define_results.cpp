@@ -99,6 +99,11 @@ class ResultDefiner : public Rewriter {
   std::optional<Value<>> conversion(const Value<>& value, DType type) const {
     if (type == DType::Bool) return (is_float(value.type()) ? as_bits(value) << 1 : value) != 0;
     if (value.type() == DType::Bool) return select(value, cast(1, type), 0);
+    // lavapipe takes a negative i32 that it has extended for positive when it compares that with a constant.
+    const bool extends_sign = value.type() == DType::I32 && is_integer(type) && size_of(type) == 8;
+    if (extends_sign && target_.is_wgsl() && target_.has_i64) {
+      return cast(as_bits(value) ^ 0x80000000U, DType::U64) - 0x80000000U;
+    }
     const bool from_long = is_integer(value.type()) && size_of(value.type()) == 8;
     if (from_long && is_float(type) && target_.dialect == Dialect::C) return long_to_float(value, type);
     if (!is_float(value.type()) || is_float(type)) return std::nullopt;

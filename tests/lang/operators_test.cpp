@@ -233,6 +233,14 @@ TEST_P(Operators, AValueThatIsMadeOpaqueTwiceStaysSo) {
   EXPECT_EQ(results[0][0], 0);
 }
 
+TEST_P(Operators, AnExtendedIntegerKeepsItsSignAgainstAConstant) {
+  const auto results = numbers::evaluate(stream, I32, {{-7, 7}}, [](V a) {
+    const td::Value<> wide = td::cast(a, I64);
+    return td::Tuple{wide <= 1, wide % 2};
+  });
+  EXPECT_EQ(results, (std::vector<std::vector<Exact>>{{1, -1}, {0, 1}}));
+}
+
 Exact converted(Exact value, td::DType from, td::DType to) {
   if (to == Bool) return value != 0 ? 1 : 0;
   if (td::is_float(to)) return numbers::rounded(value, to);

@@ -69,8 +69,9 @@ void dot(td::Stream& stream, const td::Buffer<>& a, const td::Buffer<>& b, const
   require_vectors(b, products.size(), products.type());
   td::KernelCall call("dot");
   call.streaming(a, own_vectors).streaming(b, own_vectors).streaming(products, own_items);
-  call.launch(stream, products.size(), {},
-              [&] { products.store(td::global_index(), td::dot(own_vector(a.view()), own_vector(b.view()))); });
+  call.launch(stream, products.size(), {}, [&] {
+    products.view().clipped().store(td::global_index(), td::dot(own_vector(a.view()), own_vector(b.view())));
+  });
 }
 
 void horizontal_sum(td::Stream& stream, const td::Buffer<>& vectors, const td::Buffer<>& sums) {
@@ -78,7 +79,7 @@ void horizontal_sum(td::Stream& stream, const td::Buffer<>& vectors, const td::B
   td::KernelCall call("horizontal_sum");
   call.streaming(vectors, own_vectors).streaming(sums, own_items);
   call.launch(stream, sums.size(), {},
-              [&] { sums.store(td::global_index(), td::horizontal_sum(own_vector(vectors.view()))); });
+              [&] { sums.view().clipped().store(td::global_index(), td::horizontal_sum(own_vector(vectors.view()))); });
 }
 
 }  // namespace vectors

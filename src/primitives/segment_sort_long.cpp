@@ -32,8 +32,9 @@ class SegmentRows {
     for_({begin, end, workgroup.threads * run}, [&](const Value<Index>& start) {
       const Value<Index> own = start + local_index() * run;
       Value<> sum = zero;
-      const Tuple sums = make_list(
-          run, [&](unsigned k) { return sum = sum + select(own + k < end, table_[minimum(own + k, end - 1)], zero); });
+      const In<> table = table_.clipped();
+      const Tuple sums =
+          make_list(run, [&](unsigned k) { return sum = sum + table[select(own + k < end, own + k, table.size())]; });
       const ScanResult threads = workgroup_exclusive_scan(workgroup, {sum}, {zero}, lang::add_tuples);
       for (unsigned k = 0; k < run; ++k) {
         if_(own + k < end, [&] { table_.store(own + k, carry + threads.before[0] + sums[k]); });

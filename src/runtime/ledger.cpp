@@ -32,7 +32,7 @@ std::vector<bool> Ledger::finished_with(const Account& account) const {
   return finished;
 }
 
-void Ledger::settle(const Account& account, backend::Queue& queue) {
+void Ledger::settle(const Account& account, const std::shared_ptr<backend::Queue>& queue) {
   if (account.unsettled == 0) return;
   const std::vector<bool> finished = finished_with(account);
   std::vector<const Report*> due;
@@ -42,7 +42,7 @@ void Ledger::settle(const Account& account, backend::Queue& queue) {
       if (finished[k] && seen.insert(step.report.get()).second) due.push_back(step.report.get());
     }
   }
-  const std::vector<Cause> causes = reports->collect(queue, due);
+  const auto [causes, lines] = reports->collect(queue, due);
   for (std::size_t k = 0; k < due.size(); ++k) {
     if (!causes[k]) continue;
     for (Entry& entry : entries_) entry.causes.try_emplace(due[k], causes[k]);
@@ -57,6 +57,8 @@ void Ledger::settle(const Account& account, backend::Queue& queue) {
     }
   }
   entries_ = std::move(rest);
+  // Last, so that no failure is lost if the user's on_print throws.
+  reports->print(lines);
 }
 
 void Ledger::apply(const Entry& entry) {

@@ -33,7 +33,8 @@ struct Account {
 /// a failed step wrote and all that was computed from that. DeviceState::submitting guards it.
 class Ledger {
  public:
-  Ledger(const Device& device, backend::Queue& queue) : reports(std::make_shared<Reports>(device, queue)) {}
+  Ledger(const Device& device, const std::shared_ptr<backend::Queue>& queue)
+      : reports(std::make_shared<Reports>(device, queue)) {}
 
   /// A stream that has this much unsettled waits, which bounds the ledger's memory.
   static constexpr std::size_t most_unsettled = 512;
@@ -41,7 +42,7 @@ class Ledger {
   void enter(const std::shared_ptr<Account>& account, std::shared_ptr<const std::vector<Step>> steps);
 
   /// Settles the entries of a stream that has finished them, and those of other streams that they followed.
-  void settle(const Account& account, backend::Queue& queue);
+  void settle(const Account& account, const std::shared_ptr<backend::Queue>& queue);
 
   const std::shared_ptr<Reports> reports;
 

@@ -14,25 +14,32 @@ struct Report {
   bool has_log() const { return words.size() > 1; }
 };
 
-/// Lends out reports and reads them. The error words are one buffer, so that one download reads all.
+/// Lends out reports and reads them. Error words lie together in pages, so that one download reads many.
 class Reports : public std::enable_shared_from_this<Reports> {
  public:
-  Reports(const Device& device, backend::Queue& queue);
+  /// The caller holds DeviceState::submitting, as for collect().
+  Reports(Device device, const std::shared_ptr<backend::Queue>& queue);
 
-  /// When thousands are out, later ones share a word, and so each other's failures.
-  std::shared_ptr<Report> lend();
+  std::shared_ptr<Report> lend(const std::shared_ptr<backend::Queue>& queue);
   std::shared_ptr<Report> lend_with_log(const std::shared_ptr<backend::Queue>& queue) const;
 
-  /// For reports whose launches have finished: prints their lines, gives each one's cause or null, and blanks them.
-  std::vector<Cause> collect(backend::Queue& queue, const std::vector<const Report*>& reports) const;
+  struct Told {
+    std::vector<Cause> causes;  ///< For each report; null if its launch did not fail.
+    std::vector<std::string> lines;
+  };
+  /// Reads and blanks reports whose launches have finished.
+  Told collect(const std::shared_ptr<backend::Queue>& queue, const std::vector<const Report*>& reports) const;
+  void print(const std::vector<std::string>& lines) const;
 
  private:
-  std::uint32_t read_log(backend::Queue& queue, const Report& report) const;
+  void add_page(const std::shared_ptr<backend::Queue>& queue);
+  std::shared_ptr<Report> take_word();
+  std::uint32_t read_log(const std::shared_ptr<backend::Queue>& queue, const Report& report,
+                         std::vector<std::string>& lines) const;
 
   Device device_;
-  Buffer<std::uint32_t> words_;
   std::mutex mutex_;
-  std::vector<std::uint32_t> free_;
+  std::vector<Buffer<std::uint32_t>> free_;
 };
 
 }  // namespace treadle

@@ -10,7 +10,7 @@ namespace treadle {
 namespace {
 
 // The streams own it, since it holds buffers, and those hold the device.
-std::shared_ptr<Ledger> ledger_of(const Device& device, backend::Queue& queue) {
+std::shared_ptr<Ledger> ledger_of(const Device& device, const std::shared_ptr<backend::Queue>& queue) {
   DeviceState& state = *device.state();
   const std::scoped_lock lock(state.submitting);
   std::shared_ptr<Ledger> ledger = state.ledger.lock();
@@ -27,7 +27,7 @@ Step with_touches(Step step, std::span<const BufferRange> buffers, std::span<con
 }  // namespace
 
 StreamState::StreamState(const Device& device)
-    : device(device), shared(*device.state()), queue(shared.driver->make_queue()), ledger(ledger_of(device, *queue)) {}
+    : device(device), shared(*device.state()), queue(shared.driver->make_queue()), ledger(ledger_of(device, queue)) {}
 
 StreamState::~StreamState() {
   try {
@@ -52,10 +52,25 @@ std::unique_lock<std::mutex> StreamState::begin_work() {
   std::unique_lock lock(shared.submitting);
   if (account->unsettled < Ledger::most_unsettled) return lock;
   lock.unlock();
-  queue->finish();
+  catch_up();
   lock.lock();
-  ledger->settle(*account, *queue);
   return lock;
+}
+
+void StreamState::catch_up() {
+  queue->finish();
+  const std::scoped_lock lock(shared.submitting);
+  ledger->settle(*account, queue);
+}
+
+std::shared_ptr<Report> StreamState::borrow_log() {
+  try {
+    return ledger->reports->lend_with_log(queue);
+  } catch (const OutOfMemoryError&) {
+    // The logs of its earlier launches are freed once they are read.
+    catch_up();
+    return ledger->reports->lend_with_log(queue);
+  }
 }
 
 std::unique_lock<std::mutex> StreamState::order(std::span<const BufferRange> buffers,
@@ -79,8 +94,9 @@ void StreamState::launch(const Kernel& kernel, const Count& count, Arguments arg
   const Kernel::Traced& traced = kernel.traced();
   if (const auto& on_device = count.on_device()) arguments.buffers.push_back(on_device->range());
   for (const BufferRange& buffer : arguments.buffers) accept(buffer, traced.code.name);
-  if (!next_report_) next_report_ = ledger->reports->lend();
-  const std::shared_ptr<Report> report = traced.prints ? ledger->reports->lend_with_log(queue) : next_report_;
+  if (!next_report_) next_report_ = ledger->reports->lend(queue);
+  const std::shared_ptr<Report> report = traced.prints ? borrow_log() : next_report_;
+  if (traced.prints) accept(report->words.range(), traced.code.name);
   arguments.buffers.push_back(report->words.range());
   const auto buffers = std::span(arguments.buffers).first(arguments.buffers.size() - 1);
 
@@ -114,7 +130,7 @@ void StreamState::require_running(std::string_view caller) const {
 
 void StreamState::raise_failure() {
   const std::scoped_lock lock(shared.submitting);
-  ledger->settle(*account, *queue);
+  ledger->settle(*account, queue);
   if (const Cause cause = std::exchange(account->failure, nullptr)) throw ExecutionError(*cause);
 }
 

@@ -53,6 +53,10 @@ class StreamState {
   Recording* recording = nullptr;
 
  private:
+  /// Waits for the queue and settles its work. A failure is kept for the next read or wait.
+  void catch_up();
+  std::shared_ptr<Report> borrow_log();
+
   std::shared_ptr<Report> next_report_;  ///< Kept until a launch that can fail takes it. A recording shares one.
   PlannedLaunch planned_;                ///< Kept between launches for its capacity.
 };

@@ -62,6 +62,48 @@ TEST_P(Printing, CountsTheLinesThatDoNotFit) {
   EXPECT_EQ(lines.back(), "(65536 more lines did not fit)");
 }
 
+td::Kernel teller() {
+  return {"teller", {1}, [](const td::Out<std::int32_t>& out, const td::Value<std::int32_t>& number) {
+            td::print("{}", number);
+            td::check(number >= 0, "negative");
+            out.store(0, number);
+          }};
+}
+
+TEST_P(Printing, LosesNoFailureWhenTheReceiverThrows) {
+  td::Stream own(
+      support::open_device(GetParam(), {.on_print = [](const std::string& line) { throw std::range_error(line); }}));
+  const td::Buffer<std::int32_t> out(own.device(), 1);
+  own.launch(teller(), 1, out, -1);
+  EXPECT_THROW(own.synchronize(), std::range_error);
+  EXPECT_TRUE(support::throws<td::ExecutionError>("negative", [&] { own.download(out); }));
+}
+
+TEST_P(Printing, NeedsMemoryForOneLogOnly) {
+  unsigned lines = 0;
+  td::Stream own(
+      support::open_device(GetParam(), {.memory_limit = 3 << 19, .on_print = [&](const std::string&) { ++lines; }}));
+  const td::Buffer<std::int32_t> out(own.device(), 1);
+  for (int k = 0; k < 5; ++k) own.launch(teller(), 1, out, k);
+  own.synchronize();
+  EXPECT_EQ(lines, 5);
+}
+
+TEST_P(Printing, GivesEveryLineOfAPlanThatTwoStreamsReplay) {
+  Lines lines;
+  td::Stream own = printing_to(GetParam(), lines);
+  td::Stream other(own.device());
+  const td::Kernel chatter("chatter", [] { td::print("{}", td::local_index()); });
+  const td::Plan plan(own.device(), [&](td::Stream& recorder) { recorder.launch(chatter, 4096); });
+  for (int k = 0; k < 10; ++k) {
+    plan.replay(own);
+    plan.replay(other);
+    own.synchronize();
+    other.synchronize();
+  }
+  EXPECT_EQ(lines.size(), 20 * 4096);
+}
+
 TEST(PrintMistakes, AreRefusedAtTheirLine) {
   const auto refused = [](const std::string& words, const td::Body& body) {
     return support::throws<td::KernelError>(words, [&] { td::Kernel({}, "wrong", {}, body); });

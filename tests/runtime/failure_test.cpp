@@ -89,6 +89,22 @@ TEST_P(Failures, AreFoundAmongThousandsOfLaunches) {
   EXPECT_EQ(stream.download(out.slice(0, 13)), ramp(13));
 }
 
+TEST_P(Failures, StayWithTheirOwnLaunchWhileThousandsArePending) {
+  const td::Kernel kernel = picky_copy();
+  const Items in = stream.upload(ramp(20));
+  const Items out(device, 3);
+  std::vector<td::Stream> busy;
+  for (unsigned k = 0; k < 2100; ++k) {
+    if (k % 300 == 0) busy.emplace_back(device);
+    busy.back().launch(kernel, 1, out.slice(0, 1), in.slice(0, 1));
+  }
+  td::Stream other(device);
+  stream.launch(kernel, 1, out.slice(1, 1), in.slice(13, 1));
+  other.launch(kernel, 1, out.slice(2, 1), in.slice(2, 1));
+  EXPECT_EQ(other.download(out.slice(2, 1)), Words{2});
+  EXPECT_TRUE(is_poisoned(stream, out.slice(1, 1)));
+}
+
 TEST_P(Failures, OfOneReplayDoNotSpoilTheNext) {
   const Items in = stream.upload(ramp(20));
   const Items out(device, 20);

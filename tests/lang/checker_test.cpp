@@ -104,6 +104,13 @@ TEST(Checker, FindsAReadOfACopyThatHasNotArrived) {
   EXPECT_TRUE(says(staged(0, false), "in a race with thread 0"));
 }
 
+TEST(Checker, FindsACopyThatDoesNotFitItsArray) {
+  EXPECT_TRUE(says(verdict([](const Items& items) { td::copy_async(Array(30), 4 * td::local_index(), items, 0); }),
+                   "writes item 31 of a Shared array, which has 30 items"));
+  EXPECT_EQ(verdict([](const Items& items) { td::copy_async(Array(30).clipped(), 4 * td::local_index(), items, 0); }),
+            "sound");
+}
+
 TEST(Checker, IsRefusedByOtherDevices) {
   EXPECT_TRUE(support::throws<td::ArgumentError>("for the interpreter", [] { td::Device("cpu", {.checking = true}); }));
 }

@@ -118,6 +118,8 @@ TEST(MatrixMistakes, AreRefusedAtTheirLine) {
   const auto refused = [](const std::string& words, std::uint32_t threads, const td::Body& body) {
     return throws<td::KernelError>(words, [&] { td::Kernel({}, "wrong", {threads}, body); });
   };
+  EXPECT_TRUE(refused("copy_async: copies from a buffer to a Shared array", 32,
+                      [] { td::copy_async(td::Shared<float>(4), 0, td::Shared<float>(4), 0); }));
   const auto half = [] { return td::Matrix::fill(td::DType::F16, 1); };
   const auto single = [] { return td::Matrix::fill(td::DType::F32, 1); };
   EXPECT_TRUE(refused("whole teams of 32 threads, not 48", 48, half));

@@ -5,7 +5,7 @@
 
 namespace treadle {
 
-Count::Count(const Grid& grid) : sides_{grid.x, grid.y, grid.z}, capacity_(0) {
+Count::Count(const Grid& grid) : sides_{grid.x, grid.y, grid.z}, capacity_(0), is_grid_(true) {
   if (__builtin_mul_overflow(grid.x, grid.y, &capacity_) || __builtin_mul_overflow(capacity_, grid.z, &capacity_)) {
     throw ArgumentError(concat("a launch covers at most 2^48 items, not ", grid.x, " x ", grid.y, " x ", grid.z));
   }

@@ -89,6 +89,7 @@ TEST_P(Tensors, AGridOnTheHostOrTheDeviceRunsEachPlaceOnce) {
   EXPECT_TRUE(throws<td::ExecutionError>(
       "clamped", [&] { places_of(stream, {stream.upload(std::vector{1U, 8U, 1U}), td::Grid{20, 7, 5}}); }));
   EXPECT_TRUE(throws<td::ArgumentError>("at most 2^48", [&] { places_of(stream, td::Grid{1ULL << 40, 1ULL << 40}); }));
+  EXPECT_TRUE(throws<td::ArgumentError>("launch it with a Grid", [&] { places_of(stream, 20 * 7 * 5); }));
 }
 
 }  // namespace

@@ -24,6 +24,7 @@ class Count {
 
   std::uint64_t capacity() const { return capacity_; }
   const ir::Sides& sides() const { return sides_; }
+  bool is_grid() const { return is_grid_; }
   const std::optional<Buffer<>>& on_device() const { return on_device_; }
 
  private:
@@ -31,6 +32,7 @@ class Count {
 
   ir::Sides sides_;
   std::uint64_t capacity_;
+  bool is_grid_ = false;
   std::optional<Buffer<>> on_device_;
 };
 

@@ -22,10 +22,7 @@ std::uint32_t next_trace_serial() {
 }  // namespace
 
 Trace::Trace(ir::Declarations declarations, Arguments arguments)
-    : arguments(std::move(arguments)),
-      most_levels(ir::most_lowered_levels),
-      outer_(newest_trace),
-      serial_(next_trace_serial()) {
+    : arguments(std::move(arguments)), outer_(newest_trace), serial_(next_trace_serial()) {
   static_cast<ir::Declarations&>(function) = std::move(declarations);
   newest_trace = this;
 }

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "ir/limits.hpp"
 #include "treadle/ir/function.hpp"
 #include "treadle/lang/arguments.hpp"
 #include "treadle/lang/control.hpp"
@@ -49,7 +50,7 @@ class Trace {
   std::optional<Where> pinned;
   bool strict = false;
   /// How deep blocks may nest.
-  std::size_t most_levels;
+  std::size_t most_levels = ir::most_lowered_levels;
 
  private:
   struct OpenBlock {

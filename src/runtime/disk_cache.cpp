@@ -37,7 +37,8 @@ void DiskCache::keep(const Digest& key, const std::string& bytes) const {
     const system::TemporaryFolder draft(folder_);
     system::write_file(draft.path() / "entry", checksum(key, bytes) + bytes);
     fs::rename(draft.path() / "entry", folder_ / entry_name(key));
-    if ((unmeasured_bytes_ += checksum_size + bytes.size()) > most_bytes_ / 8) make_room();
+    unmeasured_bytes_ += checksum_size + bytes.size();
+    if (unmeasured_bytes_ > most_bytes_ / 8) make_room();
   } catch (const std::system_error&) {
     return;
   }

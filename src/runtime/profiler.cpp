@@ -5,6 +5,7 @@
 #include <cmath>
 #include <set>
 
+#include "base/lists.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
 #include "runtime/profile_log.hpp"
@@ -74,11 +75,9 @@ std::vector<ProfiledSpan> Profiler::spans() const {
 }
 
 void Profiler::write_chrome_trace(const std::string& path) const {
-  std::vector<std::string> events;
-  for (std::size_t k = 0; k < devices_.size(); ++k) {
-    events.push_back(
-        naming_event("process_name", k, 0, concat(devices_[k].name(), ", ", devices_[k].properties().description)));
-  }
+  std::vector<std::string> events = make_list(devices_.size(), [&](std::size_t k) {
+    return naming_event("process_name", k, 0, concat(devices_[k].name(), ", ", devices_[k].properties().description));
+  });
   std::set<std::pair<std::size_t, std::uint64_t>> rows;
   for (const ProfiledSpan& span : spans()) {
     if (rows.emplace(span.device, span.stream).second) {

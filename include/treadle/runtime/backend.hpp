@@ -113,8 +113,10 @@ struct Backend {
 /// underscores.
 void add(Backend backend);
 
-/// A static object of this type does that when its library is loaded.
+/// A static object of this type does that when its library is loaded. Nothing could catch an error there, so one
+/// ends the process with its message.
 struct Registration {
+  // NOLINTNEXTLINE(bugprone-exception-escape)
   explicit Registration(Backend (*describe)()) noexcept { add(describe()); }
 };
 

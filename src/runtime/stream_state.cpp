@@ -111,13 +111,15 @@ void StreamState::launch(const Kernel& kernel, const Count& count, Arguments arg
     for (backend::Dispatch& dispatch : std::span(planned.dispatches).subspan(first)) dispatch.fault = report->fault;
   }
   const Step step = {.report = tells ? report : nullptr};
+  // A launch of no items writes nothing, and so wipes out no poison.
+  const auto uses = std::span(traced.uses).first(planned.dispatches.size() == first ? 0 : traced.uses.size());
   if (recording != nullptr) {
-    recording->steps.push_back(with_touches(step, buffers, traced.uses));
+    recording->steps.push_back(with_touches(step, buffers, uses));
     for (const Param& scalar : arguments.scalars) find_or_append(recording->params, scalar);
     return;
   }
   if (step.report == next_report_) next_report_ = nullptr;
-  const auto in_order = order(buffers, traced.uses, step);
+  const auto in_order = order(buffers, uses, step);
   profiled(*this, Activity::Kernel, traced.code.name, count.capacity(), [&] {
     for (const backend::Dispatch& dispatch : planned.dispatches) queue->launch(dispatch);
   });

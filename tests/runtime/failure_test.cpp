@@ -53,6 +53,8 @@ TEST_P(Failures, PoisonWhatIsComputedFromThemUntilItIsOverwritten) {
   stream.launch(add(), 20, copied, 1);
   EXPECT_TRUE(is_poisoned(stream, copied));
 
+  stream.launch(picky_copy(), 0, copied, stream.upload(ramp(20, 20)));
+  EXPECT_TRUE(is_poisoned(stream, copied));
   td::fill(stream, copied, 7);
   EXPECT_EQ(stream.download(copied), Words(20, 7));
   stream.write(sums.slice(0, 10), ramp(10));

@@ -64,6 +64,9 @@ class ResultDefiner : public Rewriter {
       result = hidden(operand(node, 0));
     } else if (node.op == Cast) {
       result = conversion(operand(node, 0), node.type);
+    } else if (node.op == Bitcast && operand(node, 0).type() == DType::F64) {
+      // A driver may turn a test of the bits back into a comparison of floats, and then overlook NaN.
+      result = hidden(as_bits(operand(node, 0)));
     } else if (ir::info(node.op).kind == ir::OpKind::Arithmetic && node.op != Select && node.op != Bitcast &&
                node.op != HalfToFloat && node.op != FloatToHalf) {
       const Value<>& a = operand(node, 0);
@@ -166,6 +169,13 @@ class ResultDefiner : public Rewriter {
     return trace().emit(bare(node), shown);
   }
 
+  // NVIDIA's Vulkan driver takes a signed comparison to settle an unsigned one of the same operands, such as the test
+  // of an index that follows it. So the two never share a bound.
+  Value<> signed_bound(ir::Id id) const {
+    const DType type = source[id].type;
+    return is_signed(type) && source.constant(id) != Scalar(type, 0) ? hidden(value(id)) : value(id);
+  }
+
   // NVIDIA's assembler takes an absolute value never to be negative, which that of MIN is. Subtracting from a zero that
   // it cannot see keeps it from recognising one.
   Value<> negated(const Value<>& value) const {
@@ -190,6 +200,10 @@ class ResultDefiner : public Rewriter {
       case MultiplyHigh: return multiply_high(a, b);
       case ShiftLeft: return as_bits(a) << (b % bits_of(a.type()));
       case ShiftRight: return a >> (b % bits_of(a.type()));
+      case Less:
+      case LessEqual:
+      case Min:
+      case Max: return lang::binary(op, a, signed_bound(node.operands[1]), Where::current());
       case PopCount:
       case LeadingZeros:
       case TrailingZeros: return count_bits(op, as_bits(a));
@@ -224,8 +238,10 @@ class ResultDefiner : public Rewriter {
 
   void rewrite_for(ir::Id id, const ir::Node& node) {
     const bool native = target_.has_i64 || size_of(node.type) == 4;
-    if (native && source.constant(node.operands[2]) == Scalar(node.type, 1)) return copy(id, node);
-    const Value<>& end = operand(node, 1);
+    const Value<> end = signed_bound(node.operands[1]);
+    if (native && source.constant(node.operands[2]) == Scalar(node.type, 1)) {
+      return copy(id, node, {operand(node, 0), end, operand(node, 2)});
+    }
     const Value<> step = as_bits(operand(node, 2));
     Var<> next(operand(node, 0));
     loop_([&] {

@@ -193,6 +193,19 @@ TEST_P(Operators, KeepTheSignOfAbsoluteMinAndDivideByTheLargestFloat) {
   EXPECT_EQ(stream.download(out), (std::vector{INT32_MIN % 5, INT32_MIN % 7, 50}));
 }
 
+TEST_P(Operators, ANegativeIndexIsOutOfRangeAfterASignedTest) {
+  const td::Kernel kernel("signed", {1}, [](const td::InOut<std::int32_t>& items, const td::Value<std::int32_t>& at) {
+    const td::Value<std::int32_t> size = td::cast<std::int32_t>(items.size());
+    td::if_(at < size, [&] { items.store(0, items.clipped()[at]); });
+    td::Var<std::int32_t> sum(0);
+    td::for_(at, size, [&](const td::Value<>& k) { sum += items.clipped()[k]; });
+    items.store(1, sum);
+  });
+  const td::Buffer<std::int32_t> items = stream.upload(std::vector{100, 1, 2, 3}).slice(1);
+  stream.launch(kernel, 1, items, -1);
+  EXPECT_EQ(stream.download(items), (std::vector{0, 5, 3}));
+}
+
 TEST_P(Operators, WorkOnBools) {
   const auto results = numbers::evaluate(stream, Bool, numbers::all_pairs({0, 1}), [](V a, V b) {
     return td::Tuple{a && b, a || b, a ^ b, !a, a == b, a != b, td::select(a, b, true)};

@@ -1,4 +1,4 @@
-// Inputs too large for the test suite: past 2^32 items, and thousands of scans in a row. It needs a GPU with 40 GiB.
+// Inputs too large for the test suite: past 2^32 items, and thousands of scans in a row. The last needs 40 GiB.
 #include <cstdio>
 
 #include "measure/program.hpp"
@@ -57,6 +57,16 @@ bool sorts_past_32_bits(td::Stream& stream) {
          }) == 0;
 }
 
+// Each key comes 2^16 times, and the first two once more.
+bool sorts_narrow_keys_past_32_bits(td::Stream& stream) {
+  const td::Buffer<std::uint16_t> items(stream.device(), two_to_32 + 2);
+  td::sort(stream, ramp(items.size()).map([](const td::Value<>& v) { return td::cast<std::uint16_t>(v); }), items);
+  return count_where(stream, items.size(), [&](const td::Value<td::Index>& i) {
+           const td::Value<td::Index> repeats = td::cast<td::Index>(i >= 65536) + td::cast<td::Index>(i >= 131073);
+           return items[i] != td::cast<std::uint16_t>((i - repeats) >> 16);
+         }) == 0;
+}
+
 bool sums_300_million_ones(td::Stream& stream) {
   const td::Buffer<float> sum(stream.device(), 1);
   td::reduce(stream, td::Source::generate(300000000, [](const td::Value<>&) { return td::param(1.0F); }), sum);
@@ -80,11 +90,13 @@ bool report(td::Stream& stream) {
   for (const auto& [name, is_right] : {std::pair("scan of 2^32 + 1 items", &scans_past_32_bits),
                                        {"argmax of a ramp of 2^32", &finds_the_end_of_a_ramp},
                                        {"select from 2^32 + 10 items", &selects_past_32_bits},
-                                       {"sort of 2^32 + 2 keys", &sorts_past_32_bits},
+                                       {"sort of 2^32 + 2 u16 keys", &sorts_narrow_keys_past_32_bits},
                                        {"f32 sum of 3e8 ones", &sums_300_million_ones},
-                                       {"20,000 scans, half with totals withheld", &scans_right_every_time}}) {
+                                       {"20,000 scans, half with totals withheld", &scans_right_every_time},
+                                       {"sort of 2^32 + 2 u32 keys", &sorts_past_32_bits}}) {
     const bool right = is_right(stream);
     std::printf("%s: %s\n", name, right ? "right" : "WRONG");
+    std::fflush(stdout);
     all_right &= right;
   }
   return all_right;

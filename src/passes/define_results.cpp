@@ -64,9 +64,6 @@ class ResultDefiner : public Rewriter {
       result = hidden(operand(node, 0));
     } else if (node.op == Cast) {
       result = conversion(operand(node, 0), node.type);
-    } else if (node.op == Bitcast && operand(node, 0).type() == DType::F64) {
-      // A driver may turn a test of the bits back into a comparison of floats, and then overlook NaN.
-      result = hidden(as_bits(operand(node, 0)));
     } else if (ir::info(node.op).kind == ir::OpKind::Arithmetic && node.op != Select && node.op != Bitcast &&
                node.op != HalfToFloat && node.op != FloatToHalf) {
       const Value<>& a = operand(node, 0);
@@ -161,7 +158,7 @@ class ResultDefiner : public Rewriter {
       }
     }
     const auto divisor = source.constant(node.operands[1]);
-    if (node.op == Divide && node.type == DType::F32 && !(divisor && std::abs(divisor->as_double()) <= 0x1p126)) {
+    if (node.op == Divide && node.type == DType::F32 && (!divisor || std::abs(divisor->as_double()) > 0x1p126)) {
       // Drivers multiply by the reciprocal, which for a divisor this large is subnormal and so 0.
       const Value<> scale = select((as_bits(shown[1]) & 0x7fffffff) > Scalar(0x1p126F).bits, 0.25F, 1.0F);
       shown = {hidden(shown[0] * scale), hidden(shown[1] * scale, 1)};
@@ -170,10 +167,12 @@ class ResultDefiner : public Rewriter {
   }
 
   // NVIDIA's Vulkan driver takes a signed comparison to settle an unsigned one of the same operands, such as the test
-  // of an index that follows it. So the two never share a bound.
-  Value<> signed_bound(ir::Id id) const {
+  // of an index that follows it, so the two never share a bound. It also gets some 64-bit constant bounds wrong.
+  Value<> hidden_bound(ir::Id id) const {
     const DType type = source[id].type;
-    return is_signed(type) && source.constant(id) != Scalar(type, 0) ? hidden(value(id)) : value(id);
+    const std::optional<Scalar> known = source.constant(id);
+    const bool doubted = is_signed(type) ? known != Scalar(type, 0) : known && known->bits >> 32 != 0;
+    return doubted ? hidden(value(id), 1) : value(id);
   }
 
   // NVIDIA's assembler takes an absolute value never to be negative, which that of MIN is. Subtracting from a zero that
@@ -203,7 +202,9 @@ class ResultDefiner : public Rewriter {
       case Less:
       case LessEqual:
       case Min:
-      case Max: return lang::binary(op, a, signed_bound(node.operands[1]), Where::current());
+      case Max:
+        return lang::binary(op, source.constant(node.operands[0]) ? hidden_bound(node.operands[0]) : a,
+                            hidden_bound(node.operands[1]), Where::current());
       case PopCount:
       case LeadingZeros:
       case TrailingZeros: return count_bits(op, as_bits(a));
@@ -238,7 +239,7 @@ class ResultDefiner : public Rewriter {
 
   void rewrite_for(ir::Id id, const ir::Node& node) {
     const bool native = target_.has_i64 || size_of(node.type) == 4;
-    const Value<> end = signed_bound(node.operands[1]);
+    const Value<> end = hidden_bound(node.operands[1]);
     if (native && source.constant(node.operands[2]) == Scalar(node.type, 1)) {
       return copy(id, node, {operand(node, 0), end, operand(node, 2)});
     }

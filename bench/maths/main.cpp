@@ -1,4 +1,5 @@
 // Elementwise f32 maths functions, beside a plain loop over the C library's on one core.
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <cstdio>

@@ -1,6 +1,7 @@
 // A whole back end outside the library, on public headers alone. It prints each kernel as C, builds that with `cc`, and
 // runs it at once on the calling thread. Linking or loading this library adds the device "plain".
 #include <dlfcn.h>
+#include <algorithm>
 
 #include <chrono>
 #include <cstdlib>

@@ -11,7 +11,7 @@ class DigitChain {
  public:
   /// Tiles wait for each other, and a count shares its word with two bits of status.
   static bool suits(const DeviceProperties& device, const Count& count, const TileShape& shape) {
-    return device.forward_progress && count.capacity() <= 1 << 30 && shape.threads >= digit_values;
+    return device.forward_progress && count.capacity() < 1 << 30 && shape.threads >= digit_values;
   }
 
   /// Counts the digits of all passes.

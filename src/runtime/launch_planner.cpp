@@ -1,6 +1,7 @@
 #include "runtime/launch_planner.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.hpp"
 #include "runtime/kernel_traced.hpp"

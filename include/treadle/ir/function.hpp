@@ -2,7 +2,6 @@
 // may have several lanes, which Extract takes apart. What changes over time lives in a Variable or in memory.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -135,7 +134,10 @@ struct Function : Declarations {
 
   template <class Test>
   bool any_node(const Test& test) const {
-    return std::ranges::any_of(nodes, test);
+    for (const Node& node : nodes) {  // NOLINT(readability-use-anyofallof): <algorithm> would slow users' builds.
+      if (test(node)) return true;
+    }
+    return false;
   }
 
   /// Whether the node is or holds a Break or Continue of a loop around it.

@@ -1,35 +1,44 @@
 #pragma once
 
-#include <map>
-#include <mutex>
-
 #include "treadle/runtime/buffer.hpp"
 #include "treadle/runtime/kernel.hpp"
 
 namespace treadle {
 
-/// Kernels that differ in choices which are made at launch and compiled in, such as a vector's width or a type. Each
-/// is traced the first time that it is asked for. Any thread may ask.
+namespace lang {
+
+/// Kernels by the bits of their choices.
+class KernelShelf {
+ public:
+  KernelShelf();
+  const Kernel& find_or_make(const std::vector<std::uint64_t>& choices, const std::function<Kernel()>& make) const;
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace lang
+
+/// Kernels that differ in choices which are made at launch and compiled in, such as a vector's width or a DType: any
+/// integers or enumerations. Each is traced the first time that it is asked for. Any thread may ask.
 ///
 ///     const td::KernelFamily<unsigned> scale([](unsigned width) { return td::Kernel(...); });
 ///     const unsigned width = td::vector_width({x, y});
 ///     stream.launch(scale(width), x.size() / width, x, y);
 template <class... Choices>
+  requires((std::is_integral_v<Choices> || std::is_enum_v<Choices>) && ...)
 class KernelFamily {
  public:
   explicit KernelFamily(std::function<Kernel(Choices...)> make) : make_(std::move(make)) {}
 
   const Kernel& operator()(Choices... choices) const {
-    const std::scoped_lock lock(mutex_);
-    const auto found = made_.find({choices...});
-    return found != made_.end() ? found->second
-                                : made_.emplace(std::tuple(choices...), make_(choices...)).first->second;
+    return shelf_.find_or_make({static_cast<std::uint64_t>(choices)...}, [&] { return make_(choices...); });
   }
 
  private:
   std::function<Kernel(Choices...)> make_;
-  mutable std::mutex mutex_;
-  mutable std::map<std::tuple<Choices...>, Kernel> made_;
+  lang::KernelShelf shelf_;
 };
 
 /// The longest run, of at most 16 bytes, into which all these buffers divide evenly.

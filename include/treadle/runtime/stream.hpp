@@ -1,6 +1,5 @@
 #pragma once
 
-#include <ranges>
 #include <span>
 
 #include "treadle/runtime/count.hpp"

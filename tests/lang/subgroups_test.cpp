@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "lang/per_thread.hpp"
 
 namespace subgroups_test {

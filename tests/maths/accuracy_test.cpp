@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "maths/arguments.hpp"
 #include "support/checks.hpp"
 

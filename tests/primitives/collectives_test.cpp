@@ -1,4 +1,6 @@
 // The public workgroup collectives, as a user's kernel calls them.
+#include <algorithm>
+
 #include "primitives/affine.hpp"
 #include "treadle/primitives/tile.hpp"
 #include "treadle/primitives/workgroup_sort.hpp"

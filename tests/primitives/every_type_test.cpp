@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <numeric>
 
 #include "primitives/any_type.hpp"

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "primitives/affine.hpp"
 #include "primitives/any_type.hpp"
 

@@ -1,4 +1,5 @@
 // Damages good files at random. Each result must be refused with a place, or compile for every target.
+#include <algorithm>
 #include <regex>
 #include <sstream>
 

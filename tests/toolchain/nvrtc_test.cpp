@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "backends/cuda/compiler.hpp"
 #include "support/checks.hpp"
 #include "toolchain/files.hpp"

@@ -12,9 +12,9 @@ using Faults = std::vector<std::string>;
 
 /// The height of the layer that a path such as "ir/op.hpp" is in, or -1.
 int layer_of(const std::string& path) {
-  static const std::vector<std::string> from_the_bottom = {"base",       "ir",          "lang",     "passes",
-                                                           "codegen",    "runtime",     "backends", "primitives",
-                                                           "algorithms", "treadle.hpp", "cli"};
+  static const std::vector<std::string> from_the_bottom = {
+      "base",       "ir",         "lang",   "passes", "codegen", "runtime",     "backends",
+      "primitives", "algorithms", "vendor", "array",  "ops",     "treadle.hpp", "cli"};
   const auto found = std::ranges::find(from_the_bottom, path.substr(0, path.find('/')));
   return found == from_the_bottom.end() ? -1 : static_cast<int>(found - from_the_bottom.begin());
 }

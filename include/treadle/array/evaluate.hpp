@@ -1,0 +1,42 @@
+// Starting, awaiting and watching the work of arrays.
+#pragma once
+
+#include "treadle/array/array.hpp"
+
+namespace treadle {
+
+/// Starts the work that the arrays need, as one graph, and returns without waiting.
+void eval(const std::vector<Array>& arrays);
+template <class... Others>
+void eval(const Array& first, const Others&... others) {
+  eval(std::vector<Array>{first, others...});
+}
+
+/// Waits for all array work that this thread has started.
+void synchronize();
+
+/// Which kernels eval() would run, where and why. It runs none.
+std::string explain(const std::vector<Array>& arrays);
+inline std::string explain(const Array& array) { return explain(std::vector<Array>{array}); }
+
+/// The sums over all devices that arrays have used.
+struct ArrayCounters : Counters {
+  /// Times that work could not run where it was meant to, and ran elsewhere.
+  std::uint64_t fallbacks = 0;
+};
+ArrayCounters counters();
+
+/// In strict mode a fallback throws UnsupportedError. Gives the former setting.
+bool set_strict(bool strict);
+/// Counts a fallback that is about to happen, or throws in strict mode. `reason` says what moves and why.
+void note_fallback(std::string_view reason);
+
+/// With fusion off, each operation is a kernel of its own. That tells a fault of fusion from any other. Gives the
+/// former setting.
+bool set_fusion(bool fuses);
+
+/// While an array waits for a device, `check` is called every few milliseconds. What it throws ends the wait, and the
+/// work goes on.
+void set_interruption_check(void (*check)());
+
+}  // namespace treadle

@@ -1,0 +1,75 @@
+// Puts primitives and kernels into the graph of arrays.
+#pragma once
+
+#include "treadle/array/array.hpp"
+#include "treadle/primitives/monoid.hpp"
+#include "treadle/primitives/sink.hpp"
+
+namespace treadle {
+
+/// What a Stage's work is given, all on its stream's device.
+struct StageData {
+  std::vector<Source> sources;
+  /// In row-major order. A complex item is two of a buffer's, and a counted array has its capacity.
+  std::vector<Buffer<>> inputs;
+  /// Likewise, with unspecified contents. There are none if the stage writes through a sink.
+  std::vector<Buffer<>> outputs;
+  /// Takes the parts of all outputs as one result, at its position as the rank.
+  std::optional<Sink> sink;
+};
+
+/// Work on whole arrays, which runs when one of its outputs is needed.
+struct Stage {
+  struct Output {
+    Shape shape;
+    ItemType type;
+  };
+
+  std::string name;
+  /// Each entry is arrays of one shape or one count. They become one Source of all their parts in row-major order, with
+  /// the elementwise work that makes them fused in. A count stays on the device.
+  std::vector<std::vector<Array>> sources{};
+  /// Arrays that the work needs in memory.
+  std::vector<Array> inputs{};
+  std::vector<Output> outputs{};
+  /// It must not use any Array, and may be called again on another device if it throws. It is not called if all
+  /// outputs are empty.
+  std::function<void(Stream& stream, const StageData& data)> work;
+
+  /// The first source may be filtered, so that a mask fuses in. Its positions are then those of the mask.
+  bool takes_filter = false;
+  /// The outputs have one shape and are written through the sink, so that elementwise work on them fuses in.
+  bool writes_to_sink = false;
+  /// The outputs have the first source's count, if it is counted. With a filter, the sink asks for that count.
+  bool keeps_count = false;
+  /// The first output starts as the first input, which is taken out of `inputs`. That costs no copy if nothing else
+  /// needs its memory.
+  bool overwrites_input = false;
+
+  /// How many times each source is compiled into a kernel, and how many bindings the work needs beside those of its
+  /// sources, inputs and outputs. They limit what is fused.
+  unsigned source_copies = 32;
+  unsigned own_bindings = 3;
+  /// About how many times the work moves each item of its largest array, for "auto" to weigh.
+  double passes = 1;
+  /// Where it runs if no operand is fixed to a device.
+  Place place = Place::automatic();
+};
+
+/// Records a stage, and gives its outputs.
+std::vector<Array> run_stage(Stage stage);
+
+/// Replaces `target` by what a stage that overwrites it makes of it, at once. The stage's `inputs` and `outputs` leave
+/// the target out. Small arrays that are still to be computed from it are computed first, so that it need not be
+/// copied.
+void update(Array& target, Stage stage);
+
+/// Combines the parts of `arrays`, which have one shape or one count, as one tuple over the given axes. Those are
+/// distinct and ascending, and are left out of the results. Over several axes the operation must commute.
+std::vector<Array> reduce_over(std::string name, const std::vector<Array>& arrays, const std::vector<std::size_t>& axes,
+                               const Monoid& op);
+
+/// The inclusive scan of such tuples along one axis.
+std::vector<Array> scan_over(std::string name, const std::vector<Array>& arrays, std::size_t axis, const Monoid& op);
+
+}  // namespace treadle

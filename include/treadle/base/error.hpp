@@ -16,6 +16,30 @@ class ArgumentError : public Error {
   using Error::Error;
 };
 
+/// An index is out of range, or does not suit its array.
+class IndexError : public ArgumentError {
+ public:
+  using ArgumentError::ArgumentError;
+};
+
+/// An axis is out of range.
+class AxisError : public IndexError {
+ public:
+  using IndexError::IndexError;
+};
+
+/// An operation does not take items of that type.
+class TypeError : public ArgumentError {
+ public:
+  using ArgumentError::ArgumentError;
+};
+
+/// A number does not fit the type that it must take.
+class OverflowError : public ArgumentError {
+ public:
+  using ArgumentError::ArgumentError;
+};
+
 /// A kernel breaks a rule of the language. The message starts with the source line.
 class KernelError : public Error {
  public:

@@ -1,0 +1,57 @@
+// NumPy's indexing. An index from the host that is out of range throws IndexError at once. One in an array throws
+// ExecutionError when the result is read, or before an assignment writes anything.
+#pragma once
+
+#include "treadle/ops/axes.hpp"
+
+namespace treadle {
+
+/// Python's start:stop:step. `Slice{}` is a whole axis, and `Slice{.step = -1}` reverses it.
+struct Slice {
+  std::optional<std::int64_t> start{};
+  std::optional<std::int64_t> stop{};
+  std::int64_t step = 1;
+};
+
+struct NewAxis {};
+inline constexpr NewAxis newaxis;
+/// As many whole axes as the other subscripts leave.
+struct Ellipsis {};
+inline constexpr Ellipsis ellipsis;
+
+/// One entry between NumPy's brackets: `x.at({1, Slice{2, 5}, newaxis})` is `x[1, 2:5, None]`.
+class Subscript {
+ public:
+  enum class Kind : std::uint8_t { Integer, Slice, NewAxis, Ellipsis, Array };
+
+  Subscript(std::integral auto index) : kind(Kind::Integer), index(static_cast<std::int64_t>(index)) {}
+  Subscript(bool flag) : Subscript(Array(flag)) {}
+  Subscript(const Slice& slice) : kind(Kind::Slice), slice(slice) {}
+  Subscript(NewAxis /*unused*/) : kind(Kind::NewAxis) {}
+  Subscript(Ellipsis /*unused*/) : kind(Kind::Ellipsis) {}
+  /// Integers, or a mask.
+  Subscript(Array array) : kind(Kind::Array), array(std::move(array)) {}
+
+  Kind kind;
+  std::int64_t index = 0;
+  Slice slice;
+  Array array;
+};
+
+/// `mode` is what becomes of an index out of range: "raise", "wrap" or "clip".
+Array take(const Array& x, const Array& indices, OptionalAxis axis = {}, std::string_view mode = "raise");
+Array take_along_axis(const Array& x, const Array& indices, OptionalAxis axis = -1);
+/// Assigns at positions in row-major order. The values repeat if they are too few.
+void put(Array& x, const Array& indices, const Array& values, std::string_view mode = "raise");
+void put_along_axis(Array& x, const Array& indices, const Array& values, OptionalAxis axis);
+
+/// The coordinates of the items that are not 0, as an int64 array for each axis. They share a count on the device.
+std::vector<Array> nonzero(const Array& x);
+Array flatnonzero(const Array& x);
+/// The same as rows, whose number is read back.
+Array argwhere(const Array& x);
+
+Array ravel_multi_index(const std::vector<Array>& coordinates, const Shape& shape, std::string_view mode = "raise");
+std::vector<Array> unravel_index(const Array& indices, const Shape& shape);
+
+}  // namespace treadle

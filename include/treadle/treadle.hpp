@@ -3,6 +3,10 @@
 
 #include "treadle/algorithms/bytes/entropy.hpp"
 #include "treadle/algorithms/signal/windows.hpp"
+#include "treadle/array/evaluate.hpp"
+#include "treadle/array/formula.hpp"
+#include "treadle/array/layout.hpp"
+#include "treadle/array/stage.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/lang/async_copy.hpp"
 #include "treadle/lang/bits.hpp"

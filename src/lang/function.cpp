@@ -2,6 +2,9 @@
 
 #include <deque>
 
+#include <algorithm>
+#include <mutex>
+#include <unordered_map>
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ir/rules.hpp"
@@ -95,15 +98,20 @@ void lang::require_arity(std::size_t taken, std::size_t given, const Where& wher
 
 struct Function::Traced {
   ir::Function code;
-  Arguments captures;
   std::vector<CaptureUse> capture_uses;
   std::vector<DType> result_types;
   Digest digest;
+  unsigned size = 0;
 };
 
-Function::Function(const std::vector<DType>& inputs, const Callable& body) {
+Function::Function(const std::vector<DType>& inputs, const Callable& body) : Function(inputs, body, {}) {}
+
+Function::Function(std::shared_ptr<const Traced> traced, Arguments captures)
+    : traced_(std::move(traced)), captures_(std::make_shared<Arguments>(std::move(captures))) {}
+
+Function::Function(const std::vector<DType>& inputs, const Callable& body, Arguments captures) {
   const Where& where = body.where();
-  Trace trace({.name = "function"});
+  Trace trace({.name = "function"}, std::move(captures));
   const Tuple results = body.call()(make_list(inputs.size(), [&](unsigned k) {
     return trace.emit({.op = ir::Op::Input, .type = inputs[k], .immediate = k, .where = where});
   }));
@@ -121,12 +129,36 @@ Function::Function(const std::vector<DType>& inputs, const Callable& body) {
     use.at_first_input &= is_at_first_input(code, node);
   }
   const Digest digest = ir::digest_of(code);
-  traced_ = std::make_shared<Traced>(
-      Traced{std::move(trace.function), std::move(trace.arguments), std::move(uses), types_of(results), digest});
+  const auto size = static_cast<unsigned>(std::ranges::count_if(code.nodes, [](const ir::Node& node) {
+    return node.op != ir::Op::Constant && node.op != ir::Op::Input && node.op != ir::Op::Parameter &&
+           node.op != ir::Op::Bitcast && node.op != ir::Op::Opaque;
+  }));
+  traced_ =
+      std::make_shared<Traced>(Traced{std::move(trace.function), std::move(uses), types_of(results), digest, size});
+  captures_ = std::make_shared<Arguments>(std::move(trace.arguments));
 }
 
+Function Function::cached(const Digest& key, Arguments captures, const std::vector<DType>& inputs,
+                          const Callable& body) {
+  static std::mutex mutex;
+  static std::unordered_map<Digest, std::shared_ptr<const Traced>, Digest::Hash> known;
+  std::unique_lock lock(mutex);
+  if (const auto found = known.find(key); found != known.end()) return {found->second, std::move(captures)};
+  lock.unlock();
+  const std::size_t listed = captures.buffers.size() + captures.scalars.size();
+  Function function(inputs, body, std::move(captures));
+  if (function.captures().buffers.size() + function.captures().scalars.size() != listed) {
+    ir::reject(body.where(), "a cached function captures something that is not listed");
+  }
+  lock.lock();
+  known.emplace(key, function.traced_);
+  return function;
+}
+
+unsigned Function::size() const { return traced_->size; }
+bool Function::reports() const { return !traced_->code.messages.empty(); }
 const std::vector<DType>& Function::result_types() const { return traced_->result_types; }
-const Arguments& Function::captures() const { return traced_->captures; }
+const Arguments& Function::captures() const { return *captures_; }
 const std::vector<CaptureUse>& Function::capture_uses() const { return traced_->capture_uses; }
 const Digest& Function::digest() const { return traced_->digest; }
 
@@ -142,7 +174,7 @@ Tuple Function::operator()(const Tuple& inputs) const { return over_run({inputs}
 std::vector<Tuple> Function::over_run(const std::vector<Tuple>& inputs) const {
   const ir::Function& code = traced_->code;
   std::deque<Inliner> items;
-  for (const Tuple& item : inputs) items.emplace_back(code, traced_->captures, item);
+  for (const Tuple& item : inputs) items.emplace_back(code, *captures_, item);
   for (const ir::Id id : code.body) {
     if (items.size() > 1 && is_at_first_input(code, code[id])) {
       merge_accesses(items, id, code[id]);

@@ -2,6 +2,7 @@
 #include "base/text.hpp"
 #include "primitives/checks.hpp"
 #include "primitives/count_argument.hpp"
+#include "primitives/matrices.hpp"
 #include "primitives/restarting_scan.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
@@ -12,30 +13,7 @@
 namespace treadle {
 namespace {
 
-/// Any shape, seen from one of its axes: matrices whose columns run along it.
-struct Matrices {
-  std::uint64_t count = 1;
-  std::uint64_t rows = 1;
-  std::uint64_t columns = 1;
-};
-
-Matrices matrices_of(std::string_view name, const Axis& axis, std::uint64_t items) {
-  const std::string shape = join(map_list(axis.shape, [](std::uint64_t side) { return std::to_string(side); }));
-  if (axis.number >= axis.shape.size()) {
-    throw ArgumentError(concat(name, ": the shape (", shape, ") has no axis ", axis.number));
-  }
-  // Dividing cannot overflow, as a product could.
-  std::uint64_t rest = items;
-  for (const std::uint64_t side : axis.shape) rest = side != 0 && rest % side == 0 ? rest / side : 0;
-  if (items == 0 ? std::ranges::count(axis.shape, 0U) == 0 : rest != 1) {
-    throw ArgumentError(concat(name, ": the shape (", shape, ") does not hold ", items, " items"));
-  }
-  if (items == 0) return {.count = 0};
-  Matrices matrices{.rows = axis.shape[axis.number]};
-  for (std::size_t k = 0; k < axis.number; ++k) matrices.count *= axis.shape[k];
-  matrices.columns = items / matrices.count / matrices.rows;
-  return matrices;
-}
+using primitives::Matrices;
 
 /// Each thread goes down one column of a band of rows, so that neighbouring threads touch neighbouring items. The
 /// bands' totals are a smaller array of the same kind, whose scan gives each band its start.
@@ -140,7 +118,8 @@ class ColumnScan {
 void scan_along(std::string_view name, bool inclusive, Stream& stream, const Source& source, const Axis& axis,
                 const Sink& sink, const Monoid& monoid, const ScanOptions& options) {
   primitives::check_unfiltered(name, source);
-  const Matrices matrices = matrices_of(name, axis, source.count().capacity());
+  Matrices matrices = primitives::matrices_of(name, axis, source.count().capacity());
+  if (source.count().capacity() == 0) matrices = {.count = 0};
   if (matrices.columns == 1) {
     const Param length = Param::index(matrices.rows);
     const Function reader =

@@ -13,6 +13,13 @@ Function masked_reader(const Source& source, const TypedMonoid& op) {
   return {{DType::Index}, masked};
 }
 
+Source stand_in(std::uint64_t count, const std::vector<DType>& types) {
+  Digest key = Digest().add("stand_in");
+  for (const DType type : types) key.add(static_cast<std::uint64_t>(type));
+  const auto zeros = [&](const Value<>&) { return map_list(types, [](DType type) { return cast(0, type); }); };
+  return {count, Function::cached(key, {}, {DType::Index}, zeros), false};
+}
+
 std::vector<DType> writer_inputs(const std::vector<DType>& input, const std::vector<DType>& result) {
   return joined(joined({DType::Index, DType::Index}, input), result);
 }

@@ -18,4 +18,10 @@ unsigned register_words(const std::vector<DType>& types, unsigned words_a_bool =
 /// The bytes that a tuple takes in buffers.
 unsigned item_bytes(const std::vector<DType>& types);
 
+/// A stand-in for the items that a reduction gives its sink.
+Source stand_in(std::uint64_t count, const std::vector<DType>& types);
+
+/// Whether a function is so long that a copy for each of a thread's items would be slow to compile, and gain nothing.
+inline bool is_long(const Function& function) { return function.size() > 40; }
+
 }  // namespace treadle::primitives

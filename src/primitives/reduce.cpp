@@ -2,6 +2,7 @@
 
 #include "base/lists.hpp"
 #include "primitives/count_argument.hpp"
+#include "primitives/folds.hpp"
 #include "primitives/readers.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/primitives/tile.hpp"
@@ -61,18 +62,16 @@ class Reduction {
 
   Tuple values_of(const Tuple& item) const { return sublist(item, 0, op_.identity.size()); }
 
-  Tuple as_tree(std::vector<Tuple> items) const {
-    for (; items.size() > 1; items.resize(items.size() / 2)) {
-      for (std::size_t k = 0; k < items.size() / 2; ++k) items[k] = op_(items[2 * k], items[2 * k + 1]);
-    }
-    return items[0];
-  }
-
   Tuple reduce_tile(const Value<Index>& number, const Value<Index>& end) const {
-    if (shape_.threads == 1) return reduce_in_sequence(number, end);
+    if (shape_.threads == 1) {
+      return fold_in_sequence(op_, reader_, number * shape_.size(), minimum((number + 1) * shape_.size(), end));
+    }
     const Tuple identity = constants(op_.identity);
     const unsigned run = std::min(run_length({reader_}), shape_.items);
     const Tile tile(shape_, run, workgroup_.subgroup, number, end);
+    if (op_.commutes && is_long(reader_)) {
+      return scan_subgroups(workgroup_, subgroup_reduce(reduce_in_turns(tile, run, end), op_), identity, op_).total;
+    }
     std::vector<Tuple> items = map_list(tile.load(reader_), [&](const Tuple& item) { return values_of(item); });
     std::vector<TupleVar> padded = map_list(items, [](const Tuple& item) { return TupleVar(item); });
     if_(!tile.is_whole(), [&] {
@@ -82,33 +81,28 @@ class Reduction {
 
     // A thread's runs are a stripe apart, so an operation that does not commute must cross the lanes for each.
     const unsigned together = op_.commutes ? shape_.items : run;
-    const Tuple of_subgroup = as_tree(make_list(shape_.items / together, [&](unsigned k) {
-      return subgroup_reduce(as_tree(sublist(items, std::size_t{k} * together, together)), op_);
-    }));
+    const Tuple of_subgroup = fold_as_tree(
+        op_, make_list(shape_.items / together, [&](unsigned k) {
+          return subgroup_reduce(fold_as_tree(op_, sublist(items, std::size_t{k} * together, together)), op_);
+        }));
     return scan_subgroups(workgroup_, of_subgroup, identity, op_).total;
   }
 
-  // Several running totals let the compiler use vectors, which it may not do for floats on its own.
-  Tuple reduce_in_sequence(const Value<Index>& number, const Value<Index>& end) const {
-    constexpr unsigned block = 256;
-    const unsigned lanes = op_.commutes && register_words(reader_.result_types()) <= 2 ? 16 : 1;
-    const Value<Index> last = minimum((number + 1) * shape_.size(), end);
+  Tuple reduce_in_turns(const Tile& tile, unsigned run, const Value<Index>& end) const {
+    const unsigned together = std::min(reader_.size() < 128 ? 2U : 1U, shape_.items / run);
     TupleVar total(constants(op_.identity));
-    Var<Index> next(number * shape_.size());
-    while_([&] { return last - next >= block; },
-           [&] {
-             std::vector<TupleVar> partials =
-                 make_list(lanes, [&](unsigned) { return TupleVar(constants(op_.identity)); });
-             for_({0, cast<Index>(block / lanes), 1, Unroll::Never}, [&](const Value<Index>& row) {
-               for (unsigned k = 0; k < lanes; ++k) {
-                 partials[k].set(op_(partials[k].get(), values_of(reader_({next + row * lanes + k}))));
-               }
-             });
-             total.set(
-                 op_(total.get(), as_tree(map_list(partials, [](const TupleVar& partial) { return partial.get(); }))));
-             next += block;
-           });
-    for_(next, last, [&](const Value<>& index) { total.set(op_(total.get(), values_of(reader_({index})))); });
+    if_(tile.is_whole(), [&] {
+      for_({0, shape_.items / run, together, Unroll::Never}, [&](const Value<>& first) {
+        std::vector<Tuple> items;
+        for (unsigned k = 0; k < together; ++k) items = joined(std::move(items), tile.load_run(reader_, first + k));
+        total.set(op_(total.get(), fold_as_tree(op_, items)));
+      });
+    }).else_([&] {
+      for_({0, shape_.items, 1, Unroll::Never}, [&](const Value<>& k) {
+        const Value<Index> index = tile.run_start(k / run) + k % run;
+        if_(index < end, [&] { total.set(op_(total.get(), values_of(reader_({index})))); });
+      });
+    });
     return total.get();
   }
 
@@ -122,11 +116,6 @@ class Reduction {
   TileShape shape_;
 };
 
-/// A stand-in for the single item that a reduction gives its sink.
-Source one_item(const std::vector<DType>& types) {
-  return Source::generate(1, [&](const Value<>&) { return map_list(types, [](DType type) { return cast(0, type); }); });
-}
-
 void find_extreme(std::string_view name, const Monoid& monoid, Stream& stream, const Source& source, const Sink& sink) {
   const std::size_t values = source.types().size();
   // The highest index stands for no item, so it must not be a real one.
@@ -135,7 +124,7 @@ void find_extreme(std::string_view name, const Monoid& monoid, Stream& stream, c
     return joined({item[0], item[values]}, sublist(item, 1, values - 1));
   });
   const std::vector<DType> result_types = joined({DType::U64}, source.types());
-  const Function writer = sink.writer(name, one_item(result_types), result_types);
+  const Function writer = sink.writer(name, stand_in(1, result_types), result_types);
   const auto reorder = [&](const Tuple& inputs) {
     const Tuple found = sublist(inputs, 2, values + 1);
     const Value<> index = select(found[1] == Scalar::highest(index_type), ~0ULL, cast<std::uint64_t>(found[1]));
@@ -152,7 +141,7 @@ void find_extreme(std::string_view name, const Monoid& monoid, Stream& stream, c
 void reduce(Stream& stream, const Source& source, const Sink& sink, const Monoid& op) {
   const TypedMonoid typed = op.typed("reduce", source.types());
   const Function writer =
-      sink.uncounted("reduce").writer("reduce", primitives::one_item(source.types()), source.types());
+      sink.uncounted("reduce").writer("reduce", primitives::stand_in(1, source.types()), source.types());
   primitives::Reduction(stream, source, typed).run(writer);
 }
 

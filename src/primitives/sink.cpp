@@ -8,6 +8,10 @@
 
 namespace treadle {
 
+Sink::Sink(Function receive)
+    : receive_([receive](const SinkItem& item) { receive(joined({item.rank}, item.result)); }),
+      traced_(std::move(receive)) {}
+
 Sink Sink::zip(const std::vector<Buffer<>>& columns) {
   if (columns.empty()) throw ArgumentError("zip: no buffers");
   for (std::size_t k = 0; k < columns.size(); ++k) {
@@ -65,7 +69,14 @@ Function Sink::writer(std::string_view caller, const Source& source, const std::
               .input = sublist(inputs, 2, input_types.size()),
               .result = sublist(inputs, 2 + input_types.size())});
   };
-  Function function(primitives::writer_inputs(input_types, result_types), {receive, where_});
+  const std::vector<DType> inputs = primitives::writer_inputs(input_types, result_types);
+  const auto adapted = [&](const Function& traced) {
+    Digest key = Digest(traced.digest()).add("sink").add(input_types.size());
+    key.add(traced.captures().buffers.size()).add(traced.captures().scalars.size());
+    for (const DType type : inputs) key.add(static_cast<std::uint64_t>(type));
+    return Function::cached(key, traced.captures(), inputs, receive);
+  };
+  Function function = traced_ ? adapted(*traced_) : Function(inputs, {receive, where_});
   primitives::check_count_unwritten(caller, source.count(), function, count_);
   if (count_) {
     primitives::check_apart(caller, *count_, source.reader());

@@ -1,6 +1,7 @@
 #include "treadle/primitives/tile.hpp"
 
 #include "base/lists.hpp"
+#include "primitives/readers.hpp"
 #include "treadle/lang/control.hpp"
 
 namespace treadle {
@@ -33,6 +34,7 @@ std::vector<Tuple> Tile::load(const Function& reader,
                               const std::function<Tuple(const Tuple&, const Value<bool>&)>& pad) const {
   const Tuple zeros = constants(map_list(reader.result_types(), [](DType type) { return Scalar(type, 0); }));
   std::vector<TupleVar> items = make_list(shape_.items, [&](unsigned) { return TupleVar(zeros); });
+  if (shape_.items == 1 && !pad) return {reader({minimum(first_, end_ - 1)})};
   // One branch for the whole tile leaves the compiler free to start every load before it uses any.
   if_(is_whole_, [&] {
     for (unsigned run = 0; run < shape_.items / run_; ++run) {
@@ -40,10 +42,18 @@ std::vector<Tuple> Tile::load(const Function& reader,
       for (unsigned k = 0; k < run_; ++k) items[run * run_ + k].set(loaded[k]);
     }
   }).else_([&] {
-    for (unsigned k = 0; k < shape_.items; ++k) {
-      const Tuple loaded = reader({minimum(index(k), end_ - 1)});
-      items[k].set(pad ? pad(loaded, index(k) < end_) : loaded);
+    const auto padded = [&](const Value<Index>& at) {
+      const Tuple loaded = reader({minimum(at, end_ - 1)});
+      return pad ? pad(loaded, at < end_) : loaded;
+    };
+    if (!primitives::is_long(reader)) {
+      for (unsigned k = 0; k < shape_.items; ++k) items[k].set(padded(index(k)));
+      return;
     }
+    for_({0, shape_.items, 1, Unroll::Never}, [&](const Value<>& turn) {
+      const Tuple loaded = padded(run_start(turn / run_) + turn % run_);
+      for (unsigned k = 0; k < shape_.items; ++k) items[k].set(select(turn == k, loaded, items[k].get()));
+    });
   });
   return map_list(items, [](const TupleVar& item) { return item.get(); });
 }

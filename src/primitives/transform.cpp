@@ -16,7 +16,8 @@ void transform(Stream& stream, const Source& source, const Sink& sink) {
   const bool in_place = primitives::check_overlap("transform", reader, writer, true);
 
   const bool sequential = stream.device().properties().kind == DeviceKind::Cpu;
-  const unsigned run = run_length({reader, writer});
+  // So much arithmetic hides any load, and one copy of it compiles soonest.
+  const unsigned run = reader.size() > 600 ? 1 : run_length({reader, writer});
   const TileShape shape = sequential ? TileShape{1, 1 << 14} : TileShape{256, run};
   KernelCall call("transform");
   call.with(in_place).streaming(reader).streaming(writer).launch(

@@ -88,12 +88,19 @@ struct CaptureUse {
 class Function {
  public:
   Function(const std::vector<DType>& inputs, const Callable& body);
+  /// Traces `body` only the first time that the process sees `key`, which stands for all that its code depends on.
+  /// `captures` lists all that it captures, in an order that goes with the key.
+  static Function cached(const Digest& key, Arguments captures, const std::vector<DType>& inputs, const Callable& body);
 
   const std::vector<DType>& result_types() const;
   const Arguments& captures() const;
   /// One for each of captures().buffers.
   const std::vector<CaptureUse>& capture_uses() const;
   bool uses_input(std::size_t input) const;
+  /// How many operations it has, as a measure of its cost to compile and to run.
+  unsigned size() const;
+  /// Whether it holds a check() or a print().
+  bool reports() const;
   /// Of the code and its constants, and not of what it captured.
   const Digest& digest() const;
 
@@ -106,7 +113,11 @@ class Function {
 
  private:
   struct Traced;
+  Function(const std::vector<DType>& inputs, const Callable& body, Arguments captures);
+  Function(std::shared_ptr<const Traced> traced, Arguments captures);
+
   std::shared_ptr<const Traced> traced_;
+  std::shared_ptr<const Arguments> captures_;
 };
 
 }  // namespace treadle

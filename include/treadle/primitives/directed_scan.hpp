@@ -1,6 +1,7 @@
 // Scans that run backwards, by key or along an axis. Their sources are unfiltered, and they give no count.
 #pragma once
 
+#include "treadle/primitives/axis.hpp"
 #include "treadle/primitives/select.hpp"
 
 namespace treadle {
@@ -20,12 +21,6 @@ void inclusive_scan_by_key(Stream& stream, const Source& keys, const Source& val
                            const Monoid& op = Monoid::sum(), const SameKey& same = {}, const ScanOptions& options = {});
 void exclusive_scan_by_key(Stream& stream, const Source& keys, const Source& values, const Sink& sink,
                            const Monoid& op = Monoid::sum(), const SameKey& same = {}, const ScanOptions& options = {});
-
-/// One axis of a row-major array.
-struct Axis {
-  std::vector<std::uint64_t> shape;
-  std::size_t number = 0;
-};
 
 /// Scans each line along the axis. The shape holds as many items as the source's capacity; a count on the device cuts
 /// the array short. The sink may write the buffer that the source reads, item for item.

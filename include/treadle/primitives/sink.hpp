@@ -23,6 +23,9 @@ class Sink {
     requires requires { &F::operator(); } && std::invocable<F, const SinkItem&>
   Sink(F receive, const Where& where = Where::current()) : receive_(std::move(receive)), where_(where) {}
 
+  /// The same from a function that is traced already, which takes the rank and then the result's values.
+  explicit Sink(Function receive);
+
   /// Stores each of a result's values in a buffer of its own.
   static Sink zip(const std::vector<Buffer<>>& columns);
 
@@ -42,6 +45,7 @@ class Sink {
  private:
   std::function<void(const SinkItem&)> receive_;
   Where where_;
+  std::optional<Function> traced_;
   std::vector<Buffer<>> columns_;
   std::optional<Buffer<>> count_;
 };

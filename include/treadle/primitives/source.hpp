@@ -24,6 +24,9 @@ class Source {
   /// `item` is called with each Value<Index>.
   static Source generate(const Count& count, const Callable& item);
 
+  /// The same from a function that is traced already, and is as reader() describes.
+  Source(Count count, Function reader, bool filtered);
+
   /// Replaces each item by what `function` makes of it.
   Source map(const Callable& function) const;
   /// Adds each item's index, as an integer of `type`, after its values.
@@ -41,8 +44,6 @@ class Source {
   const Function& reader() const { return reader_; }
 
  private:
-  Source(Count count, Function reader, bool filtered);
-
   Count count_;
   Function reader_;
   bool filtered_;

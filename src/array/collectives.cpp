@@ -1,0 +1,88 @@
+// Reductions and scans as stages.
+#include <algorithm>
+
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "treadle/array/layout.hpp"
+#include "treadle/array/stage.hpp"
+#include "treadle/base/error.hpp"
+#include "treadle/primitives/directed_scan.hpp"
+#include "treadle/primitives/reduce.hpp"
+
+namespace treadle {
+namespace {
+
+/// Its outputs are like the arrays, with another shape.
+Stage collective(std::string name, const std::vector<Array>& arrays, const Shape& shape) {
+  return {.name = std::move(name),
+          .sources = {arrays},
+          .outputs = map_list(arrays, [&](const Array& array) { return Stage::Output{shape, array.dtype()}; }),
+          .work = nullptr,
+          .writes_to_sink = true};
+}
+
+/// The shape of arrays that have one, which waits only if their counts differ.
+const Shape& common_capacity(const std::string& name, const std::vector<Array>& arrays) {
+  if (arrays.empty()) throw ArgumentError(concat(name, ": no arrays"));
+  for (const Array& array : arrays) {
+    if ((array.is_counted() || arrays[0].is_counted()) && item_count(array).node() == item_count(arrays[0]).node())
+      continue;
+    if (array.shape() != arrays[0].shape()) {
+      throw ArgumentError(
+          concat(name, ": arrays of the shapes ", shape_text(arrays[0].shape()), " and ", shape_text(array.shape())));
+    }
+  }
+  return arrays[0].capacity();
+}
+
+/// The axes from `first` to below `end` as the middle one of three.
+Axis around(const Shape& shape, std::size_t first, std::size_t end) {
+  Axis axis = {{1, 1, 1}, 1};
+  for (std::size_t k = 0; k < shape.size(); ++k) axis.shape[(k >= first ? 1 : 0) + (k >= end ? 1 : 0)] *= shape[k];
+  return axis;
+}
+
+bool is_one_line(const Axis& axis) { return axis.shape[0] == 1 && axis.shape[2] == 1; }
+
+}  // namespace
+
+// Each run of neighbouring axes is one pass, the innermost first, so that all of them read memory in order.
+std::vector<Array> reduce_over(std::string name, const std::vector<Array>& arrays, const std::vector<std::size_t>& axes,
+                               const Monoid& op) {
+  const Shape shape = common_capacity(name, arrays);
+  if (std::ranges::adjacent_find(axes, std::greater_equal()) != axes.end() ||
+      (!axes.empty() && axes.back() >= shape.size())) {
+    throw ArgumentError(concat(name, ": the axes must ascend, and be among the ", shape.size(), " that there are"));
+  }
+  if (axes.empty()) return arrays;
+  std::size_t later = axes.size() - 1;
+  while (later > 0 && axes[later - 1] + 1 == axes[later]) --later;
+  const Axis axis = around(shape, axes[later], axes.back() + 1);
+  Stage stage = collective(name, arrays, joined(sublist(shape, 0, axes[later]), sublist(shape, axes.back() + 1)));
+  stage.takes_filter = is_one_line(axis);
+  stage.source_copies = 8;
+  stage.own_bindings = 2 + static_cast<unsigned>(arrays.size());
+  stage.work = [axis, op](Stream& stream, const StageData& data) {
+    if (is_one_line(axis)) return reduce(stream, data.sources[0], data.sink.value(), op);
+    reduce_along(stream, data.sources[0], axis, data.sink.value(), op);
+  };
+  return reduce_over(std::move(name), run_stage(std::move(stage)), sublist(axes, 0, later), op);
+}
+
+std::vector<Array> scan_over(std::string name, const std::vector<Array>& arrays, std::size_t number, const Monoid& op) {
+  const Shape shape = common_capacity(name, arrays);
+  if (number >= shape.size())
+    throw ArgumentError(concat(name, ": the shape ", shape_text(shape), " has no axis ", number));
+  const Axis axis = around(shape, number, number + 1);
+  Stage stage = collective(std::move(name), arrays, shape);
+  stage.takes_filter = stage.keeps_count = is_one_line(axis);
+  stage.own_bindings = 3 + (is_one_line(axis) ? 0 : static_cast<unsigned>(arrays.size()) - 1);
+  stage.passes = 2;
+  stage.work = [axis, op](Stream& stream, const StageData& data) {
+    if (is_one_line(axis)) return inclusive_scan(stream, data.sources[0], data.sink.value(), op);
+    inclusive_scan_along(stream, data.sources[0], axis, data.sink.value(), op);
+  };
+  return run_stage(std::move(stage));
+}
+
+}  // namespace treadle

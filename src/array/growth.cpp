@@ -1,0 +1,147 @@
+// Keeps recorded graphs small enough to compile quickly, to walk by recursion, and to hold little memory.
+#include <algorithm>
+#include <unordered_set>
+
+#include "array/run.hpp"
+
+namespace treadle::graph {
+namespace {
+
+/// About a fifth of a second in NVRTC.
+constexpr std::uint32_t weight_budget = 1000;
+constexpr std::uint32_t most_depth = 400;
+constexpr std::uint64_t large_bytes = 1 << 20;
+
+std::uint32_t own_weight(const Node& node) {
+  switch (node.kind) {
+    case Kind::Map: return node.formula->function.size() + 2;
+    case Kind::View: return node.layout.is_contiguous() ? 0 : 4 * static_cast<std::uint32_t>(node.layout.sides.size());
+    case Kind::Gather: return 4;
+    default: return 0;
+  }
+}
+
+Growth growth_of(const Node& node) {
+  static std::uint64_t lineages = 0;
+  Growth growth;
+  const Node* heaviest = nullptr;
+  const auto rank = [](const Node& of) { return std::pair(of.kind != Kind::Constant, of.growth.weight); };
+  for (const NodePtr& operand : node.operands) {
+    if (heaviest == nullptr || rank(*operand) > rank(*heaviest)) heaviest = operand.get();
+  }
+  if (heaviest != nullptr) growth = heaviest->growth;
+  for (const NodePtr& operand : node.operands) {
+    const Growth& other = operand->growth;
+    growth.depth = std::max(growth.depth, other.depth);
+    growth.follows_stage |= other.follows_stage;
+    if (operand.get() == heaviest || (other.lineage != 0 && other.lineage == growth.lineage)) continue;
+    growth.weight += other.weight;
+    growth.stored += other.stored;
+  }
+  ++growth.depth;
+  if (node.kind == Kind::Output) return {.depth = growth.depth + 4, .stored = 1, .follows_stage = true};
+  growth.weight += own_weight(node);
+  if (growth.lineage == 0) growth.lineage = ++lineages;
+  if (node.kind == Kind::Map) growth.signature = growth.signature * 16 + node.formula->function.digest().low;
+  return growth;
+}
+
+// A loop repeats its signatures, and the least of them marks the same point of every step. Cutting there makes all
+// pieces but the first and the last one kernel.
+bool is_due(Node& node) {
+  Growth& growth = node.growth;
+  if (growth.depth > most_depth || growth.weight > 2 * weight_budget) return true;
+  if (node.kind != Kind::Map || growth.weight <= weight_budget / 2) return false;
+  if (growth.weight > weight_budget && growth.signature == growth.anchor) return true;
+  if (growth.weight <= weight_budget) growth.anchor = std::min(growth.anchor, growth.signature);
+  return false;
+}
+
+/// Calls `visit` once for each node behind `node`, up to stored ones, until it gives false.
+template <class Visit>
+void walk_behind(const Node& node, const Visit& visit) {
+  std::unordered_set<const Node*> seen;
+  std::vector<const Node*> open = {&node};
+  while (!open.empty()) {
+    const Node* next = open.back();
+    open.pop_back();
+    for (const NodePtr& operand : next->operands) {
+      if (operand->kind == Kind::Constant || !seen.insert(operand.get()).second) continue;
+      if (!visit(operand)) return;
+      open.push_back(operand.get());
+    }
+  }
+}
+
+// Whatever heavy work the user still holds is a loop's state, and is stored by the same kernel.
+void cut_behind(const Node& node) {
+  const bool deep = node.growth.depth > most_depth;
+  const auto is_heavy = [&](const Node& other) {
+    return deep ? other.growth.depth > most_depth / 2 : other.growth.weight > weight_budget / 4;
+  };
+  std::vector<NodePtr> targets;
+  for (const NodePtr& operand : node.operands) {
+    if (is_heavy(*operand)) targets.push_back(operand);
+  }
+  walk_behind(node, [&](const NodePtr& other) {
+    const bool is_state = other->handles > 0 && other->size == node.size && other->growth.weight > weight_budget / 2;
+    if (is_state && std::ranges::count(targets, other) == 0) targets.push_back(other);
+    return true;
+  });
+  evaluate(std::move(targets), Form::Any);
+}
+
+/// Whether it alone keeps much more memory alive than its own would be.
+bool holds_dead_memory(const Node& node) {
+  if (node.kind != Kind::Map || node.growth.stored < 3 || node.bytes() < large_bytes) return false;
+  std::uint64_t dead = 0;
+  walk_behind(node, [&](const NodePtr& other) {
+    if (other->kind == Kind::Stored && other->handles == 0 && other.use_count() == 1 && other->size == node.size) {
+      dead += other->bytes();
+    }
+    return true;
+  });
+  return dead >= 2 * node.bytes();
+}
+
+}  // namespace
+
+bool admit(Node& node) {
+  node.growth = growth_of(node);
+  if (is_due(node)) {
+    cut_behind(node);
+    node.growth = growth_of(node);
+  }
+  bool reads_shared = false;
+  for (const NodePtr& operand : node.operands) reads_shared |= operand->shared;
+  if (node.kind != Kind::View) return reads_shared || holds_dead_memory(node);
+  node.shared = reads_shared;
+  return false;
+}
+
+NodePtr record(NodePtr node) {
+  const auto lock = lock_graph();
+  if (admit(*node)) evaluate({node}, Form::Any);
+  if (node->kind == Kind::View || node->kind == Kind::Gather) note_small_reader(node);
+  return node;
+}
+
+void note_small_reader(const NodePtr& reader) {
+  const auto note = [&](Node& read) {
+    if (read.handles == 0 || read.size / 8 < reader->size) return;
+    std::vector<std::weak_ptr<Node>>& readers = read.small_readers;
+    if (readers.size() == readers.capacity()) {
+      std::erase_if(readers, [](const std::weak_ptr<Node>& other) { return other.expired(); });
+      readers.reserve(2 * readers.size());
+    }
+    readers.push_back(reader);
+  };
+  if (reader->kind == Kind::View && reader->operands[0]->operands.empty()) return note(*reader->operands[0]);
+  unsigned visits = 0;
+  walk_behind(*reader, [&](const NodePtr& other) {
+    note(*other);
+    return ++visits < 12;
+  });
+}
+
+}  // namespace treadle::graph

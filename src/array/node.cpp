@@ -1,0 +1,64 @@
+#include "array/node.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "runtime/device_state.hpp"
+#include "treadle/base/error.hpp"
+
+namespace treadle::graph {
+namespace {
+
+std::int64_t checked_size(const Shape& shape) {
+  if (shape.size() > Array::most_axes) {
+    throw ArgumentError(concat("an array has at most ", Array::most_axes, " axes, not ", shape.size()));
+  }
+  std::int64_t filled = 1;
+  for (const std::int64_t side : shape) {
+    if (side < 0) throw ArgumentError(concat("the shape ", shape_text(shape), " has a negative side"));
+    if (__builtin_mul_overflow(filled, std::max<std::int64_t>(side, 1), &filled) || filled > Array::most_items) {
+      throw ArgumentError(concat("the shape ", shape_text(shape), " has more than 2^48 items"));
+    }
+  }
+  return std::ranges::count(shape, 0) == 0 ? filled : 0;
+}
+
+}  // namespace
+
+std::unique_lock<std::recursive_mutex> lock_graph() {
+  static std::recursive_mutex mutex;
+  return std::unique_lock(mutex);
+}
+
+Node::Node(Kind kind, ItemType type, Shape shape, Place place)
+    : kind(kind), type(type), shape(std::move(shape)), size(checked_size(this->shape)), place(std::move(place)) {}
+
+void Node::store(Buffer<> items) {
+  kind = Kind::Stored;
+  buffer = std::move(items);
+  operands.clear();
+  formula.reset();
+  was_computed = false;
+  // The signature stays, so that a loop's next steps hash as earlier ones did.
+  growth = {.stored = 1, .signature = growth.signature};
+}
+
+Layout Layout::merged() const {
+  Layout result{.sides = {}, .strides = {}, .offset = offset};
+  if (std::ranges::count(sides, 0) != 0) return {};
+  for (std::size_t axis = 0; axis < sides.size(); ++axis) {
+    if (sides[axis] == 1) continue;
+    if (!result.sides.empty() && result.strides.back() == sides[axis] * strides[axis]) {
+      result.sides.back() *= sides[axis];
+      result.strides.back() = strides[axis];
+    } else {
+      result.sides.push_back(sides[axis]);
+      result.strides.push_back(strides[axis]);
+    }
+  }
+  return result;
+}
+
+Device device_of(const Buffer<>& buffer) { return Device(buffer.range().allocation->device); }
+
+}  // namespace treadle::graph

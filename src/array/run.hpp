@@ -1,0 +1,21 @@
+#pragma once
+
+#include "array/schedule.hpp"
+
+namespace treadle::graph {
+
+/// Starts the work that puts the targets in memory. The caller holds the graph's lock.
+void evaluate(std::vector<NodePtr> targets, Form form);
+
+/// Enqueues a step, and makes its results Stored. If it throws, they are still pending.
+void run_step(Step& step, Stream& stream);
+
+/// The items of a stored node, or of a contiguous view of one, on a device.
+Buffer<> items_on(const Device& device, Node& node);
+
+/// Each target that is not in memory yet, with the others of its place.
+std::vector<std::vector<NodePtr>> by_place(std::vector<NodePtr> targets, Form form);
+
+bool is_fusing();
+
+}  // namespace treadle::graph

@@ -1,0 +1,17 @@
+// The devices and streams that arrays have used.
+#pragma once
+
+#include "treadle/array/place.hpp"
+
+namespace treadle::graph {
+
+/// Those that are still open.
+std::vector<Device> used_devices();
+
+/// Adds to the estimate of what this thread's stream has yet to do.
+void note_work(const Device& device, double seconds);
+
+/// If that is long and waits may be interrupted, waits for it. Gives the stream, which is about to be waited for.
+Stream& await_long_work(const Device& device);
+
+}  // namespace treadle::graph

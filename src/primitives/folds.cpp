@@ -1,0 +1,60 @@
+#include "primitives/folds.hpp"
+
+#include "base/lists.hpp"
+#include "primitives/readers.hpp"
+#include "treadle/lang/control.hpp"
+#include "treadle/lang/memory.hpp"
+
+namespace treadle::primitives {
+
+Tuple fold_as_tree(const TypedMonoid& op, std::vector<Tuple> items) {
+  for (Tuple& item : items) item.resize(op.identity.size());
+  for (; items.size() > 1; items.resize(items.size() / 2)) {
+    for (std::size_t k = 0; k < items.size() / 2; ++k) items[k] = op(items[2 * k], items[2 * k + 1]);
+  }
+  return items[0];
+}
+
+// Several running totals let the compiler use vectors, which it may not do for floats on its own.
+Tuple fold_in_sequence(const TypedMonoid& op, const Function& reader, const Value<Index>& first,
+                       const Value<Index>& end) {
+  constexpr unsigned block = 256;
+  const unsigned lanes = op.commutes ? 32 : 1;
+  const auto item = [&](const Value<Index>& index) { return sublist(reader({index}), 0, op.identity.size()); };
+  TupleVar total(constants(op.identity));
+  Var<Index> next(first);
+  const LocalTuples partials(op.identity, lanes);
+  const auto each_lane = [&](unsigned count, const std::function<void(const Value<>&)>& body) {
+    for_({0, cast<Index>(count), 1, Unroll::Never}, body);
+  };
+  while_([&] { return end - next >= block; },
+         [&] {
+           each_lane(lanes, [&](const Value<>& k) { partials.store(k, constants(op.identity)); });
+           const Value<Index> start = next;
+           const Value<Index> rows = minimum((end - start) / block, 4) * (block / lanes);
+           for_({0, rows, 1, Unroll::Never}, [&](const Value<Index>& row) {
+             each_lane(lanes,
+                       [&](const Value<>& k) { partials.store(k, op(partials[k], item(start + row * lanes + k))); });
+           });
+           for (unsigned half = lanes / 2; half > 0; half /= 2) {
+             each_lane(half, [&](const Value<>& k) { partials.store(k, op(partials[k], partials[k + half])); });
+           }
+           total.set(op(total.get(), partials[0]));
+           next += rows * lanes;
+         });
+  for_(next, end, [&](const Value<>& index) { total.set(op(total.get(), item(index))); });
+  return total.get();
+}
+
+LocalTuples::LocalTuples(const std::vector<Scalar>& model, std::uint64_t count)
+    : columns_(map_list(model, [&](Scalar value) { return Local<>(value.type, count).unchecked(); })) {}
+
+Tuple LocalTuples::operator[](const Operand& index) const {
+  return map_list(columns_, [&](const InOut<>& column) { return column[index]; });
+}
+
+void LocalTuples::store(const Operand& index, const Tuple& values) const {
+  for (std::size_t k = 0; k < columns_.size(); ++k) columns_[k].store(index, values[k]);
+}
+
+}  // namespace treadle::primitives

@@ -1,0 +1,182 @@
+#include "convert.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "treadle/base/error.hpp"
+
+namespace treadle::python {
+namespace {
+
+using table::Datum;
+using table::Takes;
+
+constexpr std::array item_types = {float32, float64, int64,  int32,   bool_,    uint8,     uint32,    uint64,
+                                   int8,    int16,   uint16, float16, bfloat16, complex64, complex128};
+
+/// Python's object for each of those.
+std::array<PyObject*, item_types.size()> dtype_objects{};
+
+nb::object package_function(const char* module, const char* name) { return nb::module_::import_(module).attr(name); }
+
+nb::object as_dtype(nb::handle dtype) { return package_function("treadle._dtypes", "as_dtype")(dtype); }
+
+void find_dtype_objects() {
+  if (dtype_objects.back() != nullptr) return;
+  for (std::size_t at = 0; at < item_types.size(); ++at) {
+    const std::string_view name = item_types[at].name();
+    dtype_objects[at] = as_dtype(nb::str(name.data(), name.size())).release().ptr();
+  }
+}
+
+bool is_sequence(nb::handle object) { return PyTuple_Check(object.ptr()) || PyList_Check(object.ptr()); }
+
+bool is_inexact(nb::handle object) {
+  if (const ArrayObject* array = ArrayObject::of(object)) return is_float(array->value().dtype().part);
+  const nb::object kind = nb::getattr(object, "kind", nb::none());
+  return PyFloat_Check(object.ptr()) || kind.equal(nb::str("f")) || kind.equal(nb::str("c"));
+}
+
+bool holds_array(nb::handle object) {
+  if (!is_sequence(object)) return ArrayObject::of(object) != nullptr;
+  for (const nb::handle item : object) {
+    if (ArrayObject::of(item) != nullptr) return true;
+  }
+  return false;
+}
+
+/// One that is too large is clamped, as Python's own slices do.
+std::optional<std::int64_t> slice_bound(PyObject* bound) {
+  if (bound == Py_None) return std::nullopt;
+  const std::int64_t number = PyNumber_AsSsize_t(bound, nullptr);
+  if (PyErr_Occurred() != nullptr) throw ErrorIsSet();
+  return std::max<std::int64_t>(number, -PY_SSIZE_T_MAX);
+}
+
+nb::object number_object(Scalar number) {
+  if (number.type == DType::Bool) return nb::bool_(number.bits != 0);
+  if (is_float(number.type)) return nb::float_(number.as_double());
+  return is_signed(number.type) ? nb::int_(number.as_signed()) : nb::int_(number.bits);
+}
+
+}  // namespace
+
+ItemType item_type_from(nb::handle dtype) {
+  find_dtype_objects();
+  const auto* found = std::ranges::find(dtype_objects, dtype.ptr());
+  if (found == dtype_objects.end()) found = std::ranges::find(dtype_objects, as_dtype(dtype).ptr());
+  return item_types.at(found - dtype_objects.begin());
+}
+
+nb::object dtype_object(ItemType type) {
+  find_dtype_objects();
+  return nb::borrow(dtype_objects.at(std::ranges::find(item_types, type) - item_types.begin()));
+}
+
+Datum Arguments::datum(nb::handle object, Takes takes) const {
+  if (takes == Takes::Subscripts) return subscripts(object);
+  if (object.is_none()) return {};
+  if (takes == Takes::Type) return {item_type_from(object)};
+  if (const ArrayObject* array = ArrayObject::of(object)) return {array->value()};
+  PyObject* pointer = object.ptr();
+  // NumPy's float64 derives from float, and is not weak.
+  if (PyFloat_CheckExact(pointer)) return {Scalar(PyFloat_AS_DOUBLE(pointer))};
+  if (PyBool_Check(pointer)) return {Scalar(pointer == Py_True)};
+  if (PyLong_Check(pointer)) return integer(object);
+  if (PyComplex_CheckExact(pointer)) {
+    return {HostNumber{PyComplex_RealAsDouble(pointer), PyComplex_ImagAsDouble(pointer)}};
+  }
+  if (takes == Takes::Arrays && is_sequence(object)) return list(object, Takes::Array);
+  if (takes == Takes::Array || takes == Takes::Arrays) return {array(object)};
+  return is_sequence(object) ? list(object, Takes::Other) : other(object);
+}
+
+Array Arguments::array(nb::handle object) const {
+  const nb::object device = std::ranges::any_of(objects, holds_array) ? nb::object(nb::str("auto")) : nb::none();
+  const nb::object made = package_function("treadle._conversion", "asarray")(object, nb::arg("device") = device);
+  return ArrayObject::of(made)->value();
+}
+
+Datum Arguments::integer(nb::handle object) const {
+  int overflow = 0;
+  const std::int64_t number = PyLong_AsLongLongAndOverflow(object.ptr(), &overflow);
+  if (overflow == 0) return {Scalar(number)};
+  const std::uint64_t large = PyLong_AsUnsignedLongLong(object.ptr());
+  if (PyErr_Occurred() == nullptr) return {Scalar(large)};
+  PyErr_Clear();
+  if (std::ranges::none_of(objects, is_inexact)) {
+    throw OverflowError(std::string(caller) + ": a Python integer is too large for 64 bits");
+  }
+  return {Scalar(static_cast<double>(nb::float_(object)))};
+}
+
+Datum Arguments::list(nb::handle object, Takes takes) const {
+  // A list may hold itself.
+  if (Py_EnterRecursiveCall(" in an argument") != 0) throw ErrorIsSet();
+  const std::unique_ptr<PyObject, void (*)(PyObject*)> leave(Py_None, [](PyObject*) { Py_LeaveRecursiveCall(); });
+  table::List items;
+  for (const nb::handle item : object) items.push_back(datum(item, takes));
+  return {std::move(items)};
+}
+
+Datum Arguments::subscripts(nb::handle key) const {
+  table::List items;
+  if (!PyTuple_Check(key.ptr())) {
+    items.push_back(subscript(key));
+  } else {
+    for (const nb::handle item : key) items.push_back(subscript(item));
+  }
+  return {std::move(items)};
+}
+
+Datum Arguments::subscript(nb::handle object) const {
+  if (object.ptr() == Py_Ellipsis) return {ellipsis};
+  if (PySlice_Check(object.ptr())) {
+    const auto* slice = reinterpret_cast<PySliceObject*>(object.ptr());
+    return {Slice{slice_bound(slice->start), slice_bound(slice->stop), slice_bound(slice->step).value_or(1)}};
+  }
+  if (PyLong_CheckExact(object.ptr())) {
+    const std::int64_t index = PyNumber_AsSsize_t(object.ptr(), PyExc_IndexError);
+    if (PyErr_Occurred() != nullptr) throw ErrorIsSet();
+    return {Scalar(index)};
+  }
+  if (object.is_none() || ArrayObject::of(object) != nullptr) return datum(object, Takes::Array);
+  return datum(package_function("treadle._conversion", "as_index")(object), Takes::Array);
+}
+
+Datum Arguments::other(nb::handle object) const {
+  if (nb::isinstance<nb::str>(object)) {
+    Py_ssize_t size = 0;
+    const char* text = PyUnicode_AsUTF8AndSize(object.ptr(), &size);
+    if (text == nullptr) throw ErrorIsSet();
+    return {std::string(text, size)};
+  }
+  if (nb::isinstance<nb::bytes>(object)) {
+    const auto bytes = nb::borrow<nb::bytes>(object);
+    return {std::string(bytes.c_str(), bytes.size())};
+  }
+  if (nb::isinstance<Place>(object)) return {nb::cast<Place>(object)};
+  if (PyRange_Check(object.ptr())) return list(object, Takes::Other);
+  // NumPy's numbers and arrays, as sizes or axes.
+  if (nb::hasattr(object, "tolist")) return datum(object.attr("tolist")(), Takes::Other);
+  if (PyIndex_Check(object.ptr()) != 0) return integer(nb::int_(object));
+  if (nb::hasattr(object, "itemsize")) return {item_type_from(object)};
+  throw TypeError(std::string(caller) + ": cannot take an argument of type " + nb::inst_name(object).c_str());
+}
+
+nb::object object_of(Datum&& datum) {
+  if (Array* array = datum.get_if<Array>()) return ArrayObject::wrap(std::move(*array));
+  if (const Scalar* number = datum.get_if<Scalar>()) return number_object(*number);
+  if (const HostNumber* parts = datum.get_if<HostNumber>()) {
+    return nb::steal(PyComplex_FromDoubles(parts->real.as_double(), parts->imag.as_double()));
+  }
+  if (const std::string* text = datum.get_if<std::string>()) return nb::str(text->data(), text->size());
+  if (const ItemType* type = datum.get_if<ItemType>()) return dtype_object(*type);
+  if (const Place* place = datum.get_if<Place>()) return nb::cast(*place, nb::rv_policy::copy);
+  if (datum.is_nothing()) return nb::none();
+  nb::list items;
+  for (Datum& item : *datum.get_if<table::List>()) items.append(object_of(std::move(item)));
+  return nb::tuple(items);
+}
+
+}  // namespace treadle::python

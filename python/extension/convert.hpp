@@ -1,0 +1,34 @@
+// Python's objects as the table's data, and back.
+#pragma once
+
+#include "array_object.hpp"
+#include "treadle/ops/table.hpp"
+
+namespace treadle::python {
+
+/// Takes anything that NumPy would as a dtype.
+ItemType item_type_from(nb::handle dtype);
+nb::object dtype_object(ItemType type);
+
+/// The arguments of one call. Arrays that are made for it follow the others to their device, and an integer too large
+/// for 64 bits is a float beside floats.
+struct Arguments {
+  std::string_view caller;
+  std::span<PyObject* const> objects;
+
+  table::Datum datum(nb::handle object, table::Takes takes) const;
+  /// An array of anything that asarray() takes.
+  Array array(nb::handle object) const;
+
+ private:
+  table::Datum integer(nb::handle object) const;
+  table::Datum list(nb::handle object, table::Takes takes) const;
+  table::Datum subscripts(nb::handle key) const;
+  table::Datum subscript(nb::handle object) const;
+  table::Datum other(nb::handle object) const;
+};
+
+/// A list becomes a tuple.
+nb::object object_of(table::Datum&& datum);
+
+}  // namespace treadle::python

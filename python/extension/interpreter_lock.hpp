@@ -1,0 +1,35 @@
+// The array layer has one mutex, and takes Python's lock while it holds it to look for Ctrl-C. So no thread may hold
+// Python's lock in a call that could wait for that mutex.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+namespace treadle::python {
+
+namespace nb = nanobind;
+
+/// Gives up Python's lock while it lives.
+class Released {
+ public:
+  Released() : state_(PyEval_SaveThread()) {}
+  Released(const Released&) = delete;
+  Released& operator=(const Released&) = delete;
+  ~Released();
+
+ private:
+  PyThreadState* state_;
+};
+
+template <class Work>
+auto released(const Work& work) {
+  const Released released;
+  return work();
+}
+
+/// Unwinds a call for which Python's error indicator is already set.
+struct ErrorIsSet {};
+
+/// Runs Python's signal handlers from a thread without its lock, and throws ErrorIsSet if one raises.
+void check_signals();
+
+}  // namespace treadle::python

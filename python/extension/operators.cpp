@@ -1,0 +1,176 @@
+#include "operators.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "call.hpp"
+#include "errors.hpp"
+#include "treadle/base/error.hpp"
+
+namespace treadle::python {
+namespace {
+
+/// An operation's name, as a template argument.
+struct Name {
+  template <std::size_t Size>
+  consteval Name(const char (&name)[Size]) {
+    std::copy_n(name, Size, text);
+  }
+  char text[24]{};
+};
+
+template <Name Called>
+const table::Operation& row() {
+  static const table::Operation& found = table::operation(Called.text);
+  return found;
+}
+
+/// Any other object gets its own turn, as does one that asks for it in NumPy's way.
+bool is_operand(PyObject* object) {
+  if (Py_TYPE(object) == ArrayObject::type || PyFloat_Check(object) || PyLong_Check(object)) return true;
+  if (PyComplex_Check(object) || PyList_Check(object) || PyTuple_Check(object)) return true;
+  const nb::module_ numpy = nb::module_::import_("numpy");
+  return nb::isinstance(object, numpy.attr("ndarray")) || nb::isinstance(object, numpy.attr("generic"));
+}
+
+template <Name Called>
+PyObject* unary(PyObject* operand) {
+  return guarded([&] { return call(row<Called>(), {&operand, 1}); });
+}
+
+template <Name Called>
+PyObject* binary(PyObject* left, PyObject* right) {
+  return guarded([&] {
+    if (!is_operand(left) || !is_operand(right)) return nb::borrow(Py_NotImplemented);
+    return call(row<Called>(), std::array{left, right});
+  });
+}
+
+/// Bool, unsigned, signed, real, complex. NumPy casts a result in place to its own kind or a later one.
+int kind_of(ItemType type) {
+  if (is_float(type.part)) return type.is_complex ? 4 : 3;
+  if (type == bool_) return 0;
+  return is_signed(type.part) ? 2 : 1;
+}
+
+void assign_result(const table::Operation& operation, Array& target, table::Datum operand) {
+  table::Datum operands[] = {{target}, std::move(operand)};
+  table::Datum result = operation(operands);
+  const Array& made = *result.get_if<Array>();
+  const auto complaint = [&](const std::string& what) { return std::string(operation.name) + " in place: " + what; };
+  if (kind_of(made.dtype()) > kind_of(target.dtype())) {
+    throw TypeError(complaint("cannot cast the result from " + std::string(made.dtype().name()) + " to " +
+                              std::string(target.dtype().name())));
+  }
+  const bool shares_count = made.is_counted() && target.is_counted();
+  if (!shares_count && made.shape() != target.shape()) {
+    throw ArgumentError(complaint("a result of shape " + shape_text(made.shape()) + " does not fit an array of shape " +
+                                  shape_text(target.shape())));
+  }
+  if (made.dtype() != target.dtype()) {
+    const table::Operation& cast = row<"astype">();
+    table::List arguments(cast.parameters.size());
+    arguments[0] = result;
+    arguments[1].held = target.dtype();
+    result = cast(arguments);
+  }
+  target = *result.get_if<Array>();
+}
+
+template <Name Called>
+PyObject* in_place(PyObject* self, PyObject* other) {
+  return guarded([&] {
+    if (!is_operand(other)) return nb::borrow(Py_NotImplemented);
+    const table::Operation& operation = row<Called>();
+    const std::array objects{self, other};
+    table::Datum operand = Arguments{operation.name, objects}.datum(other, table::Takes::Array);
+    ArrayObject::of(self)->change([&](Array& target) { assign_result(operation, target, std::move(operand)); });
+    return nb::borrow(self);
+  });
+}
+
+template <binaryfunc Power>
+PyObject* without_modulus(PyObject* base, PyObject* exponent, PyObject* modulus) {
+  return modulus == Py_None ? Power(base, exponent) : Py_NewRef(Py_NotImplemented);
+}
+
+PyObject* quotient_and_remainder(PyObject* left, PyObject* right) {
+  return guarded([&]() -> nb::object {
+    if (!is_operand(left) || !is_operand(right)) return nb::borrow(Py_NotImplemented);
+    const std::array objects{left, right};
+    return nb::make_tuple(call(row<"floor_divide">(), objects), call(row<"remainder">(), objects));
+  });
+}
+
+PyObject* compare(PyObject* left, PyObject* right, int relation) {
+  // In the order of Py_LT to Py_GE.
+  constexpr binaryfunc relations[] = {binary<"less">,      binary<"less_equal">, binary<"equal">,
+                                      binary<"not_equal">, binary<"greater">,    binary<"greater_equal">};
+  return relations[relation](left, right);
+}
+
+PyObject* get_items(PyObject* self, PyObject* key) {
+  return guarded([&] { return call(row<"getitem">(), std::array{self, key}); });
+}
+
+/// Whether only the running expression holds it.
+bool is_temporary(PyObject* object) {
+#if PY_VERSION_HEX >= 0x030e0000
+  return PyUnstable_Object_IsUniqueReferencedTemporary(object) != 0;
+#else
+  return Py_REFCNT(object) == 1;
+#endif
+}
+
+int set_items(PyObject* self, PyObject* key, PyObject* values) {
+  const nb::object done = nb::steal(guarded([&] {
+    if (values == nullptr) throw ArgumentError("cannot delete an array's items");
+    if (is_temporary(self)) {
+      throw ArgumentError(
+          "this assignment would change only a temporary array, because a slice is never a way to write to its "
+          "parent: instead of x[0][1] = 5, write x[0, 1] = 5");
+    }
+    return call(row<"setitem">(), std::array{self, key, values});
+  }));
+  return done.is_valid() ? 0 : -1;
+}
+
+template <class Function>
+PyType_Slot slot(int number, Function* function) {
+  return {number, reinterpret_cast<void*>(function)};
+}
+
+template <Name Called>
+void add_both(std::vector<PyType_Slot>& slots, int plain, int assigning) {
+  slots.insert(slots.end(), {slot(plain, binary<Called>), slot(assigning, in_place<Called>)});
+}
+
+}  // namespace
+
+std::vector<PyType_Slot> operator_slots() {
+  std::vector slots = {slot(Py_nb_negative, unary<"negative">),
+                       slot(Py_nb_positive, unary<"positive">),
+                       slot(Py_nb_absolute, unary<"abs">),
+                       slot(Py_nb_invert, unary<"bitwise_invert">),
+                       slot(Py_nb_power, without_modulus<binary<"pow">>),
+                       slot(Py_nb_inplace_power, without_modulus<in_place<"pow">>),
+                       slot(Py_nb_divmod, quotient_and_remainder),
+                       slot(Py_tp_richcompare, compare),
+                       slot(Py_mp_subscript, get_items),
+                       slot(Py_mp_ass_subscript, set_items)};
+  add_both<"add">(slots, Py_nb_add, Py_nb_inplace_add);
+  add_both<"subtract">(slots, Py_nb_subtract, Py_nb_inplace_subtract);
+  add_both<"multiply">(slots, Py_nb_multiply, Py_nb_inplace_multiply);
+  add_both<"divide">(slots, Py_nb_true_divide, Py_nb_inplace_true_divide);
+  add_both<"floor_divide">(slots, Py_nb_floor_divide, Py_nb_inplace_floor_divide);
+  add_both<"remainder">(slots, Py_nb_remainder, Py_nb_inplace_remainder);
+  add_both<"matmul">(slots, Py_nb_matrix_multiply, Py_nb_inplace_matrix_multiply);
+  add_both<"bitwise_and">(slots, Py_nb_and, Py_nb_inplace_and);
+  add_both<"bitwise_or">(slots, Py_nb_or, Py_nb_inplace_or);
+  add_both<"bitwise_xor">(slots, Py_nb_xor, Py_nb_inplace_xor);
+  add_both<"bitwise_left_shift">(slots, Py_nb_lshift, Py_nb_inplace_lshift);
+  add_both<"bitwise_right_shift">(slots, Py_nb_rshift, Py_nb_inplace_rshift);
+  return slots;
+}
+
+}  // namespace treadle::python

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "interpreter_lock.hpp"
+
+namespace treadle::python {
+
+/// The slots of Array's arithmetic, comparisons, in-place forms and brackets. They skip the lookup of a method.
+std::vector<PyType_Slot> operator_slots();
+
+}  // namespace treadle::python

@@ -1,0 +1,28 @@
+"""A test that takes `device` runs on each device of --devices. One that is missing fails."""
+
+import pytest
+
+import treadle as td
+
+
+def pytest_addoption(parser):
+    parser.addoption("--devices", default="interpreter,cpu,webgpu", help="the devices to test, with commas between")
+
+
+def pytest_generate_tests(metafunc):
+    if "device" in metafunc.fixturenames:
+        metafunc.parametrize("device", metafunc.config.getoption("devices").split(","), indirect=True, scope="session")
+
+
+@pytest.fixture(scope="session")
+def device(request):
+    """The name of an open device."""
+    td.Device(request.param)
+    return request.param
+
+
+@pytest.fixture(autouse=True)
+def strict_and_fused():
+    """No test passes by running on another device, or leaves its settings to the next."""
+    td.set_strict(True)
+    td.set_fusion(True)

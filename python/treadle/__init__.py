@@ -1,0 +1,24 @@
+"""Lazy, fused arrays with NumPy's names, on CUDA, HIP, WebGPU and the CPU.
+
+Operations are recorded, and run together when a result is needed:
+
+    x = treadle.asarray(data)
+    totals = treadle.cumsum(treadle.sqrt(x[x > 0.5]))  # One pass over x.
+    numpy.asarray(totals)
+"""
+
+from treadle import _core, _methods
+from treadle._constants import *
+from treadle._conversion import *
+from treadle._core import Array as Array
+from treadle._core import Device as Device
+from treadle._core import DeviceError as DeviceError
+from treadle._core import ExecutionError as ExecutionError
+from treadle._core import UnsupportedError as UnsupportedError
+from treadle._dtypes import *
+from treadle._evaluation import *
+from treadle._inspection import *
+
+__version__ = _core.version
+
+_methods.attach()

@@ -1,0 +1,100 @@
+"""Arrays from Python's and NumPy's objects, and back."""
+
+from __future__ import annotations
+
+import operator
+from typing import Any
+
+import numpy
+
+from treadle import _core
+from treadle._core import Array, Device, call, call_any
+from treadle._dtypes import BFloat16, as_dtype, complex64, float32
+from treadle._typing import DeviceLike, DType, DTypeLike
+
+__all__ = ["array", "asarray"]
+
+
+def asarray(
+    obj: object, /, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None, copy: bool | None = None
+) -> Array:
+    """An array of an Array, a NumPy array, a buffer, a number, or nested sequences of numbers.
+
+    Data from the host is copied before the call returns; from_dlpack() shares memory instead. With `copy=False`
+    anything that needs a copy raises ValueError.
+    """
+    wanted = None if dtype is None else as_dtype(dtype)
+    if isinstance(obj, Array):
+        return _converted(obj, wanted, device, copy)
+    if copy is False:
+        raise ValueError(f"asarray: a {type(obj).__name__} must be copied, and copy is False; see from_dlpack()")
+    return _uploaded(obj, wanted, call_any("place", device))
+
+
+def array(obj: object, /, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None) -> Array:
+    """asarray() that always gives a new array."""
+    return asarray(obj, dtype, device=device, copy=True)
+
+
+def _converted(x: Array, dtype: DType | None, device: DeviceLike | None, copy: bool | None) -> Array:
+    result = x if device is None or x.device == device else call("to_device", x, device)
+    if dtype is not None and dtype is not x.dtype:
+        result = call("astype", result, dtype)
+    if copy is False and result is not x:
+        raise ValueError("asarray: another dtype or device needs a copy, and copy is False")
+    return _core.share_value(x) if copy and result is x else result
+
+
+def _uploaded(obj: object, dtype: DType | None, device: Device) -> Array:
+    if isinstance(dtype, BFloat16):
+        return call("astype", _uploaded(obj, None, device), dtype)
+    if isinstance(obj, bytes):
+        obj = memoryview(obj)
+    items = numpy.asarray(obj, dtype=dtype)
+    if items.dtype == object and all(isinstance(item, int) for item in items.flat):
+        raise OverflowError("asarray: a Python integer is too large for 64 bits")
+    found = as_dtype(items.dtype)
+    if found.kind in "fc" and dtype is None and _is_untyped(obj) and call_any("default_float", device) is float32:
+        found = float32 if found.kind == "f" else complex64
+    if not isinstance(found, BFloat16):
+        items = numpy.asarray(items, dtype=found, order="C")
+    return _core.upload(items.reshape(-1).view(numpy.uint8), found, items.shape, device)
+
+
+def _is_untyped(obj: object) -> bool:
+    """Whether it is made of Python's own numbers, which leave the width of a float to the device."""
+    while isinstance(obj, list | tuple):
+        obj = obj[0] if obj else 0
+    return type(obj) in (bool, int, float, complex)
+
+
+def as_index(obj: Any) -> Array | int:
+    """What an object between brackets stands for, if it is not a slice, an int or an Array."""
+    if hasattr(obj, "__index__") and not isinstance(obj, bool | numpy.ndarray):
+        return operator.index(obj)
+    items = numpy.asarray(obj)
+    if items.size == 0 and not isinstance(obj, numpy.ndarray):
+        items = items.astype(numpy.int64)
+    if items.dtype.kind not in "biu":
+        raise IndexError("only integers, slices, ellipsis, None and arrays of integers or bools are valid indices")
+    return items.item() if items.ndim == 0 else asarray(items, device="auto")
+
+
+def to_numpy(x: Array) -> numpy.ndarray[Any, Any]:
+    """Waits for the items, and copies them to the host."""
+    if isinstance(x.dtype, BFloat16):
+        x = call("astype", x, float32)
+    return raw_items(x)
+
+
+def raw_items(x: Array) -> numpy.ndarray[Any, Any]:
+    """The same, with bfloat16 as its bits."""
+    items = numpy.empty(x.shape, numpy.uint16 if isinstance(x.dtype, BFloat16) else x.dtype)
+    _core.download(x, items)
+    return items
+
+
+def from_raw_items(items: numpy.ndarray[Any, Any], dtype: DType, device: str) -> Array:
+    """The inverse of raw_items(), which pickles name."""
+    items = numpy.asarray(items, items.dtype.newbyteorder("="), order="C")
+    return _core.upload(items, dtype, items.shape, Device(device))

@@ -1,0 +1,93 @@
+"""NumPy's functions, called on Treadle's arrays, run Treadle's of the same name."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy
+
+import treadle
+from treadle._core import Array
+
+_STANDARD_NAMES = {
+    "absolute": "abs", "amax": "max", "amin": "min", "arccos": "acos", "arccosh": "acosh", "arcsin": "asin",
+    "arcsinh": "asinh", "arctan": "atan", "arctan2": "atan2", "arctanh": "atanh", "around": "round",
+    "concatenate": "concat", "conjugate": "conj", "invert": "bitwise_invert", "left_shift": "bitwise_left_shift",
+    "power": "pow", "right_shift": "bitwise_right_shift",
+}  # fmt: skip
+
+_UFUNC_METHODS = {
+    ("add", "reduce"): "sum", ("multiply", "reduce"): "prod",
+    ("maximum", "reduce"): "max", ("minimum", "reduce"): "min",
+    ("fmax", "reduce"): "nanmax", ("fmin", "reduce"): "nanmin",
+    ("logical_and", "reduce"): "all", ("logical_or", "reduce"): "any",
+    ("add", "accumulate"): "cumsum", ("multiply", "accumulate"): "cumprod",
+}  # fmt: skip
+
+# NumPy has these as functions, and Array as properties.
+_PROPERTIES = ("ndim", "shape", "size")
+
+_signature = cache(inspect.signature)
+
+
+def _counterpart(module: str, name: str) -> Callable[..., Any]:
+    namespace: Any = treadle
+    for part in module.split(".")[1:]:
+        namespace = getattr(namespace, part, None)
+    function = getattr(namespace, name, None) or getattr(namespace, _STANDARD_NAMES.get(name, name), None)
+    if not inspect.isfunction(function):
+        raise TypeError(f"Treadle has no {module}.{name}; to run NumPy's on the host, pass it numpy.asarray(x)")
+    return function
+
+
+def _stored(name: str, result: Array, out: object) -> Array:
+    if out is None:
+        return result
+    if not isinstance(out, Array):
+        raise TypeError(f"{name}: the result is a treadle.Array, so `out` cannot be a {type(out).__name__}")
+    if result.shape != out.shape:
+        raise ValueError(f"{name}: the result has shape {result.shape}, and `out` has {out.shape}")
+    if "buifc".index(result.dtype.kind) > "buifc".index(out.dtype.kind):
+        raise TypeError(f"{name}: cannot cast the result from {result.dtype} to {out.dtype}")
+    out[...] = result
+    return out
+
+
+def call_ufunc(ufunc: numpy.ufunc, method: str, inputs: tuple[Any, ...], options: dict[str, Any]) -> Any:
+    """The body of __array_ufunc__."""
+    name = ufunc.__name__
+    (out, *more_outs) = options.pop("out", (None,))
+    if method != "__call__":
+        name = _UFUNC_METHODS.get((name, method), f"{name}.{method}")
+        options = {"axis": 0} | {key: value for key, value in options.items() if key != "dtype" or value is not None}
+    elif (dtype := options.pop("dtype", None)) is not None:
+        inputs = tuple(treadle.asarray(x, dtype) if hasattr(x, "dtype") else x for x in inputs)
+    if more_outs:
+        raise TypeError(f"{name}: Treadle takes only one `out`")
+    return _stored(name, _counterpart("numpy", name)(*inputs, **options), out)
+
+
+def call_function(function: Callable[..., Any], args: tuple[Any, ...], options: dict[str, Any]) -> Any:
+    """The body of __array_function__."""
+    name = function.__name__
+    if name in _PROPERTIES and len(args) == 1 and not options:
+        return getattr(args[0], name)
+    ours = _counterpart(function.__module__, name)
+    args, options = _with_keywords(function, ours, args, options)
+    out = options.pop("out", None)
+    return _stored(name, ours(*args, **options), out)
+
+
+def _with_keywords(
+    theirs: Callable[..., Any], ours: Callable[..., Any], args: tuple[Any, ...], options: dict[str, Any]
+) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    """Names the arguments that NumPy takes by position and the standard only by keyword."""
+    kinds = [parameter.kind for parameter in _signature(ours).parameters.values()]
+    most = sum(kind < inspect.Parameter.VAR_POSITIONAL for kind in kinds)
+    if len(args) <= most or inspect.Parameter.VAR_POSITIONAL in kinds:
+        return args, dict(options)
+    names = list(_signature(theirs).parameters)
+    return args[:most], dict(zip(names[most:], args[most:], strict=False)) | options

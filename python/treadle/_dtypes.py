@@ -1,0 +1,70 @@
+"""The dtypes. They are NumPy's own objects, but for bfloat16, which NumPy lacks."""
+
+import builtins
+from typing import Any
+
+import numpy
+
+__all__ = [
+    "bfloat16", "bool", "bool_", "complex64", "complex128", "float16", "float32", "float64",
+    "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
+]  # fmt: skip
+
+
+class BFloat16:
+    """The upper half of a float32. Its arrays reach NumPy as float32, which holds them exactly."""
+
+    name = "bfloat16"
+    kind = "f"
+    itemsize = 2
+
+    def __eq__(self, other: object) -> builtins.bool:
+        return _is_bfloat16(other)
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def __reduce__(self) -> str:
+        return self.name
+
+
+def _is_bfloat16(dtype: object) -> builtins.bool:
+    name = dtype if isinstance(dtype, str) else getattr(dtype, "name", None) or getattr(dtype, "__name__", None)
+    return name == BFloat16.name
+
+
+bool = bool_ = numpy.dtype("bool")
+int8 = numpy.dtype("int8")
+int16 = numpy.dtype("int16")
+int32 = numpy.dtype("int32")
+int64 = numpy.dtype("int64")
+uint8 = numpy.dtype("uint8")
+uint16 = numpy.dtype("uint16")
+uint32 = numpy.dtype("uint32")
+uint64 = numpy.dtype("uint64")
+float16 = numpy.dtype("float16")
+bfloat16 = BFloat16()
+float32 = numpy.dtype("float32")
+float64 = numpy.dtype("float64")
+complex64 = numpy.dtype("complex64")
+complex128 = numpy.dtype("complex128")
+
+STANDARD: tuple[numpy.dtype[Any], ...] = (
+    bool, int8, int16, int32, int64, uint8, uint16, uint32, uint64, float32, float64, complex64, complex128,
+)  # fmt: skip
+
+_BY_KIND_AND_SIZE = {(dtype.kind, dtype.itemsize): dtype for dtype in (*STANDARD, float16)}
+
+
+def as_dtype(dtype: Any) -> numpy.dtype[Any] | BFloat16:
+    """The one of the objects above that a dtype, a type or a name stands for, in either byte order."""
+    if isinstance(dtype, numpy.dtype) and (known := _BY_KIND_AND_SIZE.get((dtype.kind, dtype.itemsize))) is not None:
+        return known
+    if _is_bfloat16(dtype):
+        return bfloat16
+    if dtype is None or isinstance(dtype, numpy.dtype):
+        raise TypeError(f"Treadle's arrays hold bools and numbers of up to 64 bits a part, not {dtype!r}")
+    return as_dtype(numpy.dtype(dtype))

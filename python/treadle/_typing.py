@@ -1,0 +1,18 @@
+"""Names for annotations."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy
+
+from treadle._core import Array, Device
+from treadle._dtypes import BFloat16
+
+Number: TypeAlias = bool | int | float | complex
+# Python's numbers are weak, as they are in NumPy. The others go through asarray().
+Operand: TypeAlias = Array | Number | numpy.ndarray[Any, Any] | numpy.generic | Sequence[Any]
+DType: TypeAlias = numpy.dtype[Any] | BFloat16
+DTypeLike: TypeAlias = DType | type | str
+DeviceLike: TypeAlias = Device | str
+ShapeLike: TypeAlias = int | Sequence[int]
+Axes: TypeAlias = int | Sequence[int] | None

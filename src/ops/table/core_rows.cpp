@@ -1,0 +1,39 @@
+// The rows of the array layer itself.
+#include "ops/table/row.hpp"
+#include "treadle/array/evaluate.hpp"
+
+namespace treadle::table {
+namespace {
+
+List named_counters() {
+  const ArrayCounters now = counters();
+  const std::pair<std::string_view, std::uint64_t> totals[] = {
+      {"launches", now.launches},     {"compiles", now.compiles},        {"disk_hits", now.disk_hits},
+      {"readbacks", now.readbacks},   {"fallbacks", now.fallbacks},      {"bytes_in_use", now.bytes_in_use},
+      {"peak_bytes", now.peak_bytes}, {"pooled_bytes", now.pooled_bytes}};
+  List list;
+  for (const auto& total : totals) list.push_back(datum_of(total));
+  return list;
+}
+
+std::vector<std::string> device_names() {
+  std::vector<std::string> names;
+  for (const DeviceInfo& device : list_devices().devices) names.push_back(device.name);
+  return names;
+}
+
+const Rows core_rows = {
+    {"eval", [](const std::vector<Array>& arrays) { eval(arrays); }},
+    {"explain", [](const std::vector<Array>& arrays) { return explain(arrays); }},
+    {"synchronize", synchronize},
+    {"counters", named_counters},
+    {"set_strict", set_strict},
+    {"set_fusion", set_fusion},
+    {"devices", device_names},
+    {"place", [](const Place& place) { return place; }},
+    {"default_float", [](const Place& place) { return place.default_float(); }},
+    {"to_device", [](const Array& array, const Place& place) { return array.to_device(place); }},
+};
+
+}  // namespace
+}  // namespace treadle::table

@@ -1,0 +1,159 @@
+// Makes a C++ function a row of the table. Functions with one signature share an adaptor, so a row compiles to little.
+#pragma once
+
+#include <array>
+#include <tuple>
+#include <utility>
+
+#include "treadle/ops/table.hpp"
+
+namespace treadle::table {
+
+/// An argument on its way to a parameter. Each conversion throws TypeError, with the operation's name, if it cannot.
+struct Given {
+  Datum& datum;
+  std::string_view caller;
+
+  [[noreturn]] void refuse(std::string_view wanted) const;
+  Array& array() const;
+  /// Throws OverflowError if the type cannot hold it.
+  std::uint64_t integer_bits(DType type) const;
+  double real() const;
+  bool truth() const;
+  const std::string& text() const;
+  ItemType type() const;
+  /// Nothing gives the default.
+  Place place() const;
+  Subscript subscript() const;
+  List& list() const;
+};
+
+/// How a parameter's type is made from an argument. Specialise it for a type that is missing.
+template <class T>
+struct Parameter {
+  static decltype(auto) from(const Given& given) {
+    if constexpr (std::is_same_v<T, Array>) {
+      return given.array();
+    } else if constexpr (std::is_same_v<T, bool>) {
+      return given.truth();
+    } else if constexpr (std::is_integral_v<T>) {
+      return static_cast<T>(given.integer_bits(dtype_of<T>));
+    } else if constexpr (std::is_floating_point_v<T>) {
+      return static_cast<T>(given.real());
+    } else if constexpr (std::is_same_v<T, std::string> || std::is_same_v<T, std::string_view>) {
+      return given.text();
+    } else if constexpr (std::is_same_v<T, ItemType>) {
+      return given.type();
+    } else if constexpr (std::is_same_v<T, Place>) {
+      return given.place();
+    } else if constexpr (std::is_same_v<T, Subscript>) {
+      return given.subscript();
+    } else {
+      static_assert(std::is_same_v<T, Datum>, "this type needs a specialisation of Parameter");
+      return (given.datum);
+    }
+  }
+};
+
+template <class T>
+struct Parameter<std::optional<T>> {
+  static std::optional<T> from(const Given& given) {
+    if (given.datum.is_nothing()) return std::nullopt;
+    return T(Parameter<T>::from(given));
+  }
+};
+
+template <class T>
+struct Parameter<std::vector<T>> {
+  static std::vector<T> from(const Given& given) {
+    List& list = given.list();
+    std::vector<T> items;
+    items.reserve(list.size());
+    for (Datum& item : list) items.emplace_back(Parameter<T>::from({item, given.caller}));
+    return items;
+  }
+};
+
+template <class T>
+struct Parameter<std::span<const T>> : Parameter<std::vector<T>> {};
+
+template <>
+struct Parameter<Axes> : Parameter<std::optional<Shape>> {};
+
+template <class T>
+constexpr Takes takes = std::is_same_v<T, Array>      ? Takes::Array
+                        : std::is_same_v<T, ItemType> ? Takes::Type
+                        : std::is_same_v<T, Place>    ? Takes::Place
+                                                      : Takes::Other;
+template <class T>
+constexpr Takes takes<std::optional<T>> = takes<T>;
+template <>
+inline constexpr Takes takes<std::vector<Array>> = Takes::Arrays;
+template <>
+inline constexpr Takes takes<std::span<const Array>> = Takes::Arrays;
+template <>
+inline constexpr Takes takes<std::vector<Subscript>> = Takes::Subscripts;
+
+/// A result as a Datum. Vectors, pairs, tuples and std::arrays become lists.
+template <class T>
+Datum datum_of(T result) {
+  if constexpr (std::is_same_v<T, Datum>) {
+    return result;
+  } else if constexpr (std::is_same_v<T, bool>) {
+    return {Scalar(result)};
+  } else if constexpr (std::is_integral_v<T>) {
+    return {Scalar(std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>{result})};
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return {Scalar(double{result})};
+  } else if constexpr (std::is_same_v<T, std::string> || std::is_same_v<T, std::string_view>) {
+    return {std::string(std::move(result))};
+  } else if constexpr (requires { result.has_value(); }) {
+    return result ? datum_of(std::move(*result)) : Datum{};
+  } else if constexpr (requires { result.begin(); }) {
+    List list;
+    for (auto& item : result) list.push_back(datum_of(std::move(item)));
+    return {std::move(list)};
+  } else if constexpr (requires { std::tuple_size<T>::value; }) {
+    return std::apply([](auto&... items) { return Datum{List{datum_of(std::move(items))...}}; }, result);
+  } else {
+    return {std::move(result)};
+  }
+}
+
+/// A name, and a function or a lambda that captures nothing. A first parameter of `Array&` is changed in place.
+struct Row : Operation {
+  template <class Result, class... Parameters>
+  Row(std::string_view name, Result (*function)(Parameters...))
+      : Operation{name, kinds<Parameters...>, reinterpret_cast<Function>(function), adapt<Result, Parameters...>} {
+    static_assert(sizeof...(Parameters) <= most_parameters);
+  }
+  template <class Lambda>
+    requires std::is_class_v<Lambda>
+  Row(std::string_view name, Lambda lambda) : Row(name, +lambda) {}
+
+ private:
+  template <class... Parameters>
+  static constexpr std::array<Takes, sizeof...(Parameters)> kinds = {
+      std::is_same_v<Parameters, Array&> ? Takes::Target : takes<std::remove_cvref_t<Parameters>>...};
+
+  template <class Result, class... Parameters>
+  static Datum adapt(const Operation& operation, [[maybe_unused]] Datum* arguments) {
+    const auto call = [&]<std::size_t... At>(std::index_sequence<At...>) -> Result {
+      return reinterpret_cast<Result (*)(Parameters...)>(operation.function)(
+          Parameter<std::remove_cvref_t<Parameters>>::from({arguments[At], operation.name})...);
+    };
+    if constexpr (std::is_void_v<Result>) {
+      call(std::index_sequence_for<Parameters...>());
+      return {};
+    } else {
+      return datum_of(call(std::index_sequence_for<Parameters...>()));
+    }
+  }
+};
+
+/// An object of this type at namespace scope adds its rows to the table. No two rows may have one name.
+struct Rows {
+  Rows(std::initializer_list<Row> rows);
+};
+
+}  // namespace treadle::table

@@ -50,6 +50,7 @@ Growth growth_of(const Node& node) {
 // pieces but the first and the last one kernel.
 bool is_due(Node& node) {
   Growth& growth = node.growth;
+  if (node.kind == Kind::Output) return false;
   if (growth.depth > most_depth || growth.weight > 2 * weight_budget) return true;
   if (node.kind != Kind::Map || growth.weight <= weight_budget / 2) return false;
   if (growth.weight > weight_budget && growth.signature == growth.anchor) return true;
@@ -111,10 +112,13 @@ bool admit(Node& node) {
   if (is_due(node)) {
     cut_behind(node);
     node.growth = growth_of(node);
+  } else if (holds_dead_memory(node)) {
+    evaluate(node.operands, Form::Any);
+    node.growth = growth_of(node);
   }
   bool reads_shared = false;
   for (const NodePtr& operand : node.operands) reads_shared |= operand->shared;
-  if (node.kind != Kind::View) return reads_shared || holds_dead_memory(node);
+  if (node.kind != Kind::View) return reads_shared;
   node.shared = reads_shared;
   return false;
 }

@@ -31,7 +31,7 @@ class Scheduler {
       }
       const auto joins = [&](const std::vector<Node*>& group) {
         return fuses_ && group[0]->extent() == node.extent() && group[0]->count == node.count &&
-               group.size() < std::min(target_.max_bindings / 4, 16U);
+               group.size() < std::min(target_.max_bindings / 2, 16U);
       };
       const auto group = std::ranges::find_if(groups, joins);
       find_or_append(group == groups.end() ? groups.emplace_back() : *group, &node);

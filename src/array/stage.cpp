@@ -90,7 +90,7 @@ void update(Array& target, Stage stage) {
   stage.overwrites_input = true;
   stage.outputs.insert(stage.outputs.begin(), {target.shape(), target.dtype()});
   stage.inputs.insert(stage.inputs.begin(), Array(graph::settled(target)));
-  const NodePtr node = stage_node(std::move(stage));
+  NodePtr node = stage_node(std::move(stage));
   const auto lock = graph::lock_graph();
   std::vector<NodePtr> readers;
   for (const std::weak_ptr<Node>& reader : std::exchange(target.node()->small_readers, {})) {
@@ -100,6 +100,7 @@ void update(Array& target, Stage stage) {
   std::vector<Array> outputs;
   add_outputs(node, outputs);
   const std::weak_ptr<Node> former = node->operands[node->operands.size() - node->pending->input_sizes.size()];
+  node.reset();
   target = outputs[0];
   try {
     graph::evaluate({target.node()}, graph::Form::Any);

@@ -31,8 +31,9 @@ test:
 test-gpu:
 	@scripts/setup.sh test-gpu
 	cmake --preset test $(CMAKE_FLAGS)
-	cmake --build --preset test --target treadle_tests
+	cmake --build --preset test --target treadle_tests treadle_python
 	build/bin/treadle_tests --devices=cuda,webgpu,webgpu_standard
+	.deps/venv/bin/pytest --devices=cuda,webgpu
 
 lint:
 	@scripts/setup.sh lint

@@ -3,6 +3,7 @@ if(NOT SKBUILD AND NOT Python_EXECUTABLE AND EXISTS "${PROJECT_SOURCE_DIR}/.deps
   set(Python_EXECUTABLE "${PROJECT_SOURCE_DIR}/.deps/venv/bin/python")
 endif()
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+set(treadle_python_interpreter "${Python_EXECUTABLE}" PARENT_SCOPE)
 if(NOT nanobind_DIR)
   execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
     OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)

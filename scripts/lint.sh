@@ -31,9 +31,9 @@ check_tidy() {
     sed '/^[0-9]* warnings\? generated\.$/d'
 }
 
-check_ruff() { sources '*.py' | each_line ruff check && sources '*.py' | each_line ruff format --check; }
+check_ruff() { sources '*.py' '*.pyi' | each_line ruff check && sources '*.py' '*.pyi' | each_line ruff format --check; }
 
-check_types() { sources '*.py' ':!tests' | each_line mypy --strict; }
+check_types() { sources '*.py' '*.pyi' ':!tests' ':!python/tests' | each_line mypy --strict; }
 
 failed=()
 for check in format coverage ruff types tidy; do

@@ -44,11 +44,19 @@ install_browser() {
   if grep -qx ID=ubuntu /etc/os-release; then apt_install chromium-browser; else apt_install chromium; fi
 }
 
-install_linters() {
-  if cmp -s scripts/linters.txt .deps/venv/linters.txt; then return 0; fi
-  echo "Installing the linters into .deps/venv"
-  pip_install --requirement scripts/linters.txt
-  cp scripts/linters.txt .deps/venv
+# install_listed NAME: installs the requirements in scripts/NAME.txt.
+install_listed() {
+  if cmp -s "scripts/$1.txt" ".deps/venv/$1.txt"; then return 0; fi
+  echo "Installing scripts/$1.txt into .deps/venv"
+  pip_install --requirement "scripts/$1.txt"
+  cp "scripts/$1.txt" .deps/venv
+}
+
+install_python() {
+  install_listed python
+  local headers
+  headers=$(.deps/venv/bin/python -c 'import sysconfig; print(sysconfig.get_path("include"))')
+  [[ -e $headers/Python.h ]] || apt_install python3-dev
 }
 
 going_on_without() { echo "Could not install what the $1 back end needs; going on without it." >&2; }
@@ -63,6 +71,7 @@ case ${1-} in
   test | test-gpu)
     install_build_tools
     install_test_headers
+    install_python
     install_webgpu
     install_nvrtc "${cuda:-13}"
     if [[ $1 == test ]]; then
@@ -75,7 +84,8 @@ case ${1-} in
     install_test_headers
     apt_install libamdhip64-dev
     apt_install_commands git:git
-    install_linters
+    install_python
+    install_listed linters
     ;;
   *)
     echo "usage: $0 demo|test|test-gpu|lint" >&2

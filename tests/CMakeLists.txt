@@ -49,4 +49,9 @@ add_test(NAME kit.catches_a_fault COMMAND treadle_tests "--backend=$<TARGET_FILE
 set_tests_properties(kit.catches_a_fault PROPERTIES
   PASS_REGULAR_EXPRESSION "seed [0-9]+ on faulty, optimised: [^`]*`a \\^ b`")
 
+if(TARGET treadle_python)
+  add_test(NAME python COMMAND "${treadle_python_interpreter}" -m pytest -q -o "pythonpath=${PROJECT_BINARY_DIR}/python"
+    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+endif()
+
 add_subdirectory(toolchain)

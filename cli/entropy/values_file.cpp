@@ -1,26 +1,15 @@
 #include "entropy/values_file.hpp"
 
 #include <array>
-#include <bit>
 #include <charconv>
 
+#include "treadle/ops/npy.hpp"
+
 namespace treadle::cli {
-namespace {
-
-// Format 1.0. Its length is the same for any count, so the true one can replace it once the input has ended.
-std::string npy_header(std::uint64_t count) {
-  static_assert(std::endian::native == std::endian::little);
-  constexpr char text_size = 128 - 10;
-  std::string text = "{'descr': '<f4', 'fortran_order': False, 'shape': (" + std::to_string(count) + ",), }";
-  text.resize(text_size - 1, ' ');
-  return std::string{'\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0, text_size, 0} + text + '\n';
-}
-
-}  // namespace
 
 ValuesFile::ValuesFile(const std::filesystem::path& path, const Windows& windows)
     : output_(path), windows_(windows), is_npy_(path.extension() == ".npy") {
-  output_.write(is_npy_ ? npy_header(0) : "offset,entropy\n");
+  output_.write(is_npy_ ? npy_header(float32, {0}) : "offset,entropy\n");
 }
 
 void ValuesFile::add(std::span<const float> values) {
@@ -52,7 +41,7 @@ void ValuesFile::add_rows(std::span<const float> values) {
 void ValuesFile::close() {
   if (is_npy_) {
     output_.rewind();
-    output_.write(npy_header(count_));
+    output_.write(npy_header(float32, {static_cast<std::int64_t>(count_)}));
   }
   output_.close();
 }

@@ -3,11 +3,13 @@
 #include <chrono>
 #include <thread>
 
+#include "dlpack.hpp"
+
 namespace treadle::python {
 
 ArrayObject::~ArrayObject() {
-  const Released released;
-  value_ = Array();
+  released([this] { value_ = Array(); });
+  dlpack::release_borrowed();
 }
 
 nb::object ArrayObject::wrap(Array value) {

@@ -11,10 +11,7 @@ namespace {
 using table::Datum;
 using table::Takes;
 
-constexpr std::array item_types = {float32, float64, int64,  int32,   bool_,    uint8,     uint32,    uint64,
-                                   int8,    int16,   uint16, float16, bfloat16, complex64, complex128};
-
-/// Python's object for each of those.
+/// Python's object for each of item_types.
 std::array<PyObject*, item_types.size()> dtype_objects{};
 
 nb::object package_function(const char* module, const char* name) { return nb::module_::import_(module).attr(name); }

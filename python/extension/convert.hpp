@@ -1,10 +1,16 @@
 // Python's objects as the table's data, and back.
 #pragma once
 
+#include <array>
+
 #include "array_object.hpp"
 #include "treadle/ops/table.hpp"
 
 namespace treadle::python {
+
+/// The commonest first.
+inline constexpr std::array item_types = {float32, float64, int64,  int32,   bool_,    uint8,     uint32,    uint64,
+                                          int8,    int16,   uint16, float16, bfloat16, complex64, complex128};
 
 /// Takes anything that NumPy would as a dtype.
 ItemType item_type_from(nb::handle dtype);

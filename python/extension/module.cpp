@@ -1,6 +1,7 @@
 #include <nanobind/stl/string.h>
 
 #include "call.hpp"
+#include "dlpack.hpp"
 #include "errors.hpp"
 #include "operators.hpp"
 #include "transfers.hpp"
@@ -49,8 +50,6 @@ void bind_array(nb::module_& module) {
       .def_prop_ro(
           "device", [](const ArrayObject& self) { return self.read([](const Array& value) { return value.place(); }); },
           "Where its work runs.");
-  // A second handle to the same value, which is all that a copy needs.
-  module.def("share_value", [](const ArrayObject& self) { return ArrayObject::wrap(self.value()); });
 }
 
 }  // namespace
@@ -66,6 +65,8 @@ NB_MODULE(_core, module) {
   bind_array(module);
   bind_table(module);
   bind_transfers(module);
+  dlpack::bind_export(module);
+  dlpack::bind_import(module);
   module.attr("version") = TREADLE_VERSION;
   treadle::set_interruption_check(check_signals);
 }

@@ -8,6 +8,8 @@ Operations are recorded, and run together when a result is needed:
 """
 
 from treadle import _core, _methods
+from treadle import bytes as bytes
+from treadle import primitives as primitives
 from treadle._constants import *
 from treadle._conversion import *
 from treadle._core import Array as Array
@@ -15,8 +17,10 @@ from treadle._core import Device as Device
 from treadle._core import DeviceError as DeviceError
 from treadle._core import ExecutionError as ExecutionError
 from treadle._core import UnsupportedError as UnsupportedError
+from treadle._dlpack import *
 from treadle._dtypes import *
 from treadle._evaluation import *
+from treadle._files import *
 from treadle._inspection import *
 
 __version__ = _core.version

@@ -9,6 +9,7 @@ import numpy
 
 from treadle import _core
 from treadle._core import Array, Device, call, call_any
+from treadle._dlpack import from_dlpack, is_on_gpu
 from treadle._dtypes import BFloat16, as_dtype, complex64, float32
 from treadle._typing import DeviceLike, DType, DTypeLike
 
@@ -20,14 +21,20 @@ def asarray(
 ) -> Array:
     """An array of an Array, a NumPy array, a buffer, a number, or nested sequences of numbers.
 
-    Data from the host is copied before the call returns; from_dlpack() shares memory instead. With `copy=False`
-    anything that needs a copy raises ValueError.
+    Data from the host is copied before the call returns. With `copy=False` memory is shared as by from_dlpack(), and
+    anything that needs a copy raises ValueError. Another library's array on a GPU is shared unless `copy` is True.
     """
     wanted = None if dtype is None else as_dtype(dtype)
     if isinstance(obj, Array):
         return _converted(obj, wanted, device, copy)
+    if is_on_gpu(obj):
+        return _converted(from_dlpack(obj), wanted, device, copy)
     if copy is False:
-        raise ValueError(f"asarray: a {type(obj).__name__} must be copied, and copy is False; see from_dlpack()")
+        try:
+            shared = from_dlpack(numpy.asarray(obj, copy=False), device=device, copy=False)
+        except BufferError as error:
+            raise ValueError(f"asarray: this {type(obj).__name__} must be copied, and copy is False") from error
+        return _converted(shared, wanted, None, copy)
     return _uploaded(obj, wanted, call_any("place", device))
 
 
@@ -42,7 +49,7 @@ def _converted(x: Array, dtype: DType | None, device: DeviceLike | None, copy: b
         result = call("astype", result, dtype)
     if copy is False and result is not x:
         raise ValueError("asarray: another dtype or device needs a copy, and copy is False")
-    return _core.share_value(x) if copy and result is x else result
+    return call("detach", x) if copy and result is x else result
 
 
 def _uploaded(obj: object, dtype: DType | None, device: Device) -> Array:

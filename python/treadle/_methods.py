@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy
 
 import treadle
-from treadle import _core, _dispatch, _printing
+from treadle import _core, _dispatch, _dlpack, _printing
 from treadle._conversion import asarray, from_raw_items, raw_items, to_numpy
 from treadle._inspection import API_VERSIONS
 
@@ -111,7 +111,7 @@ class ArrayMethods:
 
     def copy(self: Array) -> Array:
         """An array with the same items. Memory is copied only when one of the two is written."""
-        return _core.share_value(self)
+        return asarray(self, copy=True)
 
     def nonzero(self: Array) -> tuple[Array, ...]:
         """The coordinates of the items that are not 0, as an array for each axis."""
@@ -212,6 +212,22 @@ class ArrayMethods:
         if api_version is not None and api_version not in API_VERSIONS:
             raise ValueError(f"version {api_version!r} of the array API is not one of {', '.join(API_VERSIONS)}")
         return treadle
+
+    def __dlpack__(
+        self: Array,
+        /,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        """A DLPack capsule over the array's memory. Work on `stream` finds the items finished."""
+        return _dlpack.capsule_of(self, stream, max_version, dl_device, copy)
+
+    def __dlpack_device__(self: Array, /) -> tuple[int, int]:
+        """DLPack's type and index of the device that holds the items."""
+        return _dlpack.device_of(self)
 
     def __array__(self: Array, dtype: Any = None, copy: bool | None = None) -> numpy.ndarray[Any, Any]:
         if copy is False:

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "runtime/device_state.hpp"
+#include "runtime/fork.hpp"
 #include "treadle/base/error.hpp"
 
 namespace treadle::graph {
@@ -26,6 +27,7 @@ std::int64_t checked_size(const Shape& shape) {
 }  // namespace
 
 std::unique_lock<std::recursive_mutex> lock_graph() {
+  require_unforked();
   static std::recursive_mutex mutex;
   return std::unique_lock(mutex);
 }

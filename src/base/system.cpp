@@ -3,6 +3,7 @@
 #include <cxxabi.h>
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <sched.h>
 #include <spawn.h>
 #include <sys/mman.h>
@@ -96,6 +97,30 @@ void write_file(const std::filesystem::path& path, std::string_view bytes) {
   if (!file) throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
 }
 
+void replace_file(const std::filesystem::path& path, std::string_view bytes) {
+  try {
+    const auto require = [](bool succeeded) {
+      if (!succeeded) throw std::system_error(errno, std::generic_category());
+    };
+    const std::filesystem::path target = std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+    const std::filesystem::file_status older = std::filesystem::status(target);
+    // A pipe or a device has nothing to lose, and must stay what it is.
+    if (exists(older) && !is_regular_file(older)) return write_file(target, bytes);
+    require(!exists(older) || access(target.c_str(), W_OK) == 0);
+
+    const TemporaryFolder folder(target.parent_path());
+    const std::filesystem::path draft = folder.path() / "draft";
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(draft.c_str(), "wbe"), std::fclose);
+    require(file && std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size());
+    require(std::fflush(file.get()) == 0 && fsync(fileno(file.get())) == 0);
+    std::error_code unsupported;
+    if (exists(older)) std::filesystem::permissions(draft, older.permissions(), unsupported);
+    std::filesystem::rename(draft, target);
+  } catch (const std::system_error& error) {
+    throw std::system_error(error.code(), "cannot write " + path.string());
+  }
+}
+
 std::optional<std::string> environment(const char* name) {
   const char* value = std::getenv(name);
   if (value == nullptr || *value == '\0') return std::nullopt;
@@ -107,6 +132,8 @@ std::optional<std::filesystem::path> user_cache_folder() {
   if (const auto home = environment("HOME")) return std::filesystem::path(*home) / ".cache";
   return std::nullopt;
 }
+
+void in_forked_children(void (*notice)()) { pthread_atfork(nullptr, nullptr, notice); }
 
 unsigned core_count() {
   cpu_set_t cores;

@@ -61,12 +61,18 @@ ProcessResult run_process(std::vector<std::string> arguments);
 std::optional<std::string> read_file(const std::filesystem::path& path);
 /// Throws std::system_error on failure.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
+/// The same, but an older file stays as it was unless all bytes reach the disk. It passes on its permissions, and a
+/// symbolic link is followed.
+void replace_file(const std::filesystem::path& path, std::string_view bytes);
 
 /// The variable's value, unless it is unset or empty.
 std::optional<std::string> environment(const char* name);
 
 /// Where this user's programs keep caches.
 std::optional<std::filesystem::path> user_cache_folder();
+
+/// Has each child that is forked from now on call `notice` first.
+void in_forked_children(void (*notice)());
 
 /// The cores that this process may run on.
 unsigned core_count();

@@ -22,6 +22,7 @@ std::uint32_t measure_subgroup_size(const Device& device) {
 }
 
 std::shared_ptr<DeviceState> shared_device(std::string_view name) {
+  note_driver_use();
   static std::mutex mutex;
   // Never destroyed: drivers may have shut down by the time that static objects are.
   static auto& open = *new std::map<std::string, std::shared_ptr<DeviceState>, std::less<>>();
@@ -49,11 +50,16 @@ Device::Device(std::string_view name, const DeviceOptions& options) {
 const DeviceProperties& Device::properties() const { return state_->properties; }
 
 Counters Device::counters() const {
+  require_unforked();
   Counters counters = {state_->launches, state_->compiles, state_->disk_hits, state_->readbacks};
   state_->pool.report(counters);
   return counters;
 }
 
-void Device::trim() const { state_->pool.trim(); }
+void Device::trim() const {
+  require_unforked();
+  state_->foreign.release_finished();
+  state_->pool.trim();
+}
 
 }  // namespace treadle

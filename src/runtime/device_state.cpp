@@ -130,6 +130,27 @@ std::string DeviceState::message_of(std::uint32_t error_code) {
   return found == messages_.end() ? "a kernel wrote outside its buffers" : found->second;
 }
 
+Allocation::Allocation(std::shared_ptr<DeviceState> device, std::uint64_t bytes) : device(std::move(device)) {
+  require_unforked();
+  this->device->foreign.release_finished();
+  block = this->device->pool.take(bytes);
+}
+
+Allocation::Allocation(std::shared_ptr<DeviceState> device, Block foreign)
+    : device(std::move(device)), block(std::move(foreign)), was_used(true), is_foreign(true) {
+  this->device->foreign.release_finished();
+}
+
+Allocation::~Allocation() {
+  if (is_forked()) {
+    abandon(std::pair(device, std::move(block)));
+  } else if (is_foreign) {
+    device->foreign.retire(std::move(block));
+  } else {
+    device->pool.give_back(std::move(block));
+  }
+}
+
 void order_use(Block& block, const std::shared_ptr<backend::Queue>& queue) {
   if (!block.last_queue.owner_before(queue) && !queue.owner_before(block.last_queue)) return;
   const std::shared_ptr<backend::Queue> earlier = std::exchange(block.last_queue, queue).lock();

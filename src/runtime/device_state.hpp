@@ -4,6 +4,8 @@
 #include <unordered_map>
 
 #include "runtime/disk_cache.hpp"
+#include "runtime/foreign_memory.hpp"
+#include "runtime/fork.hpp"
 #include "runtime/poison.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/tuned_choices.hpp"
@@ -41,6 +43,9 @@ class DeviceState {
   const DiskCache disk;
   TunedChoices tuned{disk};
   Pool pool;
+  ForeignMemory foreign;
+  /// Waits for other libraries' streams on behalf of memory that they give back. Under `submitting`.
+  std::shared_ptr<backend::Queue> returns;
   std::weak_ptr<Ledger> ledger;
   std::atomic<std::shared_ptr<ProfileLog>> profile;
   std::atomic<std::uint64_t> streams = 0;
@@ -61,14 +66,14 @@ class DeviceState {
 /// Makes `queue` wait for work on the block from any other. The caller holds DeviceState::submitting.
 void order_use(Block& block, const std::shared_ptr<backend::Queue>& queue);
 
-/// A block on loan from its device's pool.
+/// A block on loan from its device's pool, or from another library.
 class Allocation {
  public:
-  Allocation(std::shared_ptr<DeviceState> device, std::uint64_t bytes)
-      : device(std::move(device)), block(this->device->pool.take(bytes)) {}
+  Allocation(std::shared_ptr<DeviceState> device, std::uint64_t bytes);
+  Allocation(std::shared_ptr<DeviceState> device, Block foreign);
   Allocation(const Allocation&) = delete;
   Allocation& operator=(const Allocation&) = delete;
-  ~Allocation() { device->pool.give_back(std::move(block)); }
+  ~Allocation();
 
   backend::Address address(std::uint64_t offset) const {
     const std::uint64_t segment_bytes = device->properties.target.segment_bytes;
@@ -79,6 +84,9 @@ class Allocation {
   Block block;
   const std::shared_ptr<Poison> poison = std::make_shared<Poison>();
   bool was_used = false;  ///< By work that ran, as against work that was recorded. Under DeviceState::submitting.
+  const bool is_foreign = false;
+  /// Host code outside Treadle may touch it whenever no call is running.
+  std::atomic<bool> is_shared_with_host = false;
 };
 
 }  // namespace treadle

@@ -1,14 +1,21 @@
 #include "treadle/runtime/event.hpp"
 
 #include "base/text.hpp"
+#include "runtime/fork.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/runtime/backend.hpp"
 
 namespace treadle {
 
-bool Event::is_done() const { return mark_->is_done(); }
+bool Event::is_done() const {
+  require_unforked();
+  return mark_->is_done();
+}
 
-void Event::synchronize() const { mark_->wait(); }
+void Event::synchronize() const {
+  require_unforked();
+  mark_->wait();
+}
 
 double Event::seconds_since(const Event& earlier) const {
   if (earlier.device_ != device_) {

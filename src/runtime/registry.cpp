@@ -6,6 +6,7 @@
 
 #include "base/lists.hpp"
 #include "base/text.hpp"
+#include "runtime/fork.hpp"
 #include "treadle/base/error.hpp"
 
 namespace treadle {
@@ -28,6 +29,7 @@ std::vector<Backend> backends(std::optional<Backend> added = {}) {
 }
 
 std::vector<DeviceInfo> devices_of(const Backend& backend) {
+  note_driver_use();
   std::vector<DeviceInfo> devices = backend.list();
   for (std::size_t k = 0; k < devices.size(); ++k) devices[k].name = concat(backend.name, ":", k);
   return devices;
@@ -40,6 +42,7 @@ int preference(const DeviceInfo& device) {
 
 // Stops at the first GPU, so that a machine with CUDA never pays for starting Vulkan.
 DeviceList survey(bool until_gpu) {
+  require_unforked();
   DeviceList list;
   std::vector<DeviceInfo> by_name_only;
   for (const Backend& backend : backends()) {

@@ -55,10 +55,17 @@ void copy_by_kernel(Stream& stream, const Buffer<>& to, const Buffer<>& from) {
 
 }  // namespace
 
-Stream::Stream(const Device& device) : state_(std::make_unique<StreamState>(device)) {}
+Stream::Stream(const Device& device) {
+  require_unforked();
+  state_ = std::make_unique<StreamState>(device);
+}
+
 Stream::Stream(Stream&&) noexcept = default;
 Stream& Stream::operator=(Stream&&) noexcept = default;
-Stream::~Stream() = default;
+
+Stream::~Stream() {
+  if (is_forked()) abandon(std::move(state_));
+}
 
 const Device& Stream::device() const { return state_->device; }
 
@@ -104,15 +111,20 @@ void Stream::copy(const Buffer<>& to, const Buffer<>& from) {
       (alignment > 1 && target.allocation == origin.allocation)) {
     return copy_by_kernel(*this, to, from);
   }
-  const auto in_order = state_->order(std::array{target, origin}, {&writing, 1});
+  const std::array both = {target, origin};
+  auto in_order = state_->order(both, {&writing, 1});
   profiled(*state_, Activity::Copy, "copy", to.bytes(), [&] { copy_between(*state_->queue, target, origin); });
+  state_->end_work(std::move(in_order), both);
 }
 
 void Stream::launch_with(const Kernel& kernel, const Count& count, const std::vector<Argument>& arguments) {
   state_->launch(kernel, count, bind_arguments(kernel.traced(), arguments), kernel.traced().footprints);
 }
 
-void Stream::flush() { state_->queue->flush(); }
+void Stream::flush() {
+  require_unforked();
+  state_->queue->flush();
+}
 
 void Stream::synchronize() {
   state_->require_running("synchronize");

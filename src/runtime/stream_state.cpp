@@ -39,6 +39,7 @@ StreamState::~StreamState() {
 }
 
 void StreamState::accept(const BufferRange& buffer, std::string_view caller) const {
+  require_unforked();
   if (!buffer.allocation) throw ArgumentError(concat(caller, ": a Buffer is used before it was allocated"));
   if (buffer.allocation->device.get() != &shared) {
     const std::string& owner = buffer.allocation->device->properties.name;
@@ -49,12 +50,19 @@ void StreamState::accept(const BufferRange& buffer, std::string_view caller) con
 }
 
 std::unique_lock<std::mutex> StreamState::begin_work() {
+  require_unforked();
   std::unique_lock lock(shared.submitting);
   if (account->unsettled < Ledger::most_unsettled) return lock;
   lock.unlock();
   catch_up();
   lock.lock();
   return lock;
+}
+
+void StreamState::end_work(std::unique_lock<std::mutex> lock, std::span<const BufferRange> buffers) const {
+  lock.unlock();
+  const auto is_shared = [](const BufferRange& buffer) { return buffer.allocation->is_shared_with_host.load(); };
+  if (std::ranges::any_of(buffers, is_shared)) queue->finish();
 }
 
 void StreamState::catch_up() {
@@ -119,18 +127,21 @@ void StreamState::launch(const Kernel& kernel, const Count& count, Arguments arg
     return;
   }
   if (step.report == next_report_) next_report_ = nullptr;
-  const auto in_order = order(buffers, uses, step);
+  auto in_order = order(buffers, uses, step);
   profiled(*this, Activity::Kernel, traced.code.name, count.capacity(), [&] {
     for (const backend::Dispatch& dispatch : planned.dispatches) queue->launch(dispatch);
   });
   ++shared.launches;
+  end_work(std::move(in_order), buffers);
 }
 
 void StreamState::require_running(std::string_view caller) const {
+  require_unforked();
   if (recording != nullptr) throw ArgumentError(concat(caller, ": a plan records only launches and copies"));
 }
 
 void StreamState::raise_failure() {
+  shared.foreign.release_finished();
   const std::scoped_lock lock(shared.submitting);
   ledger->settle(*account, queue);
   if (const Cause cause = std::exchange(account->failure, nullptr)) throw ExecutionError(*cause);

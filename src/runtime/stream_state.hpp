@@ -35,10 +35,13 @@ class StreamState {
   /// Takes the same lock, after a wait if the stream has too much in the ledger.
   std::unique_lock<std::mutex> begin_work();
 
+  /// Releases that lock, and waits for the work if the host may touch one of its buffers.
+  void end_work(std::unique_lock<std::mutex> lock, std::span<const BufferRange> buffers) const;
+
   /// `arguments` are those of the kernel's code, with a footprint for each buffer.
   void launch(const Kernel& kernel, const Count& count, Arguments arguments, std::span<const Footprint> footprints);
 
-  /// Throws ArgumentError if the stream is recording.
+  /// Throws ArgumentError if the stream is recording, and DeviceError after a fork.
   void require_running(std::string_view caller) const;
 
   /// Once the queue has finished: throws the first failure since the last call.

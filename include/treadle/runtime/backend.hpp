@@ -18,7 +18,11 @@ class Resource {
 };
 
 /// Device memory of at most Target::segment_bytes, aligned to 16 bytes. It may be destroyed while queued work uses it.
-class Storage : public Resource {};
+class Storage : public Resource {
+ public:
+  /// What other libraries know it by, if it has an address.
+  virtual void* address() const { return nullptr; }
+};
 
 /// A compiled kernel. It outlives every queue.
 class Program : public Resource {};
@@ -68,6 +72,12 @@ class Queue : public Resource {
   virtual void wait_for(Mark& mark) { mark.wait(); }
   /// While it is held, a queue that batches starts nothing unasked, so that timed work has no gaps.
   virtual void hold(bool /*held*/) {}
+
+  /// The vendor's stream, if there is one. Any thread may then call mark().
+  virtual void* native_handle() { return nullptr; }
+  /// Makes another library's stream wait for this queue's work so far, or the reverse.
+  virtual void lead_native(void* /*stream*/) { finish(); }
+  virtual void follow_native(void* /*stream*/) {}
 };
 
 /// Dispatches that run again and again. Between runs only their parameters and buffers change.
@@ -89,6 +99,10 @@ class Driver : public Resource {
   virtual DeviceProperties properties() const = 0;
   /// `bytes` is a multiple of 256. Throws OutOfMemoryError.
   virtual std::unique_ptr<Storage> allocate(std::uint64_t bytes) = 0;
+  /// A storage over another library's memory, or null if there can be none. It keeps `owner`, and without native
+  /// streams so does queued work.
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): overriders keep it.
+  virtual std::unique_ptr<Storage> wrap(void* /*address*/, std::shared_ptr<void> /*owner*/) { return nullptr; }
   virtual std::unique_ptr<Program> compile(const ir::Function& lowered, const CodeCache& cache) = 0;
   virtual std::unique_ptr<Queue> make_queue() = 0;
   virtual std::unique_ptr<Sequence> make_sequence(std::span<const Dispatch> /*dispatches*/) {

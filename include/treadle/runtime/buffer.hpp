@@ -28,6 +28,8 @@ class Buffer<Any> {
   Buffer() = default;
   /// `size` items with unspecified contents. Throws OutOfMemoryError.
   Buffer(const Device& device, DType type, std::uint64_t size);
+  /// For the runtime's own use.
+  explicit Buffer(BufferRange range) : range_(std::move(range)) {}
 
   DType type() const { return range_.type; }
   std::uint64_t size() const { return range_.size; }

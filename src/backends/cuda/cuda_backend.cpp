@@ -49,6 +49,10 @@ class CudaDriver : public backend::Driver {
     return std::make_unique<CudaStorage>(context_, bytes);
   }
 
+  std::unique_ptr<backend::Storage> wrap(void* address, std::shared_ptr<void> owner) override {
+    return std::make_unique<CudaStorage>(context_, address, std::move(owner));
+  }
+
   std::unique_ptr<backend::Program> compile(const ir::Function& lowered, const backend::CodeCache& cache) override {
     const std::string source = generate_source(lowered, dialect());
     const std::string chip = architecture();

@@ -38,14 +38,20 @@ struct CudaStorage : backend::Storage {
     const Current current(context);
     context.api.check(context.api.cuMemAlloc_v2(&pointer, bytes), "allocate");
   }
+  CudaStorage(Context context, const void* address, std::shared_ptr<void> owner)
+      : context(context), pointer(reinterpret_cast<DevicePointer>(address)), owner(std::move(owner)) {}
   ~CudaStorage() override {
+    if (owner) return;
     const Current current(context);
     context.api.cuCtxSynchronize();
     context.api.cuMemFree_v2(pointer);
   }
 
+  void* address() const override { return std::bit_cast<void*>(pointer); }
+
   Context context;
   DevicePointer pointer = 0;
+  std::optional<std::shared_ptr<void>> owner;  ///< Of another library's memory.
 };
 
 struct CudaProgram : backend::Program {

@@ -83,13 +83,11 @@ class CudaQueue : public backend::Queue {
                "launch a kernel");
   }
 
-  Handle stream() const { return stream_; }
+  void* native_handle() override { return stream_; }
 
-  void follow(backend::Queue& earlier) override {
-    const Current current(context_);
-    api_.check(api_.cuEventRecord(followed_, stream_of(earlier)), "order two streams");
-    api_.check(api_.cuStreamWaitEvent(stream_, followed_, 0), "order two streams");
-  }
+  void follow(backend::Queue& earlier) override { order(stream_of(earlier), stream_); }
+  void follow_native(void* stream) override { order(stream, stream_); }
+  void lead_native(void* stream) override { order(stream_, stream); }
 
   void finish() override {
     const Current current(context_);
@@ -104,6 +102,12 @@ class CudaQueue : public backend::Queue {
   }
 
  private:
+  void order(Handle earlier, Handle later) {
+    const Current current(context_);
+    api_.check(api_.cuEventRecord(followed_, earlier), "order two streams");
+    api_.check(api_.cuStreamWaitEvent(later, followed_, 0), "order two streams");
+  }
+
   Context context_;
   const DriverApi& api_ = context_.api;
   Handle stream_ = nullptr;
@@ -115,6 +119,6 @@ class CudaQueue : public backend::Queue {
 
 std::unique_ptr<backend::Queue> make_queue(Context context) { return std::make_unique<CudaQueue>(context); }
 
-Handle stream_of(backend::Queue& queue) { return static_cast<CudaQueue&>(queue).stream(); }
+Handle stream_of(backend::Queue& queue) { return queue.native_handle(); }
 
 }  // namespace treadle::cuda

@@ -18,6 +18,8 @@ namespace treadle::host {
 namespace {
 
 struct HostStorage : backend::Storage {
+  void* address() const override { return pages.get(); }
+
   std::shared_ptr<std::byte> pages;
 };
 
@@ -154,6 +156,12 @@ std::unique_ptr<backend::Storage> HostDriver::allocate(std::uint64_t bytes) {
   auto storage = std::make_unique<HostStorage>();
   storage->pages = system::allocate_pages(bytes);
   if (!storage->pages) throw OutOfMemoryError("the host is out of memory");
+  return storage;
+}
+
+std::unique_ptr<backend::Storage> HostDriver::wrap(void* address, std::shared_ptr<void> owner) {
+  auto storage = std::make_unique<HostStorage>();
+  storage->pages = {std::move(owner), static_cast<std::byte*>(address)};
   return storage;
 }
 

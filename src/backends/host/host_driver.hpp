@@ -20,6 +20,7 @@ class HostProgram : public backend::Program {
 class HostDriver : public backend::Driver {
  public:
   std::unique_ptr<backend::Storage> allocate(std::uint64_t bytes) override;
+  std::unique_ptr<backend::Storage> wrap(void* address, std::shared_ptr<void> owner) override;
   std::unique_ptr<backend::Queue> make_queue() override;
 };
 

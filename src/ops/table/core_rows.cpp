@@ -1,6 +1,9 @@
 // The rows of the array layer itself.
+#include "array/node.hpp"
 #include "ops/table/row.hpp"
 #include "treadle/array/evaluate.hpp"
+#include "treadle/array/formula.hpp"
+#include "treadle/ops/npy.hpp"
 
 namespace treadle::table {
 namespace {
@@ -22,6 +25,13 @@ std::vector<std::string> device_names() {
   return names;
 }
 
+/// The same items, which no other library's write can reach. Work on shared memory is never put off.
+Array detach(const Array& array) {
+  static const Formula copy("copy", [](const Tuple& parts) { return parts; });
+  const auto lock = graph::lock_graph();
+  return array.node()->shared ? copy(array) : array;
+}
+
 const Rows core_rows = {
     {"eval", [](const std::vector<Array>& arrays) { eval(arrays); }},
     {"explain", [](const std::vector<Array>& arrays) { return explain(arrays); }},
@@ -33,6 +43,9 @@ const Rows core_rows = {
     {"place", [](const Place& place) { return place; }},
     {"default_float", [](const Place& place) { return place.default_float(); }},
     {"to_device", [](const Array& array, const Place& place) { return array.to_device(place); }},
+    {"detach", detach},
+    {"load", load},
+    {"save", save},
 };
 
 }  // namespace

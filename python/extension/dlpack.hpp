@@ -1,0 +1,66 @@
+// The structures of DLPack 1, whose layout is fixed by its ABI, and the two ways across it.
+#pragma once
+
+#include "array_object.hpp"
+
+namespace treadle::python::dlpack {
+
+enum class Kind : std::uint8_t { Signed = 0, Unsigned = 1, Float = 2, BFloat = 4, Complex = 5, Bool = 6 };
+
+struct Type {
+  Kind kind;
+  std::uint8_t bits;
+  std::uint16_t lanes;
+
+  static constexpr Type of(ItemType type) {
+    Kind kind = is_signed(type.part) ? Kind::Signed : Kind::Unsigned;
+    if (is_float(type.part)) kind = type.is_complex ? Kind::Complex : Kind::Float;
+    if (type == bfloat16) kind = Kind::BFloat;
+    if (type == bool_) kind = Kind::Bool;
+    return {kind, static_cast<std::uint8_t>(8 * type.bytes()), 1};
+  }
+  bool operator==(const Type&) const = default;
+};
+
+struct View {
+  void* data;
+  std::int32_t device_type;
+  std::int32_t device_index;
+  std::int32_t ndim;
+  Type type;
+  std::int64_t* shape;
+  std::int64_t* strides;  ///< In items. Null stands for row-major order.
+  std::uint64_t byte_offset;
+};
+
+struct Legacy {
+  static constexpr const char* fresh = "dltensor";
+  static constexpr const char* used = "used_dltensor";
+
+  View view;
+  void* context;
+  void (*deleter)(Legacy*);
+};
+
+struct Versioned {
+  static constexpr const char* fresh = "dltensor_versioned";
+  static constexpr const char* used = "used_dltensor_versioned";
+  static constexpr std::uint64_t is_copied = 2;
+
+  std::uint32_t major;
+  std::uint32_t minor;
+  void* context;
+  void (*deleter)(Versioned*);
+  std::uint64_t flags;
+  View view;
+};
+
+static_assert(sizeof(View) == 48 && sizeof(Legacy) == 64 && sizeof(Versioned) == 80);
+
+void bind_export(nb::module_& module);
+void bind_import(nb::module_& module);
+
+/// Gives back the memory that arrays have finished with. The caller has Python's lock.
+void release_borrowed();
+
+}  // namespace treadle::python::dlpack

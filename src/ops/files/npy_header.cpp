@@ -1,0 +1,144 @@
+#include "ops/files/npy_header.hpp"
+
+#include <charconv>
+#include <set>
+
+#include "base/text.hpp"
+#include "treadle/base/arithmetic.hpp"
+#include "treadle/base/error.hpp"
+
+namespace treadle {
+namespace npy {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+/// Such as "f4".
+std::string code_of(ItemType type) {
+  if (type == bool_) return "b1";
+  if (is_float(type.part)) return concat(type.is_complex ? "c" : "f", type.bytes());
+  return concat(is_signed(type.part) ? "i" : "u", type.bytes());
+}
+
+void read_type(std::string_view description, Header& header) {
+  header.is_big_endian = description.starts_with('>');
+  const std::string_view code = description.substr(description.find_first_of("<>|=") == 0 ? 1 : 0);
+  for (const ItemType type : {bool_, int8, int16, int32, int64, uint8, uint16, uint32, uint64, float16, float32,
+                              float64, complex64, complex128}) {
+    header.type = type;
+    if (code == code_of(type)) return;
+  }
+  if (code.starts_with('O')) throw ArgumentError("it holds pickled Python objects, not numbers");
+  throw ArgumentError(
+      concat("its dtype '", description.substr(0, 32), "' is not a bool or a number of up to 64 bits a part"));
+}
+
+class Literals {
+ public:
+  explicit Literals(std::string_view text) : rest_(text) {}
+
+  bool take(std::string_view token) {
+    skip_spaces();
+    if (!rest_.starts_with(token)) return false;
+    rest_.remove_prefix(token.size());
+    return true;
+  }
+
+  void expect(std::string_view token) {
+    if (!take(token)) fail(concat("'", token, "'"));
+  }
+
+  /// Calls `read_item` for each item before `close`. Commas part them, and one may follow the last.
+  template <class Read>
+  void items(std::string_view open, std::string_view close, const Read& read_item) {
+    expect(open);
+    while (!take(close)) {
+      read_item();
+      if (!take(",")) return expect(close);
+    }
+  }
+
+  std::string_view quoted() {
+    const bool is_double = take("\"");
+    if (!is_double) expect("'");
+    const std::string_view text = rest_.substr(0, rest_.find(is_double ? '"' : '\''));
+    if (text.size() == rest_.size()) fail("a closing quote");
+    rest_.remove_prefix(text.size() + 1);
+    return text;
+  }
+
+  bool truth() {
+    if (take("True")) return true;
+    if (!take("False")) fail("True or False");
+    return false;
+  }
+
+  std::int64_t size() {
+    skip_spaces();
+    std::int64_t size = 0;
+    const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), size);
+    if (error != std::errc() || size < 0) fail("the length of an axis");
+    rest_.remove_prefix(end - rest_.data());
+    // Python 2 wrote long integers so.
+    take("L");
+    return size;
+  }
+
+  void expect_end() {
+    skip_spaces();
+    if (!rest_.empty()) fail("its end");
+  }
+
+ private:
+  void skip_spaces() { rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size())); }
+
+  [[noreturn]] void fail(std::string_view wanted) const {
+    throw ArgumentError(
+        concat("its header is damaged: expected ", wanted, " ", rest_.size(), " bytes before the items"));
+  }
+
+  std::string_view rest_;
+};
+
+}  // namespace
+
+Header parse_header(std::string_view text) {
+  Header header;
+  Literals literals(text);
+  std::set<std::string_view> keys;
+  literals.items("{", "}", [&] {
+    const std::string_view key = literals.quoted();
+    literals.expect(":");
+    if (key == "descr") {
+      if (literals.take("[")) throw ArgumentError("it holds a structured array; save each field on its own");
+      read_type(literals.quoted(), header);
+    } else if (key == "fortran_order") {
+      header.is_column_major = literals.truth();
+    } else if (key == "shape") {
+      header.shape.clear();
+      literals.items("(", ")", [&] { header.shape.push_back(literals.size()); });
+    } else {
+      throw ArgumentError(concat("its header is damaged: it has the unknown key '", key.substr(0, 32), "'"));
+    }
+    keys.insert(key);
+  });
+  literals.expect_end();
+  for (const std::string_view key : {"descr", "fortran_order", "shape"}) {
+    if (!keys.contains(key)) throw ArgumentError(concat("its header is damaged: it lacks '", key, "'"));
+  }
+  return header;
+}
+
+}  // namespace npy
+
+std::string npy_header(ItemType type, const Shape& shape) {
+  if (type == bfloat16) throw TypeError("save: .npy has no bfloat16; float32 holds it exactly");
+  std::string text = concat("{'descr': '", type.bytes() == 1 ? "|" : "<", npy::code_of(type),
+                            "', 'fortran_order': False, 'shape': ", shape_text(shape), ", }");
+  // Format 1.0 has 10 bytes before the text, whose line ends at a multiple of 64.
+  const std::size_t size = round_up(10 + text.size() + 1, 64) - 10;
+  text.resize(size - 1, ' ');
+  return concat(npy::magic, std::string{1, 0, static_cast<char>(size), static_cast<char>(size >> 8)}, text, "\n");
+}
+
+}  // namespace treadle

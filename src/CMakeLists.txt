@@ -3,6 +3,7 @@ add_library(treadle::treadle ALIAS treadle)
 treadle_add_folders(treadle passes lang lang/math runtime codegen ir base primitives array algorithms/bytes algorithms/signal
   backends/host backends/cpu backends/interpreter backends/cuda)
 treadle_add_folders(treadle ops/table ops/primitives ops/files)
+treadle_add_folders(treadle ops/elementwise ops/shaping ops/reducing)
 target_include_directories(treadle PUBLIC "${PROJECT_SOURCE_DIR}/include" PRIVATE .)
 target_compile_features(treadle PUBLIC cxx_std_20)
 target_compile_options(treadle PRIVATE -fno-semantic-interposition -fvisibility-inlines-hidden)

@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 
 add_executable(treadle_tests)
-treadle_add_folders(treadle_tests support lang maths passes random runtime primitives array algorithms cli)
+treadle_add_folders(treadle_tests support lang maths passes random runtime primitives array ops algorithms cli)
 target_include_directories(treadle_tests PRIVATE . "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(treadle_tests PRIVATE treadle treadle_measure treadle_vectors_example treadle_splat_sort_example
   treadle_matmul_example GTest::gtest)

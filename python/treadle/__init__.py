@@ -17,11 +17,19 @@ from treadle._core import Device as Device
 from treadle._core import DeviceError as DeviceError
 from treadle._core import ExecutionError as ExecutionError
 from treadle._core import UnsupportedError as UnsupportedError
+from treadle._creation import *
+from treadle._cumulative import *
 from treadle._dlpack import *
 from treadle._dtypes import *
+from treadle._elementwise import *
 from treadle._evaluation import *
 from treadle._files import *
+from treadle._indexing import *
 from treadle._inspection import *
+from treadle._manipulation import *
+from treadle._promotion import *
+from treadle._reductions import *
+from treadle._ufuncs import *
 
 __version__ = _core.version
 

@@ -39,7 +39,7 @@ Array hstack(const std::vector<Array>& arrays);
 Array vstack(const std::vector<Array>& arrays);
 
 /// One shift serves all the axes. With no axes, the items roll in row-major order.
-Array roll(const Array& x, const Shape& shifts, const std::optional<Shape>& axes = {});
+Array roll(const Array& x, const Shape& shifts, const Axes& axes = {});
 Array tile(const Array& x, const Shape& repetitions);
 /// `counts` is one integer, or one for each index of the axis. The sum of several is read back.
 Array repeat(const Array& x, const Array& counts, OptionalAxis axis = {});

@@ -1,0 +1,138 @@
+"""New arrays. They take no memory until they must, and with no dtype have the device's default float."""
+
+import numpy
+
+from treadle._conversion import asarray
+from treadle._core import Array, call, call_many
+from treadle._typing import DeviceLike, DTypeLike, Operand, ShapeLike
+
+__all__ = [
+    "arange", "empty", "empty_like", "eye", "full", "full_like", "identity", "linspace", "meshgrid", "ones",
+    "ones_like", "tri", "zeros", "zeros_like",
+]  # fmt: skip
+
+
+def full(
+    shape: ShapeLike, fill_value: Operand, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None
+) -> Array:
+    """An array of one value, which gives the dtype if there is none."""
+    if device is None and isinstance(fill_value, Array):
+        device = fill_value.device
+    return call("full", shape, fill_value, dtype, device)
+
+
+def zeros(shape: ShapeLike, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None) -> Array:
+    """An array of zeros."""
+    return call("zeros", shape, dtype, device)
+
+
+def ones(shape: ShapeLike, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None) -> Array:
+    """An array of ones."""
+    return call("ones", shape, dtype, device)
+
+
+def empty(shape: ShapeLike, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None) -> Array:
+    """zeros(), which costs no more."""
+    return call("zeros", shape, dtype, device)
+
+
+def full_like(
+    x: Operand,
+    /,
+    fill_value: Operand,
+    dtype: DTypeLike | None = None,
+    *,
+    shape: ShapeLike | None = None,
+    device: DeviceLike | None = None,
+) -> Array:
+    """One value, with whichever of the dtype, shape and device of x are not given."""
+    if shape is None and device is None:
+        return call("full_like", x, fill_value, dtype)
+    model = asarray(x)
+    return full(
+        model.shape if shape is None else shape,
+        fill_value,
+        model.dtype if dtype is None else dtype,
+        device=model.device if device is None else device,
+    )
+
+
+def zeros_like(
+    x: Operand, /, dtype: DTypeLike | None = None, *, shape: ShapeLike | None = None, device: DeviceLike | None = None
+) -> Array:
+    """full_like() of 0."""
+    return full_like(x, False, dtype, shape=shape, device=device)
+
+
+def ones_like(
+    x: Operand, /, dtype: DTypeLike | None = None, *, shape: ShapeLike | None = None, device: DeviceLike | None = None
+) -> Array:
+    """full_like() of 1."""
+    return full_like(x, True, dtype, shape=shape, device=device)
+
+
+empty_like = zeros_like
+
+
+def eye(
+    n_rows: int,
+    n_cols: int | None = None,
+    /,
+    k: int = 0,
+    dtype: DTypeLike | None = None,
+    *,
+    M: int | None = None,
+    device: DeviceLike | None = None,
+) -> Array:
+    """Ones on diagonal k, which is above the main one if positive. M is NumPy's name for n_cols."""
+    if n_cols is not None and M is not None:
+        raise TypeError("eye: M is another name for n_cols; give one of them")
+    return call("eye", n_rows, M if n_cols is None else n_cols, k, dtype, device)
+
+
+def identity(n: int, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None) -> Array:
+    """The identity matrix."""
+    return call("eye", n, n, 0, dtype, device)
+
+
+def tri(
+    N: int, M: int | None = None, k: int = 0, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None
+) -> Array:
+    """N rows and M columns, with ones on and below diagonal k."""
+    return call("tri", N, M, k, dtype, device)
+
+
+def arange(
+    start: float,
+    /,
+    stop: float | None = None,
+    step: float = 1,
+    dtype: DTypeLike | None = None,
+    *,
+    device: DeviceLike | None = None,
+) -> Array:
+    """start, start + step, ... short of stop; or from 0, given one bound. With no dtype, integers give int64."""
+    given = (0, start, step) if stop is None else (start, stop, step)
+    numbers = (x.item() if isinstance(x, Array | numpy.ndarray | numpy.generic) else x for x in given)
+    return call("arange", *numbers, dtype, device)
+
+
+def linspace(
+    start: Operand,
+    stop: Operand,
+    /,
+    num: int = 50,
+    endpoint: bool = True,
+    *,
+    dtype: DTypeLike | None = None,
+    device: DeviceLike | None = None,
+) -> Array:
+    """num evenly spaced numbers. If the ends are arrays, the numbers run along a new first axis."""
+    if device is None and (isinstance(start, Array) or isinstance(stop, Array)):
+        device = "auto"
+    return call("linspace", start, stop, num, endpoint, dtype, device)
+
+
+def meshgrid(*arrays: Operand, indexing: str = "xy", sparse: bool = False) -> tuple[Array, ...]:
+    """Each array's items along an axis of its own. "xy" swaps the first two axes, and "ij" does not."""
+    return call_many("meshgrid", arrays, indexing, sparse)

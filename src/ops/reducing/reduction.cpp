@@ -1,0 +1,92 @@
+#include "ops/reducing/reduction.hpp"
+
+#include "base/lists.hpp"
+#include "ops/elementwise/ufunc.hpp"
+#include "ops/shaping/strided.hpp"
+#include "treadle/ops/elementwise.hpp"
+
+namespace treadle::ops {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+ItemType accumulated_type(ItemType type) {
+  if (is_inexact(type)) return type;
+  return is_unsigned(type.part) ? uint64 : int64;
+}
+
+Monoid product_of(ItemType type) {
+  if (!type.is_complex) return Monoid::product();
+  return Monoid({1, 0}, on_complex([](Pair a, Pair b) { return a * b; })).commutative();
+}
+
+/// Monoid::argmin() or argmax() for items of two parts and an index.
+Monoid complex_extreme(bool least, DType index) {
+  const double worst = least ? infinity : -infinity;
+  const auto combine = [least](const Tuple& both) {
+    const auto beats = [&](std::size_t first, std::size_t second) {
+      const Complex<> a = {both[first], both[first + 1]};
+      const Complex<> b = {both[second], both[second + 1]};
+      return (least ? complex_less(a, b) : complex_less(b, a)) || (has_nan(a) && !has_nan(b));
+    };
+    return select(beats(3, 0) || (!beats(0, 3) && both[5] < both[2]), sublist(both, 3), sublist(both, 0, 3));
+  };
+  return Monoid({worst, worst, Scalar::highest(index)}, combine).commutative();
+}
+
+}  // namespace
+
+Reduction::Reduction(const char* name, const Array& x, const Axes& axes, bool keepdims)
+    : name_(name), axes_(axes.resolve(name, x.ndim())), is_counted_(x.is_counted() && !axes_.empty()) {
+  std::ranges::sort(axes_);
+  Shape shape = x.capacity();
+  for (const std::size_t axis : axes_) length_ *= std::exchange(shape[axis], 1);
+  if (keepdims && !axes_.empty()) kept_shape_ = shape;
+}
+
+std::vector<Array> Reduction::operator()(const std::vector<Array>& tuple, const Monoid& op) const {
+  const std::vector<Array> results = reduce_over(name_, tuple, axes_, op);
+  return kept_shape_ ? map_list(results, [&](const Array& result) { return with_shape(result, *kept_shape_); })
+                     : results;
+}
+
+Accumulation::Accumulation(Operation operation, Nan nan, const Array& x, OptionalType wanted, std::int64_t length)
+    : type(wanted.value_or(accumulated_type(x.dtype()))), op(operation == Sum ? Monoid::sum() : product_of(type)) {
+  const Array numbers = nan == Nan::Skipped && is_inexact(x.dtype()) ? where(isnan(x), operation == Product, x) : x;
+  // Flags are counted in 32 bits where those suffice, since many devices emulate 64.
+  const bool counts_flags = x.dtype() == bool_ && kind_of(type) == Kind::Integer;
+  terms = counts_flags ? astype(x, counting_type(length)) : astype(astype(numbers, type), working_type(type));
+}
+
+Contest::Contest(bool least, Nan nan, const Array& x, const Array& indices)
+    : skips_(nan == Nan::Skipped && is_inexact(x.dtype())),
+      no_index_(Scalar::highest(indices.dtype().part).bits),
+      entries_{x, indices},
+      op_(least ? Monoid::argmin() : Monoid::argmax()) {
+  if (x.dtype().is_complex) op_ = complex_extreme(least, indices.dtype().part);
+  if (!skips_) return;
+  const Scalar worst = least ? Scalar::highest(x.dtype().part) : Scalar::lowest(x.dtype().part);
+  const Array loser = Array::constant({worst, x.dtype().is_complex ? worst : Scalar(worst.type, 0)}, x.dtype());
+  const Array missing = isnan(x);
+  entries_ = {where(missing, loser, x), where(missing, no_index_ - 1, indices)};
+}
+
+Array Contest::value(const std::vector<Array>& winner) const {
+  return skips_ ? where(is_all_nan(winner), not_a_number, winner[0]) : winner[0];
+}
+
+Array Contest::is_all_nan(const std::vector<Array>& winner) const { return winner[1] == no_index_ - 1; }
+Array Contest::is_empty(const std::vector<Array>& winner) const { return winner[1] == no_index_; }
+
+Array indices_along(const Array& x, std::size_t axis) {
+  const Array indices = x.ndim() == 1 ? positions_like(x) : coordinates(x.shape(), axis, x.place());
+  return astype(indices, counting_type(x.capacity()[axis]));
+}
+
+Monoid extreme_monoid(bool least, Nan nan, ItemType type) {
+  if (nan == Nan::Spreads || !is_inexact(type)) return least ? Monoid::minimum() : Monoid::maximum();
+  const auto combine = [least](Real a, Real b) { return select(isnan(a) || (least ? b < a : b > a), b, a); };
+  return Monoid({not_a_number}, combine).commutative();
+}
+
+}  // namespace treadle::ops

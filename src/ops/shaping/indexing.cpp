@@ -1,0 +1,126 @@
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "ops/elementwise/kinds.hpp"
+#include "ops/shaping/selection.hpp"
+#include "treadle/base/error.hpp"
+#include "treadle/lang/control.hpp"
+#include "treadle/ops/creation.hpp"
+#include "treadle/ops/elementwise.hpp"
+#include "treadle/ops/manipulation.hpp"
+
+namespace treadle {
+namespace ops {
+namespace {
+
+/// The positions that take_along_axis() reads and put_along_axis() writes.
+Array positions_along(std::string_view caller, const Array& x, const Array& indices, OptionalAxis axis, Bounds bounds) {
+  Strided others = Strided::over(axis ? x.shape() : Shape{x.size()});
+  if (indices.ndim() != others.shape.size()) {
+    throw ArgumentError(
+        concat(caller, ": the indices have ", indices.ndim(), " axes and the array ", others.shape.size()));
+  }
+  const std::size_t along = resolve_axis(caller, axis.value_or(0), indices.ndim());
+  const Array within = indices_within(indices, std::exchange(others.shape[along], 1), bounds);
+  if (indices.ndim() == 1) return within;
+  broadcast_together(caller, others.shape, indices.shape());
+  return advanced(others.positions(x.place()), within, others.strides[along]);
+}
+
+/// The int64 coordinates of positions, which are an Index and in range.
+std::vector<Array> unravelled(const Array& positions, const Shape& shape) {
+  static const Formula coordinate("unravel_index",
+                                  [](const Value<>& position, const Value<>& stride, const Value<>& side) {
+                                    return cast<std::int64_t>(position / stride % side);
+                                  });
+  if (shape.size() == 1) return {astype(positions, int64)};
+  const Shape strides = row_major_strides(shape);
+  return make_list(shape.size(), [&](unsigned axis) {
+    return coordinate(positions, index_constant(strides[axis]), index_constant(shape[axis]));
+  });
+}
+
+Array true_positions(const Array& x) {
+  const Array mask = astype(with_ndim(x, 1), bool_);
+  return where_true(positions_like(mask), mask);
+}
+
+/// indices_within() for coordinates, which do not count from the end.
+Array coordinates_within(std::string_view caller, const Array& indices, std::int64_t side, Bounds bounds) {
+  static const Formula not_negative("index", [](const Value<>& index) {
+    check(index >= 0, "index out of bounds: a coordinate is negative");
+    return index;
+  });
+  if (!is_integer(indices.dtype().part))
+    throw TypeError(concat(caller, ": takes integers, not ", indices.dtype().name()));
+  return indices_within(bounds == Bounds::Check ? not_negative(indices) : indices, side, bounds);
+}
+
+}  // namespace
+}  // namespace ops
+
+Array Array::operator[](const Subscript& subscript) const { return at({subscript}); }
+
+Array Array::at(const std::vector<Subscript>& subscripts) const {
+  if (ops::is_full_mask(*this, subscripts)) return where_true(*this, subscripts[0].array);
+  const ops::Selection selection = ops::select_items(*this, subscripts, ops::Bounds::Check);
+  return selection.positions ? at_positions(*this, *selection.positions) : selection.strided.view(*this);
+}
+
+Array take(const Array& x, const Array& indices, OptionalAxis axis, std::string_view mode) {
+  if (!axis || x.ndim() == 0) return take(ravel(x), indices, axis.value_or(0), mode);
+  const std::size_t along = resolve_axis("take", *axis, x.ndim());
+  const ops::Bounds bounds = ops::bounds_named("take", mode, ops::Bounds::Check);
+  const Array numbers = indices.dtype() == bool_ ? astype(indices, uint8) : indices;
+  return ops::take_unchecked(x, ops::indices_within(numbers, x.shape()[along], bounds), along);
+}
+
+Array take_along_axis(const Array& x, const Array& indices, OptionalAxis axis) {
+  return at_positions(x, ops::positions_along("take_along_axis", x, indices, axis, ops::Bounds::Check));
+}
+
+void put(Array& x, const Array& indices, const Array& values, std::string_view mode) {
+  const Array positions =
+      ops::indices_within(ravel(indices), x.size(), ops::bounds_named("put", mode, ops::Bounds::Require));
+  if (values.size() == 0) return;
+  const bool cycles = values.size() != 1 && values.size() != indices.size();
+  const Array items = cycles ? take(values, arange(0, indices.size(), 1, int64, x.place()), {}, "wrap") : values;
+  ops::assign(x, {{}, positions, true}, items.ndim() == 0 ? items : ravel(items));
+}
+
+void put_along_axis(Array& x, const Array& indices, const Array& values, OptionalAxis axis) {
+  ops::assign(x, {{}, ops::positions_along("put_along_axis", x, indices, axis, ops::Bounds::Require), true}, values);
+}
+
+std::vector<Array> nonzero(const Array& x) {
+  if (x.ndim() == 0) throw ArgumentError("nonzero: needs at least 1 axis");
+  return ops::unravelled(ops::true_positions(x), x.capacity());
+}
+
+Array flatnonzero(const Array& x) { return astype(ops::true_positions(x), int64); }
+
+Array argwhere(const Array& x) {
+  return x.ndim() == 0 ? zeros({flatnonzero(x).size(), 0}, int64, x.place()) : stack(nonzero(x), 1);
+}
+
+Array ravel_multi_index(const std::vector<Array>& coordinates, const Shape& shape, std::string_view mode) {
+  ops::size_of_shape("ravel_multi_index", shape);
+  if (coordinates.size() != shape.size()) {
+    throw ArgumentError(
+        concat("ravel_multi_index: ", coordinates.size(), " coordinates for the shape ", shape_text(shape)));
+  }
+  const ops::Bounds bounds = ops::bounds_named("ravel_multi_index", mode, ops::Bounds::Check);
+  const Shape strides = row_major_strides(shape);
+  Array position = astype(0, int64);
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    const Array within = ops::coordinates_within("ravel_multi_index", coordinates[axis], shape[axis], bounds);
+    position = position + astype(within, int64) * strides[axis];
+  }
+  return position;
+}
+
+std::vector<Array> unravel_index(const Array& indices, const Shape& shape) {
+  const std::int64_t size = ops::size_of_shape("unravel_index", shape);
+  return ops::unravelled(ops::coordinates_within("unravel_index", indices, size, ops::Bounds::Check), shape);
+}
+
+}  // namespace treadle

@@ -1,0 +1,154 @@
+// The functions that read an array's items again, or in a cycle.
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "ops/elementwise/kinds.hpp"
+#include "ops/shaping/strided.hpp"
+#include "treadle/array/stage.hpp"
+#include "treadle/base/error.hpp"
+#include "treadle/ops/cumulative.hpp"
+#include "treadle/ops/elementwise.hpp"
+#include "treadle/ops/manipulation.hpp"
+#include "treadle/ops/reductions.hpp"
+#include "treadle/primitives/sorted.hpp"
+
+namespace treadle {
+namespace ops {
+namespace {
+
+enum class Repeats : std::uint8_t { Whole, EachItem };
+
+/// `x`, `times` as long along each axis. The shorter of the two gains ones in front.
+Array repeated(std::string_view caller, const Array& x, const Shape& times, Repeats what) {
+  size_of_shape(caller, times);
+  const Strided own = Strided::over(with_ndim(x, times.size()).shape());
+  const Shape factors = joined(Shape(own.shape.size() - times.size(), 1), times);
+  Strided copies;
+  Shape shape;
+  for (std::size_t axis = 0; axis < factors.size(); ++axis) {
+    if (what == Repeats::Whole && factors[axis] != 1) copies.append(factors[axis], 0);
+    if (own.shape[axis] != 1) copies.append(own.shape[axis], own.strides[axis]);
+    if (what == Repeats::EachItem && factors[axis] != 1) copies.append(factors[axis], 0);
+    shape.push_back(size_of_shape(caller, {own.shape[axis], factors[axis]}));
+  }
+  return with_shape(copies.view(x), shape);
+}
+
+/// Each index as often as its count says.
+Array repeated_indices(const Array& counts) {
+  const std::vector<std::int64_t> summary = stack({sum(counts), min(counts), max(counts)}).to_vector<std::int64_t>();
+  if (summary[1] < 0) throw ArgumentError(concat("repeat: the count ", summary[1], " is negative"));
+  size_of_shape("repeat", {summary[2]});
+  const auto work = [](Stream& stream, const StageData& data) {
+    upper_bound(stream, data.inputs[0], data.sources[0], data.outputs[0]);
+  };
+  const Array owners = run_stage({.name = "repeat",
+                                  .sources = {{arange(0, summary[0], 1, int64, counts.place())}},
+                                  .inputs = {cumsum(counts)},
+                                  .outputs = {{{summary[0]}, counts.size() < 1LL << 32 ? uint32 : uint64}},
+                                  .work = work})[0];
+  return astype(owners, DType::Index);
+}
+
+std::int64_t cycled(std::int64_t index, std::int64_t period) { return (index % period + period) % period; }
+
+/// For each index of a padded axis, the one that it copies.
+Array padding_indices(std::string_view mode, std::int64_t before, std::int64_t side, const Array& index) {
+  using Number = const Value<>&;
+  static const Formula clamp(
+      "pad", [](Number at, Number first, Number last) { return minimum(maximum(at, first) - first, last); });
+  static const Formula fold("pad", [](Number at, Number phase, Number period, Number end, Number mirror) {
+    const Value<> turn = (at + phase) % period;
+    return select(turn < end, turn, mirror - turn);
+  });
+  if (mode == "edge" || side == 1) return clamp(index, index_constant(before), index_constant(side - 1));
+  const std::int64_t mirror = 2 * side - (mode == "reflect" ? 2 : 1);
+  const std::int64_t period = mode == "wrap" ? side : mirror + (mode == "reflect" ? 0 : 1);
+  return fold(index, index_constant(cycled(-before, period)), index_constant(period), index_constant(side),
+              index_constant(mirror));
+}
+
+}  // namespace
+}  // namespace ops
+
+Array roll(const Array& x, const Shape& shifts, const Axes& axes) {
+  static const Formula turn("roll", [](const Value<>& index, const Value<>& shift, const Value<>& rest) {
+    return select(index < shift, index + rest, index - shift);
+  });
+  if (axes.is_all()) return with_shape(roll(ravel(x), shifts, 0), x.shape());
+  const std::vector<std::size_t> along = axes.resolve_with_repeats("roll", x.ndim());
+  if (shifts.size() != along.size() && shifts.size() != 1 && along.size() != 1) {
+    throw ArgumentError(concat("roll: ", shifts.size(), " shifts do not match ", along.size(), " axes"));
+  }
+  Array rolled = x;
+  for (std::size_t k = 0; x.size() != 0 && k < (shifts.size() == 1 ? along.size() : shifts.size()); ++k) {
+    const std::size_t axis = along[k % along.size()];
+    const std::int64_t side = x.shape()[axis];
+    const std::int64_t shift = ops::cycled(shifts[k % shifts.size()], side);
+    rolled = ops::take_unchecked(
+        rolled, turn(positions({side}, x.place()), index_constant(shift), index_constant(side - shift)), axis);
+  }
+  return rolled;
+}
+
+Array tile(const Array& x, const Shape& repetitions) {
+  return ops::repeated("tile", x, repetitions, ops::Repeats::Whole);
+}
+
+Array repeat(const Array& x, const Array& counts, OptionalAxis axis) {
+  if (!axis || x.ndim() == 0) return repeat(ravel(x), counts, axis.value_or(0));
+  if (ops::is_inexact(counts.dtype()))
+    throw TypeError(concat("repeat: counts are integers, not ", counts.dtype().name()));
+  const std::size_t along = resolve_axis("repeat", *axis, x.ndim());
+  if (counts.ndim() > 1 || (counts.size() != 1 && counts.size() != x.shape()[along])) {
+    throw ArgumentError(concat("repeat: counts of shape ", shape_text(counts.shape()), " do not match an axis of size ",
+                               x.shape()[along]));
+  }
+  if (counts.size() == 0) return x;
+  const Array wide = astype(counts, int64);
+  if (counts.size() > 1) return ops::take_unchecked(x, ops::repeated_indices(wide), along);
+  Shape times(x.ndim(), 1);
+  times[along] = wide.known_number() ? wide.known_number()->real.as_signed() : wide.item<std::int64_t>();
+  if (times[along] < 0) throw ArgumentError(concat("repeat: the count ", times[along], " is negative"));
+  return ops::repeated("repeat", x, times, ops::Repeats::EachItem);
+}
+
+Array kron(const Array& a, const Array& b) {
+  return ops::repeated("kron", a, b.shape(), ops::Repeats::EachItem) *
+         ops::repeated("kron", b, a.shape(), ops::Repeats::Whole);
+}
+
+Array pad(const Array& x, const Shape& widths, std::string_view mode, const Array& values) {
+  if (mode != "constant" && mode != "edge" && mode != "reflect" && mode != "symmetric" && mode != "wrap") {
+    throw ArgumentError(
+        concat("pad: the mode '", mode, "' is not supported; use constant, edge, reflect, symmetric or wrap"));
+  }
+  const bool fits = widths.size() == 1 || widths.size() == 2 || widths.size() == 2 * x.ndim();
+  if (!fits || std::ranges::any_of(widths, [](std::int64_t width) { return width < 0 || width > Array::most_items; })) {
+    throw ArgumentError(
+        concat("pad: the widths ", shape_text(widths), " do not suit an array of dimension ", x.ndim()));
+  }
+  const Array fills = ops::converted("pad", values, x.dtype());
+  Array padded = x;
+  for (std::size_t axis = 0; axis < x.ndim(); ++axis) {
+    const std::int64_t side = x.shape()[axis];
+    const auto width = [&](std::size_t end) { return widths[(2 * axis + end) % widths.size()]; };
+    const auto border = [&](std::size_t end) {
+      Shape shape = padded.shape();
+      shape[axis] = width(end);
+      return broadcast_to(fills.ndim() == 0 ? fills : broadcast_to(fills, {std::ssize(x.shape()), 2}).at({axis, end}),
+                          shape);
+    };
+    if (width(0) == 0 && width(1) == 0) continue;
+    if (mode == "constant") {
+      padded = concatenate({border(0), padded, border(1)}, axis);
+    } else if (side == 0) {
+      throw ArgumentError(concat("pad: the mode '", mode, "' cannot extend axis ", axis, ", which is empty"));
+    } else {
+      const Array index = positions({width(0) + side + width(1)}, x.place());
+      padded = ops::take_unchecked(padded, ops::padding_indices(mode, width(0), side, index), axis);
+    }
+  }
+  return padded;
+}
+
+}  // namespace treadle

@@ -1,0 +1,203 @@
+#include "ops/shaping/selection.hpp"
+
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "treadle/base/error.hpp"
+#include "treadle/lang/control.hpp"
+#include "treadle/ops/elementwise.hpp"
+#include "treadle/ops/manipulation.hpp"
+#include "treadle/ops/reductions.hpp"
+
+namespace treadle::ops {
+namespace {
+
+using Entry = Subscript::Kind;
+
+/// How far an index is from the end at which it starts: 0 for both 0 and -1. It is a u32 or a u64.
+Value<> depth_of(const Value<>& index) {
+  const Value<> depth = is_signed(index.type()) ? select(index < 0, ~index, index) : index;
+  return cast(depth, size_of(index.type()) == 8 ? DType::U64 : DType::U32);
+}
+
+Value<bool> is_below(const Value<>& depth, const Value<>& side) {
+  return depth.type() == DType::U32 ? depth < side : depth < cast(side, DType::U64);
+}
+
+Value<> from_either_end(const Value<>& index, const Value<>& depth, const Value<>& side) {
+  return select(index < 0, side - 1 - cast<Index>(depth), cast<Index>(depth));
+}
+
+void require_within(const Array& indices, std::int64_t side) {
+  const Array outside = indices < -side || indices >= side;
+  if (!any(outside).item<bool>()) return;
+  const Array first = where_true(indices, outside)[0];
+  const std::string text =
+      first.dtype() == uint64 ? concat(first.item<std::uint64_t>()) : concat(astype(first, int64).item<std::int64_t>());
+  throw IndexError(concat("index ", text, " is out of bounds for an axis of size ", side));
+}
+
+bool is_mask(const Subscript& subscript) { return subscript.kind == Entry::Array && subscript.array.dtype() == bool_; }
+
+std::size_t axes_taken(const Subscript& subscript) {
+  if (is_mask(subscript)) return subscript.array.ndim();
+  return subscript.kind == Entry::NewAxis || subscript.kind == Entry::Ellipsis ? 0 : 1;
+}
+
+/// Walks an array's axes beside the subscripts.
+class Selector {
+ public:
+  Selector(const Array& x, const std::vector<Subscript>& subscripts, Bounds bounds)
+      : all_(Strided::over(x.shape())), bounds_(bounds) {
+    std::size_t taken = 0;
+    for (const Subscript& subscript : subscripts) taken += axes_taken(subscript);
+    if (taken > x.ndim()) {
+      throw IndexError(concat("too many indices: the array has ", x.ndim(), " axes, but ", taken, " were indexed"));
+    }
+    if (std::ranges::count(subscripts, Entry::Ellipsis, &Subscript::kind) > 1)
+      throw IndexError("an index can only have a single ellipsis");
+    for (const Subscript& subscript : subscripts) apply(subscript, x.ndim() - taken);
+    keep_axes(x.ndim() - axis_);
+  }
+
+  Selection finish(const Place& place) const {
+    if (picks_.empty()) return {kept_};
+    // One array that indexes the only axis is the positions, and so keeps its count.
+    if (picks_.size() == 1 && kept_.shape.empty() && kept_.offset == 0 && picks_[0].stride == 1) {
+      return {{}, picks_[0].indices, may_repeat_};
+    }
+    const Shape common = picked_shape();
+    // As in NumPy, the arrays' axes take their place if they are neighbours, and otherwise come first.
+    const std::size_t before = runs_of_picks_ == 1 ? picks_at_ : 0;
+    Strided base = kept_;
+    base.shape.insert(base.shape.begin() + static_cast<std::ptrdiff_t>(before), common.begin(), common.end());
+    base.strides.insert(base.strides.begin() + static_cast<std::ptrdiff_t>(before), common.size(), 0);
+    Array positions = base.positions(place);
+    for (const Pick& pick : picks_) {
+      const Shape aligned = joined(pick.indices.shape(), Shape(kept_.shape.size() - before, 1));
+      positions = advanced(positions, with_shape(pick.indices, aligned), pick.stride);
+    }
+    return {{}, positions, may_repeat_};
+  }
+
+ private:
+  struct Pick {
+    Array indices;
+    std::int64_t stride;
+  };
+
+  void apply(const Subscript& subscript, std::size_t untaken) {
+    const bool picks = subscript.kind == Entry::Integer || subscript.kind == Entry::Array;
+    if (picks && !is_picking_) {
+      ++runs_of_picks_;
+      picks_at_ = kept_.shape.size();
+    }
+    is_picking_ = picks;
+    switch (subscript.kind) {
+      case Entry::Integer: return pick_one(subscript.index);
+      case Entry::NewAxis: return kept_.append(1, 0);
+      case Entry::Ellipsis: return keep_axes(untaken);
+      case Entry::Array: return is_mask(subscript) ? pick_by_mask(subscript.array) : pick_many(subscript.array);
+      case Entry::Slice: keep_axes(1); return kept_.cut(kept_.shape.size() - 1, subscript.slice);
+    }
+  }
+
+  void keep_axes(std::size_t count) {
+    for (; count > 0; --count, ++axis_) kept_.append(all_.shape[axis_], all_.strides[axis_]);
+  }
+
+  void pick_one(std::int64_t index) {
+    const std::int64_t side = all_.shape[axis_];
+    if (index < -side || index >= side) {
+      throw IndexError(concat("index ", index, " is out of bounds for axis ", axis_, " with size ", side));
+    }
+    kept_.offset += (index < 0 ? index + side : index) * all_.strides[axis_++];
+  }
+
+  void pick_many(const Array& indices) {
+    picks_.push_back({indices_within(indices, all_.shape[axis_], bounds_), all_.strides[axis_]});
+    may_repeat_ |= indices.ndim() != 0;
+    ++axis_;
+  }
+
+  // The axes under a mask are consecutive, so a position in the mask is one index into them all.
+  void pick_by_mask(const Array& mask) {
+    for (const std::int64_t side : mask.shape()) {
+      if (side != all_.shape[axis_] && side != 0) {
+        throw IndexError(concat("boolean index did not match the array along axis ", axis_, ": its size is ",
+                                all_.shape[axis_], " but the mask's is ", side));
+      }
+      ++axis_;
+    }
+    const Array flags = with_ndim(mask, 1);
+    picks_.push_back({where_true(positions_like(flags), flags), mask.ndim() == 0 ? 0 : all_.strides[axis_ - 1]});
+  }
+
+  Shape picked_shape() const {
+    try {
+      return broadcast_shapes(map_list(picks_, [](const Pick& pick) { return pick.indices.shape(); }));
+    } catch (const ArgumentError&) {
+      const auto shapes = map_list(picks_, [](const Pick& pick) { return shape_text(pick.indices.shape()); });
+      throw IndexError(concat("index arrays of the shapes ", join(shapes), " cannot be broadcast together"));
+    }
+  }
+
+  Strided all_;
+  Bounds bounds_;
+  std::size_t axis_ = 0;
+  Strided kept_;
+  std::vector<Pick> picks_;
+  bool may_repeat_ = false;
+  bool is_picking_ = false;
+  unsigned runs_of_picks_ = 0;
+  std::size_t picks_at_ = 0;
+};
+
+}  // namespace
+
+Bounds bounds_named(std::string_view caller, std::string_view mode, Bounds raising) {
+  if (mode == "raise") return raising;
+  if (mode == "wrap") return Bounds::Wrap;
+  if (mode == "clip") return Bounds::Clip;
+  throw ArgumentError(concat(caller, ": the mode is 'raise', 'wrap' or 'clip', not '", mode, "'"));
+}
+
+Array indices_within(const Array& indices, std::int64_t side, Bounds bounds) {
+  using Number = const Value<>&;
+  static const Formula checked("index", [](Number index, Number end) {
+    check(is_below(depth_of(index), end), "index out of bounds for its axis");
+    return from_either_end(index, depth_of(index), end);
+  });
+  static const Formula trusted("index",
+                               [](Number index, Number end) { return from_either_end(index, depth_of(index), end); });
+  static const Formula wrapped("index", [](Number index, Number end) {
+    const Value<> depth = depth_of(index);
+    return from_either_end(index, depth.type() == DType::U32 ? depth % end : depth % cast(end, DType::U64), end);
+  });
+  static const Formula clipped("index", [](Number index, Number end) {
+    return select(index < 0, 0, select(is_below(depth_of(index), end), cast<Index>(index), end - 1));
+  });
+  if (!is_integer(indices.dtype().part)) {
+    throw IndexError(concat("index arrays hold integers or bools, not ", indices.dtype().name()));
+  }
+  if (side == 0 && indices.size() != 0) throw IndexError("index out of bounds for an axis of size 0");
+  const Array end = index_constant(side);
+  if (bounds == Bounds::Check) return checked(indices, end);
+  if (bounds != Bounds::Require) return (bounds == Bounds::Wrap ? wrapped : clipped)(indices, end);
+  require_within(indices, side);
+  return trusted(indices, end);
+}
+
+Selection select_items(const Array& x, const std::vector<Subscript>& subscripts, Bounds bounds) {
+  return Selector(x, subscripts, bounds).finish(x.place());
+}
+
+bool share_count(const Array& a, const Array& b) {
+  return a.is_counted() && b.is_counted() && item_count(a).node() == item_count(b).node();
+}
+
+bool is_full_mask(const Array& x, const std::vector<Subscript>& subscripts) {
+  if (subscripts.size() != 1 || !is_mask(subscripts[0]) || x.ndim() == 0) return false;
+  return share_count(x, subscripts[0].array) || x.shape() == subscripts[0].array.shape();
+}
+
+}  // namespace treadle::ops

@@ -1,0 +1,50 @@
+// Positions as arrays, from which views, gathers and assignments are all made.
+#pragma once
+
+#include "treadle/array/formula.hpp"
+#include "treadle/array/layout.hpp"
+#include "treadle/ops/indexing.hpp"
+
+namespace treadle::ops {
+
+/// The position offset + sum(coordinate * stride) at each coordinate of a shape.
+struct Strided {
+  /// Each item's own position.
+  static Strided over(const Shape& shape) { return {shape, row_major_strides(shape), 0}; }
+
+  void append(std::int64_t side, std::int64_t stride);
+  void erase(std::size_t axis);
+  /// Narrows an axis to a slice of it.
+  void cut(std::size_t axis, const Slice& slice);
+
+  /// The items of `x` at these positions.
+  Array view(const Array& x) const { return strided_view(x, shape, strides, offset); }
+  /// The positions themselves, as an Index.
+  Array positions(const Place& place) const;
+
+  Shape shape;
+  Shape strides;
+  std::int64_t offset = 0;
+};
+
+/// Throws ArgumentError, starting with `caller`, for a negative side or too many items.
+std::int64_t size_of_shape(std::string_view caller, const Shape& shape);
+
+/// Each item's coordinate along one axis, as an Index.
+Array coordinates(const Shape& shape, std::size_t axis, const Place& place);
+
+/// base + index * stride, for arrays of Index.
+Array advanced(const Array& base, const Array& index, std::int64_t stride);
+
+/// take() for indices that are an Index and in range.
+Array take_unchecked(const Array& x, const Array& indices, std::size_t axis);
+
+Array sliced(const Array& x, std::size_t axis, const Slice& slice);
+
+/// `x` with axes of 1 in front, up to `ndim`.
+Array with_ndim(const Array& x, std::size_t ndim);
+
+/// column - row - k for each item of a matrix, as a signed integer: 0 on diagonal `k`, and positive above it.
+Array height_above_diagonal(std::int64_t rows, std::int64_t columns, std::int64_t k, const Place& place);
+
+}  // namespace treadle::ops

@@ -52,10 +52,14 @@ def test_a_function_of_two_operands_agrees_for_every_dtype(name):
         compare_or_refuse(name, x[:, None], x, atol=1e-3 if dtype == "float16" and "logadd" in name else 0)
 
 
-@pytest.mark.parametrize("name", ["sqrt", "exp", "log", "asin", "acos", "atan", "asinh", "acosh", "atanh"])
+@pytest.mark.parametrize(
+    "name", ["sqrt", "exp", "log", "sin", "cosh", "asin", "acos", "atan", "asinh", "acosh", "atanh"]
+)
 @pytest.mark.parametrize("dtype", COMPLEX)
 def test_complex_functions_keep_their_cuts_and_limits(name, dtype):
-    parts = [0.0, -0.0, 1, -1, 0.5, -2, 1e-12, np.inf, -np.inf, np.nan] + ([] if name == "exp" else [1e30, -1e30])
+    parts = [0.0, -0.0, 1, -1, 0.5, -2, 1e-12, np.inf, -np.inf, np.nan] + (
+        [] if name in ("exp", "sin", "cosh") else [1e30, -1e30]
+    )
     z = np.array([complex(*pair) for pair in itertools.product(parts, parts)], dtype)
     with np.errstate(all="ignore"):
         theirs = getattr(np, name)(z)

@@ -92,13 +92,12 @@ TREADLE_BINARY_UFUNC(
 TREADLE_BINARY_UFUNC(floor_divide, BoolsAsInt8, ops::rounding_once(&ops::floored_quotient))
 TREADLE_BINARY_UFUNC(remainder, BoolsAsInt8, ops::rounding_once(&ops::floored_remainder))
 TREADLE_BINARY_UFUNC(fmod, BoolsAsInt8, &ops::truncated_remainder)
-TREADLE_BINARY_UFUNC(gcd, Integers, [](Real a, Real b) { return gcd(a, b); })
-TREADLE_BINARY_UFUNC(lcm, Integers, [](Real a, Real b) { return lcm(a, b); })
+TREADLE_BINARY_UFUNC(gcd, OnlyIntegers, [](Real a, Real b) { return gcd(a, b); })
+TREADLE_BINARY_UFUNC(lcm, OnlyIntegers, [](Real a, Real b) { return lcm(a, b); })
 
 TREADLE_UNARY_UFUNC(real, All, [](Real x) { return x; }, on_complex([](Pair z) { return z.real; }))
 TREADLE_UNARY_UFUNC(imag, All, [](Real x) { return cast(0, x.type()); }, on_complex([](Pair z) { return z.imag; }))
 TREADLE_UNARY_UFUNC(conj, BoolsAsInt8, [](Real x) { return x; }, on_complex([](Pair z) { return conj(z); }))
-TREADLE_UNARY_UFUNC(angle, Floats, [](Real x) { return atan2(0, x); }, on_complex([](Pair z) { return arg(z); }))
 
 TREADLE_UNARY_UFUNC(bitwise_invert, Bits, [](Real x) { return ~x; })
 TREADLE_UNARY_UFUNC(bitwise_count, Integers, &ops::count_bits)
@@ -107,6 +106,8 @@ TREADLE_BINARY_UFUNC(bitwise_or, Bits, [](Real a, Real b) { return a | b; })
 TREADLE_BINARY_UFUNC(bitwise_xor, Bits, [](Real a, Real b) { return a ^ b; })
 TREADLE_BINARY_UFUNC(bitwise_left_shift, Integers, &ops::shift_left)
 TREADLE_BINARY_UFUNC(bitwise_right_shift, Integers, &ops::shift_right)
+
+Array angle(const Array& x) { return x.dtype().is_complex ? atan2(imag(x), real(x)) : atan2(0, x); }
 
 Array make_complex(const Array& real, const Array& imag) {
   static const ops::Ufunc ufunc("make_complex", ops::Takes::Floats, [](Real x, Real y) {

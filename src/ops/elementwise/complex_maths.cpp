@@ -26,7 +26,25 @@ struct Roots {
   Value<> height;  ///< The imaginary part of asin(z).
 };
 
+/// `w`, except that an infinite growth outweighs an angle that is unknown.
+Complex<> outgrown(Pair w, Pair z, const Value<bool>& grows) {
+  return {select(grows && !isfinite(z.imag), abs(z.real), w.real), w.imag};
+}
+
 }  // namespace
+
+Complex<> complex_exp(Pair z) { return outgrown(exp(z), z, isinf(z.real) && z.real > 0); }
+Complex<> complex_sinh(Pair z) { return outgrown(sinh(z), z, isinf(z.real)); }
+Complex<> complex_cosh(Pair z) { return outgrown(cosh(z), z, isinf(z.real)); }
+
+Complex<> complex_tanh(Pair z) {
+  const Complex<> w = tanh(z);
+  return {select(z.real == 0, z.real, w.real), w.imag};
+}
+
+Complex<> complex_sin(Pair z) { return over_i(complex_sinh(times_i(z))); }
+Complex<> complex_cos(Pair z) { return complex_cosh(times_i(z)); }
+Complex<> complex_tan(Pair z) { return over_i(complex_tanh(times_i(z))); }
 
 Complex<> complex_asin(Pair z) {
   const Roots roots(z);
@@ -55,7 +73,8 @@ Complex<> complex_atanh(Pair z) {
   const Complex<> near = {select(x == 1, at_pole, log1p(4 * x / (gap * gap + y * y)) * 0.25),
                           atan2(2 * y, gap * opaque(1 + x) - y * y) * 0.5};
   const Value<> size = hypot(x, y);
-  const Complex<> far = {select(isinf(size), 0, opaque(x / size) / size), select(isnan(y), y, right_angle)};
+  const Complex<> far = {select(isinf(size), 0, opaque(x / size) / size),
+                         select(isnan(y) || isnan(size), x + y, right_angle)};
   const Complex<> w = select(is_huge(z), far, near);
   return {copysign(select(x == 0, x, w.real), z.real), copysign(w.imag, z.imag)};
 }
@@ -63,7 +82,7 @@ Complex<> complex_atanh(Pair z) {
 Complex<> complex_atan(Pair z) { return over_i(complex_atanh(times_i(z))); }
 
 Complex<> complex_expm1(Pair z) {
-  const Complex<> whole = exp(z);
+  const Complex<> whole = complex_exp(z);
   const Value<> half_sine = sin(z.imag * 0.5);
   const Value<> small = expm1(z.real) * cos(z.imag) - 2 * half_sine * half_sine;
   return {select(abs(z.real) < 1, small, whole.real - 1), whole.imag};

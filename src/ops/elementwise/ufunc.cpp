@@ -27,6 +27,8 @@ Ufunc::Ufunc(const char* name, Takes takes, Callable real, std::optional<Callabl
 
 ItemType Ufunc::type_for(std::span<const Array> operands) const {
   const ItemType type = promoted(name_, operands);
+  if (takes_ == Takes::OnlyIntegers && kind_of(type) != Kind::Integer)
+    refuse_types(name_, operands, "integers of a common type");
   if (is_inexact(type)) {
     if (takes_ == Takes::Bits || takes_ == Takes::Integers) refuse_types(name_, operands, "integers of a common type");
     if (type.is_complex && !complex_) refuse_types(name_, operands, "real numbers");

@@ -14,6 +14,7 @@ enum class Takes : std::uint8_t {
   BoolsAsInt8,    ///< Any, with bools as int8.
   Bits,           ///< Bools and integers.
   Integers,       ///< Likewise, with bools as int8.
+  OnlyIntegers,   ///< Not bools.
   Floats,         ///< Others become the smallest float that holds them.
   DefaultFloats,  ///< Others become the default float.
 };

@@ -67,11 +67,10 @@ nb::object call(const table::Operation& operation, std::span<PyObject* const> ob
 void bind_table(nb::module_& module) {
   // The three differ only in the type that the stub gives their result.
   const auto function = reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(call_by_name));
-  static PyMethodDef functions[] = {{"call", function, METH_FASTCALL, nullptr},
-                                    {"call_many", function, METH_FASTCALL, nullptr},
-                                    {"call_any", function, METH_FASTCALL, nullptr},
-                                    {}};
-  if (PyModule_AddFunctions(module.ptr(), functions) != 0) throw nb::python_error();
+  static std::array functions = {PyMethodDef{"call", function, METH_FASTCALL, nullptr},
+                                 PyMethodDef{"call_many", function, METH_FASTCALL, nullptr},
+                                 PyMethodDef{"call_any", function, METH_FASTCALL, nullptr}, PyMethodDef{}};
+  if (PyModule_AddFunctions(module.ptr(), functions.data()) != 0) throw nb::python_error();
   module.def("operation_names", [] {
     nb::list names;
     for (const std::string_view name : table::operation_names()) names.append(nb::str(name.data(), name.size()));

@@ -36,10 +36,8 @@ bool is_inexact(nb::handle object) {
 
 bool holds_array(nb::handle object) {
   if (!is_sequence(object)) return ArrayObject::of(object) != nullptr;
-  for (const nb::handle item : object) {
-    if (ArrayObject::of(item) != nullptr) return true;
-  }
-  return false;
+  const std::span items(PySequence_Fast_ITEMS(object.ptr()), PySequence_Fast_GET_SIZE(object.ptr()));
+  return std::ranges::any_of(items, [](PyObject* item) { return ArrayObject::of(item) != nullptr; });
 }
 
 /// One that is too large is clamped, as Python's own slices do.
@@ -162,7 +160,7 @@ Datum Arguments::other(nb::handle object) const {
 }
 
 nb::object object_of(Datum&& datum) {
-  if (Array* array = datum.get_if<Array>()) return ArrayObject::wrap(std::move(*array));
+  if (auto* array = datum.get_if<Array>()) return ArrayObject::wrap(std::move(*array));
   if (const Scalar* number = datum.get_if<Scalar>()) return number_object(*number);
   if (const HostNumber* parts = datum.get_if<HostNumber>()) {
     return nb::steal(PyComplex_FromDoubles(parts->real.as_double(), parts->imag.as_double()));

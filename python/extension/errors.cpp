@@ -42,9 +42,9 @@ nb::object message_of(const std::exception& error) {
 }
 
 PyObject* add_error(nb::module_& module, const char* name, PyObject* base, const char* doc) {
-  PyObject* type = PyErr_NewExceptionWithDoc((std::string("treadle.") + name).c_str(), doc, base, nullptr);
-  module.attr(name) = nb::handle(type);
-  return type;
+  const nb::handle type = PyErr_NewExceptionWithDoc((std::string("treadle.") + name).c_str(), doc, base, nullptr);
+  module.attr(name) = type;
+  return type.ptr();
 }
 
 }  // namespace

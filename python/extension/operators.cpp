@@ -12,16 +12,13 @@ namespace {
 
 /// An operation's name, as a template argument.
 struct Name {
-  template <std::size_t Size>
-  consteval Name(const char (&name)[Size]) {
-    std::copy_n(name, Size, text);
-  }
-  char text[24]{};
+  consteval Name(const char* name) { std::ranges::copy(std::string_view(name), text.begin()); }
+  std::array<char, 24> text{};
 };
 
 template <Name Called>
 const table::Operation& row() {
-  static const table::Operation& found = table::operation(Called.text);
+  static const table::Operation& found = table::operation(Called.text.data());
   return found;
 }
 
@@ -54,7 +51,7 @@ int kind_of(ItemType type) {
 }
 
 void assign_result(const table::Operation& operation, Array& target, table::Datum operand) {
-  table::Datum operands[] = {{target}, std::move(operand)};
+  std::array operands = {table::Datum{target}, std::move(operand)};
   table::Datum result = operation(operands);
   const Array& made = *result.get_if<Array>();
   const auto complaint = [&](const std::string& what) { return std::string(operation.name) + " in place: " + what; };
@@ -104,8 +101,8 @@ PyObject* quotient_and_remainder(PyObject* left, PyObject* right) {
 
 PyObject* compare(PyObject* left, PyObject* right, int relation) {
   // In the order of Py_LT to Py_GE.
-  constexpr binaryfunc relations[] = {binary<"less">,      binary<"less_equal">, binary<"equal">,
-                                      binary<"not_equal">, binary<"greater">,    binary<"greater_equal">};
+  constexpr std::array<binaryfunc, 6> relations = {binary<"less">,      binary<"less_equal">, binary<"equal">,
+                                                   binary<"not_equal">, binary<"greater">,    binary<"greater_equal">};
   return relations[relation](left, right);
 }
 

@@ -67,8 +67,8 @@ import threading
 x, started = td.asarray([1.0]), threading.Event()
 def work():
     while True:
-        x + 1
         started.set()
+        x + 1
 threading.Thread(target=work, daemon=True).start()
 started.wait()
 """

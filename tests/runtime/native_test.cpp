@@ -26,11 +26,11 @@ TEST(NativeMemory, IsUsedWhereItLiesAndHeldUntilTheLastBufferGoes) {
 }
 
 TEST(NativeMemory, IsRefusedOffItsAlignmentAndOnWebGpu) {
-  alignas(4) std::byte bytes[8]{};
+  alignas(4) std::array<std::byte, 8> bytes{};
   td::Stream host{td::Device("cpu")};
   EXPECT_THROW(td::native::wrap(host, &bytes[1], td::DType::U32, 1, nullptr), td::ArgumentError);
   td::Stream gpu{td::Device("webgpu")};
-  EXPECT_THROW(td::native::wrap(gpu, bytes, td::DType::U32, 1, nullptr), td::UnsupportedError);
+  EXPECT_THROW(td::native::wrap(gpu, bytes.data(), td::DType::U32, 1, nullptr), td::UnsupportedError);
   EXPECT_THROW(td::native::address_of(td::Buffer<float>(gpu.device(), 1)), td::UnsupportedError);
 }
 

@@ -27,9 +27,9 @@ Stage stage_over(std::string name, std::vector<std::vector<Array>> sources) {
 std::int64_t room_of(const Stage& stage) { return stage.sources[0][0].capacity()[0]; }
 
 Monoid monoid_named(const std::string& caller, std::string_view name, const Array& items) {
-  constexpr std::pair<std::string_view, Monoid (*)()> monoids[] = {{"sum", Monoid::sum},     {"prod", Monoid::product},
-                                                                   {"min", Monoid::minimum}, {"max", Monoid::maximum},
-                                                                   {"any", Monoid::any},     {"all", Monoid::all}};
+  static const std::vector<std::pair<std::string_view, Monoid (*)()>> monoids = {
+      {"sum", Monoid::sum},     {"prod", Monoid::product}, {"min", Monoid::minimum},
+      {"max", Monoid::maximum}, {"any", Monoid::any},      {"all", Monoid::all}};
   const bool is_logical = name == "any" || name == "all";
   const bool is_arithmetic = name == "sum" || name == "prod";
   if (items.dtype() == bool_ ? is_arithmetic : is_logical) {

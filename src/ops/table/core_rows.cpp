@@ -10,7 +10,7 @@ namespace {
 
 List named_counters() {
   const ArrayCounters now = counters();
-  const std::pair<std::string_view, std::uint64_t> totals[] = {
+  const std::vector<std::pair<std::string_view, std::uint64_t>> totals = {
       {"launches", now.launches},     {"compiles", now.compiles},        {"disk_hits", now.disk_hits},
       {"readbacks", now.readbacks},   {"fallbacks", now.fallbacks},      {"bytes_in_use", now.bytes_in_use},
       {"peak_bytes", now.peak_bytes}, {"pooled_bytes", now.pooled_bytes}};

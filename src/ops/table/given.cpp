@@ -33,8 +33,8 @@ std::optional<Scalar> number_in(Datum& datum) {
 }  // namespace
 
 void Given::refuse(std::string_view wanted) const {
-  constexpr std::string_view kinds[] = {"none",     "",         "a complex number", "text",    "a dtype",
-                                        "a device", "an array", "a list",           "a slice", "an ellipsis"};
+  constexpr std::array kinds = {"none",     "",         "a complex number", "text",    "a dtype",
+                                "a device", "an array", "a list",           "a slice", "an ellipsis"};
   const Scalar* number = datum.get_if<Scalar>();
   std::string found(kinds[datum.held.index()]);
   if (number != nullptr) found = concat(is_float(number->type) ? "the float " : "", number->text());
@@ -44,7 +44,7 @@ void Given::refuse(std::string_view wanted) const {
 Array& Given::array() const {
   if (const Scalar* real = datum.get_if<Scalar>()) datum.held = weak_array(*real);
   if (const HostNumber* parts = datum.get_if<HostNumber>()) datum.held = Array(ComplexParts{*parts});
-  Array* array = datum.get_if<Array>();
+  auto* array = datum.get_if<Array>();
   if (array == nullptr) refuse("an array");
   return *array;
 }

@@ -81,10 +81,13 @@ template <>
 struct Parameter<Axes> : Parameter<std::optional<Shape>> {};
 
 template <class T>
-constexpr Takes takes = std::is_same_v<T, Array>      ? Takes::Array
-                        : std::is_same_v<T, ItemType> ? Takes::Type
-                        : std::is_same_v<T, Place>    ? Takes::Place
-                                                      : Takes::Other;
+constexpr Takes takes = Takes::Other;
+template <>
+inline constexpr Takes takes<Array> = Takes::Array;
+template <>
+inline constexpr Takes takes<ItemType> = Takes::Type;
+template <>
+inline constexpr Takes takes<Place> = Takes::Place;
 template <class T>
 constexpr Takes takes<std::optional<T>> = takes<T>;
 template <>
@@ -113,7 +116,7 @@ Datum datum_of(T result) {
     List list;
     for (auto& item : result) list.push_back(datum_of(std::move(item)));
     return {std::move(list)};
-  } else if constexpr (requires { std::tuple_size<T>::value; }) {
+  } else if constexpr (requires { sizeof(std::tuple_size<T>); }) {
     return std::apply([](auto&... items) { return Datum{List{datum_of(std::move(items))...}}; }, result);
   } else {
     return {std::move(result)};

@@ -98,7 +98,8 @@ std::unique_ptr<backend::Driver> open(unsigned index, const DeviceOptions& optio
 #else
 
 std::vector<DeviceInfo> list() { throw DeviceError("Treadle was built without wgpu-native's headers"); }
-constexpr std::nullptr_t open = nullptr;
+// Never reached, since there is no device to open, but a back end must have it.
+std::unique_ptr<backend::Driver> open(unsigned /*index*/, const DeviceOptions& /*options*/) { return nullptr; }
 
 #endif
 

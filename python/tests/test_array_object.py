@@ -123,6 +123,7 @@ def test_repr_reads_only_the_edges_of_a_large_array():
         lambda x: np.add.reduce(x),
         lambda x: np.maximum.reduce(x, axis=None),
         lambda x: np.sum(x, 1),
+        lambda x: np.clip(a=x, a_min=2, a_max=4),
         lambda x: np.amax(x, axis=0),
         lambda x: np.concatenate([x, ITEMS], 1),
         lambda x: np.where(x > 2, x, 0),

@@ -92,6 +92,7 @@ def test_pickles_and_copies_keep_items_dtype_and_device(device):
 def test_only_one_item_converts_to_a_number(device):
     x = td.asarray(3, device=device)
     assert (bool(x), int(x), float(x), complex(x), "abcd"[x], f"{x:03}") == (True, 3, 3.0, 3 + 0j, "d", "003")
+    assert round(td.asarray(2.5, device=device)) == 2
     with pytest.raises(ValueError, match="ambiguous"):
         bool(td.asarray([1, 2], device=device))
     with pytest.raises(TypeError, match=r"shape \(2,\)"):

@@ -76,18 +76,25 @@ def call_function(function: Callable[..., Any], args: tuple[Any, ...], options: 
     if name in _PROPERTIES and len(args) == 1 and not options:
         return getattr(args[0], name)
     ours = _counterpart(function.__module__, name)
-    args, options = _with_keywords(function, ours, args, options)
+    args, options = _rearranged(function, ours, args, options)
     out = options.pop("out", None)
     return _stored(name, ours(*args, **options), out)
 
 
-def _with_keywords(
+def _rearranged(
     theirs: Callable[..., Any], ours: Callable[..., Any], args: tuple[Any, ...], options: dict[str, Any]
 ) -> tuple[tuple[Any, ...], dict[str, Any]]:
-    """Names the arguments that NumPy takes by position and the standard only by keyword."""
-    kinds = [parameter.kind for parameter in _signature(ours).parameters.values()]
+    """Passes by keyword what the standard takes only so, and by position what NumPy has another name for."""
+    parameters = _signature(ours).parameters
+    kinds = [parameter.kind for parameter in parameters.values()]
     most = sum(kind < inspect.Parameter.VAR_POSITIONAL for kind in kinds)
-    if len(args) <= most or inspect.Parameter.VAR_POSITIONAL in kinds:
-        return args, dict(options)
+    keywords = {name for name, parameter in parameters.items() if parameter.kind != parameter.POSITIONAL_ONLY}
+    options = dict(options)
+    if inspect.Parameter.VAR_POSITIONAL in kinds or (len(args) <= most and options.keys() <= keywords | {"out"}):
+        return args, options
     names = list(_signature(theirs).parameters)
+    for name in names[len(args) : most]:
+        if name not in options:
+            break
+        args = (*args, options.pop(name))
     return args[:most], dict(zip(names[most:], args[most:], strict=False)) | options

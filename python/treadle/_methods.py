@@ -174,6 +174,9 @@ class ArrayMethods:
             raise TypeError(f"only an array of integers converts to an index, not one of {self.dtype}")
         return operator.index(_only_item(self, "an index"))
 
+    def __round__(self: Array, ndigits: int | None = None) -> Any:
+        return round(_only_item(self, "a rounded number"), ndigits)
+
     def __len__(self: Array) -> int:
         if self.ndim == 0:
             raise TypeError("an array with no axes has no length")

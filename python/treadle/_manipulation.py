@@ -101,9 +101,8 @@ def unstack(x: Operand, /, *, axis: int = 0) -> tuple[Array, ...]:
 
 def split(x: Operand, /, indices_or_sections: ShapeLike, axis: int = 0) -> list[Array]:
     """Cuts an axis into a number of equal parts, or before each of some indices."""
-    return list(
-        call_many("split" if numpy.ndim(indices_or_sections) == 0 else "split_at", x, indices_or_sections, axis)
-    )
+    cuts = numpy.asarray(indices_or_sections)
+    return list(call_many("split" if cuts.ndim == 0 else "split_at", x, cuts, axis))
 
 
 def concat(arrays: Sequence[Operand] | Array, /, axis: int | None = 0) -> Array:

@@ -105,7 +105,7 @@ Array strided_view(const Array& array, const Shape& shape, const Shape& strides,
 
 Array with_shape(const Array& array, const Shape& shape) {
   if (array.is_counted() && shape == array.capacity()) return array;
-  if (shape == array.shape()) return array;
+  if (shape == array.shape() && !array.is_weak()) return array;
   Array view(graph::make_view(array.node(), shape, {shape, row_major_strides(shape), 0}));
   if (view.size() != array.size()) {
     throw ArgumentError(concat("reshape: an array of the shape ", shape_text(array.shape()), " cannot take the shape ",

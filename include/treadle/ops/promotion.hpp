@@ -1,6 +1,8 @@
 // Which type an operation on several gives, by NumPy 2's rules.
 #pragma once
 
+#include <array>
+
 #include "treadle/array/array.hpp"
 
 namespace treadle {
@@ -12,7 +14,7 @@ ItemType promote_types(ItemType a, ItemType b);
 /// integer, float, complex. Where NumPy would bring in float64 this gives the place's default float.
 ItemType result_type(std::span<const Array> arrays);
 inline ItemType result_type(const Array& a, const Array& b) {
-  const Array both[] = {a, b};
+  const std::array<Array, 2> both = {a, b};
   return result_type(both);
 }
 

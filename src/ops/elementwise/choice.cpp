@@ -22,7 +22,8 @@ Array where(const Array& condition, const Array& chosen, const Array& otherwise)
     const std::size_t parts = values.size() / 2;
     return select(values[0], sublist(values, 1, parts), sublist(values, 1 + parts));
   });
-  const Array operands[] = {condition.dtype() == bool_ ? condition : astype(condition, bool_), chosen, otherwise};
+  const std::array<Array, 3> operands = {condition.dtype() == bool_ ? condition : astype(condition, bool_), chosen,
+                                         otherwise};
   const ItemType type = ops::promoted("where", operands);
   return choose(operands[0], ops::converted("where", chosen, type), ops::converted("where", otherwise, type));
 }
@@ -46,7 +47,7 @@ Array nan_to_num(const Array& x, double nan, std::optional<double> posinf, std::
       return select(isnan(part), values[0], select(isinf(part), select(signbit(part), values[2], values[1]), part));
     });
   });
-  if (!ops::is_inexact(x.dtype())) return x;
+  if (!ops::is_inexact(x.dtype())) return astype(x, x.dtype());
   const DType part = x.dtype().part;
   const double largest = ops::largest_finite(part).as_double();
   return replace(ops::number_as(nan, part), ops::number_as(posinf.value_or(largest), part),
@@ -54,7 +55,7 @@ Array nan_to_num(const Array& x, double nan, std::optional<double> posinf, std::
 }
 
 Array isclose(const Array& a, const Array& b, double rtol, double atol, bool equal_nan) {
-  const Array operands[] = {a, b, 1.0};
+  const std::array<Array, 3> operands = {a, b, 1.0};
   const ItemType type = ops::promoted("isclose", operands);
   const Array x = astype(a, type);
   const Array y = astype(b, type);
@@ -67,7 +68,7 @@ Array allclose(const Array& a, const Array& b, double rtol, double atol, bool eq
 }
 
 Array array_equal(const Array& a, const Array& b, bool equal_nan) {
-  const Array both[] = {a, b};
+  const std::array<Array, 2> both = {a, b};
   if (a.shape() != b.shape()) return Array::constant({false, false}, bool_, common_place("array_equal", both));
   return all(equal_nan ? a == b || (isnan(a) && isnan(b)) : a == b);
 }

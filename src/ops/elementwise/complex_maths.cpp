@@ -26,6 +26,12 @@ struct Roots {
   Value<> height;  ///< The imaginary part of asin(z).
 };
 
+/// `w`, or NaN where only the angle is unknown, however small the size.
+Complex<> unless_aimless(Pair w, Pair z) {
+  const Value<bool> aimless = isfinite(z.real) && !isfinite(z.imag);
+  return {select(aimless, not_a_number, w.real), select(aimless, not_a_number, w.imag)};
+}
+
 /// `w`, except that an infinite growth outweighs an angle that is unknown.
 Complex<> outgrown(Pair w, Pair z, const Value<bool>& grows) {
   return {select(grows && !isfinite(z.imag), abs(z.real), w.real), w.imag};
@@ -33,12 +39,12 @@ Complex<> outgrown(Pair w, Pair z, const Value<bool>& grows) {
 
 }  // namespace
 
-Complex<> complex_exp(Pair z) { return outgrown(exp(z), z, isinf(z.real) && z.real > 0); }
+Complex<> complex_exp(Pair z) { return outgrown(unless_aimless(exp(z), z), z, isinf(z.real) && z.real > 0); }
 Complex<> complex_sinh(Pair z) { return outgrown(sinh(z), z, isinf(z.real)); }
 Complex<> complex_cosh(Pair z) { return outgrown(cosh(z), z, isinf(z.real)); }
 
 Complex<> complex_tanh(Pair z) {
-  const Complex<> w = tanh(z);
+  const Complex<> w = unless_aimless(tanh(z), z);
   return {select(z.real == 0, z.real, w.real), w.imag};
 }
 

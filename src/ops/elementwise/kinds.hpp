@@ -1,8 +1,12 @@
 #pragma once
 
+#include <limits>
+
 #include "treadle/ops/promotion.hpp"
 
 namespace treadle::ops {
+
+inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 /// In the order in which promotion rises.
 enum class Kind : std::uint8_t { Bool, Integer, Float, Complex };

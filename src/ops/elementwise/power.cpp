@@ -71,7 +71,7 @@ Array pow(const Array& a, const Array& b) {
   const std::optional<HostNumber> known = may_specialise ? b.known_number() : std::nullopt;
   if (!known) return general(a, b);
 
-  const Array operands[] = {a, b};
+  const std::array<Array, 2> operands = {a, b};
   const ItemType type = general.type_for(operands);
   const double power = known->real.as_double();
   if (power < 0 && is_signed(type.part)) throw ArgumentError(ops::negative_power);

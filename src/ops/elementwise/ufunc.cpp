@@ -49,20 +49,18 @@ Array Ufunc::operator()(const Array& x) const {
 }
 
 Array Ufunc::operator()(const Array& a, const Array& b) const {
-  Array operands[] = {a, b};
+  std::array<Array, 2> operands = {a, b};
   const ItemType type = type_for(operands);
   for (Array& x : operands) {
     if (x.dtype() != type) x = converted(name_, x, type);
   }
-  return formula_for(type)(operands);
+  return formula_for(type)(std::span<const Array>(operands));
 }
 
-Callable rounding_once(const Callable& body) {
-  return [body](const Tuple& operands) {
-    const DType type = operands[0].type();
-    const Tuple results = body.call()(map_list(operands, [&](Real x) { return cast(x, working_part(type)); }));
-    return map_list(results, [&](Real x) { return is_float(x.type()) ? cast(x, type) : x; });
-  };
+Tuple call_widened(const Callable& body, const Tuple& operands) {
+  const DType type = operands[0].type();
+  const Tuple results = body.call()(map_list(operands, [&](Real x) { return cast(x, working_part(type)); }));
+  return map_list(results, [&](Real x) { return is_float(x.type()) ? cast(x, type) : x; });
 }
 
 Value<bool> complex_less(Pair a, Pair b) {

@@ -57,8 +57,13 @@ Callable on_complex(F function) {
   };
 }
 
+Tuple call_widened(const Callable& body, const Tuple& operands);
+
 /// The same body, with 16-bit floats taken through f32 so that its steps round once.
-Callable rounding_once(const Callable& body);
+template <class F>
+Callable rounding_once(F body) {
+  return [body](const Tuple& operands) { return call_widened(body, operands); };
+}
 
 /// NumPy's order of complex numbers: by real parts, then by imaginary ones. It is false beside a NaN.
 Value<bool> complex_less(Pair a, Pair b);

@@ -14,8 +14,8 @@ namespace {
 
 /// Gives its second operand, and fails with the message where its first is true.
 Formula failing_where(const char* name, const char* problem) {
-  return Formula(name, [message = concat(name, ": ", problem)](const Tuple& values) {
-    check(!values[0], message);
+  return Formula(name, [name, problem](const Tuple& values) {
+    check(!values[0], concat(name, ": ", problem));
     return sublist(values, 1);
   });
 }

@@ -1,16 +1,12 @@
 // What reductions and scans share.
 #pragma once
 
-#include <limits>
-
 #include "ops/elementwise/kinds.hpp"
 #include "treadle/array/stage.hpp"
 #include "treadle/ops/axes.hpp"
 #include "treadle/ops/creation.hpp"
 
 namespace treadle::ops {
-
-inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 enum class Nan : std::uint8_t { Spreads, Skipped };
 

@@ -60,7 +60,7 @@ void write_last(Stream& stream, const StageData& data, std::int64_t target_size)
 /// Replaces a run of items, which needs no positions and so suits a buffer of any size.
 void assign_run(Array& target, std::int64_t first, const Array& values) {
   if (values.size() == target.size()) {
-    const Array both[] = {target, values};
+    const std::array<Array, 2> both = {target, values};
     const Place place = common_place("assignment", both);
     target = with_shape(values.place() == place ? values : values.to_device(place), target.shape());
     return;

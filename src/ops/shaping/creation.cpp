@@ -37,7 +37,8 @@ std::int64_t range_length(Scalar start, Scalar stop, Scalar step, bool is_whole)
   double length = 0;
   if (is_whole) {
     const WideInteger by = widened(step);
-    length = static_cast<double>((widened(stop) - widened(start) + by - (by < 0 ? -1 : 1)) / by);
+    const WideInteger steps = (widened(stop) - widened(start) + by - (by < 0 ? -1 : 1)) / by;
+    length = static_cast<double>(steps);
   } else {
     const double distance = stop.as_double() - start.as_double();
     const double steps = distance / step.as_double();
@@ -116,7 +117,7 @@ Array arange(Scalar start, Scalar stop, Scalar step, OptionalType type, const Pl
 Array linspace(const Array& start, const Array& stop, std::int64_t count, bool endpoint, OptionalType type,
                const Place& place) {
   if (count < 0) throw ArgumentError(concat("linspace: the number of samples, ", count, ", must not be negative"));
-  const Array operands[] = {start, stop, 1.0, Array::constant({false, false}, bool_, place)};
+  const std::array<Array, 4> operands = {start, stop, 1.0, Array::constant({false, false}, bool_, place)};
   const ItemType exact = ops::promoted("linspace", operands);
   const ItemType working = ops::working_type(exact);
   const Array first = astype(start, working);

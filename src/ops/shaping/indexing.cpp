@@ -20,7 +20,7 @@ Array positions_along(std::string_view caller, const Array& x, const Array& indi
         concat(caller, ": the indices have ", indices.ndim(), " axes and the array ", others.shape.size()));
   }
   const std::size_t along = resolve_axis(caller, axis.value_or(0), indices.ndim());
-  const Array within = indices_within(indices, std::exchange(others.shape[along], 1), bounds);
+  Array within = indices_within(indices, std::exchange(others.shape[along], 1), bounds);
   if (indices.ndim() == 1) return within;
   broadcast_together(caller, others.shape, indices.shape());
   return advanced(others.positions(x.place()), within, others.strides[along]);

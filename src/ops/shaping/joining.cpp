@@ -28,9 +28,9 @@ Array join_fused(const std::vector<Array>& pieces, std::int64_t rows, std::int64
   std::int64_t start = 0;
   for (const Array& piece : pieces) {
     const Array position = Strided{{rows, width}, {piece.size() / rows, 1}}.positions(place);
-    const Array first = index_constant(start);
+    const Array edge = index_constant(start);
     result = start == 0 ? at_positions(piece, position)
-                        : choose(column, first, result, at_positions(piece, shift(position, first)));
+                        : choose(column, edge, result, at_positions(piece, shift(position, edge)));
     start += piece.size() / rows;
   }
   return result;

@@ -49,24 +49,6 @@ Array repeated_indices(const Array& counts) {
   return astype(owners, DType::Index);
 }
 
-std::int64_t cycled(std::int64_t index, std::int64_t period) { return (index % period + period) % period; }
-
-/// For each index of a padded axis, the one that it copies.
-Array padding_indices(std::string_view mode, std::int64_t before, std::int64_t side, const Array& index) {
-  using Number = const Value<>&;
-  static const Formula clamp(
-      "pad", [](Number at, Number first, Number last) { return minimum(maximum(at, first) - first, last); });
-  static const Formula fold("pad", [](Number at, Number phase, Number period, Number end, Number mirror) {
-    const Value<> turn = (at + phase) % period;
-    return select(turn < end, turn, mirror - turn);
-  });
-  if (mode == "edge" || side == 1) return clamp(index, index_constant(before), index_constant(side - 1));
-  const std::int64_t mirror = 2 * side - (mode == "reflect" ? 2 : 1);
-  const std::int64_t period = mode == "wrap" ? side : mirror + (mode == "reflect" ? 0 : 1);
-  return fold(index, index_constant(cycled(-before, period)), index_constant(period), index_constant(side),
-              index_constant(mirror));
-}
-
 }  // namespace
 }  // namespace ops
 
@@ -115,40 +97,6 @@ Array repeat(const Array& x, const Array& counts, OptionalAxis axis) {
 Array kron(const Array& a, const Array& b) {
   return ops::repeated("kron", a, b.shape(), ops::Repeats::EachItem) *
          ops::repeated("kron", b, a.shape(), ops::Repeats::Whole);
-}
-
-Array pad(const Array& x, const Shape& widths, std::string_view mode, const Array& values) {
-  if (mode != "constant" && mode != "edge" && mode != "reflect" && mode != "symmetric" && mode != "wrap") {
-    throw ArgumentError(
-        concat("pad: the mode '", mode, "' is not supported; use constant, edge, reflect, symmetric or wrap"));
-  }
-  const bool fits = widths.size() == 1 || widths.size() == 2 || widths.size() == 2 * x.ndim();
-  if (!fits || std::ranges::any_of(widths, [](std::int64_t width) { return width < 0 || width > Array::most_items; })) {
-    throw ArgumentError(
-        concat("pad: the widths ", shape_text(widths), " do not suit an array of dimension ", x.ndim()));
-  }
-  const Array fills = ops::converted("pad", values, x.dtype());
-  Array padded = x;
-  for (std::size_t axis = 0; axis < x.ndim(); ++axis) {
-    const std::int64_t side = x.shape()[axis];
-    const auto width = [&](std::size_t end) { return widths[(2 * axis + end) % widths.size()]; };
-    const auto border = [&](std::size_t end) {
-      Shape shape = padded.shape();
-      shape[axis] = width(end);
-      return broadcast_to(fills.ndim() == 0 ? fills : broadcast_to(fills, {std::ssize(x.shape()), 2}).at({axis, end}),
-                          shape);
-    };
-    if (width(0) == 0 && width(1) == 0) continue;
-    if (mode == "constant") {
-      padded = concatenate({border(0), padded, border(1)}, axis);
-    } else if (side == 0) {
-      throw ArgumentError(concat("pad: the mode '", mode, "' cannot extend axis ", axis, ", which is empty"));
-    } else {
-      const Array index = positions({width(0) + side + width(1)}, x.place());
-      padded = ops::take_unchecked(padded, ops::padding_indices(mode, width(0), side, index), axis);
-    }
-  }
-  return padded;
 }
 
 }  // namespace treadle

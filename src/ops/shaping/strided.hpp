@@ -30,6 +30,9 @@ struct Strided {
 /// Throws ArgumentError, starting with `caller`, for a negative side or too many items.
 std::int64_t size_of_shape(std::string_view caller, const Shape& shape);
 
+/// The remainder that is not negative.
+constexpr std::int64_t cycled(std::int64_t index, std::int64_t period) { return (index % period + period) % period; }
+
 /// Each item's coordinate along one axis, as an Index.
 Array coordinates(const Shape& shape, std::size_t axis, const Place& place);
 

@@ -10,7 +10,7 @@ namespace ops {
 namespace {
 
 Array permuted(const Array& x, const std::vector<std::size_t>& order) {
-  if (std::ranges::is_sorted(order)) return x;
+  if (std::ranges::is_sorted(order) && !x.is_weak()) return x;
   const Strided all = Strided::over(x.shape());
   Strided moved;
   for (const std::size_t axis : order) moved.append(all.shape[axis], all.strides[axis]);

@@ -31,6 +31,21 @@ void require_one_thread(const ir::Function& code) {
   }
 }
 
+/// Leaves out those that compile to nothing, and shortcuts, which stand in for others.
+unsigned operations_in(const ir::Function& code, const ir::Block& block) {
+  using enum ir::Op;
+  unsigned count = 0;
+  for (const ir::Id id : block) {
+    const ir::Node& node = code[id];
+    if (node.op == If && static_cast<ir::Likelihood>(node.immediate) == ir::Likelihood::Shortcut) continue;
+    count += node.op == Constant || node.op == Input || node.op == Parameter || node.op == Bitcast || node.op == Opaque
+                 ? 0
+                 : 1;
+    for (const ir::Block& inner : node.blocks) count += operations_in(code, inner);
+  }
+  return count;
+}
+
 class Inliner : public Rewriter {
  public:
   Inliner(const ir::Function& code, const Arguments& captures, Tuple inputs)
@@ -129,10 +144,7 @@ Function::Function(const std::vector<DType>& inputs, const Callable& body, Argum
     use.at_first_input &= is_at_first_input(code, node);
   }
   const Digest digest = ir::digest_of(code);
-  const auto size = static_cast<unsigned>(std::ranges::count_if(code.nodes, [](const ir::Node& node) {
-    return node.op != ir::Op::Constant && node.op != ir::Op::Input && node.op != ir::Op::Parameter &&
-           node.op != ir::Op::Bitcast && node.op != ir::Op::Opaque;
-  }));
+  const unsigned size = operations_in(code, code.body);
   traced_ =
       std::make_shared<Traced>(Traced{std::move(trace.function), std::move(uses), types_of(results), digest, size});
   captures_ = std::make_shared<Arguments>(std::move(trace.arguments));

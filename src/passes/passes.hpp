@@ -25,7 +25,7 @@ ir::Function lower_grid(const ir::Function& function, const Target& target, cons
 /// Builds each Match from a ballot for each bit, except in CUDA, whose printer has a shorter form.
 ir::Function lower_matches(const ir::Function& function, const Target& target);
 
-/// Gives the CPU and the interpreter the accurate functions in place of a GPU's approximations.
+/// Gives the CPU and the interpreter the accurate functions in place of a GPU's approximations. Settles shortcuts.
 ir::Function lower_approximations(ir::Function function, const Target& target);
 
 /// Fixes the width of Index and the sizes of workgroups, subgroups and arrays, and makes buffer sizes parameters.

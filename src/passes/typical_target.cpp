@@ -7,7 +7,11 @@ Target typical_target(Dialect dialect) {
     case Dialect::C: return {.dialect = dialect, .shared_bytes = 1 << 20};
     // Every NVIDIA GPU of compute capability 8.0 or later has this much.
     case Dialect::Cuda:
-      return {.dialect = dialect, .subgroup_size = 32, .shared_bytes = 99 << 10, .has_tensor_cores = true};
+      return {.dialect = dialect,
+              .subgroup_size = 32,
+              .shared_bytes = 99 << 10,
+              .has_tensor_cores = true,
+              .has_shortcuts = true};
     case Dialect::Hip: return {.dialect = dialect, .subgroup_size = 64, .shared_bytes = 64 << 10};
     // WebGPU promises no subgroup size, so code that must run anywhere has none.
     case Dialect::Wgsl:

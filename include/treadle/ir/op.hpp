@@ -162,8 +162,13 @@ inline bool is_jump(Op op) { return op == Op::Break || op == Op::Continue || op 
 /// The arithmetic by which AtomicAdd to AtomicXor combine an item with their operand.
 Op arithmetic_of(Op atomic);
 
-/// How often an If's condition holds. It changes no result.
-enum class Likelihood : std::uint8_t { Unknown, Rare };
+/// How often an If's condition holds.
+enum class Likelihood : std::uint8_t {
+  Unknown,
+  Rare,           ///< It changes no result.
+  Shortcut,       ///< The condition counts as false on a target without Target::has_shortcuts.
+  AfterShortcut,  ///< There it counts as true.
+};
 
 /// Which threads a barrier joins and which memory it orders among them.
 enum class Fence : std::uint8_t { AllMemory, SharedMemory };

@@ -32,6 +32,8 @@ struct Target {
   bool has_atomics64 = true;
   /// NVIDIA's matrix and asynchronous copy instructions, from compute capability 8.0. Without them both are lowered.
   bool has_tensor_cores = false;
+  /// Whether multiply_add() is fused, and fast::exp2 and fast::divide are within 2 ULP. Some maths is then shorter.
+  bool has_shortcuts = false;
   std::uint64_t loop_turns = 0;  ///< If not 0, the device silently ends all of a thread's loops after so many turns.
 
   bool is_wgsl() const { return dialect == Dialect::Wgsl || dialect == Dialect::StandardWgsl; }

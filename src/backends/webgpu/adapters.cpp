@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::uint32_t intel = 0x8086;
 constexpr std::uint32_t mesa_software = 0x10005;
+constexpr std::uint32_t nvidia = 0x10de;
 
 Adapter describe_adapter(WGPUAdapter handle) {
   WGPUAdapterInfo info{};
@@ -83,6 +84,8 @@ Capabilities capabilities_of(const Adapter& adapter, const DeviceOptions& option
   target.has_f64 = request(WGPUNativeFeature_ShaderF64, target.has_i64);
   target.has_atomics64 = false;
   target.loop_turns = adapter.vendor == mesa_software ? 65535 : 0;
+  // WGSL promises less, so this rests on the hardware, and a stand-in for a browser goes without.
+  target.has_shortcuts = extended && adapter.vendor == nvidia;
 
   const bool software = adapter.info.kind == DeviceKind::EmulatedGpu;
   result.properties.memory_bytes = software ? system::physical_memory() : 0;

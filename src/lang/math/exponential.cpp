@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "lang/math/fits.hpp"
+#include "lang/math/shortcuts.hpp"
 #include "treadle/lang/math.hpp"
 
 namespace treadle::lang {
@@ -41,10 +42,11 @@ Scaled natural_power(const FloatFormat& format, const Value<>& x) {
 }
 
 Value<> exp_of(const Operand& x) {
-  return apply_elementary("exp", x, [](const FloatFormat& format, const Value<>& argument) {
-    const Scaled power = natural_power(format, clamp_size(format, argument, format.bits(exponent_limit(format))));
-    return select(isnan(argument), argument, power.rounded(format));
-  });
+  return apply_elementary("exp", x, with_shortcut(short_exp, [](const FloatFormat& format, const Value<>& argument) {
+                            const Scaled power = natural_power(
+                                format, clamp_size(format, argument, format.bits(exponent_limit(format))));
+                            return select(isnan(argument), argument, power.rounded(format));
+                          }));
 }
 
 Value<> exp2_of(const Operand& x) {

@@ -4,6 +4,7 @@
 #include "lang/math/exponential.hpp"
 #include "lang/math/fits.hpp"
 #include "lang/math/logarithm.hpp"
+#include "lang/math/shortcuts.hpp"
 #include "treadle/lang/math.hpp"
 
 namespace treadle::lang {
@@ -51,14 +52,15 @@ Value<> cosh_of(const Operand& x) {
 }
 
 Value<> tanh_of(const Operand& x) {
-  return apply_elementary("tanh", x, [](const FloatFormat& format, const Value<>& argument) {
-    const Value<> size = format.size_up_to(argument, 20);
-    const Scaled power = natural_power(format, opaque(size + size));
-    const Value<> large =
-        multiply_add(opaque(1 / opaque(multiply_add(power.significand, power.scale(format), 1))), -2, 1);
-    const Value<> result = small_or_large(format, argument, 0.625, odd_polynomial(fits::tanh, size), large);
-    return format.odd_bits(argument, result, format.infinity);
-  });
+  return apply_elementary("tanh", x, with_shortcut(short_tanh, [](const FloatFormat& format, const Value<>& argument) {
+                            const Value<> size = format.size_up_to(argument, 20);
+                            const Scaled power = natural_power(format, opaque(size + size));
+                            const Value<> large = multiply_add(
+                                opaque(1 / opaque(multiply_add(power.significand, power.scale(format), 1))), -2, 1);
+                            const Value<> result =
+                                small_or_large(format, argument, 0.625, odd_polynomial(fits::tanh, size), large);
+                            return format.odd_bits(argument, result, format.infinity);
+                          }));
 }
 
 Value<> asinh_of(const Operand& x) {

@@ -68,6 +68,10 @@ Value<> log_of_one_plus(const FloatFormat& format, const Value<>& x, const Opera
   return natural_log(format, {opaque(multiply_add(lost, inverse_scale, reduced.excess)), reduced.exponent + doublings});
 }
 
+Value<> log_of_normal(const FloatFormat& format, const Value<>& x) {
+  return natural_log(format, normal_near_one(format, format.bits(x), format.bias));
+}
+
 Value<> log_of(const Operand& x) { return apply_logarithm("log", x, natural_log); }
 Value<> log2_of(const Operand& x) { return apply_logarithm("log2", x, binary_log); }
 Value<> log10_of(const Operand& x) { return apply_logarithm("log10", x, decimal_log); }

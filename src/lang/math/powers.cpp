@@ -1,6 +1,7 @@
 // pow, cbrt, rsqrt and hypot.
 #include "lang/math/extended.hpp"
 #include "lang/math/fits.hpp"
+#include "lang/math/shortcuts.hpp"
 #include "treadle/lang/math.hpp"
 
 namespace treadle::lang {
@@ -27,17 +28,18 @@ Value<> pow_of(const Operand& x, const Operand& y) {
   if (y.is_literal && y.literal.as_double() == 2) {
     return apply_elementary("pow", x, [](const FloatFormat&, const Value<>& base) { return base * base; });
   }
-  return apply_elementary("pow", x, y, [](const FloatFormat& format, const Value<>& base, const Value<>& power) {
-    const Value<> size = format.magnitude_bits(base);
-    const Value<bool> whole = is_whole(format, abs(power));
-    const Value<bool> odd = whole && !is_whole(format, opaque(abs(power) * 0.5));
-    const Value<bool> finite_negative = format.bits(base) - (format.sign + 1) < format.infinity - 1;
-    const Value<> result = select(size == format.bits(1), size, power_size_bits(format, base, power)) |
-                           select(odd, format.sign_bit(base), 0);
-    const Value<bool> undefined = isnan(base) || isnan(power) || (finite_negative && !whole);
-    const Value<bool> one = format.bits(base) == format.bits(1) || format.magnitude_bits(power) == 0;
-    return select(one, format.bits(1), select(undefined, format.nan, result));
-  });
+  return apply_elementary(
+      "pow", x, y, with_shortcut(short_pow, [](const FloatFormat& format, const Value<>& base, const Value<>& power) {
+        const Value<> size = format.magnitude_bits(base);
+        const Value<bool> whole = is_whole(format, abs(power));
+        const Value<bool> odd = whole && !is_whole(format, opaque(abs(power) * 0.5));
+        const Value<bool> finite_negative = format.bits(base) - (format.sign + 1) < format.infinity - 1;
+        const Value<> result = select(size == format.bits(1), size, power_size_bits(format, base, power)) |
+                               select(odd, format.sign_bit(base), 0);
+        const Value<bool> undefined = isnan(base) || isnan(power) || (finite_negative && !whole);
+        const Value<bool> one = format.bits(base) == format.bits(1) || format.magnitude_bits(power) == 0;
+        return select(one, format.bits(1), select(undefined, format.nan, result));
+      }));
 }
 
 Value<> cbrt_of(const Operand& x) {

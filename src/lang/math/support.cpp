@@ -112,14 +112,14 @@ Value<> refined_root(const Value<>& a) {
   return select(bitcast(rough, bits_type(a.type())) == 0, rough, opaque(rough + opaque(step)));
 }
 
-void rarely(const Value<bool>& condition, const Body& body) {
+void branch(ir::Likelihood likelihood, const Value<bool>& condition, const Body& body) {
   Trace& trace = Trace::current();
-  const Value<> branch = trace.emit({.op = ir::Op::If,
-                                     .immediate = static_cast<std::uint64_t>(ir::Likelihood::Rare),
-                                     .blocks = {{}, {}},
-                                     .where = Where::current()},
-                                    {condition});
-  trace.fill_block(Trace::position_of(branch), 0, body);
+  const Value<> node = trace.emit({.op = ir::Op::If,
+                                   .immediate = static_cast<std::uint64_t>(likelihood),
+                                   .blocks = {{}, {}},
+                                   .where = Where::current()},
+                                  {condition});
+  trace.fill_block(Trace::position_of(node), 0, body);
 }
 
 DType float_type(std::string_view name, const Operand& x, const Operand& y) {

@@ -116,8 +116,10 @@ Value<> odd_polynomial(const Fit& tail, const Value<>& x);
 Value<> refined_quotient(const Value<>& a, const Value<>& b);
 Value<> refined_root(const Value<>& a);
 
+void branch(ir::Likelihood likelihood, const Value<bool>& condition, const Body& body);
+
 /// An if_ that nearly no thread takes, which the CPU keeps out of its vectorised loops.
-void rarely(const Value<bool>& condition, const Body& body);
+inline void rarely(const Value<bool>& condition, const Body& body) { branch(ir::Likelihood::Rare, condition, body); }
 
 /// The type of a function's operands, of which one may be a literal. Throws unless it is a float.
 DType float_type(std::string_view name, const Operand& x, const Operand& y);

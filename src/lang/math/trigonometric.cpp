@@ -3,6 +3,7 @@
 
 #include "lang/math/fits.hpp"
 #include "lang/math/reduction.hpp"
+#include "lang/math/shortcuts.hpp"
 #include "treadle/lang/math.hpp"
 
 namespace treadle::lang {
@@ -49,18 +50,18 @@ Value<> with_sign_of(const FloatFormat& format, const Value<>& x, const Value<>&
 }  // namespace
 
 Value<> sin_of(const Operand& x) {
-  return apply_elementary("sin", x, [](const FloatFormat& format, const Value<>& angle) {
-    const Value<> size = format.magnitude_bits(angle);
-    const Value<> ordinary = sine_bits(format, reduce_radians(format, size), 1);
-    return with_sign_of(format, angle, select(size < format.least_normal, size, ordinary));
-  });
+  return apply_elementary("sin", x, with_shortcut(short_sin, [](const FloatFormat& format, const Value<>& angle) {
+                            const Value<> size = format.magnitude_bits(angle);
+                            const Value<> ordinary = sine_bits(format, reduce_radians(format, size), 1);
+                            return with_sign_of(format, angle, select(size < format.least_normal, size, ordinary));
+                          }));
 }
 
 Value<> cos_of(const Operand& x) {
-  return apply_elementary("cos", x, [](const FloatFormat& format, const Value<>& angle) {
-    const ReducedAngle reduced = reduce_radians(format, format.magnitude_bits(angle));
-    return select(isfinite(angle), cosine_bits(format, reduced, 1), format.nan);
-  });
+  return apply_elementary("cos", x, with_shortcut(short_cos, [](const FloatFormat& format, const Value<>& angle) {
+                            const ReducedAngle reduced = reduce_radians(format, format.magnitude_bits(angle));
+                            return select(isfinite(angle), cosine_bits(format, reduced, 1), format.nan);
+                          }));
 }
 
 Value<> tan_of(const Operand& x) {

@@ -1,0 +1,117 @@
+#include "lang/math/shortcuts.hpp"
+
+#include <numbers>
+
+#include <cmath>
+#include "lang/math/fits.hpp"
+#include "treadle/lang/math.hpp"
+
+namespace treadle::lang {
+namespace {
+
+const FloatFormat single(DType::F32);
+
+Value<> either(const FloatFormat& format, const std::function<Shortcut()>& shortcut,
+               const std::function<Value<>()>& core) {
+  if (format.type != DType::F32) return core();
+  Var<float> result(0);
+  Var<bool> is_left(true);
+  branch(ir::Likelihood::Shortcut, Value<bool>(true), [&] {
+    const Shortcut found = shortcut();
+    result = format.from_bits(found.result);
+    is_left = !found.holds;
+  });
+  branch(ir::Likelihood::AfterShortcut, is_left, [&] { result = format.from_bits(core()); });
+  return result.get();
+}
+
+// On the bits, where NaN is larger than any number.
+Value<bool> is_below(const Value<>& x, double limit) { return single.magnitude_bits(x) < single.bits(limit); }
+
+/// A constant's f32, and what that lacks.
+std::array<double, 2> in_two_parts(double constant) {
+  const auto leading = static_cast<float>(constant);
+  return {leading, constant - leading};
+}
+
+/// The bits of the sine of |x| and so many more quarter turns.
+Value<> sine_of_size(const Value<>& x, unsigned quarters_ahead) {
+  const NearestInteger quarters = single.nearest_integer(abs(x), 2 / std::numbers::pi);
+  Value<> rest = abs(x);
+  for (const int first : {0, 24, 48})
+    rest = opaque(multiply_add(quarters.number, -half_pi_bits.piece(first, 24), rest));
+  const Value<> square = rest * rest;
+  const auto series = [&](int odd) {
+    return power_series(square, 0.62, 1,
+                        [&](int n) { return (n % 2 == 0 ? 1 : -1) * taylor_coefficient(1, 2 * n + odd); });
+  };
+  const Value<> turned = quarters.bits + quarters_ahead;
+  const Value<> size = select((turned & 1) == 0, multiply_add(opaque(rest * square), series(1), rest),
+                              multiply_add(square, series(0), 1));
+  return single.bits(size) ^ ((turned << 30) & single.sign);
+}
+
+/// 2^(high + low / ln 2), for a `low` that is tiny.
+Value<> corrected_exp2(const Value<>& high, const Value<>& low) {
+  const Value<> rough = fast::exp2(high);
+  return multiply_add(rough, opaque(low), opaque(rough));
+}
+
+}  // namespace
+
+Core with_shortcut(Shortcut (*shortcut)(const Value<>&), const Core& core) {
+  return [=](const FloatFormat& format, const Value<>& x) {
+    return either(format, [&] { return shortcut(x); }, [&] { return core(format, x); });
+  };
+}
+
+BinaryCore with_shortcut(Shortcut (*shortcut)(const Value<>&, const Value<>&), const BinaryCore& core) {
+  return [=](const FloatFormat& format, const Value<>& x, const Value<>& y) {
+    return either(format, [&] { return shortcut(x, y); }, [&] { return core(format, x, y); });
+  };
+}
+
+Shortcut short_sin(const Value<>& x) { return {is_below(x, 4096), sine_of_size(x, 0) ^ single.sign_bit(x)}; }
+
+Shortcut short_cos(const Value<>& x) { return {is_below(x, 4096), sine_of_size(x, 1)}; }
+
+Shortcut short_exp(const Value<>& x) {
+  const Value<> power = opaque(x * std::numbers::log2e);
+  const auto [leading, trailing] = in_two_parts(std::numbers::ln2);
+  return {is_below(x, 64),
+          corrected_exp2(power, multiply_add(power, -trailing, opaque(multiply_add(power, -leading, x))))};
+}
+
+Shortcut short_tanh(const Value<>& x) {
+  const Value<> size = abs(x);
+  const Value<> large = multiply_add(fast::divide(1, fast::exp2(size * (2 * std::numbers::log2e)) + 1), -2, 1);
+  return {is_below(x, 32),
+          single.bits(select(size < 0.625, odd_polynomial(fits::tanh, size), large)) | single.sign_bit(x)};
+}
+
+// log2(x) is found in two parts, from ln(m) = s + s^3 / 12 + ... with s = 2 (m - 1) / (m + 1). Whole powers are left to
+// the long form, which gives exact ones exactly.
+Shortcut short_pow(const Value<>& x, const Value<>& y) {
+  const Value<> shifted = single.bits(x) - single.bits(std::numbers::sqrt2 / 2);
+  const Value<> whole = cast<float>(bitcast<std::int32_t>(shifted) >> 23);
+  const Value<> m = single.from_bits(single.bits(x) - (shifted & (single.sign | single.infinity)));
+  const Value<> f = opaque(m - 1);
+  const Value<> reciprocal = fast::divide(1, m + 1);
+  const Value<> s = opaque((f + f) * reciprocal);
+  const Value<> square = s * s;
+  const Value<> series = power_series(square, 0.118, 1, [](int n) { return 1 / ((2 * n + 1) * std::pow(4.0, n)); });
+  const Value<> small = multiply_add(square * s, series, opaque(multiply_add(-s, f, 2 * opaque(f - s))) * reciprocal);
+  const auto [leading, trailing] = in_two_parts(std::numbers::log2e);
+  const Value<> rough = opaque(multiply_add(s, leading, whole));
+  const Value<> rest = opaque(
+      multiply_add(small, leading, multiply_add(s, trailing, opaque(multiply_add(s, leading, opaque(whole - rough))))));
+  const Value<> power = opaque(multiply_add(y, rough, y * rest));
+  const Value<> lost = multiply_add(y, rest, opaque(multiply_add(y, rough, -power)));
+  const Value<bool> is_ordinary =
+      single.bits(x) - single.least_normal < single.infinity - single.least_normal && is_below(power, 32);
+  const Value<bool> vanishes = single.bits(x) == 0 && y > 0;
+  return {(is_ordinary || vanishes) && is_below(y, 0x1p23) && floor(y) != y,
+          select(vanishes, 0, corrected_exp2(power, lost * std::numbers::ln2))};
+}
+
+}  // namespace treadle::lang

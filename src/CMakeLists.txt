@@ -1,8 +1,8 @@
 add_library(treadle SHARED)
 add_library(treadle::treadle ALIAS treadle)
-treadle_add_folders(treadle passes lang lang/math runtime codegen ir base primitives array algorithms/bytes algorithms/signal
+treadle_add_folders(treadle passes lang lang/math runtime codegen ir base primitives array algorithms/random algorithms/bytes algorithms/signal
   backends/host backends/cpu backends/interpreter backends/cuda)
-treadle_add_folders(treadle ops/table ops/primitives ops/files)
+treadle_add_folders(treadle ops/table ops/ordering ops/primitives ops/files)
 treadle_add_folders(treadle ops/elementwise ops/shaping ops/reducing)
 target_include_directories(treadle PUBLIC "${PROJECT_SOURCE_DIR}/include" PRIVATE .)
 target_compile_features(treadle PUBLIC cxx_std_20)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "treadle/algorithms/bytes/entropy.hpp"
+#include "treadle/algorithms/random/philox.hpp"
 #include "treadle/algorithms/signal/windows.hpp"
 #include "treadle/array/evaluate.hpp"
 #include "treadle/array/formula.hpp"
@@ -23,7 +24,10 @@
 #include "treadle/ops/manipulation.hpp"
 #include "treadle/ops/npy.hpp"
 #include "treadle/ops/primitives.hpp"
+#include "treadle/ops/random.hpp"
 #include "treadle/ops/reductions.hpp"
+#include "treadle/ops/sets.hpp"
+#include "treadle/ops/sorting.hpp"
 #include "treadle/primitives/directed_scan.hpp"
 #include "treadle/primitives/gather.hpp"
 #include "treadle/primitives/histogram.hpp"

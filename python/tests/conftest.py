@@ -7,6 +7,7 @@ import treadle as td
 
 def pytest_addoption(parser):
     parser.addoption("--devices", default="interpreter,cpu,webgpu", help="the devices to test, with commas between")
+    parser.addoption("--graphs", type=int, default=12, help="random graphs a device; the interpreter takes ten times")
 
 
 def pytest_generate_tests(metafunc):

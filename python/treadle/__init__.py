@@ -10,6 +10,7 @@ Operations are recorded, and run together when a result is needed:
 from treadle import _core, _methods
 from treadle import bytes as bytes
 from treadle import primitives as primitives
+from treadle import random as random
 from treadle._constants import *
 from treadle._conversion import *
 from treadle._core import Array as Array
@@ -29,6 +30,8 @@ from treadle._inspection import *
 from treadle._manipulation import *
 from treadle._promotion import *
 from treadle._reductions import *
+from treadle._sets import *
+from treadle._sorting import *
 from treadle._ufuncs import *
 
 __version__ = _core.version

@@ -2,7 +2,7 @@
 
 from treadle._core import Array, call_any
 
-__all__ = ["counters", "devices", "eval", "explain", "set_fusion", "set_strict", "synchronize"]
+__all__ = ["counters", "devices", "eval", "explain", "reset_peak_bytes", "set_fusion", "set_strict", "synchronize"]
 
 
 def eval(*arrays: Array) -> None:
@@ -23,6 +23,11 @@ def explain(*arrays: Array) -> str:
 def counters() -> dict[str, int]:
     """Running totals over all devices that arrays have used: launches, compiles, readbacks, fallbacks and bytes."""
     return dict(call_any("counters"))
+
+
+def reset_peak_bytes() -> None:
+    """Makes the peak_bytes of counters() start again from the bytes in use."""
+    call_any("reset_peak_bytes")
 
 
 def set_strict(strict: bool, /) -> bool:

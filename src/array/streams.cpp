@@ -117,6 +117,10 @@ ArrayCounters counters() {
   return sums;
 }
 
+void reset_peak_bytes() {
+  for (const Device& device : graph::used_devices()) device.reset_peak_bytes();
+}
+
 bool set_strict(bool strict) { return graph::usage().strict.exchange(strict); }
 
 void note_fallback(std::string_view reason) {

@@ -56,6 +56,8 @@ Counters Device::counters() const {
   return counters;
 }
 
+void Device::reset_peak_bytes() const { state_->pool.reset_peak(); }
+
 void Device::trim() const {
   require_unforked();
   state_->foreign.release_finished();

@@ -33,6 +33,7 @@ Block Pool::take(std::uint64_t bytes) {
   }
   used_bytes_ += block.bytes;
   peak_bytes_ = std::max(peak_bytes_, used_bytes_);
+  recent_peak_bytes_ = std::max(recent_peak_bytes_, used_bytes_);
   return block;
 }
 
@@ -76,10 +77,15 @@ void Pool::trim() {
   drop_free_blocks();
 }
 
+void Pool::reset_peak() {
+  const std::scoped_lock lock(mutex_);
+  recent_peak_bytes_ = used_bytes_;
+}
+
 void Pool::report(Counters& counters) {
   const std::scoped_lock lock(mutex_);
   counters.bytes_in_use = used_bytes_;
-  counters.peak_bytes = peak_bytes_;
+  counters.peak_bytes = recent_peak_bytes_;
   counters.pooled_bytes = free_bytes_;
   counters.limit_bytes = limit_;
 }

@@ -24,6 +24,7 @@ class Pool {
   Block take(std::uint64_t bytes);
   void give_back(Block block);
   void trim();
+  void reset_peak();
   void report(Counters& counters);
 
  private:
@@ -40,6 +41,7 @@ class Pool {
   std::uint64_t free_bytes_ = 0;
   std::uint64_t used_bytes_ = 0;
   std::uint64_t peak_bytes_ = 0;
+  std::uint64_t recent_peak_bytes_ = 0;  ///< Since reset_peak().
 };
 
 }  // namespace treadle

@@ -25,6 +25,8 @@ struct ArrayCounters : Counters {
   std::uint64_t fallbacks = 0;
 };
 ArrayCounters counters();
+/// Makes peak_bytes start again from the bytes in use.
+void reset_peak_bytes();
 
 /// In strict mode a fallback throws UnsupportedError. Gives the former setting.
 bool set_strict(bool strict);

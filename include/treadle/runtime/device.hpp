@@ -110,6 +110,8 @@ class Device {
 
   /// Gives the pool's free memory back to the driver.
   void trim() const;
+  /// Makes Counters::peak_bytes start again from the bytes in use.
+  void reset_peak_bytes() const;
 
   bool operator==(const Device&) const = default;
 

@@ -37,6 +37,7 @@ const Rows core_rows = {
     {"explain", [](const std::vector<Array>& arrays) { return explain(arrays); }},
     {"synchronize", synchronize},
     {"counters", named_counters},
+    {"reset_peak_bytes", reset_peak_bytes},
     {"set_strict", set_strict},
     {"set_fusion", set_fusion},
     {"devices", device_names},

@@ -78,6 +78,14 @@ template <class T>
 struct Parameter<std::span<const T>> : Parameter<std::vector<T>> {};
 
 template <>
+struct Parameter<Scalar> {
+  static Scalar from(const Given& given) {
+    if (given.datum.get_if<Scalar>() == nullptr) given.refuse("a real number");
+    return *given.datum.get_if<Scalar>();
+  }
+};
+
+template <>
 struct Parameter<Axes> : Parameter<std::optional<Shape>> {};
 
 template <class T>

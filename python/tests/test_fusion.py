@@ -1,0 +1,102 @@
+import os
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+
+import treadle as td
+
+DATA = np.random.default_rng(0).random(1000, np.float32)
+
+
+@contextmanager
+def spending():
+    spent = {}
+    before = td.counters()
+    yield spent
+    spent.update({name: total - before[name] for name, total in td.counters().items()})
+
+
+@pytest.mark.parametrize(
+    ("expression", "launches"),
+    [
+        ("xp.tanh(xp.sin(x) * xp.exp(-x / 10) + x**2)", 1),
+        ("xp.cumsum(xp.where(xp.isnan(x), 0, x) * 2) * 0.5", 1),
+        ("xp.cumsum(xp.sqrt(x[x > 0.5]))", 1),
+        ("xp.sum(x[x > 0.5] ** 2)", 1),
+        ("xp.mean(x[x > 0.5])", 1),
+        ("xp.sqrt(xp.sum(xp.roll(x, 3)[::2] * x[::-2]))", 1),
+        ("xp.nanmean((x - xp.nanmean(x)) ** 2)", 2),
+        ("x.reshape(50, 20) / xp.sqrt(xp.mean(x.reshape(50, 20) ** 2, axis=1, keepdims=True))", 2),
+    ],
+)
+def test_programs_take_few_launches_and_read_nothing_back(device, expression, launches):
+    x = td.asarray(DATA, device=device)
+    with spending() as spent:
+        result = eval(expression, {"xp": td, "x": x})
+        td.eval(result)
+    assert (spent["launches"], spent["readbacks"]) == (launches, 0)
+    np.testing.assert_allclose(np.asarray(result), eval(expression, {"xp": np, "x": DATA.astype(float)}), rtol=2e-6)
+
+
+def test_a_monte_carlo_loop_compiles_at_most_four_kernels_and_holds_two_arrays(device):
+    paths = 1 << 14
+    rng = td.random.default_rng(1, device=device)
+    td.reset_peak_bytes()
+    with spending() as spent:
+        prices = td.full(paths, 100, td.float32, device=device)
+        for _ in range(64):
+            prices *= td.exp(0.03 / 63 + 0.2 / 63**0.5 * rng.standard_normal(paths, td.float32))
+        td.eval(prices)
+    assert spent["compiles"] <= 4
+    assert spent["launches"] <= 16
+    assert spent["peak_bytes"] <= 2 * 4 * paths
+    assert float(td.mean(td.maximum(prices - 100, 0))) * np.exp(-0.05 * 64 / 63) == pytest.approx(10.552, abs=0.4)
+
+
+def test_a_loop_whose_scalar_and_length_change_stops_compiling(device):
+    x = td.asarray(DATA, device=device)
+
+    def turn(k):
+        assert float(td.sum(x[:k] * (k + 0.5))) == pytest.approx(np.sum(DATA[:k] * (k + 0.5)), rel=1e-5)
+
+    turn(2)
+    with spending() as spent:
+        for k in range(3, 40):
+            turn(k)
+    assert spent["compiles"] == 0
+
+
+def test_a_loop_that_watches_its_state_does_not_redo_its_past():
+    x = td.asarray(DATA, device="interpreter")
+    for _ in range(30):
+        x = td.cos(x)
+        float(td.sum(x))
+        assert "cos x 4" not in td.explain(td.sum(x))
+    np.testing.assert_allclose(np.asarray(x), 0.739085, rtol=1e-4)
+
+
+def test_explain_says_what_runs_where_and_why():
+    x = td.asarray(DATA, device="cpu")
+    with spending() as spent:
+        text = td.explain(td.cumsum(td.sqrt(x[x > td.mean(x)])) * 2)
+    assert spent["launches"] == 0
+    for part in ("2 steps on cpu", "cumsum over 1000 items", "mask", "sqrt", "fused after: multiply", "stored because"):
+        assert part in text
+
+
+def test_a_script_on_small_arrays_stays_on_the_host_and_compiles_only_its_loops():
+    script = """if True:
+        import treadle as td
+        x = td.asarray([1.0, 2.0, 3.0])
+        assert "auto chooses interpreter" in td.explain(x + 1) and "too small" in td.explain(x + 1)
+        for _ in range(20):
+            assert float(td.sum(x * x)) == 14
+        assert "auto chooses cpu" in td.explain(td.sum(x * x))
+        loaded = open("/proc/self/maps").read()
+        assert "libcuda" not in loaded and "libwgpu" not in loaded
+    """
+    environment = {name: value for name, value in os.environ.items() if name != "TREADLE_DEVICE"}
+    subprocess.run([sys.executable, "-c", script], check=True, env=environment)

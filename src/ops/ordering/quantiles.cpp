@@ -1,0 +1,128 @@
+#include <algorithm>
+
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "ops/elementwise/kinds.hpp"
+#include "ops/ordering/sorted.hpp"
+#include "ops/reducing/reduction.hpp"
+#include "treadle/array/formula.hpp"
+#include "treadle/array/layout.hpp"
+#include "treadle/base/error.hpp"
+#include "treadle/lang/control.hpp"
+#include "treadle/ops/elementwise.hpp"
+#include "treadle/ops/manipulation.hpp"
+#include "treadle/ops/promotion.hpp"
+#include "treadle/ops/reductions.hpp"
+
+namespace treadle {
+namespace {
+
+/// The reduced axes as one last axis, sorted.
+class SortedLines {
+ public:
+  SortedLines(const char* caller, const Array& x, const Axes& axes, bool keepdims, ops::Nan nan) {
+    if (x.dtype().is_complex) throw TypeError(concat(caller, ": takes real numbers, not ", x.dtype().name()));
+    const std::vector<std::size_t> reduced = axes.resolve(caller, x.ndim());
+    Shape order;
+    Shape kept;
+    for (std::size_t axis = 0; axis < x.ndim(); ++axis) {
+      const bool stays = std::ranges::count(reduced, axis) == 0;
+      if (stays) order.push_back(static_cast<std::int64_t>(axis));
+      if (stays) kept.push_back(x.shape()[axis]);
+      if (stays || keepdims) shape_.push_back(stays ? kept.back() : 1);
+    }
+    order.insert(order.end(), reduced.begin(), reduced.end());
+    std::int64_t length = 1;
+    for (const std::size_t axis : reduced) length *= x.capacity()[axis];
+    const bool counted = x.is_counted();
+    const Array lines = counted ? x : reshape(permute_dims(x, order), joined(kept, {length}));
+    items_ = ops::sorted_together({lines})[0];
+    starts_ = astype(positions(shape_, x.place()), int64) * length;
+    const Array all = counted ? astype(item_count(x), int64) : Array(length);
+    count_ = nan == ops::Nan::Skipped ? reshape(count_nonzero(!isnan(lines), -1), shape_) : astype(all, int64);
+    is_void_ = (count_ == 0) | isnan(at(count_ - 1));
+  }
+
+  const Shape& shape() const { return shape_; }
+  /// Of the items of each line that count.
+  const Array& count() const { return count_; }
+  Array at(const Array& index) const { return at_positions(items_, starts_ + clip(index, 0, maximum(count_ - 1, 0))); }
+  Array unless_void(const Array& result) const {
+    return ops::is_inexact(result.dtype()) ? where(is_void_, ops::not_a_number, result) : result;
+  }
+
+ private:
+  Shape shape_;
+  Array items_;
+  Array starts_;
+  Array count_;
+  Array is_void_;
+};
+
+ItemType averaged_type(const Array& x) { return ops::is_inexact(x.dtype()) ? x.dtype() : x.place().default_float(); }
+
+Array checked_fraction(const char* caller, const Array& q, ItemType type) {
+  static const Formula checked("quantile", [](const Value<>& fraction) {
+    check(fraction >= 0 && fraction <= 1, "quantiles must be in the range [0, 1]");
+    return fraction;
+  });
+  const Array fraction = ops::converted(caller, q, type);
+  const auto known = fraction.known_number();
+  if (known && !(known->real.as_double() >= 0 && known->real.as_double() <= 1)) {
+    throw ArgumentError(concat(caller, ": quantiles must be in the range [0, 1], not ", known->real.text()));
+  }
+  return known ? fraction : checked(fraction);
+}
+
+Array quantile_of(const char* caller, ops::Nan nan, const Array& x, const Array& q, const Axes& axes, bool keepdims,
+                  std::string_view method) {
+  const bool picks = method == "lower" || method == "higher" || method == "nearest";
+  if (!picks && method != "linear" && method != "midpoint") {
+    throw ArgumentError(
+        concat(caller, ": the method is linear, lower, higher, midpoint or nearest, not '", method, "'"));
+  }
+  const SortedLines lines(caller, x, axes, keepdims, nan);
+  const ItemType exact = common_place(caller, std::array{x, q}).default_float();
+  Array fraction = checked_fraction(caller, q, exact);
+  if (q.ndim() != 0) fraction = reshape(fraction, joined(q.shape(), Shape(lines.shape().size(), 1)));
+  const Array place = fraction * astype(lines.count() - 1, exact);
+  const auto item = [&](const Array& index) { return lines.at(astype(index, int64)); };
+  if (picks)
+    return lines.unless_void(item(method == "lower" ? floor(place) : (method == "higher" ? ceil(place) : rint(place))));
+  const ItemType type = q.is_weak() ? averaged_type(x) : promote_types(averaged_type(x), q.dtype());
+  const ItemType working = ops::working_type(type);
+  const Array low = astype(item(floor(place)), working);
+  const Array high = astype(item(ceil(place)), working);
+  const Array part = method == "midpoint" ? Array(0.5) : astype(place - floor(place), working);
+  // From the nearer end, so that the result never leaves the two.
+  const Array between = where(part < 0.5, low + (high - low) * part, high - (high - low) * (1 - astype(part, working)));
+  return astype(lines.unless_void(where(low == high, low, between)), type);
+}
+
+Array median_of(const char* caller, ops::Nan nan, const Array& x, const Axes& axes, bool keepdims) {
+  const SortedLines lines(caller, x, axes, keepdims, nan);
+  const ItemType working = ops::working_type(averaged_type(x));
+  const Array low = astype(lines.at((lines.count() - 1) >> 1), working);
+  const Array high = astype(lines.at(lines.count() >> 1), working);
+  return astype(lines.unless_void(where(low == high, low, low * 0.5 + high * 0.5)), averaged_type(x));
+}
+
+}  // namespace
+
+Array quantile(const Array& x, const Array& q, const Axes& axes, bool keepdims, std::string_view method) {
+  return quantile_of("quantile", ops::Nan::Spreads, x, q, axes, keepdims, method);
+}
+
+Array nanquantile(const Array& x, const Array& q, const Axes& axes, bool keepdims, std::string_view method) {
+  return quantile_of("nanquantile", ops::Nan::Skipped, x, q, axes, keepdims, method);
+}
+
+Array median(const Array& x, const Axes& axes, bool keepdims) {
+  return median_of("median", ops::Nan::Spreads, x, axes, keepdims);
+}
+
+Array nanmedian(const Array& x, const Axes& axes, bool keepdims) {
+  return median_of("nanmedian", ops::Nan::Skipped, x, axes, keepdims);
+}
+
+}  // namespace treadle

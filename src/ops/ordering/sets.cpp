@@ -1,0 +1,130 @@
+#include "treadle/ops/sets.hpp"
+
+#include <algorithm>
+
+#include "base/lists.hpp"
+#include "ops/elementwise/kinds.hpp"
+#include "ops/ordering/sorted.hpp"
+#include "treadle/array/formula.hpp"
+#include "treadle/array/layout.hpp"
+#include "treadle/array/stage.hpp"
+#include "treadle/ops/cumulative.hpp"
+#include "treadle/ops/elementwise.hpp"
+#include "treadle/ops/indexing.hpp"
+#include "treadle/ops/manipulation.hpp"
+#include "treadle/ops/promotion.hpp"
+#include "treadle/ops/reductions.hpp"
+#include "treadle/primitives/gather.hpp"
+
+namespace treadle {
+namespace {
+
+Array position_before(const Array& position) {
+  static const Formula before("previous", [](const Value<>& own) { return maximum(own, 1) - 1; });
+  return before(position);
+}
+
+Array is_position_zero(const Array& position) {
+  static const Formula is_zero("first", [](const Value<>& own) { return own == 0; });
+  return is_zero(position);
+}
+
+Array differ(const Array& a, const Array& b, bool equal_nan) {
+  return equal_nan && ops::is_inexact(a.dtype()) ? (a != b) & !(isnan(a) & isnan(b)) : a != b;
+}
+
+/// Whether each of the sorted items starts a run.
+Array starts_run(const Array& sorted, bool equal_nan) {
+  const Array position = positions_like(sorted);
+  return is_position_zero(position) | differ(sorted, at_positions(sorted, position_before(position)), equal_nan);
+}
+
+/// The array whose items at `order` are `values`.
+Array unsorted(const Array& values, const Array& order) {
+  const auto work = [](Stream& stream, const StageData& data) {
+    scatter(stream, data.sources[0], data.sources[1], data.outputs[0]);
+  };
+  return run_stage({.name = "scatter",
+                    .sources = {{values}, {order}},
+                    .outputs = {{values.capacity(), values.dtype()}},
+                    .work = work,
+                    .keeps_count = true,
+                    .source_copies = 8,
+                    .passes = 4})[0];
+}
+
+/// All but the values, from the order that sorts the items and where their runs start.
+Unique runs_of(const Array& order, const Array& starts) {
+  const Array first = where_true(astype(positions_like(starts), int64), starts);
+  const Array next = astype(positions_like(first), int64) + 1;
+  const Array end =
+      where(next < astype(item_count(first), int64), at_positions(first, next), astype(item_count(order), int64));
+  return {.values = {},
+          .indices = astype(where_true(order, starts), int64),
+          .inverse = unsorted(cumsum(starts) - 1, order),
+          .counts = end - first};
+}
+
+Unique unique_slices(const Array& x, std::int64_t axis, bool equal_nan) {
+  const Array slices = moveaxis(x, axis, 0);
+  const std::int64_t count = slices.shape()[0];
+  const Array rows = reshape(slices, {count, count == 0 ? 0 : slices.size() / count});
+  std::vector<Array> keys = unstack(flip(rows, 1), 1);
+  if (keys.empty()) keys.push_back(zeros({count}, bool_, x.place()));
+  const Array order = ops::order_by(keys);
+  const Array position = positions_like(order);
+  const Array earlier = take(rows, at_positions(order, position_before(position)), 0);
+  Unique result = runs_of(order, is_position_zero(position) | any(differ(take(rows, order, 0), earlier, equal_nan), 1));
+  result.values = take(x, result.indices, axis);
+  return result;
+}
+
+}  // namespace
+
+Unique unique_all(const Array& x, OptionalAxis axis, bool equal_nan) {
+  if (axis) resolve_axis("unique", *axis, x.ndim());
+  if (axis && x.ndim() > 1) return unique_slices(x, *axis, equal_nan);
+  const Array items = ravel(x);
+  const Array order = ops::order_by({items});
+  const Array sorted = at_positions(items, order);
+  const Array starts = starts_run(sorted, equal_nan);
+  Unique result = runs_of(order, starts);
+  result.values = where_true(sorted, starts);
+  if (x.ndim() != 1) result.inverse = reshape(result.inverse, x.shape());
+  return result;
+}
+
+Array unique_values(const Array& x, bool equal_nan) {
+  const Array sorted = sort(x, std::nullopt);
+  return where_true(sorted, starts_run(sorted, equal_nan));
+}
+
+Array isin(const Array& x, const Array& candidates, bool invert) {
+  const Array sorted =
+      sort(astype(candidates, candidates.is_weak() && !ops::overflows(candidates, result_type(x, candidates))
+                                  ? result_type(x, candidates)
+                                  : candidates.dtype()),
+           std::nullopt);
+  // Integers of both signs have no common type that holds them, so they are sought as the candidates' own.
+  const bool integers = is_integer(x.dtype().part) && is_integer(sorted.dtype().part);
+  const Array sought = integers ? astype(astype(x, x.dtype()), sorted.dtype()) : x;
+  const Array place = searchsorted(sorted, sought);
+  const Array found = (place < astype(item_count(sorted), int64)) & (at_positions(sorted, place) == x);
+  return invert ? !found : found;
+}
+
+Array union1d(const Array& a, const Array& b) { return unique(concatenate({a, b}, std::nullopt)); }
+
+Array intersect1d(const Array& a, const Array& b) {
+  const Array values = unique(astype(a, result_type(a, b)));
+  return where_true(values, isin(values, b));
+}
+
+Array setdiff1d(const Array& a, const Array& b) {
+  const Array values = unique(a);
+  return where_true(values, isin(values, b, true));
+}
+
+Array setxor1d(const Array& a, const Array& b) { return sort(concatenate({setdiff1d(a, b), setdiff1d(b, a)})); }
+
+}  // namespace treadle

@@ -65,6 +65,8 @@ FITS = [
         (0.4143, 0.4143),
         places(0.6),
     ),
+    Fit("sin", "(sin(x) - x) / x^3, of x^2", odd_tail(mp.sin), 0, (0.62, 0.62), places(0.5)),
+    Fit("cos", "(cos(x) - 1) / x^2, of x^2", lambda z: (mp.cos(mp.sqrt(z)) - 1) / z, 0, (0.62, 0.62), places(0.5)),
     Fit(
         "tan",
         "(tan(x) - x) / x^3, of x^2",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numbers
 import operator
 import os
 import threading
@@ -26,9 +27,9 @@ class Generator:
     def __init__(self, seed: int | Sequence[int] | None = None, *, device: DeviceLike | None = None) -> None:
         if seed is None:
             seed = int.from_bytes(os.urandom(8), "little")
-        if not isinstance(seed, int | numpy.integer) or not 0 <= seed < 2**64:
-            seed = int(numpy.random.SeedSequence(seed).generate_state(1, numpy.uint64)[0])
-        self._key, self._counter = call_any("random.seed", operator.index(seed), device)
+        fits = isinstance(seed, numbers.Integral) and 0 <= int(seed) < 2**64
+        word: Any = seed if fits else numpy.random.SeedSequence(seed).generate_state(1, numpy.uint64)[0]
+        self._key, self._counter = call_any("random.seed", int(word), device)
         self._lock = threading.Lock()
 
     def __repr__(self) -> str:

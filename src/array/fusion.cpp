@@ -235,8 +235,15 @@ class Fuser {
     for (const KnownLayout& known : layouts_) {
       if (known.input == input && known.layout == layout) return known.instruction;
     }
+    Layout steps = layout;
+    std::uint32_t position = input;
+    // The four items that a thread takes together then share the arithmetic and the load.
+    if (input == 0 && layout.strides.back() == 0 && layout.sides.back() % 4 == 0) {
+      position = add({.op = Op::Quarter, .inputs = {input}});
+      steps.sides.back() /= 4;
+    }
     behind_.push_back(behind_[input]);
-    return layouts_.emplace_back(KnownLayout{input, layout, add_strided(program_, input, layout, span)}).instruction;
+    return layouts_.emplace_back(KnownLayout{input, layout, add_strided(program_, position, steps, span)}).instruction;
   }
 
   std::uint32_t gather(const Node& node, const Access& access) {

@@ -8,7 +8,7 @@ namespace treadle::graph {
 namespace {
 
 /// About a fifth of a second in NVRTC.
-constexpr std::uint32_t weight_budget = 1000;
+constexpr std::uint32_t weight_budget = 700;
 constexpr std::uint32_t most_depth = 400;
 constexpr std::uint64_t large_bytes = 1 << 20;
 

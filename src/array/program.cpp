@@ -75,6 +75,7 @@ class Emitter {
       case Op::Zero:
       case Op::Nothing: return zero_item(type);
       case Op::Shift: return {in[0] + scalars[0].get()};
+      case Op::Quarter: return {in[0] >> 2};
       case Op::Strided: return {strided_position(in[0], instruction.axes, scalars)};
       case Op::Clamp: {
         const DType common = in[0].type() != DType::Index && size_of(in[0].type()) == 8 ? DType::U64 : DType::Index;

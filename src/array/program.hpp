@@ -17,6 +17,7 @@ struct Instruction {
     Origin,  ///< The program's own.
     Zero,
     Shift,    ///< Its input plus a scalar.
+    Quarter,  ///< Its input over 4.
     Strided,  ///< Its input taken apart into coordinates, which are multiplied by strides.
     Clamp,    ///< Its input, an integer, or a scalar if that is less.
     // These give an item.

@@ -18,6 +18,7 @@ namespace {
 struct OwnStream {
   Stream stream;
   double queued_seconds = 0;
+  bool is_idle = false;  ///< Waiting for an idle WebGPU device still takes 0.2 ms.
 };
 
 /// A stream keeps its device open, so a thread that opens device after device lets go of the one it used longest ago.
@@ -46,6 +47,7 @@ OwnStream& own_stream(const Device& device) {
   const auto found = std::ranges::find_if(streams, [&](const OwnStream& own) { return own.stream.device() == device; });
   if (found != streams.end()) {
     streams.splice(streams.begin(), streams, found);
+    streams.front().is_idle = false;
     return streams.front();
   }
   if (streams.size() == most_streams) streams.pop_back();
@@ -101,7 +103,10 @@ ItemType Place::default_float() const { return !device_ || device_->properties()
 Stream& stream_of(const Device& device) { return graph::own_stream(device).stream; }
 
 void synchronize() {
-  for (graph::OwnStream& own : graph::own_streams()) graph::await(own).synchronize();
+  for (graph::OwnStream& own : graph::own_streams()) {
+    if (!own.is_idle) graph::await(own).synchronize();
+    own.is_idle = true;
+  }
 }
 
 ArrayCounters counters() {

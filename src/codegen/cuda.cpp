@@ -18,6 +18,8 @@ Patterns cuda_patterns() {
       {FastPow, "fast_exp2($1 * fast_log2($0))"},
       {FastDivide, "$0 * fast_reciprocal($1)"},
       {Opaque, "opaque($0)"},
+      {Min, "least<$t>($0, $1)"},
+      {Max, "greatest<$t>($0, $1)"},
       {HalfToFloat, "half_to_float($0)"},
       {FloatToHalf, "float_to_half($0)"},
       {MatrixLoad, "load_matrix(&$m[$0])"},

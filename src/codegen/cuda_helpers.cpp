@@ -16,6 +16,12 @@ constexpr std::array helper_table = {
 template <class T> __device__ T* bits(T* item) { return item; }
 __device__ inline u64* bits(i64* item) { return (u64*)item; }
 )"},
+    Helper{ir::Op::Min, ir::Op::Max, R"(
+template <class T> __device__ T least(T a, T b) { return a < b ? a : b; }
+template <class T> __device__ T greatest(T a, T b) { return a < b ? b : a; }
+template <> __device__ inline f32 least(f32 a, f32 b) { asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b)); return a; }
+template <> __device__ inline f32 greatest(f32 a, f32 b) { asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b)); return a; }
+)"},
     Helper{ir::Op::Opaque, ir::Op::Opaque, R"(
 __device__ inline u32 opaque(u32 word) { asm volatile("" : "+r"(word)); return word; }
 )"},

@@ -20,6 +20,14 @@ bool is_at_first_input(const ir::Function& code, const ir::Node& node) {
          code.memory_of(node).space == ir::Space::Buffer;
 }
 
+/// How many items of a run give the same result, where the node shifts their index to the right.
+std::size_t items_alike(const ir::Function& code, const ir::Node& node) {
+  if (node.op != ir::Op::ShiftRight || code[node.operands[0]].op != ir::Op::Input ||
+      code[node.operands[0]].immediate != 0)
+    return 1;
+  return std::size_t{1} << std::min<std::uint64_t>(code.constant(node.operands[1]).value_or(Scalar()).bits % 32, 4);
+}
+
 void require_one_thread(const ir::Function& code) {
   for (const ir::Node& node : code.nodes) {
     const bool shares = ir::is_access(node.op) && code.memory_of(node).space == ir::Space::Shared;
@@ -191,7 +199,11 @@ std::vector<Tuple> Function::over_run(const std::vector<Tuple>& inputs) const {
     if (items.size() > 1 && is_at_first_input(code, code[id])) {
       merge_accesses(items, id, code[id]);
     } else {
-      for (Rewriter& item : items) item.replay(id);
+      const std::size_t alike = items_alike(code, code[id]);
+      for (std::size_t k = 0; k < items.size(); ++k) {
+        if (k % alike == 0) static_cast<Rewriter&>(items[k]).replay(id);
+        if (k % alike != 0) items[k].define(id, items[k - 1].value(id));
+      }
     }
   }
   return map_list(items, [](const Inliner& item) { return item.results(); });

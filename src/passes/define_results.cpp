@@ -124,6 +124,7 @@ class ResultDefiner : public Rewriter {
   std::optional<Value<>> on_floats(const ir::Node& node, const Value<>& a, const Value<>& b) const {
     if (ir::is_comparison(node.op)) return compare_floats(node.op, a, b);
     if (node.op == Min || node.op == Max) {
+      if (target_.has_tensor_cores && a.type() == DType::F32) return std::nullopt;
       // Two zeros, or any NaN, are settled by their bits.
       const Value<> either = as_bits(a) | as_bits(b);
       const Value<> tied =

@@ -31,6 +31,7 @@ class BandReduction {
       // Narrow matrices give a band several lanes of threads, which take its rows in turn and so read side by side.
       const std::uint64_t most = subgroup_ > 1 ? subgroup_ : std::bit_ceil(ceil_div(32, matrices.columns));
       if (op.commutes) lanes_ = std::clamp<std::uint64_t>(std::bit_floor(rows / (subgroup_ > 1 ? 4 : 64)), 1, most);
+      if (subgroup_ > 1 && rows % 4 == 0) run_ = 4;
       const bool fills = matrices.count * lanes_ * matrices.columns >= device.resident_threads;
       band_ = lanes_ * (fills ? 512 : 128);
     }
@@ -50,7 +51,7 @@ class BandReduction {
       writer(joined({place, place}, joined(total, total)));
     };
     KernelCall("reduce_along")
-        .with(reader, writer, op_, sides, subgroup_, by_blocks)
+        .with(reader, writer, op_, sides, subgroup_, run_, by_blocks)
         .launch(stream, matrices_.count * bands_ * across, {is_cpu_ ? 1U : 256U}, [&] {
           if (by_blocks) return sweep_block(reader, sides, write);
           if (!is_cpu_) return walk_lane(reader, sides, write);
@@ -86,17 +87,20 @@ class BandReduction {
     const Band band = sides.band_at(global_index() / step);
     const Value<Index> start = global_index() % step;
     const Value<bool> exists = global_index() < extent();
-    const Value<Index> turns = select(exists && start < band.items, ceil_div(band.items - start, step), 0);
-    const auto item = [&](const Value<Index>& turn) { return reader({band.first + start + turn * step}); };
-    const unsigned together = is_long(reader) ? 2 : 8;
+    const Value<Index> runs = band.items / run_;
+    const Value<Index> turns = select(exists && start < runs, ceil_div(runs - start, step), 0);
+    const auto item = [&](const Value<Index>& turn) {
+      const Value<Index> first = band.first + (start + turn * step) * run_;
+      return fold_as_tree(op_, reader.over_run(make_list(run_, [&](unsigned k) { return Tuple{first + k}; })));
+    };
+    const unsigned together = is_long(reader) ? ceil_div(2, run_) : (run_ == 1 ? 8 : 4);
     const Value<Index> grouped = turns / together * together;
     TupleVar running(constants(op_.identity));
     for_({0, grouped, together, Unroll::Never}, [&](const Value<Index>& turn) {
       running.set(
           op_(running.get(), fold_as_tree(op_, make_list(together, [&](unsigned k) { return item(turn + k); }))));
     });
-    for_(grouped, turns,
-         [&](const Value<>& turn) { running.set(op_(running.get(), fold_as_tree(op_, {item(turn)}))); });
+    for_(grouped, turns, [&](const Value<>& turn) { running.set(op_(running.get(), item(turn))); });
     Tuple total = running.get();
     for (unsigned apart = 1; apart < subgroup_; apart *= 2) {
       const Tuple other = map_list(total, [&](const Value<>& value) { return subgroup_shuffle_xor(value, apart); });
@@ -129,6 +133,7 @@ class BandReduction {
   const TypedMonoid& op_;
   bool is_cpu_;
   std::uint32_t subgroup_;  ///< Above 1, a band's lanes end by combining their totals.
+  unsigned run_ = 1;        ///< The consecutive items that a lane takes in one turn.
   std::uint64_t lanes_ = 1;
   std::uint64_t band_;
   std::uint64_t bands_;

@@ -4,6 +4,7 @@
 #include "primitives/count_argument.hpp"
 #include "primitives/matrices.hpp"
 #include "primitives/restarting_scan.hpp"
+#include "primitives/row_scan.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/lang/threads.hpp"
@@ -120,7 +121,7 @@ void scan_along(std::string_view name, bool inclusive, Stream& stream, const Sou
   primitives::check_unfiltered(name, source);
   Matrices matrices = primitives::matrices_of(name, axis, source.count().capacity());
   if (source.count().capacity() == 0) matrices = {.count = 0};
-  if (matrices.columns == 1) {
+  if (matrices.columns == 1 && !primitives::suits_row_scan(stream.device().properties(), source, matrices)) {
     const Param length = Param::index(matrices.rows);
     const Function reader =
         primitives::closing_reader(source, [&](const Value<>& index) { return (index + 1) % length.get() == 0; });
@@ -131,6 +132,7 @@ void scan_along(std::string_view name, bool inclusive, Stream& stream, const Sou
   const Function writer = sink.uncounted(name).writer(name, source, source.types());
   primitives::check_overlap(name, op.function, writer, false);
   primitives::check_overlap(name, source.reader(), writer, true);
+  if (matrices.columns == 1) return primitives::scan_rows(stream, source.reader(), matrices, op, writer, inclusive);
   ColumnScan(stream, source, matrices, op).run(writer, inclusive);
 }
 

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "ir/evaluate.hpp"
 #include "primitives/checks.hpp"
+#include "primitives/readers.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/runtime/kernel_call.hpp"
 
@@ -28,6 +29,7 @@ Monoid::Monoid(ir::Op op, Scalar (*identity_of)(DType))
           return lang::binary(both[k].type() == DType::Bool ? logical : op, both[k], both[half + k], Where::current());
         });
       }),
+      built_in_(op),
       commutes_(true) {}
 
 Monoid Monoid::sum() {
@@ -83,7 +85,10 @@ TypedMonoid Monoid::typed(std::string_view caller, const std::vector<DType>& typ
     if (!adapted) refuse(concat("the identity holds ", identity[k].text()));
     identity[k] = adapted.value_or(Scalar());
   }
-  const Function function(joined(types, types), combine_);
+  const Function function =
+      built_in_ ? Function::cached(primitives::key_of("monoid", types).add(static_cast<std::uint64_t>(*built_in_)), {},
+                                   joined(types, types), combine_)
+                : Function(joined(types, types), combine_);
   if (function.result_types() != types)
     refuse(concat("the operation gives ", primitives::types_text(function.result_types())));
   return {identity, function, commutes_};

@@ -18,10 +18,18 @@ unsigned register_words(const std::vector<DType>& types, unsigned words_a_bool =
 /// The bytes that a tuple takes in buffers.
 unsigned item_bytes(const std::vector<DType>& types);
 
+/// For Function::cached(): of a function of those types, of one that wraps `inner`, or of one that captures `columns`.
+Digest key_of(std::string_view name, const std::vector<DType>& types);
+Digest key_of(std::string_view name, const Function& inner);
+std::pair<Digest, Arguments> key_of(std::string_view name, const std::vector<Buffer<>>& columns);
+
 /// A stand-in for the items that a reduction gives its sink.
 Source stand_in(std::uint64_t count, const std::vector<DType>& types);
 
 /// Whether a function is so long that a copy for each of a thread's items would be slow to compile, and gain nothing.
 inline bool is_long(const Function& function) { return function.size() > 40; }
+
+/// Whether so much arithmetic hides any load, and even the copies for one run would be slow to compile.
+inline bool is_very_long(const Function& function) { return function.size() > 450; }
 
 }  // namespace treadle::primitives

@@ -63,46 +63,57 @@ class Reduction {
   Tuple values_of(const Tuple& item) const { return sublist(item, 0, op_.identity.size()); }
 
   Tuple reduce_tile(const Value<Index>& number, const Value<Index>& end) const {
-    if (shape_.threads == 1) {
-      return fold_in_sequence(op_, reader_, number * shape_.size(), minimum((number + 1) * shape_.size(), end));
-    }
-    const Tuple identity = constants(op_.identity);
+    const Value<Index> first = number * shape_.size();
+    const Value<Index> last = minimum(first + shape_.size(), end);
+    if (shape_.threads == 1) return fold_in_sequence(op_, reader_, first, last);
     const unsigned run = std::min(run_length({reader_}), shape_.items);
     const Tile tile(shape_, run, workgroup_.subgroup, number, end);
-    if (op_.commutes && is_long(reader_)) {
-      return scan_subgroups(workgroup_, subgroup_reduce(reduce_in_turns(tile, run, end), op_), identity, op_).total;
-    }
-    std::vector<Tuple> items = map_list(tile.load(reader_), [&](const Tuple& item) { return values_of(item); });
-    std::vector<TupleVar> padded = map_list(items, [](const Tuple& item) { return TupleVar(item); });
-    if_(!tile.is_whole(), [&] {
-      for (unsigned k = 0; k < shape_.items; ++k) padded[k].set(select(tile.index(k) < end, items[k], identity));
-    });
-    items = map_list(padded, [](const TupleVar& item) { return item.get(); });
-
-    // A thread's runs are a stripe apart, so an operation that does not commute must cross the lanes for each.
-    const unsigned together = op_.commutes ? shape_.items : run;
-    const Tuple of_subgroup = fold_as_tree(
-        op_, make_list(shape_.items / together, [&](unsigned k) {
-          return subgroup_reduce(fold_as_tree(op_, sublist(items, std::size_t{k} * together, together)), op_);
-        }));
-    return scan_subgroups(workgroup_, of_subgroup, identity, op_).total;
+    const Tuple of_subgroup =
+        op_.commutes ? subgroup_reduce(in_any_order(tile, run, first, last), op_) : in_order(tile, run, end);
+    return scan_subgroups(workgroup_, of_subgroup, constants(op_.identity), op_).total;
   }
 
-  Tuple reduce_in_turns(const Tile& tile, unsigned run, const Value<Index>& end) const {
-    const unsigned together = std::min(reader_.size() < 128 ? 2U : 1U, shape_.items / run);
-    TupleVar total(constants(op_.identity));
-    if_(tile.is_whole(), [&] {
-      for_({0, shape_.items / run, together, Unroll::Never}, [&](const Value<>& first) {
-        std::vector<Tuple> items;
-        for (unsigned k = 0; k < together; ++k) items = joined(std::move(items), tile.load_run(reader_, first + k));
-        total.set(op_(total.get(), fold_as_tree(op_, items)));
-      });
-    }).else_([&] {
-      for_({0, shape_.items, 1, Unroll::Never}, [&](const Value<>& k) {
-        const Value<Index> index = tile.run_start(k / run) + k % run;
-        if_(index < end, [&] { total.set(op_(total.get(), values_of(reader_({index})))); });
-      });
+  // A thread's runs are a stripe apart, so each must cross the lanes before the next.
+  Tuple in_order(const Tile& tile, unsigned run, const Value<Index>& end) const {
+    const std::vector<Tuple> items = map_list(tile.load(reader_), [&](const Tuple& item) { return values_of(item); });
+    std::vector<TupleVar> padded = map_list(items, [](const Tuple& item) { return TupleVar(item); });
+    if_(!tile.is_whole(), [&] {
+      for (unsigned k = 0; k < shape_.items; ++k)
+        padded[k].set(select(tile.index(k) < end, items[k], constants(op_.identity)));
     });
+    return fold_as_tree(op_, make_list(shape_.items / run, [&](unsigned k) {
+                          return subgroup_reduce(
+                              fold_as_tree(op_, make_list(run, [&](unsigned j) { return padded[k * run + j].get(); })),
+                              op_);
+                        }));
+  }
+
+  // Loops run as fast as the unrolled tile does, and compile in a third of its time.
+  Tuple in_any_order(const Tile& tile, unsigned run, const Value<Index>& first, const Value<Index>& last) const {
+    TupleVar total(constants(op_.identity));
+    const auto add = [&](const std::vector<Tuple>& items) { total.set(op_(total.get(), fold_as_tree(op_, items))); };
+    const auto by_runs = [&] {
+      const unsigned together = std::min(is_long(reader_) ? 1U : 4U, shape_.items / run);
+      for_({0, shape_.items / run, together, Unroll::Never}, [&](const Value<>& turn) {
+        std::vector<Tuple> items;
+        for (unsigned k = 0; k < together; ++k) items = joined(std::move(items), tile.load_run(reader_, turn + k));
+        add(items);
+      });
+    };
+    const auto by_items = [&] {
+      const unsigned together = is_long(reader_) ? 1 : 8;
+      for_({first + local_index(), last, together * shape_.threads, Unroll::Never}, [&](const Value<>& index) {
+        add(make_list(together, [&](unsigned k) {
+          const Value<Index> own = index + k * shape_.threads;
+          return select(own < last, values_of(reader_({minimum(own, last - 1)})), constants(op_.identity));
+        }));
+      });
+    };
+    if (is_very_long(reader_)) {
+      by_items();
+    } else {
+      if_(tile.is_whole(), by_runs).else_(by_items);
+    }
     return total.get();
   }
 

@@ -20,9 +20,12 @@ Sink Sink::zip(const std::vector<Buffer<>>& columns) {
       if (columns[k].range().overlaps(columns[other].range())) throw ArgumentError("zip: a sink's buffers overlap");
     }
   }
-  Sink sink([columns](const SinkItem& item) {
-    for (std::size_t k = 0; k < columns.size(); ++k) columns[k].view().unchecked().store(item.rank, item.result[k]);
-  });
+  const auto store = [&](const Tuple& inputs) {
+    for (std::size_t k = 0; k < columns.size(); ++k) columns[k].view().unchecked().store(inputs[0], inputs[k + 1]);
+  };
+  auto [key, captures] = primitives::key_of("store", columns);
+  const std::vector<DType> types = map_list(columns, [](const Buffer<>& column) { return column.type(); });
+  Sink sink(Function::cached(key, std::move(captures), joined({DType::Index}, types), store));
   sink.columns_ = columns;
   return sink;
 }
@@ -71,9 +74,7 @@ Function Sink::writer(std::string_view caller, const Source& source, const std::
   };
   const std::vector<DType> inputs = primitives::writer_inputs(input_types, result_types);
   const auto adapted = [&](const Function& traced) {
-    Digest key = Digest(traced.digest()).add("sink").add(input_types.size());
-    key.add(traced.captures().buffers.size()).add(traced.captures().scalars.size());
-    for (const DType type : inputs) key.add(static_cast<std::uint64_t>(type));
+    const Digest key = primitives::key_of("sink", traced).add(primitives::key_of("", inputs)).add(input_types.size());
     return Function::cached(key, traced.captures(), inputs, receive);
   };
   Function function = traced_ ? adapted(*traced_) : Function(inputs, {receive, where_});

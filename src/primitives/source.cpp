@@ -3,6 +3,7 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "primitives/checks.hpp"
+#include "primitives/readers.hpp"
 #include "treadle/base/error.hpp"
 
 namespace treadle {
@@ -24,9 +25,11 @@ Source Source::zip(const std::vector<Buffer<>>& columns) {
       throw ArgumentError(concat("zip: buffers of ", columns[0].size(), " and ", column.size(), " items"));
     }
   }
-  return generate(columns[0].size(), [&](const Value<>& index) {
+  const auto load = [&](const Value<>& index) {
     return map_list(columns, [&](const Buffer<>& column) { return column.view().unchecked()[index]; });
-  });
+  };
+  auto [key, captures] = primitives::key_of("zip", columns);
+  return {columns[0].size(), Function::cached(key, std::move(captures), {DType::Index}, load), false};
 }
 
 Source Source::generate(const Count& count, const Callable& item) {

@@ -3,6 +3,7 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "primitives/checks.hpp"
+#include "primitives/readers.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/primitives/tile.hpp"
 #include "treadle/runtime/kernel_call.hpp"
@@ -16,8 +17,7 @@ void transform(Stream& stream, const Source& source, const Sink& sink) {
   const bool in_place = primitives::check_overlap("transform", reader, writer, true);
 
   const bool sequential = stream.device().properties().kind == DeviceKind::Cpu;
-  // So much arithmetic hides any load, and one copy of it compiles soonest.
-  const unsigned run = reader.size() > 600 ? 1 : run_length({reader, writer});
+  const unsigned run = primitives::is_very_long(reader) ? 1 : run_length({reader, writer});
   const TileShape shape = sequential ? TileShape{1, 1 << 14} : TileShape{256, run};
   KernelCall call("transform");
   call.with(in_place).streaming(reader).streaming(writer).launch(
@@ -39,7 +39,10 @@ void transform(Stream& stream, const Source& source, const Sink& sink) {
 void fill(Stream& stream, const Buffer<>& buffer, Scalar value) {
   const auto item = value.adapted(buffer.type());
   if (!item) throw ArgumentError(concat("fill: ", value.text(), " is not a value of ", name_of(buffer.type())));
-  transform(stream, Source::generate(buffer.size(), [&](const Value<>&) { return Param(*item).get(); }), buffer);
+  const Param number(*item);
+  const Function reader = Function::cached(primitives::key_of("fill", std::vector{buffer.type()}), {{}, {number}},
+                                           {DType::Index}, [&](const Value<>&) { return number.get(); });
+  transform(stream, {buffer.size(), reader, false}, buffer);
 }
 
 }  // namespace treadle

@@ -30,7 +30,8 @@ class Place {
   std::optional<Device> device_;
 };
 
-/// The stream that takes this thread's array work on a device.
+/// The stream that takes this thread's array work on a device. synchronize() covers what is put on it straight after
+/// this call.
 Stream& stream_of(const Device& device);
 
 }  // namespace treadle

@@ -108,7 +108,7 @@ class Function {
   Tuple operator()(const Tuple& inputs) const;
 
   /// Inlines it once for each item of a run. The items' first inputs are consecutive indices from a multiple of their
-  /// number, so accesses at that index are merged into wide ones.
+  /// number, so accesses at that index are merged into wide ones, and work on `index >> n` is shared.
   std::vector<Tuple> over_run(const std::vector<Tuple>& inputs) const;
 
  private:

@@ -30,7 +30,8 @@ struct Target {
   bool has_f64 = true;
   bool has_i64 = true;  ///< Without it, 64-bit integers are emulated.
   bool has_atomics64 = true;
-  /// NVIDIA's matrix and asynchronous copy instructions, from compute capability 8.0. Without them both are lowered.
+  /// NVIDIA's instructions for matrices, asynchronous copies and minima that keep NaN, from compute capability 8.0.
+  /// Without them all are lowered.
   bool has_tensor_cores = false;
   /// Whether multiply_add() is fused, and fast::exp2 and fast::divide are within 2 ULP. Some maths is then shorter.
   bool has_shortcuts = false;

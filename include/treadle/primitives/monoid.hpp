@@ -48,6 +48,7 @@ class Monoid {
 
   std::function<std::vector<Scalar>(const std::vector<DType>&)> identity_;
   Callable combine_;
+  std::optional<ir::Op> built_in_;
   bool commutes_ = false;
 };
 

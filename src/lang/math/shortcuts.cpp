@@ -25,8 +25,7 @@ Value<> either(const FloatFormat& format, const std::function<Shortcut()>& short
   return result.get();
 }
 
-// On the bits, where NaN is larger than any number.
-Value<bool> is_below(const Value<>& x, double limit) { return single.magnitude_bits(x) < single.bits(limit); }
+Value<bool> is_below(const Value<>& x, double limit) { return abs(x) < limit; }
 
 /// A constant's f32, and what that lacks.
 std::array<double, 2> in_two_parts(double constant) {
@@ -41,13 +40,9 @@ Value<> sine_of_size(const Value<>& x, unsigned quarters_ahead) {
   for (const int first : {0, 24, 48})
     rest = opaque(multiply_add(quarters.number, -half_pi_bits.piece(first, 24), rest));
   const Value<> square = rest * rest;
-  const auto series = [&](int odd) {
-    return power_series(square, 0.62, 1,
-                        [&](int n) { return (n % 2 == 0 ? 1 : -1) * taylor_coefficient(1, 2 * n + odd); });
-  };
   const Value<> turned = quarters.bits + quarters_ahead;
-  const Value<> size = select((turned & 1) == 0, multiply_add(opaque(rest * square), series(1), rest),
-                              multiply_add(square, series(0), 1));
+  const Value<> size = select((turned & 1) == 0, multiply_add(opaque(rest * square), fits::sin(square), rest),
+                              multiply_add(square, fits::cos(square), 1));
   return single.bits(size) ^ ((turned << 30) & single.sign);
 }
 
@@ -85,8 +80,7 @@ Shortcut short_exp(const Value<>& x) {
 Shortcut short_tanh(const Value<>& x) {
   const Value<> size = abs(x);
   const Value<> large = multiply_add(fast::divide(1, fast::exp2(size * (2 * std::numbers::log2e)) + 1), -2, 1);
-  return {is_below(x, 32),
-          single.bits(select(size < 0.625, odd_polynomial(fits::tanh, size), large)) | single.sign_bit(x)};
+  return {true, single.bits(select(size < 0.625, odd_polynomial(fits::tanh, size), large)) | single.sign_bit(x)};
 }
 
 // log2(x) is found in two parts, from ln(m) = s + s^3 / 12 + ... with s = 2 (m - 1) / (m + 1). Whole powers are left to

@@ -4,6 +4,7 @@ treadle_add_folders(treadle passes lang lang/math runtime codegen ir base primit
   backends/host backends/cpu backends/interpreter backends/cuda)
 treadle_add_folders(treadle ops/table ops/ordering ops/primitives ops/files)
 treadle_add_folders(treadle ops/elementwise ops/shaping ops/reducing)
+treadle_add_folders(treadle ops/signal)
 target_include_directories(treadle PUBLIC "${PROJECT_SOURCE_DIR}/include" PRIVATE .)
 target_compile_features(treadle PUBLIC cxx_std_20)
 target_compile_options(treadle PRIVATE -fno-semantic-interposition -fvisibility-inlines-hidden)

@@ -3,6 +3,7 @@
 
 #include "treadle/algorithms/bytes/entropy.hpp"
 #include "treadle/algorithms/random/philox.hpp"
+#include "treadle/algorithms/signal/fft.hpp"
 #include "treadle/algorithms/signal/windows.hpp"
 #include "treadle/array/evaluate.hpp"
 #include "treadle/array/formula.hpp"
@@ -20,6 +21,7 @@
 #include "treadle/ops/bytes.hpp"
 #include "treadle/ops/cumulative.hpp"
 #include "treadle/ops/elementwise.hpp"
+#include "treadle/ops/fft.hpp"
 #include "treadle/ops/indexing.hpp"
 #include "treadle/ops/manipulation.hpp"
 #include "treadle/ops/npy.hpp"

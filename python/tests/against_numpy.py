@@ -40,6 +40,14 @@ def assert_same(ours, theirs, ulps=8, atol=0.0, label=""):
         np.testing.assert_array_equal(ours, theirs, err_msg=label)
 
 
+def assert_close(ours, theirs, epsilons=8, label=""):
+    """Within so many of our type's epsilons of their largest item, as suits sums of many terms."""
+    ours, theirs = np.asarray(ours), np.asarray(theirs)
+    assert ours.shape == theirs.shape, label
+    largest = np.max(abs(theirs), initial=0, where=np.isfinite(theirs))
+    np.testing.assert_allclose(ours, theirs, 0, epsilons * np.finfo(ours.dtype).eps * largest, err_msg=label)
+
+
 def compare(expression, *arrays, device="interpreter", **tolerances):
     """`expression` is source text in xp, the module, and x, y and z, the arrays."""
     with warnings.catch_warnings():

@@ -9,6 +9,7 @@ Operations are recorded, and run together when a result is needed:
 
 from treadle import _core, _methods
 from treadle import bytes as bytes
+from treadle import fft as fft
 from treadle import primitives as primitives
 from treadle import random as random
 from treadle._constants import *

@@ -1,0 +1,75 @@
+// Since 2jk = j^2 + k^2 - (k - j)^2, a transform of any length is a convolution with a chirp, and that can be done by
+// transforms of a convenient one.
+#include <bit>
+
+#include "algorithms/signal/lines.hpp"
+#include "treadle/algorithms/signal/fft.hpp"
+#include "treadle/lang/control.hpp"
+#include "treadle/primitives/transform.hpp"
+
+namespace treadle::signal {
+namespace {
+
+/// exp(-pi i j^2 / length). The square is reduced in integers, since no float holds it.
+Buffer<> make_chirp(Stream& stream, std::uint64_t length, DType type) {
+  const Buffer<> chirp(stream.device(), type, 2 * length);
+  const auto point = [&](const Value<>& index) {
+    const Value<std::uint64_t> j = cast<std::uint64_t>(index);
+    const Complex<> z = Circle::given(2 * length, type).root(j * j % param(2 * length));
+    return Tuple{z.real, z.imag};
+  };
+  transform(stream, Source::generate(length, point), complex_sink(chirp));
+  return chirp;
+}
+
+Complex<> zero_unless(const Value<bool>& wanted, const Complex<>& z) {
+  return {select(wanted, z.real, 0), select(wanted, z.imag, 0)};
+}
+
+/// The transform of the chirp's conjugate, laid round a circle of `padded` points, over their number.
+Buffer<> chirp_spectrum(Stream& stream, const Buffer<>& chirp, std::uint64_t padded) {
+  const DType type = chirp.type();
+  const Buffer<> spectrum(stream.device(), type, 2 * padded);
+  const PointReader read([&](const Line&, const Value<Index>& point) {
+    const Value<Index> last = Param::index(chirp.size() / 2 - 1).get();
+    const Value<Index> distance = minimum(point, Param::index(padded).get() - point);
+    return zero_unless(distance <= last, conj(load_point(chirp, minimum(distance, last))));
+  });
+  const PointWriter write(type, [&](const Line&, const Value<Index>& point, const Complex<>& z) {
+    store_point(spectrum, point, z * Param(float_scalar(1 / static_cast<double>(padded), type)).get());
+  });
+  transform_lines(stream, {type, 1, 1, padded, read, write});
+  return spectrum;
+}
+
+}  // namespace
+
+void transform_by_chirp(Stream& stream, const Lines& lines) {
+  // Few lengths keep the kernels few.
+  std::uint64_t padded = std::bit_ceil(2 * lines.length - 1);
+  if (padded / 4 * 3 >= 2 * lines.length - 1) padded = padded / 4 * 3;
+  const Buffer<> chirp = make_chirp(stream, lines.length, lines.type);
+  const Buffer<> spectrum = chirp_spectrum(stream, chirp, padded);
+  const LineStore product(stream.device(), lines, padded);
+  const Param last = Param::index(lines.length - 1);
+
+  Lines step = lines;
+  step.length = padded;
+  step.read = PointReader([&](const Line& line, const Value<Index>& point) {
+    const Value<Index> held = minimum(point, last.get());
+    return zero_unless(point <= last.get(), times(lines.read(line, held), load_point(chirp, held)));
+  });
+  step.write = PointWriter(lines.type, [&](const Line& line, const Value<Index>& point, const Complex<>& z) {
+    product.write(line, point, conj(times(z, load_point(spectrum, point))));
+  });
+  transform_lines(stream, step);
+
+  // Between two conjugations a forward transform is the inverse.
+  step.read = product.read;
+  step.write = PointWriter(lines.type, [&](const Line& line, const Value<Index>& point, const Complex<>& z) {
+    if_(point <= last.get(), [&] { lines.write(line, point, times(conj(z), load_point(chirp, point))); });
+  });
+  transform_lines(stream, step);
+}
+
+}  // namespace treadle::signal

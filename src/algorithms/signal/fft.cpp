@@ -1,0 +1,128 @@
+// Each kind of transform as lines of complex points. The direction is a sign among the arguments, so both share a
+// kernel.
+#include "treadle/algorithms/signal/fft.hpp"
+
+#include "algorithms/signal/lines.hpp"
+#include "algorithms/signal/numbers.hpp"
+#include "base/text.hpp"
+#include "primitives/checks.hpp"
+#include "treadle/base/error.hpp"
+#include "treadle/lang/control.hpp"
+
+namespace treadle::signal {
+namespace {
+
+class FftJob {
+ public:
+  FftJob(const Source& source, const Sink& sink, const Fft& shape)
+      : shape_(shape),
+        type_(source.types()[0]),
+        inputs_(shape.kind == FftKind::ToReal ? shape.length / 2 + 1 : shape.length),
+        outputs_(shape.kind == FftKind::FromReal ? shape.length / 2 + 1 : shape.length),
+        reader_(source.reader()),
+        writer_("fft", sink, shape.outer * outputs_ * shape.inner, {type_, shape.kind != FftKind::ToReal}) {
+    std::uint64_t size = 0;
+    if (__builtin_mul_overflow(shape.outer, shape.inner, &size) || __builtin_mul_overflow(size, inputs_, &size) ||
+        size != source.count().capacity()) {
+      throw ArgumentError(concat("fft: ", source.count().capacity(), " items do not have the shape (", shape.outer,
+                                 ", ", inputs_, ", ", shape.inner, ")"));
+    }
+    if (primitives::writes_what_is_read(reader_, writer_.function()))
+      throw ArgumentError("fft: the sink writes what the source reads; give it a buffer of its own");
+  }
+
+  // An even number of real samples are half as many complex points.
+  Lines lines() const {
+    const bool paired = shape_.kind != FftKind::Complex && shape_.length % 2 == 0;
+    const PointReader read([&](const Line& line, const Value<Index>& point) {
+      if (shape_.kind == FftKind::ToReal) return paired ? tangled(line, point) : hermitian(line, point);
+      if (paired) return Complex<>{input(line, 2 * point).real, input(line, 2 * point + 1).real};
+      return input(line, point);
+    });
+    const PointWriter write(type_, [&](const Line& line, const Value<Index>& point, const Complex<>& z) {
+      if (shape_.kind == FftKind::ToReal && paired) {
+        output(line, 2 * point, {z.real, z.real});
+        output(line, 2 * point + 1, {z.imag, z.imag});
+      } else if (shape_.kind == FftKind::FromReal && !paired) {
+        if_(point < Param::index(outputs_).get(), [&] { output(line, point, z); });
+      } else {
+        output(line, point, z);
+      }
+    });
+    Lines lines = {type_, shape_.outer, shape_.inner, shape_.length / (paired ? 2 : 1), read, write};
+    lines.holds_pairs = paired && shape_.kind == FftKind::FromReal;
+    return lines;
+  }
+
+ private:
+  Value<> number(double value) const { return Param(float_scalar(value, type_)).get(); }
+  double sign() const { return shape_.inverse ? -1 : 1; }
+
+  Complex<> input(const Line& line, const Value<Index>& point) const {
+    const Tuple parts = reader_({position_in(inputs_, shape_.inner, line, point)});
+    return {parts[0], parts.size() == 1 ? cast(0, type_) : parts[1] * number(sign())};
+  }
+
+  void output(const Line& line, const Value<Index>& point, const Complex<>& z) const {
+    Tuple parts = {z.real * number(shape_.scale)};
+    if (shape_.kind != FftKind::ToReal) parts.push_back(z.imag * number(sign() * shape_.scale));
+    writer_(position_in(outputs_, shape_.inner, line, point), parts);
+  }
+
+  /// Any point of the whole sequence, for an odd length.
+  Complex<> hermitian(const Line& line, const Value<Index>& point) const {
+    const Value<Index> mirror = Param::index(shape_.length).get() - point;
+    const Complex<> z = input(line, minimum(point, mirror));
+    return {z.real, select(point == 0, 0, select(mirror < point, -z.imag, z.imag))};
+  }
+
+  /// The point whose transform has the even results as its real parts and the odd ones as its imaginary parts.
+  Complex<> tangled(const Line& line, const Value<Index>& point) const {
+    const auto at = [&](const Value<Index>& k) {
+      const Complex<> z = input(line, k);
+      return Complex<>{z.real, select(point == 0, 0, z.imag)};
+    };
+    const Complex<> low = at(point);
+    const Complex<> high = conj(at(Param::index(shape_.length / 2).get() - point));
+    const Complex<> even = low + high;
+    const Complex<> odd = times(low - high, Circle::given(shape_.length, type_).root(point));
+    return {even.real - odd.imag, even.imag + odd.real};
+  }
+
+  const Fft& shape_;
+  DType type_;
+  std::uint64_t inputs_;
+  std::uint64_t outputs_;
+  const Function& reader_;
+  ResultWriter writer_;
+};
+
+}  // namespace
+
+void check_fft_length(std::string_view caller, std::uint64_t length) {
+  if (length == 0) throw ArgumentError(concat(caller, ": a transform needs at least one point"));
+  if (length > longest_fft)
+    throw UnsupportedError(concat(caller, ": ", length, " points are more than the limit of 2^27"));
+}
+
+void fft(Stream& stream, const Source& source, const Sink& sink, const Fft& shape) {
+  check_fft_length("fft", shape.length);
+  if (float_numbers_of("fft", source).is_complex && shape.kind == FftKind::FromReal)
+    throw ArgumentError("fft: a transform from real items is given complex ones");
+  const FftJob job(source, sink, shape);
+  if (source.count().capacity() != 0) transform_lines(stream, job.lines());
+}
+
+Source complex_source(const Buffer<>& parts) {
+  return Source::generate(parts.size() / 2, [&](const Value<>& index) {
+    const Complex<> z = load_point(parts, index);
+    return Tuple{z.real, z.imag};
+  });
+}
+
+// The store is checked, since nothing else compares this buffer's size with the number of results.
+Sink complex_sink(const Buffer<>& parts) {
+  return [parts](const SinkItem& item) { parts.view().store_run(item.rank * 2, Vector<>(item.result)); };
+}
+
+}  // namespace treadle::signal

@@ -1,0 +1,181 @@
+// Stockham's algorithm on one CPU thread. Lines lie side by side, so every butterfly is the same in all of them, and
+// the C compiler makes vectors of the loop over them.
+#include "algorithms/signal/factors.hpp"
+#include "algorithms/signal/lines.hpp"
+#include "base/lists.hpp"
+#include "treadle/base/arithmetic.hpp"
+#include "treadle/lang/control.hpp"
+#include "treadle/lang/threads.hpp"
+
+namespace treadle::signal {
+namespace {
+
+/// A larger butterfly does not fit 16 vector registers.
+constexpr std::uint64_t lane_radix = 8;
+
+using IndexBody = std::function<void(const Value<Index>&)>;
+
+void count_to(const Operand& end, const IndexBody& body) { for_({0, end.as(DType::Index), 1, Unroll::Never}, body); }
+
+/// For each point, all lanes' real parts and then their imaginary ones.
+class LaneArray {
+ public:
+  LaneArray(DType type, std::uint64_t points, std::uint64_t lanes)
+      : parts_(Local<>(type, 2 * points * lanes).unchecked()), lanes_(lanes) {}
+
+  Complex<> load(const Value<Index>& point, const Value<Index>& lane, std::uint64_t offset = 0) const {
+    const Value<Index> first = point * (2 * lanes_) + lane;
+    return {parts_[first + 2 * offset * lanes_], parts_[first + (2 * offset + 1) * lanes_]};
+  }
+  void store(const Value<Index>& point, const Value<Index>& lane, const Complex<>& z, std::uint64_t offset = 0) const {
+    const Value<Index> first = point * (2 * lanes_) + lane;
+    parts_.store(first + 2 * offset * lanes_, z.real);
+    parts_.store(first + (2 * offset + 1) * lanes_, z.imag);
+  }
+
+ private:
+  InOut<> parts_;
+  std::uint64_t lanes_;
+};
+
+class LaneFft {
+ public:
+  LaneFft(const Lines& job, std::uint64_t lanes, const Value<Index>& count, const Value<Index>& columns)
+      : job_(job),
+        lanes_(lanes),
+        results_(job.length + (job.holds_pairs ? 1 : 0)),
+        columns_(columns),
+        held_(job.type, results_, lanes),
+        spare_(job.type, results_, lanes) {
+    // Going across, the lanes are columns of one row.
+    const Value<Index> width = job.reads_across ? columns : count;
+    row_ = workgroup_index() / ceil_div(width, lanes);
+    first_ = workgroup_index() % ceil_div(width, lanes) * lanes;
+    used_ = minimum(width - first_, lanes);
+  }
+
+  void run() {
+    transform([](const Line& line) { return line; });
+    write(held_);
+  }
+
+  void run_summing(const Value<std::uint32_t>& rows) {
+    const LaneArray sums(job_.type, results_, lanes_);
+    clear(sums);
+    for_(0, rows, [&](const Value<>& turn) {
+      transform([&](const Line& line) { return Line{line.row * rows + turn, line.column}; });
+      count_to(results_, [&](const Value<Index>& point) {
+        count_to(lanes_, [&](const Value<Index>& lane) {
+          sums.store(point, lane, sums.load(point, lane) + norm(held_.load(point, lane)));
+        });
+      });
+    });
+    write(sums);
+  }
+
+ private:
+  using PointBody = std::function<void(const Line&, const Value<Index>& point, const Value<Index>& lane)>;
+
+  Line line_of(const Value<Index>& lane) const {
+    const Value<Index> number = first_ + lane;
+    if (job_.reads_across) return {row_, number};
+    return job_.columns == 1 ? Line{number, 0} : Line{number / columns_, number % columns_};
+  }
+
+  /// Visits the lines' points in the order of their memory.
+  void visit(bool across, std::uint64_t points, const PointBody& body) const {
+    const Value<Index> length = points;
+    count_to(across ? length : used_, [&](const Value<Index>& slow) {
+      count_to(across ? used_ : length, [&](const Value<Index>& fast) {
+        across ? body(line_of(fast), slow, fast) : body(line_of(slow), fast, slow);
+      });
+    });
+  }
+
+  void clear(const LaneArray& array) const {
+    const Value<> zero = cast(0, job_.type);
+    count_to(results_, [&](const Value<Index>& point) {
+      count_to(lanes_, [&](const Value<Index>& lane) { array.store(point, lane, {zero, zero}); });
+    });
+  }
+
+  void transform(const std::function<Line(const Line&)>& to_read) {
+    // What an empty lane happens to hold might be subnormal, and slow down the others.
+    if_(used_ < lanes_, [&] { clear(held_); });
+    visit(job_.reads_across, job_.length, [&](const Line& line, const Value<Index>& point, const Value<Index>& lane) {
+      held_.store(point, lane, job_.read(to_read(line), point));
+    });
+    std::uint64_t done = 1;
+    for (const std::uint64_t radix : balanced_factors(job_.length, lane_radix)) {
+      stage(radix, done);
+      std::swap(held_, spare_);
+      done *= radix;
+    }
+    if (!job_.holds_pairs) return;
+    untangle();
+    std::swap(held_, spare_);
+  }
+
+  void stage(std::uint64_t radix, std::uint64_t done) const {
+    const std::uint64_t stride = job_.length / radix;
+    count_to(done, [&](const Value<Index>& step) {
+      const Points roots = done == 1 ? Points() : twiddles(step, radix, done * radix, job_.type);
+      count_to(stride / done, [&](const Value<Index>& group) {
+        count_to(lanes_, [&](const Value<Index>& lane) {
+          const auto input = [&](unsigned k) { return held_.load(group * done + step, lane, k * stride); };
+          const Points points = butterfly(twiddled(make_list(radix, input), roots));
+          for (unsigned k = 0; k < radix; ++k) spare_.store(group * (done * radix) + step, lane, points[k], k * done);
+        });
+      });
+    });
+  }
+
+  // The two halves have a loop each, since a C compiler cannot tell that their stores never meet.
+  void untangle() const {
+    count_to(job_.length / 2 + 1, [&](const Value<Index>& k) {
+      const Complex<> root = Circle::fixed(2 * job_.length, job_.type).root(k);
+      const Value<Index> mirror = job_.length - k;
+      for (const bool is_high : {true, false}) {
+        count_to(lanes_, [&](const Value<Index>& lane) {
+          const auto [low, high] = untangled(held_.load(k, lane), held_.load(select(k == 0, k, mirror), lane), root);
+          spare_.store(is_high ? mirror : k, lane, is_high ? high : low);
+        });
+      }
+    });
+  }
+
+  void write(const LaneArray& array) const {
+    visit(job_.writes_across, results_, [&](const Line& line, const Value<Index>& point, const Value<Index>& lane) {
+      job_.write(line, point, array.load(point, lane));
+    });
+  }
+
+  const Lines& job_;
+  std::uint64_t lanes_;
+  std::uint64_t results_;
+  Value<Index> columns_;
+  LaneArray held_;
+  LaneArray spare_;
+  Value<Index> row_;
+  Value<Index> first_;
+  Value<Index> used_;
+};
+
+}  // namespace
+
+void transform_in_lanes(Stream& stream, const Lines& lines) {
+  // One vector of 32 bytes, or going across, two: each visit to a page then takes two whole cache lines.
+  const std::uint64_t lanes = (lines.reads_across && lines.columns >= 16 ? 64 : 32) / size_of(lines.type);
+  const std::uint64_t width = lines.reads_across ? lines.columns : lines.count();
+  const Param count = Param::index(lines.count());
+  const Param columns = Param::index(lines.columns);
+  const Param summed(lines.summed);
+  KernelCall call("fft");
+  call.with(lines, count, columns, summed)
+      .launch(stream, lines.count() / width * round_up(width, lanes), {1, lanes}, [&] {
+        LaneFft kernel(lines, lanes, count.get(), columns.get());
+        lines.summed == 0 ? kernel.run() : kernel.run_summing(summed.get());
+      });
+}
+
+}  // namespace treadle::signal

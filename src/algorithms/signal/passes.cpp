@@ -1,0 +1,147 @@
+// Chooses how lines are transformed, and cuts those that are too long for one launch into passes over memory.
+#include "algorithms/signal/factors.hpp"
+#include "algorithms/signal/lines.hpp"
+#include "treadle/base/arithmetic.hpp"
+#include "treadle/lang/control.hpp"
+#include "treadle/lang/threads.hpp"
+
+namespace treadle::signal {
+namespace {
+
+bool works_in_lanes(const Device& device) { return device.properties().kind == DeviceKind::Cpu; }
+
+/// Going across, a workgroup needs enough columns to use whole cache lines.
+std::uint64_t longest_across(const Device& device, DType type) {
+  return works_in_lanes(device) ? 1024 : workgroup_points(device.properties().target, type) / 8;
+}
+
+void launch_lines(Stream& stream, const Lines& lines) {
+  (works_in_lanes(stream.device()) ? transform_in_lanes : transform_in_workgroups)(stream, lines);
+}
+
+/// One stage of Stockham's algorithm, whose butterflies are themselves lines of `radix` points. Earlier passes have
+/// made transforms of `done` points.
+class Pass {
+ public:
+  Pass(const Lines& whole, std::uint64_t radix, std::uint64_t done)
+      : whole_(whole), radix_(radix), done_(done), stride_(whole.length / radix) {}
+
+  Lines between(const PointReader& from, const PointWriter& to) const {
+    const PointReader read([&](const Line& line, const Value<Index>& point) {
+      const Butterfly own = butterfly_of(line);
+      const Complex<> z = from(own.line, own.group * size(done_) + own.step + point * size(stride_));
+      if (done_ == 1) return z;
+      const Value<> steps = cast<std::uint32_t>(own.step) * cast<std::uint32_t>(point);
+      return times(z, Circle::given(done_ * radix_, whole_.type).root(steps));
+    });
+    const PointWriter write(whole_.type, [&](const Line& line, const Value<Index>& point, const Complex<>& z) {
+      const Butterfly own = butterfly_of(line);
+      to(own.line, (own.group * radix_ + point) * size(done_) + own.step, z);
+    });
+    std::uint64_t columns = done_ == 1 ? stride_ : done_;
+    if (whole_.reads_across) columns = whole_.columns;
+    return {.type = whole_.type,
+            .rows = whole_.count() * stride_ / columns,
+            .columns = columns,
+            .length = radix_,
+            .read = read,
+            .write = write,
+            .reads_across = true,
+            .writes_across = whole_.reads_across || done_ != 1};
+  }
+
+ private:
+  /// Number group * done + step of a whole line.
+  struct Butterfly {
+    Line line;
+    Value<Index> group;
+    Value<Index> step;
+  };
+
+  static Value<Index> size(std::uint64_t number) {
+    return number == 1 ? Value<Index>(1) : Value<Index>(Param::index(number).get());
+  }
+
+  // The column is whatever moves by one item in memory.
+  Butterfly butterfly_of(const Line& line) const {
+    if (whole_.reads_across) {
+      const Value<Index> stride = size(stride_);
+      const Value<Index> done = size(done_);
+      return {{line.row / stride, line.column}, line.row % stride / done, line.row % stride % done};
+    }
+    if (done_ == 1) return {whole_.numbered(line.row), line.column, 0};
+    const Value<Index> groups = size(stride_ / done_);
+    return {whole_.numbered(line.row / groups), line.row % groups, line.column};
+  }
+
+  const Lines& whole_;
+  std::uint64_t radix_;
+  std::uint64_t done_;
+  std::uint64_t stride_;
+};
+
+void transform_in_passes(Stream& stream, const Lines& lines) {
+  const std::uint64_t most = std::min(longest_across(stream.device(), lines.type), lines.length - 1);
+  PointReader from = lines.read;
+  std::uint64_t done = 1;
+  for (const std::uint64_t radix : balanced_factors(lines.length, most)) {
+    const Pass pass(lines, radix, done);
+    done *= radix;
+    if (done == lines.length) return launch_lines(stream, pass.between(from, lines.write));
+    const LineStore store(stream.device(), lines, lines.length);
+    launch_lines(stream, pass.between(from, store.write));
+    from = store.read;
+  }
+}
+
+/// Transforms the pairs as complex points, and untangles them in a launch of its own.
+void transform_pairs_apart(Stream& stream, const Lines& lines) {
+  const LineStore store(stream.device(), lines, lines.length);
+  Lines complex = lines;
+  complex.holds_pairs = false;
+  complex.write = store.write;
+  transform_lines(stream, complex);
+
+  // A workgroup takes a piece of one line, or of one point's columns, so that its threads need not divide.
+  const std::uint64_t steps = lines.length / 2 + 1;
+  const bool across = lines.reads_across;
+  const std::uint64_t width = across ? lines.columns : steps;
+  const Function untangle({DType::Index, DType::Index}, [&](const Value<>& major, const Value<>& minor) {
+    const Value<Index> length = Param::index(lines.length).get();
+    const Value<Index> each = Param::index(steps).get();
+    const Line line = across ? Line{major / each, minor} : lines.numbered(major);
+    const Value<Index> k = across ? major % each : minor;
+    const auto [low, high] = untangled(store.read(line, k), store.read(line, select(k == 0, k, length - k)),
+                                       Circle::given(2 * lines.length, lines.type).root(k));
+    lines.write(line, k, low);
+    if_(2 * k != length, [&] { lines.write(line, length - k, high); });
+  });
+  const Workgroup workgroup = works_in_lanes(stream.device()) ? Workgroup{1, 4096} : Workgroup{128, 128};
+  const Param side = Param::index(width);
+  const std::uint64_t count = lines.count() * steps / width * round_up(width, workgroup.items);
+  KernelCall("fft_untangle").with(untangle, side).launch(stream, count, workgroup, [&] {
+    const Value<Index> pieces = ceil_div(side.get(), workgroup.items);
+    const Value<Index> major = workgroup_index() / pieces;
+    const Value<Index> first = workgroup_index() % pieces * workgroup.items;
+    const Value<Index> end = minimum(first + workgroup.items, side.get());
+    for_({first + local_index(), end, workgroup.threads}, [&](const Value<>& minor) { untangle({major, minor}); });
+  });
+}
+
+}  // namespace
+
+bool fit_one_launch(const Device& device, const Lines& lines) {
+  std::uint64_t longest = workgroup_points(device.properties().target, lines.type);
+  // A few long lines would leave most lanes empty, and their passes fill them.
+  if (works_in_lanes(device)) longest = lines.count() < 4 && lines.summed == 0 ? 256 : 8192;
+  if (lines.reads_across) longest = longest_across(device, lines.type);
+  return lines.length <= longest && is_smooth(lines.length);
+}
+
+void transform_lines(Stream& stream, const Lines& lines) {
+  if (fit_one_launch(stream.device(), lines)) return launch_lines(stream, lines);
+  if (lines.holds_pairs) return transform_pairs_apart(stream, lines);
+  (is_smooth(lines.length) ? transform_in_passes : transform_by_chirp)(stream, lines);
+}
+
+}  // namespace treadle::signal

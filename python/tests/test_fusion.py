@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import numpy as np
@@ -28,6 +29,7 @@ def spending():
         ("xp.sum(x[x > 0.5] ** 2)", 1),
         ("xp.mean(x[x > 0.5])", 1),
         ("xp.sqrt(xp.sum(xp.roll(x, 3)[::2] * x[::-2]))", 1),
+        ("(x - xp.min(x)) / xp.max(x) + 1", 2),
         ("xp.nanmean((x - xp.nanmean(x)) ** 2)", 2),
         ("x.reshape(50, 20) / xp.sqrt(xp.mean(x.reshape(50, 20) ** 2, axis=1, keepdims=True))", 2),
     ],
@@ -76,6 +78,20 @@ def test_a_loop_that_watches_its_state_does_not_redo_its_past():
         float(td.sum(x))
         assert "cos x 4" not in td.explain(td.sum(x))
     np.testing.assert_allclose(np.asarray(x), 0.739085, rtol=1e-4)
+
+
+def test_threads_record_and_evaluate_at_once(device):
+    x = td.asarray(DATA, device=device)
+    shared = td.cumsum(x)
+    with ThreadPoolExecutor(4) as pool:
+        totals = list(pool.map(lambda k: float(td.sum(shared[k:] * k)), range(1, 41)))
+    np.testing.assert_allclose(totals, [k * np.cumsum(DATA, dtype=float)[k:].sum() for k in range(1, 41)], rtol=1e-5)
+
+
+def test_work_goes_on_after_memory_runs_out(device):
+    with pytest.raises(MemoryError):
+        td.eval(td.ones(1 << 46, td.float32, device=device))
+    assert int(td.sum(td.arange(5, device=device))) == 10
 
 
 def test_explain_says_what_runs_where_and_why():

@@ -61,6 +61,7 @@ std::vector<Array> reduce_over(std::string name, const std::vector<Array>& array
   Stage stage = collective(name, arrays, joined(sublist(shape, 0, axes[later]), sublist(shape, axes.back() + 1)));
   stage.takes_filter = is_one_line(axis);
   stage.source_copies = 8;
+  stage.reduction = {axis, op};
   stage.own_bindings = 2 + static_cast<unsigned>(arrays.size());
   stage.work = [axis, op](Stream& stream, const StageData& data) {
     if (is_one_line(axis)) return reduce(stream, data.sources[0], data.sink.value(), op);

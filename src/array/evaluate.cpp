@@ -23,11 +23,12 @@ bool is_evaluated(const Node& node, Form form) {
 
 void run_steps(std::vector<Step> steps, const Device& device) {
   Stream& stream = stream_of(device);
-  for (Step& step : steps) {
-    note_work(device, built_in_costs(device.properties().kind).seconds(work_of(step)));
-    run_step(step, stream);
-    // A later step may reuse this one's results only if nothing else holds them.
-    step = {};
+  for (auto first = steps.begin(); first != steps.end();) {
+    const auto end = std::ranges::find(first + 1, steps.end(), false, &Step::joins_previous);
+    note_work(device, built_in_costs(device.properties().kind).seconds(work_of(*first)));
+    run_pass({first, end}, stream);
+    // A later step may reuse these results only if nothing else holds them.
+    for (; first != end; ++first) *first = {};
   }
   stream.flush();
 }

@@ -50,6 +50,7 @@ std::string step_text(const Step& step) {
   if (const std::string names = step.sink ? fused_names(*step.sink) : ""; !names.empty()) {
     text += concat("     fused after: ", names, "\n");
   }
+  if (step.joins_previous) text += "     in the same pass as the step before\n";
   if (!step.reason.empty()) text += concat("     stored because ", step.reason, "\n");
   return text;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "array/siblings.hpp"
 #include "base/lists.hpp"
 #include "treadle/primitives/select.hpp"
 #include "treadle/primitives/transform.hpp"
@@ -40,10 +41,19 @@ class StepRunner {
   StepRunner(Step& step, Stream& stream) : step_(step), stream_(stream), device_(stream.device()) {}
 
   void run() {
-    const auto is_filled = [](const NodePtr& result) { return result && result->extent() != 0; };
-    const bool has_work = std::ranges::any_of(step_.results, is_filled);
     allocate_outputs();
-    if (has_work) launch();
+    if (std::ranges::any_of(step_.results, [](const NodePtr& result) { return result && result->extent() != 0; }))
+      launch();
+    finish();
+  }
+
+  Sibling as_sibling() {
+    allocate_outputs();
+    const Source items = source(step_.sources[0]);
+    return {&stage()->reduction.value(), items, sink(items.types())};
+  }
+
+  void finish() {
     for (const Program& program : step_.sources) {
       for (Node* node : program.computed) node->was_computed = true;
     }
@@ -51,7 +61,7 @@ class StepRunner {
     for (std::size_t k = 0; k < step_.results.size(); ++k) {
       if (step_.results[k]) step_.results[k]->store(outputs_[k]);
     }
-    if (step_.count && has_work) step_.count->store(count_);
+    if (count_.range().allocation) step_.count->store(count_);
   }
 
  private:
@@ -194,7 +204,14 @@ class StepRunner {
 
 }  // namespace
 
-void run_step(Step& step, Stream& stream) { StepRunner(step, stream).run(); }
+void run_pass(std::span<Step> steps, Stream& stream) {
+  if (steps.size() == 1) return StepRunner(steps[0], stream).run();
+  std::vector<StepRunner> runners;
+  std::vector<Sibling> siblings;
+  for (Step& step : steps) siblings.push_back(runners.emplace_back(step, stream).as_sibling());
+  reduce_together(stream, siblings);
+  for (StepRunner& runner : runners) runner.finish();
+}
 
 Buffer<> items_on(const Device& device, Node& node) {
   if (node.kind == Kind::View) {

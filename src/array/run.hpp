@@ -7,8 +7,8 @@ namespace treadle::graph {
 /// Starts the work that puts the targets in memory. The caller holds the graph's lock.
 void evaluate(std::vector<NodePtr> targets, Form form);
 
-/// Enqueues a step, and makes its results Stored. If it throws, they are still pending.
-void run_step(Step& step, Stream& stream);
+/// Enqueues a step and those that join it, and makes their results Stored. If it throws, they are still pending.
+void run_pass(std::span<Step> steps, Stream& stream);
 
 /// The items of a stored node, or of a contiguous view of one, on a device.
 Buffer<> items_on(const Device& device, Node& node);

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "array/fusion.hpp"
+#include "array/siblings.hpp"
 #include "base/lists.hpp"
 
 namespace treadle::graph {
@@ -38,6 +39,7 @@ class Scheduler {
     }
     for (std::vector<Node*>& group : groups) store(std::move(group));
     for (Node* output : outputs) store({output});
+    if (fuses_) join_siblings(steps_, target_);
     return std::move(steps_);
   }
 

@@ -12,8 +12,9 @@ struct Step {
   std::optional<Program> sink;
   /// What it stores. For a stage without a sink there is one for each output, which is null if nobody wants it.
   std::vector<NodePtr> results;
-  NodePtr count;              ///< Of its filter, if it is the first to find that.
-  std::string_view reason{};  ///< Why it is not fused into a later one.
+  NodePtr count;                ///< Of its filter, if it is the first to find that.
+  std::string_view reason{};    ///< Why it is not fused into a later one.
+  bool joins_previous = false;  ///< It is a reduction in the same pass.
 };
 
 /// In what form evaluation leaves a view.

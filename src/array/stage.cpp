@@ -86,6 +86,23 @@ std::vector<Array> run_stage(Stage stage) {
   return outputs;
 }
 
+std::vector<Array> run_kernel(const Kernel& kernel, const Count& count, std::vector<Stage::Output> outputs,
+                              std::vector<Array> inputs, std::vector<Scalar> numbers) {
+  // A kernel knows its buffers' sizes, and no count.
+  for (Array& input : inputs) input = Array(graph::settled(input));
+  const auto work = [kernel, count, numbers = std::move(numbers)](Stream& stream, const StageData& data) {
+    std::vector<Stream::Argument> arguments(data.outputs.begin(), data.outputs.end());
+    arguments.insert(arguments.end(), data.inputs.begin(), data.inputs.end());
+    arguments.insert(arguments.end(), numbers.begin(), numbers.end());
+    stream.launch_with(kernel, count, arguments);
+  };
+  return run_stage({.name = kernel.code().name,
+                    .inputs = std::move(inputs),
+                    .outputs = std::move(outputs),
+                    .work = work,
+                    .passes = 4});
+}
+
 void update(Array& target, Stage stage) {
   stage.overwrites_input = true;
   stage.outputs.insert(stage.outputs.begin(), {target.shape(), target.dtype()});

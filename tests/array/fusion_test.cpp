@@ -22,6 +22,24 @@ TEST_P(Fusion, ViewsAndGathersFuseIntoAndWorkFusesAfterAReduction) {
   EXPECT_EQ(result.item<std::int32_t>(), 10 * 2 + 6 * 2 + 2 * 8 + 1);
 }
 
+TEST_P(Fusion, ReductionsOfOneArrayShareAPass) {
+  const td::Array x = upload(ramp(10));
+  const td::Array most = td::reduce_over("max", {x}, {0}, td::Monoid::maximum())[0];
+  const td::Array even = total(td::where_true(x, divides(number(2), x)));
+  EXPECT_EQ(spent([&] { td::eval(most, even); }).launches, 1U);
+  EXPECT_EQ(read(plus(times(most, number(100)), even)), Values{920});
+}
+
+TEST_P(Fusion, AKernelRunsOnArraysWhenItsOutputIsNeeded) {
+  const td::Kernel reverse("reverse", [](td::Out<int> y, td::In<int> x, td::Value<int> shift) {
+    td::if_(td::global_index() < x.size(),
+            [&] { y.store(td::global_index(), x[x.size() - 1 - td::global_index()] + shift); });
+  });
+  const td::Array y = td::run_kernel(reverse, 3, {{{3}, td::int32}}, {times(upload({1, 2, 3}), number(2))}, {10})[0];
+  EXPECT_FALSE(y.location());
+  EXPECT_EQ(read(y), (Values{16, 14, 12}));
+}
+
 TEST_P(Fusion, AMaskFusesIntoAScanAndItsCountStaysOnTheDevice) {
   const td::Array x = upload(ramp(10));
   td::Array result;
@@ -99,6 +117,14 @@ TEST_P(Fusion, NewSizesAndScalarsCompileNothing) {
               for (int k = 3; k < 20; ++k) turn(k);
             }).compiles,
             0U);
+}
+
+TEST_P(Fusion, ManyRowsAreScannedApart) {
+  for (const std::int64_t length : {33, 200}) {
+    const Values sums =
+        read(td::scan_over("cumsum", {upload(Values(300 * length, 1), {300, length})}, 1, td::Monoid::sum())[0]);
+    for (std::size_t k = 0; k < sums.size(); ++k) ASSERT_EQ(sums[k], k % length + 1) << k;
+  }
 }
 
 TEST_P(Fusion, ReductionsOverAnyAxesMatchLoops) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "treadle/array/array.hpp"
+#include "treadle/primitives/axis.hpp"
 #include "treadle/primitives/monoid.hpp"
 #include "treadle/primitives/sink.hpp"
 
@@ -23,6 +24,14 @@ struct Stage {
   struct Output {
     Shape shape;
     ItemType type;
+  };
+
+  /// A reduction of the middle one of three axes.
+  struct Reduction {
+    Axis axis;
+    Monoid op;
+
+    bool is_whole() const { return axis.shape[0] == 1 && axis.shape[2] == 1; }
   };
 
   std::string name;
@@ -54,10 +63,17 @@ struct Stage {
   double passes = 1;
   /// Where it runs if no operand is fixed to a device.
   Place place = Place::automatic();
+  /// If that is all the work does, it may share a pass with others.
+  std::optional<Reduction> reduction{};
 };
 
 /// Records a stage, and gives its outputs.
 std::vector<Array> run_stage(Stage stage);
+
+/// Launches a kernel when one of its outputs is needed. Its arguments are the outputs, the inputs and the numbers, in
+/// that order, and it must write all of each output.
+std::vector<Array> run_kernel(const Kernel& kernel, const Count& count, std::vector<Stage::Output> outputs,
+                              std::vector<Array> inputs, std::vector<Scalar> numbers = {});
 
 /// Replaces `target` by what a stage that overwrites it makes of it, at once. The stage's `inputs` and `outputs` leave
 /// the target out. Small arrays that are still to be computed from it are computed first, so that it need not be

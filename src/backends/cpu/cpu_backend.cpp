@@ -18,8 +18,8 @@ std::vector<std::string> compiler_command() {
 
 struct Compiler {
   Digest identity;
-  /// GCC copies code into the arms of selects, and in a long chain of them cannot undo that to vectorise. These stop
-  /// it.
+  /// GCC copies code into the arms of selects, and in a long chain of them cannot undo that to vectorise. Nor can
+  /// it vectorise a select whose condition it has moved out of the loop. These stop both.
   std::vector<std::string> options_for_maths;
 };
 
@@ -31,7 +31,7 @@ const Compiler& system_compiler() {
       if (!macros.succeeded) throw DeviceError(concat("the C compiler does not run (", macros.output, ")"));
       Compiler found = {Digest().add(macros.output), {}};
       if (macros.output.find("__clang__") == std::string::npos)
-        found.options_for_maths = {"-fno-thread-jumps", "-fno-tree-pre"};
+        found.options_for_maths = {"-fno-thread-jumps", "-fno-tree-pre", "-fno-tree-loop-im"};
       return found;
     } catch (const std::system_error& error) {
       throw DeviceError(concat("TMPDIR: ", error.what()));

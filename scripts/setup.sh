@@ -74,6 +74,7 @@ case ${1-} in
     install_python
     install_webgpu
     install_nvrtc "${cuda:-13}"
+    apt_install libopenblas0-pthread
     if [[ $1 == test ]]; then
       install_browser
       apt_install hipcc libamdhip64-dev

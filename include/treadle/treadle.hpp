@@ -2,6 +2,7 @@
 #pragma once
 
 #include "treadle/algorithms/bytes/entropy.hpp"
+#include "treadle/algorithms/linalg/factor.hpp"
 #include "treadle/algorithms/random/philox.hpp"
 #include "treadle/algorithms/signal/fft.hpp"
 #include "treadle/algorithms/signal/windows.hpp"
@@ -23,9 +24,11 @@
 #include "treadle/ops/elementwise.hpp"
 #include "treadle/ops/fft.hpp"
 #include "treadle/ops/indexing.hpp"
+#include "treadle/ops/linalg.hpp"
 #include "treadle/ops/manipulation.hpp"
 #include "treadle/ops/npy.hpp"
 #include "treadle/ops/primitives.hpp"
+#include "treadle/ops/products.hpp"
 #include "treadle/ops/random.hpp"
 #include "treadle/ops/reductions.hpp"
 #include "treadle/ops/sets.hpp"
@@ -53,3 +56,4 @@
 #include "treadle/runtime/plan.hpp"
 #include "treadle/runtime/profiler.hpp"
 #include "treadle/runtime/tuner.hpp"
+#include "treadle/vendor/libraries.hpp"

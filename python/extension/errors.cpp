@@ -4,6 +4,7 @@
 #include <system_error>
 
 #include "treadle/base/error.hpp"
+#include "treadle/ops/linalg.hpp"
 
 namespace treadle::python {
 namespace {
@@ -12,6 +13,7 @@ PyObject* device_error = nullptr;
 PyObject* execution_error = nullptr;
 PyObject* unsupported_error = nullptr;
 PyObject* axis_error = nullptr;
+PyObject* linalg_error = nullptr;
 
 template <class Kind>
 bool is_a(const std::exception& error) {
@@ -27,6 +29,7 @@ PyObject* python_type_of(const std::exception& error) {
   if (is_a<AxisError>(error)) return axis_error;
   if (is_a<IndexError>(error)) return PyExc_IndexError;
   if (is_a<OverflowError>(error)) return PyExc_OverflowError;
+  if (is_a<linalg::LinAlgError>(error)) return linalg_error;
   if (is_a<ArgumentError>(error)) return PyExc_ValueError;
   if (is_a<OutOfMemoryError>(error) || is_a<std::bad_alloc>(error)) return PyExc_MemoryError;
   if (is_a<DeviceError>(error)) return device_error;
@@ -69,6 +72,7 @@ void bind_errors(nb::module_& module) {
   unsupported_error =
       add_error(module, "UnsupportedError", PyExc_NotImplementedError, "The device lacks something, or has a limit.");
   axis_error = nb::object(nb::module_::import_("numpy.exceptions").attr("AxisError")).release().ptr();
+  linalg_error = nb::object(nb::module_::import_("numpy.linalg").attr("LinAlgError")).release().ptr();
   nb::register_exception_translator([](const std::exception_ptr& exception, void*) { set_error(exception); });
 }
 

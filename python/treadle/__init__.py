@@ -10,6 +10,7 @@ Operations are recorded, and run together when a result is needed:
 from treadle import _core, _methods
 from treadle import bytes as bytes
 from treadle import fft as fft
+from treadle import linalg as linalg
 from treadle import primitives as primitives
 from treadle import random as random
 from treadle._constants import *
@@ -29,11 +30,13 @@ from treadle._files import *
 from treadle._indexing import *
 from treadle._inspection import *
 from treadle._manipulation import *
+from treadle._products import *
 from treadle._promotion import *
 from treadle._reductions import *
 from treadle._sets import *
 from treadle._sorting import *
 from treadle._ufuncs import *
+from treadle._vendor import *
 
 __version__ = _core.version
 

@@ -60,6 +60,7 @@ class ArrayMethods:
     cumprod = _forward("cumprod", "axis", "dtype")
     cumsum = _forward("cumsum", "axis", "dtype")
     diagonal = _forward("diagonal", "offset", "axis1", "axis2")
+    dot = _forward("dot")
     max = _forward("max", "axis")
     mean = _forward("mean", "axis", "dtype")
     min = _forward("min", "axis")
@@ -73,6 +74,7 @@ class ArrayMethods:
     sum = _forward("sum", "axis", "dtype")
     swapaxes = _forward("swapaxes")
     take = _forward("take")
+    trace = _forward("trace", "offset", "axis1", "axis2", "dtype")
     var = _forward("var", "axis", "dtype")
 
     @property

@@ -3,6 +3,7 @@
 
 #include "array/placement.hpp"
 #include "array/run.hpp"
+#include "array/storage.hpp"
 #include "array/streams.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
@@ -57,26 +58,6 @@ Tensor tensor_over(const Buffer<>& buffer, ItemType type, const Shape& shape, Sh
     strides.push_back(1);
   }
   return {buffer, sides, strides, static_cast<std::uint64_t>(offset) * type.parts()};
-}
-
-/// The strides of a shape whose axes split those of a merged layout, if they do.
-std::optional<Shape> split_strides(const graph::Layout& layout, const Shape& shape) {
-  Shape strides(shape.size());
-  std::size_t merged = layout.sides.size();
-  std::int64_t left = 1;
-  std::int64_t stride = 1;
-  for (std::size_t axis = shape.size(); axis-- > 0;) {
-    if (left == 1 && shape[axis] != 1) {
-      if (merged-- == 0) return std::nullopt;
-      left = layout.sides[merged];
-      stride = layout.strides[merged];
-    }
-    if (shape[axis] == 0 || left % shape[axis] != 0) return std::nullopt;
-    strides[axis] = stride;
-    stride *= shape[axis];
-    left /= shape[axis];
-  }
-  return strides;
 }
 
 /// The items in consecutive memory, with the capacity of a counted array.
@@ -155,7 +136,7 @@ Tensor Array::tensor() const {
   if (!node()->count) {
     const auto lock = graph::lock_graph();
     graph::evaluate({node_}, graph::Form::Any);
-    const auto strides = node_->kind == Kind::View ? split_strides(node_->layout, shape()) : std::nullopt;
+    const auto strides = node_->kind == Kind::View ? graph::split_strides(node_->layout, shape()) : std::nullopt;
     if (strides) return tensor_over(node_->operands[0]->buffer, dtype(), shape(), *strides, node_->layout.offset);
   }
   const Buffer<> items = buffer();

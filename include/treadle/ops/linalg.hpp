@@ -1,0 +1,91 @@
+// Linear algebra on the last two axes of an array; the others are a batch. Integers become the default float, and
+// 16-bit floats f32. docs/linalg.md says what runs where, and what waits.
+#pragma once
+
+#include <variant>
+
+#include "treadle/base/error.hpp"
+#include "treadle/ops/axes.hpp"
+
+namespace treadle::linalg {
+
+/// A matrix is singular, is not positive definite or has the wrong shape, or an iteration did not converge.
+class LinAlgError : public ArgumentError {
+ public:
+  using ArgumentError::ArgumentError;
+};
+
+/// "fro", "nuc", or a number, which may be infinite.
+using NormOrder = std::variant<double, std::string>;
+
+Array vector_norm(const Array& x, const Axes& axes = {}, bool keepdims = false, double order = 2);
+/// Of the numbers, `order` takes 1, 2, infinity and their negatives.
+Array matrix_norm(const Array& x, bool keepdims = false, const NormOrder& order = "fro");
+/// One or the other, by the number of axes.
+Array norm(const Array& x, const std::optional<NormOrder>& order = {}, const Axes& axes = {}, bool keepdims = false);
+
+// Exact, unless a tolerance is given; the other is then 0.
+Array issymmetric(const Array& x, std::optional<double> atol = {}, std::optional<double> rtol = {});
+Array ishermitian(const Array& x, std::optional<double> atol = {}, std::optional<double> rtol = {});
+/// How far below the diagonal, and above it, an item is not 0.
+std::pair<Array, Array> bandwidth(const Array& x);
+
+// On the device.
+
+/// Reads the triangle that it gives.
+Array cholesky(const Array& x, bool upper = false);
+
+struct Lu {
+  Array rows;  ///< x is l[rows] u.
+  Array l;
+  Array u;
+};
+Lu lu(const Array& x);
+
+Array det(const Array& x);
+/// The determinant's sign, and the logarithm of its size.
+std::pair<Array, Array> slogdet(const Array& x);
+Array inv(const Array& x);
+/// `b` is one vector, or matrices whose batch broadcasts with that of `a`.
+Array solve(const Array& a, const Array& b);
+Array solve_triangular(const Array& a, const Array& b, bool lower = false, bool unit_diagonal = false);
+Array matrix_power(const Array& x, std::int64_t exponent);
+
+// By LAPACK on the host, at once.
+
+/// `mode` is "reduced", "complete", or "r", for which Q has no columns.
+std::pair<Array, Array> qr(const Array& x, std::string_view mode = "reduced");
+
+struct Svd {
+  Array u;
+  Array s;
+  Array vh;
+};
+Svd svd(const Array& x, bool full_matrices = true);
+Array svdvals(const Array& x);
+
+/// Ascending values, and vectors as columns, from one triangle.
+std::pair<Array, Array> eigh(const Array& x, bool upper = false);
+Array eigvalsh(const Array& x, bool upper = false);
+/// Complex, whatever `x` is.
+std::pair<Array, Array> eig(const Array& x);
+Array eigvals(const Array& x);
+
+// Singular values up to `rtol` times the largest count as 0. The default is epsilon times the longer side.
+Array pinv(const Array& x, const std::optional<Array>& rtol = {});
+/// `atol` is a bound on the values themselves, in place of `rtol`.
+Array matrix_rank(const Array& x, const std::optional<Array>& rtol = {}, const std::optional<Array>& atol = {});
+
+struct LeastSquares {
+  Array x;
+  Array residuals;  ///< Empty unless `a` has full rank and more rows than columns.
+  Array rank;
+  Array s;
+};
+/// For one matrix.
+LeastSquares lstsq(const Array& a, const Array& b, std::optional<double> rtol = {});
+
+/// Infinite for a singular matrix. An order other than 2 and -2 needs no singular values but those of "nuc".
+Array cond(const Array& x, const NormOrder& order = 2.0);
+
+}  // namespace treadle::linalg

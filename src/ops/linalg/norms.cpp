@@ -1,0 +1,94 @@
+// Norms, and tests of a matrix's structure.
+#include <cmath>
+
+#include "base/text.hpp"
+#include "ops/elementwise/kinds.hpp"
+#include "ops/linalg/matrices.hpp"
+#include "treadle/ops/elementwise.hpp"
+#include "treadle/ops/manipulation.hpp"
+#include "treadle/ops/reductions.hpp"
+
+namespace treadle::linalg {
+namespace {
+
+/// The largest of numbers that are not negative, which is 0 if there are none.
+Array largest(const Array& sizes, const Axes& axes, bool keepdims) {
+  return sizes.size() == 0 ? sum(sizes, axes, keepdims) : max(sizes, axes, keepdims);
+}
+
+Array as_norm_of(const Array& x, const Array& size) {
+  return ops::is_inexact(x.dtype()) ? astype(size, x.dtype().part) : size;
+}
+
+Array mirrors(std::string_view caller, const Array& x, bool conjugated, std::optional<double> atol,
+              std::optional<double> rtol) {
+  require_square(caller, x);
+  const Array mirror = conjugated ? adjoint(x) : matrix_transpose(x);
+  const bool is_exact = !ops::is_inexact(x.dtype()) || (!atol && !rtol);
+  return all(is_exact ? x == mirror : isclose(x, mirror, rtol.value_or(0), atol.value_or(0)), {-2, -1});
+}
+
+}  // namespace
+
+Array vector_norm(const Array& x, const Axes& axes, bool keepdims, double order) {
+  const Array items = astype(x, decomposed_type(x));
+  const auto total = [&](const Array& terms) { return sum(terms, axes, keepdims); };
+  const auto size = [&] {
+    if (order == 2)
+      return sqrt(total(x.dtype().is_complex ? square(real(items)) + square(imag(items)) : square(items)));
+    if (order == 1) return total(abs(items));
+    if (order == 0) return total(astype(items != 0, items.dtype().part));
+    if (std::isinf(order)) return order > 0 ? largest(abs(items), axes, keepdims) : min(abs(items), axes, keepdims);
+    return pow(total(pow(abs(items), order)), 1 / order);
+  };
+  return as_norm_of(x, size());
+}
+
+Array matrix_norm(const Array& x, bool keepdims, const NormOrder& order) {
+  require_matrices("matrix_norm", x);
+  const auto size = [&] {
+    if (const auto* name = std::get_if<std::string>(&order)) {
+      if (*name == "fro") return vector_norm(x, {-2, -1});
+      if (*name == "nuc") return sum(svdvals(x), -1);
+      throw ArgumentError(concat("matrix_norm: the order is 'fro', 'nuc' or a number, not '", *name, "'"));
+    }
+    const double number = std::abs(std::get<double>(order));
+    if (number != 1 && number != 2 && !std::isinf(number))
+      throw ArgumentError(concat("matrix_norm: a numeric order is 1, 2, inf or their negative, not ",
+                                 Scalar(std::get<double>(order)).text()));
+    const Array sizes = number == 2 ? svdvals(x) : vector_norm(x, number == 1 ? -2 : -1, false, 1);
+    return std::get<double>(order) > 0 ? largest(sizes, -1, false) : min(sizes, -1);
+  };
+  return with_shape(as_norm_of(x, size()), batch_of(x, keepdims ? Shape{1, 1} : Shape()));
+}
+
+Array norm(const Array& x, const std::optional<NormOrder>& order, const Axes& axes, bool keepdims) {
+  if (axes.is_all() && !order) return vector_norm(x, axes, keepdims);
+  const std::vector<std::size_t> along = axes.resolve("norm", x.ndim());
+  if (along.size() == 1) {
+    if (order && std::holds_alternative<std::string>(*order))
+      throw ArgumentError(concat("norm: a vector has no norm of the order '", std::get<std::string>(*order), "'"));
+    return vector_norm(x, axes, keepdims, order ? std::get<double>(*order) : 2);
+  }
+  if (along.size() != 2) throw ArgumentError(concat("norm: takes one axis or two, not ", along.size()));
+  const Shape both(along.begin(), along.end());
+  const Array size = matrix_norm(moveaxis(x, both, {-2, -1}), false, order.value_or("fro"));
+  return keepdims ? expand_dims(size, both) : size;
+}
+
+Array issymmetric(const Array& x, std::optional<double> atol, std::optional<double> rtol) {
+  return mirrors("issymmetric", x, false, atol, rtol);
+}
+
+Array ishermitian(const Array& x, std::optional<double> atol, std::optional<double> rtol) {
+  return mirrors("ishermitian", x, true, atol, rtol);
+}
+
+std::pair<Array, Array> bandwidth(const Array& x) {
+  require_matrices("bandwidth", x);
+  const auto indices = [&](std::int64_t count) { return arange(0, count, 1, int64, x.place()); };
+  const Array below = where(x != 0, expand_dims(indices(rows_of(x)), 1) - indices(columns_of(x)), 0);
+  return {largest(below, {-2, -1}, false), largest(-below, {-2, -1}, false)};
+}
+
+}  // namespace treadle::linalg

@@ -1,0 +1,178 @@
+#include "treadle/ops/products.hpp"
+
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "ops/elementwise/kinds.hpp"
+#include "ops/linalg/matrices.hpp"
+#include "treadle/array/formula.hpp"
+#include "treadle/array/stage.hpp"
+#include "treadle/ops/elementwise.hpp"
+#include "treadle/ops/indexing.hpp"
+#include "treadle/ops/manipulation.hpp"
+#include "treadle/ops/reductions.hpp"
+#include "vendor/product.hpp"
+
+namespace treadle {
+namespace linalg {
+namespace {
+
+/// A product with one row or one column reads each item once, as a reduction does, and that fuses its operands.
+Array summed_products(const Array& a, const Array& b) {
+  const ItemType working = ops::working_type(a.dtype());
+  const Array terms = columns_of(b) == 1 ? astype(a, working) * astype(matrix_transpose(b), working)
+                                         : astype(matrix_transpose(a), working) * astype(b, working);
+  const std::int64_t axis = columns_of(b) == 1 ? -1 : -2;
+  return astype(working == bool_ ? any(terms, axis) : sum(terms, axis, false, working), a.dtype());
+}
+
+/// The product of matrices of one type, with its items in the given shape.
+Array multiplied(const Array& a, const Array& b, const Shape& batch, const Shape& shape) {
+  const ItemType type = a.dtype();
+  const Place place = common_place("matmul", std::array{a, b});
+  if (a.size() == 0 || b.size() == 0) return zeros(shape, type, place);
+  const StridedMatrices left(a, batch);
+  const StridedMatrices right(b, batch);
+  const bool is_dot = rows_of(a) == 1 && columns_of(b) == 1;
+  const std::string_view library =
+      is_dot ? "" : vendor::product_library(place.device(), type.part, left.layout, right.layout);
+  if (library.empty() && (rows_of(a) == 1 || columns_of(b) == 1)) return with_shape(summed_products(a, b), shape);
+
+  const auto work = [first = left.layout, second = right.layout](Stream& stream, const StageData& data) {
+    const Matrices x = in_buffer(first, data.inputs[0]);
+    const Matrices y = in_buffer(second, data.inputs[1]);
+    if (data.sink) return matrix_product(stream, x, y, *data.sink);
+    const Buffer<>& result = data.outputs[0];
+    if (vendor::try_product(stream, Matrices::row_major(result, x.rows, y.columns, x.is_complex), x, y)) return;
+    matrix_product(stream, x, y, Sink([&](const SinkItem& item) {
+                     result.view().unchecked().store_run(item.rank * x.parts(), Vector<>(item.result));
+                   }));
+  };
+  // A kernel does about 64 terms in the time that it moves an item.
+  const std::int64_t least_side = std::min({rows_of(a), columns_of(a), columns_of(b)});
+  return run_stage({.name = "matmul" + vendor_note(library),
+                    .inputs = {left.whole, right.whole},
+                    .outputs = {{shape, type}},
+                    .work = work,
+                    .writes_to_sink = library.empty(),
+                    .source_copies = 64,
+                    .own_bindings = 2,
+                    .passes = 1 + static_cast<double>(least_side) / 64})[0];
+}
+
+std::pair<Array, Array> of_one_type(std::string_view caller, const Array& a, const Array& b) {
+  const ItemType type = ops::promoted(caller, std::array{a, b});
+  return {ops::converted(caller, a, type), ops::converted(caller, b, type)};
+}
+
+/// The axes that a product leaves of an operand.
+struct FreeAxes {
+  FreeAxes(const Array& x, const std::vector<std::size_t>& summed) {
+    for (std::size_t axis = 0; axis < x.ndim(); ++axis) {
+      if (std::ranges::count(summed, axis) != 0) continue;
+      axes.push_back(static_cast<std::int64_t>(axis));
+      sides.push_back(x.shape()[axis]);
+      items *= sides.back();
+    }
+  }
+
+  Shape axes;
+  Shape sides;
+  std::int64_t items = 1;
+};
+
+Array contracted(std::string_view caller, const Array& a, const Array& b, const Shape& a_axes, const Shape& b_axes) {
+  const std::vector<std::size_t> first = Axes(a_axes).resolve(caller, a.ndim());
+  const std::vector<std::size_t> second = Axes(b_axes).resolve(caller, b.ndim());
+  std::int64_t depth = 1;
+  bool aligned = first.size() == second.size();
+  for (std::size_t k = 0; aligned && k < first.size(); ++k) {
+    aligned = a.shape()[first[k]] == b.shape()[second[k]];
+    depth *= a.shape()[first[k]];
+  }
+  if (!aligned) {
+    throw ArgumentError(concat(caller, ": shapes ", shape_text(a.shape()), " and ", shape_text(b.shape()),
+                               " do not align along the axes ", shape_text(a_axes), " and ", shape_text(b_axes)));
+  }
+  const FreeAxes rows(a, first);
+  const FreeAxes columns(b, second);
+  const auto [x, y] = of_one_type(caller, a, b);
+  return multiplied(with_shape(permute_dims(x, joined(rows.axes, a_axes)), {rows.items, depth}),
+                    with_shape(permute_dims(y, joined(b_axes, columns.axes)), {depth, columns.items}), {},
+                    joined(rows.sides, columns.sides));
+}
+
+}  // namespace
+
+Array matrix_power(const Array& x, std::int64_t exponent) {
+  require_square("matrix_power", x);
+  if (exponent == 0) return broadcast_to(identity(rows_of(x), x.dtype(), x.place()), x.shape());
+  Array square = exponent < 0 ? inv(x) : x;
+  std::optional<Array> power;
+  const auto bits = static_cast<std::uint64_t>(exponent);
+  for (std::uint64_t left = exponent < 0 ? 0 - bits : bits;; left /= 2) {
+    if (left % 2 == 1) power = power ? matmul(*power, square) : square;
+    if (left == 1) return power.value();
+    square = matmul(square, square);
+  }
+}
+
+}  // namespace linalg
+
+Array matmul(const Array& a, const Array& b) {
+  const auto refuse = [&](std::string_view reason) {
+    throw ArgumentError(concat("matmul: shapes ", shape_text(a.shape()), " and ", shape_text(b.shape()), reason));
+  };
+  if (a.ndim() == 0 || b.ndim() == 0) refuse(" are not both vectors or matrices; multiply by a number with *");
+  auto [x, y] = linalg::of_one_type("matmul", a, b);
+  if (a.ndim() == 1) x = with_shape(x, {1, a.size()});
+  if (b.ndim() == 1) y = with_shape(y, {b.size(), 1});
+  if (linalg::columns_of(x) != linalg::rows_of(y))
+    refuse(concat(" do not align: ", linalg::columns_of(x), " != ", linalg::rows_of(y)));
+  const Shape batch = broadcast_together("matmul", linalg::batch_of(x), linalg::batch_of(y));
+  Shape shape = batch;
+  if (a.ndim() > 1) shape.push_back(linalg::rows_of(x));
+  if (b.ndim() > 1) shape.push_back(linalg::columns_of(y));
+  return linalg::multiplied(x, y, batch, shape);
+}
+
+Array tensordot(const Array& a, const Array& b, const Shape& a_axes, const Shape& b_axes) {
+  return linalg::contracted("tensordot", a, b, a_axes, b_axes);
+}
+
+Array tensordot(const Array& a, const Array& b, std::int64_t axes) {
+  if (axes < 0 || std::cmp_greater(axes, std::min(a.ndim(), b.ndim()))) {
+    throw ArgumentError(concat("tensordot: cannot sum over ", axes, " axes of the shapes ", shape_text(a.shape()),
+                               " and ", shape_text(b.shape())));
+  }
+  return tensordot(a, b, make_list(axes, [&](std::int64_t k) { return k - axes; }),
+                   make_list(axes, [](std::int64_t k) { return k; }));
+}
+
+Array dot(const Array& a, const Array& b) {
+  if (a.ndim() == 0 || b.ndim() == 0) return a * b;
+  return linalg::contracted("dot", a, b, {-1}, {b.ndim() == 1 ? -1 : -2});
+}
+
+Array inner(const Array& a, const Array& b) {
+  return a.ndim() == 0 || b.ndim() == 0 ? a * b : linalg::contracted("inner", a, b, {-1}, {-1});
+}
+
+Array outer(const Array& a, const Array& b) { return with_shape(a, {a.size(), 1}) * with_shape(b, {b.size()}); }
+
+Array cross(const Array& a, const Array& b, std::int64_t axis) {
+  const auto vectors = [&](const Array& x) {
+    if (x.shape()[resolve_axis("cross", axis, x.ndim())] != 3)
+      throw ArgumentError(
+          concat("cross: takes vectors of 3, not axis ", axis, " of the shape ", shape_text(x.shape())));
+    return moveaxis(x, axis, -1);
+  };
+  const Array x = vectors(a);
+  const Array y = vectors(b);
+  return moveaxis(roll(x, {-1}, -1) * roll(y, {1}, -1) - roll(x, {1}, -1) * roll(y, {-1}, -1), -1, axis);
+}
+
+Array trace(const Array& x, std::int64_t offset, std::int64_t first, std::int64_t second, OptionalType type) {
+  return sum(diagonal(x, offset, first, second), -1, false, type);
+}
+
+}  // namespace treadle

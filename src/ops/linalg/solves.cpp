@@ -1,0 +1,198 @@
+// What rests on LU and Cholesky, on the device.
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "ops/linalg/matrices.hpp"
+#include "treadle/algorithms/linalg/factor.hpp"
+#include "treadle/array/formula.hpp"
+#include "treadle/array/stage.hpp"
+#include "treadle/ops/elementwise.hpp"
+#include "treadle/ops/indexing.hpp"
+#include "treadle/ops/manipulation.hpp"
+#include "treadle/ops/reductions.hpp"
+#include "treadle/ops/sorting.hpp"
+#include "vendor/product.hpp"
+
+namespace treadle::linalg {
+namespace {
+
+/// A Stage that overwrites a copy of matrices, which it stores by columns.
+class InPlace {
+ public:
+  /// `depth` is the side of the matrix that is factored or solved with.
+  InPlace(std::string_view name, const Array& x, std::int64_t depth) : layout_(StridedMatrices(x, batch_of(x)).layout) {
+    const Array by_columns = matrix_transpose(x);
+    layout_.offset = 0;
+    layout_.row_stride = 1;
+    layout_.column_stride = rows_of(x);
+    layout_.batch = {{layout_.count(), rows_of(x) * columns_of(x)}};
+    // No update is larger than half of each side.
+    const auto half = static_cast<std::uint64_t>(depth + 1) / 2;
+    library_ = vendor::product_library(x.place().device(), x.dtype().part, layout_.block(0, 0, half, half),
+                                       layout_.block(0, 0, half, layout_.columns));
+    stage = {.name = concat(name, vendor_note(library_)),
+             .inputs = {by_columns},
+             .outputs = {{by_columns.shape(), x.dtype()}},
+             .work = {},
+             .overwrites_input = true,
+             .passes = 2 + static_cast<double>(depth) / 32};
+  }
+
+  /// Gives the matrices, and then the stage's other outputs.
+  std::vector<Array> run(std::function<void(Stream&, const StageData&, const Matrices&, const Update&)> work) {
+    const auto with_vendor = [](Stream& stream, const Matrices& c, const Matrices& a, const Matrices& b) {
+      if (!vendor::try_subtract_product(stream, c, a, b)) subtract_product(stream, c, a, b);
+    };
+    stage.work =
+        [work = std::move(work), layout = layout_, update = library_.empty() ? Update(subtract_product) : with_vendor](
+            Stream& stream, const StageData& data) { work(stream, data, in_buffer(layout, data.outputs[0]), update); };
+    std::vector<Array> results = run_stage(std::move(stage));
+    results[0] = matrix_transpose(results[0]);
+    return results;
+  }
+
+  Stage stage;
+
+ private:
+  Matrices layout_;
+  std::string_view library_;
+};
+
+/// As factor_lu() gives them.
+struct PackedLu {
+  Array triangles;
+  Array order;
+  Array pivots;
+};
+
+PackedLu packed_lu(const Array& x) {
+  const std::int64_t diagonal = std::min(rows_of(x), columns_of(x));
+  InPlace job("lu", x, diagonal);
+  job.stage.outputs.push_back({batch_of(x, {rows_of(x)}), uint32});
+  job.stage.outputs.push_back({batch_of(x, {diagonal}), uint32});
+  const auto results = job.run([](Stream& stream, const StageData& data, const Matrices& a, const Update& update) {
+    factor_lu(stream, a, Buffer<std::uint32_t>(data.outputs[1]), Buffer<std::uint32_t>(data.outputs[2]), update);
+  });
+  return {results[0], results[1], results[2]};
+}
+
+/// Solves with each triangle of `a` in turn. `b` has the whole batch.
+Array substituted(const Array& a, const std::vector<Triangle>& triangles, const Array& b) {
+  const StridedMatrices matrices(a, batch_of(b));
+  InPlace job("substitute", b, rows_of(a));
+  job.stage.inputs.push_back(matrices.whole);
+  return job.run([triangles, layout = matrices.layout](Stream& stream, const StageData& data, const Matrices& x,
+                                                       const Update& update) {
+    for (const Triangle triangle : triangles)
+      substitute(stream, in_buffer(layout, data.inputs[0]), triangle, x, update);
+  })[0];
+}
+
+Array solved(const PackedLu& factors, const Array& b) {
+  if (b.size() == 0) return b;
+  const Array order = broadcast_to(expand_dims(factors.order, -1), batch_of(b, {rows_of(b), 1}));
+  return substituted(factors.triangles, {{.has_unit_diagonal = true}, {.is_lower = false}},
+                     take_along_axis(b, order, -2));
+}
+
+/// Waits for the flags, which are one for each item of a diagonal.
+void refuse_if_any(std::string_view caller, const Array& flags, std::string_view fault) {
+  if (flags.size() == 0 || !any(flags).item<bool>()) return;
+  const auto matrix = argmax(flags).item<std::int64_t>() / flags.shape().back();
+  throw LinAlgError(concat(caller, ": ", flags.ndim() == 1 ? "the matrix" : concat("matrix ", matrix, " of the batch"),
+                           " is ", fault));
+}
+
+/// A system's two sides in one type, with the right one as matrices of the whole batch.
+struct System {
+  System(std::string_view caller, const Array& matrices, const Array& sides) : is_vector(sides.ndim() == 1) {
+    require_square(caller, matrices);
+    const ItemType type = promote_types(decomposed_type(matrices), decomposed_type(sides));
+    a = astype(matrices, type);
+    b = astype(is_vector ? expand_dims(sides, 1) : sides, type);
+    if (b.ndim() < 2 || rows_of(b) != rows_of(a)) {
+      throw ArgumentError(
+          concat(caller, ": shapes ", shape_text(a.shape()), " and ", shape_text(sides.shape()), " do not align"));
+    }
+    b = broadcast_to(b, joined(broadcast_together(caller, batch_of(a), batch_of(b)), {rows_of(b), columns_of(b)}));
+  }
+
+  Array shaped(const Array& solution) const { return is_vector ? squeeze(solution, -1) : solution; }
+
+  bool is_vector;
+  Array a;
+  Array b;
+};
+
+Array identities_like(const Array& x) { return broadcast_to(identity(rows_of(x), x.dtype(), x.place()), x.shape()); }
+
+/// U's diagonal, with a change of sign for each exchange of rows.
+Array determinant_factors(std::string_view caller, const Array& x) {
+  require_square(caller, x);
+  const PackedLu factors = packed_lu(astype(x, decomposed_type(x)));
+  const Array diagonal = main_diagonal(factors.triangles);
+  return where(factors.pivots == arange(0, rows_of(x), 1, uint32, x.place()), diagonal, -diagonal);
+}
+
+}  // namespace
+
+Array cholesky(const Array& x, bool upper) {
+  require_square("cholesky", x);
+  // The transpose of a Hermitian matrix is Hermitian, and has the transpose of U as its L.
+  InPlace job("cholesky", astype(upper ? matrix_transpose(x) : x, decomposed_type(x)), rows_of(x));
+  const Array factor = job.run([](Stream& stream, const StageData&, const Matrices& a, const Update& update) {
+    factor_cholesky(stream, a, update);
+  })[0];
+  refuse_if_any("cholesky", main_diagonal(factor) == 0, "not positive definite");
+  return upper ? triu(matrix_transpose(factor)) : tril(factor);
+}
+
+Lu lu(const Array& x) {
+  require_matrices("lu", x);
+  const PackedLu factors = packed_lu(astype(x, decomposed_type(x)));
+  const std::int64_t diagonal = factors.pivots.shape().back();
+  const Array l = tril(factors.triangles.at({ellipsis, Slice{0, diagonal}}), -1);
+  return {.rows = argsort(factors.order),
+          .l = l + eye(rows_of(x), diagonal, 0, l.dtype(), x.place()),
+          .u = triu(factors.triangles.at({ellipsis, Slice{0, diagonal}, Slice{}}))};
+}
+
+// A product may overflow on its way to a result that does not, and the logarithms lose the last bits of a small one.
+Array det(const Array& x) {
+  const Array factors = determinant_factors("det", x);
+  const Array plain = prod(factors, -1);
+  return where(isfinite(plain) && plain != 0, plain, prod(sign(factors), -1) * exp(sum(log(abs(factors)), -1)));
+}
+
+std::pair<Array, Array> slogdet(const Array& x) {
+  const Array factors = determinant_factors("slogdet", x);
+  // Adding 0 turns -0 into 0.
+  return {prod(sign(factors), -1) + 0, sum(log(abs(factors)), -1)};
+}
+
+Array unchecked_inverse(const Array& x) {
+  const Array a = astype(x, decomposed_type(x));
+  return solved(packed_lu(a), identities_like(a));
+}
+
+Array inv(const Array& x) {
+  require_square("inv", x);
+  const Array a = astype(x, decomposed_type(x));
+  const PackedLu factors = packed_lu(a);
+  refuse_if_any("inv", main_diagonal(factors.triangles) == 0, "singular");
+  return solved(factors, identities_like(a));
+}
+
+Array solve(const Array& a, const Array& b) {
+  const System system("solve", a, b);
+  const PackedLu factors = packed_lu(system.a);
+  refuse_if_any("solve", main_diagonal(factors.triangles) == 0, "singular");
+  return system.shaped(solved(factors, system.b));
+}
+
+Array solve_triangular(const Array& a, const Array& b, bool lower, bool unit_diagonal) {
+  const System system("solve_triangular", a, b);
+  if (!unit_diagonal) refuse_if_any("solve_triangular", main_diagonal(system.a) == 0, "singular");
+  return system.shaped(substituted(system.a, {{lower, unit_diagonal}}, system.b));
+}
+
+}  // namespace treadle::linalg

@@ -13,8 +13,10 @@ from treadle import fft as fft
 from treadle import linalg as linalg
 from treadle import primitives as primitives
 from treadle import random as random
+from treadle import signal as signal
 from treadle._constants import *
 from treadle._conversion import *
+from treadle._convolution import *
 from treadle._core import Array as Array
 from treadle._core import Device as Device
 from treadle._core import DeviceError as DeviceError

@@ -36,7 +36,7 @@ Buffer<> chirp_spectrum(Stream& stream, const Buffer<>& chirp, std::uint64_t pad
     return zero_unless(distance <= last, conj(load_point(chirp, minimum(distance, last))));
   });
   const PointWriter write(type, [&](const Line&, const Value<Index>& point, const Complex<>& z) {
-    store_point(spectrum, point, z * Param(float_scalar(1 / static_cast<double>(padded), type)).get());
+    store_point(spectrum, point, z * float_param(1 / static_cast<double>(padded), type));
   });
   transform_lines(stream, {type, 1, 1, padded, read, write});
   return spectrum;

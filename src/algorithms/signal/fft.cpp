@@ -36,13 +36,11 @@ class FftJob {
     const bool paired = shape_.kind != FftKind::Complex && shape_.length % 2 == 0;
     const PointReader read([&](const Line& line, const Value<Index>& point) {
       if (shape_.kind == FftKind::ToReal) return paired ? tangled(line, point) : hermitian(line, point);
-      if (paired) return Complex<>{input(line, 2 * point).real, input(line, 2 * point + 1).real};
-      return input(line, point);
+      return paired ? input_pair(line, 2 * point) : input(line, point);
     });
     const PointWriter write(type_, [&](const Line& line, const Value<Index>& point, const Complex<>& z) {
       if (shape_.kind == FftKind::ToReal && paired) {
-        output(line, 2 * point, {z.real, z.real});
-        output(line, 2 * point + 1, {z.imag, z.imag});
+        output_pair(line, 2 * point, z * number(shape_.scale));
       } else if (shape_.kind == FftKind::FromReal && !paired) {
         if_(point < Param::index(outputs_).get(), [&] { output(line, point, z); });
       } else {
@@ -55,7 +53,7 @@ class FftJob {
   }
 
  private:
-  Value<> number(double value) const { return Param(float_scalar(value, type_)).get(); }
+  Value<> number(double value) const { return float_param(value, type_); }
   double sign() const { return shape_.inverse ? -1 : 1; }
 
   Complex<> input(const Line& line, const Value<Index>& point) const {
@@ -67,6 +65,24 @@ class FftJob {
     Tuple parts = {z.real * number(shape_.scale)};
     if (shape_.kind != FftKind::ToReal) parts.push_back(z.imag * number(sign() * shape_.scale));
     writer_(position_in(outputs_, shape_.inner, line, point), parts);
+  }
+
+  // Along the last axis a pair is aligned, and moves in one access.
+  Complex<> input_pair(const Line& line, const Value<Index>& point) const {
+    if (shape_.inner != 1) return {input(line, point).real, input(line, point + 1).real};
+    const Value<Index> first = position_in(inputs_, 1, line, point);
+    const std::vector<Tuple> pair = reader_.over_run({Tuple{first}, Tuple{first + 1}});
+    return {pair[0][0], pair[1][0]};
+  }
+
+  void output_pair(const Line& line, const Value<Index>& point, const Complex<>& z) const {
+    const Value<Index> first = position_in(outputs_, shape_.inner, line, point);
+    if (shape_.inner == 1) {
+      writer_.function().over_run({ResultWriter::inputs(first, {z.real}), ResultWriter::inputs(first + 1, {z.imag})});
+    } else {
+      writer_(first, {z.real});
+      writer_(first + Param::index(shape_.inner).get(), {z.imag});
+    }
   }
 
   /// Any point of the whole sequence, for an odd length.

@@ -25,6 +25,8 @@ Scalar float_scalar(double number, DType type) {
   return type == DType::F32 ? Scalar(static_cast<float>(number)) : Scalar(number);
 }
 
+Value<> float_param(double number, DType type) { return Param(float_scalar(number, type)).get(); }
+
 Circle::Circle(std::uint64_t arcs, DType type, Value<> (*make)(Scalar))
     : arcs_(make(static_cast<std::uint32_t>(arcs))),
       quarters_per_step_(make(static_cast<float>(4 / static_cast<double>(arcs)))),

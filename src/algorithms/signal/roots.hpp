@@ -26,6 +26,8 @@ class Circle {
 
 /// A host number as f32 or f64.
 Scalar float_scalar(double number, DType type);
+/// The same as an argument of the code being traced.
+Value<> float_param(double number, DType type);
 
 /// The product in four operations, with no care for infinities.
 Complex<> times(const Complex<>& a, const Complex<>& b);

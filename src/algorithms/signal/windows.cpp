@@ -1,9 +1,10 @@
 #include "treadle/algorithms/signal/windows.hpp"
 
-#include <array>
-#include <span>
+#include <cmath>
+#include <numbers>
 #include <utility>
 
+#include "algorithms/signal/roots.hpp"
 #include "base/text.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/lang/control.hpp"
@@ -12,56 +13,89 @@
 namespace treadle::signal {
 namespace {
 
-/// The sum over k of weights[k] * cos(k * angle), where the angle runs from -pi to pi across the window.
-struct CosineWindow {
-  std::string_view name;
-  std::array<double, 3> weights;
-};
-
-constexpr CosineWindow hann_window = {"hann", {0.5, 0.5}};
-constexpr CosineWindow hamming_window = {"hamming", {0.54, 0.46}};
-constexpr CosineWindow blackman_window = {"blackman", {0.42, 0.5, 0.08}};
-
-// Chebyshev's recurrence gives the cosines of the multiples from that of the angle.
-Value<> sum_of_cosines(std::span<const double> weights, const Value<>& cosine) {
-  Value<> sum = cast(weights[0], cosine.type());
-  Value<> previous = cast(1, cosine.type());
-  Value<> current = cosine;
-  for (const double weight : weights.subspan(1)) {
-    if (weight != 0) sum = sum + weight * current;
-    previous = std::exchange(current, 2 * cosine * current - previous);
-  }
-  return sum;
-}
-
-Source general_cosine(const CosineWindow& window, std::uint64_t length, DType type, Symmetry symmetry) {
-  if (!is_float(type)) throw ArgumentError(concat(window.name, ": a window holds floats, not ", name_of(type)));
+/// `height` takes a depth, which is 0 at the window's edges and 1 in its middle.
+Source window_of(std::string_view name, std::uint64_t length, DType type, Symmetry symmetry,
+                 const std::function<Value<>(const Value<>&)>& height) {
+  if (!is_float(type)) throw ArgumentError(concat(name, ": a window holds floats, not ", name_of(type)));
   const DType working = size_of(type) < 4 ? DType::F32 : type;
   const Param intervals = Param::index(length < 2 ? 0 : length - (symmetry == Symmetry::Symmetric ? 1 : 0));
   return Source::generate(length, [&](const Value<Index>& index) {
     const Value<Index> period = intervals.get();
     Value<> value;
     // Mirrored items meet in one integer, and no driver may then round two copies of this code differently.
-    strictly([&] {
-      const Value<> from_edge = cast(minimum(index, period - index), working);
-      value = sum_of_cosines(window.weights, -cospi(2 * from_edge / cast(period, working)));
-    });
+    strictly([&] { value = height(2 * cast(minimum(index, period - index), working) / cast(period, working)); });
     return cast(select(period == 0, 1, value), type);
   });
+}
+
+// Chebyshev's recurrence gives the cosines of the multiples from that of the angle.
+Source cosine_window(std::string_view name, std::uint64_t length, const std::vector<double>& weights, DType type,
+                     Symmetry symmetry) {
+  return window_of(name, length, type, symmetry, [&](const Value<>& depth) {
+    const Value<> cosine = -cospi(depth);
+    Value<> sum = cast(0, depth.type());
+    Value<> previous = cosine;
+    Value<> current = cast(1, depth.type());
+    for (const double weight : weights) {
+      sum = sum + float_param(weight, depth.type()) * current;
+      previous = std::exchange(current, 2 * cosine * current - previous);
+    }
+    return sum;
+  });
+}
+
+/// exp(-x) I0(x), which never overflows: by the power series below 20, and by the asymptotic one from there.
+Value<> damped_bessel(const Value<>& x) {
+  const Value<> near = minimum(x, 20);
+  const Value<> far = maximum(x, 20);
+  const Value<> quarter_square = near * near / 4;
+  const Value<> inverse = 1 / (8 * far);
+  Var<> power(cast(1, x.type()));
+  Var<> asymptotic(cast(1, x.type()));
+  constexpr unsigned terms = 36;
+  for_({0, terms, 1, Unroll::Never}, [&](const Value<>& turn) {
+    const Value<> k = cast(terms - turn, x.type());
+    power = 1 + power * quarter_square / (k * k);
+    asymptotic = 1 + asymptotic * inverse * ((2 * k - 1) * (2 * k - 1) / k);
+  });
+  return select(x < 20, power * exp(-near), asymptotic / sqrt(2 * std::numbers::pi * far));
 }
 
 }  // namespace
 
 Source hann(std::uint64_t length, DType type, Symmetry symmetry) {
-  return general_cosine(hann_window, length, type, symmetry);
+  return cosine_window("hann", length, {0.5, 0.5}, type, symmetry);
 }
 
 Source hamming(std::uint64_t length, DType type, Symmetry symmetry) {
-  return general_cosine(hamming_window, length, type, symmetry);
+  return cosine_window("hamming", length, {0.54, 0.46}, type, symmetry);
 }
 
 Source blackman(std::uint64_t length, DType type, Symmetry symmetry) {
-  return general_cosine(blackman_window, length, type, symmetry);
+  return cosine_window("blackman", length, {0.42, 0.5, 0.08}, type, symmetry);
+}
+
+Source general_cosine(std::uint64_t length, const std::vector<double>& weights, DType type, Symmetry symmetry) {
+  return cosine_window("general_cosine", length, weights, type, symmetry);
+}
+
+Source bartlett(std::uint64_t length, DType type, Symmetry symmetry) {
+  return window_of("bartlett", length, type, symmetry, [](const Value<>& depth) { return depth; });
+}
+
+Source kaiser(std::uint64_t length, double beta, DType type, Symmetry symmetry) {
+  return window_of("kaiser", length, type, symmetry, [&](const Value<>& depth) {
+    const Value<> peak = float_param(std::abs(beta), depth.type());
+    const Value<> x = peak * sqrt(depth * (2 - depth));
+    return damped_bessel(x) / damped_bessel(peak) * exp(x - peak);
+  });
+}
+
+Source tukey(std::uint64_t length, double alpha, DType type, Symmetry symmetry) {
+  return window_of("tukey", length, type, symmetry, [&](const Value<>& depth) {
+    const Value<> taper = float_param(std::min(alpha, 1.0), depth.type());
+    return select(depth < taper, 0.5 - 0.5 * cospi(depth / taper), 1);
+  });
 }
 
 }  // namespace treadle::signal

@@ -1,6 +1,8 @@
 #include "ops/signal/samples.hpp"
 
 #include "ops/shaping/strided.hpp"
+#include "treadle/algorithms/signal/fft.hpp"
+#include "treadle/ops/elementwise.hpp"
 #include "treadle/ops/manipulation.hpp"
 #include "treadle/ops/promotion.hpp"
 
@@ -22,6 +24,21 @@ Array padded_along(const Array& x, std::size_t axis, std::int64_t before, std::i
 Array resized(const Array& x, std::size_t axis, std::int64_t length) {
   const std::int64_t side = x.shape()[axis];
   return length < side ? sliced(x, axis, {0, length}) : padded_along(x, axis, 0, length - side);
+}
+
+ItemType sample_type(ItemType a, ItemType b, const Place& place) {
+  const ItemType common = promote_types(a, b);
+  const bool is_wide = !is_float(common.part) || common.part == DType::F64;
+  return {is_wide ? place.default_float().part : DType::F32, common.is_complex};
+}
+
+Array sidedness(std::int64_t length, DType type, const Place& place) {
+  static const Formula has_mirror("sidedness", [](const Value<>& k, const Value<>& n) { return k != 0 && 2 * k != n; });
+  return astype(has_mirror(positions({length / 2 + 1}, place), index_constant(length)), type) + 1;
+}
+
+Source items_of(const Buffer<>& buffer, ItemType type) {
+  return type.is_complex ? signal::complex_source(buffer) : Source(buffer);
 }
 
 std::uint64_t items_between(const Shape& shape, std::size_t first, std::size_t end) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "treadle/array/array.hpp"
+#include "treadle/primitives/source.hpp"
 
 namespace treadle::ops {
 
@@ -14,6 +15,15 @@ Array padded_along(const Array& x, std::size_t axis, std::int64_t before, std::i
 
 /// `x` cropped, or padded with zeros, at the end of an axis.
 Array resized(const Array& x, std::size_t axis, std::int64_t length);
+
+/// The type in which arrays of these types are filtered: their common one, as f32 or f64 if the place has that.
+ItemType sample_type(ItemType a, ItemType b, const Place& place);
+
+/// For each frequency of a one-sided spectrum of `length` samples: 2 if it also stands for its negative, and else 1.
+Array sidedness(std::int64_t length, DType type, const Place& place);
+
+/// A stage's buffer of real or complex items.
+Source items_of(const Buffer<>& buffer, ItemType type);
 
 /// The product of the sides from `first` to below `end`.
 std::uint64_t items_between(const Shape& shape, std::size_t first, std::size_t end);

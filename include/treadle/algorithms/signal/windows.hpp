@@ -15,5 +15,12 @@ enum class Symmetry : std::uint8_t {
 Source hann(std::uint64_t length, DType type, Symmetry symmetry = Symmetry::Symmetric);
 Source hamming(std::uint64_t length, DType type, Symmetry symmetry = Symmetry::Symmetric);
 Source blackman(std::uint64_t length, DType type, Symmetry symmetry = Symmetry::Symmetric);
+Source bartlett(std::uint64_t length, DType type, Symmetry symmetry = Symmetry::Symmetric);
+Source kaiser(std::uint64_t length, double beta, DType type, Symmetry symmetry = Symmetry::Symmetric);
+/// Flat, with `alpha` of its length in two tapers.
+Source tukey(std::uint64_t length, double alpha, DType type, Symmetry symmetry = Symmetry::Symmetric);
+/// The sum over k of weights[k] * cos(k * angle), where the angle runs from -pi to pi across the window.
+Source general_cosine(std::uint64_t length, const std::vector<double>& weights, DType type,
+                      Symmetry symmetry = Symmetry::Symmetric);
 
 }  // namespace treadle::signal

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "treadle/primitives/sink.hpp"
+#include "treadle/runtime/stream.hpp"
+
+namespace treadle::signal {
+
+/// Filters one after another, each in the transposed direct form II.
+struct Cascade {
+  static constexpr std::size_t most_states = 64;
+
+  struct Coefficient {
+    double real = 0;
+    double imag = 0;
+  };
+
+  std::size_t order = 2;
+  /// For each section: b[0] to b[order], and then a[1] to a[order]. a[0] is 1.
+  std::vector<Coefficient> coefficients{};
+
+  std::size_t sections() const { return coefficients.size() / (2 * order + 1); }
+  std::size_t states() const { return sections() * order; }
+};
+
+/// Filters each of `rows` equal rows of samples, which are f32 or f64, real or complex, and gives the sink each result.
+/// `before` and `after` hold each row's states, section by section, in the samples' type. The source is read twice, and
+/// the sink must not write what it reads.
+///
+/// A row is cut into chunks. Each is filtered from rest, a scan turns the states that they end in into those that they
+/// start from, and each is filtered again. So a sample meets the same arithmetic as in a serial filter.
+void recursive_filter(Stream& stream, const Cascade& cascade, const Source& samples, std::uint64_t rows,
+                      const Sink& sink, const Buffer<>& before, const Buffer<>& after);
+
+}  // namespace treadle::signal

@@ -1,0 +1,53 @@
+// Convolution and filters, with NumPy's and SciPy's results. `mode` is "full", "same" or "valid".
+#pragma once
+
+#include "treadle/ops/axes.hpp"
+
+namespace treadle {
+
+// NumPy's, for one axis. "same" has the length of the longer array.
+Array convolve(const Array& a, const Array& v, std::string_view mode = "full");
+Array correlate(const Array& a, const Array& v, std::string_view mode = "valid");
+
+namespace signal {
+
+// Over all axes. "same" has the shape of `a`. `method` is "direct", "fft", or "auto" for the faster of the two; that
+// keeps integers direct and exact. By FFT, one NaN reaches every result.
+Array convolve(const Array& a, const Array& b, std::string_view mode = "full", std::string_view method = "auto");
+Array correlate(const Array& a, const Array& b, std::string_view mode = "full", std::string_view method = "auto");
+/// The other axes broadcast.
+Array fftconvolve(const Array& a, const Array& b, std::string_view mode = "full", const Axes& axes = {});
+
+// Direct, for matrices. Beyond its edges `a` is `fill` ("fill"), repeats ("wrap") or is mirrored ("symm").
+Array convolve2d(const Array& a, const Array& b, std::string_view mode = "full", std::string_view boundary = "fill",
+                 const Array& fill = false);
+Array correlate2d(const Array& a, const Array& b, std::string_view mode = "full", std::string_view boundary = "fill",
+                  const Array& fill = false);
+
+/// A filter's results, and the state from which it would go on.
+using Filtered = std::pair<Array, Array>;
+
+/// The filter with numerator `b` and denominator `a`, which are read back to the host. A state has the shape of `x`,
+/// with one less than the longer of the two at `axis`. With none the filter starts at rest.
+Filtered lfilter_with_state(const Array& b, const Array& a, const Array& x, std::int64_t axis,
+                            const std::optional<Array>& state);
+inline Array lfilter(const Array& b, const Array& a, const Array& x, std::int64_t axis = -1) {
+  return lfilter_with_state(b, a, x, axis, {}).first;
+}
+
+/// The same for rows of second-order sections, b0 b1 b2 1 a1 a2. A state has an axis of sections, and then the shape of
+/// `x` with 2 at `axis`.
+Filtered sosfilt_with_state(const Array& sections, const Array& x, std::int64_t axis,
+                            const std::optional<Array>& state);
+inline Array sosfilt(const Array& sections, const Array& x, std::int64_t axis = -1) {
+  return sosfilt_with_state(sections, x, axis, {}).first;
+}
+
+/// The analytic signal, whose imaginary part is the Hilbert transform. `n` crops `x` or pads it with zeros.
+Array hilbert(const Array& x, std::optional<std::int64_t> n = {}, std::int64_t axis = -1);
+
+/// `x` less its mean ("constant") or its least-squares line ("linear").
+Array detrend(const Array& x, std::int64_t axis = -1, std::string_view type = "linear");
+
+}  // namespace signal
+}  // namespace treadle

@@ -1,0 +1,47 @@
+// Spectra of overlapping frames, with SciPy's results.
+#pragma once
+
+#include <string>
+
+#include "treadle/array/array.hpp"
+
+namespace treadle::signal {
+
+struct Framing {
+  /// Real numbers along one axis. A frame has its length.
+  Array window;
+  /// Samples a unit of time.
+  double fs = 1;
+  /// The default is half a frame, and an eighth for spectrogram().
+  std::optional<std::int64_t> overlap{};
+  /// Each frame is padded with zeros to this length.
+  std::optional<std::int64_t> nfft{};
+  /// What each frame loses: "none", "constant" or "linear". Empty is "none" for stft(), and else "constant".
+  std::string detrend{};
+  /// Leaves out the negative frequencies, if the samples are real.
+  bool onesided = true;
+  std::int64_t axis = -1;
+};
+
+/// The frequencies take the place of the framed axis. If the values have an axis of frames, it comes last.
+struct Spectrum {
+  Array frequencies;
+  Array times;  ///< Of each frame's middle.
+  Array values;
+};
+
+/// `scaling` is "spectrum" or "psd". `boundary` says how half a frame is added at each end: "zeros", "even", "odd",
+/// "constant" or "none". `padded` adds zeros to fill the last frame.
+Spectrum stft(const Array& x, const Framing& framing, std::string_view scaling = "spectrum",
+              std::string_view boundary = "zeros", bool padded = true);
+
+/// `scaling` is "density" or "spectrum", and `mode` is "psd", "complex", "magnitude" or "angle".
+Spectrum spectrogram(const Array& x, const Framing& framing, std::string_view scaling = "density",
+                     std::string_view mode = "psd");
+
+/// The "mean" or "median" of the frames' power. The mean stores no frames. With `skip_nan` it leaves out those that
+/// hold NaN or an infinity, and a channel with no others gives NaN.
+Spectrum welch(const Array& x, const Framing& framing, std::string_view scaling = "density",
+               std::string_view average = "mean", bool skip_nan = false);
+
+}  // namespace treadle::signal

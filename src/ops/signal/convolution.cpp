@@ -1,0 +1,93 @@
+#include "ops/signal/convolution.hpp"
+
+#include <bit>
+#include <cmath>
+
+#include "base/lists.hpp"
+#include "ops/shaping/strided.hpp"
+#include "ops/signal/samples.hpp"
+#include "treadle/algorithms/signal/correlation.hpp"
+#include "treadle/algorithms/signal/fft.hpp"
+#include "treadle/array/stage.hpp"
+#include "treadle/base/arithmetic.hpp"
+#include "treadle/ops/elementwise.hpp"
+#include "treadle/ops/fft.hpp"
+#include "treadle/ops/manipulation.hpp"
+
+namespace treadle::ops {
+namespace {
+
+/// The circle need only be long enough that nothing wraps into the crop. Each length has kernels of its own, so it is
+/// 4, 5, 6 or 7 times a power of two.
+std::int64_t circle_length(const Array& a, const Array& b, const Crop& crop, std::size_t axis) {
+  const std::int64_t full = a.shape()[axis] + b.shape()[axis] - 1;
+  const auto least = static_cast<std::uint64_t>(std::max(crop.start[axis] + crop.size[axis], full - crop.start[axis]));
+  return static_cast<std::int64_t>(round_up(least, std::max<std::uint64_t>(std::bit_floor(least) / 4, 2)));
+}
+
+std::vector<std::uint64_t> unsigned_sides(const Array& x) { return {x.shape().begin(), x.shape().end()}; }
+
+}  // namespace
+
+Array convolved_directly(const Array& a, const Array& b, const Crop& crop, std::string_view extension,
+                         const Array& fill) {
+  const ItemType type = a.dtype();
+  if (type == bool_ || (is_float(type.part) && type.bytes() < 4)) {
+    const ItemType wide = type == bool_ ? uint32 : float32;
+    return astype(convolved_directly(astype(a, wide), astype(b, wide), crop, extension, fill), type);
+  }
+  Array padded = a;
+  Shape widths;
+  for (std::size_t axis = 0; axis < a.ndim(); ++axis) {
+    const std::int64_t first = crop.start[axis] - (b.shape()[axis] - 1);
+    const std::int64_t end = crop.start[axis] + crop.size[axis];
+    if (first > 0 || end < a.shape()[axis]) padded = sliced(padded, axis, {std::max<std::int64_t>(first, 0), end});
+    widths.insert(widths.end(), {std::max<std::int64_t>(-first, 0), std::max<std::int64_t>(end - a.shape()[axis], 0)});
+  }
+  if (std::ranges::max(widths) > 0) padded = pad(padded, widths, extension, fill);
+  const auto work = [type, sides = unsigned_sides(padded), taps = unsigned_sides(b)](Stream& stream,
+                                                                                     const StageData& data) {
+    signal::correlate_directly(stream, items_of(data.inputs[0], type), sides, items_of(data.inputs[1], type), taps,
+                               data.sink.value());
+  };
+  return run_stage({.name = "convolve",
+                    .inputs = {padded, flip(b)},
+                    .outputs = {{crop.size, type}},
+                    .work = work,
+                    .writes_to_sink = true,
+                    .source_copies = 8,
+                    .own_bindings = 3,
+                    .passes = 1 + static_cast<double>(b.size()) / 8})[0];
+}
+
+Array convolved_by_fft(const Array& a, const Array& b, const Crop& crop, std::vector<std::size_t> axes) {
+  // Convolving with one item is broadcasting.
+  std::erase_if(axes, [&](std::size_t axis) { return a.shape()[axis] == 1 || b.shape()[axis] == 1; });
+  const Shape sides = map_list(axes, [&](std::size_t axis) { return circle_length(a, b, crop, axis); });
+  const Shape listed(axes.begin(), axes.end());
+  const auto forward = a.dtype().is_complex ? fft::fftn : fft::rfftn;
+  const auto back = a.dtype().is_complex ? fft::ifftn : fft::irfftn;
+  Array result = axes.empty() ? as_samples(a) * as_samples(b)
+                              : back(forward(a, sides, listed, "backward") * forward(b, sides, listed, "backward"),
+                                     sides, listed, "backward");
+  for (std::size_t axis = 0; axis < a.ndim(); ++axis)
+    result = sliced(result, axis, {crop.start[axis], crop.start[axis] + crop.size[axis]});
+  return result;
+}
+
+// Both are counted in the time of one product. The constant stands for the transforms' launches.
+bool is_fft_faster(const Array& a, const Array& b, const Crop& crop) {
+  const auto taps = static_cast<double>(std::min(a.size(), b.size()));
+  double products = a.dtype().is_complex ? 2 * taps : taps;
+  double points = 1;
+  for (std::size_t axis = 0; axis < a.ndim(); ++axis) {
+    const std::int64_t length = circle_length(a, b, crop, axis);
+    if (std::cmp_greater(length, signal::longest_fft)) return false;
+    products *= static_cast<double>(crop.size[axis]);
+    points *= static_cast<double>(length);
+  }
+  // A few very long sums would leave a GPU idle.
+  return taps > 1 << 15 || products > 12 * points * std::log2(points) + 2e6;
+}
+
+}  // namespace treadle::ops

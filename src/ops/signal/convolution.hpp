@@ -1,0 +1,23 @@
+// Two ways to a part of the full convolution of arrays that have one type and as many axes, and are not empty.
+#pragma once
+
+#include "treadle/array/array.hpp"
+
+namespace treadle::ops {
+
+/// `size` results from `start`, along each axis.
+struct Crop {
+  Shape start;
+  Shape size;
+};
+
+/// Beyond its edges `a` is extended by one of pad()'s modes.
+Array convolved_directly(const Array& a, const Array& b, const Crop& crop, std::string_view extension = "constant",
+                         const Array& fill = false);
+
+/// Along the listed axes; the others broadcast. Integers give floats.
+Array convolved_by_fft(const Array& a, const Array& b, const Crop& crop, std::vector<std::size_t> axes);
+
+bool is_fft_faster(const Array& a, const Array& b, const Crop& crop);
+
+}  // namespace treadle::ops

@@ -1,0 +1,132 @@
+#include "treadle/ops/spectra.hpp"
+
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "ops/shaping/strided.hpp"
+#include "ops/signal/frames.hpp"
+#include "ops/signal/samples.hpp"
+#include "ops/signal/trend.hpp"
+#include "treadle/algorithms/signal/frame_power.hpp"
+#include "treadle/array/stage.hpp"
+#include "treadle/base/error.hpp"
+#include "treadle/lang/complex.hpp"
+#include "treadle/ops/elementwise.hpp"
+#include "treadle/ops/reductions.hpp"
+#include "treadle/ops/sorting.hpp"
+
+namespace treadle::signal {
+namespace {
+
+bool is_density(std::string_view caller, std::string_view scaling, std::string_view its_name) {
+  if (scaling != its_name && scaling != "spectrum")
+    throw ArgumentError(concat(caller, ": scaling is '", its_name, "' or 'spectrum', not '", scaling, "'"));
+  return scaling == its_name;
+}
+
+Array power_of(const Array& z) {
+  static const Formula power("power",
+                             [](const Value<>& real, const Value<>& imag) { return norm(Complex<>{real, imag}); });
+  return power(z);
+}
+
+Array extended(const Array& x, std::int64_t width, std::string_view boundary) {
+  const auto by = [&](std::string_view mode) { return ops::padded_along(x, x.ndim() - 1, width, width, mode); };
+  if (boundary == "none") return x;
+  if (boundary == "zeros") return by("constant");
+  if (boundary == "constant") return by("edge");
+  if (boundary == "even") return by("reflect");
+  if (boundary == "odd") return by("edge") + (by("edge") - by("reflect"));
+  throw ArgumentError(concat("stft: boundary is 'zeros', 'even', 'odd', 'constant' or none, not '", boundary, "'"));
+}
+
+/// The power of each group of frames, with the axes (..., groups, frequencies).
+Array group_powers(const ops::Framed& framed, const std::optional<ops::Trend>& trend,
+                   const std::optional<Array>& kept) {
+  const Shape channels = sublist(framed.samples.shape(), 0, framed.samples.ndim() - 1);
+  const auto size = [](std::int64_t number) { return static_cast<std::uint64_t>(number); };
+  const Frames frames = {.channels = ops::items_between(channels, 0, channels.size()),
+                         .samples = size(framed.samples.shape().back()),
+                         .length = size(framed.length),
+                         .step = size(framed.step),
+                         .padded = size(framed.nfft),
+                         .onesided = framed.onesided};
+  std::vector<Array> inputs = {ops::resized(framed.window, 0, framed.nfft)};
+  std::vector<std::pair<std::optional<Source> FrameTrends::*, ItemType>> members;
+  const auto add = [&](std::optional<Source> FrameTrends::* member, const Array& array) {
+    members.emplace_back(member, array.dtype());
+    inputs.push_back(array);
+  };
+  if (trend) add(&FrameTrends::level, trend->level);
+  if (trend && trend->slope) add(&FrameTrends::slope, *trend->slope);
+  if (kept) add(&FrameTrends::kept, *kept);
+  const auto work = [frames, members](Stream& stream, const StageData& data) {
+    FrameTrends trends;
+    for (std::size_t k = 0; k < members.size(); ++k)
+      trends.*members[k].first = ops::items_of(data.inputs[k + 1], members[k].second);
+    sum_frame_powers(stream, data.sources[0], frames, data.inputs[0], trends, data.outputs[0]);
+  };
+  const Shape own = {static_cast<std::int64_t>(frames.groups()), static_cast<std::int64_t>(frames.frequencies())};
+  return run_stage({.name = "welch",
+                    .sources = {{framed.samples}},
+                    .inputs = inputs,
+                    .outputs = {{joined(channels, own), framed.window.dtype()}},
+                    .work = work,
+                    .source_copies = 64,
+                    .own_bindings = 2,
+                    .passes = 16})[0];
+}
+
+Array mean_power(const ops::Framed& framed, bool skip_nan) {
+  const Array frames = framed.frames();
+  std::optional<ops::Trend> trend;
+  if (framed.detrend != "none") trend.emplace("welch", frames, framed.detrend);
+  if (!skip_nan) return sum(group_powers(framed, trend, {}), -2) / frames.shape()[frames.ndim() - 2];
+  // A frame's mean shows what it holds, which saves a pass.
+  const Array kept = trend ? isfinite(trend->level) : all(isfinite(frames), -1, true);
+  const Array count = sum(kept, -2, false, framed.window.dtype());
+  return where(count > 0, sum(group_powers(framed, trend, kept), -2) / count, std::numeric_limits<double>::quiet_NaN());
+}
+
+/// The median of so many exponential draws, over their mean.
+double median_bias(std::int64_t count) {
+  double bias = 1;
+  for (std::int64_t k = 2; k < count; k += 2) bias -= 1 / static_cast<double>(k * (k + 1));
+  return bias;
+}
+
+}  // namespace
+
+Spectrum stft(const Array& x, const Framing& framing, std::string_view scaling, std::string_view boundary,
+              bool padded) {
+  ops::Framed framed("stft", x, framing, is_density("stft", scaling, "psd"), {2, "none"});
+  framed.samples = extended(framed.samples, framed.length / 2, boundary);
+  const std::int64_t missing = ops::cycled(framed.length - framed.samples.shape().back(), framed.step) % framed.length;
+  if (padded) framed.samples = ops::padded_along(framed.samples, x.ndim() - 1, 0, missing);
+  return framed.labelled(framed.transforms(), boundary == "none" ? static_cast<double>(framed.length) / 2 : 0);
+}
+
+Spectrum spectrogram(const Array& x, const Framing& framing, std::string_view scaling, std::string_view mode) {
+  if (mode != "psd" && mode != "complex" && mode != "magnitude" && mode != "angle")
+    throw ArgumentError(
+        concat("spectrogram: the mode '", mode, "' is not supported; use psd, complex, magnitude or angle"));
+  const ops::Framed framed("spectrogram", x, framing, is_density("spectrogram", scaling, "density"), {8, "constant"});
+  Array values = framed.transforms();
+  if (mode == "psd") values = framed.both_sides(power_of(values));
+  if (mode == "magnitude") values = abs(values);
+  if (mode == "angle") values = angle(values);
+  return framed.labelled(values, static_cast<double>(framed.length) / 2);
+}
+
+Spectrum welch(const Array& x, const Framing& framing, std::string_view scaling, std::string_view average,
+               bool skip_nan) {
+  if (average != "mean" && average != "median")
+    throw ArgumentError(concat("welch: average is 'mean' or 'median', not '", average, "'"));
+  if (average == "median" && skip_nan) throw ArgumentError("welch: skip_nan is not supported with the median");
+  const ops::Framed framed("welch", x, framing, is_density("welch", scaling, "density"), {2, "constant"});
+  const std::int64_t count = framed.frames().shape()[x.ndim() - 1];
+  const Array power =
+      average == "mean" ? mean_power(framed, skip_nan) : median(power_of(framed.transforms()), -2) / median_bias(count);
+  return framed.labelled(framed.both_sides(power), static_cast<double>(framed.length) / 2);
+}
+
+}  // namespace treadle::signal

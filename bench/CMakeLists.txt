@@ -8,16 +8,13 @@ set_source_files_properties(peers/standard.cpp PROPERTIES COMPILE_OPTIONS "-O3;-
 target_sources(treadle_race PRIVATE peers/standard.cpp)
 target_include_directories(treadle_race PRIVATE .)
 
-foreach(program overheads large segments maths compiler matmul)
+foreach(program overheads large segments maths compiler)
   add_executable(treadle_${program} ${program}/main.cpp)
   target_link_libraries(treadle_${program} PRIVATE treadle_measure)
 endforeach()
 
-target_link_libraries(treadle_matmul PRIVATE treadle_matmul_example)
-
 include(CheckLanguage)
 check_language(CUDA)
-target_compile_definitions(treadle_matmul PRIVATE TREADLE_HAS_CUBLAS=$<BOOL:${CMAKE_CUDA_COMPILER}>)
 if(CMAKE_CUDA_COMPILER)
   set(CMAKE_CUDA_ARCHITECTURES 90 CACHE STRING "The GPUs that CUB is built for")
   enable_language(CUDA)
@@ -25,11 +22,6 @@ if(CMAKE_CUDA_COMPILER)
   target_include_directories(treadle_cub PRIVATE .)
   target_link_libraries(treadle_race PRIVATE treadle_cub)
   target_compile_definitions(treadle_race PRIVATE TREADLE_HAS_CUB)
-
-  find_package(CUDAToolkit REQUIRED)
-  add_library(treadle_cublas STATIC matmul/cublas.cu)
-  target_link_libraries(treadle_cublas PUBLIC CUDA::cublas)
-  target_link_libraries(treadle_matmul PRIVATE treadle_cublas)
-  set_target_properties(treadle_cub treadle_cublas PROPERTIES UNITY_BUILD OFF CUDA_STANDARD 17
+  set_target_properties(treadle_cub PROPERTIES UNITY_BUILD OFF CUDA_STANDARD 17
     EXPORT_COMPILE_COMMANDS OFF COMPILE_OPTIONS "")
 endif()

@@ -4,7 +4,7 @@ add_executable(treadle_tests)
 treadle_add_folders(treadle_tests support lang maths passes random runtime primitives array ops algorithms cli)
 target_include_directories(treadle_tests PRIVATE . "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(treadle_tests PRIVATE treadle treadle_measure treadle_vectors_example treadle_splat_sort_example
-  treadle_matmul_example GTest::gtest)
+  GTest::gtest)
 treadle_add_folders(treadle_tests text)
 target_compile_definitions(treadle_tests PRIVATE TREADLE_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 # The tests spend their time in the library and in drivers, so optimising them only slows the build.

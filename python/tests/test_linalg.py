@@ -88,6 +88,11 @@ def test_lu_chooses_the_pivots_that_scipy_does(shape, dtype):
         np.testing.assert_array_equal(np.asarray(td.linalg.lu(on(a), **options)[0]), scipy.linalg.lu(a, **options)[0])
 
 
+def test_lu_of_more_rows_than_a_workgroup_has_threads():
+    a = sample((1100, 20))
+    assert_near(td.linalg.lu(on(a), permute_l=True), tuple(scipy.linalg.lu(a, permute_l=True)))
+
+
 @pytest.mark.parametrize("trans", ["N", "T", 2])
 @pytest.mark.parametrize("lower", [False, True])
 @pytest.mark.parametrize("unit", [False, True])

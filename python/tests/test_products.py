@@ -103,7 +103,9 @@ def test_openblas_takes_over_and_is_named(dtype):
     assert "matmul with OpenBLAS" in td.explain(x @ x)
     for expression in "x @ y", "x.mT @ y", "x[1, 3:, 2:] @ y.T[2:, 5:]":
         check(expression, (2, 67, 67), (67, 67), dtype, "cpu")
-    check("x @ y", (300, 301), (301,), dtype, "cpu")
+    for expression in "x @ y[:301, 0]", "x.T @ y[0, :300]", "y[:300, 1] @ x", "y[1, 2:] @ x.T":
+        check(expression, (300, 301), (302, 303), dtype, "cpu")
+    check("x @ y", (64, 65), (65, 66), dtype, "auto")
 
 
 def test_vendor_libraries_give_the_same_product(device):

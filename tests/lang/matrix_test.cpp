@@ -1,4 +1,3 @@
-#include "matmul/product.hpp"
 #include "support/checks.hpp"
 #include "support/devices.hpp"
 
@@ -32,31 +31,6 @@ td::Buffer<> converted(td::Stream& stream, const td::Buffer<>& items, td::DType 
   const td::Buffer<> result(stream.device(), type, items.size());
   td::transform(stream, td::Source(items).map([&](const td::Value<>& item) { return td::cast(item, type); }), result);
   return result;
-}
-
-void expect_example_product(td::Stream& stream, td::DType type) {
-  const matmul::Tiling tiling = matmul::Tiling::for_device(stream.device());
-  const std::size_t rows = 3ULL * tiling.rows;
-  const std::size_t columns = 2ULL * tiling.columns;
-  const std::size_t depth = 5ULL * tiling.depth;
-  const Floats a = small_integers(rows * depth, 1);
-  const Floats b = small_integers(depth * columns, 2);
-  const td::Buffer<> c(stream.device(), type, rows * columns);
-  matmul::Product(type, tiling)
-      .run(stream, converted(stream, stream.upload(a), type), converted(stream, stream.upload(b), type), c, rows,
-           columns, depth);
-  EXPECT_TRUE(
-      same_items(stream.download(td::Buffer<float>(converted(stream, c, td::DType::F32))), product_of(a, b, depth)));
-}
-
-TEST_P(Matrices, TheTiledExampleMultiplies) {
-  expect_example_product(stream, td::DType::F16);
-  expect_example_product(stream, td::DType::BF16);
-}
-
-TEST(MatricesOnTheInterpreter, TheTiledExampleHasNoRace) {
-  td::Stream stream(td::Device("interpreter", {.checking = true}));
-  expect_example_product(stream, td::DType::F16);
 }
 
 TEST_P(Matrices, LoadAndStoreInBothLayoutsAndFeedOneProductIntoTheNext) {

@@ -1,3 +1,4 @@
+// Crout's order: a column is brought up to date only when its turn comes, so each item is stored twice.
 #include "algorithms/linalg/panel.hpp"
 
 #include "algorithms/linalg/arguments.hpp"
@@ -12,10 +13,6 @@ Tuple better_pivot(const Tuple& a, const Tuple& b) {
   return select(b[0] > a[0] || (b[0] == a[0] && b[1] < a[1]), b, a);
 }
 
-Position first_pivot(const MatrixArgument& a, const Position& matrix) {
-  return matrix * minimum(a.rows(), a.columns());
-}
-
 class Panel {
  public:
   Panel(const MatrixArgument& a, const Position& first, const Position& end, const WorkgroupShape& shape,
@@ -28,52 +25,67 @@ class Panel {
         width_(width),
         none_({cast(-1, a.items().type()), cast<std::uint32_t>(0)}),
         best_(none_),
-        pivot_row_(types_of(a.zero()), width) {}
+        upper_(types_of(a.zero()), 1ULL * width * width) {}
 
   void factor_lu(const Pivoting& pivoting) {
+    const SharedTuples pivot_row(types_of(a_.zero()), width_);
     for_rows(first_, [&](const Position& row) { consider(row, a_.load(at(row, first_))); });
+    barrier();
     for_(first_, end_, [&](const Position& column) {
       const Position chosen = maximum(cast<Index>(chosen_row()), column);
-      for_columns(first_, [&](const Position& other) {
+      for_columns(first_, end_, [&](const Position& other) {
         const Item pivot = a_.load(at(chosen, other));
         a_.store(at(chosen, other), a_.load(at(column, other)));
         a_.store(at(column, other), pivot);
-        pivot_row_.store(other - first_, pivot);
+        pivot_row.store(other - first_, pivot);
       });
       if_(local_index() == shape_.threads - 1, [&] { record(pivoting, column, chosen); });
       barrier();
+      for_columns(column + 1, end_, [&](const Position& other) {
+        TupleVar item(pivot_row[other - first_]);
+        for_(first_, column, [&](const Position& k) {
+          item.set(plus_product(item.get(), negated(pivot_row[k - first_]), upper_[in_upper(k, other)]));
+        });
+        upper_.store(in_upper(column, other), item.get());
+        a_.store(at(column, other), item.get());
+      });
+      shared_barrier();
       // Below a pivot of 0 all items are 0, and stay so.
-      Item pivot = pivot_row_[column - first_];
+      Item pivot = pivot_row[column - first_];
       pivot[0] = select(magnitude(pivot) == 0, 1, pivot[0]);
       best_.set(none_);
-      eliminate(column, pivot);
+      advance(column, pivot);
     });
   }
 
   void factor_cholesky() {
     for_(first_, end_, [&](const Position& column) {
       const Value<> square = a_.load(at(column, column))[0];
-      const Value<> root = select(square > 0, sqrt(square), 0);
-      for_columns(column + 1, [&](const Position& other) {
-        pivot_row_.store(other - first_, quotient(conjugate_item(a_.load(at(other, column))), {root}));
+      Item diagonal = a_.zero();
+      diagonal[0] = select(square > 0, sqrt(square), 0);
+      const Position next = minimum(column + 1, end_ - 1);
+      for_columns(first_, column + 1, [&](const Position& k) {
+        const Item item = conjugate_item(a_.load(at(next, k)));
+        upper_.store(in_upper(k, next), select(k == column, quotient(item, {diagonal[0]}), item));
       });
       barrier();
-      Item diagonal = a_.zero();
-      diagonal[0] = root;
       if_(local_index() == 0, [&] { a_.store(at(column, column), diagonal); });
-      eliminate(column, {root});
+      advance(column, {diagonal[0]});
     });
   }
 
  private:
-  Position at(const Position& row, const Position& column) const { return start_ + a_.step(row, column); }
+  using Visit = std::function<void(const Value<>&)>;
 
-  void for_rows(const Position& first, const std::function<void(const Value<>&)>& body) const {
-    for_({first + local_index(), a_.rows(), shape_.threads}, body);
+  Position at(const Position& row, const Position& column) const { return start_ + a_.step(row, column); }
+  Position in_upper(const Position& row, const Position& column) const {
+    return (row - first_) * width_ + (column - first_);
   }
-  void for_columns(const Position& first, const std::function<void(const Value<>&)>& body) const {
-    for_({first + local_index(), end_, shape_.threads}, body);
+
+  void for_columns(const Position& first, const Position& end, const Visit& body) const {
+    for_({first + local_index(), end, shape_.threads}, body);
   }
+  void for_rows(const Position& first, const Visit& body) const { for_columns(first, a_.rows(), body); }
 
   void consider(const Position& row, const Item& item) {
     best_.set(better_pivot(best_.get(), {magnitude(item), cast<std::uint32_t>(row)}));
@@ -89,28 +101,56 @@ class Panel {
     const Value<> moved = order[start + chosen];
     order.store(start + chosen, order[start + row]);
     order.store(start + row, moved);
-    pivoting.pivots.store(first_pivot(a_, workgroup_index()) + row, cast<std::uint32_t>(chosen));
+    pivoting.pivots.store(workgroup_index() * minimum(a_.rows(), a_.columns()) + row, cast<std::uint32_t>(chosen));
   }
 
-  /// Scales the column below the diagonal and takes it out of the later ones. The next pivot is sought on the way.
-  void eliminate(const Position& column, const Item& pivot) {
-    const auto exists = [&](unsigned k) { return column + (k + 1) < end_; };
-    const auto later = [&](unsigned k) { return minimum(column + (k + 1), end_ - 1); };
-    for_rows(column + 1, [&](const Position& row) {
-      // All loads come before any store, so that they wait together.
-      const Item own = a_.load(at(row, column));
-      const auto items = make_list(width_ - 1, [&](unsigned k) { return a_.load(at(row, later(k))); });
-      const Item factor = quotient(own, pivot);
-      a_.store(at(row, column), factor);
-      for (unsigned k = 0; k < items.size(); ++k) {
-        if_(exists(k), [&] {
-          const Item item = plus_product(items[k], negated(factor), pivot_row_[column - first_ + (k + 1)]);
-          a_.store(at(row, later(k)), item);
-          if (k == 0) consider(row, item);
-        });
+  /// Scales the column below the diagonal, brings the next one up to date, and seeks its pivot.
+  void advance(const Position& column, const Item& pivot) {
+    const auto scale = [&](const Position& row) {
+      a_.store(at(row, column), quotient(a_.load(at(row, column)), pivot));
+    };
+    if_(column + 1 == end_, [&] { for_rows(column + 1, scale); }).else_([&] {
+      if (shape_.threads == 1) {
+        for_rows(column + 1, scale);
+        return update_by_columns(column);
       }
+      // A tall panel is bound by its loads, so there it pays to have a loop for every few counts of them.
+      const unsigned step = shape_.threads > 256 ? 4 : width_;
+      for (unsigned loads = step; loads <= width_; loads += step)
+        if_((column - first_) / step == loads / step - 1, [&] { scale_and_update_by_rows(column, pivot, loads - 1); });
     });
     barrier();
+  }
+
+  void update_by_columns(const Position& column) {
+    const Position next = column + 1;
+    for_(first_, next, [&](const Position& k) {
+      const Item factor = negated(upper_[in_upper(k, next)]);
+      for_rows(next, [&](const Position& row) {
+        a_.store(at(row, next), plus_product(a_.load(at(row, next)), a_.load(at(row, k)), factor));
+      });
+    });
+    for_rows(next, [&](const Position& row) { consider(row, a_.load(at(row, next))); });
+  }
+
+  /// At most `earlier` of the panel's columns come before this one.
+  void scale_and_update_by_rows(const Position& column, const Item& pivot, unsigned earlier) {
+    const Position next = column + 1;
+    const auto held = make_list(earlier + 1, [&](unsigned k) -> Position { return minimum(first_ + k, column); });
+    const auto factors = make_list(earlier + 1, [&](unsigned k) {
+      return select(k == earlier ? Value<bool>(true) : first_ + k < column, negated(upper_[in_upper(held[k], next)]),
+                    a_.zero());
+    });
+    for_rows(next, [&](const Position& row) {
+      // All loads come before any store, so that they wait together.
+      auto items = map_list(held, [&](const Position& k) { return a_.load(at(row, k)); });
+      Item item = a_.load(at(row, next));
+      items.back() = quotient(items.back(), pivot);
+      for (unsigned k = 0; k <= earlier; ++k) item = plus_product(item, items[k], factors[k]);
+      a_.store(at(row, column), items.back());
+      a_.store(at(row, next), item);
+      consider(row, item);
+    });
   }
 
   const MatrixArgument& a_;
@@ -121,28 +161,13 @@ class Panel {
   unsigned width_;
   Tuple none_;
   TupleVar best_;
-  SharedTuples pivot_row_;
+  SharedTuples upper_;  ///< The panel's rows of U, or of the conjugate transpose of L.
 };
-
-/// A thread repeats a panel's exchanges in one of the other columns.
-void exchange_rows(const MatrixArgument& a, const Buffer<>& pivots, const Position& first, const Position& end) {
-  const Position matrix = global_index() / a.columns();
-  const Position column = global_index() % a.columns();
-  if_(global_index() < extent() && (column < first || column >= end), [&] {
-    const Position start = a.start(matrix) + a.step(0, column);
-    for_(first, end, [&](const Position& row) {
-      const Position other = start + a.step(cast<Index>(pivots[first_pivot(a, matrix) + row]), 0);
-      const Item moved = a.load(other);
-      a.store(other, a.load(start + a.step(row, 0)));
-      a.store(start + a.step(row, 0), moved);
-    });
-  });
-}
 
 unsigned panel_threads(const DeviceProperties& device, const Matrices& a) {
   if (device.kind == DeviceKind::Cpu) return 1;
   if (a.rows <= 64) return 32;
-  const bool is_tall = a.rows > 512 && device.kind == DeviceKind::Gpu && size_of(a.items.type()) * a.parts() <= 8;
+  const bool is_tall = a.rows > 512 && size_of(a.items.type()) * a.parts() <= 8;
   return std::min(is_tall ? 1024U : 256U, device.target.max_workgroup_size);
 }
 
@@ -162,11 +187,7 @@ void factor_panel(Stream& stream, const Matrices& a, std::uint64_t first, std::u
     Panel panel(matrices, begin.get(), end.get(), shape, capacity);
     pivoting ? panel.factor_lu(*pivoting) : panel.factor_cholesky();
   });
-  if (!pivoting || width == a.columns) return;
-  KernelCall("exchange_rows")
-      .with(matrices, pivoting->pivots, begin, end)
-      .launch(stream, a.count() * a.columns, {64},
-              [&] { exchange_rows(matrices, pivoting->pivots, begin.get(), end.get()); });
+  if (pivoting && width != a.columns) exchange_rows(stream, a, first, width, pivoting->pivots);
 }
 
 }  // namespace treadle::linalg

@@ -18,4 +18,7 @@ struct Pivoting {
 void factor_panel(Stream& stream, const Matrices& a, std::uint64_t first, std::uint64_t width,
                   const std::optional<Pivoting>& pivoting);
 
+/// Repeats a panel's exchanges of rows in the other columns.
+void exchange_rows(Stream& stream, const Matrices& a, std::uint64_t first, std::uint64_t width, const Buffer<>& pivots);
+
 }  // namespace treadle::linalg

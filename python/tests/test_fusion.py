@@ -58,6 +58,30 @@ def test_a_monte_carlo_loop_compiles_at_most_four_kernels_and_holds_two_arrays(d
     assert float(td.mean(td.maximum(prices - 100, 0))) * np.exp(-0.05 * 64 / 63) == pytest.approx(10.552, abs=0.4)
 
 
+@pytest.mark.parametrize(
+    "step",
+    [
+        "x * 0.5 + k",
+        "x * 0.5 + y * 0.25 + x * 0.125 + y * 0.0625 + 1",
+        "td.where(x > 1, x / 2, 3 * x + 1)",
+        "td.tanh(td.sin(x) * td.exp(-x / 10) * td.cos(x / 4) + 0.25 * x**2) + 0.1 * y",
+        "td.sin(td.cos(x) + td.sin(2 * x)) * td.cos(td.sin(x + y) - td.cos(x * k)) + td.sin(x / 3) * td.log1p(abs(x))",
+    ],
+)
+def test_any_loop_of_elementwise_steps_compiles_at_most_four_kernels(step):
+    names = {
+        "td": td,
+        "x": td.asarray(DATA[:9], device="interpreter"),
+        "y": td.asarray(DATA[9:18], device="interpreter"),
+    }
+    code = compile(step, "step", "eval")
+    with spending() as spent:
+        for k in range(503):
+            names["x"] = eval(code, names | {"k": k})
+        td.eval(names["x"])
+    assert 0 < spent["compiles"] <= 4
+
+
 def test_a_loop_whose_scalar_and_length_change_stops_compiling(device):
     x = td.asarray(DATA, device=device)
 

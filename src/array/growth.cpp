@@ -1,25 +1,15 @@
-// Keeps recorded graphs small enough to compile quickly, to walk by recursion, and to hold little memory.
+// Keeps recorded graphs shallow enough to walk by recursion, and holding little memory.
 #include <algorithm>
 #include <unordered_set>
 
+#include "array/loops.hpp"
 #include "array/run.hpp"
 
 namespace treadle::graph {
 namespace {
 
-/// About a fifth of a second in NVRTC.
-constexpr std::uint32_t weight_budget = 700;
 constexpr std::uint32_t most_depth = 400;
 constexpr std::uint64_t large_bytes = 1 << 20;
-
-std::uint32_t own_weight(const Node& node) {
-  switch (node.kind) {
-    case Kind::Map: return node.formula->function.size() + 2;
-    case Kind::View: return node.layout.is_contiguous() ? 0 : 4 * static_cast<std::uint32_t>(node.layout.sides.size());
-    case Kind::Gather: return 4;
-    default: return 0;
-  }
-}
 
 Growth growth_of(const Node& node) {
   static std::uint64_t lineages = 0;
@@ -40,22 +30,10 @@ Growth growth_of(const Node& node) {
   }
   ++growth.depth;
   if (node.kind == Kind::Output) return {.depth = growth.depth + 4, .stored = 1, .follows_stage = true};
-  growth.weight += own_weight(node);
+  growth.weight = std::min(growth.weight + own_weight(node), 1U << 20);
+  growth.recorded_at = node.growth.recorded_at;
   if (growth.lineage == 0) growth.lineage = ++lineages;
-  if (node.kind == Kind::Map) growth.signature = growth.signature * 16 + node.formula->function.digest().low;
   return growth;
-}
-
-// A loop repeats its signatures, and the least of them marks the same point of every step. Cutting there makes all
-// pieces but the first and the last one kernel.
-bool is_due(Node& node) {
-  Growth& growth = node.growth;
-  if (node.kind == Kind::Output) return false;
-  if (growth.depth > most_depth || growth.weight > 2 * weight_budget) return true;
-  if (node.kind != Kind::Map || growth.weight <= weight_budget / 2) return false;
-  if (growth.weight > weight_budget && growth.signature == growth.anchor) return true;
-  if (growth.weight <= weight_budget) growth.anchor = std::min(growth.anchor, growth.signature);
-  return false;
 }
 
 /// Calls `visit` once for each node behind `node`, up to stored ones, until it gives false.
@@ -72,24 +50,6 @@ void walk_behind(const Node& node, const Visit& visit) {
       open.push_back(operand.get());
     }
   }
-}
-
-// Whatever heavy work the user still holds is a loop's state, and is stored by the same kernel.
-void cut_behind(const Node& node) {
-  const bool deep = node.growth.depth > most_depth;
-  const auto is_heavy = [&](const Node& other) {
-    return deep ? other.growth.depth > most_depth / 2 : other.growth.weight > weight_budget / 4;
-  };
-  std::vector<NodePtr> targets;
-  for (const NodePtr& operand : node.operands) {
-    if (is_heavy(*operand)) targets.push_back(operand);
-  }
-  walk_behind(node, [&](const NodePtr& other) {
-    const bool is_state = other->handles > 0 && other->size == node.size && other->growth.weight > weight_budget / 2;
-    if (is_state && std::ranges::count(targets, other) == 0) targets.push_back(other);
-    return true;
-  });
-  evaluate(std::move(targets), Form::Any);
 }
 
 /// Whether it alone keeps much more memory alive than its own would be.
@@ -109,11 +69,11 @@ bool holds_dead_memory(const Node& node) {
 
 bool admit(Node& node) {
   node.growth = growth_of(node);
-  if (is_due(node)) {
-    cut_behind(node);
-    node.growth = growth_of(node);
-  } else if (holds_dead_memory(node)) {
-    evaluate(node.operands, Form::Any);
+  if (node.kind != Kind::Output && (node.growth.depth > most_depth || holds_dead_memory(node))) {
+    std::vector<NodePtr> behind = node.operands;
+    std::erase_if(
+        behind, [](const NodePtr& other) { return other->growth.depth <= most_depth / 2 && other->growth.stored < 2; });
+    evaluate(std::move(behind), Form::Any);
     node.growth = growth_of(node);
   }
   bool reads_shared = false;
@@ -125,6 +85,7 @@ bool admit(Node& node) {
 
 NodePtr record(NodePtr node) {
   const auto lock = lock_graph();
+  follow_loop(node);
   if (admit(*node)) evaluate({node}, Form::Any);
   if (node->kind == Kind::View || node->kind == Kind::Gather) note_small_reader(node);
   return node;

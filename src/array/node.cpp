@@ -41,8 +41,7 @@ void Node::store(Buffer<> items) {
   operands.clear();
   formula.reset();
   was_computed = false;
-  // The signature stays, so that a loop's next steps hash as earlier ones did.
-  growth = {.stored = 1, .signature = growth.signature};
+  growth = {.stored = 1};
 }
 
 Layout Layout::merged() const {

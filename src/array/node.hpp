@@ -47,14 +47,13 @@ struct PendingStage {
   std::vector<std::weak_ptr<Node>> outputs;
 };
 
-/// How much pending work lies behind a node, as far as can be told without a walk. It decides where graphs are cut.
+/// How much pending work lies behind a node, as far as can be told without a walk.
 struct Growth {
-  std::uint32_t weight = 0;      ///< About the operations that would fuse into one kernel.
-  std::uint32_t depth = 0;       ///< Of the longest chain of nodes.
-  std::uint32_t stored = 0;      ///< About the arrays in memory that it reads.
-  std::uint64_t lineage = 0;     ///< Nodes of one lineage are taken to share their work.
-  std::uint64_t signature = 0;   ///< A hash of the last operations of its heaviest chain.
-  std::uint64_t anchor = ~0ULL;  ///< The signature at which that chain is to be cut.
+  std::uint32_t weight = 0;       ///< About the operations that would fuse into one kernel.
+  std::uint32_t depth = 0;        ///< Of the longest chain of nodes.
+  std::uint32_t stored = 0;       ///< About the arrays in memory that it reads.
+  std::uint64_t lineage = 0;      ///< Nodes of one lineage are taken to share their work.
+  std::uint64_t recorded_at = 0;  ///< By the weight that its thread had recorded.
   bool follows_stage = false;
 };
 

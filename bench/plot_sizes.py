@@ -28,9 +28,7 @@ def panel(workload: str, curves: dict[str, Curve]) -> list[str]:
     parts = [text(40, 20, workload, 'font-weight="bold"')]
     for speed in (0.25, 0.5, 1, 2, 4):
         stroke = "#000" if speed == 1 else "#ddd"
-        parts.append(
-            f'<path d="M40 {y_of(speed):.0f}H{WIDTH - 15}" stroke="{stroke}"/>'
-        )
+        parts.append(f'<path d="M40 {y_of(speed):.0f}H{WIDTH - 15}" stroke="{stroke}"/>')
         parts.append(text(34, y_of(speed) + 4, f"{speed:g}", 'text-anchor="end"'))
     for size in (10, 20, 30):
         parts.append(text(x_of(size), HEIGHT - 15, f"2^{size}", 'text-anchor="middle"'))

@@ -19,9 +19,7 @@ class Fit(NamedTuple):
     function: Callable[[Any], Any]
     low: float
     high: tuple[float, float]  # For f32 and for f64.
-    tolerance: Callable[
-        [int], float
-    ]  # Of the absolute error, given the format's digits.
+    tolerance: Callable[[int], float]  # Of the absolute error, given the format's digits.
     centred: bool = False
 
 
@@ -57,6 +55,7 @@ FITS = [
         (0.35, 0.35),
         places(0.5),
     ),
+    Fit("exp2", "(2^x - 1) / x", lambda x: mp.expm1(x * mp.ln2) / x, -0.501, (0.501, 0.501), places(0.3)),
     Fit(
         "log",
         "(x - ln(1 + x)) / x^2",
@@ -83,9 +82,7 @@ FITS = [
         (0.25, 0.25),
         places(0.5),
     ),
-    Fit(
-        "atan", "(atan(x) - x) / x^3, of x^2", odd_tail(mp.atan), 0, (1, 1), places(0.4)
-    ),
+    Fit("atan", "(atan(x) - x) / x^3, of x^2", odd_tail(mp.atan), 0, (1, 1), places(0.4)),
     Fit(
         "tanh",
         "(tanh(x) - x) / x^3, of x^2",
@@ -178,16 +175,9 @@ def coefficients(fit: Fit, high: float, digits: int) -> tuple[float, list[Any]]:
     middle, radius = (mp.mpf(high) + fit.low) / 2, (mp.mpf(high) - fit.low) / 2
     angles = [mp.pi * (k + 0.5) / NODES for k in range(NODES)]
     values = [fit.function(middle + radius * mp.cos(angle)) for angle in angles]
-    series = [
-        2 * mp.fdot(values, [mp.cos(n * angle) for angle in angles]) / NODES
-        for n in range(NODES)
-    ]
+    series = [2 * mp.fdot(values, [mp.cos(n * angle) for angle in angles]) / NODES for n in range(NODES)]
     series[0] /= 2
-    count = next(
-        n
-        for n in range(1, NODES)
-        if mp.fsum(series[n:], absolute=True) < fit.tolerance(digits)
-    )
+    count = next(n for n in range(1, NODES) if mp.fsum(series[n:], absolute=True) < fit.tolerance(digits))
 
     centre = middle if fit.centred else 0
     offset = (centre - middle) / radius
@@ -208,29 +198,18 @@ def coefficients(fit: Fit, high: float, digits: int) -> tuple[float, list[Any]]:
 
 
 def main() -> None:
-    print(
-        "// Truncated Chebyshev series, for f32 and for f64. Written by scripts/fit_polynomials.py."
-    )
+    print("// Truncated Chebyshev series, for f32 and for f64. Written by scripts/fit_polynomials.py.")
     print('#pragma once\n\n#include "lang/math/support.hpp"\n')
-    print(
-        "// NOLINTBEGIN(modernize-use-std-numbers): a coefficient near a constant is not that constant."
-    )
+    print("// NOLINTBEGIN(modernize-use-std-numbers): a coefficient near a constant is not that constant.")
     print("namespace treadle::lang::fits {")
     for fit in FITS:
         forms = []
         for high, digits in zip(fit.high, DIGITS, strict=True):
             centre, terms = coefficients(fit, high, digits)
-            texts = [
-                f"{float(term):.9g}" if digits == DIGITS[0] else repr(float(term))
-                for term in terms
-            ]
+            texts = [f"{float(term):.9g}" if digits == DIGITS[0] else repr(float(term)) for term in terms]
             forms.append(f"{{{centre:g}, {{{', '.join(texts)}}}}}")
-        print(
-            f"\n/// {fit.meaning}\ninline constexpr Fit {fit.name} = {{{', '.join(forms)}}};"
-        )
-    print(
-        "\n}  // namespace treadle::lang::fits\n// NOLINTEND(modernize-use-std-numbers)"
-    )
+        print(f"\n/// {fit.meaning}\ninline constexpr Fit {fit.name} = {{{', '.join(forms)}}};")
+    print("\n}  // namespace treadle::lang::fits\n// NOLINTEND(modernize-use-std-numbers)")
 
 
 if __name__ == "__main__":

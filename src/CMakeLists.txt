@@ -3,7 +3,7 @@ add_library(treadle::treadle ALIAS treadle)
 treadle_add_folders(treadle passes lang lang/math runtime codegen ir base primitives array algorithms/random algorithms/bytes algorithms/signal
   backends/host backends/cpu backends/interpreter backends/cuda)
 treadle_add_folders(treadle ops/table ops/ordering ops/primitives ops/files)
-treadle_add_folders(treadle ops/elementwise ops/shaping ops/reducing)
+treadle_add_folders(treadle ops/elementwise ops/shaping ops/reducing ops/numerics algorithms/image)
 treadle_add_folders(treadle ops/signal)
 treadle_add_folders(treadle algorithms/linalg vendor ops/linalg)
 target_include_directories(treadle PUBLIC "${PROJECT_SOURCE_DIR}/include" PRIVATE .)

@@ -1,7 +1,11 @@
-# Makes each C++ block of the guide into a test, for lang/guide_test.cpp to include.
-set(guide "${PROJECT_SOURCE_DIR}/docs/guide.md")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${guide}")
-file(READ "${guide}" rest)
+# Makes each C++ block of these pages into a test, for lang/guide_test.cpp to include.
+set(rest "")
+foreach(page IN ITEMS guide arrays)
+  set(guide "${PROJECT_SOURCE_DIR}/docs/${page}.md")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${guide}")
+  file(READ "${guide}" text)
+  string(APPEND rest "${text}")
+endforeach()
 set(guide_tests "")
 set(number 0)
 while(rest MATCHES "```cpp\n([^`]*)```(.*)")

@@ -48,6 +48,13 @@ def treadle(program: Program, data: Any, device: str) -> Contender:
     return Contender(run)
 
 
+def empty_wait(device: str) -> float:
+    """What one submit and wait takes on WebGPU, which its figures leave out."""
+    if not device.startswith("webgpu"):
+        return 0
+    return median_seconds(treadle(lambda _, x: x + 1, np.ones(1, np.float32), device).run, seconds=0.05)
+
+
 def numpy(program: Program, data: Any) -> Contender:
     rng = np.random.default_rng(1)
     return Contender(bound(program, np, data, lambda: rng.standard_normal(data.shape, np.float32)))

@@ -26,7 +26,7 @@ def axes(devices: list[str], log2_items: int) -> None:
     data = workloads.uniform(1 << log2_items).reshape(side, side, -1)
     for device in devices:
         x = td.asarray(data, device=device)
-        empty = seconds_of(lambda _, few: few + 1, data[0, 0, :1], device) if device.startswith("webgpu") else 0
+        empty = contenders.empty_wait(device)
         copy = seconds_of(lambda _, own: own + 1, x, device) - empty
         for function, passes in ((td.sum, 1), (td.cumsum, 2)):
             for axis in range(3):

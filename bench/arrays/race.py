@@ -47,10 +47,7 @@ def time_treadle(workload: Workload, data: Any, expected: Any, device: str) -> t
     if not error <= workload.tolerance:
         raise SystemExit(f"{device} is off by {error:.1e}")
     del result
-    seconds = contenders.median_seconds(contender.run)
-    if device.startswith("webgpu"):
-        tiny = contenders.treadle(lambda _, x: x + 1, data.ravel()[:1], device)
-        seconds -= contenders.median_seconds(tiny.run, seconds=0.05)
+    seconds = contenders.median_seconds(contender.run) - contenders.empty_wait(device)
     return seconds, f"first call {first:.2f} s, peak {peak:.3f} inputs, error {error:.0e}"
 
 

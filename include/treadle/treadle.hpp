@@ -2,6 +2,7 @@
 #pragma once
 
 #include "treadle/algorithms/bytes/entropy.hpp"
+#include "treadle/algorithms/image/filter.hpp"
 #include "treadle/algorithms/linalg/factor.hpp"
 #include "treadle/algorithms/random/philox.hpp"
 #include "treadle/algorithms/signal/correlation.hpp"
@@ -29,7 +30,9 @@
 #include "treadle/ops/indexing.hpp"
 #include "treadle/ops/linalg.hpp"
 #include "treadle/ops/manipulation.hpp"
+#include "treadle/ops/ndimage.hpp"
 #include "treadle/ops/npy.hpp"
+#include "treadle/ops/polynomials.hpp"
 #include "treadle/ops/primitives.hpp"
 #include "treadle/ops/products.hpp"
 #include "treadle/ops/random.hpp"
@@ -37,7 +40,9 @@
 #include "treadle/ops/sets.hpp"
 #include "treadle/ops/signal.hpp"
 #include "treadle/ops/sorting.hpp"
+#include "treadle/ops/special.hpp"
 #include "treadle/ops/spectra.hpp"
+#include "treadle/ops/statistics.hpp"
 #include "treadle/ops/windows.hpp"
 #include "treadle/primitives/directed_scan.hpp"
 #include "treadle/primitives/gather.hpp"

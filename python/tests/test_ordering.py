@@ -79,10 +79,14 @@ def test_unique_values_keep_their_count_on_the_device(device):
         (lambda x: td.quantile(x, 1.5), r"range \[0, 1\]"),
         (lambda x: td.quantile(x, 0.5, method="hazen"), "not 'hazen'"),
         (lambda x: td.bincount(-x), "from -3 to -1"),
-        (lambda x: td.histogram(x, "auto"), "no estimator 'auto'"),
         (lambda x: td.histogram(x * np.inf), "must be finite"),
     ],
 )
 def test_bad_arguments_are_named(call, message):
     with pytest.raises(ValueError, match=message):
         call(td.asarray([1, 2, 3], device="interpreter"))
+
+
+def test_an_estimator_of_bins_is_refused_by_name():
+    with pytest.raises(TypeError, match="no estimator 'auto'"):
+        td.histogram([1, 2], "auto")

@@ -11,9 +11,11 @@ from treadle import _core, _methods
 from treadle import bytes as bytes
 from treadle import fft as fft
 from treadle import linalg as linalg
+from treadle import ndimage as ndimage
 from treadle import primitives as primitives
 from treadle import random as random
 from treadle import signal as signal
+from treadle import special as special
 from treadle._constants import *
 from treadle._conversion import *
 from treadle._convolution import *
@@ -37,6 +39,7 @@ from treadle._promotion import *
 from treadle._reductions import *
 from treadle._sets import *
 from treadle._sorting import *
+from treadle._statistics import *
 from treadle._ufuncs import *
 from treadle._vendor import *
 

@@ -109,6 +109,6 @@ def histogram(
 ) -> tuple[Array, Array]:
     """The count in each bin, and the edges. bins is the edges, or the number of even bins over the range."""
     if isinstance(bins, str):
-        raise ValueError(f"histogram: Treadle has no estimator {bins!r}; give the number of bins, or their edges")
+        raise TypeError(f"histogram: Treadle has no estimator {bins!r}; give the number of bins, or their edges")
     counts, edges = call_any("histogram", a, bins, range, weights, bool(density))
     return counts, edges

@@ -1,4 +1,4 @@
-// The examples of docs/guide.md, as they stand there, on every device.
+// The examples of docs/guide.md and docs/arrays.md, as they stand there.
 #include <complex>
 
 #include "support/devices.hpp"

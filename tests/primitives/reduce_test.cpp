@@ -83,7 +83,8 @@ TEST_P(Reduce, FindsTheFirstExtremeAndBringsItsValueAlong) {
   const td::Buffer<std::uint64_t> index(device, 1);
   const td::Buffer<float> key(device, 1);
   const td::Buffer<std::uint32_t> value(device, 1);
-  const auto find = [&](auto search, const std::vector<float>& keys) {
+  const auto find = [&](void (*search)(td::Stream&, const td::Source&, const td::Sink&),
+                        const std::vector<float>& keys) {
     std::vector<std::uint32_t> values(keys.size());
     std::iota(values.begin(), values.end(), 7);
     search(stream, td::Source::zip({stream.upload(keys), stream.upload(values)}), td::Sink::zip({index, key, value}));

@@ -46,12 +46,6 @@ Value<> sine_of_size(const Value<>& x, unsigned quarters_ahead) {
   return single.bits(size) ^ ((turned << 30) & single.sign);
 }
 
-/// 2^(high + low / ln 2), for a `low` that is tiny.
-Value<> corrected_exp2(const Value<>& high, const Value<>& low) {
-  const Value<> rough = fast::exp2(high);
-  return multiply_add(rough, opaque(low), opaque(rough));
-}
-
 }  // namespace
 
 Core with_shortcut(Shortcut (*shortcut)(const Value<>&), const Core& core) {
@@ -73,8 +67,9 @@ Shortcut short_cos(const Value<>& x) { return {is_below(x, 4096), sine_of_size(x
 Shortcut short_exp(const Value<>& x) {
   const Value<> power = opaque(x * std::numbers::log2e);
   const auto [leading, trailing] = in_two_parts(std::numbers::ln2);
-  return {is_below(x, 64),
-          corrected_exp2(power, multiply_add(power, -trailing, opaque(multiply_add(power, -leading, x))))};
+  const Value<> lost = opaque(multiply_add(power, -trailing, opaque(multiply_add(power, -leading, x))));
+  const Value<> rough = fast::exp2(power);
+  return {is_below(x, 64), multiply_add(rough, lost, opaque(rough))};
 }
 
 Shortcut short_tanh(const Value<>& x) {
@@ -99,13 +94,13 @@ Shortcut short_pow(const Value<>& x, const Value<>& y) {
   const Value<> rough = opaque(multiply_add(s, leading, whole));
   const Value<> rest = opaque(
       multiply_add(small, leading, multiply_add(s, trailing, opaque(multiply_add(s, leading, opaque(whole - rough))))));
-  const Value<> power = opaque(multiply_add(y, rough, y * rest));
-  const Value<> lost = multiply_add(y, rest, opaque(multiply_add(y, rough, -power)));
+  const NearestInteger power = single.nearest_integer(y * opaque(rough + rest), 1);
+  const Value<> fraction = opaque(multiply_add(y, rest, opaque(multiply_add(y, rough, -power.number))));
+  const Value<> result = single.bits(multiply_add(fits::exp2(fraction), fraction, 1)) + (power.bits << 23);
   const Value<bool> is_ordinary =
-      single.bits(x) - single.least_normal < single.infinity - single.least_normal && is_below(power, 32);
+      single.bits(x) - single.least_normal < single.infinity - single.least_normal && is_below(power.number, 125);
   const Value<bool> vanishes = single.bits(x) == 0 && y > 0;
-  return {(is_ordinary || vanishes) && is_below(y, 0x1p23) && floor(y) != y,
-          select(vanishes, 0, corrected_exp2(power, lost * std::numbers::ln2))};
+  return {(is_ordinary || vanishes) && is_below(y, 16) && floor(y) != y, select(vanishes, 0, result)};
 }
 
 }  // namespace treadle::lang

@@ -1,0 +1,35 @@
+// SciPy's filters of n-dimensional images. A result has its input's type: integers are filtered in the default float
+// and truncated after each pass, as SciPy's are.
+#pragma once
+
+#include "treadle/ops/axes.hpp"
+
+namespace treadle::ndimage {
+
+/// What lies past the edges.
+struct Edges {
+  /// "reflect", "mirror", "nearest", "wrap" or "constant": one for all axes, or in a separable filter one for each.
+  std::vector<std::string> modes = {"reflect"};
+  double constant = 0;
+};
+
+// A list of parameters has one for each of the axes, or one for all. An origin above 0 moves the weights back.
+
+Array correlate(const Array& x, const Array& weights, const Edges& edges = {}, const Shape& origins = {0},
+                const Axes& axes = {});
+Array convolve(const Array& x, const Array& weights, const Edges& edges = {}, const Shape& origins = {0},
+               const Axes& axes = {});
+
+/// An order above 0 gives that derivative. Without radii, the weights reach `truncate` deviations.
+Array gaussian_filter(const Array& x, const std::vector<double>& sigmas, const Edges& edges = {},
+                      const Shape& orders = {0}, double truncate = 4, const std::optional<Shape>& radii = {},
+                      const Axes& axes = {});
+Array uniform_filter(const Array& x, const Shape& sizes = {3}, const Edges& edges = {}, const Shape& origins = {0},
+                     const Axes& axes = {});
+
+/// The derivative along an axis, smoothed along the others.
+Array sobel(const Array& x, std::int64_t axis = -1, const Edges& edges = {});
+Array prewitt(const Array& x, std::int64_t axis = -1, const Edges& edges = {});
+Array laplace(const Array& x, const Edges& edges = {}, const Axes& axes = {});
+
+}  // namespace treadle::ndimage

@@ -1,0 +1,18 @@
+// Polynomials as their coefficients along the first axis, highest power first.
+#pragma once
+
+#include "treadle/array/array.hpp"
+
+namespace treadle {
+
+Array polyval(const Array& p, const Array& x);
+Array polyder(const Array& p, std::int64_t order = 1);
+/// `constants` has one for each integration, or one for all.
+Array polyint(const Array& p, std::int64_t order = 1, const Array& constants = 0);
+
+/// The least-squares fit to y, or to each of its columns. A weight multiplies its point's residual. It solves on the
+/// host, as linalg::lstsq() does.
+Array polyfit(const Array& x, const Array& y, std::int64_t degree, std::optional<double> rcond = {},
+              const std::optional<Array>& weights = {});
+
+}  // namespace treadle

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "treadle/ops/axes.hpp"
+
+namespace treadle {
+
+struct Average {
+  Array mean;
+  Array weight;  ///< The sum of the weights behind each mean.
+};
+
+/// The weights have the shape of `x`, or of its axes. If they sum to 0, reading the mean throws ExecutionError.
+Average average(const Array& x, const Axes& axes = {}, const std::optional<Array>& weights = {}, bool keepdims = false);
+
+struct CovarianceOptions {
+  /// Further variables.
+  std::optional<Array> y{};
+  /// Whether a row is a variable, and a column an observation.
+  bool rowvar = true;
+  double ddof = 1;
+  /// How often each observation was made, and how much each counts.
+  std::optional<Array> frequencies{};
+  std::optional<Array> weights{};
+};
+
+/// It is computed in the type of `x` if that is a float, and else in the default float.
+Array cov(const Array& x, const CovarianceOptions& options = {});
+Array corrcoef(const Array& x, const CovarianceOptions& options = {});
+
+/// The line through the points (xp, fp), with xp ascending, at each x. Outside them it is `left` and `right`, or the
+/// end values, unless there is a period.
+Array interp(const Array& x, const Array& xp, const Array& fp, const std::optional<Array>& left = {},
+             const std::optional<Array>& right = {}, std::optional<double> period = {});
+
+}  // namespace treadle

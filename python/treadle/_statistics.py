@@ -1,0 +1,71 @@
+"""Weighted means, covariance, interpolation and polynomials, whose coefficients start with the highest power's."""
+
+from treadle._core import Array, call, call_many
+from treadle._typing import Axes, Operand
+
+__all__ = ["average", "corrcoef", "cov", "interp", "polyder", "polyfit", "polyint", "polyval"]
+
+
+def average(
+    a: Operand, axis: Axes = None, weights: Operand | None = None, returned: bool = False, *, keepdims: bool = False
+) -> Array | tuple[Array, ...]:
+    """The weighted mean, and with `returned` also the sum of the weights."""
+    both = call_many("average", a, axis, weights, keepdims)
+    return both if returned else both[0]
+
+
+def cov(
+    m: Operand,
+    y: Operand | None = None,
+    rowvar: bool = True,
+    bias: bool = False,
+    ddof: int | None = None,
+    fweights: Operand | None = None,
+    aweights: Operand | None = None,
+) -> Array:
+    """The covariances of the rows, or columns. fweights says how often each observation was made, aweights its worth."""
+    return call("cov", m, y, rowvar, int(not bias) if ddof is None else ddof, fweights, aweights)
+
+
+def corrcoef(
+    x: Operand,
+    y: Operand | None = None,
+    rowvar: bool = True,
+    *,
+    fweights: Operand | None = None,
+    aweights: Operand | None = None,
+) -> Array:
+    """Pearson's correlations of the rows, or columns, with weights as in cov()."""
+    return call("corrcoef", x, y, rowvar, 0, fweights, aweights)
+
+
+def interp(
+    x: Operand,
+    xp: Operand,
+    fp: Operand,
+    left: Operand | None = None,
+    right: Operand | None = None,
+    period: float | None = None,
+) -> Array:
+    """The line through the points (xp, fp), with xp ascending, at each x."""
+    return call("interp", x, xp, fp, left, right, period)
+
+
+def polyval(p: Operand, x: Operand) -> Array:
+    """The polynomial's value at each x."""
+    return call("polyval", p, x)
+
+
+def polyder(p: Operand, m: int = 1) -> Array:
+    """The polynomial's derivative of order m."""
+    return call("polyder", p, m)
+
+
+def polyint(p: Operand, m: int = 1, k: Operand | None = None) -> Array:
+    """The polynomial's integral of order m, with the constants k."""
+    return call("polyint", p, m, 0 if k is None else k)
+
+
+def polyfit(x: Operand, y: Operand, deg: int, rcond: float | None = None, *, w: Operand | None = None) -> Array:
+    """The least-squares polynomial through y, or each of its columns. It is solved on the host, as a fallback."""
+    return call("polyfit", x, y, deg, rcond, w)

@@ -1,0 +1,118 @@
+// Away from the ends of its line, an item's neighbours are at fixed distances, and several sums share each weight.
+#include "algorithms/image/filter_job.hpp"
+#include "base/lists.hpp"
+#include "treadle/base/arithmetic.hpp"
+#include "treadle/lang/threads.hpp"
+
+namespace treadle::image {
+namespace {
+
+class LineFilter {
+ public:
+  LineFilter(const FilterJob& job, const FilterAxis& axis, std::uint64_t stride)
+      : job_(job),
+        side_(Param::index(axis.items)),
+        taps_(Param::index(axis.weights)),
+        centre_(Param::index(axis.centre)),
+        stride_(Param::index(stride)),
+        count_(Param::index(job.items.size())) {}
+
+  void run_on_gpu(Stream& stream) const {
+    // A thread's sums are a line's consecutive ones if neighbouring threads can then still read side by side.
+    const std::uint64_t stride = stride_.number().bits;
+    const bool slides = stride >= 32;
+    const std::uint64_t step = slides ? stride : 32;
+    const unsigned sums = slides ? 8 : 4;
+    call("filter_lines").with(slides).launch(stream, ceil_div(job_.items.size(), step * sums) * step, {}, [&] {
+      const Value<Index> apart = slides ? stride_.get() : Value<>(Value<Index>(32));
+      const Value<Index> first = global_index() / apart * apart * sums + global_index() % apart;
+      const Value<Index> reach = slides ? Value<Index>(sums - 1) : ceil_div(apart * (sums - 1), stride_.get());
+      const Value<Index> row = first / stride_.get() % side_.get();
+      const Value<bool> is_inner = row >= centre_.get() && row - centre_.get() + reach + taps_.get() <= side_.get();
+      if_(first < count_.get() && global_index() < extent(), [&] {
+        if_(is_inner, [&] { sum_inner(first, apart, sums, slides); }).else_([&] {
+          for_({first, minimum(first + apart * sums, count_.get()), apart},
+               [&](const Value<>& position) { sum_one(position); });
+        });
+      });
+    });
+  }
+
+  // The weights are the outer loop, so that the inner one is over consecutive items.
+  void run_on_cpu(Stream& stream) const {
+    constexpr std::uint64_t block = 1024;
+    const Param size = Param::index(side_.number().bits * stride_.number().bits);
+    const std::uint64_t blocks = job_.items.size() / size.number().bits * ceil_div(size.number().bits, block);
+    call("filter_blocks").with(size).launch(stream, blocks, {1}, [&] {
+      const Value<Index> each = ceil_div(size.get(), block);
+      const Value<Index> base = global_index() / each * size.get();
+      const Value<Index> first = base + global_index() % each * block;
+      const Value<Index> end = minimum(first + block, base + size.get());
+      const Value<Index> after = minimum((taps_.get() - 1 - centre_.get()) * stride_.get(), size.get());
+      const Value<Index> inner = minimum(maximum(first, base + centre_.get() * stride_.get()), end);
+      const Value<Index> width = maximum(minimum(end, base + size.get() - after), inner) - inner;
+      const InOut<> sums = Local<>(job_.items.type(), block).unchecked();
+      for_(0, width, [&](const Value<>& k) { sums.store(k, job_.zero()); });
+      for_(0, select(width == 0, 0, taps_.get()), [&](const Value<>& tap) {
+        const Value<Index> from = inner + (tap - centre_.get()) * stride_.get();
+        const Value<> weight = job_.weight(tap);
+        for_(0, width, [&](const Value<>& k) { sums.store(k, multiply_add(weight, job_.item(from + k), sums[k])); });
+      });
+      for_(0, width, [&](const Value<>& k) { job_.write(inner + k, sums[k]); });
+      for_(first, end - width, [&](const Value<>& k) { sum_one(select(k < inner, k, k + width)); });
+    });
+  }
+
+ private:
+  KernelCall call(std::string_view name) const {
+    KernelCall listed(name);
+    listed.with(job_, side_, taps_, centre_, stride_, count_);
+    return listed;
+  }
+
+  void sum_one(const Value<Index>& position) const {
+    const Value<Index> row = position / stride_.get() % side_.get();
+    const Value<Index> line = position - row * stride_.get();
+    Var<> sum(job_.zero());
+    for_(0, taps_.get(), [&](const Value<>& tap) {
+      const Neighbour found = neighbour_at(job_.boundary, row + tap, centre_.get(), side_.get());
+      const Value<> item =
+          select(found.exists, job_.item(line + found.coordinate * stride_.get()), job_.constant.get());
+      sum = multiply_add(job_.weight(tap), item, sum);
+    });
+    job_.write(position, sum.get());
+  }
+
+  void sum_inner(const Value<Index>& first, const Value<Index>& apart, unsigned count, bool slides) const {
+    std::vector<Var<>> sums = make_list(count, [&](unsigned) { return Var<>(job_.zero()); });
+    const auto add_taps = [&](const Value<Index>& tap, unsigned taps) {
+      const Value<Index> start = first + (tap - centre_.get()) * stride_.get();
+      for (unsigned k = 0; k < taps; ++k) {
+        for (unsigned own = 0; own < count; ++own) {
+          // Where the sums slide, most of these are the same load.
+          const Value<Index> position =
+              slides ? start + stride_.get() * (k + own) : start + stride_.get() * k + apart * own;
+          sums[own] = multiply_add(job_.weight(tap + k), job_.item(position), sums[own]);
+        }
+      }
+    };
+    constexpr unsigned together = 4;
+    const Value<Index> grouped = taps_.get() / together * together;
+    for_({0, grouped, together, Unroll::Never}, [&](const Value<>& tap) { add_taps(tap, together); });
+    for_(grouped, taps_.get(), [&](const Value<>& tap) { add_taps(tap, 1); });
+    for (unsigned own = 0; own < count; ++own) job_.write(first + apart * own, sums[own].get());
+  }
+
+  const FilterJob& job_;
+  Param side_, taps_, centre_, stride_, count_;
+};
+
+}  // namespace
+
+void filter_lines(Stream& stream, const FilterJob& job, const FilterAxis& axis, std::uint64_t stride) {
+  const LineFilter filter(job, axis, stride);
+  if (stream.device().properties().kind == DeviceKind::Cpu) return filter.run_on_cpu(stream);
+  filter.run_on_gpu(stream);
+}
+
+}  // namespace treadle::image

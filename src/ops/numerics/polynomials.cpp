@@ -1,0 +1,77 @@
+#include "treadle/ops/polynomials.hpp"
+
+#include "base/text.hpp"
+#include "ops/elementwise/kinds.hpp"
+#include "treadle/base/error.hpp"
+#include "treadle/ops/cumulative.hpp"
+#include "treadle/ops/elementwise.hpp"
+#include "treadle/ops/indexing.hpp"
+#include "treadle/ops/linalg.hpp"
+#include "treadle/ops/manipulation.hpp"
+#include "treadle/ops/promotion.hpp"
+#include "treadle/ops/reductions.hpp"
+
+namespace treadle {
+namespace {
+
+void check_coefficients(std::string_view caller, const Array& p, std::int64_t order) {
+  if (p.ndim() != 1)
+    throw ArgumentError(concat(caller, ": coefficients have one axis, not the shape ", shape_text(p.shape())));
+  if (order < 0) throw ArgumentError(concat(caller, ": the order ", order, " is negative"));
+}
+
+/// count, count - 1, ... 1
+Array powers(std::int64_t count, const Array& p) { return arange(count, 0, -1, int64, p.place()); }
+
+}  // namespace
+
+Array polyval(const Array& p, const Array& x) {
+  if (p.ndim() == 0) throw ArgumentError("polyval: coefficients need an axis");
+  Array sum = zeros_like(x, result_type(p, x));
+  for (std::int64_t k = 0; k < p.shape()[0]; ++k) sum = k == 0 ? sum + p[0] : sum * x + p[k];
+  return sum;
+}
+
+Array polyder(const Array& p, std::int64_t order) {
+  check_coefficients("polyder", p, order);
+  Array result = p;
+  for (; order > 0 && result.size() > 0; --order) result = result[Slice{0, -1}] * powers(result.size() - 1, p);
+  return result;
+}
+
+Array polyint(const Array& p, std::int64_t order, const Array& constants) {
+  check_coefficients("polyint", p, order);
+  if (constants.size() != 1 && constants.size() < order) {
+    throw ArgumentError(concat("polyint: ", constants.size(), " constants for ", order, " integrations"));
+  }
+  Array result = p;
+  for (std::int64_t k = 0; k < order; ++k) {
+    const Array constant = ravel(constants)[Slice{constants.size() == 1 ? 0 : k}][Slice{0, 1}];
+    result = concatenate({result / powers(result.size(), p), constant});
+  }
+  return result;
+}
+
+Array polyfit(const Array& x, const Array& y, std::int64_t degree, std::optional<double> rcond,
+              const std::optional<Array>& weights) {
+  if (degree < 0) throw ArgumentError(concat("polyfit: the degree ", degree, " is negative"));
+  if (x.ndim() != 1 || x.size() == 0 || y.ndim() < 1 || y.ndim() > 2 || y.shape()[0] != x.size() ||
+      (weights && weights->shape() != x.shape())) {
+    throw ArgumentError(concat("polyfit: x of the shape ", shape_text(x.shape()), " needs a row of y, ",
+                               shape_text(y.shape()), ", and any weight for each of its items"));
+  }
+  const ItemType type = promote_types(result_type(x, y), x.place().default_float());
+  const ItemType usable = {x.place().default_float().part, type.is_complex};
+  const Array column = expand_dims(astype(x, usable), 1);
+  const Array factor = weights ? expand_dims(astype(*weights, usable.part), 1) : ones_like(column);
+  const Array design = flip(cumulative_prod(broadcast_to(column, {x.size(), degree}), 1, {}, true), 1) * factor;
+  // Columns of one length make the problem as well conditioned as it can be.
+  const Array lengths = sqrt(sum(square(abs(design)), 0));
+  const Array scale = where(lengths == 0, 1, lengths);
+  const Array targets = reshape(astype(y, usable), {x.size(), y.size() / x.size()}) * factor;
+  const double cut = rcond.value_or(static_cast<double>(x.size()) * (x.dtype().part == DType::F32 ? 0x1p-23 : 0x1p-52));
+  const Array solution = linalg::lstsq(design / scale, targets, cut).x / expand_dims(scale, 1);
+  return y.ndim() == 1 ? ravel(solution) : solution;
+}
+
+}  // namespace treadle

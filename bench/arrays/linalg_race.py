@@ -56,7 +56,7 @@ def treadle(workload: Workload, a: Any, b: Any, calls: int, device: str) -> cont
 def peer(workload: Workload, a: Any, b: Any, calls: int, name: str) -> contenders.Contender:
     if name == "numpy":
         return contenders.Contender(repeated(program(workload, np, a, b), calls, lambda: None))
-    import torch as th
+    import torch as th  # type: ignore[import-not-found, unused-ignore]
 
     work = program(workload, th, th.from_numpy(a).cuda(), th.from_numpy(b).cuda())
     return contenders.Contender(repeated(work, calls, th.cuda.synchronize), lambda result: result.cpu().numpy())

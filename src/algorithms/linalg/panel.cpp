@@ -31,30 +31,30 @@ class Panel {
     const SharedTuples pivot_row(types_of(a_.zero()), width_);
     for_rows(first_, [&](const Position& row) { consider(row, a_.load(at(row, first_))); });
     barrier();
-    for_(first_, end_, [&](const Position& column) {
-      const Position chosen = maximum(cast<Index>(chosen_row()), column);
-      for_columns(first_, end_, [&](const Position& other) {
-        const Item pivot = a_.load(at(chosen, other));
-        a_.store(at(chosen, other), a_.load(at(column, other)));
-        a_.store(at(column, other), pivot);
-        pivot_row.store(other - first_, pivot);
+    for_(first_, end_, [&](const Position& turn) {
+      const Position chosen = maximum(cast<Index>(chosen_row()), turn);
+      for_columns(first_, end_, [&](const Position& column) {
+        const Item pivot = a_.load(at(chosen, column));
+        a_.store(at(chosen, column), a_.load(at(turn, column)));
+        a_.store(at(turn, column), pivot);
+        pivot_row.store(column - first_, pivot);
       });
-      if_(local_index() == shape_.threads - 1, [&] { record(pivoting, column, chosen); });
+      if_(local_index() == shape_.threads - 1, [&] { record(pivoting, turn, chosen); });
       barrier();
-      for_columns(column + 1, end_, [&](const Position& other) {
-        TupleVar item(pivot_row[other - first_]);
-        for_(first_, column, [&](const Position& k) {
-          item.set(plus_product(item.get(), negated(pivot_row[k - first_]), upper_[in_upper(k, other)]));
+      for_columns(turn + 1, end_, [&](const Position& column) {
+        TupleVar item(pivot_row[column - first_]);
+        for_(first_, turn, [&](const Position& k) {
+          item.set(plus_product(item.get(), negated(pivot_row[k - first_]), upper_[in_upper(k, column)]));
         });
-        upper_.store(in_upper(column, other), item.get());
-        a_.store(at(column, other), item.get());
+        upper_.store(in_upper(turn, column), item.get());
+        a_.store(at(turn, column), item.get());
       });
       shared_barrier();
       // Below a pivot of 0 all items are 0, and stay so.
-      Item pivot = pivot_row[column - first_];
+      Item pivot = pivot_row[turn - first_];
       pivot[0] = select(magnitude(pivot) == 0, 1, pivot[0]);
       best_.set(none_);
-      advance(column, pivot);
+      advance(turn, pivot);
     });
   }
 

@@ -64,6 +64,13 @@ void substitute_halves(Stream& stream, const Matrices& a, Triangle triangle, con
   substitute_halves(stream, of_a(late, late), triangle, of_b(late), update, most_rows);
 }
 
+/// The kernel grows with the square of this, and only a GPU gains much from fewer launches.
+unsigned rows_at_once(const DeviceProperties& device, const Matrices& a) {
+  if (a.rows <= 4) return 4;
+  if (device.kind != DeviceKind::Gpu) return a.is_complex ? 8 : 16;
+  return a.rows > 128 && !a.is_complex ? 32 : 16;
+}
+
 }  // namespace
 
 void substitute(Stream& stream, const Matrices& a, Triangle triangle, const Matrices& b, const Update& update) {
@@ -74,10 +81,7 @@ void substitute(Stream& stream, const Matrices& a, Triangle triangle, const Matr
                                b.count(), " right sides of ", b.rows, " rows"));
   }
   if (b.rows * b.columns * b.count() == 0) return;
-  // The kernel grows with the square of its rows, and a GPU needs it to be launched less often.
-  const bool is_gpu = stream.device().properties().kind == DeviceKind::Gpu;
-  const unsigned most_rows = a.rows <= 4 ? 4 : (a.rows > 128 && is_gpu && !a.is_complex ? 32 : 16);
-  substitute_halves(stream, a, triangle, b, update, is_gpu || !a.is_complex ? most_rows : std::min(most_rows, 8U));
+  substitute_halves(stream, a, triangle, b, update, rows_at_once(stream.device().properties(), a));
 }
 
 }  // namespace treadle::linalg

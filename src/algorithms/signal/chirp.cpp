@@ -1,7 +1,5 @@
 // Since 2jk = j^2 + k^2 - (k - j)^2, a transform of any length is a convolution with a chirp, and that can be done by
 // transforms of a convenient one.
-#include <bit>
-
 #include "algorithms/signal/lines.hpp"
 #include "treadle/algorithms/signal/fft.hpp"
 #include "treadle/lang/control.hpp"
@@ -45,9 +43,7 @@ Buffer<> chirp_spectrum(Stream& stream, const Buffer<>& chirp, std::uint64_t pad
 }  // namespace
 
 void transform_by_chirp(Stream& stream, const Lines& lines) {
-  // Few lengths keep the kernels few.
-  std::uint64_t padded = std::bit_ceil(2 * lines.length - 1);
-  if (padded / 4 * 3 >= 2 * lines.length - 1) padded = padded / 4 * 3;
+  const std::uint64_t padded = next_common_length(2 * lines.length - 1);
   const Buffer<> chirp = make_chirp(stream, lines.length, lines.type);
   const Buffer<> spectrum = chirp_spectrum(stream, chirp, padded);
   const LineStore product(stream.device(), lines, padded);

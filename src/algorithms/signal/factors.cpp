@@ -58,4 +58,8 @@ std::uint64_t next_fast_length(std::uint64_t target, bool real) {
   return target == 0 ? 0 : least_multiple(target, 1, std::span(odd_primes).first(real ? 2 : 4));
 }
 
+std::uint64_t next_common_length(std::uint64_t target) {
+  return round_up(target, std::max<std::uint64_t>(std::bit_floor(target) / 4, 2));
+}
+
 }  // namespace treadle::signal

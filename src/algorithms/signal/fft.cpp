@@ -94,9 +94,11 @@ class FftJob {
 
   /// The point whose transform has the even results as its real parts and the odd ones as its imaginary parts.
   Complex<> tangled(const Line& line, const Value<Index>& point) const {
+    // A C compiler makes no vectors of a choice between floats by a wider comparison.
+    const Value<bool> is_end = cast<std::uint32_t>(point) == 0;
     const auto at = [&](const Value<Index>& k) {
       const Complex<> z = input(line, k);
-      return Complex<>{z.real, select(point == 0, 0, z.imag)};
+      return Complex<>{z.real, select(is_end, 0, z.imag)};
     };
     const Complex<> low = at(point);
     const Complex<> high = conj(at(Param::index(shape_.length / 2).get() - point));

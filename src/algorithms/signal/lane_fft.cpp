@@ -1,10 +1,10 @@
 // Stockham's algorithm on one CPU thread. Lines lie side by side, so every butterfly is the same in all of them, and
 // the C compiler makes vectors of the loop over them.
 #include "algorithms/signal/factors.hpp"
+#include "algorithms/signal/lane_array.hpp"
 #include "algorithms/signal/lines.hpp"
 #include "base/lists.hpp"
 #include "treadle/base/arithmetic.hpp"
-#include "treadle/lang/control.hpp"
 #include "treadle/lang/threads.hpp"
 
 namespace treadle::signal {
@@ -13,31 +13,6 @@ namespace {
 /// A larger butterfly does not fit 16 vector registers.
 constexpr std::uint64_t lane_radix = 8;
 
-using IndexBody = std::function<void(const Value<Index>&)>;
-
-void count_to(const Operand& end, const IndexBody& body) { for_({0, end.as(DType::Index), 1, Unroll::Never}, body); }
-
-/// For each point, all lanes' real parts and then their imaginary ones.
-class LaneArray {
- public:
-  LaneArray(DType type, std::uint64_t points, std::uint64_t lanes)
-      : parts_(Local<>(type, 2 * points * lanes).unchecked()), lanes_(lanes) {}
-
-  Complex<> load(const Value<Index>& point, const Value<Index>& lane, std::uint64_t offset = 0) const {
-    const Value<Index> first = point * (2 * lanes_) + lane;
-    return {parts_[first + 2 * offset * lanes_], parts_[first + (2 * offset + 1) * lanes_]};
-  }
-  void store(const Value<Index>& point, const Value<Index>& lane, const Complex<>& z, std::uint64_t offset = 0) const {
-    const Value<Index> first = point * (2 * lanes_) + lane;
-    parts_.store(first + 2 * offset * lanes_, z.real);
-    parts_.store(first + (2 * offset + 1) * lanes_, z.imag);
-  }
-
- private:
-  InOut<> parts_;
-  std::uint64_t lanes_;
-};
-
 class LaneFft {
  public:
   LaneFft(const Lines& job, std::uint64_t lanes, const Value<Index>& count, const Value<Index>& columns)
@@ -45,8 +20,8 @@ class LaneFft {
         lanes_(lanes),
         results_(job.length + (job.holds_pairs ? 1 : 0)),
         columns_(columns),
-        held_(job.type, results_, lanes),
-        spare_(job.type, results_, lanes) {
+        held_(job.type, job.length, lanes),
+        spare_(job.type, job.length, lanes) {
     // Going across, the lanes are columns of one row.
     const Value<Index> width = job.reads_across ? columns : count;
     row_ = workgroup_index() / ceil_div(width, lanes);
@@ -60,8 +35,8 @@ class LaneFft {
   }
 
   void run_summing(const Value<std::uint32_t>& rows) {
-    const LaneArray sums(job_.type, results_, lanes_);
-    clear(sums);
+    const LaneArray sums(job_.type, job_.length, lanes_);
+    sums.clear();
     for_(0, rows, [&](const Value<>& turn) {
       transform([&](const Line& line) { return Line{line.row * rows + turn, line.column}; });
       count_to(results_, [&](const Value<Index>& point) {
@@ -74,36 +49,15 @@ class LaneFft {
   }
 
  private:
-  using PointBody = std::function<void(const Line&, const Value<Index>& point, const Value<Index>& lane)>;
-
   Line line_of(const Value<Index>& lane) const {
     const Value<Index> number = first_ + lane;
     if (job_.reads_across) return {row_, number};
     return job_.columns == 1 ? Line{number, 0} : Line{number / columns_, number % columns_};
   }
 
-  /// Visits the lines' points in the order of their memory.
-  void visit(bool across, std::uint64_t points, const PointBody& body) const {
-    const Value<Index> length = points;
-    count_to(across ? length : used_, [&](const Value<Index>& slow) {
-      count_to(across ? used_ : length, [&](const Value<Index>& fast) {
-        across ? body(line_of(fast), slow, fast) : body(line_of(slow), fast, slow);
-      });
-    });
-  }
-
-  void clear(const LaneArray& array) const {
-    const Value<> zero = cast(0, job_.type);
-    count_to(results_, [&](const Value<Index>& point) {
-      count_to(lanes_, [&](const Value<Index>& lane) { array.store(point, lane, {zero, zero}); });
-    });
-  }
-
   void transform(const std::function<Line(const Line&)>& to_read) {
-    // What an empty lane happens to hold might be subnormal, and slow down the others.
-    if_(used_ < lanes_, [&] { clear(held_); });
-    visit(job_.reads_across, job_.length, [&](const Line& line, const Value<Index>& point, const Value<Index>& lane) {
-      held_.store(point, lane, job_.read(to_read(line), point));
+    held_.fill(job_.reads_across, job_.length, used_, [&](const Value<Index>& lane, const Value<Index>& point) {
+      return job_.read(to_read(line_of(lane)), point);
     });
     std::uint64_t done = 1;
     for (const std::uint64_t radix : balanced_factors(job_.length, lane_radix)) {
@@ -145,9 +99,10 @@ class LaneFft {
   }
 
   void write(const LaneArray& array) const {
-    visit(job_.writes_across, results_, [&](const Line& line, const Value<Index>& point, const Value<Index>& lane) {
-      job_.write(line, point, array.load(point, lane));
-    });
+    array.drain(job_.writes_across, results_, used_,
+                [&](const Value<Index>& lane, const Value<Index>& point, const Complex<>& z) {
+                  job_.write(line_of(lane), point, z);
+                });
   }
 
   const Lines& job_;

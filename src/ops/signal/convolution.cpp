@@ -1,6 +1,5 @@
 #include "ops/signal/convolution.hpp"
 
-#include <bit>
 #include <cmath>
 
 #include "base/lists.hpp"
@@ -9,7 +8,6 @@
 #include "treadle/algorithms/signal/correlation.hpp"
 #include "treadle/algorithms/signal/fft.hpp"
 #include "treadle/array/stage.hpp"
-#include "treadle/base/arithmetic.hpp"
 #include "treadle/ops/elementwise.hpp"
 #include "treadle/ops/fft.hpp"
 #include "treadle/ops/manipulation.hpp"
@@ -17,12 +15,11 @@
 namespace treadle::ops {
 namespace {
 
-/// The circle need only be long enough that nothing wraps into the crop. Each length has kernels of its own, so it is
-/// 4, 5, 6 or 7 times a power of two.
+/// The circle need only be long enough that nothing wraps into the crop.
 std::int64_t circle_length(const Array& a, const Array& b, const Crop& crop, std::size_t axis) {
   const std::int64_t full = a.shape()[axis] + b.shape()[axis] - 1;
   const auto least = static_cast<std::uint64_t>(std::max(crop.start[axis] + crop.size[axis], full - crop.start[axis]));
-  return static_cast<std::int64_t>(round_up(least, std::max<std::uint64_t>(std::bit_floor(least) / 4, 2)));
+  return static_cast<std::int64_t>(signal::next_common_length(least));
 }
 
 std::vector<std::uint64_t> unsigned_sides(const Array& x) { return {x.shape().begin(), x.shape().end()}; }

@@ -41,4 +41,8 @@ Sink complex_sink(const Buffer<>& parts);
 /// The least length from `target` on with no prime factor over 11, or over 5 if `real`. Those are SciPy's choices.
 std::uint64_t next_fast_length(std::uint64_t target, bool real = false);
 
+/// The least even length from `target` on that is 4, 5, 6 or 7 times a power of two. Each length has kernels of its
+/// own, so work that may pad its data takes one of these.
+std::uint64_t next_common_length(std::uint64_t target);
+
 }  // namespace treadle::signal

@@ -1,0 +1,104 @@
+#include "algorithms/signal/lane_array.hpp"
+
+#include <bit>
+
+namespace treadle::signal {
+namespace {
+
+/// Going along lines, so many points of each are turned at a time. Both the loop along a line and the loop that turns
+/// them then make vectors, and stay in the nearest cache.
+constexpr std::uint64_t strip_points = 64;
+
+void for_each_strip(std::uint64_t points, const std::function<void(const Value<Index>&, std::uint64_t)>& body) {
+  count_to(points / strip_points, [&](const Value<Index>& strip) { body(strip * strip_points, strip_points); });
+  if (points % strip_points != 0) body(points / strip_points * strip_points, points % strip_points);
+}
+
+class Strip {
+ public:
+  Strip(DType type, std::uint64_t lanes) : parts_(Local<>(type, 2 * lanes * strip_points).unchecked()) {}
+
+  Complex<> load(const Value<Index>& lane, const Value<Index>& k) const {
+    return {parts_[lane * (2 * strip_points) + k], parts_[lane * (2 * strip_points) + strip_points + k]};
+  }
+  void store(const Value<Index>& lane, const Value<Index>& k, const Complex<>& z) const {
+    parts_.store(lane * (2 * strip_points) + k, z.real);
+    parts_.store(lane * (2 * strip_points) + strip_points + k, z.imag);
+  }
+
+ private:
+  InOut<> parts_;
+};
+
+}  // namespace
+
+void count_to(const Operand& end, const std::function<void(const Value<Index>&)>& body) {
+  for_({0, end.as(DType::Index), 1, Unroll::Never}, body);
+}
+
+// A gap after each strip keeps a butterfly's points, a power of two apart, out of one set of the cache.
+template <class Point>
+Point LaneArray::slot(const Point& point) const {
+  return (std::has_single_bit(length_) ? point + point / strip_points : point) * (2 * lanes_);
+}
+
+LaneArray::LaneArray(DType type, std::uint64_t length, std::uint64_t lanes)
+    : length_(length), lanes_(lanes), parts_(Local<>(type, slot(length + 1)).unchecked()) {}
+
+Complex<> LaneArray::load(const Value<Index>& point, const Value<Index>& lane, std::uint64_t offset) const {
+  const Value<Index> first = slot(point) + lane;
+  return {parts_[first + slot(offset)], parts_[first + (slot(offset) + lanes_)]};
+}
+
+void LaneArray::store(const Value<Index>& point, const Value<Index>& lane, const Complex<>& z,
+                      std::uint64_t offset) const {
+  const Value<Index> first = slot(point) + lane;
+  parts_.store(first + slot(offset), z.real);
+  parts_.store(first + (slot(offset) + lanes_), z.imag);
+}
+
+void LaneArray::clear() const {
+  count_to(slot(length_ + 1), [&](const Value<Index>& k) { parts_.store(k, 0); });
+}
+
+// Empty lanes get zeros, since what they happen to hold might be subnormal and slow down the others.
+void LaneArray::fill(bool across, std::uint64_t points, const Value<Index>& used, const Give& give) const {
+  if (across) {
+    if_(used < lanes_, [&] { clear(); });
+    return count_to(points, [&](const Value<Index>& point) {
+      count_to(used, [&](const Value<Index>& lane) { store(point, lane, give(lane, point)); });
+    });
+  }
+  const Strip strip(parts_.type(), lanes_);
+  const Value<> zero = cast(0, parts_.type());
+  for_(used, lanes_, [&](const Value<Index>& lane) {
+    count_to(strip_points, [&](const Value<Index>& k) { strip.store(lane, k, {zero, zero}); });
+  });
+  for_each_strip(points, [&](const Value<Index>& first, std::uint64_t size) {
+    count_to(used, [&](const Value<Index>& lane) {
+      count_to(size, [&](const Value<Index>& k) { strip.store(lane, k, give(lane, first + k)); });
+    });
+    count_to(size, [&](const Value<Index>& k) {
+      for (std::uint64_t lane = 0; lane < lanes_; ++lane) store(first, k * (2 * lanes_) + lane, strip.load(lane, k));
+    });
+  });
+}
+
+void LaneArray::drain(bool across, std::uint64_t points, const Value<Index>& used, const Take& take) const {
+  if (across) {
+    return count_to(points, [&](const Value<Index>& point) {
+      count_to(used, [&](const Value<Index>& lane) { take(lane, point, load(point, lane)); });
+    });
+  }
+  const Strip strip(parts_.type(), lanes_);
+  for_each_strip(points, [&](const Value<Index>& first, std::uint64_t size) {
+    count_to(size, [&](const Value<Index>& k) {
+      for (std::uint64_t lane = 0; lane < lanes_; ++lane) strip.store(lane, k, load(first, k * (2 * lanes_) + lane));
+    });
+    count_to(used, [&](const Value<Index>& lane) {
+      count_to(size, [&](const Value<Index>& k) { take(lane, first + k, strip.load(lane, k)); });
+    });
+  });
+}
+
+}  // namespace treadle::signal

@@ -92,4 +92,10 @@ std::array<Complex<>, 2> untangled(const Complex<>& low, const Complex<>& high, 
   return {scaled_and_added(even, 0.5, odd), conj(scaled_and_added(even, 0.5, -odd))};
 }
 
+Complex<> tangled(const Complex<>& low, const Complex<>& high, const Complex<>& root) {
+  const Complex<> even = low + conj(high);
+  const Complex<> odd = times(low - conj(high), root);
+  return {even.real - odd.imag, even.imag + odd.real};
+}
+
 }  // namespace treadle::signal

@@ -22,4 +22,8 @@ Points twiddled(Points points, const Points& twiddles);
 /// on a circle of 2m, gives the samples' own transform at k and at m - k.
 std::array<Complex<>, 2> untangled(const Complex<>& low, const Complex<>& high, const Complex<>& root);
 
+/// The way back. From points k and m - k of a Hermitian sequence of 2m, gives point k of the one whose transform has
+/// the even results as its real parts and the odd ones as its imaginary parts. Where k is 0, both must be real.
+Complex<> tangled(const Complex<>& low, const Complex<>& high, const Complex<>& root);
+
 }  // namespace treadle::signal

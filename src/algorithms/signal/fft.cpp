@@ -35,7 +35,7 @@ class FftJob {
   Lines lines() const {
     const bool paired = shape_.kind != FftKind::Complex && shape_.length % 2 == 0;
     const PointReader read([&](const Line& line, const Value<Index>& point) {
-      if (shape_.kind == FftKind::ToReal) return paired ? tangled(line, point) : hermitian(line, point);
+      if (shape_.kind == FftKind::ToReal) return paired ? input(line, point) : hermitian(line, point);
       return paired ? input_pair(line, 2 * point) : input(line, point);
     });
     const PointWriter write(type_, [&](const Line& line, const Value<Index>& point, const Complex<>& z) {
@@ -49,6 +49,7 @@ class FftJob {
     });
     Lines lines = {type_, shape_.outer, shape_.inner, shape_.length / (paired ? 2 : 1), read, write};
     lines.holds_pairs = paired && shape_.kind == FftKind::FromReal;
+    lines.gives_pairs = paired && shape_.kind == FftKind::ToReal;
     return lines;
   }
 
@@ -90,21 +91,6 @@ class FftJob {
     const Value<Index> mirror = Param::index(shape_.length).get() - point;
     const Complex<> z = input(line, minimum(point, mirror));
     return {z.real, select(point == 0, 0, select(mirror < point, -z.imag, z.imag))};
-  }
-
-  /// The point whose transform has the even results as its real parts and the odd ones as its imaginary parts.
-  Complex<> tangled(const Line& line, const Value<Index>& point) const {
-    // A C compiler makes no vectors of a choice between floats by a wider comparison.
-    const Value<bool> is_end = cast<std::uint32_t>(point) == 0;
-    const auto at = [&](const Value<Index>& k) {
-      const Complex<> z = input(line, k);
-      return Complex<>{z.real, select(is_end, 0, z.imag)};
-    };
-    const Complex<> low = at(point);
-    const Complex<> high = conj(at(Param::index(shape_.length / 2).get() - point));
-    const Complex<> even = low + high;
-    const Complex<> odd = times(low - high, Circle::given(shape_.length, type_).root(point));
-    return {even.real - odd.imag, even.imag + odd.real};
   }
 
   const Fft& shape_;

@@ -56,21 +56,34 @@ class LaneFft {
   }
 
   void transform(const std::function<Line(const Line&)>& to_read) {
-    held_.fill(job_.reads_across, job_.length, used_, [&](const Value<Index>& lane, const Value<Index>& point) {
+    const auto read = [&](const Value<Index>& lane, const Value<Index>& point) {
       return job_.read(to_read(line_of(lane)), point);
-    });
+    };
+    held_.fill(job_.reads_across, job_.length + (job_.gives_pairs ? 1 : 0), used_, read);
+    if (job_.gives_pairs) tangle();
     std::uint64_t done = 1;
     for (const std::uint64_t radix : balanced_factors(job_.length, lane_radix)) {
       stage(radix, done);
-      std::swap(held_, spare_);
       done *= radix;
     }
-    if (!job_.holds_pairs) return;
-    untangle();
+    if (job_.holds_pairs) untangle();
+  }
+
+  void tangle() {
+    count_to(lanes_, [&](const Value<Index>& lane) {
+      for (const std::uint64_t end : {std::uint64_t{0}, job_.length})
+        held_.store(end, lane, {held_.load(end, lane).real, cast(0, job_.type)});
+    });
+    count_to(job_.length, [&](const Value<Index>& k) {
+      const Complex<> root = Circle::fixed(2 * job_.length, job_.type).root(k);
+      count_to(lanes_, [&](const Value<Index>& lane) {
+        spare_.store(k, lane, tangled(held_.load(k, lane), held_.load(job_.length - k, lane), root));
+      });
+    });
     std::swap(held_, spare_);
   }
 
-  void stage(std::uint64_t radix, std::uint64_t done) const {
+  void stage(std::uint64_t radix, std::uint64_t done) {
     const std::uint64_t stride = job_.length / radix;
     count_to(done, [&](const Value<Index>& step) {
       const Points roots = done == 1 ? Points() : twiddles(step, radix, done * radix, job_.type);
@@ -82,10 +95,11 @@ class LaneFft {
         });
       });
     });
+    std::swap(held_, spare_);
   }
 
   // The two halves have a loop each, since a C compiler cannot tell that their stores never meet.
-  void untangle() const {
+  void untangle() {
     count_to(job_.length / 2 + 1, [&](const Value<Index>& k) {
       const Complex<> root = Circle::fixed(2 * job_.length, job_.type).root(k);
       const Value<Index> mirror = job_.length - k;
@@ -96,6 +110,7 @@ class LaneFft {
         });
       }
     });
+    std::swap(held_, spare_);
   }
 
   void write(const LaneArray& array) const {

@@ -31,7 +31,7 @@ Line Lines::numbered(const Value<Index>& number) const {
 
 // The last argument makes Index wide enough for a source that is larger than any of its buffers.
 void Lines::add_to(KernelCall& call) const {
-  call.with(type, length, read, write, reads_across, writes_across, holds_pairs, summed != 0, columns == 1,
+  call.with(type, length, read, write, reads_across, writes_across, holds_pairs, gives_pairs, summed != 0, columns == 1,
             Param::index(2 * count() * length * std::max(summed, 1U)));
 }
 

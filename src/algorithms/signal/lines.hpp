@@ -50,6 +50,8 @@ struct Lines {
   bool writes_across = reads_across;
   /// Each point is two real samples, and their length + 1 results are written.
   bool holds_pairs = false;
+  /// The first length + 1 points of a Hermitian sequence are read, and each point that is written is two real results.
+  bool gives_pairs = false;
   /// If not 0, written row r is the sum of the squared magnitudes of so many rows, read from r * summed on. The lines
   /// must fit one launch.
   std::uint32_t summed = 0;
@@ -83,7 +85,8 @@ bool fit_one_launch(const Device& device, const Lines& lines);
 
 // The forms that it chooses between.
 
-/// A workgroup's threads transform a few lines through shared memory, which holds this many points.
+/// A workgroup's threads transform a few lines through shared memory, which holds this many points. It
+/// leaves `gives_pairs` to the reader.
 std::uint64_t workgroup_points(const Target& target, DType type);
 void transform_in_workgroups(Stream& stream, const Lines& lines);
 /// One CPU thread transforms a few lines in its cache, each in a lane of its vectors.

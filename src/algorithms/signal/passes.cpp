@@ -94,6 +94,20 @@ void transform_in_passes(Stream& stream, const Lines& lines) {
   }
 }
 
+Lines tangled_as_read(const Lines& lines) {
+  Lines complex = lines;
+  complex.gives_pairs = false;
+  complex.read = PointReader([&](const Line& line, const Value<Index>& k) {
+    const auto at = [&](const Value<Index>& point) {
+      const Complex<> z = lines.read(line, point);
+      return Complex<>{z.real, select(k == 0, 0, z.imag)};
+    };
+    return tangled(at(k), at(Param::index(lines.length).get() - k),
+                   Circle::given(2 * lines.length, lines.type).root(k));
+  });
+  return complex;
+}
+
 /// Transforms the pairs as complex points, and untangles them in a launch of its own.
 void transform_pairs_apart(Stream& stream, const Lines& lines) {
   const LineStore store(stream.device(), lines, lines.length);
@@ -139,7 +153,11 @@ bool fit_one_launch(const Device& device, const Lines& lines) {
 }
 
 void transform_lines(Stream& stream, const Lines& lines) {
-  if (fit_one_launch(stream.device(), lines)) return launch_lines(stream, lines);
+  const bool fit = fit_one_launch(stream.device(), lines);
+  // A C compiler makes no vectors of a loop that reads backwards, so lanes are tangled once they are side by side.
+  if (lines.gives_pairs && !(fit && works_in_lanes(stream.device())))
+    return transform_lines(stream, tangled_as_read(lines));
+  if (fit) return launch_lines(stream, lines);
   if (lines.holds_pairs) return transform_pairs_apart(stream, lines);
   (is_smooth(lines.length) ? transform_in_passes : transform_by_chirp)(stream, lines);
 }

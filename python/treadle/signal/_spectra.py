@@ -23,6 +23,8 @@ def _window_for(caller: str, x: Array, axis: int, window: _Window, nperseg: int 
             raise ValueError(f"{caller}: nperseg is {nperseg}, and the window has the shape {weights.shape}")
         return weights
     length = 256 if nperseg is None else nperseg
+    if length < 1:
+        raise ValueError(f"{caller}: nperseg must be positive, not {length}")
     samples = x.shape[normalize_axis_index(axis, x.ndim, caller)]
     if length > samples:
         warnings.warn(f"{caller}: nperseg is cut from {length} to the signal's {samples} samples", stacklevel=4)
@@ -34,7 +36,7 @@ def _spectrum(
     detrend: _Detrend, onesided: bool, axis: int, *options: object,
 ) -> tuple[Array, Array, Array]:  # fmt: skip
     if detrend and not isinstance(detrend, str):
-        raise TypeError(f"{caller}: detrend is 'constant', 'linear' or False; a function is not supported")
+        raise TypeError(f"{caller}: detrend is 'constant', 'linear' or False, not {detrend!r}")
     x = asarray(x)
     if x.size == 0:
         empty = x.real.astype("float64")

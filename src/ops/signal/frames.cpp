@@ -26,6 +26,7 @@ Framed::Framed(std::string_view caller, const Array& x, const signal::Framing& f
       onesided(framing.onesided && !x.dtype().is_complex) {
   if (framing.window.ndim() != 1 || length == 0 || framing.window.dtype().is_complex)
     throw ArgumentError(concat(caller, ": the window must be real numbers along one axis, and not empty"));
+  if (fs <= 0) throw ArgumentError(concat(caller, ": the sampling rate fs must be positive"));
   if (step < 1) throw ArgumentError(concat(caller, ": noverlap must be less than the frame's ", length, " samples"));
   if (nfft < length) throw ArgumentError(concat(caller, ": nfft must be at least the frame's ", length, " samples"));
   signal::check_fft_length(caller, nfft);

@@ -64,7 +64,8 @@ struct Operands {
     const bool holds_floats = is_float(a.dtype().part);
     if (method == "fft" || (method == "auto" && holds_floats && ops::is_fft_faster(a, b, part))) {
       const Array result = ops::convolved_by_fft(a, b, part, all_axes());
-      return astype(holds_floats ? result : rint(result), a.dtype());
+      // Through int64 a result that is too large wraps, as a direct one does.
+      return astype(holds_floats ? result : astype(rint(result), int64), a.dtype());
     }
     return a.size() >= b.size() ? ops::convolved_directly(a, b, part) : ops::convolved_directly(b, a, part);
   }

@@ -1,6 +1,7 @@
 #include "algorithms/signal/factors.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <functional>
 #include <ranges>
@@ -54,7 +55,7 @@ std::vector<std::uint64_t> balanced_factors(std::uint64_t length, std::uint64_t 
 
 std::uint64_t next_fast_length(std::uint64_t target, bool real) {
   if (target > 1ULL << 56) throw ArgumentError(concat("next_fast_len: ", target, " is more than 2^56"));
-  static constexpr std::uint64_t odd_primes[] = {3, 5, 7, 11};
+  static constexpr std::array<std::uint64_t, 4> odd_primes = {3, 5, 7, 11};
   return target == 0 ? 0 : least_multiple(target, 1, std::span(odd_primes).first(real ? 2 : 4));
 }
 

@@ -1,5 +1,8 @@
 #include "treadle/ops/windows.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "base/text.hpp"
 #include "treadle/algorithms/signal/windows.hpp"
 #include "treadle/array/stage.hpp"
@@ -32,7 +35,7 @@ Source flat(std::uint64_t length, DType type, Symmetry symmetry) {
   return signal::general_cosine(length, {1}, type, symmetry);
 }
 
-constexpr Family families[] = {
+constexpr auto families = std::to_array<Family>({
     {"boxcar", 0, 0, plain<flat>},
     {"hann", 0, 0, plain<signal::hann>},
     {"hamming", 0, 0, plain<signal::hamming>},
@@ -41,7 +44,7 @@ constexpr Family families[] = {
     {"kaiser", 1, 1, shaped<signal::kaiser>},
     {"tukey", 0, 1, shaped<signal::tukey>},
     {"general_cosine", 0, 128, signal::general_cosine},
-};
+});
 
 Array named(std::string_view name, const Parameters& parameters, std::int64_t length, const Options& options) {
   return get_window(name, parameters, length, !options.symmetric, options.type, options.place);
@@ -55,8 +58,8 @@ Array get_window(std::string_view name, const Parameters& parameters, std::int64
     periodic = name.ends_with("_periodic");
     name = name.substr(0, name.rfind('_'));
   }
-  const Family* family = std::ranges::find(families, name, &Family::name);
-  if (family == std::end(families)) {
+  const auto* family = std::ranges::find(families, name, &Family::name);
+  if (family == families.end()) {
     throw ArgumentError(concat("get_window: the window '", name,
                                "' is not supported; use boxcar, hann, hamming, blackman, "
                                "bartlett, kaiser, tukey or general_cosine"));

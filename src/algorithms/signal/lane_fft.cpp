@@ -40,7 +40,7 @@ class LaneFft {
     for_(0, rows, [&](const Value<>& turn) {
       transform([&](const Line& line) { return Line{line.row * rows + turn, line.column}; });
       count_to(results_, [&](const Value<Index>& point) {
-        count_to(lanes_, [&](const Value<Index>& lane) {
+        count_to(all_lanes(), [&](const Value<Index>& lane) {
           sums.store(point, lane, sums.load(point, lane) + norm(held_.load(point, lane)));
         });
       });
@@ -49,6 +49,9 @@ class LaneFft {
   }
 
  private:
+  /// Their number, hidden: a C compiler unrolls a short loop of a known length before it looks for vectors.
+  Value<Index> all_lanes() const { return (used_ + (lanes_ - 1)) / lanes_ * lanes_; }
+
   Line line_of(const Value<Index>& lane) const {
     const Value<Index> number = first_ + lane;
     if (job_.reads_across) return {row_, number};
@@ -76,7 +79,7 @@ class LaneFft {
     });
     count_to(job_.length, [&](const Value<Index>& k) {
       const Complex<> root = Circle::fixed(2 * job_.length, job_.type).root(k);
-      count_to(lanes_, [&](const Value<Index>& lane) {
+      count_to(all_lanes(), [&](const Value<Index>& lane) {
         spare_.store(k, lane, tangled(held_.load(k, lane), held_.load(job_.length - k, lane), root));
       });
     });
@@ -104,7 +107,7 @@ class LaneFft {
       const Complex<> root = Circle::fixed(2 * job_.length, job_.type).root(k);
       const Value<Index> mirror = job_.length - k;
       for (const bool is_high : {true, false}) {
-        count_to(lanes_, [&](const Value<Index>& lane) {
+        count_to(all_lanes(), [&](const Value<Index>& lane) {
           const auto [low, high] = untangled(held_.load(k, lane), held_.load(select(k == 0, k, mirror), lane), root);
           spare_.store(is_high ? mirror : k, lane, is_high ? high : low);
         });

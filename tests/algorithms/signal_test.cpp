@@ -1,4 +1,5 @@
 // The Python tests sweep shapes and options. These hold each kernel to a definition, under every device's limits.
+#include <array>
 #include <complex>
 #include <numbers>
 
@@ -26,7 +27,7 @@ std::complex<double> by_definition(const std::vector<float>& samples, std::size_
 }
 
 TEST_P(Signal, TransformsFollowTheDefinitionAndComeBack) {
-  const td::signal::Fft shapes[] = {{2048, 3, 1}, {74, 2, 1}, {30, 1, 5}, {16384, 1, 1}};
+  const std::vector<td::signal::Fft> shapes = {{2048, 3, 1}, {74, 2, 1}, {30, 1, 5}, {16384, 1, 1}};
   for (td::signal::Fft shape : shapes) {
     const std::size_t frequencies = shape.length / 2 + 1;
     const std::vector<float> samples = random_items<float>(shape.outer * shape.length * shape.inner);
@@ -52,7 +53,7 @@ TEST_P(Signal, TransformsFollowTheDefinitionAndComeBack) {
 
 TEST_P(Signal, WelchFindsAToneBetweenGaps) {
   std::vector<float> samples(40'000);
-  for (std::size_t k = 0; k < samples.size(); ++k) samples[k] = k % 4 == 0 ? 103.0F : k % 4 == 2 ? 97.0F : 100.0F;
+  for (std::size_t k = 0; k < samples.size(); ++k) samples[k] = std::array<float, 4>{103, 100, 97, 100}[k % 4];
   samples[20'000] = std::numeric_limits<float>::quiet_NaN();
   for (const std::int64_t length : {64, 4096}) {
     const td::Array window = td::signal::windows::boxcar(length, {.type = td::float32, .place = device});

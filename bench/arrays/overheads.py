@@ -28,14 +28,14 @@ def axes(devices: list[str], log2_items: int) -> None:
         x = td.asarray(data, device=device)
         empty = contenders.empty_wait(device)
         copy = seconds_of(lambda _, own: own + 1, x, device) - empty
-        for function, passes in ((td.sum, 1), (td.cumsum, 2)):
+        for name, passes in (("sum", 1), ("cumsum", 2)):
             for axis in range(3):
-                along = functools.partial(function, axis=axis)
+                along = functools.partial(getattr(td, name), axis=axis)
                 seconds = seconds_of(lambda _, own, along=along: along(own), x, device) - empty
-                wanted = getattr(np, function.__name__)(data[:, :, -1] if axis < 2 else data[-1], min(axis, 1), float)
+                wanted = getattr(np, name)(data[:, :, -1] if axis < 2 else data[-1], min(axis, 1), float)
                 np.testing.assert_allclose(along(x)[..., -1] if axis < 2 else along(x)[-1], wanted, rtol=1e-4)
                 share = copy * passes / 2 / seconds
-                print(f"{device:8}{function.__name__:7}axis {axis} {1e3 * seconds:8.3f} ms {share:5.2f} of a copy")
+                print(f"{device:8}{name:7}axis {axis} {1e3 * seconds:8.3f} ms {share:5.2f} of a copy")
 
 
 def calls(devices: list[str], _: int) -> None:

@@ -7,7 +7,7 @@ import operator
 import os
 import threading
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy
 
@@ -43,10 +43,9 @@ class Generator:
         self._lock = threading.Lock()
 
     def _draw(self, name: str, *arguments: Any) -> Array:
-        drawn: Array
         with self._lock:
             drawn, self._counter = call_any(name, self._key, self._counter, *arguments)
-        return drawn
+        return cast(Array, drawn)
 
     def random(self, size: ShapeLike | None = None, dtype: DTypeLike | None = None) -> Array:
         """Floats in [0, 1)."""

@@ -70,18 +70,17 @@ std::vector<Array> reduce_over(std::string name, const std::vector<Array>& array
   return reduce_over(std::move(name), run_stage(std::move(stage)), sublist(axes, 0, later), op);
 }
 
-std::vector<Array> scan_over(std::string name, const std::vector<Array>& arrays, std::size_t number, const Monoid& op) {
+std::vector<Array> scan_over(std::string name, const std::vector<Array>& arrays, std::size_t axis, const Monoid& op) {
   const Shape shape = common_capacity(name, arrays);
-  if (number >= shape.size())
-    throw ArgumentError(concat(name, ": the shape ", shape_text(shape), " has no axis ", number));
-  const Axis axis = around(shape, number, number + 1);
+  if (axis >= shape.size()) throw ArgumentError(concat(name, ": the shape ", shape_text(shape), " has no axis ", axis));
+  const Axis lines = around(shape, axis, axis + 1);
   Stage stage = collective(std::move(name), arrays, shape);
-  stage.takes_filter = stage.keeps_count = is_one_line(axis);
-  stage.own_bindings = 3 + (is_one_line(axis) ? 0 : static_cast<unsigned>(arrays.size()) - 1);
+  stage.takes_filter = stage.keeps_count = is_one_line(lines);
+  stage.own_bindings = 3 + (is_one_line(lines) ? 0 : static_cast<unsigned>(arrays.size()) - 1);
   stage.passes = 2;
-  stage.work = [axis, op](Stream& stream, const StageData& data) {
-    if (is_one_line(axis)) return inclusive_scan(stream, data.sources[0], data.sink.value(), op);
-    inclusive_scan_along(stream, data.sources[0], axis, data.sink.value(), op);
+  stage.work = [lines, op](Stream& stream, const StageData& data) {
+    if (is_one_line(lines)) return inclusive_scan(stream, data.sources[0], data.sink.value(), op);
+    inclusive_scan_along(stream, data.sources[0], lines, data.sink.value(), op);
   };
   return run_stage(std::move(stage));
 }

@@ -85,7 +85,7 @@ class Fuser {
     return {zero_, position, 1, true};
   }
 
-  bool is_own(const Access& access) const { return access.base == 0 && access.offset == 0; }
+  static bool is_own(const Access& access) { return access.base == 0 && access.offset == 0; }
 
   std::uint32_t position(const Access& access) {
     if (access.offset == 0) return access.base;

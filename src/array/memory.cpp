@@ -144,7 +144,7 @@ Tensor Array::tensor() const {
 }
 
 Tensor Array::share() {
-  const Tensor own = tensor();
+  Tensor own = tensor();
   const auto lock = graph::lock_graph();
   Node& holder = graph::holder_of(*node_);
   const bool seen = holder.kind == Kind::Stored && own.buffer().range().allocation == holder.buffer.range().allocation;

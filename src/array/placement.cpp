@@ -146,11 +146,12 @@ class Placer {
 
   /// A GPU that other arrays use costs nothing to open.
   void adopt_open_gpu() {
-    if (gpu_ || calibrated_) return;
+    if (calibrated_) return;
     for (const Device& device : used_devices()) {
-      if (device.properties().kind == DeviceKind::Gpu && !device.name().starts_with("hip") &&
-          device == Device(device.name()))
-        gpu_ = device;
+      const bool may_serve =
+          device.properties().kind == DeviceKind::Gpu && device.properties().target.dialect != Dialect::Hip;
+      // One that was opened with options of its own is not for others.
+      if (may_serve && (!gpu_ || gpu_->properties().target.is_wgsl()) && device == Device(device.name())) gpu_ = device;
     }
   }
 

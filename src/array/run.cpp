@@ -157,7 +157,7 @@ class StepRunner {
   }
 
   Sink sink(const std::vector<DType>& results) {
-    const Sink plain(function(step_.sink.value(), results));
+    Sink plain(function(step_.sink.value(), results));
     if (!step_.count) return plain;
     count_ = allocate(uint64, 1);
     return plain.counting(count_);

@@ -78,6 +78,19 @@ class Scheduler {
     return !fusion.needs.empty() || fusion.overflow != nullptr;
   }
 
+  Fusion fuse_roots(const std::vector<Node*>& roots, bool selects, bool may_follow) const {
+    unsigned taken = selects ? 4 : 1 + (roots[0]->is_counted() ? 1 : 0);
+    for (const Node* root : roots) taken += selects || root->type == complex128 ? bindings_of(*root) : 1;
+    return fuse({.roots = roots,
+                 .space = space_of(*roots[0]),
+                 .budget = budget(selects ? kernel_weight / 32 : elementwise_weight, taken),
+                 .stores_roots = true,
+                 .may_filter = true,
+                 .may_follow_stage = may_follow,
+                 .fuses = fuses_},
+                ready_);
+  }
+
   void store(std::vector<Node*> roots) {
     for (bool may_follow = true;;) {
       std::erase_if(roots, [&](const Node* root) { return ready_(*root); });
@@ -88,21 +101,12 @@ class Scheduler {
       }
       const bool selects = !fusable_selections(roots, ready_).empty();
       // A selection cannot be stored beside work on its own result.
-      if (!selects && roots.size() > 1) {
-        const auto selected = std::ranges::find(roots, Kind::Selected, &Node::kind);
-        if (selected != roots.end()) store({*selected});
-        if (selected != roots.end()) continue;
+      const auto selected = std::ranges::find(roots, Kind::Selected, &Node::kind);
+      if (!selects && roots.size() > 1 && selected != roots.end()) {
+        store({*selected});
+        continue;
       }
-      unsigned taken = selects ? 4 : 1 + (roots[0]->is_counted() ? 1 : 0);
-      for (const Node* root : roots) taken += selects || root->type == complex128 ? bindings_of(*root) : 1;
-      Fusion fusion = fuse({.roots = roots,
-                            .space = space_of(*roots[0]),
-                            .budget = budget(selects ? kernel_weight / 32 : elementwise_weight, taken),
-                            .stores_roots = true,
-                            .may_filter = true,
-                            .may_follow_stage = may_follow,
-                            .fuses = fuses_},
-                           ready_);
+      Fusion fusion = fuse_roots(roots, selects, may_follow);
       if (satisfy(fusion)) continue;
       if (fusion.stage == nullptr) return transform(roots, std::move(fusion.program));
       may_follow = follow_stage(roots, fusion);

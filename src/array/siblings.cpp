@@ -58,7 +58,8 @@ void join_siblings(std::vector<Step>& steps, const Target& target) {
   for (std::size_t later = 1; later < steps.size(); ++later) {
     if (reduction_of(steps[later]) == nullptr) continue;
     std::size_t end = later;
-    for (std::size_t first = later; first-- > 0 && !depends_on(steps[later], steps[first]);) {
+    for (std::size_t first = later; first-- > 0;) {
+      if (depends_on(steps[later], steps[first])) break;
       if (steps[first].joins_previous) continue;
       if (can_share(steps[first], steps[later]) &&
           fit_together(std::span(steps).subspan(first, end - first), steps[later], target)) {

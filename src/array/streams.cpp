@@ -60,7 +60,7 @@ OwnStream& own_stream(const Device& device) {
 
 Stream& await(OwnStream& own) {
   using namespace std::chrono_literals;
-  void (*const check)() = usage().interruption_check;
+  const auto check = usage().interruption_check.load();
   if (check != nullptr && own.queued_seconds > 0.02) {
     const Event end = own.stream.record();
     const auto begin = std::chrono::steady_clock::now();

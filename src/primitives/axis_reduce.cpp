@@ -93,7 +93,7 @@ class BandReduction {
       const Value<Index> first = band.first + (start + turn * step) * run_;
       return fold_as_tree(op_, reader.over_run(make_list(run_, [&](unsigned k) { return Tuple{first + k}; })));
     };
-    const unsigned together = is_long(reader) ? ceil_div(2, run_) : (run_ == 1 ? 8 : 4);
+    const unsigned together = is_long(reader) ? ceil_div(2, run_) : std::min(16 / run_, 8U);
     const Value<Index> grouped = turns / together * together;
     TupleVar running(constants(op_.identity));
     for_({0, grouped, together, Unroll::Never}, [&](const Value<Index>& turn) {
@@ -142,21 +142,21 @@ class BandReduction {
 }  // namespace
 }  // namespace primitives
 
-void reduce_along(Stream& stream, const Source& source, const Axis& axis, const Sink& sink, const Monoid& monoid) {
+void reduce_along(Stream& stream, const Source& source, const Axis& axis, const Sink& sink, const Monoid& op) {
   using namespace primitives;
   constexpr std::string_view name = "reduce_along";
   if (source.count().on_device()) throw ArgumentError(concat(name, ": the source's count must be on the host"));
   Matrices matrices = matrices_of(name, axis, source.count().capacity());
   const std::uint64_t lines = matrices.count * matrices.columns;
-  if (lines == 1) return reduce(stream, source, sink, monoid);
+  if (lines == 1) return reduce(stream, source, sink, op);
   const std::vector<DType> types = source.types();
-  const TypedMonoid op = monoid.typed(name, types);
+  const TypedMonoid typed = op.typed(name, types);
   const Function writer = sink.uncounted(name).writer(name, stand_in(lines, types), types);
-  Function reader = masked_reader(source, op);
+  Function reader = masked_reader(source, typed);
   check_overlap(name, reader, writer, false);
   if (lines == 0) return;
   for (;;) {
-    const BandReduction level(stream.device().properties(), matrices, op);
+    const BandReduction level(stream.device().properties(), matrices, typed);
     matrices = level.result();
     if (matrices.rows == 1) return level.run(stream, reader, writer);
     const auto totals =

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include "treadle/array/array.hpp"
 #include "treadle/lang/function.hpp"
 
@@ -20,7 +21,7 @@ class Formula {
   Array operator()(std::span<const Array> operands) const;
   template <class... Others>
   Array operator()(const Array& first, const Others&... others) const {
-    const Array operands[] = {first, others...};
+    const std::array<Array, 1 + sizeof...(Others)> operands = {first, others...};
     return (*this)(std::span<const Array>(operands));
   }
 

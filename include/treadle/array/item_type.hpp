@@ -22,7 +22,7 @@ struct ItemType {
   constexpr bool operator==(const ItemType&) const = default;
 };
 
-inline constexpr ItemType bool_{DType::Bool};
+inline constexpr ItemType bool_{DType::Bool};  // NOLINT(readability-identifier-naming): NumPy's name.
 inline constexpr ItemType int8{DType::I8};
 inline constexpr ItemType int16{DType::I16};
 inline constexpr ItemType int32{DType::I32};

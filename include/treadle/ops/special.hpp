@@ -11,7 +11,7 @@ Array erfinv(const Array& x);
 Array gamma(const Array& x);
 /// ln |gamma(x)|
 Array gammaln(const Array& x);
-/// gamma(n + 1), and 0 below 0.
-Array factorial(const Array& n);
+/// gamma(x + 1), and 0 below 0.
+Array factorial(const Array& x);
 
 }  // namespace treadle::special

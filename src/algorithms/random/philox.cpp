@@ -45,7 +45,8 @@ Bits philox(Key key, Counter counter) {
 Value<> uniform_at(Key key, Counter counter, DType type) {
   const Bits bits = philox(key, counter);
   if (type == DType::F64) return cast<double>(whole(bits) >> 11) * 0x1p-53;
-  const int digits = type == DType::F32 ? 24 : (type == DType::F16 ? 11 : 8);
+  const int narrow_digits = type == DType::F16 ? 11 : 8;
+  const int digits = type == DType::F32 ? 24 : narrow_digits;
   return cast(cast<float>(bits.high >> (32 - digits)) * std::ldexp(1.0, -digits), type);
 }
 

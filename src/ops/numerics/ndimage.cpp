@@ -23,7 +23,7 @@ using image::Boundary;
 constexpr std::int64_t most_weights = 1 << 20;
 
 Boundary boundary_named(std::string_view caller, std::string_view mode) {
-  static constexpr std::pair<std::string_view, Boundary> names[] = {
+  static const std::initializer_list<std::pair<std::string_view, Boundary>> names = {
       {"reflect", Boundary::Reflect},   {"grid-mirror", Boundary::Reflect},
       {"mirror", Boundary::Mirror},     {"nearest", Boundary::Nearest},
       {"wrap", Boundary::Wrap},         {"grid-wrap", Boundary::Wrap},
@@ -147,7 +147,8 @@ Array correlate_as(const char* caller, const Array& x, const Array& weights, con
   Shape order(axes.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](std::int64_t k) { return axes[k]; });
-  const Array turned = flipped ? flip(weights) : (weights.dtype().is_complex ? conj(weights) : weights);
+  Array turned = flipped ? flip(weights) : weights;
+  if (!flipped && weights.dtype().is_complex) turned = conj(weights);
   return like_input(weighted_sums(caller, x, permute_dims(turned, order), filter), x.dtype());
 }
 
@@ -204,7 +205,8 @@ Array gaussian_filter(const Array& x, const std::vector<double>& sigmas, const E
     const std::int64_t order = passes.each("orders", orders)[k];
     const double radius =
         radii ? static_cast<double>(passes.each("radii", *radii)[k]) : std::floor(truncate * sigma + 0.5);
-    if (!(sigma >= 0 && radius >= 0 && 2 * radius < most_weights) || order < 0 || order > 64) {
+    const bool is_sound = sigma >= 0 && radius >= 0 && 2 * radius < most_weights;
+    if (!is_sound || order < 0 || order > 64) {
       throw ArgumentError(concat("gaussian_filter: sigma ", Scalar(sigma).text(),
                                  " must give a radius from 0 to below 2^19, and the order ", order,
                                  " be from 0 to 64"));

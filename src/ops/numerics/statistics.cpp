@@ -91,7 +91,8 @@ Array cov(const Array& x, const CovarianceOptions& options) {
 
 Array corrcoef(const Array& x, const CovarianceOptions& options) {
   const Array covariance = cov(x, options);
-  if (covariance.ndim() == 0) return covariance / covariance;
+  if (covariance.ndim() == 0)
+    return where(isfinite(covariance) & (covariance != 0), ones_like(covariance), std::nan(""));
   const Array deviations = sqrt(real(diagonal(covariance)));
   const Array ratios = covariance / expand_dims(deviations, 1) / deviations;
   const Array within = clip(real(ratios), -1, 1);

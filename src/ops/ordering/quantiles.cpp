@@ -68,7 +68,7 @@ Array checked_fraction(const char* caller, const Array& q, ItemType type) {
   });
   const Array fraction = ops::converted(caller, q, type);
   const auto known = fraction.known_number();
-  if (known && !(known->real.as_double() >= 0 && known->real.as_double() <= 1)) {
+  if (known && std::clamp(known->real.as_double(), 0.0, 1.0) != known->real.as_double()) {
     throw ArgumentError(concat(caller, ": quantiles must be in the range [0, 1], not ", known->real.text()));
   }
   return known ? fraction : checked(fraction);
@@ -87,8 +87,8 @@ Array quantile_of(const char* caller, ops::Nan nan, const Array& x, const Array&
   if (q.ndim() != 0) fraction = reshape(fraction, joined(q.shape(), Shape(lines.shape().size(), 1)));
   const Array place = fraction * astype(lines.count() - 1, exact);
   const auto item = [&](const Array& index) { return lines.at(astype(index, int64)); };
-  if (picks)
-    return lines.unless_void(item(method == "lower" ? floor(place) : (method == "higher" ? ceil(place) : rint(place))));
+  if (method == "nearest") return lines.unless_void(item(rint(place)));
+  if (picks) return lines.unless_void(item(method == "lower" ? floor(place) : ceil(place)));
   const ItemType type = q.is_weak() ? averaged_type(x) : promote_types(averaged_type(x), q.dtype());
   const ItemType working = ops::working_type(type);
   const Array low = astype(item(floor(place)), working);

@@ -140,3 +140,13 @@ def test_a_script_on_small_arrays_stays_on_the_host_and_compiles_only_its_loops(
     """
     environment = {name: value for name, value in os.environ.items() if name != "TREADLE_DEVICE"}
     subprocess.run([sys.executable, "-c", script], check=True, env=environment)
+
+
+@pytest.mark.parametrize("expression", ["x - xp.max(x)", "xp.sqrt(x * xp.max(x))", "x[x > 0.5] / xp.max(x)"])
+def test_reading_the_first_item_leaves_the_others_right(device, expression):
+    ours, theirs = (
+        eval(expression, {"xp": td, "x": td.asarray(DATA, device=device)}),
+        eval(expression, {"xp": np, "x": DATA}),
+    )
+    np.testing.assert_allclose(ours[0].item(), theirs[0], 1e-6)
+    np.testing.assert_allclose(np.asarray(ours), theirs, 1e-6)

@@ -135,7 +135,7 @@ class Scheduler {
     step.results.push_back(node.shared_from_this());
   }
 
-  /// Tries to make the program the stage's sink. Gives false if the two would be too much for one kernel.
+  /// Tries to make the program the stage's sink. Gives false if the two cannot be one kernel.
   bool follow_stage(const std::vector<Node*>& roots, Fusion& fusion) {
     const Stage& stage = fusion.stage->pending->stage;
     if (fusion.program.weight > kernel_weight / stage.source_copies) return false;
@@ -147,7 +147,10 @@ class Scheduler {
       for (const NodePtr& operand : node->operands) ++edges[operand.get()];
     }
     for (const auto& [node, instruction] : fusion.after_stage) {
-      if (node->weak_from_this().use_count() > edges[node]) add_store(step, *node, instruction);
+      if (node->weak_from_this().use_count() <= edges[node]) continue;
+      // Of y = x - mean(x), the program for y[0] computes only one item.
+      if (node->extent() != step.sink->space.extent) return false;
+      add_store(step, *node, instruction);
     }
     for (std::size_t k = 0; k < roots.size(); ++k) add_store(step, *roots[k], results[k]);
     store_outputs(step, [&](const Node& output) { return !edges.contains(&output); });

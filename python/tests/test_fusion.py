@@ -150,3 +150,15 @@ def test_reading_the_first_item_leaves_the_others_right(device, expression):
     )
     np.testing.assert_allclose(ours[0].item(), theirs[0], 1e-6)
     np.testing.assert_allclose(np.asarray(ours), theirs, 1e-6)
+
+
+@pytest.mark.parametrize("reduce", [td.sum, lambda x: td.var(x * 2), lambda x: x.reshape(-1, 4).max(axis=0)[0]])
+def test_a_loop_that_reduces_chunks_holds_three_at_a_time(device, reduce):
+    chunk = np.ones(1 << 18, np.float32)
+    td.synchronize()
+    td.reset_peak_bytes()
+    with spending() as spent:
+        results = [reduce(td.asarray(chunk * k, device=device)) for k in range(8)]
+        td.eval(*results)
+    assert spent["peak_bytes"] < 3.5 * chunk.nbytes
+    assert [float(y) for y in results] == [float(reduce(td.asarray(chunk * k, device=device))) for k in range(8)]

@@ -1,9 +1,11 @@
 // Keeps recorded graphs shallow enough to walk by recursion, and holding little memory.
 #include <algorithm>
 #include <unordered_set>
+#include <utility>
 
 #include "array/loops.hpp"
 #include "array/run.hpp"
+#include "base/lists.hpp"
 
 namespace treadle::graph {
 namespace {
@@ -65,6 +67,34 @@ bool holds_dead_memory(const Node& node) {
   return dead >= 2 * node.bytes();
 }
 
+void add_small_reader(Node& read, const NodePtr& reader) {
+  std::vector<std::weak_ptr<Node>>& readers = read.small_readers;
+  if (readers.size() == readers.capacity()) {
+    std::erase_if(readers, [](const std::weak_ptr<Node>& other) { return other.expired(); });
+    readers.reserve(2 * readers.size());
+  }
+  readers.push_back(reader);
+}
+
+/// The large arrays in memory that a stage reads to make a small output.
+std::vector<NodePtr> reduced_by(const Node& output) {
+  std::vector<NodePtr> reduced;
+  const Node& stage = *output.operands[0];
+  const auto is_far_larger = [&](const NodePtr& node) { return node->size / 8 >= output.size; };
+  // Items have at most 16 bytes.
+  const auto may_read_much = [&](const NodePtr& node) {
+    return is_far_larger(node) && static_cast<std::uint64_t>(node->size) >= large_bytes / 16;
+  };
+  if (std::ranges::none_of(stage.operands, may_read_much)) return reduced;
+  unsigned visits = 0;
+  walk_behind(stage, [&](const NodePtr& node) {
+    if (node->kind == Kind::Stored && !node->shared && node->bytes() >= large_bytes && is_far_larger(node))
+      reduced.push_back(node);
+    return ++visits < 64;
+  });
+  return reduced;
+}
+
 }  // namespace
 
 bool admit(Node& node) {
@@ -93,13 +123,7 @@ NodePtr record(NodePtr node) {
 
 void note_small_reader(const NodePtr& reader) {
   const auto note = [&](Node& read) {
-    if (read.handles == 0 || read.size / 8 < reader->size) return;
-    std::vector<std::weak_ptr<Node>>& readers = read.small_readers;
-    if (readers.size() == readers.capacity()) {
-      std::erase_if(readers, [](const std::weak_ptr<Node>& other) { return other.expired(); });
-      readers.reserve(2 * readers.size());
-    }
-    readers.push_back(reader);
+    if (read.handles != 0 && read.size / 8 >= reader->size) add_small_reader(read, reader);
   };
   if (reader->kind == Kind::View && reader->operands[0]->operands.empty()) return note(*reader->operands[0]);
   unsigned visits = 0;
@@ -107,6 +131,37 @@ void note_small_reader(const NodePtr& reader) {
     note(*other);
     return ++visits < 12;
   });
+}
+
+std::vector<NodePtr> take_small_readers(Node& read) {
+  std::vector<NodePtr> readers;
+  for (const std::weak_ptr<Node>& reader : std::exchange(read.small_readers, {})) {
+    if (NodePtr alive = reader.lock()) readers.push_back(std::move(alive));
+  }
+  return readers;
+}
+
+void release_reduced_arrays(const NodePtr& output) {
+  thread_local std::vector<std::weak_ptr<Node>> watched;
+  const std::vector<NodePtr> current = reduced_by(*output);
+  if (current.empty()) return;
+  std::vector<NodePtr> dropped;
+  std::erase_if(watched, [&](const std::weak_ptr<Node>& weak) {
+    NodePtr node = weak.lock();
+    if (!node || node->small_readers.empty() || std::ranges::count(current, node) != 0) return true;
+    if (node->handles == 0) dropped.push_back(std::move(node));
+    return false;
+  });
+  for (const NodePtr& node : current) {
+    add_small_reader(*node, output);
+    watched.push_back(node);
+  }
+  if (dropped.size() < 2) return;
+  std::vector<NodePtr> readers;
+  for (const NodePtr& node : dropped) readers = joined(std::move(readers), take_small_readers(*node));
+  // A view may be of memory that has been shared since.
+  std::erase_if(readers, [](const NodePtr& reader) { return reader->shared; });
+  evaluate(std::move(readers), Form::Own);
 }
 
 }  // namespace treadle::graph

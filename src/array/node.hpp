@@ -130,6 +130,11 @@ bool admit(Node& node);
 
 /// Tells the large arrays just behind a small one that it reads them.
 void note_small_reader(const NodePtr& reader);
+/// Those that are still alive, which the array then forgets.
+std::vector<NodePtr> take_small_readers(Node& read);
+/// Called with each stage's first output. Starts the earlier reductions of two large arrays that have been dropped, so
+/// a loop that sums one chunk after another does not hold them all.
+void release_reduced_arrays(const NodePtr& output);
 
 /// The node itself unless it has a count, which is then read, and the node cut to it.
 NodePtr settled(const Array& array);

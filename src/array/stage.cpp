@@ -82,7 +82,11 @@ std::vector<Array> run_stage(Stage stage) {
   const NodePtr node = stage_node(std::move(stage));
   const auto lock = graph::lock_graph();
   std::vector<Array> outputs;
-  if (add_outputs(node, outputs)) graph::evaluate({outputs[0].node()}, graph::Form::Any);
+  if (add_outputs(node, outputs)) {
+    graph::evaluate({outputs[0].node()}, graph::Form::Any);
+  } else {
+    graph::release_reduced_arrays(outputs[0].node());
+  }
   return outputs;
 }
 
@@ -109,11 +113,7 @@ void update(Array& target, Stage stage) {
   stage.inputs.insert(stage.inputs.begin(), Array(graph::settled(target)));
   NodePtr node = stage_node(std::move(stage));
   const auto lock = graph::lock_graph();
-  std::vector<NodePtr> readers;
-  for (const std::weak_ptr<Node>& reader : std::exchange(target.node()->small_readers, {})) {
-    if (NodePtr alive = reader.lock()) readers.push_back(std::move(alive));
-  }
-  graph::evaluate(std::move(readers), graph::Form::Own);
+  graph::evaluate(graph::take_small_readers(*target.node()), graph::Form::Own);
   std::vector<Array> outputs;
   add_outputs(node, outputs);
   const std::weak_ptr<Node> former = node->operands[node->operands.size() - node->pending->input_sizes.size()];

@@ -114,3 +114,31 @@ def test_webgpu_shares_no_memory():
         x.__dlpack__(dl_device=(1, 0), copy=False)
     with pytest.raises(BufferError, match="copy is False"):
         td.from_dlpack(np.arange(3), device="webgpu", copy=False)
+
+
+def test_what_numpy_copies_does_not_see_the_producers_later_writes():
+    items = np.arange(4)
+    x = td.from_dlpack(items)
+    assigned = td.zeros_like(x)
+    assigned[:] = x
+    copies = [
+        assigned,
+        td.concat([x]),
+        td.stack([x])[0],
+        td.tile(x, 2)[4:],
+        td.repeat(x, 1),
+        td.roll(x, 0),
+        x.flatten(),
+    ]
+    copies += [
+        td.pad(x, 0),
+        +x,
+        td.sort(x[None], axis=0)[0],
+        x**1,
+        td.round(x),
+        td.floor(x),
+        td.clip(x),
+        x[None].sum(0),
+    ]
+    items[:] = -1
+    assert [y.tolist() for y in copies] == [[0, 1, 2, 3]] * len(copies)

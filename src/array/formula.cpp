@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "array/detach.hpp"
 #include "array/node.hpp"
 #include "base/text.hpp"
 #include "treadle/array/layout.hpp"
@@ -89,6 +90,12 @@ Array Formula::operator()(std::span<const Array> operands) const {
   node->operands = std::move(nodes);
   if (counted != nullptr) node->count = counted->count;
   return Array(graph::record(std::move(node)));
+}
+
+Array detach(const Array& array) {
+  static const Formula copy("copy", [](const Tuple& parts) { return parts; });
+  const auto lock = graph::lock_graph();
+  return array.node()->shared ? copy(array) : array;
 }
 
 Shape broadcast_together(std::string_view caller, const Shape& a, const Shape& b) {

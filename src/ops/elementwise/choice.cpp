@@ -1,3 +1,4 @@
+#include "array/detach.hpp"
 #include "base/lists.hpp"
 #include "ops/elementwise/ufunc.hpp"
 #include "treadle/ops/elementwise.hpp"
@@ -38,7 +39,7 @@ Array clip(const Array& x, const std::optional<Array>& low, const std::optional<
   Array result = ops::converted("clip", x, type);
   if (has_low) result = maximum(result, ops::converted("clip", *low, type));
   if (has_high) result = minimum(result, ops::converted("clip", *high, type));
-  return result;
+  return detach(result);
 }
 
 Array nan_to_num(const Array& x, double nan, std::optional<double> posinf, std::optional<double> neginf) {

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "array/detach.hpp"
 #include "base/text.hpp"
 #include "ops/elementwise/complex_maths.hpp"
 #include "treadle/base/error.hpp"
@@ -101,7 +102,7 @@ Array round(const Array& x, std::int64_t decimals) {
   constexpr std::int64_t most_digits = 308;
   const ItemType type = x.dtype();
   if (ops::kind_of(type) == ops::Kind::Integer) {
-    return decimals >= 0 ? astype(x, type) : ops::round_integers(x, -std::max(decimals, -most_digits));
+    return decimals >= 0 ? detach(astype(x, type)) : ops::round_integers(x, -std::max(decimals, -most_digits));
   }
   if (decimals == 0) return rint(x);
   if (type.is_complex) return make_complex(round(real(x), decimals), round(imag(x), decimals));

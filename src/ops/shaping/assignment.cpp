@@ -1,3 +1,4 @@
+#include "array/detach.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ops/elementwise/kinds.hpp"
@@ -62,7 +63,7 @@ void assign_run(Array& target, std::int64_t first, const Array& values) {
   if (values.size() == target.size()) {
     const std::array<Array, 2> both = {target, values};
     const Place place = common_place("assignment", both);
-    target = with_shape(values.place() == place ? values : values.to_device(place), target.shape());
+    target = with_shape(values.place() == place ? detach(values) : values.to_device(place), target.shape());
     return;
   }
   const auto work = [first, size = values.size(), parts = values.dtype().parts()](Stream& stream,
@@ -105,8 +106,10 @@ void assign(Array& target, const Selection& selection, const Array& values) {
 }  // namespace ops
 
 void Array::set(const std::vector<Subscript>& subscripts, const Array& values) {
+  if (values.is_weak() && values.dtype().is_complex && !dtype().is_complex && dtype() != bool_)
+    throw TypeError(concat("assignment: an array of ", dtype().name(), " cannot hold a complex number"));
   if (ops::is_full_mask(*this, subscripts) && ops::is_one_value(values)) {
-    *this = where(subscripts[0].array, ops::converted("assignment", values, dtype()), *this);
+    *this = where(subscripts[0].array, with_shape(ops::converted("assignment", values, dtype()), {}), *this);
   } else {
     ops::assign(*this, ops::select_items(*this, subscripts, ops::Bounds::Require), values);
   }

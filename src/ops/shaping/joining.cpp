@@ -1,3 +1,4 @@
+#include "array/detach.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ops/elementwise/kinds.hpp"
@@ -78,7 +79,7 @@ Array join_along(std::string_view caller, const std::vector<Array>& arrays, std:
   const std::int64_t rows = size_of_shape(caller, sublist(shape, 0, along));
   const std::int64_t width = size_of_shape(caller, shape) / rows;
   if (pieces[0].place() != place) pieces[0] = pieces[0].to_device(place);
-  if (pieces.size() == 1) return pieces[0];
+  if (pieces.size() == 1) return detach(pieces[0]);
   return with_shape(
       pieces.size() <= most_fused_pieces ? join_fused(pieces, rows, width, place) : join_copied(pieces, rows, width),
       shape);

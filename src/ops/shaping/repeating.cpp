@@ -1,4 +1,5 @@
 // The functions that read an array's items again, or in a cycle.
+#include "array/detach.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ops/elementwise/kinds.hpp"
@@ -30,7 +31,7 @@ Array repeated(std::string_view caller, const Array& x, const Shape& times, Repe
     if (what == Repeats::EachItem && factors[axis] != 1) copies.append(factors[axis], 0);
     shape.push_back(size_of_shape(caller, {own.shape[axis], factors[axis]}));
   }
-  return with_shape(copies.view(x), shape);
+  return with_shape(copies.view(detach(x)), shape);
 }
 
 /// Each index as often as its count says.

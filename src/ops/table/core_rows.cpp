@@ -1,5 +1,5 @@
 // The rows of the array layer itself.
-#include "array/node.hpp"
+#include "array/detach.hpp"
 #include "ops/table/row.hpp"
 #include "treadle/array/evaluate.hpp"
 #include "treadle/array/formula.hpp"
@@ -23,13 +23,6 @@ std::vector<std::string> device_names() {
   std::vector<std::string> names;
   for (const DeviceInfo& device : list_devices().devices) names.push_back(device.name);
   return names;
-}
-
-/// The same items, which no other library's write can reach. Work on shared memory is never put off.
-Array detach(const Array& array) {
-  static const Formula copy("copy", [](const Tuple& parts) { return parts; });
-  const auto lock = graph::lock_graph();
-  return array.node()->shared ? copy(array) : array;
 }
 
 const Rows core_rows = {

@@ -38,6 +38,7 @@ from treadle._products import *
 from treadle._promotion import *
 from treadle._reductions import *
 from treadle._sets import *
+from treadle._shorthands import *
 from treadle._sorting import *
 from treadle._statistics import *
 from treadle._ufuncs import *

@@ -38,9 +38,18 @@ def asarray(
     return _uploaded(obj, wanted, call_any("place", device))
 
 
-def array(obj: object, /, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None) -> Array:
-    """asarray() that always gives a new array."""
-    return asarray(obj, dtype, device=device, copy=True)
+def array(
+    obj: object,
+    /,
+    dtype: DTypeLike | None = None,
+    *,
+    device: DeviceLike | None = None,
+    copy: bool | None = True,
+    ndmin: int = 0,
+) -> Array:
+    """asarray() that by default gives a new array, with axes in front to make up ndmin."""
+    result = asarray(obj, dtype, device=device, copy=copy)
+    return result if result.ndim >= ndmin else result[(None,) * (ndmin - result.ndim)]
 
 
 def _converted(x: Array, dtype: DType | None, device: DeviceLike | None, copy: bool | None) -> Array:

@@ -25,17 +25,16 @@ _UFUNC_METHODS = {
     ("fmax", "reduce"): "nanmax", ("fmin", "reduce"): "nanmin",
     ("logical_and", "reduce"): "all", ("logical_or", "reduce"): "any",
     ("add", "accumulate"): "cumsum", ("multiply", "accumulate"): "cumprod",
+    ("maximum", "accumulate"): "cummax", ("minimum", "accumulate"): "cummin",
+    ("fmax", "accumulate"): "nancummax", ("fmin", "accumulate"): "nancummin",
 }  # fmt: skip
-
-# NumPy has these as functions, and Array as properties.
-_PROPERTIES = ("ndim", "shape", "size")
 
 _signature = cache(inspect.signature)
 
 
 def _counterpart(module: str, name: str) -> Callable[..., Any]:
     namespace: Any = treadle
-    for part in module.split(".")[1:]:
+    for part in module.removesuffix(".lib.stride_tricks").split(".")[1:]:
         namespace = getattr(namespace, part, None)
     function = getattr(namespace, name, None) or getattr(namespace, _STANDARD_NAMES.get(name, name), None)
     if not inspect.isfunction(function):
@@ -60,6 +59,10 @@ def call_ufunc(ufunc: numpy.ufunc, method: str, inputs: tuple[Any, ...], options
     """The body of __array_ufunc__."""
     name = ufunc.__name__
     (out, *more_outs) = options.pop("out", (None,))
+    if method == "outer":
+        first, second = inputs
+        inputs = treadle.reshape(first, treadle.shape(first) + (1,) * treadle.ndim(second)), second
+        method = "__call__"
     if method != "__call__":
         name = _UFUNC_METHODS.get((name, method), f"{name}.{method}")
         options = {"axis": 0} | {key: value for key, value in options.items() if key != "dtype" or value is not None}
@@ -73,8 +76,6 @@ def call_ufunc(ufunc: numpy.ufunc, method: str, inputs: tuple[Any, ...], options
 def call_function(function: Callable[..., Any], args: tuple[Any, ...], options: dict[str, Any]) -> Any:
     """The body of __array_function__."""
     name = function.__name__
-    if name in _PROPERTIES and len(args) == 1 and not options:
-        return getattr(args[0], name)
     ours = _counterpart(function.__module__, name)
     args, options = _rearranged(function, ours, args, options)
     out = options.pop("out", None)

@@ -1,6 +1,8 @@
 """The elementwise functions that take options."""
 
-from treadle._core import Array, call
+from typing import overload
+
+from treadle._core import Array, call, call_many
 from treadle._typing import Operand
 
 __all__ = [
@@ -22,8 +24,16 @@ def angle(z: Operand, /, deg: bool = False) -> Array:
     return call("rad2deg", radians) if deg else radians
 
 
-def where(condition: Operand, x1: Operand, x2: Operand, /) -> Array:
-    """x1 where the condition is true, and x2 elsewhere. For the coordinates where it is true, see nonzero()."""
+@overload
+def where(condition: Operand, /) -> tuple[Array, ...]: ...
+@overload
+def where(condition: Operand, x1: Operand, x2: Operand, /) -> Array: ...
+def where(condition: Operand, x1: Operand | None = None, x2: Operand | None = None, /) -> Array | tuple[Array, ...]:
+    """x1 where the condition is true, and x2 elsewhere. Given only the condition, it is nonzero()."""
+    if x1 is None and x2 is None:
+        return call_many("nonzero", condition)
+    if x1 is None or x2 is None:
+        raise ValueError("where: give both x1 and x2, or neither")
     return call("where", condition, x1, x2)
 
 

@@ -65,7 +65,7 @@ class ArrayMethods:
     mean = _forward("mean", "axis", "dtype")
     min = _forward("min", "axis")
     prod = _forward("prod", "axis", "dtype")
-    ravel = flatten = _forward("ravel")
+    ravel = _forward("ravel")
     repeat = _forward("repeat")
     round = _forward("round", "decimals")
     searchsorted = _forward("searchsorted")
@@ -114,6 +114,10 @@ class ArrayMethods:
     def copy(self: Array) -> Array:
         """An array with the same items. Memory is copied only when one of the two is written."""
         return asarray(self, copy=True)
+
+    def flatten(self: Array) -> Array:
+        """A copy of the items along one axis, in row-major order."""
+        return _core.call("ravel", self.copy())
 
     def nonzero(self: Array) -> tuple[Array, ...]:
         """The coordinates of the items that are not 0, as an array for each axis."""
@@ -190,6 +194,10 @@ class ArrayMethods:
         # Otherwise each row would be computed on its own.
         treadle.eval(self)
         return map(self.__getitem__, range(len(self)))
+
+    def __reversed__(self: Array) -> Iterator[Array]:
+        treadle.eval(self)
+        return map(self.__getitem__, reversed(range(len(self))))
 
     def __contains__(self: Array, value: Number) -> bool:
         return bool((self == value).any())

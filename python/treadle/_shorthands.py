@@ -1,0 +1,167 @@
+"""NumPy's short forms of other functions. They are as lazy as those."""
+
+import builtins
+import operator
+from collections.abc import Sequence
+from itertools import accumulate
+
+from treadle._conversion import asarray
+from treadle._core import Array, call
+from treadle._creation import linspace
+from treadle._manipulation import concat, flip, moveaxis, split, swapaxes
+from treadle._typing import Axes, DeviceLike, DTypeLike, Operand
+
+__all__ = [
+    "append", "array_split", "ascontiguousarray", "atleast_1d", "atleast_2d", "column_stack", "copy", "digitize",
+    "divmod", "fliplr", "flipud", "iscomplexobj", "isrealobj", "logspace", "ndim", "ptp", "rot90", "select", "shape",
+    "size", "vdot",
+]  # fmt: skip
+
+
+def _array(x: Operand) -> Array:
+    """Data from the host is fixed to no device, so that it can join any array."""
+    return x if isinstance(x, Array) else asarray(x, device="auto")
+
+
+def _with_ndim(x: Array, least: int) -> Array:
+    return x if x.ndim >= least else x[(None,) * (least - x.ndim)]
+
+
+def ndim(a: Operand) -> int:
+    """The number of axes."""
+    return _array(a).ndim
+
+
+def shape(a: Operand) -> tuple[int, ...]:
+    """The size of each axis."""
+    return _array(a).shape
+
+
+def size(a: Operand, axis: int | None = None) -> int:
+    """The number of items, in all or along an axis."""
+    return _array(a).size if axis is None else moveaxis(a, axis, 0).shape[0]
+
+
+def iscomplexobj(x: Operand) -> bool:
+    """Whether the dtype is complex."""
+    return _array(x).dtype.kind == "c"
+
+
+def isrealobj(x: Operand) -> bool:
+    """Whether the dtype is not complex."""
+    return not iscomplexobj(x)
+
+
+def copy(a: Operand) -> Array:
+    """An array with the same items. Memory is copied only when one of the two is written."""
+    return asarray(a, copy=True)
+
+
+def ascontiguousarray(a: Operand, dtype: DTypeLike | None = None) -> Array:
+    """asarray() with at least one axis. How the items lie in memory is Treadle's choice."""
+    return _with_ndim(asarray(a, dtype), 1)
+
+
+def atleast_1d(a: Operand, /) -> Array:
+    """The array, with an axis if it had none."""
+    return _with_ndim(asarray(a), 1)
+
+
+def atleast_2d(a: Operand, /) -> Array:
+    """The array, with axes of size 1 in front if it had fewer than two."""
+    return _with_ndim(asarray(a), 2)
+
+
+def append(arr: Operand, values: Operand, axis: int | None = None) -> Array:
+    """Joins two arrays along an axis. With None they are flattened first."""
+    return concat([_array(arr), _array(values)], axis)
+
+
+def column_stack(tup: Sequence[Operand]) -> Array:
+    """Joins arrays along their second axis, with vectors as columns."""
+    return concat([x.reshape(-1, 1) if x.ndim < 2 else x for x in map(_array, tup)], 1)
+
+
+def array_split(ary: Operand, indices_or_sections: int | Sequence[int], axis: int = 0) -> list[Array]:
+    """split(), but if the parts cannot be equal the first ones have an item more."""
+    if _array(indices_or_sections).ndim != 0:
+        return split(ary, indices_or_sections, axis)
+    parts = operator.index(indices_or_sections)  # type: ignore[arg-type]
+    if parts < 1:
+        raise ValueError(f"array_split: the number of parts must be positive, not {parts}")
+    least, longer = builtins.divmod(size(ary, axis), parts)
+    cuts = list(accumulate(least + (k < longer) for k in range(parts)))
+    return split(ary, cuts, axis)[:-1]
+
+
+def flipud(m: Operand) -> Array:
+    """Reverses the first axis."""
+    return flip(m, 0)
+
+
+def fliplr(m: Operand) -> Array:
+    """Reverses the second axis."""
+    return flip(m, 1)
+
+
+def rot90(m: Operand, k: int = 1, axes: Sequence[int] = (0, 1)) -> Array:
+    """Turns the array by k right angles, from the first of two axes towards the second."""
+    first, second = axes
+    both = flip(m, (first, second))
+    if k % 2 == 0:
+        return both if k % 4 == 2 else copy(m)
+    return swapaxes(flip(m, second if k % 4 == 1 else first), first, second)
+
+
+def logspace(
+    start: Operand,
+    stop: Operand,
+    num: int = 50,
+    endpoint: bool = True,
+    base: float = 10.0,
+    dtype: DTypeLike | None = None,
+    *,
+    device: DeviceLike | None = None,
+) -> Array:
+    """base ** linspace()."""
+    return asarray(call("pow", base, linspace(start, stop, num, endpoint, device=device)), dtype)
+
+
+def divmod(x1: Operand, x2: Operand, /) -> tuple[Array, Array]:
+    """floor_divide() and remainder()."""
+    return call("floor_divide", x1, x2), call("remainder", x1, x2)
+
+
+def select(condlist: Sequence[Operand], choicelist: Sequence[Operand], default: Operand = 0) -> Array:
+    """The choice of the first condition that is true, or else the default."""
+    if len(condlist) != len(choicelist) or len(condlist) == 0:
+        raise ValueError(
+            f"select: each of one or more conditions needs a choice, not {len(condlist)} and {len(choicelist)}"
+        )
+    result = call("where", condlist[-1], choicelist[-1], default)
+    for k in reversed(range(len(condlist) - 1)):
+        result = call("where", condlist[k], choicelist[k], result)
+    return result
+
+
+def ptp(a: Operand, axis: Axes = None, *, keepdims: bool = False) -> Array:
+    """max() less min(), in one pass."""
+    x = asarray(a)
+    return call("max", x, axis, keepdims) - call("min", x, axis, keepdims)
+
+
+def vdot(a: Operand, b: Operand, /) -> Array:
+    """vecdot() of the flattened arrays."""
+    return call("vecdot", call("ravel", a), call("ravel", b), -1)
+
+
+def digitize(x: Operand, bins: Operand, right: bool = False) -> Array:
+    """The index of each item's bin, between edges that rise or fall. It waits to learn which they do."""
+    edges, side = _array(bins), "left" if right else "right"
+    if edges.ndim != 1:
+        raise ValueError(f"digitize: the edges must have one axis, not the shape {edges.shape}")
+    if (edges[1:] >= edges[:-1]).all():
+        return call("searchsorted", edges, x, side, None)
+    if (edges[1:] <= edges[:-1]).all():
+        return edges.size - call("searchsorted", edges[::-1], x, side, None)
+    raise ValueError("digitize: the edges must all rise or all fall")

@@ -162,3 +162,25 @@ def test_a_loop_that_reduces_chunks_holds_three_at_a_time(device, reduce):
         td.eval(*results)
     assert spent["peak_bytes"] < 3.5 * chunk.nbytes
     assert [float(y) for y in results] == [float(reduce(td.asarray(chunk * k, device=device))) for k in range(8)]
+
+
+@pytest.mark.parametrize("part", [lambda x: x[:, 0], lambda x: x.sum(axis=1)])
+def test_a_loop_that_adds_up_parts_of_chunks_holds_few(part):
+    chunk = np.ones((1 << 18, 2), np.float32)
+    td.synchronize()
+    td.reset_peak_bytes()
+    with spending() as spent:
+        total = 0
+        for _ in range(8):
+            total = total + part(td.asarray(chunk, device="cpu"))
+        td.eval(total)
+    assert spent["peak_bytes"] <= 4.5 * chunk.nbytes
+    np.testing.assert_array_equal(np.asarray(total), 8 * part(chunk))
+
+
+@pytest.mark.parametrize("held", [lambda x: x.reshape(512, 512), lambda x: x.astype("int32")])
+def test_arrays_that_are_held_through_other_work_still_fuse(held):
+    x, y, z = (held(td.asarray(np.ones(1 << 18, np.float32), device="cpu")) for _ in range(3))
+    with spending() as spent:
+        td.eval(((x + y) * z - x) / y)
+    assert spent["launches"] == 1

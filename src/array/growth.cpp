@@ -38,7 +38,9 @@ Growth growth_of(const Node& node) {
   return growth;
 }
 
-/// Calls `visit` once for each node behind `node`, up to stored ones, until it gives false.
+enum class Walk : std::uint8_t { On, NotBehind, Stop };
+
+/// Calls `visit` once for each node behind `node`, up to stored ones, as far as it says.
 template <class Visit>
 void walk_behind(const Node& node, const Visit& visit) {
   std::unordered_set<const Node*> seen;
@@ -48,8 +50,9 @@ void walk_behind(const Node& node, const Visit& visit) {
     open.pop_back();
     for (const NodePtr& operand : next->operands) {
       if (operand->kind == Kind::Constant || !seen.insert(operand.get()).second) continue;
-      if (!visit(operand)) return;
-      open.push_back(operand.get());
+      const Walk walk = visit(operand);
+      if (walk == Walk::Stop) return;
+      if (walk == Walk::On) open.push_back(operand.get());
     }
   }
 }
@@ -57,14 +60,17 @@ void walk_behind(const Node& node, const Visit& visit) {
 /// Whether it alone keeps much more memory alive than its own would be.
 bool holds_dead_memory(const Node& node) {
   if (node.kind != Kind::Map || node.growth.stored < 3 || node.bytes() < large_bytes) return false;
-  std::uint64_t dead = 0;
+  std::uint64_t dead_bytes = 0;
+  unsigned dead = 0;
   walk_behind(node, [&](const NodePtr& other) {
-    if (other->kind == Kind::Stored && other->handles == 0 && other.use_count() == 1 && other->size == node.size) {
-      dead += other->bytes();
+    if (other->kind == Kind::Stored && other->handles == 0 && other.use_count() == 1 && other->size >= node.size) {
+      dead_bytes += other->bytes();
+      ++dead;
     }
-    return true;
+    // A view or a cast that is held keeps its array. A running total is held too, but is about to be replaced.
+    return other->handles > 0 && other->growth.stored < 2 ? Walk::NotBehind : Walk::On;
   });
-  return dead >= 2 * node.bytes();
+  return dead >= 2 && dead_bytes >= 2 * node.bytes();
 }
 
 void add_small_reader(Node& read, const NodePtr& reader) {
@@ -90,7 +96,7 @@ std::vector<NodePtr> reduced_by(const Node& output) {
   walk_behind(stage, [&](const NodePtr& node) {
     if (node->kind == Kind::Stored && !node->shared && node->bytes() >= large_bytes && is_far_larger(node))
       reduced.push_back(node);
-    return ++visits < 64;
+    return ++visits < 64 ? Walk::On : Walk::Stop;
   });
   return reduced;
 }
@@ -129,7 +135,7 @@ void note_small_reader(const NodePtr& reader) {
   unsigned visits = 0;
   walk_behind(*reader, [&](const NodePtr& other) {
     note(*other);
-    return ++visits < 12;
+    return ++visits < 12 ? Walk::On : Walk::Stop;
   });
 }
 

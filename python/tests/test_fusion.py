@@ -184,3 +184,12 @@ def test_arrays_that_are_held_through_other_work_still_fuse(held):
     with spending() as spent:
         td.eval(((x + y) * z - x) / y)
     assert spent["launches"] == 1
+
+
+@pytest.mark.parametrize("use", [td.sum, td.cumsum, lambda y: y * 2, lambda y: td.sum(y[y < 0.95])])
+def test_a_selection_that_is_used_again_is_stored(device, use):
+    x = td.asarray(DATA, device=device)
+    y = td.sqrt(x[x > 0.8])
+    first, second = np.asarray(use(y)), np.asarray(use(y))
+    np.testing.assert_allclose(first, second, 1e-6)
+    assert "greater" not in td.explain(use(y))

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "array/fusion.hpp"
 #include "base/lists.hpp"
 
@@ -27,7 +29,7 @@ bool find_selections(Node& node, const Node* count, const Readiness& ready, std:
 
 }  // namespace
 
-std::vector<Node*> fusable_selections(const std::vector<Node*>& roots, const Readiness& ready) {
+std::vector<Node*> fusable_selections(const std::vector<Node*>& roots, bool stores_roots, const Readiness& ready) {
   const Node* count = roots[0]->count.get();
   if (count == nullptr) return {};
   std::unordered_set<const Node*> seen;
@@ -35,10 +37,14 @@ std::vector<Node*> fusable_selections(const std::vector<Node*>& roots, const Rea
   for (Node* root : roots) {
     if (!find_selections(*root, count, ready, seen, found)) return {};
   }
-  if (found.empty()) return {};
+  // Otherwise each use of a few selected items would be a pass over all the others too.
+  const auto is_worth_storing = [&](const Node* selected) {
+    return selected->was_computed && !(stores_roots && std::ranges::count(roots, selected) != 0);
+  };
+  if (found.empty() || std::ranges::any_of(found, is_worth_storing)) return {};
   std::vector<Node*> earlier = {found[0]->operands[1].get()};
   for (const Node* selected : found) earlier.push_back(selected->operands[0].get());
-  return joined(fusable_selections(earlier, ready), {found[0]});
+  return joined(fusable_selections(earlier, false, ready), {found[0]});
 }
 
 }  // namespace treadle::graph

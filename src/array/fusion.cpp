@@ -11,6 +11,7 @@ namespace {
 using Op = Instruction::Op;
 
 constexpr std::size_t most_scalars = 256;
+constexpr const char* computed_before = "it is still in use, and was computed before";
 
 /// Which of a node's items the program needs: the one at an instruction's value, which is below `span`, plus `offset`.
 struct Access {
@@ -29,7 +30,8 @@ class Fuser {
     program_.space = request_.space;
     program_.instructions.reserve(8);
     add({.op = Op::Origin});
-    if (request_.may_filter && request_.fuses) selections_ = fusable_selections(request_.roots, ready_);
+    if (request_.may_filter && request_.fuses)
+      selections_ = fusable_selections(request_.roots, request_.stores_roots, ready_);
     // A selection is a step of its own even where nothing else fuses.
     if (request_.stores_roots && !request_.fuses && request_.roots[0]->kind == Kind::Selected)
       selections_ = request_.roots;
@@ -127,7 +129,7 @@ class Fuser {
     // Storing all of it for the sake of a few items would cost more than it saves.
     if (node.extent() / 2 > program_.space.extent || growth.weight <= 64) return nullptr;
     if (seen_elsewhere) return "it is costly, and is read in several orders";
-    return node.handles > 0 && is_computed_again(node) ? "it is still in use, and was computed before" : nullptr;
+    return node.handles > 0 && is_computed_again(node) ? computed_before : nullptr;
   }
 
   /// A loop that looks at its state every few steps would otherwise redo all of them each time.
@@ -183,7 +185,7 @@ class Fuser {
         const auto selects = [&](const Node* selected) { return selected->count == node.count; };
         return access.masked && std::ranges::any_of(selections_, selects)
                    ? item(*node.operands[0], access)
-                   : need(node, "its items are read by their new positions");
+                   : need(node, node.was_computed ? computed_before : "its items are read by their new positions");
       }
       default: return result_of_stage(node, access);
     }

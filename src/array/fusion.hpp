@@ -60,7 +60,7 @@ Space space_of(const Node& node);
 std::int64_t first_part(const Node& output);
 
 /// The Selected nodes, innermost first, whose masks let `roots` be computed before any item is moved. There are none if
-/// some of their work needs the items in place.
-std::vector<Node*> fusable_selections(const std::vector<Node*>& roots, const Readiness& ready);
+/// some of their work needs the items in place, or an earlier kernel has made the same selection.
+std::vector<Node*> fusable_selections(const std::vector<Node*>& roots, bool stores_roots, const Readiness& ready);
 
 }  // namespace treadle::graph

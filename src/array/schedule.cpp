@@ -99,7 +99,7 @@ class Scheduler {
         run_stage(*roots[0]->operands[0]);
         continue;
       }
-      const bool selects = !fusable_selections(roots, ready_).empty();
+      const bool selects = !fusable_selections(roots, true, ready_).empty();
       // A selection cannot be stored beside work on its own result.
       const auto selected = std::ranges::find(roots, Kind::Selected, &Node::kind);
       if (!selects && roots.size() > 1 && selected != roots.end()) {

@@ -193,3 +193,22 @@ def test_a_selection_that_is_used_again_is_stored(device, use):
     first, second = np.asarray(use(y)), np.asarray(use(y))
     np.testing.assert_allclose(first, second, 1e-6)
     assert "greater" not in td.explain(use(y))
+
+
+def test_a_count_that_one_thread_reads_leaves_anothers_arrays_whole():
+    x = td.asarray(DATA, device="interpreter")
+    kept = np.sort(DATA[DATA > 0.01])
+    uses = [
+        lambda y: len(y) == len(kept),
+        lambda y: np.array_equal(np.asarray(td.sort(y)), kept),
+        lambda y: int(td.searchsorted(td.unique(y), 2)) == len(np.unique(kept)),
+        lambda y: float(td.median(y)) == np.median(kept),
+    ]
+    with ThreadPoolExecutor(len(uses)) as pool:
+        y = x[x > 0.01]
+        len(y)
+        with spending() as spent:
+            assert pool.submit(len, y).result() == len(kept)
+        assert spent["readbacks"] == 0
+        for _ in range(40):
+            assert all(pool.map(lambda use, y: use(y), uses, [x[x > 0.01]] * len(uses)))

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <utility>
+
 #include "array/node.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
@@ -18,6 +20,18 @@ Array weak_number(const HostNumber& number, ItemType type) {
   graph::NodePtr node = constant_node(number, type, Place::automatic());
   node->weak = true;
   return Array(std::move(node));
+}
+
+/// Guards `known_to`. The graph's lock may be held for as long as a kernel compiles.
+std::unique_lock<std::mutex> lock_counts() {
+  static std::mutex mutex;
+  return std::unique_lock(mutex);
+}
+
+bool is_known_here(const graph::Node& count) {
+  if (!count.is_read) return false;
+  const auto lock = lock_counts();
+  return std::ranges::count(count.known_to, std::this_thread::get_id()) != 0;
 }
 
 }  // namespace
@@ -60,7 +74,7 @@ Array Array::weak(double real, double imag) { return weak_number({real, imag}, c
 
 ItemType Array::dtype() const { return node()->type; }
 std::size_t Array::ndim() const { return node()->shape.size(); }
-bool Array::is_counted() const { return node()->is_counted(); }
+bool Array::is_counted() const { return node()->count && !is_known_here(*node_->count); }
 const Place& Array::place() const { return node()->place; }
 bool Array::is_weak() const { return node()->weak; }
 std::optional<HostNumber> Array::known_number() const { return node()->number; }
@@ -70,17 +84,20 @@ const Shape& Array::capacity() const {
 }
 
 const Shape& Array::shape() const {
-  if (is_counted()) {
-    graph::Node& count = *node_->count;
+  if (!is_counted()) return capacity();
+  graph::Node& count = *node_->count;
+  if (!count.is_read) {
     const auto items = Array(node_->count).item<std::uint64_t>();
-    if (std::cmp_greater(items, node_->size)) {
+    if (items > static_cast<std::uint64_t>(node_->size)) {
       throw ExecutionError(concat("an array's count is ", items, ", above its capacity of ", node_->size));
     }
     const auto lock = graph::lock_graph();
     if (!count.is_read) count.counted_shape = {static_cast<std::int64_t>(items)};
     count.is_read = true;
   }
-  return capacity();
+  const auto lock = lock_counts();
+  count.known_to.push_back(std::this_thread::get_id());
+  return count.counted_shape;
 }
 
 std::int64_t Array::size() const { return node()->count ? shape()[0] : node_->size; }

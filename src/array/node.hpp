@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <mutex>
+#include <thread>
 
 #include "treadle/array/stage.hpp"
 
@@ -102,6 +103,9 @@ struct Node : std::enable_shared_from_this<Node> {
   /// In a count, once the host has read it.
   Shape counted_shape;
   std::atomic<bool> is_read = false;
+  /// The threads that have asked for it. To others its arrays stay counted, so no operation finds one's capacity
+  /// changing while it records.
+  std::vector<std::thread::id> known_to;
   std::weak_ptr<Node> count_as_mask;
   std::vector<std::weak_ptr<Node>> small_readers;
 
@@ -136,6 +140,10 @@ std::vector<NodePtr> take_small_readers(Node& read);
 /// a loop that sums one chunk after another does not hold them all.
 void release_reduced_arrays(const NodePtr& output);
 
+/// Its size as far as this thread knows.
+inline std::int64_t capacity_of(const Array& array) {
+  return array.node()->count ? array.capacity()[0] : array.node()->size;
+}
 /// The node itself unless it has a count, which is then read, and the node cut to it.
 NodePtr settled(const Array& array);
 /// The same items in a node that can be evaluated into consecutive memory without ending a view.

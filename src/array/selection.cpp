@@ -81,7 +81,7 @@ Array first_items(const Array& array, const Array& count) {
   if (const auto known = count.known_number()) return strided_view(array, {known->real.as_signed()}, {1});
   const Place place = common_place("first_items", std::array{array, count});
   if (place != array.place()) return first_items(array.to_device(place), count);
-  const std::int64_t capacity = node->extent();
+  const std::int64_t capacity = graph::capacity_of(array);
   return Array(graph::make_view(node, {capacity}, {{capacity}, {1}, 0}, count.node()));
 }
 

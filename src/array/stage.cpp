@@ -41,12 +41,12 @@ NodePtr stage_node(Stage stage) {
   graph::PendingStage& pending = *node->pending;
   for (const std::vector<Array>& source : stage.sources) {
     const std::vector<NodePtr> nodes = source_nodes(stage.name, source, stage.takes_filter && pending.sources.empty());
-    pending.sources.push_back({nodes.size(), nodes[0]->is_counted()});
+    pending.sources.push_back({nodes.size(), Array(nodes[0]).is_counted()});
     node->operands = joined(std::move(node->operands), nodes);
   }
   for (const Array& input : stage.inputs) {
     node->operands.push_back(graph::packed(input.node()));
-    pending.input_sizes.push_back(input.node()->extent());
+    pending.input_sizes.push_back(graph::capacity_of(input));
   }
   stage.sources.clear();
   stage.inputs.clear();

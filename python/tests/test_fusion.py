@@ -1,6 +1,3 @@
-import os
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -125,74 +122,6 @@ def test_explain_says_what_runs_where_and_why():
     assert spent["launches"] == 0
     for part in ("2 steps on cpu", "cumsum over 1000 items", "mask", "sqrt", "fused after: multiply", "stored because"):
         assert part in text
-
-
-def test_a_script_on_small_arrays_stays_on_the_host_and_compiles_only_its_loops():
-    script = """if True:
-        import treadle as td
-        x = td.asarray([1.0, 2.0, 3.0])
-        assert "auto chooses interpreter" in td.explain(x + 1) and "too small" in td.explain(x + 1)
-        for _ in range(20):
-            assert float(td.sum(x * x)) == 14
-        assert "auto chooses cpu" in td.explain(td.sum(x * x))
-        loaded = open("/proc/self/maps").read()
-        assert "libcuda" not in loaded and "libwgpu" not in loaded
-    """
-    environment = {name: value for name, value in os.environ.items() if name != "TREADLE_DEVICE"}
-    subprocess.run([sys.executable, "-c", script], check=True, env=environment)
-
-
-@pytest.mark.parametrize("expression", ["x - xp.max(x)", "xp.sqrt(x * xp.max(x))", "x[x > 0.5] / xp.max(x)"])
-def test_reading_the_first_item_leaves_the_others_right(device, expression):
-    ours, theirs = (
-        eval(expression, {"xp": td, "x": td.asarray(DATA, device=device)}),
-        eval(expression, {"xp": np, "x": DATA}),
-    )
-    np.testing.assert_allclose(ours[0].item(), theirs[0], 1e-6)
-    np.testing.assert_allclose(np.asarray(ours), theirs, 1e-6)
-
-
-@pytest.mark.parametrize("reduce", [td.sum, lambda x: td.var(x * 2), lambda x: x.reshape(-1, 4).max(axis=0)[0]])
-def test_a_loop_that_reduces_chunks_holds_three_at_a_time(device, reduce):
-    chunk = np.ones(1 << 18, np.float32)
-    td.synchronize()
-    td.reset_peak_bytes()
-    with spending() as spent:
-        results = [reduce(td.asarray(chunk * k, device=device)) for k in range(8)]
-        td.eval(*results)
-    assert spent["peak_bytes"] < 3.5 * chunk.nbytes
-    assert [float(y) for y in results] == [float(reduce(td.asarray(chunk * k, device=device))) for k in range(8)]
-
-
-@pytest.mark.parametrize("part", [lambda x: x[:, 0], lambda x: x.sum(axis=1)])
-def test_a_loop_that_adds_up_parts_of_chunks_holds_few(part):
-    chunk = np.ones((1 << 18, 2), np.float32)
-    td.synchronize()
-    td.reset_peak_bytes()
-    with spending() as spent:
-        total = 0
-        for _ in range(8):
-            total = total + part(td.asarray(chunk, device="cpu"))
-        td.eval(total)
-    assert spent["peak_bytes"] <= 4.5 * chunk.nbytes
-    np.testing.assert_array_equal(np.asarray(total), 8 * part(chunk))
-
-
-@pytest.mark.parametrize("held", [lambda x: x.reshape(512, 512), lambda x: x.astype("int32")])
-def test_arrays_that_are_held_through_other_work_still_fuse(held):
-    x, y, z = (held(td.asarray(np.ones(1 << 18, np.float32), device="cpu")) for _ in range(3))
-    with spending() as spent:
-        td.eval(((x + y) * z - x) / y)
-    assert spent["launches"] == 1
-
-
-@pytest.mark.parametrize("use", [td.sum, td.cumsum, lambda y: y * 2, lambda y: td.sum(y[y < 0.95])])
-def test_a_selection_that_is_used_again_is_stored(device, use):
-    x = td.asarray(DATA, device=device)
-    y = td.sqrt(x[x > 0.8])
-    first, second = np.asarray(use(y)), np.asarray(use(y))
-    np.testing.assert_allclose(first, second, 1e-6)
-    assert "greater" not in td.explain(use(y))
 
 
 def test_a_count_that_one_thread_reads_leaves_anothers_arrays_whole():

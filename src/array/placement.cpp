@@ -126,9 +126,7 @@ class Placer {
     if (tier != Tier::Gpu) return nullptr;
     if (calibrated_ && !gpu_) return "there is none";
     if (gpu_ && survey.needs_f64 && !gpu_->properties().target.has_f64) return "it lacks f64";
-    const auto is_there = [](const Demand::Operand& operand) { return operand.present == bit_of(Tier::Gpu); };
-    const bool worth_it = survey.most_items >= least_gpu_items || std::ranges::any_of(survey.demand.operands, is_there);
-    return calibrated_ || worth_it ? nullptr : "the arrays are too small to open it for";
+    return gpu_ || survey.most_items >= least_gpu_items ? nullptr : "the arrays are too small to open it for";
   }
 
   Estimate estimate_on(const Survey& survey, Tier tier) const {

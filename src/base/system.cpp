@@ -16,6 +16,7 @@
 #include <sstream>
 #include <system_error>
 
+#include <cstdio>
 #include "base/text.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
@@ -134,6 +135,15 @@ std::optional<std::filesystem::path> user_cache_folder() {
 }
 
 void in_forked_children(void (*notice)()) { pthread_atfork(nullptr, nullptr, notice); }
+
+void skip_exit_handlers() {
+  on_exit(
+      [](int status, void*) {
+        std::fflush(nullptr);
+        _exit(status);
+      },
+      nullptr);
+}
 
 unsigned core_count() {
   cpu_set_t cores;

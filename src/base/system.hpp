@@ -74,6 +74,9 @@ std::optional<std::filesystem::path> user_cache_folder();
 /// Has each child that is forked from now on call `notice` first.
 void in_forked_children(void (*notice)());
 
+/// Makes exit() flush the C streams and end the process, without the handlers that have been registered so far.
+void skip_exit_handlers();
+
 /// The cores that this process may run on.
 unsigned core_count();
 std::uint64_t physical_memory();

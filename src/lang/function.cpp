@@ -8,6 +8,7 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ir/rules.hpp"
+#include "lang/math/support.hpp"
 #include "lang/rewriter.hpp"
 
 namespace treadle {
@@ -113,6 +114,19 @@ void merge_accesses(std::deque<Inliner>& items, ir::Id id, const ir::Node& acces
   }
 }
 
+bool follows_shortcut(const ir::Node& node) {
+  return node.op == ir::Op::If && static_cast<ir::Likelihood>(node.immediate) == ir::Likelihood::AfterShortcut;
+}
+
+// One test for the whole run leaves its shortcuts in one straight line of code.
+void merge_long_forms(std::deque<Inliner>& items, ir::Id id, const ir::Node& node) {
+  Value<bool> any = false;
+  for (const Inliner& item : items) any = any || item.value(node.operands[0]);
+  lang::branch(ir::Likelihood::AfterShortcut, any, [&] {
+    for (Rewriter& item : items) item.replay(id);
+  });
+}
+
 }  // namespace
 
 void lang::require_arity(std::size_t taken, std::size_t given, const Where& where) {
@@ -198,6 +212,8 @@ std::vector<Tuple> Function::over_run(const std::vector<Tuple>& inputs) const {
   for (const ir::Id id : code.body) {
     if (items.size() > 1 && is_at_first_input(code, code[id])) {
       merge_accesses(items, id, code[id]);
+    } else if (items.size() > 1 && follows_shortcut(code[id])) {
+      merge_long_forms(items, id, code[id]);
     } else {
       const std::size_t alike = items_alike(code, code[id]);
       for (std::size_t k = 0; k < items.size(); ++k) {

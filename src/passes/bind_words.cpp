@@ -2,6 +2,7 @@
 
 #include "base/lists.hpp"
 #include "lang/rewriter.hpp"
+#include "passes/exchange_loop.hpp"
 #include "passes/passes.hpp"
 #include "treadle/base/arithmetic.hpp"
 
@@ -101,15 +102,9 @@ class WordBinder : public Rewriter {
 
   // A binding's words are unsigned, and so are its own atomic minimum and maximum.
   Value<> signed_extreme(const ir::Node& node, const Binding& binding, const Value<>& word) const {
-    Var<std::uint32_t> seen(emit(ir::Op::AtomicLoad, binding, {word})[0]);
-    loop_([&] {
-      const Value<> expected = seen.get();
-      const Value<> extreme =
-          lang::binary(ir::arithmetic_of(node.op), bitcast(expected, node.type), operand(node, 1), node.where);
-      seen = emit(ir::Op::AtomicCompareExchange, binding, {word, expected, bitcast(extreme, DType::U32)})[0];
-      if_(seen == expected, [] { break_(); });
+    return update_by_exchange(node, operand(node, 1), [&](ir::Op op, const Tuple& values) {
+      return emit(op, binding, joined({word}, values))[0];
     });
-    return bitcast(seen, node.type);
   }
 
   const Target& target_;

@@ -122,6 +122,11 @@ class ResultDefiner : public Rewriter {
   }
 
   std::optional<Value<>> on_floats(const ir::Node& node, const Value<>& a, const Value<>& b) const {
+    if (node.op == Less && target_.is_wgsl() && source[node.operands[0]].op == Abs) {
+      // Sizes order as their bits do, with NaN last, which saves the test for it.
+      const auto limit = source.constant(node.operands[1]);
+      if (limit && limit->as_double() > 0) return as_bits(a) < limit->bits;
+    }
     if (ir::is_comparison(node.op)) return compare_floats(node.op, a, b);
     if (node.op == Min || node.op == Max) {
       if (target_.has_tensor_cores && a.type() == DType::F32) return std::nullopt;

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "lang/rewriter.hpp"
+#include "passes/exchange_loop.hpp"
 #include "passes/passes.hpp"
 #include "passes/retyping.hpp"
 
@@ -34,24 +35,16 @@ class FloatMemoryLowering : public Rewriter {
   void rewrite(ir::Id id, const ir::Node& node) override {
     if (!ir::is_access(node.op) || !as_bits_[node.immediate] || !is_float(node.type)) return copy(id, node);
     const bool computes = node.op >= ir::Op::AtomicAdd && node.op <= ir::Op::AtomicMax;
-    define(id, computes ? Tuple{update_by_exchange(node)} : access_retyped(bare(node), operands(node)));
+    define(id, computes ? Tuple{update_bits(node)} : access_retyped(bare(node), operands(node)));
   }
 
-  Value<> update_by_exchange(const ir::Node& node) const {
+  Value<> update_bits(const ir::Node& node) const {
     const DType bits = bits_type(node.type);
     const auto access = [&](ir::Op op, const Tuple& values) {
       return trace().emit({.op = op, .type = bits, .bounds = node.bounds, .immediate = node.immediate},
                           joined({operand(node, 0)}, values));
     };
-    Var<> seen(access(ir::Op::AtomicLoad, {}));
-    loop_([&] {
-      const Value<> expected = seen.get();
-      const Value<> result =
-          lang::binary(ir::arithmetic_of(node.op), bitcast(expected, node.type), operand(node, 1), node.where);
-      seen = access(ir::Op::AtomicCompareExchange, {expected, bitcast(result, bits)});
-      if_(seen == expected, [] { break_(); });
-    });
-    return bitcast(seen, node.type);
+    return update_by_exchange(node, operand(node, 1), access);
   }
 
   std::vector<bool> as_bits_;

@@ -2,6 +2,7 @@
 
 #include "base/lists.hpp"
 #include "primitives/count_argument.hpp"
+#include "primitives/look_back.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/primitives/tile.hpp"
 #include "treadle/primitives/transform.hpp"
@@ -66,12 +67,7 @@ DigitChain::DigitChain(Stream& stream, const Count& count, const TileShape& shap
   });
 }
 
-Value<Index> DigitChain::claim_tile() const {
-  Var<std::uint32_t> claimed(0);
-  if_(local_index() == 0,
-      [&] { claimed = totals_.view().unchecked().atomic_add(pass_.get() * pass_words + digit_values, 1); });
-  return cast<Index>(workgroup_broadcast(claimed.get()));
-}
+Value<Index> DigitChain::claim_tile() const { return claim_next(totals_, pass_.get() * pass_words + digit_values); }
 
 Value<std::uint32_t> DigitChain::bits_of(Status status) const {
   return (2 * pass_.get() + static_cast<std::uint32_t>(status)) << 30;

@@ -37,11 +37,13 @@ LookBack::LookBack(Stream& stream, const Count& count, std::uint64_t tile_size, 
   });
 }
 
-Value<Index> LookBack::claim_tile() const {
+Value<Index> claim_next(const Buffer<>& counters, const Operand& which) {
   Var<std::uint32_t> claimed(0);
-  if_(local_index() == 0, [&] { claimed = words_.view().unchecked().atomic_add(0, 1); });
+  if_(local_index() == 0, [&] { claimed = counters.view().unchecked().atomic_add(which, 1); });
   return cast<Index>(workgroup_broadcast(claimed.get()));
 }
+
+Value<Index> LookBack::claim_tile() const { return claim_next(words_, 0); }
 
 void LookBack::publish(const Value<Index>& tile, Which which, const Tuple& values) const {
   Tuple words;

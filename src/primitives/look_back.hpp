@@ -52,4 +52,7 @@ class LookBack {
   Buffer<std::uint32_t> words_;  ///< The tile counter, padded like a tile, and then each tile's slots.
 };
 
+/// The workgroup's number, in the order in which workgroups started, from one of the counters.
+Value<Index> claim_next(const Buffer<>& counters, const Operand& which);
+
 }  // namespace treadle::primitives

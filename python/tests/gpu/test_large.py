@@ -43,3 +43,11 @@ def test_auto_moves_work_that_repeats_to_the_gpu_and_leaves_its_result_there():
         y = stored(td.sin(x))
     assert "auto chooses cuda" in td.explain(y + 1)
     np.testing.assert_allclose(np.asarray(y + 1), np.sin(1) + 1, rtol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["cuda", "webgpu"])
+def test_division_of_ordinary_numbers_is_correctly_rounded(name):
+    rng = np.random.default_rng(0)
+    a, b = (np.ldexp(rng.uniform(1, 2, 1 << 24), rng.integers(-30, 30, 1 << 24)).astype(np.float32) for _ in range(2))
+    b[::2] = np.nextafter(np.float32(2), np.float32(0))
+    np.testing.assert_array_equal(np.asarray(td.asarray(a, device=name) / td.asarray(b, device=name)), a / b)

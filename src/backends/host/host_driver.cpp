@@ -8,6 +8,7 @@
 #include <thread>
 #include <utility>
 
+#include <atomic>
 #include <future>
 #include "backends/host/thread_pool.hpp"
 #include "base/system.hpp"
@@ -34,6 +35,13 @@ void copy_on_all_cores(std::byte* to, const std::byte* from, std::uint64_t bytes
   run_on_all_cores(static_cast<std::uint32_t>(ceil_div(bytes, piece)), [&](std::uint32_t first, std::uint32_t end) {
     std::memcpy(to + first * piece, from + first * piece, std::min(bytes, end * piece) - first * piece);
   });
+}
+
+/// Polls for a moment before the caller sleeps, since waking a thread takes longer than small work does.
+template <class Condition>
+void linger(const Condition& condition) {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
+  while (!condition() && std::chrono::steady_clock::now() < end) std::this_thread::yield();
 }
 
 class HostMark : public backend::Mark {
@@ -116,13 +124,20 @@ class HostQueue : public backend::Queue {
   }
 
   void wait_until_idle() {
+    const auto is_done = [this, awaited = given_.load()] { return done_ >= awaited; };
+    linger(is_done);
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this, awaited = given_] { return done_ >= awaited; });
+    changed_.wait(lock, is_done);
   }
 
   void work() {
     std::unique_lock lock(mutex_);
     for (;; ++done_, changed_.notify_all()) {
+      if (tasks_.empty()) {
+        lock.unlock();
+        linger([this] { return given_ > done_; });
+        lock.lock();
+      }
       changed_.wait(lock, [&] { return !tasks_.empty(); });
       const std::function<void()> task = std::move(tasks_.front());
       tasks_.pop_front();
@@ -142,8 +157,8 @@ class HostQueue : public backend::Queue {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<std::function<void()>> tasks_;
-  std::uint64_t given_ = 0;
-  std::uint64_t done_ = 0;
+  std::atomic<std::uint64_t> given_ = 0;
+  std::atomic<std::uint64_t> done_ = 0;
   std::exception_ptr failure_;
   std::thread worker_;
 };

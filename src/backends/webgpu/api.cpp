@@ -15,6 +15,8 @@ const Api& wgpu() {
     const std::uint32_t major = get_version() >> 24;
     if (major != 27) throw DeviceError(concat("libwgpu_native.so is version ", major, ", not 27"));
     library.keep_loaded();
+    // A Vulkan driver's exit handlers may wait for its threads, which a forked child does not have.
+    system::in_forked_children(system::skip_exit_handlers);
 
     Api api;
 #define TREADLE_LOAD_FUNCTION(name) library.load(api.name, "wgpu" #name);

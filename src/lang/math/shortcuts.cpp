@@ -41,7 +41,7 @@ Value<> sine_of_size(const Value<>& x, unsigned quarters_ahead) {
     rest = opaque(multiply_add(quarters.number, -half_pi_bits.piece(first, 24), rest));
   const Value<> square = rest * rest;
   const Value<> turned = quarters.bits + quarters_ahead;
-  const Value<> size = select((turned & 1) == 0, multiply_add(opaque(rest * square), fits::sin(square), rest),
+  const Value<> size = select((turned & 1) == 0, multiply_add(rest * square, fits::sin(square), rest),
                               multiply_add(square, fits::cos(square), 1));
   return single.bits(size) ^ ((turned << 30) & single.sign);
 }
@@ -60,6 +60,20 @@ BinaryCore with_shortcut(Shortcut (*shortcut)(const Value<>&, const Value<>&), c
   };
 }
 
+// A reciprocal that is right to the last place, and one correction of the product, round as a division does.
+Value<> shared_quotient(const Value<>& a, const Value<>& b) {
+  if (a.type() != DType::F32) return a / b;
+  const auto is_within = [](const Value<>& x, double limit) { return is_below(x, limit) && !is_below(x, 1 / limit); };
+  const auto shortcut = [&] {
+    const Value<> rough = opaque(fast::divide(1, b));
+    const Value<> reciprocal = opaque(multiply_add(rough, opaque(multiply_add(-b, rough, 1)), rough));
+    const Value<> quotient = opaque(a * reciprocal);
+    return Shortcut{is_within(b, 0x1p40) && is_within(a, 0x1p64),
+                    multiply_add(reciprocal, multiply_add(-b, quotient, a), quotient)};
+  };
+  return either(single, shortcut, [&] { return a / b; });
+}
+
 Shortcut short_sin(const Value<>& x) { return {is_below(x, 4096), sine_of_size(x, 0) ^ single.sign_bit(x)}; }
 
 Shortcut short_cos(const Value<>& x) { return {is_below(x, 4096), sine_of_size(x, 1)}; }
@@ -67,15 +81,15 @@ Shortcut short_cos(const Value<>& x) { return {is_below(x, 4096), sine_of_size(x
 Shortcut short_exp(const Value<>& x) {
   const Value<> power = opaque(x * std::numbers::log2e);
   const auto [leading, trailing] = in_two_parts(std::numbers::ln2);
-  const Value<> lost = opaque(multiply_add(power, -trailing, opaque(multiply_add(power, -leading, x))));
+  const Value<> lost = multiply_add(power, -trailing, opaque(multiply_add(power, -leading, x)));
   const Value<> rough = fast::exp2(power);
-  return {is_below(x, 64), multiply_add(rough, lost, opaque(rough))};
+  return {is_below(x, 64), multiply_add(rough, lost, rough)};
 }
 
 Shortcut short_tanh(const Value<>& x) {
   const Value<> size = abs(x);
   const Value<> large = multiply_add(fast::divide(1, fast::exp2(size * (2 * std::numbers::log2e)) + 1), -2, 1);
-  return {true, single.bits(select(size < 0.625, odd_polynomial(fits::tanh, size), large)) | single.sign_bit(x)};
+  return {true, single.bits(select(is_below(x, 0.625), odd_polynomial(fits::tanh, size), large)) | single.sign_bit(x)};
 }
 
 // log2(x) is found in two parts, from ln(m) = s + s^3 / 12 + ... with s = 2 (m - 1) / (m + 1). Whole powers are left to
@@ -99,8 +113,9 @@ Shortcut short_pow(const Value<>& x, const Value<>& y) {
   const Value<> result = single.bits(multiply_add(fits::exp2(fraction), fraction, 1)) + (power.bits << 23);
   const Value<bool> is_ordinary =
       single.bits(x) - single.least_normal < single.infinity - single.least_normal && is_below(power.number, 125);
-  const Value<bool> vanishes = single.bits(x) == 0 && y > 0;
-  return {(is_ordinary || vanishes) && is_below(y, 16) && floor(y) != y, select(vanishes, 0, result)};
+  const Value<bool> vanishes = single.bits(x) == 0 && !single.is_negative(y);
+  return {(is_ordinary || vanishes) && is_below(y, 16) && single.bits(floor(y)) != single.bits(y),
+          select(vanishes, 0, result)};
 }
 
 }  // namespace treadle::lang

@@ -18,6 +18,9 @@ using BinaryCore = std::function<Value<>(const FloatFormat&, const Value<>&, con
 Core with_shortcut(Shortcut (*shortcut)(const Value<>&), const Core& core);
 BinaryCore with_shortcut(Shortcut (*shortcut)(const Value<>&, const Value<>&), const BinaryCore& core);
 
+/// `a / b`, where the items of a run that have one divisor share the work on it.
+Value<> shared_quotient(const Value<>& a, const Value<>& b);
+
 Shortcut short_sin(const Value<>& x);
 Shortcut short_cos(const Value<>& x);
 Shortcut short_exp(const Value<>& x);

@@ -1,4 +1,5 @@
 #include "base/text.hpp"
+#include "lang/math/shortcuts.hpp"
 #include "ops/elementwise/ufunc.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/lang/bits.hpp"
@@ -87,8 +88,7 @@ TREADLE_BINARY_UFUNC(
 TREADLE_BINARY_UFUNC(
     multiply, All, [](Real a, Real b) { return ops::is_flag(a) ? a & b : a * b; },
     on_complex([](Pair a, Pair b) { return a * b; }))
-TREADLE_BINARY_UFUNC(
-    divide, DefaultFloats, [](Real a, Real b) { return a / b; }, on_complex([](Pair a, Pair b) { return a / b; }))
+TREADLE_BINARY_UFUNC(divide, DefaultFloats, &lang::shared_quotient, on_complex([](Pair a, Pair b) { return a / b; }))
 TREADLE_BINARY_UFUNC(floor_divide, BoolsAsInt8, ops::rounding_once(&ops::floored_quotient))
 TREADLE_BINARY_UFUNC(remainder, BoolsAsInt8, ops::rounding_once(&ops::floored_remainder))
 TREADLE_BINARY_UFUNC(fmod, BoolsAsInt8, &ops::truncated_remainder)

@@ -101,3 +101,12 @@ def test_only_one_item_converts_to_a_number(device):
         range(td.asarray(1.0, device=device))
     with pytest.raises(TypeError, match="unhashable"):
         hash(x)
+
+
+def test_a_list_of_arrays_is_stacked_where_they_are(device):
+    x = td.asarray(np.int32([1, 2]), device=device)
+    before = td.counters()["readbacks"]
+    both = td.asarray([[x[1], 7], x])
+    assert td.counters()["readbacks"] == before
+    assert (both.device, both.dtype, both.tolist()) == (x.device, td.int64, [[2, 7], [1, 2]])
+    assert td.array([x, x], td.float32, device="interpreter").tolist() == [[1, 2], [1, 2]]

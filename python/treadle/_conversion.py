@@ -29,6 +29,10 @@ def asarray(
         return _converted(obj, wanted, device, copy)
     if is_on_gpu(obj):
         return _converted(from_dlpack(obj), wanted, device, copy)
+    if isinstance(obj, list | tuple) and isinstance(_first_leaf(obj), Array):
+        if copy is False:
+            raise ValueError("asarray: a sequence of arrays must be copied, and copy is False")
+        return _stacked(obj, wanted, device)
     if copy is False:
         try:
             shared = from_dlpack(numpy.asarray(obj, copy=False), device=device, copy=False)
@@ -61,6 +65,13 @@ def _converted(x: Array, dtype: DType | None, device: DeviceLike | None, copy: b
     return call("detach", x) if copy and result is x else result
 
 
+def _stacked(obj: object, dtype: DType | None, device: DeviceLike | None) -> Array:
+    """Arrays in a list stay lazy and on their device, and the host's numbers among them follow."""
+    if isinstance(obj, list | tuple) and isinstance(_first_leaf(obj), Array):
+        return call("stack", [_stacked(part, dtype, device) for part in obj], 0)
+    return asarray(obj, dtype, device="auto" if device is None and not isinstance(obj, Array) else device)
+
+
 def _uploaded(obj: object, dtype: DType | None, device: Device) -> Array:
     if isinstance(dtype, BFloat16):
         return call("astype", _uploaded(obj, None, device), dtype)
@@ -77,11 +88,18 @@ def _uploaded(obj: object, dtype: DType | None, device: Device) -> Array:
     return _core.upload(items.reshape(-1).view(numpy.uint8), found, items.shape, device)
 
 
+def _first_leaf(obj: object) -> object:
+    # The bound ends the walk of a list that holds itself.
+    for _ in range(64):
+        if not isinstance(obj, list | tuple):
+            break
+        obj = obj[0] if obj else 0
+    return obj
+
+
 def _is_untyped(obj: object) -> bool:
     """Whether it is made of Python's own numbers, which leave the width of a float to the device."""
-    while isinstance(obj, list | tuple):
-        obj = obj[0] if obj else 0
-    return type(obj) in (bool, int, float, complex)
+    return type(_first_leaf(obj)) in (bool, int, float, complex)
 
 
 def as_index(obj: Any) -> Array | int:

@@ -141,3 +141,11 @@ def test_a_count_that_one_thread_reads_leaves_anothers_arrays_whole():
         assert spent["readbacks"] == 0
         for _ in range(40):
             assert all(pool.map(lambda use, y: use(y), uses, [x[x > 0.01]] * len(uses)))
+
+
+def test_reading_a_masked_array_takes_no_pass_to_count_it(device):
+    x = td.asarray(DATA, device=device)
+    with spending() as spent:
+        totals = np.asarray(td.cumsum(td.sqrt(x[x > 0.5])))
+    assert spent["launches"] == 1
+    assert totals.shape == DATA[DATA > 0.5].shape

@@ -123,6 +123,8 @@ def to_numpy(x: Array) -> numpy.ndarray[Any, Any]:
 
 def raw_items(x: Array) -> numpy.ndarray[Any, Any]:
     """The same, with bfloat16 as its bits."""
+    if x.ndim == 1:
+        call_any("eval_if_counted", x)
     items = numpy.empty(x.shape, numpy.uint16 if isinstance(x.dtype, BFloat16) else x.dtype)
     _core.download(x, items)
     return items

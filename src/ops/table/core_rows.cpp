@@ -25,8 +25,14 @@ std::vector<std::string> device_names() {
   return names;
 }
 
+/// The pass that makes a counted array also counts it, so this comes before asking for the shape of one that is wanted.
+void eval_if_counted(const Array& array) {
+  if (array.is_counted()) eval(array);
+}
+
 const Rows core_rows = {
     {"eval", [](const std::vector<Array>& arrays) { eval(arrays); }},
+    {"eval_if_counted", eval_if_counted},
     {"explain", [](const std::vector<Array>& arrays) { return explain(arrays); }},
     {"synchronize", synchronize},
     {"counters", named_counters},

@@ -223,7 +223,10 @@ Buffer<> items_on(const Device& device, Node& node) {
   if (node.replica.range().allocation && device_of(node.replica) == device) return node.replica;
   const Buffer<> copy(device, node.buffer.type(), node.buffer.size());
   stream_of(device).copy(copy, node.buffer);
-  if (!node.shared) node.replica = copy;
+  const auto is_host = [](const Device& own) { return own.properties().target.dialect <= Dialect::C; };
+  // Two copies in the host's memory would only waste it.
+  const bool moves = !node.place.device() && is_host(device) && is_host(device_of(node.buffer));
+  if (!node.shared) (moves ? node.buffer : node.replica) = copy;
   return copy;
 }
 

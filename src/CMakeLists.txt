@@ -5,6 +5,7 @@ treadle_add_folders(treadle passes lang lang/math runtime codegen ir base primit
 treadle_add_folders(treadle ops/table ops/ordering ops/primitives ops/files)
 treadle_add_folders(treadle ops/elementwise ops/shaping ops/reducing ops/numerics algorithms/image)
 treadle_add_folders(treadle ops/signal)
+treadle_add_folders(treadle algorithms/bytes/codecs algorithms/bytes/hashes ops/bytes)
 treadle_add_folders(treadle algorithms/linalg vendor ops/linalg)
 target_include_directories(treadle PUBLIC "${PROJECT_SOURCE_DIR}/include" PRIVATE .)
 target_compile_features(treadle PUBLIC cxx_std_20)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "treadle/algorithms/bytes/entropy.hpp"
+#include "treadle/algorithms/bytes/hashes.hpp"
 #include "treadle/algorithms/image/filter.hpp"
 #include "treadle/algorithms/linalg/factor.hpp"
 #include "treadle/algorithms/random/philox.hpp"

@@ -1,5 +1,4 @@
 #include "ops/table/row.hpp"
-#include "treadle/ops/bytes.hpp"
 #include "treadle/ops/primitives.hpp"
 
 namespace treadle::table {
@@ -34,7 +33,6 @@ const Rows primitive_rows = {
     {"primitives.merge", primitives::merge},
     {"primitives.top_k", primitives::top_k},
     {"primitives.histogram", histogram_in_range},
-    {"bytes.sliding_entropy", bytes::sliding_entropy},
 };
 
 }  // namespace

@@ -1,0 +1,84 @@
+// Base64, base32 and hex, as in RFC 4648. They differ only in how many bits a character holds.
+#include <bit>
+#include <numeric>
+
+#include "algorithms/bytes/codecs/codec.hpp"
+
+namespace treadle::bytes {
+namespace {
+
+// Entries of a decoder's table that are no digit.
+constexpr std::uint32_t foreign_entry = 64;
+constexpr std::uint32_t blank_entry = 128;
+constexpr std::uint32_t padding_entry = 256;
+
+Value<bool> in_byte_order_mark(const Cursor& cursor) {
+  return and_(cursor.at - cursor.message.begin < 3, [&] {
+    const Cursor start = cursor.moved(cursor.message.begin);
+    return start[0] == 0xef && start[1] == 0xbb && start[2] == 0xbf;
+  });
+}
+
+Shortcut pack_digits(const std::vector<Byte>& characters, const Codec::Lookup& table, unsigned bits) {
+  Tuple words(characters.size() * bits / 32, Word(0));
+  Word seen = 0;
+  for (unsigned k = 0; k < characters.size(); ++k) {
+    const Word digit = table[characters[k]];
+    seen = seen | digit;
+    const unsigned word = k * bits / 32;
+    const unsigned end = k * bits % 32 + bits;
+    words[word] = words[word] | (end <= 32 ? digit << (32 - end) : digit >> (end - 32));
+    if (end > 32) words[word + 1] = digit << (64 - end);
+  }
+  return {seen < foreign_entry, words};
+}
+
+}  // namespace
+
+Codec radix_encoder(std::string_view alphabet, const Coding& coding) {
+  const unsigned bits = std::countr_zero(alphabet.size());
+  const unsigned group_bytes = std::lcm(bits, 8U) / 8;
+  const unsigned group = 8 * group_bytes / bits;
+  // A byte writes the characters whose first bit it holds.
+  const auto rule = [=, wrap = coding.wrap, pads = coding.pads](const Cursor& cursor, const Codec::Lookup& table,
+                                                                const CodecOutput& output) {
+    const Value<Index> offset = cursor.at - cursor.message.begin;
+    const Word first_bit = 8 * cast<std::uint32_t>(offset % group_bytes);
+    const Value<Index> earlier = offset / group_bytes * group;
+    const Value<bool> is_last = cursor.at + 1 == cursor.message.end;
+    const Word pair = (cursor[0] << 8) | cursor[1];
+    const Word own_end = ceil_div(first_bit + 8, bits);
+    const Word end = select(is_last && pads, group, own_end);
+    for_({ceil_div(first_bit, bits), end}, [&](const Word& k) {
+      const Word digit = (pair >> (16 - bits + first_bit - k * bits)) % (1U << bits);
+      output.put(select(k < own_end, table[digit], unsigned{'='}), 8);
+      if (wrap == 0) return;
+      const Value<bool> ends_line = (cast<std::uint64_t>(earlier) + cast<std::uint64_t>(k + 1)) % wrap == 0;
+      if_(ends_line || (is_last && k + 1 == end), [&] { output.put(unsigned{'\n'}, 8); });
+    });
+  };
+  return {{group_bytes, group, group}, {alphabet.begin(), alphabet.end()}, rule};
+}
+
+Codec radix_decoder(std::string_view alphabet) {
+  const unsigned bits = std::countr_zero(alphabet.size());
+  std::vector<std::uint32_t> entries = places_in(alphabet, bits < 6, foreign_entry);
+  for (const std::uint8_t blank : {' ', '\t', '\r', '\n'}) entries[blank] = blank_entry;
+  if (bits != 4) entries['='] = padding_entry;
+  const auto rule = [bits](const Cursor& cursor, const Codec::Lookup& table, const CodecOutput& output) {
+    const Word entry = table[cursor[0]];
+    if_(entry < foreign_entry, [&] {
+      output.put(entry, bits);
+      output.misplace(output.bits_to_come() == 0 && output.total_bits % 8 >= bits);
+    }).else_([&] {
+      output.misplace(entry == padding_entry && (output.bits_to_come() != 0 || output.total_bits % 8 == 0));
+      if_(entry == foreign_entry, [&] { output.refuse(!in_byte_order_mark(cursor)); });
+    });
+  };
+  const auto shortcut = [bits](const std::vector<Byte>& characters, const Codec::Lookup& table) {
+    return pack_digits(characters, table, bits);
+  };
+  return {{8, bits}, entries, rule, shortcut};
+}
+
+}  // namespace treadle::bytes

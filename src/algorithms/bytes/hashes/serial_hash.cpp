@@ -1,0 +1,106 @@
+#include "algorithms/bytes/hashes/serial_hash.hpp"
+
+#include "base/lists.hpp"
+#include "treadle/base/arithmetic.hpp"
+#include "treadle/lang/threads.hpp"
+
+namespace treadle::bytes {
+namespace {
+
+/// The blocks that a thread takes in one launch. A block is under 128 loop turns, and GPUs have watchdogs.
+std::uint64_t blocks_a_launch(const DeviceProperties& device, unsigned block_bytes) {
+  if (device.target.loop_turns != 0) return device.target.loop_turns / 128;
+  return (device.kind == DeviceKind::Gpu ? 32 << 20 : 1 << 30) / block_bytes;
+}
+
+Tuple digest_words(const Tuple& state, bool big_endian) {
+  Tuple words;
+  for (const Value<>& number : state) {
+    if (number.type() == DType::U64) words.push_back(swap_bytes(cast<std::uint32_t>(number >> 32)));
+    const Word low = cast<std::uint32_t>(number);
+    words.push_back(big_endian ? swap_bytes(low) : low);
+  }
+  return words;
+}
+
+class SerialHasher {
+ public:
+  SerialHasher(const Messages& messages, const SerialHash& hash, const std::optional<KeyBlock>& key_block)
+      : messages_(messages), hash_(hash), key_block_(key_block) {}
+
+  std::uint64_t most_blocks() const { return ceil_div(messages_.data().size() + added_bytes(), hash_.block_bytes); }
+  Value<Index> blocks_of(const Stretch& message) const {
+    return ceil_div(message.end - message.begin + added_bytes(), hash_.block_bytes);
+  }
+
+  MessageBlock load(const Stretch& message, const Value<Index>& number) const {
+    const unsigned size = hash_.block_bytes;
+    const Value<Index> length = message.end - message.begin + key_bytes();
+    const Value<Index> offset = number * size;
+    TupleVar words(Tuple(size / 4, Word(0)));
+    const Body from_data = [&] {
+      words.set(load_block(messages_.data().view(), message.begin + offset - key_bytes(), message.end, size / 4));
+    };
+    if (key_block_) {
+      if_(number == 0, [&] { words.set(load_key()); }).else_(from_data);
+    } else {
+      from_data();
+    }
+    return {words.get(), cast<std::uint32_t>(minimum(maximum(length, offset) - offset, size)), number == length / size,
+            number + 1 == blocks_of(message), cast<std::uint64_t>(length)};
+  }
+
+ private:
+  unsigned key_bytes() const { return key_block_ ? hash_.block_bytes : 0; }
+  unsigned added_bytes() const { return key_bytes() + hash_.trailer_bytes; }
+
+  Tuple load_key() const {
+    const In<std::uint8_t> key = key_block_->key.view();
+    return map_list(load_block(key, 0, key.size(), hash_.block_bytes / 4),
+                    [&](const Value<>& word) -> Value<> { return word ^ key_block_->mask.get(); });
+  }
+
+  const Messages& messages_;
+  const SerialHash& hash_;
+  const std::optional<KeyBlock>& key_block_;
+};
+
+}  // namespace
+
+void hash_serially(Stream& stream, const Messages& messages, std::string_view name, const SerialHash& hash,
+                   const Buffer<std::uint32_t>& digests, const std::optional<KeyBlock>& key_block) {
+  const SerialHasher hasher(messages, hash, key_block);
+  const std::uint64_t step = blocks_a_launch(stream.device().properties(), hash.block_bytes);
+  const std::size_t numbers = hash.initial.size();
+  const std::uint64_t row = digests.size() / messages.count();
+  const Buffer<> states(stream.device(), hash.initial[0].type,
+                        numbers * (hasher.most_blocks() > step ? messages.count() : 1));
+  for (std::uint64_t done = 0; done < hasher.most_blocks(); done += step) {
+    const Param first = Param::index(done);
+    KernelCall call(name);
+    call.with(std::hash<std::string_view>()(name), messages.data(), messages.offsets(), key_block, states, digests,
+              first);
+    call.launch(stream, messages.count(), {64}, [&] {
+      const Value<Index> message = global_index();
+      const Stretch bytes = stretch_of(messages, message);
+      const Value<Index> blocks = hasher.blocks_of(bytes);
+      if_(message >= extent() || first.get() >= blocks, [] { return_(); });
+      TupleVar state(constants(hash.initial));
+      if_(first.get() != 0,
+          [&] { state.set(make_list(numbers, [&](unsigned k) { return states[message * numbers + k]; })); });
+      const Value<Index> end = minimum(blocks, first.get() + step);
+      for_(first.get(), end, [&](const Value<Index>& k) {
+        state.set(hash.absorb(state.get(), hasher.load(bytes, k), wants_short_code(stream)));
+      });
+      const Tuple last = state.get();
+      if_(end == blocks, [&] {
+        const Tuple words = digest_words(last, hash.big_endian);
+        for (unsigned k = 0; k < row; ++k) digests.store(message * row + k, words[k]);
+      }).else_([&] {
+        for (unsigned k = 0; k < numbers; ++k) states.store(message * numbers + k, last[k]);
+      });
+    });
+  }
+}
+
+}  // namespace treadle::bytes

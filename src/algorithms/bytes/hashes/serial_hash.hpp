@@ -1,0 +1,48 @@
+// Hashes that must take a message's blocks in order.
+#pragma once
+
+#include "algorithms/bytes/pieces.hpp"
+
+namespace treadle::bytes {
+
+struct MessageBlock {
+  Tuple words;          ///< Zero past the message's end.
+  Word present;         ///< How many of its bytes are the message's.
+  Value<bool> has_end;  ///< It is the first block that the message does not fill.
+  Value<bool> is_last;
+  Value<std::uint64_t> length;  ///< Of the message.
+};
+
+struct SerialHash {
+  unsigned block_bytes;
+  /// There are as many blocks as hold the message and this many more bytes.
+  unsigned trailer_bytes;
+  /// The first state: all u32 or all u64.
+  std::vector<Scalar> initial;
+  std::function<Tuple(const Tuple& state, const MessageBlock& block, bool short_code)> absorb;
+  /// The digest is the front of the last state, with each number's bytes in this order.
+  bool big_endian = true;
+};
+
+SerialHash fnv1a32();
+SerialHash fnv1a64();
+SerialHash xxh64();
+SerialHash md5();
+SerialHash sha1();
+SerialHash sha256();
+SerialHash sha384();
+SerialHash sha512();
+
+/// A block that goes before each message: `key`, filled up with zeros, with `mask` XORed into each word.
+struct KeyBlock {
+  Buffer<std::uint8_t> key;
+  Param mask;
+
+  void add_to(KernelCall& call) const { call.with(key, mask); }
+};
+
+/// One thread a message. `name` stands for the hash, and names its kernel.
+void hash_serially(Stream& stream, const Messages& messages, std::string_view name, const SerialHash& hash,
+                   const Buffer<std::uint32_t>& digests, const std::optional<KeyBlock>& key_block = {});
+
+}  // namespace treadle::bytes

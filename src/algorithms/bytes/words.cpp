@@ -1,0 +1,66 @@
+#include "algorithms/bytes/words.hpp"
+
+#include "base/lists.hpp"
+#include "treadle/lang/threads.hpp"
+
+namespace treadle::bytes {
+
+Word swap_bytes(const Word& word) {
+  return (word << 24) | ((word & 0xff00) << 8) | ((word >> 8) & 0xff00) | (word >> 24);
+}
+
+Word first_bytes(const Word& word, const Word& count) { return select(count >= 4, word, word & ~(~0U << (8 * count))); }
+
+Tuple load_block(const In<std::uint8_t>& data, const Value<Index>& at, const Value<Index>& end, unsigned count) {
+  TupleVar block(Tuple(count, Word(0)));
+  const Value<bool> whole = at + 4 * count <= end;
+  if_(whole && at % 16 == 0, [&] {
+    Tuple words;
+    for (unsigned k = 0; k < count; k += 4) {
+      words = joined(std::move(words), data.unchecked().load_words(at + 4 * k, 4).lanes());
+    }
+    block.set(words);
+  }).else_([&] {
+    // Only the buffer's last word can be partly outside it, so that one is put together once.
+    const Value<Index> edge = data.size() / 4 * 4;
+    Var<std::uint32_t> last(0);
+    if_(at + 4 * count > edge, [&] {
+      for (unsigned k = 0; k < 3; ++k) last |= cast<std::uint32_t>(data.clipped()[edge + k]) << (8 * k);
+    });
+    const Tuple words = make_list(count + 1, [&](unsigned k) -> Value<> {
+      const Value<Index> from = at / 4 * 4 + 4 * k;
+      Var<std::uint32_t> word(last.get());
+      if_(from < minimum(edge, end), [&] { word = data.unchecked().load_words(from, 1)[0]; });
+      return word.get();
+    });
+    const Word skipped = cast<std::uint32_t>(at % 4) * 8;
+    const Word present = cast<std::uint32_t>(minimum(maximum(end, at) - at, 4 * count));
+    block.set(make_list(count, [&](unsigned k) -> Value<> {
+      return first_bytes((words[k] >> skipped) | (words[k + 1] << 1 << (31 - skipped)),
+                         maximum(present, 4 * k) - 4 * k);
+    }));
+  });
+  return block.get();
+}
+
+In<std::uint32_t> shared_table(std::size_t size, const std::function<Word(const Word&)>& entry) {
+  const Shared<std::uint32_t> shared(size);
+  for_({local_index(), size, workgroup_size()}, [&](const Word& k) { shared.store(k, entry(k)); });
+  shared_barrier();
+  return shared.unchecked();
+}
+
+In<std::uint32_t> shared_table(const std::vector<std::uint32_t>& items) {
+  return shared_table(items.size(), [&](const Word& k) {
+    Word entry = 0;
+    for (std::uint32_t end = 0; end < items.size();) {
+      const std::uint32_t begin = end++;
+      const std::uint32_t slope = end < items.size() && items[end] == items[begin] + 1 ? 1 : 0;
+      while (end < items.size() && items[end] == items[end - 1] + slope) ++end;
+      entry = select(k >= begin, slope * k + (items[begin] - slope * begin), entry);
+    }
+    return entry;
+  });
+}
+
+}  // namespace treadle::bytes

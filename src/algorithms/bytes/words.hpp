@@ -1,0 +1,23 @@
+// Bytes, four at a time. A word's first byte is its lowest.
+#pragma once
+
+#include "algorithms/bytes/byte_range.hpp"
+
+namespace treadle::bytes {
+
+using Word = Value<std::uint32_t>;
+
+Word swap_bytes(const Word& word);
+/// The word's first `count` bytes, and zeros for any others.
+Word first_bytes(const Word& word, const Word& count);
+
+/// `count` words, a multiple of 4, from any byte on. Bytes from `end` on are 0.
+Tuple load_block(const In<std::uint8_t>& data, const Value<Index>& at, const Value<Index>& end, unsigned count);
+
+/// A table in shared memory, where threads can look up different entries at once. The whole workgroup calls it.
+/// Entries are worked out, since software Vulkan takes many seconds to compile a long Table.
+In<std::uint32_t> shared_table(std::size_t size, const std::function<Word(const Word&)>& entry);
+/// The same for items that lie in a few stretches, each constant or counting up.
+In<std::uint32_t> shared_table(const std::vector<std::uint32_t>& items);
+
+}  // namespace treadle::bytes

@@ -36,6 +36,7 @@ STEPS = {
     "slice": lambda xp, a, b, k: a[k % 2 :, ...][..., :: 1 + k % 3],
     "flip": lambda xp, a, b, k: xp.flip(a, axis=k % a.ndim),
     "ravel": lambda xp, a, b, k: xp.ravel(a),
+    "item": lambda xp, a, b, k: xp.ravel(a)[k % 2 :][:1],
     "fold": lambda xp, a, b, k: xp.reshape(xp.ravel(a)[: a.size // 2 * 2], (2, a.size // 2)),
     "outer": lambda xp, a, b, k: a[..., None] - xp.ravel(b)[:2] if a.ndim < 3 else a,
     "difference": lambda xp, a, b, k: a[1:] - a[:-1],

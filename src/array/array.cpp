@@ -88,7 +88,7 @@ const Shape& Array::shape() const {
   graph::Node& count = *node_->count;
   if (!count.is_read) {
     const auto items = Array(node_->count).item<std::uint64_t>();
-    if (items > static_cast<std::uint64_t>(node_->size)) {
+    if (std::cmp_greater(items, node_->size)) {
       throw ExecutionError(concat("an array's count is ", items, ", above its capacity of ", node_->size));
     }
     const auto lock = graph::lock_graph();

@@ -66,14 +66,16 @@ Work work_of(const Step& step) {
 }
 
 double Costs::seconds(const Work& work) const {
-  return work.launches * launch + std::max(work.bytes * byte, work.operations * operation);
+  return work.launches * launch + (work.bytes > 1 << 17 ? waking : 0) +
+         std::max(work.bytes * byte, work.operations * operation);
 }
 
 Costs built_in_costs(DeviceKind kind) {
   static const double cores = system::core_count();
   switch (kind) {
     case DeviceKind::Gpu: return {0.4, 10e-6, 0.5e-12, 0.05e-12, 0.05, 30e-6, 15e-6, 0.15e-9};
-    case DeviceKind::Cpu: return {0, 15e-6, 0.1e-9 / std::min(cores, 6.0), 0.06e-9 / cores, 0.05, 60e-6, 5e-6, 0.1e-9};
+    case DeviceKind::Cpu:
+      return {0, 15e-6, 0.1e-9 / std::min(cores, 6.0), 0.06e-9 / cores, 0.05, 60e-6, 5e-6, 0.1e-9, 40e-6};
     default: return {0, 400e-6, 2e-9, 3e-9, 0.5e-3, 3e-6, 5e-6, 0.1e-9};
   }
 }

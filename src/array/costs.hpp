@@ -26,6 +26,7 @@ struct Costs {
   double compile_operation = 0;  ///< And each of its operations.
   double transfer = 0;           ///< For each copy between it and another device.
   double transfer_byte = 0;
+  double waking = 0;  ///< Of further cores, for work that one thread does not take whole.
 
   double seconds(const Work& work) const;
   double seconds_to_compile(const Work& work) const { return work.launches * compile + work.code * compile_operation; }

@@ -39,7 +39,7 @@ std::vector<Node*> fusable_selections(const std::vector<Node*>& roots, bool stor
   }
   // Otherwise each use of a few selected items would be a pass over all the others too.
   const auto is_worth_storing = [&](const Node* selected) {
-    return selected->was_computed && !(stores_roots && std::ranges::count(roots, selected) != 0);
+    return selected->was_computed && (!stores_roots || std::ranges::count(roots, selected) == 0);
   };
   if (found.empty() || std::ranges::any_of(found, is_worth_storing)) return {};
   std::vector<Node*> earlier = {found[0]->operands[1].get()};

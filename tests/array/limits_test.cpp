@@ -5,8 +5,8 @@ namespace {
 ARRAY_SUITE(GraphLimits);
 
 TEST_P(GraphLimits, FortyArraysAddUpWhateverTheBindings) {
-  std::vector<td::Array> ones;
-  for (int k = 0; k < 40; ++k) ones.push_back(upload({1, 1, 1}));
+  std::vector<td::Array> ones(40);
+  for (td::Array& array : ones) array = upload({1, 1, 1});
   td::Array sum = ones[0];
   for (int k = 1; k < 40; ++k) sum = plus(sum, ones[k]);
   EXPECT_EQ(total(sum).item<std::int32_t>(), 120);

@@ -148,3 +148,16 @@ def test_hilbert_and_detrend(length):
 def test_what_is_wrong_or_lacking_is_named(call, named):
     with pytest.raises((ValueError, TypeError), match=named):
         call(td.ones(6, device="interpreter"))
+
+
+def test_a_nan_reaches_only_its_own_sums_in_numpys_correlate():
+    x = np.ones(20000)
+    x[5] = np.nan
+    ours = td.correlate(td.asarray(x, device="cpu"), np.ones(500))
+    np.testing.assert_array_equal(np.asarray(ours), np.correlate(x, np.ones(500)))
+
+
+def test_frame_sizes_may_be_whole_floats():
+    x = np.sin(np.arange(100.0))
+    _, ours = td.signal.welch(td.asarray(x, device="interpreter"), nperseg=16.0, noverlap=12.0, nfft=32.0)
+    np.testing.assert_allclose(np.asarray(ours), scipy.signal.welch(x, nperseg=16, noverlap=12, nfft=32)[1], atol=1e-12)

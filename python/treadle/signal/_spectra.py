@@ -41,6 +41,7 @@ def _spectrum(
     if x.size == 0:
         empty = x.real.astype("float64")
         return empty, empty, empty
+    nperseg, noverlap, nfft = (None if size is None else int(size) for size in (nperseg, noverlap, nfft))
     weights = _window_for(caller, x, axis, window, nperseg)
     f, t, values = call_many(
         f"signal.{caller}", x, weights, fs, noverlap, nfft, detrend or "none", onesided, axis, *options

@@ -81,8 +81,9 @@ Array convolve_vectors(std::string_view name, const Array& a, const Array& v, st
                        Centre if_swapped) {
   if (a.ndim() > 1 || v.ndim() > 1)
     throw ArgumentError(concat(name, ": takes arrays of one axis; signal's ", name, " takes more"));
-  if (a.size() >= v.size()) return Operands(name, ravel(a), ravel(v)).convolved(mode, "auto");
-  return Operands(name, ravel(v), ravel(a)).convolved(mode, "auto", if_swapped);
+  // As in NumPy, a NaN or a huge sample must reach only the sums that it is in.
+  if (a.size() >= v.size()) return Operands(name, ravel(a), ravel(v)).convolved(mode, "direct");
+  return Operands(name, ravel(v), ravel(a)).convolved(mode, "direct", if_swapped);
 }
 
 Array convolve_matrices(const Operands& both, std::string_view mode, std::string_view boundary, const Array& fill,

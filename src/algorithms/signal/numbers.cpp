@@ -3,13 +3,14 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "primitives/checks.hpp"
+#include "primitives/readers.hpp"
 #include "treadle/base/error.hpp"
 
 namespace treadle::signal {
 namespace {
 
 Source zero_numbers(std::uint64_t count, const Numbers& numbers) {
-  return Source::generate(count, [&](const Value<>&) { return Tuple(numbers.parts(), cast(0, numbers.type)); });
+  return primitives::stand_in(count, std::vector(numbers.parts(), numbers.type));
 }
 
 }  // namespace

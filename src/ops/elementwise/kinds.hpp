@@ -30,6 +30,9 @@ constexpr ItemType float_holding(ItemType type) {
   return size_of(type.part) == 2 ? float32 : float64;
 }
 
+/// The type of a mean of the array: its own if that is inexact, and else the default float.
+inline ItemType averaged_type(const Array& x) { return is_inexact(x.dtype()) ? x.dtype() : x.place().default_float(); }
+
 /// Whether the array is a weak integer that an integer type does not hold.
 bool overflows(const Array& x, ItemType type);
 

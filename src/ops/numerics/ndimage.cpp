@@ -42,9 +42,7 @@ std::vector<T> for_each_axis(std::string_view caller, std::string_view what, con
   return given;
 }
 
-DType float_for(const Array& x) {
-  return ops::is_inexact(x.dtype()) ? ops::working_part(x.dtype().part) : x.place().default_float().part;
-}
+DType float_for(const Array& x) { return ops::working_part(ops::averaged_type(x).part); }
 
 /// An unsigned result wraps below 0, as SciPy's does.
 Array like_input(const Array& sums, ItemType type) {

@@ -21,10 +21,6 @@
 namespace treadle {
 namespace {
 
-Array as_floats(const Array& x) {
-  return astype(x, ops::is_inexact(x.dtype()) ? x.dtype() : x.place().default_float());
-}
-
 Array broadcast_weights(const Array& x, const Axes& axes, const Array& weights) {
   if (weights.shape() == x.shape()) return weights;
   const std::vector<std::size_t> along = axes.resolve("average", x.ndim());
@@ -76,7 +72,7 @@ Average average(const Array& x, const Axes& axes, const std::optional<Array>& we
 Array cov(const Array& x, const CovarianceOptions& options) {
   Array variables = variables_of(x, options.rowvar);
   if (options.y) variables = concatenate({variables, variables_of(*options.y, options.rowvar)});
-  const ItemType type = as_floats(variables).dtype();
+  const ItemType type = ops::averaged_type(variables);
   variables = astype(variables, ops::working_type(type));
   const Array one = ones({variables.shape()[1]}, variables.dtype().part, variables.place());
   const Array importance = options.weights ? observation_weights(*options.weights, variables) : one;

@@ -59,8 +59,6 @@ class SortedLines {
   Array is_void_;
 };
 
-ItemType averaged_type(const Array& x) { return ops::is_inexact(x.dtype()) ? x.dtype() : x.place().default_float(); }
-
 Array checked_fraction(const char* caller, const Array& q, ItemType type) {
   static const Formula checked("quantile", [](const Value<>& fraction) {
     check(fraction >= 0 && fraction <= 1, "quantiles must be in the range [0, 1]");
@@ -89,7 +87,7 @@ Array quantile_of(const char* caller, ops::Nan nan, const Array& x, const Array&
   const auto item = [&](const Array& index) { return lines.at(astype(index, int64)); };
   if (method == "nearest") return lines.unless_void(item(rint(place)));
   if (picks) return lines.unless_void(item(method == "lower" ? floor(place) : ceil(place)));
-  const ItemType type = q.is_weak() ? averaged_type(x) : promote_types(averaged_type(x), q.dtype());
+  const ItemType type = q.is_weak() ? ops::averaged_type(x) : promote_types(ops::averaged_type(x), q.dtype());
   const ItemType working = ops::working_type(type);
   const Array low = astype(item(floor(place)), working);
   const Array high = astype(item(ceil(place)), working);
@@ -101,10 +99,10 @@ Array quantile_of(const char* caller, ops::Nan nan, const Array& x, const Array&
 
 Array median_of(const char* caller, ops::Nan nan, const Array& x, const Axes& axes, bool keepdims) {
   const SortedLines lines(caller, x, axes, keepdims, nan);
-  const ItemType working = ops::working_type(averaged_type(x));
+  const ItemType working = ops::working_type(ops::averaged_type(x));
   const Array low = astype(lines.at((lines.count() - 1) >> 1), working);
   const Array high = astype(lines.at(lines.count() >> 1), working);
-  return astype(lines.unless_void(where(low == high, low, low * 0.5 + high * 0.5)), averaged_type(x));
+  return astype(lines.unless_void(where(low == high, low, low * 0.5 + high * 0.5)), ops::averaged_type(x));
 }
 
 }  // namespace

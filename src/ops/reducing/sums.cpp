@@ -17,8 +17,6 @@ Array accumulate(const Reduction& over, Accumulation::Operation operation, Nan n
   return astype(over({total.terms}, total.op)[0], total.type);
 }
 
-ItemType averaged_type(const Array& x) { return is_inexact(x.dtype()) ? x.dtype() : x.place().default_float(); }
-
 /// Sums over the items of `x` that count, and then their number as a float, all in one pass.
 std::vector<Array> sums_and_count(const Reduction& over, Nan nan, const Array& x, std::vector<Array> terms) {
   const ItemType part = averaged_type(terms[0]).part;

@@ -11,21 +11,52 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 #include <fstream>
+#include <map>
+#include <mutex>
 #include <sstream>
 #include <system_error>
 
-#include <cstdio>
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
 
 namespace treadle::system {
+namespace {
+
+struct Suggestions {
+  std::mutex mutex;
+  std::map<std::string, std::vector<std::string>> paths_by_name;
+};
+
+Suggestions& suggestions() {
+  static Suggestions all;
+  return all;
+}
+
+std::vector<std::string> with_suggestions(const std::vector<std::string>& names) {
+  const std::scoped_lock lock(suggestions().mutex);
+  std::vector<std::string> all;
+  for (const std::string& name : names) {
+    all = joined(all, suggestions().paths_by_name[name]);
+    all.push_back(name);
+  }
+  return all;
+}
+
+}  // namespace
+
+void Library::suggest(const std::string& name, const std::string& path) {
+  const std::scoped_lock lock(suggestions().mutex);
+  suggestions().paths_by_name[name].push_back(path);
+}
 
 Library::Library(const std::vector<std::string>& names) {
   std::string reason;
-  for (const std::string& name : names) {
+  for (const std::string& name : with_suggestions(names)) {
     if (void* handle = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL)) {
       name_ = name;
       handle_ = std::shared_ptr<void>(handle, dlclose);

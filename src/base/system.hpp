@@ -1,4 +1,4 @@
-// Everything that is particular to the operating system.
+// All of the library that is particular to the operating system.
 #pragma once
 
 #include <cstdint>
@@ -16,6 +16,9 @@ class Library {
  public:
   /// Opens the first of `names` that loads. Throws DeviceError with the loader's reason for the first.
   explicit Library(const std::vector<std::string>& names);
+
+  /// From now on, `path` is tried before the loader looks for `name`, and after paths suggested earlier.
+  static void suggest(const std::string& name, const std::string& path);
 
   /// Points `function` at the symbol. Throws DeviceError if there is none.
   template <class Function>

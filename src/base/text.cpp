@@ -26,6 +26,15 @@ std::string hexadecimal(std::uint64_t number, std::size_t digits) {
   return std::string(digits - std::min(digits, text.size()), '0') + text;
 }
 
+std::string json_string(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char c : text) {
+    const bool plain = static_cast<unsigned char>(c) >= ' ' && c != '"' && c != '\\';
+    quoted += plain ? std::string(1, c) : "\\u" + hexadecimal(c, 4);
+  }
+  return quoted + '"';
+}
+
 std::string byte_size(std::uint64_t bytes) {
   constexpr std::array units = {"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   std::size_t unit = 0;

@@ -27,6 +27,9 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
 /// `number` in base 16, with zeros in front up to `digits`.
 std::string hexadecimal(std::uint64_t number, std::size_t digits = 1);
 
+/// UTF-8 as a JSON string.
+std::string json_string(std::string_view text);
+
 /// "128 MiB", "1.5 GiB" or "40 bytes".
 std::string byte_size(std::uint64_t bytes);
 

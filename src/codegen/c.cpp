@@ -33,6 +33,7 @@ Patterns c_patterns() {
 }
 
 constexpr std::string_view c_macros = R"(typedef _Bool bool;
+typedef u32 __attribute__((aligned(1), may_alias)) loose_word;
 #ifdef __FP_FAST_FMA
 #define MULTIPLY_ADD(fused, a, b, c) fused(a, b, c)
 #else
@@ -62,6 +63,22 @@ class CPrinter : public CFamilyPrinter {
   }
 
  private:
+  std::string expression(const ir::Node& node) const override {
+    const bool loads_word =
+        node.op == ir::Op::Load && node.type == DType::U32 && size_of(function.memory_of(node).type) < 4;
+    return loads_word ? fill("*(const loose_word*)&$m[$0]", node) : CFamilyPrinter::expression(node);
+  }
+
+  // GCC would unroll a short loop before it tried to vectorise it, and then leave it scalar.
+  void print_statement(ir::Id id) override {
+    const ir::Node& node = function[id];
+    if (node.op == ir::Op::For && static_cast<Unroll>(node.immediate) == Unroll::Never) {
+      const std::optional<Scalar> end = function.constant(node.operands[1]);
+      if (end && end->bits <= 16) line("#pragma GCC unroll 1");
+    }
+    CFamilyPrinter::print_statement(id);
+  }
+
   bool is_restricted(std::size_t memory) const override {
     return !function.memories[memory].aliased && !uses[memory].atomic;
   }

@@ -36,6 +36,15 @@ std::string generate_source(const ir::Function& lowered, Dialect dialect, Source
   }
 }
 
+std::vector<bool> written_bindings(const ir::Function& lowered) {
+  std::vector<bool> written;
+  const std::vector<ir::MemoryUse> uses = ir::memory_uses(lowered);
+  for (std::size_t k = 0; k < uses.size(); ++k) {
+    if (lowered.memories[k].space == ir::Space::Buffer) written.push_back(uses[k].written || uses[k].atomic);
+  }
+  return written;
+}
+
 std::uint64_t dynamic_shared_bytes(const ir::Function& lowered) {
   const std::uint64_t bytes = ir::bytes_in(lowered, ir::Space::Shared);
   return bytes > 48 << 10 ? bytes : 0;

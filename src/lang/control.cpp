@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "ir/rules.hpp"
 #include "lang/trace.hpp"
+#include "treadle/lang/front_end.hpp"
 
 namespace treadle {
 namespace {
@@ -19,19 +20,68 @@ DType counter_type(const Range& range) {
 
 void jump(ir::Op op, const Where& where) { Trace::current(where).emit({.op = op, .where = where}); }
 
+void require_last_statement(Trace& trace, ir::Id branch, const Where& where) {
+  if (!trace.is_last_statement(branch)) ir::reject(where, "else_() does not follow its if_() directly");
+}
+
 }  // namespace
 
+namespace lang {
+
+void trace_at(const Where& where) { Trace::current(where).pinned = where; }
+
+OpenBlock::OpenBlock(const Value<>& owner, std::size_t block, const Where& where) : owner_(owner) {
+  Trace::current(where).enter_block(Trace::position_of(owner), block);
+}
+
+OpenBlock OpenBlock::of_if(const Operand& condition) {
+  const Where& where = condition.where;
+  Trace& trace = Trace::current(where);
+  return {trace.emit({.op = ir::Op::If, .blocks = {{}, {}}, .where = where}, {condition.as(DType::Bool)}), 0, where};
+}
+
+OpenBlock OpenBlock::of_else(const OpenBlock& branch, const Where& where) {
+  require_last_statement(Trace::current(where), Trace::position_of(branch.owner_), where);
+  return {branch.owner_, 1, where};
+}
+
+OpenBlock OpenBlock::of_for(const Range& range) {
+  const Where& where = range.begin.where;
+  Trace& trace = Trace::current(where);
+  if (range.step.is_literal && range.step.literal.as_double() <= 0) {
+    ir::reject(where, concat("for_: the step is ", range.step.literal.text(), "; it must be positive"));
+  }
+  const DType type = counter_type(range);
+  const Value<> counter = trace.emit({.op = ir::Op::For,
+                                      .type = type,
+                                      .immediate = static_cast<std::uint64_t>(range.unroll),
+                                      .blocks = std::vector<ir::Block>(1),
+                                      .where = where},
+                                     {range.begin.as(type), range.end.as(type), range.step.as(type)});
+  return {counter, 0, where};
+}
+
+OpenBlock OpenBlock::of_loop(const Where& where) {
+  return {Trace::current(where).emit({.op = ir::Op::Loop, .blocks = std::vector<ir::Block>(1), .where = where}), 0,
+          where};
+}
+
+void OpenBlock::close(const Where& where) const {
+  Trace::current(where).leave_block(Trace::position_of(owner_), where);
+}
+
+}  // namespace lang
+
 Branch if_(const Operand& condition, const Body& body) {
-  Trace& trace = Trace::current(condition.where);
-  const ir::Id node = trace.id_of(
-      trace.emit({.op = ir::Op::If, .blocks = {{}, {}}, .where = condition.where}, {condition.as(DType::Bool)}));
-  trace.fill_block(node, 0, body);
-  return Branch(node);
+  const lang::OpenBlock block = lang::OpenBlock::of_if(condition);
+  body();
+  block.close(condition.where);
+  return Branch(Trace::position_of(block.counter()));
 }
 
 void Branch::else_(const Body& body, const Where& where) const {
   Trace& trace = Trace::current(where);
-  if (!trace.is_last_statement(node_)) ir::reject(where, "else_() does not follow its if_() directly");
+  require_last_statement(trace, node_, where);
   trace.fill_block(node_, 1, body);
 }
 
@@ -69,25 +119,15 @@ Value<bool> or_(const Operand& left, const std::function<Value<>()>& right) {
 }
 
 void for_(const Range& range, const std::function<void(const Value<>&)>& body) {
-  const Where& where = range.begin.where;
-  Trace& trace = Trace::current(where);
-  if (range.step.is_literal && range.step.literal.as_double() <= 0) {
-    ir::reject(where, concat("for_: the step is ", range.step.literal.text(), "; it must be positive"));
-  }
-  const DType type = counter_type(range);
-  const Value<> counter = trace.emit({.op = ir::Op::For,
-                                      .type = type,
-                                      .immediate = static_cast<std::uint64_t>(range.unroll),
-                                      .blocks = std::vector<ir::Block>(1),
-                                      .where = where},
-                                     {range.begin.as(type), range.end.as(type), range.step.as(type)});
-  trace.fill_block(trace.id_of(counter), 0, [&] { body(counter); });
+  const lang::OpenBlock block = lang::OpenBlock::of_for(range);
+  body(block.counter());
+  block.close(range.begin.where);
 }
 
 void loop_(const Body& body, const Where& where) {
-  Trace& trace = Trace::current(where);
-  const Value<> loop = trace.emit({.op = ir::Op::Loop, .blocks = std::vector<ir::Block>(1), .where = where});
-  trace.fill_block(trace.id_of(loop), 0, body);
+  const lang::OpenBlock block = lang::OpenBlock::of_loop(where);
+  body();
+  block.close(where);
 }
 
 void while_(const std::function<Value<>()>& condition, const Body& body, const Where& where) {

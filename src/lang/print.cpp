@@ -10,7 +10,7 @@
 
 namespace treadle {
 
-void lang::print_values(const Format& format, std::initializer_list<Operand> values) {
+void lang::print_values(const Format& format, const std::vector<Operand>& values) {
   Trace& trace = Trace::current(format.where);
   std::optional<ir::PrintFormat> parsed = ir::PrintFormat::parse(format.text);
   if (!parsed || std::ranges::count(parsed->fields, "") != std::ssize(parsed->fields)) {

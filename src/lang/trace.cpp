@@ -72,9 +72,18 @@ Tuple Trace::emit_lanes(ir::Node node, const Tuple& operands) {
 }
 
 void Trace::fill_block(ir::Id owner, std::size_t block, const Body& body) {
+  enter_block(owner, block);
+  body();
+  leave_block(owner, function[owner].where);
+}
+
+void Trace::enter_block(ir::Id owner, std::size_t block) {
   ir::require_level(open_.size() + 1, most_levels, function[owner].where);
   open_.push_back({owner, block});
-  body();
+}
+
+void Trace::leave_block(ir::Id owner, const Where& where) {
+  if (open_.empty() || open_.back().owner != owner) ir::reject(where, "a block ends before one that is inside it");
   for (const ir::Id id : open_block()) in_scope_[id] = false;
   in_scope_[owner] = false;
   open_.pop_back();

@@ -28,6 +28,9 @@ class Trace {
 
   /// Traces `body` into a block of an If or a loop.
   void fill_block(ir::Id owner, std::size_t block, const Body& body);
+  /// The two ends of that.
+  void enter_block(ir::Id owner, std::size_t block);
+  void leave_block(ir::Id owner, const Where& where);
   bool is_last_statement(ir::Id id) { return !open_block().empty() && open_block().back() == id; }
 
   /// Throws unless the value belongs to this trace and is in scope.

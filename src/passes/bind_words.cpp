@@ -2,6 +2,7 @@
 
 #include "base/lists.hpp"
 #include "lang/rewriter.hpp"
+#include "passes/bindings.hpp"
 #include "passes/exchange_loop.hpp"
 #include "passes/passes.hpp"
 #include "treadle/base/arithmetic.hpp"
@@ -24,15 +25,10 @@ class WordBinder : public Rewriter {
     return ir::is_access(node.op) && source.memory_of(node).space == ir::Space::Buffer;
   }
 
-  std::vector<std::uint16_t> bindings_of(const ir::Node& access) const {
-    const Variant::Buffer& buffer = variant_.buffers[source.memory_of(access).argument];
-    return sublist(variant_.bindings, buffer.first_binding, buffer.bindings);
-  }
-
   void rewrite_function() override {
     for (const ir::Node& node : source.nodes) {
       if (!is_buffer_access(node)) continue;
-      for (const std::uint16_t number : bindings_of(node)) {
+      for (const std::uint16_t number : bindings_of(source.memory_of(node), variant_)) {
         const auto [entry, is_new] = bindings_.try_emplace(number);
         if (is_new) entry->second.memory = trace().add_memory({.argument = number, .aliased = false}).memory;
         // A store of part of a word must not undo a neighbour's.
@@ -49,7 +45,7 @@ class WordBinder : public Rewriter {
     const Value<> position =
         index +
         trace().parameter({.type = index.type(), .origin = ir::Origin::BufferStart, .argument = memory.argument});
-    const std::vector<std::uint16_t> numbers = bindings_of(node);
+    const std::vector<std::uint16_t> numbers = bindings_of(memory, variant_);
     if (numbers.size() == 1) return define(id, access(node, bindings_[numbers[0]], cast<std::uint32_t>(position)));
 
     const std::uint64_t segment_items = target_.segment_bytes / size_of(memory.type);

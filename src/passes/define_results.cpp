@@ -37,7 +37,7 @@ Value<> count_bits(ir::Op op, const Value<>& bits) {
 Value<> long_to_float(const Value<>& integer, DType type) {
   Value<> size = magnitude(integer);
   // Bits that an f64 would round away must still break the tie of an f32.
-  if (type == DType::F32) size = select(size >> 53 == 0, size, (size | ((size & 0x7ff) + 0x7ff)) & ~0x7ffULL);
+  if (type == DType::F32) size = select((size >> 53) == 0, size, (size | ((size & 0x7ff) + 0x7ff)) & ~0x7ffULL);
   const Value<> high = bitcast<double>((size >> 32) | Scalar(0x1p84).bits) - (0x1p84 + 0x1p52);
   const Value<> sum = high + bitcast<double>((size & 0xffffffffU) | Scalar(0x1p52).bits);
   return cast(is_signed(integer.type()) ? select(integer < 0, -sum, sum) : sum, type);

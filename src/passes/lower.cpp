@@ -84,6 +84,7 @@ class Lowering {
     apply("lower_matrices", lower_matrices, target_);
     apply("lower_async_copies", lower_async_copies, target_, variant_);
     apply("lower_grid", lower_grid, target_, variant_);
+    if (target_.dialect == Dialect::StandardWgsl) apply("broadcast_doubted_loads", broadcast_doubted_loads, variant_);
     apply("lower_approximations", lower_approximations, target_);
     apply("lower_matches", lower_matches, target_);
     apply("specialize", specialize, target_, variant_);

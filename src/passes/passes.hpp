@@ -8,6 +8,8 @@ namespace treadle::passes {
 /// Proves that whole workgroups reach each barrier and whole subgroups each subgroup call, or throws KernelError with
 /// the line of the call and of the branch at fault.
 void check_uniformity(const ir::Function& kernel);
+/// For each node of a function that has no Return: whether a whole workgroup reaches it together, and gets one value.
+std::vector<bool> uniform_nodes(const ir::Function& function);
 
 /// Replaces each Return by a flag that skips the rest, so that later passes can wrap the body and add code after it.
 ir::Function lower_returns(const ir::Function& function);
@@ -21,6 +23,10 @@ ir::Function lower_async_copies(ir::Function function, const Target& target, con
 /// Derives a workgroup's place in the launch from its place in one dispatch. When the count is on the device, a
 /// bounded grid takes turns at the launch's workgroups until the count is reached.
 ir::Function lower_grid(const ir::Function& function, const Target& target, const Variant& variant);
+
+/// Browsers doubt every load from a writable binding, even of an argument that only shares it with a written one. Such
+/// a load, if a barrier may depend on it, is passed through workgroup memory, whose uniform load they trust.
+ir::Function broadcast_doubted_loads(ir::Function function, const Variant& variant);
 
 /// Builds each Match from a ballot for each bit, except in CUDA, whose printer has a shorter form.
 ir::Function lower_matches(const ir::Function& function, const Target& target);
@@ -55,7 +61,8 @@ void remove_bounds_checks(ir::Function& function);
 /// the same for floats under atomics that the target lacks, which become loops of compare-exchange.
 ir::Function hold_floats_as_bits(ir::Function function, const Target& target);
 
-/// Leaves only accesses that the target has: single items, and on a GPU up to four words of an aligned buffer.
+/// Leaves only accesses that the target has: single items, on a GPU up to four words of an aligned buffer, and in C a
+/// load of one word.
 ir::Function shape_accesses(const ir::Function& function, const Target& target, const Variant& variant);
 
 /// Spells out the test of each access that is still checked.

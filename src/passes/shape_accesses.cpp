@@ -36,6 +36,11 @@ class AccessShaper : public Rewriter {
 
   bool moves_words(const ir::Node& node) const {
     const ir::Memory& memory = source.memory_of(node);
+    // A C compiler joins four loads of bytes into one only after it has given up vectorising their loop.
+    if (target_.dialect == Dialect::C) {
+      return node.op == ir::Op::Load && memory.space == ir::Space::Buffer &&
+             size_of(node.type) > size_of(item_type(node));
+    }
     const bool gpu = target_.dialect == Dialect::Cuda || target_.dialect == Dialect::Hip || target_.is_wgsl();
     const bool atomic_as_words = target_.dialect == Dialect::Cuda && size_of(node.type) == 4;
     return gpu && memory.space == ir::Space::Buffer && variant_.buffers[memory.argument].aligned &&
@@ -68,7 +73,7 @@ class AccessShaper : public Rewriter {
     const unsigned words = node.lanes * size_of(node.type) / 4;
     ir::Node piece = bare(node);
     piece.type = DType::U32;
-    piece.lanes = static_cast<std::uint8_t>(std::min(words, 4U));
+    piece.lanes = static_cast<std::uint8_t>(std::min(words, target_.dialect == Dialect::C ? 1U : 4U));
     piece.bounds = Bounds::Unchecked;
     const Tuple loaded = in_pieces(node, piece, words, pack_words(sublist(operands(node), 1)));
     return loaded.empty() ? loaded : unpack_words(loaded, node.type, node.lanes);

@@ -24,14 +24,16 @@ class UniformityAnalysis {
       : function_(function),
         uses_(ir::memory_uses(function)),
         values_(function.nodes.size()),
-        exits_(function.nodes.size()) {}
+        exits_(function.nodes.size()),
+        is_uniform_(function.nodes.size()) {}
 
-  void run() {
+  const std::vector<bool>& run() {
     // Levels only rise, so a fault seen in any round is real.
     while (changed_) {
       changed_ = false;
       walk(function_.body, {}, 0);
     }
+    return is_uniform_;
   }
 
  private:
@@ -90,6 +92,7 @@ class UniformityAnalysis {
       } else {
         raise(id, of_result(node));
       }
+      is_uniform_[id] = values_[id] == Varies::Never && flow.varies == Varies::Never;
       const Flow inner = flow.parted(of_operands(node), id).parted(exits_[id].varies, exits_[id].cause);
       for (const ir::Block& nested : node.blocks) walk(nested, inner, ir::is_loop(node.op) ? id : loop);
     }
@@ -99,10 +102,13 @@ class UniformityAnalysis {
   std::vector<ir::MemoryUse> uses_;
   std::vector<Varies> values_;
   std::vector<Flow> exits_;  ///< For each loop, how its breaks and continues part the threads.
+  std::vector<bool> is_uniform_;
   bool changed_ = true;
 };
 
 }  // namespace
+
+std::vector<bool> uniform_nodes(const ir::Function& function) { return UniformityAnalysis(function).run(); }
 
 void check_uniformity(const ir::Function& kernel) {
   const ir::Function function = lower_returns(kernel);

@@ -1,3 +1,5 @@
+#include <array>
+
 #include "support/checks.hpp"
 #include "support/devices.hpp"
 
@@ -29,6 +31,20 @@ static_assert(!FitsAHostIf<decltype(thread() < 5 && !diverges())>);
 static_assert(!std::is_constructible_v<std::uint32_t, Word>, "nor can a traced value bound a host loop");
 static_assert(!std::is_convertible_v<td::Value<float>, Word> && !std::is_convertible_v<td::In<float>, td::In<int>>);
 static_assert(!std::is_convertible_v<td::In<float>, td::Out<float>>);
+
+struct Pair {
+  float first;
+  std::array<float, 2> rest;
+};
+
+template <class Container, class Key = int>
+concept TakesAssignment = requires(Container container, Key key) { container[key] = container[key]; };
+
+static_assert(TakesAssignment<td::Tuple>);
+static_assert(!TakesAssignment<td::InOut<float>> && !TakesAssignment<td::Shared<>>, "it would store nothing");
+static_assert(!TakesAssignment<td::Vector<float>> && !TakesAssignment<td::InOut<Pair>>);
+static_assert(!TakesAssignment<td::Record<Pair>, decltype(&Pair::first)>);
+static_assert(!TakesAssignment<td::Record<Pair>, decltype(&Pair::rest)>);
 
 TEST(KernelErrors, NameTheTypesThatDoNotFit) {
   expect_refused("expected u32 but got f32; convert it with cast()", [] { thread() + td::cast<float>(1); });

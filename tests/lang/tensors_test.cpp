@@ -52,6 +52,16 @@ TEST_P(Tensors, CheckEachAxisOnItsOwn) {
   EXPECT_EQ(stream.download(items), (Numbers{10, 20, 1, 40, 53, 4, -1, -1, -1}));
 }
 
+TEST_P(Tensors, AreWrittenThroughAKernelsParameter) {
+  static const td::Kernel number("number", [](const td::TensorOut<std::int32_t, 2>& out) {
+    const auto i = td::global_index();
+    out.store({i / 3, i % 3}, td::cast<std::int32_t>(i));
+  });
+  const td::Buffer<std::int32_t> items = stream.upload(Numbers(6, -1));
+  stream.launch(number, 6, td::Tensor(items, {3, 2}).transposed());
+  EXPECT_EQ(stream.download(items), (Numbers{0, 3, 1, 4, 2, 5}));
+}
+
 TEST_P(Tensors, RefuseALayoutThatLeavesTheBuffer) {
   const td::Buffer<std::int32_t> items(device, 6);
   const td::Tensor matrix(items, {2, 3});

@@ -9,6 +9,7 @@ constexpr std::uint64_t ceil_div(std::uint64_t count, std::uint64_t piece) {
   return count / piece + (count % piece != 0 ? 1 : 0);
 }
 
+/// `multiple` is any number but 0, not only a power of two. A result past 2^64 - 1 wraps.
 constexpr std::uint64_t round_up(std::uint64_t count, std::uint64_t multiple) {
   return ceil_div(count, multiple) * multiple;
 }

@@ -13,6 +13,7 @@ struct Digest {
   std::uint64_t low = 0x9e3779b97f4a7c15;
   std::uint64_t high = 0xc2b2ae3d27d4eb4f;
 
+  /// The order of calls matters. Text adds its length too, so "ab" and "c" differ from "a" and "bc".
   Digest& add(std::uint64_t word) {
     low = (low ^ word) * 0xff51afd7ed558ccd;
     low ^= low >> 32;
@@ -27,6 +28,7 @@ struct Digest {
 
   bool operator==(const Digest&) const = default;
 
+  /// For unordered containers.
   struct Hash {
     std::size_t operator()(const Digest& digest) const { return digest.low ^ digest.high; }
   };

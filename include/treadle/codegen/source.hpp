@@ -16,6 +16,9 @@ std::string generate_source(const ir::Function& lowered, Dialect dialect, Source
 /// The kernel's symbol in that text: the letters and digits of its name, behind a prefix.
 std::string entry_point(const ir::Function& function);
 
+/// For each storage binding of a WGSL kernel, from binding 1 on, whether it is writable. Binding 0 is the parameters.
+std::vector<bool> written_bindings(const ir::Function& lowered);
+
 /// The shared memory that a launch of a CUDA kernel must supply: 0 unless it has more than can be declared in its text.
 std::uint64_t dynamic_shared_bytes(const ir::Function& lowered);
 

@@ -12,7 +12,7 @@ namespace treadle {
 enum class DType : std::uint8_t { Bool, I8, U8, I16, U16, I32, U32, I64, U64, F16, BF16, F32, F64, Index };
 
 /// A position or a count in a kernel: unsigned, and 32 bits wide when every size in the launch is under 2^31,
-/// otherwise 64. No buffer holds it. On the host it is a std::uint64_t.
+/// otherwise 64, as it always is on the CPU. No buffer holds it. On the host it is a std::uint64_t.
 struct Index;
 
 /// Stands for the element type of a handle whose type is known only at run time.
@@ -38,6 +38,7 @@ struct BFloat16 {
   explicit operator float() const { return std::bit_cast<float>(std::uint32_t{bits} << 16); }
 };
 
+/// Bool is neither a float nor an integer. Index is an unsigned integer.
 constexpr bool is_float(DType type) { return type >= DType::F16 && type <= DType::F64; }
 constexpr bool is_integer(DType type) { return type != DType::Bool && !is_float(type); }
 /// Whether `type` is a signed integer.
@@ -53,15 +54,17 @@ constexpr unsigned size_of(DType type) {
   if (type == I16 || type == U16 || type == F16 || type == BF16) return 2;
   return type == I32 || type == U32 || type == F32 ? 4 : 8;
 }
+/// 1 for Bool, and 64 for Index whatever its width in a launch.
 constexpr unsigned bits_of(DType type) { return type == DType::Bool ? 1 : 8 * size_of(type); }
 
+/// `bytes` is 1, 2, 4 or 8.
 constexpr DType integer_type(unsigned bytes, bool with_sign) {
   return static_cast<DType>(2 * std::bit_width(bytes) - (with_sign ? 1 : 0));
 }
 /// The unsigned integer of the same size.
 constexpr DType bits_type(DType type) { return integer_type(size_of(type), false); }
 
-/// "f32", "u8", "bool", ...
+/// "f32", "u8", "bool", ..., and back. Any other name gives nothing.
 std::string_view name_of(DType type);
 std::optional<DType> dtype_named(std::string_view name);
 

@@ -17,19 +17,22 @@ namespace treadle::ir {
 
 /// A node's position in Function::nodes. It also names the node's value.
 using Id = std::uint32_t;
+/// Nodes that run in this order.
 using Block = std::vector<Id>;
 
+/// One operation. Op says what its `immediate`, operands and blocks are.
 struct Node {
   Op op = Op::Constant;
-  DType type = DType::U32;  ///< Of the result, or of the values stored.
-  std::uint8_t lanes = 1;
-  Bounds bounds = Bounds::Checked;
+  DType type = DType::U32;          ///< Of the result, or of the values stored.
+  std::uint8_t lanes = 1;           ///< How many values it gives or stores.
+  Bounds bounds = Bounds::Checked;  ///< Of an access.
   std::uint64_t immediate = 0;
   std::vector<Id> operands{};
   std::vector<Block> blocks{};
   Where where{};
 };
 
+/// Where a Memory lives.
 enum class Space : std::uint8_t {
   Buffer,  ///< An argument.
   Shared,  ///< One copy a workgroup.
@@ -56,10 +59,11 @@ enum class Origin : std::uint8_t {
   Extent,          ///< The launch's count, or its capacity.
   GridSide,        ///< The same along axis `argument`.
   FirstWorkgroup,  ///< The dispatch's range of the launch's workgroups.
-  EndWorkgroup,
-  Zero,
+  EndWorkgroup,    ///< One past its last.
+  Zero,            ///< Always 0, which the driver's compiler cannot know.
 };
 
+/// A number that each dispatch supplies, the same in every thread.
 struct Parameter {
   DType type = DType::U32;
   Origin origin = Origin::Argument;
@@ -79,6 +83,7 @@ struct Argument {
   std::uint32_t rank = 0;  ///< Of a tensor.
   std::string record{};    ///< For a buffer of structs, their C++ name. `type` is then that of their pieces.
 
+  /// Of the scalars that it takes, in order. A buffer takes none.
   std::vector<DType> scalar_types() const;
 };
 
@@ -88,16 +93,17 @@ using Sides = std::array<std::uint64_t, 3>;
 /// What a function has apart from its code.
 struct Declarations {
   std::string name;
-  std::uint32_t workgroup_size = 1;
+  std::uint32_t workgroup_size = 1;   ///< In threads.
   std::uint64_t workgroup_items = 1;  ///< How many of the launch's items one workgroup covers.
   std::uint32_t residents = 0;        ///< See Workgroup::residents.
   std::uint32_t workgroup_rows = 1;   ///< Its threads along y and z. The rest lie along x.
   std::uint32_t workgroup_layers = 1;
-  std::vector<Argument> signature{};
+  std::vector<Argument> signature{};  ///< What a launch gives. Captured buffers and Params are not in it.
   std::vector<Memory> memories{};
   std::vector<Parameter> parameters{};
-  std::vector<std::string> messages{};
+  std::vector<std::string> messages{};  ///< Of Fail and Print nodes.
 
+  /// In threads.
   Sides workgroup_shape() const {
     return {workgroup_size / (workgroup_rows * workgroup_layers), workgroup_rows, workgroup_layers};
   }
@@ -110,11 +116,13 @@ struct Declarations {
 /// A kernel, or a function with inputs and results that is inlined into one.
 struct Function : Declarations {
   std::vector<Node> nodes;  ///< In program order: a node comes before the nodes of its blocks.
-  Block body;
-  std::vector<Id> results;
+  Block body;               ///< The outermost block.
+  std::vector<Id> results;  ///< A kernel has none.
 
+  /// These two check nothing: the node exists, and the second's is_access().
   const Node& operator[](Id id) const { return nodes[id]; }
   const Memory& memory_of(const Node& access) const { return memories[access.immediate]; }
+  /// Its number if the node is a Constant. Nothing is folded.
   std::optional<Scalar> constant(Id id) const;
 
   /// How many of its memory's items an access covers.
@@ -132,6 +140,7 @@ struct Function : Declarations {
     return false;
   }
 
+  /// Whether it holds for any node at any depth.
   template <class Test>
   bool any_node(const Test& test) const {
     for (const Node& node : nodes) {  // NOLINT(readability-use-anyofallof): <algorithm> would slow users' builds.
@@ -156,10 +165,12 @@ struct MemoryUse {
 
   bool any() const { return read || written; }
 };
+/// One for each of Function::memories.
 std::vector<MemoryUse> memory_uses(const Function& function);
 
 /// The size of all the arrays in a space, each rounded up to 16 bytes.
 std::uint64_t bytes_in(const Function& function, Space space);
+/// One array's part of that.
 inline std::uint64_t padded_bytes(const Memory& array) { return (array.count * size_of(array.type) + 15) / 16 * 16; }
 
 /// A hash of the structure, without the name and the source lines.
@@ -170,6 +181,7 @@ std::uint32_t error_code(const std::string& message);
 
 /// The function in the .tir format of docs/tir.md.
 std::string to_text(const Function& function);
+/// As that format spells them.
 std::string_view name_of(Space space);
 std::string_view name_of(Origin origin);
 using treadle::name_of;

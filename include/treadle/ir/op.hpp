@@ -120,39 +120,46 @@ enum class Op : std::uint8_t {
   Fail,           ///< Sets the error word to Function::messages[immediate].
 };
 
+/// The six groups of Op.
 enum class OpKind : std::uint8_t { Leaf, Arithmetic, Variable, Access, Collective, Control };
 
 /// The operand types that an arithmetic operation takes.
 enum class Domain : std::uint8_t { Anything, Numbers, Integers, Floats, F32, Bits };
 
+/// What is fixed about an operation.
 struct OpInfo {
-  std::string_view name;
+  std::string_view name;  ///< In the .tir format.
   OpKind kind;
   std::uint8_t operands;  ///< Stores take one more for each further lane, and a Print what its format needs.
   Domain domain = Domain::Anything;
-  bool has_value = true;
-  bool commutes = false;
+  bool has_value = true;  ///< Whether other nodes may take it as an operand.
+  bool commutes = false;  ///< Whether its two operands may change places.
 };
 
+/// A row of a static table.
 const OpInfo& info(Op op);
 
 /// Whether the result depends on the operands alone and nothing else happens.
 inline bool is_pure(Op op) { return op <= Op::Extract; }
+/// Whether its `immediate` is a memory. The next three are kinds of access.
 inline bool is_access(Op op) { return op >= Op::Load && op <= Op::AtomicCompareExchange; }
 inline bool is_atomic(Op op) { return op >= Op::AtomicLoad && op <= Op::AtomicCompareExchange; }
 inline bool is_store(Op op) { return op == Op::Store || op == Op::AtomicStore || op == Op::AsyncStore; }
 inline bool writes_memory(Op op) {
   return is_store(op) || op == Op::AsyncCopy || (is_atomic(op) && op != Op::AtomicLoad);
 }
+/// Whether a team of 32 threads does it together.
 inline bool is_matrix_op(Op op) {
   return op == Op::MatrixLoad || op == Op::MatrixLoadTransposed || op == Op::MatrixProduct;
 }
+/// Whether its `immediate` is an index into Function::messages.
 inline bool has_message(Op op) { return op == Op::Print || op == Op::Fail; }
 /// Whether only lower() makes it, so that no kernel holds it as written.
 inline bool is_lowered_only(Op op) {
   using enum Op;
   return op == DispatchIndex || op == DispatchSize || op == HalfToFloat || op == FloatToHalf || op == AsyncStore;
 }
+/// Families that passes treat alike. There is no "greater": its operands change places.
 inline bool is_comparison(Op op) { return op >= Op::Equal && op <= Op::LessEqual; }
 inline bool is_shift(Op op) { return op == Op::ShiftLeft || op == Op::ShiftRight; }
 inline bool is_approximation(Op op) { return op >= Op::FastSin && op <= Op::FastDivide; }

@@ -19,6 +19,7 @@ struct BufferRange {
   std::uint64_t size = 0;    ///< In items.
 
   std::uint64_t bytes() const { return size * size_of(type); }
+  /// Whether they share a byte, which an empty range never does.
   bool overlaps(const BufferRange& other) const {
     return allocation == other.allocation && size != 0 && other.size != 0 && offset < other.offset + other.bytes() &&
            other.offset < offset + bytes();
@@ -29,10 +30,12 @@ struct BufferRange {
 /// A host number that traced code receives as an argument, so that a new value compiles nothing.
 class Param {
  public:
+  /// A new argument, whose type is the number's and never adapts as a literal's does.
   explicit Param(Scalar number);
   /// A size or a position.
   static Param index(std::uint64_t number) { return Param(Scalar(DType::Index, number)); }
 
+  /// What it was made with. A plan's replay may give it another.
   Scalar number() const { return number_; }
   /// Its value in the code being traced.
   Value<> get(const Where& where = Where::current()) const;
@@ -51,6 +54,7 @@ Value<T> param(T number, const Where& where = Where::current()) {
   return Param(number).get(where);
 }
 
+/// What a traced function captured, in the order that it takes them. It keeps the buffers alive.
 struct Arguments {
   std::vector<BufferRange> buffers;
   std::vector<Param> scalars;
@@ -65,6 +69,7 @@ namespace lang {
 /// Makes the buffer an argument of the code being traced.
 MemoryRef capture(const BufferRange& buffer, const Where& where = Where::current());
 
+/// An argument as the kernel sees it: no memory for a scalar, and no scalars for a buffer.
 struct Declared {
   MemoryRef memory;
   Tuple scalars;

@@ -16,6 +16,7 @@ using Unsigned = typename std::conditional_t<std::is_integral_v<T> && !std::is_s
 
 }  // namespace lang
 
+/// Over the type's own width: 1 as a u8 gives 128.
 template <Traced V>
 Value<typename V::TracedType> reverse_bits(const V& x, const Where& where = Where::current()) {
   return lang::unary(ir::Op::ReverseBits, x, where);

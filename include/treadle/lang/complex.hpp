@@ -21,8 +21,10 @@ struct Complex {
   Value<T> real;
   Value<T> imag;
 
+  /// Of each part.
   DType type() const { return real.type(); }
 
+  /// To or from Complex<>. The latter throws KernelError if the parts have another type.
   template <class U>
     requires(!std::is_same_v<T, U> && (std::is_same_v<T, Any> || std::is_same_v<U, Any>))
   operator Complex<U>() const {
@@ -96,6 +98,7 @@ Complex<> complex_select(const Operand& condition, const ComplexOperand& a, cons
   Complex<lang::Common<A, B>> name(const A& a, const B& b) {                             \
     return lang::function(a, b);                                                         \
   }
+/// Either side may be a Complex, a real value, a number or a std::complex. Infinite parts get no special care.
 TREADLE_COMPLEX(operator+, complex_sum)
 TREADLE_COMPLEX(operator-, complex_difference)
 TREADLE_COMPLEX(operator*, complex_product)
@@ -105,6 +108,7 @@ TREADLE_COMPLEX(operator/, complex_quotient)
 TREADLE_COMPLEX(pow, complex_pow)
 #undef TREADLE_COMPLEX
 
+/// Both parts compare as floats do.
 template <class A, class B>
   requires lang::ComplexPair<A, B>
 Value<bool> operator==(const A& a, const B& b) {
@@ -116,6 +120,7 @@ Value<bool> operator!=(const A& a, const B& b) {
   return !lang::complex_equal(a, b);
 }
 
+/// One of the two may be real, or a literal.
 template <Traced C, class A, class B>
   requires lang::ComplexPair<A, B>
 Complex<lang::Common<A, B>> select(const C& condition, const A& chosen, const B& otherwise,
@@ -123,6 +128,7 @@ Complex<lang::Common<A, B>> select(const C& condition, const A& chosen, const B&
   return lang::complex_select({condition, where}, {chosen, where}, {otherwise, where});
 }
 
+/// These two are exact.
 template <class T>
 Complex<T> operator-(const Complex<T>& z) {
   return {-z.real, -z.imag};
@@ -131,6 +137,7 @@ template <class T>
 Complex<T> conj(const Complex<T>& z) {
   return {z.real, -z.imag};
 }
+/// It overflows only where the result does.
 template <class T>
 Value<T> abs(const Complex<T>& z, const Where& where = Where::current()) {
   return hypot(z.real, z.imag, where);
@@ -158,6 +165,7 @@ namespace lang {
 /// Checks the type, and takes floats narrower than f32 through it.
 Complex<> apply_complex(const char* name, const ComplexOperand& z, Complex<> (*function)(const Complex<>&));
 }  // namespace lang
+/// It and the circular and hyperbolic functions are real on the real axis, even where they overflow.
 TREADLE_COMPLEX(exp)
 /// log and sqrt are cut along the negative real axis, where the sign of a zero picks the side.
 TREADLE_COMPLEX(log)

@@ -11,6 +11,7 @@ namespace treadle {
 /// Code to trace. It is called once, at once.
 using Body = std::function<void()>;
 
+/// What if_() gives.
 class Branch {
  public:
   /// Runs where the condition does not hold. It must follow its if_() directly.
@@ -23,8 +24,10 @@ class Branch {
   std::uint32_t node_;
 };
 
+/// Runs `body` in the threads where the bool holds. A Value that is made inside ends there; carry it out in a Var.
 Branch if_(const Operand& condition, const Body& body);
 
+/// A branch of switch_(). Labels take the value's type, and one that comes twice throws KernelError.
 struct Case {
   Case(Literal label, Body body) : labels{label}, body(std::move(body)) {}
   Case(std::initializer_list<Literal> labels, Body body) : labels(labels), body(std::move(body)) {}
@@ -50,6 +53,7 @@ struct Range {
   Unroll unroll = Unroll::IfSmall;
 };
 
+/// Gives `body` the counter. The bounds are worked out once, before the first turn.
 void for_(const Range& range, const std::function<void(const Value<>&)>& body);
 inline void for_(const Operand& begin, const Operand& end, const std::function<void(const Value<>&)>& body) {
   for_({begin, end}, body);
@@ -57,8 +61,10 @@ inline void for_(const Operand& begin, const Operand& end, const std::function<v
 
 /// Repeats until break_().
 void loop_(const Body& body, const Where& where = Where::current());
+/// `condition` gives a bool, and runs before each turn.
 void while_(const std::function<Value<>()>& condition, const Body& body, const Where& where = Where::current());
 
+/// These act on the innermost loop. Outside any, the kernel is refused with KernelError.
 void break_(const Where& where = Where::current());
 void continue_(const Where& where = Where::current());
 /// Ends the thread.

@@ -54,10 +54,11 @@ void require_arity(std::size_t taken, std::size_t given, const Where& where);
 /// Any C++ callable on traced values. It takes them one by one or as a Tuple, and returns a value, a Tuple or nothing.
 class Callable {
  public:
+  /// Keeps a copy of `function`, which takes at most 8 values one by one. What that refers to must last as long.
   template <class F, std::size_t arity = lang::arity_of<F>()>
     requires(arity > 0 || std::is_invocable_v<const F&, const Tuple&>)
   Callable(F function, const Where& where = Where::current()) : where_(where) {
-    call_ = [function, where](const Tuple& inputs) {
+    call_ = [=](const Tuple& inputs) {
       if constexpr (arity == 0) {
         return lang::results_of(function, inputs);
       } else {
@@ -69,6 +70,7 @@ class Callable {
     };
   }
 
+  /// Calls it in the code being traced. A wrong number of values throws KernelError.
   const std::function<Tuple(const Tuple&)>& call() const { return call_; }
   const Where& where() const { return where_; }
 
@@ -87,15 +89,19 @@ struct CaptureUse {
 /// Traced code for one thread, with the buffers and params that it captured. Copies share it.
 class Function {
  public:
+  /// Calls `body` once, here, on values of those types.
   Function(const std::vector<DType>& inputs, const Callable& body);
   /// Traces `body` only the first time that the process sees `key`, which stands for all that its code depends on.
   /// `captures` lists all that it captures, in an order that goes with the key.
   static Function cached(const Digest& key, Arguments captures, const std::vector<DType>& inputs, const Callable& body);
 
+  /// Empty if it returns nothing.
   const std::vector<DType>& result_types() const;
+  /// The buffers and Params that it used, which it keeps alive.
   const Arguments& captures() const;
   /// One for each of captures().buffers.
   const std::vector<CaptureUse>& capture_uses() const;
+  /// Inputs count from 0.
   bool uses_input(std::size_t input) const;
   /// How many operations it has, as a measure of its cost to compile and to run.
   unsigned size() const;

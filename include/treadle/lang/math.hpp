@@ -95,6 +95,7 @@ Value<typename V::TracedType> ldexp(const V& x, const Operand& exponent) {
   return lang::ldexp_of({x, exponent.where}, exponent);
 }
 
+/// Exact, for subnormals too. ldexp() reverses it.
 template <Traced V>
 FractionAndExponent<typename V::TracedType> frexp(const V& x, const Where& where = Where::current()) {
   const FractionAndExponent<> parts = lang::frexp_of({x, where});

@@ -7,6 +7,7 @@
 
 namespace treadle {
 
+/// The rows, and the columns, of every Matrix.
 inline constexpr unsigned matrix_side = 16;
 /// The consecutive threads that hold a matrix together, on every device. A workgroup is a whole number of such teams.
 inline constexpr unsigned team_size = 32;
@@ -14,6 +15,7 @@ inline constexpr unsigned team_size = 32;
 /// The team's number in its workgroup.
 Value<std::uint32_t> team_index(const Where& where = Where::current());
 
+/// Whether a row's items are consecutive in memory, or a column's.
 enum class Layout : std::uint8_t { RowMajor, ColumnMajor };
 
 /// Where a matrix lies in memory: the index of its first item, and the distance from one row to the next, or from one
@@ -31,6 +33,7 @@ using MatrixRuns = std::function<Value<>(const Value<std::uint32_t>& line, const
 /// 16 x 16 floats in a team's registers, 8 a thread. Like a Value it never changes.
 class Matrix {
  public:
+  /// Here and in load(), KernelError is thrown unless the type is a float and the workgroup is whole teams.
   static Matrix fill(DType type, const Operand& value);
 
   /// The fastest load is of 16-bit floats from an unchecked() view of Shared memory. There each run of 8 must
@@ -44,6 +47,7 @@ class Matrix {
 
   /// Applies a function to each item.
   Matrix map(const std::function<Value<>(const Value<>&)>& function) const;
+  /// Converts each item as treadle::cast() does.
   Matrix cast(DType type) const;
 
   /// Calls `visit` with the row, the column and the value of each of the thread's own items.
@@ -70,7 +74,9 @@ class MatrixVar {
  public:
   explicit MatrixVar(const Matrix& initial) : items_(initial.items_) {}
 
+  /// The result cannot be the right factor of multiply_add().
   Matrix get() const { return {items_.get(), {}}; }
+  /// The type stays that of the first.
   void set(const Matrix& matrix, const Where& where = Where::current()) { items_.set(matrix.items_, where); }
 
  private:

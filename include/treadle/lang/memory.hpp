@@ -57,12 +57,14 @@ class View {
   using Item = T;
 
   explicit View(const lang::MemoryRef& memory) : memory_(memory) {}
+  /// A view may give up reading, writing or its static type, and never gains one.
   template <class U, bool r, bool w>
     requires((std::is_same_v<T, U> || std::is_same_v<T, Any>) && (r || !readable) && (w || !writable))
   View(const View<U, r, w>& other) : memory_(other.memory()) {}
 
   const lang::MemoryRef& memory() const { return memory_; }
   DType type() const { return memory_.type; }
+  /// In items. A buffer's comes with each launch.
   Value<Index> size(const Where& where = Where::current()) const { return memory_.size(where); }
 
   /// The same memory, with the caller's promise that every index is in range and every run is aligned.
@@ -70,6 +72,7 @@ class View {
   /// The same memory, where an index may be out of range on purpose. Only the checker tells the difference.
   View clipped() const { return View({memory_.memory, memory_.trace, memory_.type, Bounds::Clipped}); }
 
+  /// Loads here and now: a later store does not change the Value.
   Value<T> operator[](const Operand& index) const
     requires readable
   {
@@ -87,6 +90,7 @@ class View {
     return Vector<std::uint32_t>(memory_.load(ir::Op::Load, first, DType::U32, count));
   }
 
+  /// `value` has the memory's type, or is a literal that fits it.
   void store(const Operand& index, const Operand& value) const
     requires writable
   {
@@ -142,6 +146,7 @@ class View {
   lang::MemoryRef memory_;
 };
 
+/// Views that only read, only write, or do both. As a Kernel's parameter each takes a Buffer.
 template <class T = Any>
 using In = View<T, true, false>;
 template <class T = Any>
@@ -153,6 +158,7 @@ using InOut = View<T, true, true>;
 template <class T = Any>
 class Shared : public InOut<T> {
  public:
+  /// `count` is from 1 to 2^24 items. A launch is refused if all such arrays together pass Target::shared_bytes.
   explicit Shared(std::uint64_t count, const Where& where = Where::current())
       : InOut<T>(lang::MemoryRef::shared(lang::piece_type<T>, count * lang::pieces_of<T>, where)) {}
   Shared(DType type, std::uint64_t count, const Where& where = Where::current())
@@ -170,6 +176,8 @@ class Shared : public InOut<T> {
 template <class T = Any>
 class Local : public InOut<T> {
  public:
+  /// `count` is from 1 to 2^24 items. A launch is refused if those of a workgroup together pass 4 MiB, or on the
+  /// CPU those of a thread.
   explicit Local(std::uint64_t count, const Where& where = Where::current())
       : InOut<T>(lang::MemoryRef::local(lang::piece_type<T>, count * lang::pieces_of<T>, where)) {}
   Local(DType type, std::uint64_t count, const Where& where = Where::current())
@@ -181,6 +189,7 @@ class Local : public InOut<T> {
 template <Number T>
 class Table : public In<T> {
  public:
+  /// From 1 to 2^24 of them. Equal tables in one kernel are stored once.
   explicit Table(const std::vector<T>& items, const Where& where = Where::current())
       : In<T>(lang::MemoryRef::table({items.begin(), items.end()}, where)) {}
 };

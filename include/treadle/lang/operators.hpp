@@ -49,6 +49,7 @@ struct IndexOperand : Operand {
     const Scalar a = literal.number;                                  \
     return lang::binary(ir::Op::op, first, second, literal.where);    \
   }
+/// Integers wrap, an integer over 0 gives 0, and a shift count is taken modulo the width.
 TREADLE_OPERATOR(+, Add, typename V::TracedType, a, b)
 TREADLE_OPERATOR(-, Subtract, typename V::TracedType, a, b)
 TREADLE_OPERATOR(*, Multiply, typename V::TracedType, a, b)
@@ -67,6 +68,7 @@ TREADLE_OPERATOR(>, Less, bool, b, a)
 TREADLE_OPERATOR(>=, LessEqual, bool, b, a)
 #undef TREADLE_OPERATOR
 
+/// A u32 on the left widens to Index. For other operators, cast it.
 inline Value<Index> operator+(const Value<std::uint32_t>& a, const lang::IndexOperand& b) {
   return lang::binary(ir::Op::Add, a, b, b.where);
 }
@@ -91,6 +93,7 @@ Where origin_of(const Operand& operand);
 
 }  // namespace lang
 
+/// `-` takes numbers, `~` integers and `!` bools. An error names the line that made the operand.
 template <Traced V>
 Value<typename V::TracedType> operator-(const V& a) {
   const Operand operand(a);
@@ -113,13 +116,16 @@ Value<bool> operator!(const V& a) {
   Value<typename V::TracedType> name(const V& a, const Where& where = Where::current()) { \
     return lang::unary(ir::Op::op, a, where);                                             \
   }
+/// The least signed integer stays as it is.
 TREADLE_UNARY(abs, Abs)
+/// These take floats and keep their type. On WebGPU a root may be a few ULP off.
 TREADLE_UNARY(sqrt, Sqrt)
 TREADLE_UNARY(floor, Floor)
 TREADLE_UNARY(ceil, Ceil)
 TREADLE_UNARY(trunc, Trunc)
 /// To the nearest integer, ties to even.
 TREADLE_UNARY(rint, Rint)
+/// How many of an integer's bits are set, in its own type.
 TREADLE_UNARY(popcount, PopCount)
 /// The width of the type for 0.
 TREADLE_UNARY(leading_zeros, LeadingZeros)
@@ -153,6 +159,7 @@ Value<lang::Common<A, B>> select(const C& condition, const A& chosen, const B& o
                                  const Where& where = Where::current()) {
   return lang::ternary(ir::Op::Select, condition, chosen, otherwise, where);
 }
+/// The same for each value of two tuples of one size.
 Tuple select(const Operand& condition, const Tuple& chosen, const Tuple& otherwise);
 
 /// Integers wrap. A float saturates to an integer, and NaN gives 0.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <initializer_list>
 #include <string>
 
 #include "treadle/lang/value.hpp"
@@ -10,13 +9,13 @@ namespace lang {
 
 struct Format {
   template <std::convertible_to<std::string> Text>
-  Format(const Text& text, const Where& where = Where::current()) : text(text), where(where) {}
+  Format(Text text, const Where& where = Where::current()) : text(std::move(text)), where(where) {}
 
   std::string text;
   Where where;
 };
 
-void print_values(const Format& format, std::initializer_list<Operand> values);
+void print_values(const Format& format, const std::vector<Operand>& values);
 
 }  // namespace lang
 

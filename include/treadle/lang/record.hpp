@@ -82,6 +82,10 @@ struct Held<std::array<T, count>> {
 template <Number T, std::size_t count>
 struct Held<T[count]> : Held<std::array<T, count>> {};  // NOLINT(*-avoid-c-arrays): users' structs have them.
 
+/// What `[]` gives. Assigning to it would store nothing, so that does not compile.
+template <class F>
+using Copy = const typename Held<F>::Traced;
+
 template <class S, class F>
 std::size_t offset_of(F S::* member) {
   const auto object = std::bit_cast<S>(std::array<std::byte, sizeof(S)>{});
@@ -105,8 +109,9 @@ class Record {
 
   const Tuple& pieces() const { return pieces_; }
 
+  /// Reads a member, as in `p[&Particle::x]`. An enumeration comes as its integer.
   template <class F>
-  typename lang::Held<F>::Traced operator[](F S::* member) const {
+  lang::Copy<F> operator[](F S::* member) const {
     return lang::Held<F>::read(pieces_, lang::offset_of(member));
   }
   /// A copy with one member replaced.
@@ -131,11 +136,12 @@ class View<S, readable, writable> {
   View(const View<S, r, w>& other) : memory_(other.memory()) {}
 
   const lang::MemoryRef& memory() const { return memory_; }
+  /// In structs, as every index is. The rest mean what they do for a view of numbers.
   Value<Index> size(const Where& where = Where::current()) const { return memory_.size(where) / lang::pieces_of<S>; }
   View unchecked() const { return View({memory_.memory, memory_.trace, memory_.type, Bounds::Unchecked}); }
   View clipped() const { return View({memory_.memory, memory_.trace, memory_.type, Bounds::Clipped}); }
 
-  typename lang::Held<S>::Traced operator[](const Operand& index) const
+  lang::Copy<S> operator[](const Operand& index) const
     requires readable
   {
     return lang::Held<S>::read(lang::load_pieces(memory_, index, lang::pieces_of<S>), 0);

@@ -9,6 +9,7 @@
 
 namespace treadle {
 
+/// From 1 to 128, by device; and the thread's number below that.
 Value<std::uint32_t> subgroup_size(const Where& where = Where::current());
 Value<std::uint32_t> subgroup_lane(const Where& where = Where::current());
 /// The subgroup's number in its workgroup.
@@ -52,6 +53,7 @@ class LaneMask {
   /// The lanes before the calling thread's.
   static LaneMask earlier(const Where& where = Where::current());
 
+  /// Whether the set has a lane, and how many.
   Value<bool> any() const;
   Value<std::uint32_t> count() const;
   /// The lowest lane of the set, which must not be empty.
@@ -59,10 +61,12 @@ class LaneMask {
   /// The highest lane of the set, which must not be empty.
   Value<std::uint32_t> last() const;
 
+  /// `lane` is a u32.
   Value<bool> contains(const Operand& lane) const;
   /// Lane k is bit k % 32 of word k / 32, in four u32.
   const Tuple& words() const { return words_; }
 
+  /// The lanes that are in both.
   LaneMask operator&(const LaneMask& other) const;
 
  private:
@@ -79,6 +83,7 @@ class LaneMask {
 LaneMask subgroup_ballot(const Operand& condition);
 /// The lanes whose u32 `value` agrees with this lane's in its lowest `bits`. The cost grows with `bits`.
 LaneMask subgroup_match(const Operand& value, unsigned bits);
+/// Whether it holds in some lane, or in every one. All lanes get the answer.
 Value<bool> subgroup_any(const Operand& condition);
 Value<bool> subgroup_all(const Operand& condition);
 

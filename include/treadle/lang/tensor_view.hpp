@@ -13,6 +13,7 @@ class TensorLayout {
   /// Takes the offset, and then the size and the stride of each axis.
   explicit TensorLayout(Tuple scalars) : scalars_(std::move(scalars)) {}
 
+  /// The rank is known while tracing, and an axis past it throws KernelError.
   std::size_t rank() const { return scalars_.size() / 2; }
   Value<Index> shape(std::size_t axis, const Where& where = Where::current()) const;
   /// In items. It may be 0 or negative.
@@ -32,6 +33,7 @@ class TensorLayout {
   Tuple scalars_;
 };
 
+/// A coordinate for each axis, in braces or as a Tuple.
 struct Place {
   Place(std::initializer_list<Operand> coordinates, const Where& where = Where::current())
       : coordinates(coordinates), where(where) {}
@@ -59,9 +61,11 @@ class TensorView : public lang::TensorLayout {
     return position_in(items_.memory(), place.coordinates, place.where);
   }
 
+  /// As for a View. An unchecked one tests no coordinate.
   TensorView unchecked() const { return {items_.unchecked().memory(), scalars()}; }
   TensorView clipped() const { return {items_.clipped().memory(), scalars()}; }
 
+  /// These two throw KernelError unless there is a coordinate for each axis.
   Value<T> operator[](const lang::Place& place) const
     requires readable
   {
@@ -84,6 +88,7 @@ struct TensorArgument : TensorView<T, readable, writable> {
   using TensorView<T, readable, writable>::TensorView;
 };
 
+/// As a Kernel's parameter each takes a Tensor of that type and rank.
 template <class T, unsigned rank>
 using TensorIn = TensorArgument<T, rank, true, false>;
 template <class T, unsigned rank>

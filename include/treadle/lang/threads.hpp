@@ -9,6 +9,7 @@ namespace treadle {
 Value<Index> global_index(const Where& where = Where::current());
 /// The number of items that the launch covers.
 Value<Index> extent(const Where& where = Where::current());
+/// The workgroup's number in the whole launch, however many dispatches that takes; and its threads.
 Value<Index> workgroup_index(const Where& where = Where::current());
 Value<std::uint32_t> workgroup_size(const Where& where = Where::current());
 /// The thread's number in its workgroup.

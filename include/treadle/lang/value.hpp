@@ -28,8 +28,15 @@ class Value<Any> {
   Value() = default;
   /// A constant.
   explicit Value(Scalar constant, const Where& where = Where::current());
+  Value(const Value&) = default;
+
+  /// Only a name can be assigned to.
+  Value& operator=(const Value&) & = default;
+  template <class V>
+  Value& operator=(const V&) const&& = delete;  // y[i] is a copy: use y.store(i, x), insert() or with().
 
   DType type() const { return type_; }
+  /// Whether it is no value.
   bool empty() const { return trace_ == 0; }
 
  private:
@@ -40,6 +47,7 @@ class Value<Any> {
   DType type_ = DType::U32;
 };
 
+/// Several values of any types, such as one item of a primitive.
 using Tuple = std::vector<Value<>>;
 
 /// A host number beside a traced value. It takes that value's type.
@@ -65,6 +73,7 @@ struct Operand {
   Operand(T number, const Where& where = Where::current()) : Operand(Scalar(number), where) {}
   Operand(Scalar number, const Where& where = Where::current()) : literal(number), is_literal(true), where(where) {}
 
+  /// A literal's is its C++ type's, until it adapts.
   DType type() const { return is_literal ? literal.type : value.type(); }
 
   /// As a value of `wanted`. A literal adapts and a u32 widens to Index; any other difference is an error.
@@ -84,12 +93,20 @@ class Value : public Value<> {
   using TracedType = T;
 
   Value() = default;
+  /// A constant. Throws KernelError if T is an integer that does not hold it.
   template <Number N>
   Value(N number, const Where& where = Where::current()) : Value<>(Operand(number, where).as(dtype_of<T>)) {}
+  /// From Value<>, which throws KernelError if that has another type; or from a u32 to Index.
   template <class U>
     requires std::is_same_v<U, Any> || (std::is_same_v<T, Index> && std::is_same_v<U, std::uint32_t>)
   Value(const Value<U>& other, const Where& where = Where::current())
       : Value<>(Operand(other, where).as(dtype_of<T>)) {}
+  Value(const Value&) = default;
+
+  /// Only a name can be assigned to.
+  Value& operator=(const Value&) & = default;
+  template <class V>
+  Value& operator=(const V&) const&& = delete;  // y[i] is a copy: use y.store(i, x), insert() or with().
 };
 
 namespace lang {
@@ -108,6 +125,7 @@ class Var {
  public:
   using TracedType = T;
 
+  /// It lasts until the end of the branch or the turn of a loop that it is declared in.
   explicit Var(const Operand& initial) {
     if constexpr (std::is_same_v<T, Any>) {
       slot_ = lang::declare_variable(initial.as(initial.type()), initial.where);
@@ -120,9 +138,11 @@ class Var {
   ~Var() = default;
 
   DType type() const { return slot_.type(); }
+  /// What it holds at this point. Later assignments do not change that Value.
   Value<T> get(const Where& where = Where::current()) const { return lang::read_variable(slot_, where); }
   operator Value<T>() const { return get(); }
 
+  /// Assignments run on the device, and never change the type.
   Var& operator=(const Operand& value) {
     lang::write_variable(slot_, value);
     return *this;
@@ -157,6 +177,7 @@ class TupleVar {
   explicit TupleVar(const Tuple& initial, const Where& where = Where::current());
 
   Tuple get(const Where& where = Where::current()) const;
+  /// Throws KernelError unless the values have the number and the types of the first.
   void set(const Tuple& values, const Where& where = Where::current());
 
  private:
@@ -166,6 +187,7 @@ class TupleVar {
 /// The constants as values.
 Tuple constants(const std::vector<Scalar>& numbers, const Where& where = Where::current());
 
+/// One for each value, in order.
 std::vector<DType> types_of(const Tuple& values);
 
 }  // namespace treadle

@@ -29,6 +29,7 @@ Tuple normalized(const Tuple& lanes, const Where& where);
 template <class T = Any>
 class Vector {
  public:
+  /// Literals take the type T, or in a Vector<> that of the traced lanes.
   Vector(std::initializer_list<Operand> lanes) {
     if constexpr (std::is_same_v<T, Any>) {
       lanes_ = lang::make_lanes(lanes, std::nullopt);
@@ -36,11 +37,13 @@ class Vector {
       lanes_ = lang::make_lanes(lanes, dtype_of<T>);
     }
   }
+  /// The caller sees to it that they have the type T.
   explicit Vector(Tuple lanes) : lanes_(std::move(lanes)) {}
 
   /// `value` in each of `size` lanes.
   static Vector broadcast(const Operand& value, std::size_t size) { return Vector(Tuple(size, Vector{value}[0])); }
 
+  /// The number of lanes, which is fixed while tracing.
   std::size_t size() const { return lanes_.size(); }
   const Tuple& lanes() const { return lanes_; }
 
@@ -86,6 +89,7 @@ class Vector {
   friend Vector<Result> operator symbol(const Operand& single, const Vector& vector) {     \
     return Vector(vector.lanes_for({single})) symbol Other(vector, single.where);          \
   }
+  /// Either side may be one value for every lane. A comparison gives a Vector<bool>.
   TREADLE_LANEWISE(+, Add, T, a, b)
   TREADLE_LANEWISE(-, Subtract, T, a, b)
   TREADLE_LANEWISE(*, Multiply, T, a, b)
@@ -119,6 +123,7 @@ class Vector {
   Tuple lanes_;
 };
 
+/// Lane by lane, as for values: NaN spreads.
 template <class T>
 Vector<T> minimum(const Vector<T>& a, const typename Vector<T>::Other& b) {
   return Vector<T>(lang::each_lane(ir::Op::Min, a.lanes(), a.lanes_for(b), b.single.where));
@@ -135,6 +140,7 @@ Vector<T> select(const Vector<bool>& conditions, const Vector<T>& chosen, const 
       lang::select_lanes(conditions.lanes(), chosen.lanes(), chosen.lanes_for(otherwise), otherwise.single.where));
 }
 
+/// These four combine one vector's lanes, within one thread.
 inline Value<bool> any(const Vector<bool>& vector, const Where& where = Where::current()) {
   return lang::fold_lanes(ir::Op::Or, vector.lanes(), where);
 }
@@ -156,6 +162,7 @@ Value<T> horizontal_sum(const Vector<T>& vector, const Where& where = Where::cur
   return lang::sum_lanes(vector.lanes(), where);
 }
 
+/// The products' horizontal_sum().
 template <class T>
 Value<T> dot(const Vector<T>& a, const Vector<T>& b, const Where& where = Where::current()) {
   return lang::sum_lanes(lang::each_lane(ir::Op::Multiply, a.lanes(), b.lanes(), where), where);

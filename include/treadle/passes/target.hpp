@@ -22,14 +22,14 @@ enum class Dialect : std::uint8_t {
 /// What the compiler knows of a device.
 struct Target {
   Dialect dialect = Dialect::Ir;
-  std::uint32_t subgroup_size = 1;  ///< 1 without subgroups. 0 until the runtime has measured it.
-  std::uint32_t max_workgroup_size = 1024;
-  std::uint64_t shared_bytes = 48 << 10;
-  std::uint32_t max_bindings = 256;
+  std::uint32_t subgroup_size = 1;           ///< 1 without subgroups. 0 until the runtime has measured it.
+  std::uint32_t max_workgroup_size = 1024;   ///< In threads.
+  std::uint64_t shared_bytes = 48 << 10;     ///< Of all Shared arrays of a workgroup.
+  std::uint32_t max_bindings = 256;          ///< Of buffers' segments in one dispatch.
   std::uint64_t segment_bytes = 1ULL << 62;  ///< The most that one binding holds; a power of two.
-  bool has_f64 = true;
-  bool has_i64 = true;  ///< Without it, 64-bit integers are emulated.
-  bool has_atomics64 = true;
+  bool has_f64 = true;                       ///< Without it, a kernel that uses f64 is refused.
+  bool has_i64 = true;                       ///< Without it, 64-bit integers are emulated.
+  bool has_atomics64 = true;                 ///< Without it, a kernel that uses them is refused.
   /// NVIDIA's instructions for matrices, asynchronous copies and minima that keep NaN, from compute capability 8.0.
   /// Without them all are lowered.
   bool has_tensor_cores = false;
@@ -45,6 +45,7 @@ Target typical_target(Dialect dialect);
 
 /// The facts about one dispatch that its code is specialised on.
 struct Variant {
+  /// How the dispatch is given one buffer.
   struct Buffer {
     bool aligned = true;   ///< It starts at a multiple of 16 bytes.
     bool aliased = false;  ///< It overlaps another argument, and one of the two is written.
@@ -59,11 +60,12 @@ struct Variant {
   std::vector<Buffer> buffers;
   /// Which binding each entry of the ranges above stands for. Buffers that share a segment share its binding.
   std::vector<std::uint16_t> bindings;
-  std::optional<DType> count_type;
-  std::uint8_t count_axes = 1;  ///< Of a count on the device: 1 or 3.
-  bool wide_index = false;
-  bool optimize = true;  ///< If not, only the passes that the target needs are run.
+  std::optional<DType> count_type;  ///< U32 or U64 if the count is on the device.
+  std::uint8_t count_axes = 1;      ///< Of a count on the device: 1 or 3.
+  bool wide_index = false;          ///< Whether Index has 64 bits.
+  bool optimize = true;             ///< If not, only the passes that the target needs are run.
 
+  /// Positions in `buffers`. The second needs a `count_type`.
   std::uint32_t report() const { return static_cast<std::uint32_t>(buffers.size() - 1); }
   std::uint32_t count_buffer() const { return report() - 1; }
 

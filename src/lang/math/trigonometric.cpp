@@ -20,7 +20,7 @@ Value<> sine_bits(const FloatFormat& format, const ReducedAngle& angle, double u
   const Value<> sine = unit == 1 ? angle.rest + higher : multiply_add(angle.rest, unit, higher);
   const Value<> cosine = multiply_add(square, series(0), 1);
   const Value<> bits = bitcast(select((angle.quarters & 1) == 0, sine, cosine), format.word);
-  return select(bits << 1 == 0, 0, bits ^ ((angle.quarters >> 1) << (format.width - 1)));
+  return select((bits << 1) == 0, 0, bits ^ ((angle.quarters >> 1) << (format.width - 1)));
 }
 
 Value<> cosine_bits(const FloatFormat& format, const ReducedAngle& angle, double unit) {

@@ -1,0 +1,32 @@
+// For a front end in another language, which has no C++ lambdas to give and no C++ lines to name.
+#pragma once
+
+#include "treadle/lang/control.hpp"
+
+namespace treadle::lang {
+
+/// Gives all that is traced from now on that line.
+void trace_at(const Where& where);
+
+/// The block of a branch or a loop. What is traced goes into it until it is closed.
+class OpenBlock {
+ public:
+  /// These open the block that if_(), else_(), for_() and loop_() would fill.
+  static OpenBlock of_if(const Operand& condition);
+  /// It must follow its closed branch directly.
+  static OpenBlock of_else(const OpenBlock& branch, const Where& where);
+  static OpenBlock of_for(const Range& range);
+  static OpenBlock of_loop(const Where& where);
+
+  /// That of a for.
+  const Value<>& counter() const { return owner_; }
+  /// Blocks close in the reverse of the order that they were opened in; else this throws KernelError.
+  void close(const Where& where) const;
+
+ private:
+  OpenBlock(const Value<>& owner, std::size_t block, const Where& where);
+
+  Value<> owner_;
+};
+
+}  // namespace treadle::lang

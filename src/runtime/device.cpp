@@ -41,17 +41,25 @@ Device::Device(std::string_view name) : state_(shared_device(name)) {}
 
 Device::Device(std::string_view name, const DeviceOptions& options) {
   const FoundDevice found = find_device(name);
-  state_ = std::make_shared<DeviceState>(found.backend.open(found.index, options), found.info, options);
-  if (properties().target.subgroup_size != 0) return;
-  state_->properties.target.subgroup_size = measure_subgroup_size(*this);
-  trim();
+  *this = backend::make_device(found.backend.open(found.index, options), found.info, options);
+}
+
+Device backend::make_device(std::unique_ptr<Driver> driver, const DeviceInfo& info, const DeviceOptions& options) {
+  note_driver_use();
+  const Device device(std::make_shared<DeviceState>(std::move(driver), info, options));
+  if (device.properties().target.subgroup_size == 0) {
+    device.state()->properties.target.subgroup_size = measure_subgroup_size(device);
+    device.trim();
+  }
+  return device;
 }
 
 const DeviceProperties& Device::properties() const { return state_->properties; }
 
 Counters Device::counters() const {
   require_unforked();
-  Counters counters = {state_->launches, state_->compiles, state_->disk_hits, state_->readbacks};
+  Counters counters = {state_->launches, state_->compiles, state_->disk_hits, state_->readbacks,
+                       state_->readback_bytes};
   state_->pool.report(counters);
   return counters;
 }

@@ -53,6 +53,7 @@ class DeviceState {
   std::atomic<std::uint64_t> compiles = 0;
   std::atomic<std::uint64_t> disk_hits = 0;
   std::atomic<std::uint64_t> readbacks = 0;
+  std::atomic<std::uint64_t> readback_bytes = 0;
 
  private:
   CompiledKernel compile(const ir::Function& code, const Variant& variant);
@@ -84,6 +85,7 @@ class Allocation {
   Block block;
   const std::shared_ptr<Poison> poison = std::make_shared<Poison>();
   bool was_used = false;  ///< By work that ran, as against work that was recorded. Under DeviceState::submitting.
+  std::atomic<std::uint64_t> writes = 0;  ///< The launches and transfers so far that write to it.
   const bool is_foreign = false;
   /// Host code outside Treadle may touch it whenever no call is running.
   std::atomic<bool> is_shared_with_host = false;

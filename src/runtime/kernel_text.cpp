@@ -75,7 +75,7 @@ std::string Kernel::text() const {
 
 void Kernel::save(const std::string& path) const {
   try {
-    system::write_file(path, text());
+    system::replace_file(path, text());
   } catch (const std::system_error& error) {
     throw ArgumentError(error.what());
   }

@@ -15,6 +15,25 @@ void Ledger::enter(const std::shared_ptr<Account>& account, std::shared_ptr<cons
   entries_.push_back({account, std::move(steps), weight});
 }
 
+bool Ledger::holds(const Account& account, const std::shared_ptr<const std::vector<Step>>& steps) const {
+  return std::ranges::any_of(
+      entries_, [&](const Entry& entry) { return entry.account.get() == &account && entry.steps == steps; });
+}
+
+void Ledger::watch(Account& account, const std::shared_ptr<const std::vector<Step>>& steps) {
+  std::erase_if(account.encoded, [&](const auto& other) { return other.expired() || other.lock() == steps; });
+  account.encoded.push_back(steps);
+}
+
+void Ledger::enter_watched(const std::shared_ptr<Account>& account) {
+  for (const auto& watched : account->encoded) {
+    auto steps = watched.lock();
+    if (!steps || holds(*account, steps)) continue;
+    enter(account, std::move(steps));
+    entries_.back().may_not_have_run = true;
+  }
+}
+
 // Work follows earlier work of its stream, and any earlier work on an allocation that it touches.
 std::vector<bool> Ledger::finished_with(const Account& account) const {
   std::vector<bool> finished(entries_.size(), true);
@@ -32,9 +51,10 @@ std::vector<bool> Ledger::finished_with(const Account& account) const {
   return finished;
 }
 
-void Ledger::settle(const Account& account, const std::shared_ptr<backend::Queue>& queue) {
-  if (account.unsettled == 0) return;
-  const std::vector<bool> finished = finished_with(account);
+void Ledger::settle(const std::shared_ptr<Account>& account, const std::shared_ptr<backend::Queue>& queue) {
+  enter_watched(account);
+  if (account->unsettled == 0) return;
+  const std::vector<bool> finished = finished_with(*account);
   std::vector<const Report*> due;
   std::unordered_set<const Report*> seen = {nullptr};
   for (std::size_t k = 0; k < entries_.size(); ++k) {
@@ -64,10 +84,15 @@ void Ledger::settle(const Account& account, const std::shared_ptr<backend::Queue
 void Ledger::apply(const Entry& entry) {
   Account& account = *entry.account;
   account.unsettled -= entry.weight;
+  bool has_run = !entry.may_not_have_run;
   for (const Step& step : *entry.steps) {
-    Cause inherited;
+    for (const Step::Touch& touch : step.touches) --touch.poison->unsettled;
+    has_run |= entry.causes.contains(step.report.get());
+  }
+  if (!has_run) return;
+  for (const Step& step : *entry.steps) {
+    Cause inherited = step.spoils;
     for (const Step::Touch& touch : step.touches) {
-      --touch.poison->unsettled;
       if (touch.use.read && !inherited) inherited = touch.poison->cause_in(touch.begin, touch.end);
     }
     const auto told = entry.causes.find(step.report.get());

@@ -20,12 +20,15 @@ struct Step {
   bool reads_back = false;           ///< The host gets what it reads, so poison there is the stream's failure.
   std::shared_ptr<Report> report{};  ///< Null if it has nothing to tell.
   std::vector<Touch> touches{};
+  Cause spoils{};  ///< Poison for what it writes, whatever it reads.
 };
 
 /// A stream's standing with the ledger.
 struct Account {
   Cause failure;              ///< The first that it has not yet thrown.
   std::size_t unsettled = 0;  ///< The weight of its entries.
+  /// Plans in an application's encoders. When those are submitted is not known, so every wait reads their reports.
+  std::vector<std::weak_ptr<const std::vector<Step>>> encoded;
 };
 
 /// A device's work whose outcome the host has not yet seen, if it may fail or meet poison. Nothing waits for a launch
@@ -40,9 +43,13 @@ class Ledger {
   static constexpr std::size_t most_unsettled = 512;
 
   void enter(const std::shared_ptr<Account>& account, std::shared_ptr<const std::vector<Step>> steps);
+  bool holds(const Account& account, const std::shared_ptr<const std::vector<Step>>& steps) const;
+
+  /// For a plan that is put into an application's encoder.
+  static void watch(Account& account, const std::shared_ptr<const std::vector<Step>>& steps);
 
   /// Settles the entries of a stream that has finished them, and those of other streams that they followed.
-  void settle(const Account& account, const std::shared_ptr<backend::Queue>& queue);
+  void settle(const std::shared_ptr<Account>& account, const std::shared_ptr<backend::Queue>& queue);
 
   const std::shared_ptr<Reports> reports;
 
@@ -51,10 +58,12 @@ class Ledger {
     std::shared_ptr<Account> account;
     std::shared_ptr<const std::vector<Step>> steps;
     std::size_t weight = 1;
+    bool may_not_have_run = false;  ///< It then counts only if a report tells of a failure.
     /// What its reports have told so far. Replays of a plan share theirs, so one entry may read them for another.
     std::unordered_map<const Report*, Cause> causes{};
   };
 
+  void enter_watched(const std::shared_ptr<Account>& account);
   std::vector<bool> finished_with(const Account& account) const;
   static void apply(const Entry& entry);
 

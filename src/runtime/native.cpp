@@ -1,7 +1,7 @@
 #include "treadle/runtime/native.hpp"
 
 #include "base/text.hpp"
-#include "runtime/stream_state.hpp"
+#include "runtime/plan_state.hpp"
 #include "treadle/base/error.hpp"
 
 namespace treadle::native {
@@ -13,6 +13,18 @@ Allocation& allocation_of(std::string_view caller, const Buffer<>& buffer) {
 }
 
 }  // namespace
+
+Stream adopt_stream(const Device& device, void* stream) {
+  require_unforked();
+  std::unique_ptr<backend::Queue> queue = device.state()->driver->adopt_queue(stream);
+  if (!queue) throw UnsupportedError(concat("adopt_stream: ", device.name(), " cannot use that stream"));
+  return Stream(std::make_unique<StreamState>(device, std::move(queue)));
+}
+
+void encode(const Plan& plan, Stream& stream, void* encoder, const std::vector<Plan::Setting>& settings) {
+  if (encoder == nullptr) throw ArgumentError("encode: the encoder is null");
+  plan.state().run(stream, settings, encoder);
+}
 
 Buffer<> wrap(Stream& stream, void* address, DType type, std::uint64_t size, std::shared_ptr<void> owner) {
   StreamState& state = stream.state();

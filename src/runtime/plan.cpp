@@ -2,24 +2,12 @@
 
 #include "base/lists.hpp"
 #include "base/text.hpp"
+#include "runtime/plan_state.hpp"
 #include "runtime/profile_log.hpp"
 #include "runtime/scratch_sharing.hpp"
 #include "treadle/base/error.hpp"
 
 namespace treadle {
-
-struct Plan::State {
-  explicit State(Device device) : device(std::move(device)) {}
-
-  Device device;
-  std::shared_ptr<Ledger> ledger;  ///< Whose reports the launches write to.
-  Recording recording;
-  std::shared_ptr<const std::vector<Step>> steps;
-  bool reports = false;
-  std::uint64_t scratch_bytes = 0;
-  std::unique_ptr<backend::Sequence> sequence;
-  std::mutex mutex;  ///< Guards the recording's parameters, which each replay sets.
-};
 
 namespace {
 
@@ -64,33 +52,48 @@ std::uint64_t Plan::scratch_bytes() const { return state_->scratch_bytes; }
 std::size_t Plan::dispatches() const { return state_->recording.work.dispatches.size(); }
 
 void Plan::replay(Stream& stream, const std::vector<Setting>& settings) const {
+  state_->run(stream, settings, nullptr);
+}
+
+void Plan::State::run(Stream& stream, const std::vector<Setting>& settings, void* encoder) {
   StreamState& target = stream.state();
   target.require_running("replay");
-  if (stream.device() != state_->device) {
+  if (stream.device() != device) {
     throw ArgumentError(
-        concat("replay: the plan was recorded for ", state_->device.name(), " and the stream is another device's"));
+        concat("replay: the plan was recorded for ", device.name(), " and the stream is another device's"));
   }
   for (const Setting& setting : settings) {
-    if (std::ranges::find(state_->recording.params, setting.param) == state_->recording.params.end()) {
+    if (std::ranges::find(recording.params, setting.param) == recording.params.end()) {
       throw ArgumentError(concat("replay: the plan does not use the Param that is set to ", setting.value.text()));
     }
   }
-  const std::scoped_lock lock(state_->mutex);
-  PlannedLaunch& work = state_->recording.work;
+  const std::scoped_lock lock(mutex);
+  PlannedLaunch& work = recording.work;
   for (const ParamUse& use : work.param_uses) {
     work.dispatches[use.dispatch].parameters[use.position] = value_in_replay(use, settings).bits >> use.shift;
   }
-  const auto in_order = target.begin_work();
-  bool matters = state_->reports;
-  for (const auto& allocation : state_->recording.allocations) {
+  auto in_order = target.begin_work();
+  bool matters = reports;
+  bool host_may_touch = false;
+  for (const auto& allocation : recording.allocations) {
     order_use(allocation->block, target.queue);
     allocation->was_used = true;
+    host_may_touch |= allocation->is_shared_with_host;
     matters |= !allocation->poison->is_certainly_sound();
   }
-  if (matters) target.ledger->enter(target.account, state_->steps);
-  const std::size_t launches = state_->recording.steps.size();
-  profiled(target, Activity::Plan, "plan", launches, [&] { state_->sequence->run(*target.queue, work.dispatches); });
+  // An application's own stream is never made to wait for the ledger. Its replays share one report anyway.
+  const bool is_entered = (encoder != nullptr || target.is_adopted) && ledger->holds(*target.account, steps);
+  if (matters && !is_entered) ledger->enter(target.account, steps);
+  if (reports && encoder != nullptr) Ledger::watch(*target.account, steps);
+  const std::size_t launches = recording.steps.size();
+  if (encoder == nullptr) {
+    profiled(target, Activity::Plan, "plan", launches, [&] { sequence->run(*target.queue, work.dispatches); });
+  } else if (!work.dispatches.empty() && !sequence->encode(encoder, work.dispatches)) {
+    throw UnsupportedError(concat("encode: ", device.name(), " has no command encoders"));
+  }
   target.shared.launches += launches;
+  in_order.unlock();
+  if (host_may_touch) target.queue->finish();
 }
 
 }  // namespace treadle

@@ -14,15 +14,6 @@
 namespace treadle {
 namespace {
 
-std::string json_string(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char c : text) {
-    const bool plain = static_cast<unsigned char>(c) >= ' ' && c != '"' && c != '\\';
-    quoted += plain ? std::string(1, c) : "\\u" + hexadecimal(c, 4);
-  }
-  return quoted + '"';
-}
-
 std::string naming_event(std::string_view what, std::size_t device, std::uint64_t stream, const std::string& name) {
   return concat(R"({"ph":"M","name":")", what, R"(","pid":)", device + 1, R"(,"tid":)", stream, R"(,"args":{"name":)",
                 json_string(name), "}}");
@@ -87,7 +78,7 @@ void Profiler::write_chrome_trace(const std::string& path) const {
     events.push_back(span_event(span));
   }
   try {
-    system::write_file(path, concat("{\"traceEvents\":[\n", join(events, ",\n"), "\n]}\n"));
+    system::replace_file(path, concat("{\"traceEvents\":[\n", join(events, ",\n"), "\n]}\n"));
   } catch (const std::system_error& error) {
     throw ArgumentError(concat("write_chrome_trace: ", error.what()));
   }

@@ -1,5 +1,6 @@
 #include "treadle/runtime/stream.hpp"
 
+#include "base/system.hpp"
 #include "base/text.hpp"
 #include "runtime/argument_binding.hpp"
 #include "runtime/profile_log.hpp"
@@ -60,6 +61,7 @@ Stream::Stream(const Device& device) {
   state_ = std::make_unique<StreamState>(device);
 }
 
+Stream::Stream(std::unique_ptr<StreamState> state) : state_(std::move(state)) {}
 Stream::Stream(Stream&&) noexcept = default;
 Stream& Stream::operator=(Stream&&) noexcept = default;
 
@@ -75,6 +77,15 @@ void Stream::write_bytes(const Buffer<>& to, std::span<const std::byte> bytes) {
   profiled(*state_, Activity::Upload, "upload", bytes.size(), [&] { upload_to(*state_->queue, to.range(), bytes); });
 }
 
+std::shared_ptr<std::byte> Stream::allocate_staging(std::uint64_t bytes) const {
+  bytes = std::max<std::uint64_t>(bytes, 1);
+  std::shared_ptr<std::byte> memory = state_->shared.driver->allocate_staging(bytes);
+  if (!memory) memory = system::allocate_pages(bytes);
+  if (!memory) throw OutOfMemoryError("the host is out of memory");
+  // The driver must outlive its memory.
+  return {memory.get(), [memory, owner = device()](std::byte*) mutable { memory.reset(); }};
+}
+
 void Stream::read_bytes(const Buffer<>& from, std::span<std::byte> bytes) {
   check_transfer(*state_, "read", from.range(), bytes.size());
   state_->order({&from.range(), 1}, {}, {.reads_back = true});
@@ -83,6 +94,7 @@ void Stream::read_bytes(const Buffer<>& from, std::span<std::byte> bytes) {
     download_from(*state_->queue, from.range(), bytes);
   });
   ++state_->shared.readbacks;
+  state_->shared.readback_bytes += bytes.size();
   state_->raise_failure();
 }
 

@@ -26,8 +26,12 @@ Step with_touches(Step step, std::span<const BufferRange> buffers, std::span<con
 
 }  // namespace
 
-StreamState::StreamState(const Device& device)
-    : device(device), shared(*device.state()), queue(shared.driver->make_queue()), ledger(ledger_of(device, queue)) {}
+StreamState::StreamState(const Device& device, std::unique_ptr<backend::Queue> adopted)
+    : device(device),
+      shared(*device.state()),
+      is_adopted(adopted != nullptr),
+      queue(adopted ? std::move(adopted) : shared.driver->make_queue()),
+      ledger(ledger_of(device, queue)) {}
 
 StreamState::~StreamState() {
   try {
@@ -68,7 +72,7 @@ void StreamState::end_work(std::unique_lock<std::mutex> lock, std::span<const Bu
 void StreamState::catch_up() {
   queue->finish();
   const std::scoped_lock lock(shared.submitting);
-  ledger->settle(*account, queue);
+  ledger->settle(account, queue);
 }
 
 std::shared_ptr<Report> StreamState::borrow_log() {
@@ -84,7 +88,10 @@ std::shared_ptr<Report> StreamState::borrow_log() {
 std::unique_lock<std::mutex> StreamState::order(std::span<const BufferRange> buffers,
                                                 std::span<const ir::MemoryUse> uses, Step step) {
   std::unique_lock lock = begin_work();
-  bool matters = step.report != nullptr;
+  bool matters = step.report != nullptr || step.spoils != nullptr;
+  for (std::size_t k = 0; k < std::min(buffers.size(), uses.size()); ++k) {
+    if (uses[k].written) ++buffers[k].allocation->writes;
+  }
   for (const BufferRange& buffer : buffers) {
     order_use(buffer.allocation->block, queue);
     buffer.allocation->was_used = true;
@@ -135,6 +142,10 @@ void StreamState::launch(const Kernel& kernel, const Count& count, Arguments arg
   end_work(std::move(in_order), buffers);
 }
 
+void StreamState::poison(const BufferRange& buffer, std::string cause) {
+  order({&buffer, 1}, {&writing, 1}, {.spoils = std::make_shared<std::string>(std::move(cause))});
+}
+
 void StreamState::require_running(std::string_view caller) const {
   require_unforked();
   if (recording != nullptr) throw ArgumentError(concat(caller, ": a plan records only launches and copies"));
@@ -143,7 +154,7 @@ void StreamState::require_running(std::string_view caller) const {
 void StreamState::raise_failure() {
   shared.foreign.release_finished();
   const std::scoped_lock lock(shared.submitting);
-  ledger->settle(*account, queue);
+  ledger->settle(account, queue);
   if (const Cause cause = std::exchange(account->failure, nullptr)) throw ExecutionError(*cause);
 }
 

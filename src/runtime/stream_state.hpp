@@ -19,7 +19,8 @@ inline constexpr ir::MemoryUse writing = {.written = true};
 
 class StreamState {
  public:
-  explicit StreamState(const Device& device);
+  /// Without `adopted` it makes a queue of its own.
+  explicit StreamState(const Device& device, std::unique_ptr<backend::Queue> adopted = nullptr);
   StreamState(const StreamState&) = delete;
   StreamState& operator=(const StreamState&) = delete;
   ~StreamState();
@@ -41,6 +42,9 @@ class StreamState {
   /// `arguments` are those of the kernel's code, with a footprint for each buffer.
   void launch(const Kernel& kernel, const Count& count, Arguments arguments, std::span<const Footprint> footprints);
 
+  /// Makes reading the buffer throw ExecutionError, until it is overwritten.
+  void poison(const BufferRange& buffer, std::string cause);
+
   /// Throws ArgumentError if the stream is recording, and DeviceError after a fork.
   void require_running(std::string_view caller) const;
 
@@ -49,6 +53,7 @@ class StreamState {
 
   const Device device;
   DeviceState& shared;
+  const bool is_adopted;
   const std::shared_ptr<backend::Queue> queue;
   const std::shared_ptr<Ledger> ledger;
   const std::shared_ptr<Account> account = std::make_shared<Account>();

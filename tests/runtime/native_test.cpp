@@ -25,6 +25,19 @@ TEST(NativeMemory, IsUsedWhereItLiesAndHeldUntilTheLastBufferGoes) {
   }
 }
 
+TEST(NativeMemory, HoldsAPlansResultsWhenItsReplayReturns) {
+  const td::Device device("cpu");
+  td::Stream stream(device);
+  std::vector<std::uint32_t> items(1 << 20);
+  const td::Buffer<> wrapped = td::native::wrap(stream, items.data(), td::DType::U32, items.size(), nullptr);
+  const td::Plan plan(device, [&](td::Stream& recorder) {
+    for (int k = 0; k < 20; ++k) recorder.launch(add(), items.size(), wrapped, 1);
+  });
+  plan.replay(stream);
+  EXPECT_EQ(items.back(), 20U);
+  stream.synchronize();
+}
+
 TEST(NativeMemory, IsRefusedOffItsAlignmentAndOnWebGpu) {
   alignas(4) std::array<std::byte, 8> bytes{};
   td::Stream host{td::Device("cpu")};

@@ -36,8 +36,12 @@ class OnDevice : public testing::TestWithParam<std::string> {
 
 }  // namespace support
 
-/// Declares a suite whose TEST_P bodies run on every device, with `device`, `stream` and `target` at hand.
-#define DEVICE_SUITE(Suite)                                                     \
-  class Suite : public support::OnDevice {};                                    \
+/// Runs the TEST_P bodies of a fixture on every device, whose name is the parameter.
+#define ON_EVERY_DEVICE(Suite)                                                  \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(support::device_names()), \
                            [](const auto& instance) { return support::test_suffix(instance.param); })
+
+/// Declares such a suite, with `device`, `stream` and `target` at hand.
+#define DEVICE_SUITE(Suite)                  \
+  class Suite : public support::OnDevice {}; \
+  ON_EVERY_DEVICE(Suite)

@@ -27,11 +27,13 @@ class Storage : public Resource {
 /// A compiled kernel. It outlives every queue.
 class Program : public Resource {};
 
+/// A byte of a storage, which it does not own.
 struct Address {
   Storage* storage = nullptr;
   std::uint64_t offset = 0;  ///< In bytes.
 };
 
+/// One run of a program, over at most DeviceProperties::max_dispatch workgroups.
 struct Dispatch {
   const Program* program = nullptr;
   std::vector<Address> buffers;           ///< In the order of the lowered function's buffers.
@@ -44,6 +46,7 @@ struct Dispatch {
 /// A point in a queue's work. It may outlive the queue, and any thread may call it.
 class Mark : public Resource {
  public:
+  /// Whether all work before it has finished; and a wait for that.
   virtual bool is_done() = 0;
   virtual void wait() = 0;
   /// By the device's clock. Both marks are done.
@@ -59,14 +62,17 @@ class Queue : public Resource {
   virtual void download(Address from, std::span<std::byte> bytes) = 0;
   /// Offsets and size are multiples of DeviceProperties::copy_alignment. If that is above 1, the storages differ.
   virtual void copy(Address to, Address from, std::uint64_t bytes) = 0;
+  /// It may return before the work is done, so it copies what it needs of `dispatch`.
   virtual void launch(const Dispatch& dispatch) = 0;
 
   /// Makes later work wait for all that `earlier` has been given so far.
   virtual void follow(Queue& earlier) = 0;
   /// Starts whatever was held back for batching.
   virtual void flush() {}
+  /// Returns when all work so far is done.
   virtual void finish() = 0;
 
+  /// The point after all work so far.
   virtual std::unique_ptr<Mark> mark() = 0;
   /// Makes later work wait for a mark of this driver.
   virtual void wait_for(Mark& mark) { mark.wait(); }
@@ -83,9 +89,12 @@ class Queue : public Resource {
 /// Dispatches that run again and again. Between runs only their parameters and buffers change.
 class Sequence : public Resource {
  public:
+  /// Puts them on the queue in order, by default one launch at a time.
   virtual void run(Queue& queue, std::span<const Dispatch> dispatches) {
     for (const Dispatch& dispatch : dispatches) queue.launch(dispatch);
   }
+  /// Adds them to an application's list of commands, or gives false if the back end has no such thing.
+  virtual bool encode(void* /*encoder*/, std::span<const Dispatch> /*dispatches*/) { return false; }
 };
 
 /// Gives the machine code that is kept on disk under `key`, or builds and keeps it. The key holds all that the code
@@ -103,14 +112,23 @@ class Driver : public Resource {
   /// streams so does queued work.
   // NOLINTNEXTLINE(performance-unnecessary-value-param): overriders keep it.
   virtual std::unique_ptr<Storage> wrap(void* /*address*/, std::shared_ptr<void> /*owner*/) { return nullptr; }
+  /// Host memory that transfers are faster with, or null if any is as good.
+  virtual std::shared_ptr<std::byte> allocate_staging(std::uint64_t /*bytes*/) { return nullptr; }
+  /// `lowered` is what lower() made for the Target in properties().
   virtual std::unique_ptr<Program> compile(const ir::Function& lowered, const CodeCache& cache) = 0;
+  /// Each Stream has one.
   virtual std::unique_ptr<Queue> make_queue() = 0;
+  /// A queue over another library's stream, or null if there can be none.
+  virtual std::unique_ptr<Queue> adopt_queue(void* /*stream*/) { return nullptr; }
+  /// Each Plan has one. Override it where the driver has a cheaper way to repeat work, such as a graph.
   virtual std::unique_ptr<Sequence> make_sequence(std::span<const Dispatch> /*dispatches*/) {
     return std::make_unique<Sequence>();
   }
 };
 
+/// A kind of device, as the runtime finds and opens it.
 struct Backend {
+  /// What Device() takes, before any ":index".
   std::string name;
   /// "auto" takes a GPU before a CPU before an emulation, and within a kind the lowest rank.
   int rank = 0;
@@ -118,6 +136,7 @@ struct Backend {
   std::string remedy;
   /// At least one device, with `name` left empty.
   std::function<std::vector<DeviceInfo>()> list;
+  /// `index` is a position in list().
   std::function<std::unique_ptr<Driver>(unsigned index, const DeviceOptions& options)> open;
   /// Whether "auto" may pick it.
   bool automatic = true;
@@ -133,6 +152,9 @@ struct Registration {
   // NOLINTNEXTLINE(bugprone-exception-escape)
   explicit Registration(Backend (*describe)()) noexcept { add(describe()); }
 };
+
+/// A device that no back end lists, over a driver that is open already.
+Device make_device(std::unique_ptr<Driver> driver, const DeviceInfo& info, const DeviceOptions& options);
 
 /// The driver of another device, by the name that Device() takes, for a back end that builds on it.
 std::unique_ptr<Driver> open_driver(std::string_view name, const DeviceOptions& options = {});

@@ -34,9 +34,10 @@ class Buffer<Any> {
   DType type() const { return range_.type; }
   std::uint64_t size() const { return range_.size; }
   std::uint64_t bytes() const { return range_.bytes(); }
+  /// Where its items lie. Two buffers are the same items if these are equal.
   const BufferRange& range() const { return range_; }
 
-  /// `size` items from `first`, or all from there on.
+  /// `size` items from `first`, or all from there on. Throws ArgumentError if they pass the end.
   Buffer slice(std::uint64_t first, std::uint64_t size) const;
   Buffer slice(std::uint64_t first) const { return slice(first, size() - first); }
 
@@ -59,6 +60,7 @@ class Buffer<Any> {
   BufferRange range_;
 };
 
+/// A buffer whose type the compiler knows. It converts to Buffer<>, and its members mean the same.
 template <class T>
 class Buffer : public Buffer<> {
  public:
@@ -82,6 +84,7 @@ class Buffer<S> {
   Buffer(const Device& device, std::uint64_t size)
       : pieces_(device, lang::piece_type<S>, lang::pieces_in(size, each)) {}
 
+  /// In structs, as are slices and indices.
   std::uint64_t size() const { return pieces_.size() / each; }
   std::uint64_t bytes() const { return pieces_.bytes(); }
   /// The same memory as numbers: a std::complex's two parts, and otherwise words or, if S is aligned to less, parts

@@ -22,9 +22,13 @@ class Count {
   /// The same with three numbers on the device, for a kernel's launch.
   Count(const Buffer<>& on_device, const Grid& capacity);
 
+  /// The count if it is on the host, and else the most that it may be. Memory is sized by it.
   std::uint64_t capacity() const { return capacity_; }
+  /// The same along x, y and z. A plain count lies along x.
   const ir::Sides& sides() const { return sides_; }
+  /// Whether it was made from a Grid, even one of a single row.
   bool is_grid() const { return is_grid_; }
+  /// Nothing for a count on the host.
   const std::optional<Buffer<>>& on_device() const { return on_device_; }
 
  private:

@@ -11,24 +11,28 @@
 
 namespace treadle {
 
+/// Primitives choose their form by it, and "auto" its device.
 enum class DeviceKind : std::uint8_t {
   Gpu,
   EmulatedGpu,  ///< Runs a GPU's workgroups in software: lavapipe, the interpreter.
   Cpu,
 };
 
+/// What is known of a device without opening it.
 struct DeviceInfo {
   std::string name;         ///< What Device() takes, such as "cuda:0".
   std::string description;  ///< Such as "NVIDIA H100".
   DeviceKind kind = DeviceKind::Gpu;
 };
 
+/// A back end that lists no device on this machine.
 struct MissingBackend {
   std::string name;
-  std::string reason;
-  std::string remedy;
+  std::string reason;  ///< What its driver or loader said.
+  std::string remedy;  ///< What to install.
 };
 
+/// What `treadle devices` prints.
 struct DeviceList {
   std::vector<DeviceInfo> devices;  ///< The one that "auto" picks comes first.
   std::vector<MissingBackend> missing;
@@ -37,8 +41,9 @@ struct DeviceList {
 /// Asks each back end for its devices, without opening them.
 DeviceList list_devices();
 
+/// What is known of a device once it is open.
 struct DeviceProperties : DeviceInfo {
-  Target target;
+  Target target;                   ///< Its features, and its limits on a kernel.
   std::uint64_t memory_bytes = 0;  ///< 0 if the driver does not tell.
   /// About how many threads run at once.
   std::uint64_t resident_threads = 1;
@@ -84,8 +89,9 @@ struct Counters {
   std::uint64_t launches = 0;
   std::uint64_t compiles = 0;   ///< Kernels made ready that were not in memory.
   std::uint64_t disk_hits = 0;  ///< Of those, the ones whose machine code was on disk.
-  std::uint64_t readbacks = 0;
-  std::uint64_t bytes_in_use = 0;
+  std::uint64_t readbacks = 0;  ///< Reads to the host, each of which waited.
+  std::uint64_t readback_bytes = 0;
+  std::uint64_t bytes_in_use = 0;  ///< Now, and next the most since reset_peak_bytes().
   std::uint64_t peak_bytes = 0;
   std::uint64_t pooled_bytes = 0;  ///< Free, and kept for reuse.
   std::uint64_t limit_bytes = 0;   ///< On those in use and those pooled together.
@@ -104,8 +110,11 @@ class Device {
   /// Opens it anew, with buffers and kernels of its own.
   Device(std::string_view name, const DeviceOptions& options);
 
+  /// They never change, and last as long as the device.
   const DeviceProperties& properties() const;
+  /// In full, such as "cuda:0", even if it was opened as "auto".
   const std::string& name() const { return properties().name; }
+  /// A snapshot, which waits for no work.
   Counters counters() const;
 
   /// Gives the pool's free memory back to the driver.
@@ -113,6 +122,7 @@ class Device {
   /// Makes Counters::peak_bytes start again from the bytes in use.
   void reset_peak_bytes() const;
 
+  /// Whether they share buffers. A device that was opened anew equals no other.
   bool operator==(const Device&) const = default;
 
   /// For the runtime's own use.

@@ -10,7 +10,9 @@
 
 namespace treadle {
 
+/// The threads of a kernel that share memory and barriers.
 struct Workgroup {
+  /// From 1 to 1,024. A launch is refused if they pass Target::max_workgroup_size.
   std::uint32_t threads = 256;
   /// How many of a launch's items one workgroup covers. 0 means one a thread.
   std::uint64_t items = 0;
@@ -20,6 +22,7 @@ struct Workgroup {
   std::uint32_t rows = 1;
   std::uint32_t layers = 1;
 
+  /// x * y * z threads. Throws ArgumentError for more than 1,024.
   static Workgroup of_shape(std::uint32_t x, std::uint32_t y, std::uint32_t z = 1);
 };
 
@@ -62,6 +65,7 @@ Body with_arguments(const std::function<void(P...)>& body, const Where& where) {
 /// throws KernelError.
 class Kernel {
  public:
+  /// `name` is for errors and profiles, and need not be unique. With no Workgroup it has 256 threads.
   template <class F>
   Kernel(std::string name, const Workgroup& workgroup, const F& body, const Where& where = Where::current())
       : Kernel({}, std::move(name), workgroup, lang::with_arguments(std::function(body), where)) {}
@@ -86,6 +90,7 @@ class Kernel {
   /// The same into a file. Throws ArgumentError if it cannot be written.
   void save(const std::string& path) const;
 
+  /// As it was traced, before any optimisation.
   const ir::Function& code() const;
 
   /// For the runtime's own use.

@@ -15,6 +15,7 @@ namespace treadle {
 /// The interpreter traces every time, and throws KernelError if the body depends on something that was not listed.
 class KernelCall {
  public:
+  /// The name is not copied, and must last until launch() returns.
   explicit KernelCall(std::string_view name);
 
   /// Buffers and Params become arguments. A Function's code selects the kernel, and what it captured are arguments.
@@ -31,6 +32,7 @@ class KernelCall {
   /// Adds a function whose first input is always one of the workgroup's own items, or within `halo` of them.
   KernelCall& streaming(const Function& function, std::uint64_t halo = 0);
 
+  /// Starts the kernel and does not wait. `body` captures what was listed, and is not kept.
   void launch(Stream& stream, const Count& count, const Workgroup& workgroup, const Body& body,
               const Where& where = Where::current());
 

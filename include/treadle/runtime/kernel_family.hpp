@@ -32,6 +32,7 @@ class KernelFamily {
  public:
   explicit KernelFamily(std::function<Kernel(Choices...)> make) : make_(std::move(make)) {}
 
+  /// The kernel lasts as long as the family. `make` runs under a lock, so it must not ask this family for another.
   const Kernel& operator()(Choices... choices) const {
     return shelf_.find_or_make({static_cast<std::uint64_t>(choices)...}, [&] { return make_(choices...); });
   }

@@ -1,14 +1,22 @@
 // Memory and streams that are shared with other libraries: the host's on "cpu" and "interpreter", the vendor's on
-// "cuda" and "hip". On other devices these throw UnsupportedError.
+// "cuda" and "hip". On other devices these throw UnsupportedError; webgpu.hpp has their counterparts.
 #pragma once
 
-#include "treadle/runtime/stream.hpp"
+#include "treadle/runtime/plan.hpp"
 
 namespace treadle::native {
 
+/// A stream whose work goes onto an application's CUstream or hipStream_t, in order with the application's own. That
+/// belongs to the device's primary context, and outlives the result. On CUDA, null is the legacy default stream.
+/// Replaying a plan there never waits.
+Stream adopt_stream(const Device& device, void* stream);
+
+/// What webgpu::encode() does.
+void encode(const Plan& plan, Stream& stream, void* encoder, const std::vector<Plan::Setting>& settings);
+
 /// A buffer over `size` items at `address`, which is aligned to one item. Work on it follows all that `stream` has been
-/// given or made to wait for. On the host a launch or a copy that uses it waits, so the caller may then write there.
-/// `owner` is released, on any thread, once the last Buffer is gone and the work that uses
+/// given or made to wait for. On the host a launch, copy or replay that uses it waits, so the caller may then write
+/// there. `owner` is released, on any thread, once the last Buffer is gone and the work that uses
 /// it is done; on a GPU that is noticed at the device's next allocation, read or wait. It must not call Treadle.
 Buffer<> wrap(Stream& stream, void* address, DType type, std::uint64_t size, std::shared_ptr<void> owner);
 

@@ -16,8 +16,10 @@ class Plan {
 
   /// The memory that was allocated while recording and that only the plan holds.
   std::uint64_t scratch_bytes() const;
+  /// How many a replay makes. A launch that goes through its buffers in windows takes several.
   std::size_t dispatches() const;
 
+  /// A Param's value in one replay. One that the plan does not use is an ArgumentError.
   struct Setting {
     Param param;
     Scalar value;
@@ -27,8 +29,11 @@ class Plan {
   /// the one that it was made with. Replays of one plan run one after another.
   void replay(Stream& stream, const std::vector<Setting>& settings = {}) const;
 
- private:
+  /// For the runtime's own use.
   struct State;
+  State& state() const { return *state_; }
+
+ private:
   std::shared_ptr<State> state_;
 };
 

@@ -4,8 +4,10 @@
 
 namespace treadle {
 
+/// What a span timed. The launches of a Plan are one span.
 enum class Activity : std::uint8_t { Kernel, Plan, Upload, Download, Copy, Compile };
 
+/// One launch, replay, transfer, copy or compile.
 struct ProfiledSpan {
   Activity activity = Activity::Kernel;
   std::string name;          ///< A kernel's, or else the activity's.
@@ -20,6 +22,7 @@ struct ProfiledSpan {
 /// and on WebGPU a few dozen. A device has one profiler at a time.
 class Profiler {
  public:
+  /// Starts at once. Throws ArgumentError if one of the devices has a profiler already.
   explicit Profiler(const std::vector<Device>& devices);
   explicit Profiler(const Device& device) : Profiler(std::vector{device}) {}
   Profiler(const Profiler&) = delete;
@@ -30,7 +33,7 @@ class Profiler {
   std::vector<ProfiledSpan> spans() const;
 
   /// Writes those as JSON that Perfetto and chrome://tracing open: a process for each device, and a row for each
-  /// stream.
+  /// stream. Throws ArgumentError if the file cannot be written.
   void write_chrome_trace(const std::string& path) const;
 
  private:

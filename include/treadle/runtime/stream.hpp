@@ -22,6 +22,7 @@ class StreamState;
 /// Destroying it waits.
 class Stream {
  public:
+  /// It keeps the device open. A stream that was moved from may only be assigned to or destroyed.
   explicit Stream(const Device& device = Device());
   Stream(Stream&&) noexcept;
   Stream& operator=(Stream&&) noexcept;
@@ -41,14 +42,20 @@ class Stream {
   void write(const Buffer<T>& to, std::span<const HostItem<T>> items) {
     write_bytes(lang::pieces(to), std::as_bytes(items));
   }
+  /// The same for any type. Throws ArgumentError unless the sizes in bytes are equal.
   void write_bytes(const Buffer<>& to, std::span<const std::byte> bytes);
+  /// Host memory to write from and read to at the bus's full speed, from any stream of the device. On CUDA it is
+  /// pinned, which is slow to make, so keep it. Throws OutOfMemoryError.
+  std::shared_ptr<std::byte> allocate_staging(std::uint64_t bytes) const;
 
+  /// Waits for the stream, and gives all of the buffer's items. For some, pass a slice.
   template <class T>
   std::vector<HostItem<T>> download(const Buffer<T>& from) {
     std::vector<HostItem<T>> items(from.size());
     read(from, items);
     return items;
   }
+  /// The same into the caller's memory. Throws ArgumentError unless that has the buffer's size.
   template <class T>
   void read(const Buffer<T>& from, std::span<HostItem<T>> items) {
     read_bytes(lang::pieces(from), std::as_writable_bytes(items));
@@ -73,6 +80,7 @@ class Stream {
     launch_with(kernel, count, {Argument(args)...});
   }
 
+  /// One argument of a launch. It points to a Buffer, a Tensor or a Param, which must outlive it.
   struct Argument {
     Argument(const Buffer<>& buffer) : buffer(&buffer) {}
     template <Struct S>
@@ -87,10 +95,12 @@ class Stream {
     std::string_view record;
     Scalar number;
   };
+  /// launch(), for a list that is made at run time. Throws ArgumentError if it does not suit the kernel's parameters.
   void launch_with(const Kernel& kernel, const Count& count, const std::vector<Argument>& arguments);
 
   /// Starts work that a driver would hold back to batch it, without waiting.
   void flush();
+  /// Waits for all the work so far.
   void synchronize();
 
   /// The point after all the work so far.
@@ -102,6 +112,7 @@ class Stream {
   double time(const std::function<void()>& work);
 
   /// For the runtime's own use.
+  explicit Stream(std::unique_ptr<StreamState> state);
   StreamState& state() { return *state_; }
 
  private:

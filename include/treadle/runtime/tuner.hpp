@@ -17,6 +17,7 @@ struct Trial {
   double tolerance = 0;
 };
 
+/// What Tuner::tune() found.
 struct TuningReport {
   struct Candidate {
     Policy policy;
@@ -24,8 +25,8 @@ struct TuningReport {
     std::string failure;  ///< Why it was skipped, if it was.
   };
 
-  Policy best;
-  std::vector<Candidate> candidates;
+  Policy best;                        ///< The fastest, which is now the choice.
+  std::vector<Candidate> candidates;  ///< In the order given.
 };
 
 /// Keeps the fastest policy of some named work for each device and size class, in memory and in the cache folder. A

@@ -28,7 +28,10 @@ const Compiler& system_compiler() {
   static const Compiler compiler = [] {
     try {
       const auto macros = system::run_process(joined(compiler_command(), {"-E", "-dM", "-x", "c", "-"}));
-      if (!macros.succeeded) throw DeviceError(concat("the C compiler does not run (", macros.output, ")"));
+      // A program that ignores SIGCHLD never learns a child's status.
+      if (!macros.succeeded || macros.output.find("__STDC__") == std::string::npos) {
+        throw DeviceError(concat("the C compiler does not run (", macros.output, ")"));
+      }
       Compiler found = {Digest().add(macros.output), {}};
       if (macros.output.find("__clang__") == std::string::npos)
         found.options_for_maths = {"-fno-thread-jumps", "-fno-tree-pre", "-fno-tree-loop-im"};

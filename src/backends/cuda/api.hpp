@@ -19,6 +19,7 @@ using DevicePointer = unsigned long long;
 constexpr Status out_of_memory = 2;
 constexpr Status not_ready = 600;
 constexpr unsigned stream_non_blocking = 1;
+constexpr std::uintptr_t legacy_stream = 1;
 constexpr unsigned event_without_timing = 2;
 
 /// The number of a device's attribute in each.
@@ -35,6 +36,7 @@ constexpr Attribute capability_minor = {76, 61};
 constexpr Attribute shared_bytes_per_block = {97, 74};
 
 constexpr int max_dynamic_shared_bytes = 8;  ///< An attribute of a CUDA function.
+constexpr int memory_type = 2;               ///< An attribute of a pointer, which is 0 for pageable memory.
 
 /// CUDA_KERNEL_NODE_PARAMS_v2.
 struct KernelNodeParams {
@@ -104,7 +106,10 @@ struct alignas(8) HipDeviceProperties {
 // These have one symbol. HIP's graphs take no kernels of modules in some releases.
 #define TREADLE_CUDA_ONLY_FUNCTIONS(ROW)                                                             \
   ROW(cuGetErrorString, Status, const char**)                                                        \
-  ROW(cuMemHostGetFlags, unsigned*, void*)                                                           \
+  ROW(cuStreamGetCtx, Handle, Handle*)                                                               \
+  ROW(cuMemHostAlloc, void**, std::size_t, unsigned)                                                 \
+  ROW(cuMemFreeHost, void*)                                                                          \
+  ROW(cuPointerGetAttributes, unsigned, int*, void**, DevicePointer)                                 \
   ROW(cuFuncSetAttribute, Handle, int, int)                                                          \
   ROW(cuGraphCreate, Handle*, unsigned)                                                              \
   ROW(cuGraphDestroy, Handle)                                                                        \

@@ -54,6 +54,17 @@ class CudaDriver : public backend::Driver {
     return std::make_unique<CudaStorage>(context_, address, std::move(owner));
   }
 
+  std::shared_ptr<std::byte> allocate_staging(std::uint64_t bytes) override {
+    if (is_hip()) return nullptr;
+    const Current current(context_);
+    void* memory = nullptr;
+    api_.check(api_.cuMemHostAlloc(&memory, bytes, 0), "pin host memory");
+    return {static_cast<std::byte*>(memory), [context = context_](std::byte* pinned) {
+              const Current freeing(context);
+              context.api.cuMemFreeHost(pinned);
+            }};
+  }
+
   std::unique_ptr<backend::Program> compile(const ir::Function& lowered, const backend::CodeCache& cache) override {
     const std::string source = generate_source(lowered, dialect());
     const std::string chip = architecture();
@@ -63,6 +74,11 @@ class CudaDriver : public backend::Driver {
   }
 
   std::unique_ptr<backend::Queue> make_queue() override { return cuda::make_queue(context_); }
+
+  std::unique_ptr<backend::Queue> adopt_queue(void* stream) override {
+    if (stream == nullptr && is_hip()) return nullptr;
+    return cuda::make_queue(context_, stream == nullptr ? std::bit_cast<Handle>(legacy_stream) : stream);
+  }
 
   std::unique_ptr<backend::Sequence> make_sequence(std::span<const backend::Dispatch> dispatches) override {
     return is_hip() ? Driver::make_sequence(dispatches) : make_graph(context_, dispatches);
@@ -110,11 +126,14 @@ std::unique_ptr<backend::Driver> open_gpu(unsigned index, const DeviceOptions& /
 }
 
 backend::Backend describe_cuda() {
-  return {.name = "cuda",
-          .rank = 0,
-          .remedy = "It needs an NVIDIA GPU, its driver (libcuda), and NVRTC 12 or later from the CUDA toolkit.",
-          .list = list_gpus<Platform::Cuda>,
-          .open = open_gpu<Platform::Cuda>};
+  return {
+      .name = "cuda",
+      .rank = 0,
+      .remedy =
+          "It needs an NVIDIA GPU, its driver (libcuda), and NVRTC 12 or later: from the CUDA toolkit, or for Python "
+          "the package nvidia-cuda-nvrtc (nvidia-cuda-nvrtc-cu12 with a CUDA 12 driver).",
+      .list = list_gpus<Platform::Cuda>,
+      .open = open_gpu<Platform::Cuda>};
 }
 
 // It has never run on a GPU, so "auto" does not pick it.

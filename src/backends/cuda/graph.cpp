@@ -10,19 +10,14 @@ class Graph : public backend::Sequence {
  public:
   Graph(Context context, std::span<const backend::Dispatch> dispatches) : context_(context), nodes_(dispatches.size()) {
     const Current current(context_);
-    api_.check(api_.cuGraphCreate(&graph_, 0), "make a graph");
+    api_.check(api_.cuGraphCreate(graph_.place(), 0), "make a graph");
     for (std::size_t k = 0; k < nodes_.size(); ++k) {
       const KernelNodeParams params = nodes_[k].arguments.set(dispatches[k]);
-      api_.check(api_.cuGraphAddKernelNode_v2(&nodes_[k].handle, graph_, k == 0 ? nullptr : &nodes_[k - 1].handle,
+      api_.check(api_.cuGraphAddKernelNode_v2(&nodes_[k].handle, graph_.get(), k == 0 ? nullptr : &nodes_[k - 1].handle,
                                               k == 0 ? 0 : 1, &params),
                  "add a kernel to a graph");
     }
-    api_.check(api_.cuGraphInstantiateWithFlags(&ready_, graph_, 0), "make a graph ready");
-  }
-  ~Graph() override {
-    const Current current(context_);
-    api_.cuGraphExecDestroy(ready_);
-    api_.cuGraphDestroy(graph_);
+    api_.check(api_.cuGraphInstantiateWithFlags(ready_.place(), graph_.get(), 0), "make a graph ready");
   }
 
   void run(backend::Queue& queue, std::span<const backend::Dispatch> dispatches) override {
@@ -30,11 +25,11 @@ class Graph : public backend::Sequence {
     for (std::size_t k = 0; k < nodes_.size(); ++k) {
       const KernelNodeParams params = wanted_.set(dispatches[k]);
       if (wanted_.values == nodes_[k].arguments.values) continue;
-      api_.check(api_.cuGraphExecKernelNodeSetParams_v2(ready_, nodes_[k].handle, &params),
+      api_.check(api_.cuGraphExecKernelNodeSetParams_v2(ready_.get(), nodes_[k].handle, &params),
                  "change a graph's arguments");
       nodes_[k].arguments.values = wanted_.values;
     }
-    api_.check(api_.cuGraphLaunch(ready_, stream_of(queue)), "launch a graph");
+    api_.check(api_.cuGraphLaunch(ready_.get(), stream_of(queue)), "launch a graph");
   }
 
  private:
@@ -45,8 +40,8 @@ class Graph : public backend::Sequence {
 
   Context context_;
   const DriverApi& api_ = context_.api;
-  Handle graph_ = nullptr;
-  Handle ready_ = nullptr;
+  Owned graph_{context_, api_.cuGraphDestroy};
+  Owned ready_{context_, api_.cuGraphExecDestroy};
   std::vector<Node> nodes_;
   KernelArguments wanted_;
 };

@@ -33,6 +33,28 @@ class Current {
   Handle other_ = nullptr;
 };
 
+/// A module, stream, event or graph, which a constructor that throws midway still releases.
+class Owned {
+ public:
+  Owned(Context context, Status (*destroy)(Handle)) : context_(context), destroy_(destroy) {}
+  Owned(const Owned&) = delete;
+  Owned& operator=(const Owned&) = delete;
+  ~Owned() {
+    if (handle_ == nullptr) return;
+    const Current current(context_);
+    destroy_(handle_);
+  }
+
+  Handle get() const { return handle_; }
+  /// For the call that makes it.
+  Handle* place() { return &handle_; }
+
+ private:
+  Context context_;
+  Status (*destroy_)(Handle);
+  Handle handle_ = nullptr;
+};
+
 struct CudaStorage : backend::Storage {
   CudaStorage(Context context, std::uint64_t bytes) : context(context) {
     const Current current(context);
@@ -61,23 +83,19 @@ struct CudaProgram : backend::Program {
         shared_bytes(context.api.platform == Platform::Cuda ? static_cast<unsigned>(dynamic_shared_bytes(lowered))
                                                             : 0) {
     const Current current(context);
-    context.api.check(context.api.cuModuleLoadData(&module, code.data()), "load a kernel");
-    context.api.check(context.api.cuModuleGetFunction(&function, module, entry_point(lowered).c_str()),
+    context.api.check(context.api.cuModuleLoadData(module.place(), code.data()), "load a kernel");
+    context.api.check(context.api.cuModuleGetFunction(&function, module.get(), entry_point(lowered).c_str()),
                       "find a kernel");
     if (shared_bytes == 0) return;
     context.api.check(
         context.api.cuFuncSetAttribute(function, max_dynamic_shared_bytes, static_cast<int>(shared_bytes)),
         "reserve shared memory");
   }
-  ~CudaProgram() override {
-    const Current current(context);
-    context.api.cuModuleUnload(module);
-  }
 
   Context context;
   unsigned threads;
   unsigned shared_bytes;
-  Handle module = nullptr;
+  Owned module{context, context.api.cuModuleUnload};
   Handle function = nullptr;
 };
 
@@ -103,7 +121,8 @@ struct KernelArguments {
   std::vector<void*> pointers;
 };
 
-std::unique_ptr<backend::Queue> make_queue(Context context);
+/// Over a stream of its own, unless it is given one.
+std::unique_ptr<backend::Queue> make_queue(Context context, Handle adopted = nullptr);
 Handle stream_of(backend::Queue& queue);
 
 /// CUDA only.

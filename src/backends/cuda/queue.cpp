@@ -7,52 +7,47 @@ class CudaMark : public backend::Mark {
  public:
   CudaMark(Context context, Handle stream) : context_(context) {
     const Current current(context_);
-    api_.check(api_.cuEventCreate(&event_, 0), "make an event");
-    api_.check(api_.cuEventRecord(event_, stream), "record an event");
-  }
-  ~CudaMark() override {
-    const Current current(context_);
-    api_.cuEventDestroy_v2(event_);
+    api_.check(api_.cuEventCreate(event_.place(), 0), "make an event");
+    api_.check(api_.cuEventRecord(event(), stream), "record an event");
   }
 
   bool is_done() override {
     const Current current(context_);
-    const Status status = api_.cuEventQuery(event_);
+    const Status status = api_.cuEventQuery(event());
     if (status != not_ready) api_.check(status, "ask after an event");
     return status != not_ready;
   }
 
   void wait() override {
     const Current current(context_);
-    api_.check(api_.cuEventSynchronize(event_), "wait for an event");
+    api_.check(api_.cuEventSynchronize(event()), "wait for an event");
   }
 
   double seconds_since(backend::Mark& earlier) override {
     const Current current(context_);
     float milliseconds = 0;
-    api_.check(api_.cuEventElapsedTime(&milliseconds, static_cast<CudaMark&>(earlier).event_, event_), "read a timer");
+    api_.check(api_.cuEventElapsedTime(&milliseconds, static_cast<CudaMark&>(earlier).event(), event()),
+               "read a timer");
     return milliseconds / 1e3;
   }
 
-  Handle event() const { return event_; }
+  Handle event() const { return event_.get(); }
 
  private:
   Context context_;
   const DriverApi& api_ = context_.api;
-  Handle event_ = nullptr;
+  Owned event_{context_, api_.cuEventDestroy_v2};
 };
 
 class CudaQueue : public backend::Queue {
  public:
-  explicit CudaQueue(Context context) : context_(context) {
+  CudaQueue(Context context, Handle adopted) : context_(context), stream_(adopted) {
     const Current current(context_);
-    api_.check(api_.cuStreamCreate(&stream_, stream_non_blocking), "make a stream");
-    api_.check(api_.cuEventCreate(&followed_, event_without_timing), "make an event");
-  }
-  ~CudaQueue() override {
-    const Current current(context_);
-    api_.cuEventDestroy_v2(followed_);
-    api_.cuStreamDestroy_v2(stream_);
+    if (adopted == nullptr) {
+      api_.check(api_.cuStreamCreate(own_stream_.place(), stream_non_blocking), "make a stream");
+      stream_ = own_stream_.get();
+    }
+    api_.check(api_.cuEventCreate(followed_.place(), event_without_timing), "make an event");
   }
 
   void upload(backend::Address to, std::span<const std::byte> bytes) override {
@@ -60,8 +55,13 @@ class CudaQueue : public backend::Queue {
     api_.check(api_.cuMemcpyHtoDAsync_v2(pointer_to(to), bytes.data(), bytes.size(), stream_), "upload");
     // CUDA has staged pageable memory by now, but reads pinned memory later. HIP may read either later.
     if (api_.platform == Platform::Hip) return finish();
-    unsigned flags = 0;
-    if (api_.cuMemHostGetFlags(&flags, const_cast<std::byte*>(bytes.data())) == 0) finish();
+    int attribute = memory_type;
+    unsigned type = 0;
+    void* answer = &type;  // NOLINT(misc-const-correctness): the driver writes through it.
+    // Of the calls that tell, only this one takes pageable memory without an error, which debuggers would report.
+    api_.check(api_.cuPointerGetAttributes(1, &attribute, &answer, reinterpret_cast<DevicePointer>(bytes.data())),
+               "upload");
+    if (type != 0) finish();
   }
 
   void download(backend::Address from, std::span<std::byte> bytes) override {
@@ -104,20 +104,23 @@ class CudaQueue : public backend::Queue {
  private:
   void order(Handle earlier, Handle later) {
     const Current current(context_);
-    api_.check(api_.cuEventRecord(followed_, earlier), "order two streams");
-    api_.check(api_.cuStreamWaitEvent(later, followed_, 0), "order two streams");
+    api_.check(api_.cuEventRecord(followed_.get(), earlier), "order two streams");
+    api_.check(api_.cuStreamWaitEvent(later, followed_.get(), 0), "order two streams");
   }
 
   Context context_;
   const DriverApi& api_ = context_.api;
-  Handle stream_ = nullptr;
-  Handle followed_ = nullptr;
+  Owned own_stream_{context_, api_.cuStreamDestroy_v2};
+  Handle stream_;
+  Owned followed_{context_, api_.cuEventDestroy_v2};
   KernelArguments arguments_;
 };
 
 }  // namespace
 
-std::unique_ptr<backend::Queue> make_queue(Context context) { return std::make_unique<CudaQueue>(context); }
+std::unique_ptr<backend::Queue> make_queue(Context context, Handle adopted) {
+  return std::make_unique<CudaQueue>(context, adopted);
+}
 
 Handle stream_of(backend::Queue& queue) { return queue.native_handle(); }
 

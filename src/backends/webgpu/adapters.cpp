@@ -13,29 +13,19 @@ constexpr std::uint32_t intel = 0x8086;
 constexpr std::uint32_t mesa_software = 0x10005;
 constexpr std::uint32_t nvidia = 0x10de;
 
-Adapter describe_adapter(WGPUAdapter handle) {
-  WGPUAdapterInfo info{};
-  wgpu().AdapterGetInfo(handle, &info);
-  const bool software = info.adapterType == WGPUAdapterType_CPU;
-  Adapter adapter = {
-      handle, {"", text_of(info.device), software ? DeviceKind::EmulatedGpu : DeviceKind::Gpu}, info.vendorID};
-  adapter.preference = (software ? 2 : 0) + (info.adapterType == WGPUAdapterType_DiscreteGPU ? 0 : 1);
-  wgpu().AdapterInfoFreeMembers(info);
-  return adapter;
-}
-
 std::vector<Adapter> find_adapters() {
+  const Api& wgpu = loaded_api();
   WGPUInstanceExtras extras{};
   extras.chain.sType = static_cast<WGPUSType>(WGPUSType_InstanceExtras);
   extras.backends = WGPUInstanceBackend_Primary;
   extras.flags = WGPUInstanceFlag_DiscardHalLabels;
   WGPUInstanceDescriptor descriptor{};
   descriptor.nextInChain = &extras.chain;
-  WGPUInstance instance = wgpu().CreateInstance(&descriptor);
+  static WGPUInstance instance = wgpu.CreateInstance(&descriptor);
 
-  std::vector<WGPUAdapter> handles(wgpu().InstanceEnumerateAdapters(instance, nullptr, nullptr));
-  if (!handles.empty()) wgpu().InstanceEnumerateAdapters(instance, nullptr, handles.data());
-  std::vector<Adapter> found = map_list(handles, describe_adapter);
+  std::vector<WGPUAdapter> handles(wgpu.InstanceEnumerateAdapters(instance, nullptr, nullptr));
+  if (!handles.empty()) wgpu.InstanceEnumerateAdapters(instance, nullptr, handles.data());
+  std::vector<Adapter> found = map_list(handles, [&](WGPUAdapter handle) { return describe_adapter(wgpu, handle); });
   std::ranges::stable_sort(found, {}, &Adapter::preference);
   return found;
 }
@@ -50,20 +40,33 @@ void hold_to_standard(WGPULimits& limits) {
 
 }  // namespace
 
+Adapter describe_adapter(const Api& wgpu, WGPUAdapter handle) {
+  WGPUAdapterInfo info{};
+  wgpu.AdapterGetInfo(handle, &info);
+  const bool software = info.adapterType == WGPUAdapterType_CPU;
+  Adapter adapter = {
+      handle, {"", text_of(info.device), software ? DeviceKind::EmulatedGpu : DeviceKind::Gpu}, info.vendorID};
+  adapter.preference = (software ? 2 : 0) + (info.adapterType == WGPUAdapterType_DiscreteGPU ? 0 : 1);
+  wgpu.AdapterInfoFreeMembers(info);
+  return adapter;
+}
+
 const std::vector<Adapter>& adapters() {
-  static const std::vector<Adapter> found = find_adapters();
+  // They last as long as the process, since releasing them at its exit would race with the driver's own end.
+  static const auto& found = *new std::vector<Adapter>(find_adapters());
   if (found.empty()) throw DeviceError("wgpu-native finds no Vulkan device");
   return found;
 }
 
-Capabilities capabilities_of(const Adapter& adapter, const DeviceOptions& options) {
+Capabilities capabilities_of(const Adapter& adapter, const WGPULimits& offered,
+                             const std::function<bool(WGPUFeatureName)>& has_feature, const DeviceOptions& options) {
   Capabilities result;
   WGPULimits& limits = result.limits;
-  wgpu().AdapterGetLimits(adapter.handle, &limits);
+  limits = offered;
   if (options.standard_limits) hold_to_standard(limits);
   const auto request = [&](auto name, bool wanted) {
     const auto feature = static_cast<WGPUFeatureName>(name);
-    if (!wanted || wgpu().AdapterHasFeature(adapter.handle, feature) == 0) return false;
+    if (!wanted || !has_feature(feature)) return false;
     result.features.push_back(feature);
     return true;
   };

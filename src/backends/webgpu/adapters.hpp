@@ -14,10 +14,12 @@ struct Adapter {
   int preference = 0;
 };
 
+Adapter describe_adapter(const Api& wgpu, WGPUAdapter handle);
+
 /// Discrete GPUs first and software last. Throws DeviceError if there is none.
 const std::vector<Adapter>& adapters();
 
-/// What to ask of an adapter, and what Treadle can then count on.
+/// What Treadle uses of the limits and features that are on offer, and what it can then count on.
 struct Capabilities {
   WGPULimits limits{};
   std::vector<WGPUFeatureName> features;
@@ -25,6 +27,7 @@ struct Capabilities {
   DeviceProperties properties;
 };
 
-Capabilities capabilities_of(const Adapter& adapter, const DeviceOptions& options);
+Capabilities capabilities_of(const Adapter& adapter, const WGPULimits& offered,
+                             const std::function<bool(WGPUFeatureName)>& has_feature, const DeviceOptions& options);
 
 }  // namespace treadle::webgpu

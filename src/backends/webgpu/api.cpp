@@ -6,25 +6,31 @@
 
 namespace treadle::webgpu {
 
-const Api& wgpu() {
+Api::Api(const EntryPoints& functions) {
+  const auto load = [&]<class Function>(Function& function, const char* name) {
+    function = reinterpret_cast<Function>(functions(name));
+    if (function == nullptr) throw DeviceError(concat("wgpu-native has no ", name));
+  };
+  load(GetVersion, "wgpuGetVersion");
+  // The structures change between major versions, with no sign but this.
+  const std::uint32_t major = GetVersion() >> 24;
+  if (major != 27) throw DeviceError(concat("wgpu-native is version ", major, ", not 27"));
+#define TREADLE_LOAD_FUNCTION(name) load(name, "wgpu" #name);
+  TREADLE_WGPU_FUNCTIONS(TREADLE_LOAD_FUNCTION)
+#undef TREADLE_LOAD_FUNCTION
+}
+
+const Api& loaded_api() {
   static const Api loaded = [] {
     const system::Library library({"libwgpu_native.so"});
-    decltype(&wgpuGetVersion) get_version = nullptr;
-    library.load(get_version, "wgpuGetVersion");
-    // The structures change between major versions, with no sign but this.
-    const std::uint32_t major = get_version() >> 24;
-    if (major != 27) throw DeviceError(concat("libwgpu_native.so is version ", major, ", not 27"));
+    const Api api([&](std::string_view name) {
+      WGPUProc function = nullptr;
+      library.load(function, std::string(name).c_str());
+      return function;
+    });
     library.keep_loaded();
     // A Vulkan driver's exit handlers may wait for its threads, which a forked child does not have.
     system::in_forked_children(system::skip_exit_handlers);
-
-    Api api;
-#define TREADLE_LOAD_FUNCTION(name) library.load(api.name, "wgpu" #name);
-#define TREADLE_LOAD_RELEASE(type) TREADLE_LOAD_FUNCTION(type##Release)
-    TREADLE_WGPU_FUNCTIONS(TREADLE_LOAD_FUNCTION)
-    TREADLE_WGPU_OBJECTS(TREADLE_LOAD_RELEASE)
-#undef TREADLE_LOAD_RELEASE
-#undef TREADLE_LOAD_FUNCTION
     return api;
   }();
   return loaded;

@@ -5,7 +5,7 @@
 namespace treadle::webgpu {
 
 /// The commands that wait to be submitted. A dispatch costs 6 µs inside a compute pass and several times that in a
-/// pass of its own, so consecutive ones share a pass. The caller holds the context's mutex.
+/// pass of its own, so consecutive ones share a pass. The caller holds the context's lock.
 class Batch {
  public:
   explicit Batch(Context& context);
@@ -33,9 +33,9 @@ class Batch {
  private:
   WGPUCommandEncoder encoder_outside_pass();
   void end_pass();
-  std::uint64_t stage_parameters(const std::vector<std::uint64_t>& parameters, std::uint64_t bytes);
 
   Context& context_;
+  const Api& wgpu_ = context_.wgpu;
   Owned<WGPUBuffer> uniforms_;
   std::vector<std::uint32_t> staged_;  ///< What `uniforms_` receives just before the submit.
   std::uint64_t workgroups_ = 0;

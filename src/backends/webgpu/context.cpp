@@ -1,16 +1,33 @@
 #include "backends/webgpu/context.hpp"
 
+#include <array>
 #include "base/text.hpp"
 #include "treadle/base/error.hpp"
 
 namespace treadle::webgpu {
 
-Context::Context(WGPUAdapter adapter, const WGPULimits& limits, const std::vector<WGPUFeatureName>& features) {
+namespace {
+
+constexpr std::array error_filters = {WGPUErrorFilter_Validation, WGPUErrorFilter_OutOfMemory};
+
+}  // namespace
+
+Context::Context(const Api& api, WGPUDevice adopted)
+    : wgpu(api), is_adopted_(true), device_(own(api, adopted)), queue_(own(api, api.DeviceGetQueue(adopted))) {
+  wgpu.DeviceAddRef(adopted);
+}
+
+Context::Context(const Api& api, WGPUAdapter adapter, const WGPULimits& limits,
+                 const std::vector<WGPUFeatureName>& features)
+    : wgpu(api) {
   WGPUDeviceDescriptor descriptor{};
   descriptor.requiredFeatureCount = features.size();
   descriptor.requiredFeatures = features.data();
   descriptor.requiredLimits = &limits;
-  descriptor.uncapturedErrorCallbackInfo = {nullptr, note_error, this, nullptr};
+  const auto uncaptured = [](const WGPUDevice*, WGPUErrorType type, WGPUStringView message, void* context, void*) {
+    static_cast<Context*>(context)->note_error(type, message);
+  };
+  descriptor.uncapturedErrorCallbackInfo = {nullptr, uncaptured, this, nullptr};
   const auto note_loss = [](const WGPUDevice*, WGPUDeviceLostReason, WGPUStringView message, void* context, void*) {
     static_cast<Context*>(context)->lost_ = concat("the device was lost: ", text_of(message));
   };
@@ -18,24 +35,48 @@ Context::Context(WGPUAdapter adapter, const WGPULimits& limits, const std::vecto
 
   // wgpu-native answers before the call returns.
   const auto opened = [](WGPURequestDeviceStatus, WGPUDevice device, WGPUStringView message, void* context, void*) {
-    static_cast<Context*>(context)->device_.reset(device);
-    if (device == nullptr) static_cast<Context*>(context)->lost_ = concat("it was refused: ", text_of(message));
+    Context& self = *static_cast<Context*>(context);
+    self.device_ = own(self.wgpu, device);
+    if (device == nullptr) self.lost_ = concat("it was refused: ", text_of(message));
   };
-  wgpu().AdapterRequestDevice(adapter, &descriptor,
-                              {nullptr, WGPUCallbackMode_AllowSpontaneous, opened, this, nullptr});
-  check("open the device");
-  queue_.reset(wgpu().DeviceGetQueue(device()));
+  wgpu.AdapterRequestDevice(adapter, &descriptor, {nullptr, WGPUCallbackMode_AllowSpontaneous, opened, this, nullptr});
+  if (!device_) throw DeviceError("WebGPU could not open the device: " + lost_);
+  queue_ = own(wgpu, wgpu.DeviceGetQueue(device()));
 }
 
-void Context::note_error(const WGPUDevice* /*device*/, WGPUErrorType type, WGPUStringView message, void* context,
-                         void* /*unused*/) {
-  Context& self = *static_cast<Context*>(context);
-  if (!self.error_.empty()) return;
-  self.error_ = text_of(message);
-  self.out_of_memory_ = type == WGPUErrorType_OutOfMemory;
+void Context::note_error(WGPUErrorType type, WGPUStringView message) {
+  if (!error_.empty() || type == WGPUErrorType_NoError) return;
+  error_ = text_of(message);
+  out_of_memory_ = type == WGPUErrorType_OutOfMemory;
+}
+
+void Context::open_scopes() const {
+  if (!is_adopted_) return;
+  for (const WGPUErrorFilter filter : error_filters) wgpu.DevicePushErrorScope(device(), filter);
+}
+
+void Context::close_scopes() {
+  const auto popped = [](WGPUPopErrorScopeStatus, WGPUErrorType type, WGPUStringView message, void* context, void*) {
+    static_cast<Context*>(context)->note_error(type, message);
+  };
+  for (std::size_t k = 0; k < error_filters.size() && is_adopted_; ++k) {
+    wgpu.DevicePopErrorScope(device(), {nullptr, WGPUCallbackMode_AllowSpontaneous, popped, this, nullptr});
+  }
+}
+
+void Context::lock() {
+  mutex_.lock();
+  open_scopes();
+}
+
+void Context::unlock() {
+  close_scopes();
+  mutex_.unlock();
 }
 
 void Context::check(std::string_view doing) {
+  close_scopes();
+  open_scopes();
   if (error_.empty() && lost_.empty()) return;
   const std::string message = concat("WebGPU could not ", doing, ": ", lost_.empty() ? error_ : lost_);
   error_.clear();
@@ -43,11 +84,12 @@ void Context::check(std::string_view doing) {
   throw DeviceError(message);
 }
 
-Owned<WGPUBuffer> Context::make_buffer(std::uint64_t bytes, WGPUBufferUsage usage) {
+Owned<WGPUBuffer> Context::make_buffer(std::uint64_t bytes, WGPUBufferUsage usage, bool is_mapped) {
   WGPUBufferDescriptor descriptor{};
   descriptor.usage = usage;
   descriptor.size = bytes;
-  Owned<WGPUBuffer> buffer(wgpu().DeviceCreateBuffer(device(), &descriptor));
+  descriptor.mappedAtCreation = is_mapped ? 1 : 0;
+  Owned<WGPUBuffer> buffer = own(wgpu, wgpu.DeviceCreateBuffer(device(), &descriptor));
   check("allocate");
   return buffer;
 }

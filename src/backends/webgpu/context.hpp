@@ -11,6 +11,7 @@ namespace treadle::webgpu {
 
 struct WebGpuStorage : backend::Storage {
   Owned<WGPUBuffer> buffer;
+  WGPUBufferUsage usage = WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst;
 };
 
 struct WebGpuProgram : backend::Program {
@@ -21,7 +22,9 @@ struct WebGpuProgram : backend::Program {
 /// An open WGPUDevice, whose errors become exceptions.
 class Context {
  public:
-  Context(WGPUAdapter adapter, const WGPULimits& limits, const std::vector<WGPUFeatureName>& features);
+  Context(const Api& api, WGPUAdapter adapter, const WGPULimits& limits, const std::vector<WGPUFeatureName>& features);
+  /// Over an application's device, whose callbacks stay its own. Treadle's errors are caught in scopes instead.
+  Context(const Api& api, WGPUDevice adopted);
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
   ~Context() = default;
@@ -29,19 +32,25 @@ class Context {
   WGPUDevice device() const { return device_.get(); }
   WGPUQueue queue() const { return queue_.get(); }
 
-  Owned<WGPUBuffer> make_buffer(std::uint64_t bytes, WGPUBufferUsage usage);
+  Owned<WGPUBuffer> make_buffer(std::uint64_t bytes, WGPUBufferUsage usage, bool is_mapped = false);
 
   /// Throws the first error that the device has reported since the last call. wgpu aborts the process if an object
-  /// that failed is submitted, so this comes between making and using one.
+  /// that failed is submitted, so this comes between making and using one. The caller holds the lock.
   void check(std::string_view doing);
 
-  /// Held for every use of the device, so that each error reaches the thread that caused it.
-  std::mutex mutex;
+  /// It is locked for every use of the device, so that each error reaches the thread that caused it.
+  void lock();
+  void unlock();
+
+  const Api wgpu;
 
  private:
-  static void note_error(const WGPUDevice* device, WGPUErrorType type, WGPUStringView message, void* context,
-                         void* unused);
+  void note_error(WGPUErrorType type, WGPUStringView message);
+  void open_scopes() const;
+  void close_scopes();
 
+  std::mutex mutex_;
+  bool is_adopted_ = false;
   std::string error_;
   bool out_of_memory_ = false;
   std::string lost_;

@@ -10,17 +10,17 @@ class Marks::WebGpuMark : public backend::Mark {
       : marks_(marks), queries_(marks.queries_), index_(index), submission_(marks.batch_.watch()), time_(time) {}
 
   bool is_done() override {
-    const std::scoped_lock lock(marks_.context_.mutex);
+    const std::scoped_lock lock(marks_.context_);
     return marks_.batch_.is_done(*submission_);
   }
 
   void wait() override {
-    const std::scoped_lock lock(marks_.context_.mutex);
+    const std::scoped_lock lock(marks_.context_);
     if (!marks_.batch_.is_done(*submission_)) marks_.batch_.wait(submission_->index);
   }
 
   double seconds_since(backend::Mark& earlier) override {
-    const std::scoped_lock lock(marks_.context_.mutex);
+    const std::scoped_lock lock(marks_.context_);
     return time() - static_cast<WebGpuMark&>(earlier).time();
   }
 
@@ -47,7 +47,8 @@ std::unique_ptr<backend::Mark> Marks::make() {
   const auto index = static_cast<std::uint32_t>(made_ % queries_a_set);
   if (index == 0) {
     const WGPUQuerySetDescriptor descriptor = {nullptr, {}, WGPUQueryType_Timestamp, queries_a_set};
-    queries_ = std::make_shared<Owned<WGPUQuerySet>>(wgpu().DeviceCreateQuerySet(context_.device(), &descriptor));
+    queries_ =
+        std::make_shared<Owned<WGPUQuerySet>>(own(wgpu_, wgpu_.DeviceCreateQuerySet(context_.device(), &descriptor)));
     context_.check("make timestamps");
   }
   ++made_;
@@ -63,7 +64,7 @@ double Marks::read(WGPUQuerySet queries, std::uint32_t index) {
   // A double would not hold the ticks themselves exactly.
   if (!first_tick_) first_tick_ = tick;
   const auto ticks = static_cast<std::int64_t>(tick - *first_tick_);
-  return static_cast<double>(ticks) * wgpu().QueueGetTimestampPeriod(context_.queue()) / 1e9;
+  return static_cast<double>(ticks) * wgpu_.QueueGetTimestampPeriod(context_.queue()) / 1e9;
 }
 
 }  // namespace treadle::webgpu

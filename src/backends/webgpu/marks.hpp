@@ -4,7 +4,7 @@
 
 namespace treadle::webgpu {
 
-/// Makes marks, whose timestamps share query sets. The caller holds the context's mutex.
+/// Makes marks, whose timestamps share query sets. The caller holds the context's lock.
 class Marks {
  public:
   Marks(Context& context, Batch& batch, Transfers& transfers, bool has_timestamps)
@@ -20,6 +20,7 @@ class Marks {
   double read(WGPUQuerySet queries, std::uint32_t index);
 
   Context& context_;
+  const Api& wgpu_ = context_.wgpu;
   Batch& batch_;
   Transfers& transfers_;
   bool has_timestamps_;

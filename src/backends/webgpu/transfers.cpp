@@ -25,11 +25,17 @@ std::byte* Transfers::map(const Stage& stage, WGPUMapMode mode, std::uint64_t by
   const auto mapped = [](WGPUMapAsyncStatus result, WGPUStringView, void* status, void*) {
     *static_cast<WGPUMapAsyncStatus*>(status) = result;
   };
-  wgpu().BufferMapAsync(stage.buffer.get(), mode, 0, bytes,
-                        {nullptr, WGPUCallbackMode_AllowSpontaneous, mapped, &status, nullptr});
-  while (status == WGPUMapAsyncStatus{}) batch_.wait(stage.last_use);
+  wgpu_.BufferMapAsync(stage.buffer.get(), mode, 0, bytes,
+                       {nullptr, WGPUCallbackMode_AllowSpontaneous, mapped, &status, nullptr});
+  try {
+    while (status == WGPUMapAsyncStatus{}) batch_.wait(stage.last_use);
+  } catch (const Error&) {
+    // The next transfer uses this stage, and the callback must not outlive `status`.
+    if (status == WGPUMapAsyncStatus{} || status == WGPUMapAsyncStatus_Success) wgpu_.BufferUnmap(stage.buffer.get());
+    throw;
+  }
   if (status != WGPUMapAsyncStatus_Success) throw DeviceError("WebGPU could not map a staging buffer");
-  return static_cast<std::byte*>(wgpu().BufferGetMappedRange(stage.buffer.get(), 0, bytes));
+  return static_cast<std::byte*>(wgpu_.BufferGetMappedRange(stage.buffer.get(), 0, bytes));
 }
 
 void Transfers::upload(WGPUBuffer to, std::uint64_t offset, std::span<const std::byte> bytes) {
@@ -53,7 +59,7 @@ void Transfers::upload_words(WGPUBuffer to, std::uint64_t offset, std::span<cons
   if (!bytes.empty() && bytes.size() <= small_upload) {
     // A write to the queue runs ahead of whatever is not yet submitted.
     batch_.submit();
-    wgpu().QueueWriteBuffer(context_.queue(), to, offset, bytes.data(), bytes.size());
+    wgpu_.QueueWriteBuffer(context_.queue(), to, offset, bytes.data(), bytes.size());
     return context_.check("upload");
   }
   for (std::uint64_t done = 0; done < bytes.size(); done += stage_bytes) {
@@ -61,7 +67,7 @@ void Transfers::upload_words(WGPUBuffer to, std::uint64_t offset, std::span<cons
     Stage& stage = up_.at(uploads_++ % 2);
     prepare(stage, WGPUBufferUsage_MapWrite | WGPUBufferUsage_CopySrc);
     std::memcpy(map(stage, WGPUMapMode_Write, piece), &bytes[done], piece);
-    wgpu().BufferUnmap(stage.buffer.get());
+    wgpu_.BufferUnmap(stage.buffer.get());
     batch_.copy(to, offset + done, stage.buffer.get(), 0, piece);
     stage.last_use = batch_.submit();
   }
@@ -87,7 +93,7 @@ void Transfers::download(WGPUBuffer from, std::uint64_t offset, std::span<std::b
     const std::byte* staged = map(stage, WGPUMapMode_Read, words_from(start));
     const std::uint64_t wanted = std::max(start, offset);
     std::memcpy(&bytes[wanted - offset], staged + (wanted - start), std::min(start + stage_bytes, end) - wanted);
-    wgpu().BufferUnmap(stage.buffer.get());
+    wgpu_.BufferUnmap(stage.buffer.get());
   }
 }
 

@@ -7,7 +7,7 @@
 namespace treadle::webgpu {
 
 /// Moves bytes between the host and a buffer at any offset. Large transfers take turns at two staging buffers, so that
-/// the host's copy of one piece overlaps the device's copy of another. The caller holds the context's mutex.
+/// the host's copy of one piece overlaps the device's copy of another. The caller holds the context's lock.
 class Transfers {
  public:
   Transfers(Context& context, Batch& batch) : context_(context), batch_(batch) {}
@@ -27,6 +27,7 @@ class Transfers {
   std::byte* map(const Stage& stage, WGPUMapMode mode, std::uint64_t bytes);
 
   Context& context_;
+  const Api& wgpu_ = context_.wgpu;
   Batch& batch_;
   std::array<Stage, 2> up_;
   std::array<Stage, 2> down_;

@@ -2,6 +2,7 @@
 #include "base/text.hpp"
 #include "primitives/checks.hpp"
 #include "primitives/count_argument.hpp"
+#include "primitives/folds.hpp"
 #include "primitives/matrices.hpp"
 #include "primitives/restarting_scan.hpp"
 #include "primitives/row_scan.hpp"
@@ -30,18 +31,31 @@ class ColumnScan {
 
   void run(const Function& writer, bool inclusive) const {
     const std::vector<Buffer<>> starts = bands_.rows > 1 ? band_starts() : std::vector<Buffer<>>();
-    launch(KernelCall("scan_columns").with(writer, inclusive, starts), [&] {
-      const Tuple start = starts.empty()
-                              ? constants(op_.identity)
-                              : map_list(starts, [](const Buffer<>& column) { return column[global_index()]; });
-      go_down([&](const Value<>& index, const Tuple& item, const Tuple& before, const Tuple& after) {
-        writer(joined(joined({index, index}, item), op_(start, inclusive ? after : before)));
-      });
-    });
+    const auto start = [&](const Number& walk) {
+      if (starts.empty()) return constants(op_.identity);
+      return map_list(starts, [&](const Buffer<>& column) { return column.view().unchecked()[walk]; });
+    };
+    const auto step = [&](const Number& index, const Tuple& item, const Tuple& first, const Tuple& before) {
+      const Tuple after = op_(before, item);
+      writer(joined(joined({index, index}, item), op_(first, inclusive ? after : before)));
+      return after;
+    };
+    launch(KernelCall("scan_columns").with(writer, inclusive, starts), {start, step, [](auto&&...) {}});
   }
 
  private:
-  using Visit = std::function<void(const Value<>& index, const Tuple& item, const Tuple& before, const Tuple& after)>;
+  using Number = Value<Index>;
+
+  /// What is done on the way down one column of one band.
+  struct Walk {
+    std::function<Tuple(const Number& walk)> start;
+    /// Gives the total with the item.
+    std::function<Tuple(const Number& index, const Tuple& item, const Tuple& start, const Tuple& total)> step;
+    std::function<void(const Number& walk, const Tuple& total)> finish;
+  };
+
+  /// On the CPU one thread takes so many walks abreast, and so reads whole lines of its cache.
+  static constexpr unsigned walks_abreast = 1024;
 
   // Where whole columns fill a GPU the source is read only once. Short bands keep the totals under 2% of it.
   static std::uint64_t rows_in_a_band(const DeviceProperties& device, const Matrices& matrices) {
@@ -69,37 +83,63 @@ class ColumnScan {
   std::vector<Buffer<>> band_starts() const {
     auto totals =
         map_list(source_.types(), [&](DType type) { return Buffer<>(stream_.device(), type, threads_.capacity()); });
-    launch(KernelCall("column_totals").with(totals), [&] {
-      const Tuple total = go_down(nullptr);
-      for (std::size_t k = 0; k < totals.size(); ++k) totals[k].store(global_index(), total[k]);
-    });
+    const auto add = [&](const Number& /*index*/, const Tuple& item, const Tuple& /*start*/, const Tuple& total) {
+      return op_(total, item);
+    };
+    const auto keep = [&](const Number& walk, const Tuple& total) {
+      for (std::size_t k = 0; k < totals.size(); ++k) totals[k].store(walk, total[k]);
+    };
+    launch(KernelCall("column_totals").with(totals), {[](const Number& /*walk*/) { return Tuple(); }, add, keep});
     const Source of_bands = Source::zip(totals).first(threads_);
     ColumnScan(stream_, of_bands, bands_, op_).run(Sink::zip(totals).writer("scan", of_bands, source_.types()), false);
     return totals;
   }
 
-  void launch(KernelCall& call, const Body& body) const {
-    call.with(source_.reader(), op_, count_, rows_, columns_, band_, band_count_).launch(stream_, threads_, {}, [&] {
-      if_(global_index() < extent(), body);
-    });
+  void launch(KernelCall& call, const Walk& walk) const {
+    call.with(source_.reader(), op_, count_, rows_, columns_, band_, band_count_);
+    if (stream_.device().properties().kind == DeviceKind::Cpu && matrices_.columns >= 8) {
+      return call.with(walks_abreast).launch(stream_, threads_, {1, walks_abreast}, [&] { go_down_abreast(walk); });
+    }
+    call.launch(stream_, threads_, {}, [&] { if_(global_index() < extent(), [&] { go_down(walk); }); });
   }
 
-  /// Gives the total of the thread's items.
-  Tuple go_down(const Visit& visit) const {
-    const Value<Index> columns = columns_.get();
-    const Value<Index> band = global_index() / columns;
-    const Value<Index> first_row = band % band_count_.get() * band_.get();
-    const Value<Index> row = band / band_count_.get() * rows_.get() + first_row;
-    const Value<Index> end = (row + minimum(rows_.get() - first_row, band_.get())) * columns;
-    TupleVar running(constants(op_.identity));
-    for_({row * columns + global_index() % columns, minimum(end, count_.get()), columns}, [&](const Value<>& index) {
-      const Tuple item = source_.reader()({index});
-      const Tuple before = running.get();
-      const Tuple after = op_(before, item);
-      running.set(after);
-      if (visit) visit(index, item, before, after);
-    });
-    return running.get();
+  /// Of a walk's first item, and of the end of its band.
+  std::pair<Number, Number> positions_of(const Number& walk) const {
+    const Number columns = columns_.get();
+    const Number band = walk / columns;
+    const Number first_row = band % band_count_.get() * band_.get();
+    const Number row = band / band_count_.get() * rows_.get() + first_row;
+    const Number end = (row + minimum(rows_.get() - first_row, band_.get())) * columns;
+    return {row * columns + walk % columns, minimum(end, count_.get())};
+  }
+
+  void go_down(const Walk& walk) const {
+    const Tuple start = walk.start(global_index());
+    const auto [first, end] = positions_of(global_index());
+    TupleVar total(constants(op_.identity));
+    for_({first, end, columns_.get()},
+         [&](const Number& index) { total.set(walk.step(index, source_.reader()({index}), start, total.get())); });
+    walk.finish(global_index(), total.get());
+  }
+
+  void go_down_abreast(const Walk& walk) const {
+    const primitives::LocalTuples totals(op_.identity, walks_abreast);
+    Var<Index> next(workgroup_index() * walks_abreast);
+    const Number last = minimum(next + walks_abreast, extent());
+    const auto one_band = [&] {
+      const Number leftmost = next.get();
+      const Number width = minimum(last - leftmost, columns_.get() - leftmost % columns_.get());
+      const std::pair<Number, Number> positions = positions_of(leftmost);
+      for_(0, width, [&](const Number& k) { totals.store(k, constants(op_.identity)); });
+      for_({positions.first, positions.second, columns_.get()}, [&](const Number& row) {
+        for_(0, minimum(width, positions.second - row), [&](const Number& k) {
+          totals.store(k, walk.step(row + k, source_.reader()({row + k}), walk.start(leftmost + k), totals[k]));
+        });
+      });
+      for_(0, width, [&](const Number& k) { walk.finish(leftmost + k, totals[k]); });
+      next += width;
+    };
+    while_([&] { return next < last; }, one_band);
   }
 
   Stream& stream_;

@@ -18,7 +18,7 @@ Tuple fold_as_tree(const TypedMonoid& op, std::vector<Tuple> items) {
 // Several running totals let the compiler use vectors, which it may not do for floats on its own.
 Tuple fold_in_sequence(const TypedMonoid& op, const Function& reader, const Value<Index>& first,
                        const Value<Index>& end) {
-  constexpr unsigned block = 256;
+  constexpr unsigned block = 1024;
   const unsigned lanes = op.commutes ? 32 : 1;
   const auto item = [&](const Value<Index>& index) { return sublist(reader({index}), 0, op.identity.size()); };
   TupleVar total(constants(op.identity));
@@ -27,11 +27,11 @@ Tuple fold_in_sequence(const TypedMonoid& op, const Function& reader, const Valu
   const auto each_lane = [&](unsigned count, const std::function<void(const Value<>&)>& body) {
     for_({0, cast<Index>(count), 1, Unroll::Never}, body);
   };
-  while_([&] { return end - next >= block; },
+  while_([&] { return end - next >= lanes; },
          [&] {
            each_lane(lanes, [&](const Value<>& k) { partials.store(k, constants(op.identity)); });
            const Value<Index> start = next;
-           const Value<Index> rows = minimum((end - start) / block, 4) * (block / lanes);
+           const Value<Index> rows = minimum(end - start, block) / lanes;
            for_({0, rows, 1, Unroll::Never}, [&](const Value<Index>& row) {
              each_lane(lanes,
                        [&](const Value<>& k) { partials.store(k, op(partials[k], item(start + row * lanes + k))); });

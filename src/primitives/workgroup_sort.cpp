@@ -40,7 +40,7 @@ RankWord count_by_marks(const InOut<std::uint32_t>& counters, const InOut<std::u
   const RankWord rank = counters.unchecked()[counter] + popcount(peers & (own - 1));
   shared_barrier();
   marks.atomic_and(counter, ~own);
-  if_(peers >> 1 < own, [&] { counters.unchecked().store(counter, rank + 1); });
+  if_((peers >> 1) < own, [&] { counters.unchecked().store(counter, rank + 1); });
   return rank;
 }
 

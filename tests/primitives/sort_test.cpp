@@ -110,10 +110,11 @@ TEST_P(Sort, RefusesBitsOutsideTheKey) {
 }
 
 TEST(SortOnTheInterpreter, IsStableAtEverySubgroupSize) {
-  const std::vector<std::uint32_t> keys = keys_with_repeats(20001);
+  const std::vector<std::uint32_t> keys = keys_with_repeats(1000000);
+  const auto expected = stable_order(keys);
   for (const std::uint32_t size : {1, 4, 8, 16, 32, 64, 128}) {
     td::Stream stream(support::open_device("interpreter", {.subgroup_size = size}));
-    EXPECT_TRUE(same_items(argsorted(stream, keys), stable_order(keys))) << "subgroups of " << size;
+    EXPECT_TRUE(same_items(argsorted(stream, keys), expected)) << "subgroups of " << size;
   }
 }
 

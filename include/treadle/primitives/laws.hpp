@@ -10,11 +10,13 @@
 
 namespace treadle {
 
+/// f(identity, a) = a; f(a, identity) = a; f(f(a, b), c) = f(a, f(b, c)); f(a, b) = f(b, a).
 enum class Law : std::uint8_t { LeftIdentity, RightIdentity, Associativity, Commutativity };
 
 /// One item of a scan, on the host.
 using Sample = std::vector<Scalar>;
 
+/// Items for which a law does not hold.
 struct Counterexample {
   Law law = Law::LeftIdentity;
   std::vector<Sample> operands;  ///< a, and b and c if the law has them.
@@ -25,7 +27,9 @@ struct Counterexample {
   std::string text() const;
 };
 
+/// How hard find_broken_law() looks.
 struct LawOptions {
+  /// Picks the triples where not all are tried.
   std::uint64_t seed = 1;
   /// How many triples are tried: all, if there are no more than this. Each sample is in at least one.
   std::uint32_t trials = 4096;

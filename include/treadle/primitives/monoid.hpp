@@ -8,11 +8,13 @@ class KernelCall;
 
 /// A Monoid traced for items of known types.
 struct TypedMonoid {
-  std::vector<Scalar> identity;
-  Function function;
+  std::vector<Scalar> identity;  ///< One for each value of an item, in its type.
+  Function function;             ///< Takes the earlier item's values and then the later's.
   bool commutes = false;
 
+  /// Inlines it into the code being traced, so it serves as a Combine.
   Tuple operator()(const Tuple& earlier, const Tuple& later) const;
+  /// Lets a KernelCall list it.
   void add_to(KernelCall& call) const;
 };
 

@@ -7,6 +7,7 @@
 
 namespace treadle {
 
+/// For the scans, and for the selections and reductions that are built on one.
 struct ScanOptions {
   /// Gives floats the same bits on every run on one device, at the price of reading the source twice.
   bool repeatable = false;

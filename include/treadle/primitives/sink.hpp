@@ -9,7 +9,7 @@ struct SinkItem {
   Value<Index> index;  ///< In the source.
   Value<Index> rank;   ///< Among the kept items. Without a filter it is the index.
   Tuple input;         ///< The source's values.
-  Tuple result;
+  Tuple result;        ///< What a buffer would store.
 };
 
 /// Where a primitive's results go. It is called once for each kept item, in no set order.
@@ -31,6 +31,7 @@ class Sink {
 
   /// Also stores the number of kept items in `count`, which is one u32 or u64.
   Sink counting(const Buffer<>& count) const;
+  /// What counting() was given, and a copy of the sink that stores no count.
   const std::optional<Buffer<>>& count() const { return count_; }
   Sink without_count() const;
   /// Itself, for a primitive that gives no count. Throws ArgumentError, starting with `caller`, if it asks for one.

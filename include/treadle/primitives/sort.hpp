@@ -7,12 +7,13 @@
 
 namespace treadle {
 
+/// By default a sort ascends, by all bits of its key.
 struct SortOptions {
   /// Equal keys still keep their order.
   bool descending = false;
   /// Only these bits of a key count, after it is turned into an unsigned integer of the same order. Each 8 take a pass.
   unsigned begin_bit = 0;
-  std::optional<unsigned> end_bit{};
+  std::optional<unsigned> end_bit{};  ///< One past the last. The default is the key's width.
   /// In place of the device's default. The threads are 1 or a multiple of 32.
   std::optional<TileShape> tile{};
 };
@@ -24,7 +25,7 @@ struct SortOptions {
 /// has nowhere for them to rest, so then a sort of three passes or more takes two copies.
 void sort(Stream& stream, const Source& items, const Sink& sink, const SortOptions& options = {});
 
-/// In place.
+/// In place. The keys and the values of sort_pairs() have one size, and do not overlap.
 void sort(Stream& stream, const Buffer<>& keys, const SortOptions& options = {});
 void sort(Stream& stream, const Counted& keys, const SortOptions& options = {});
 void sort_pairs(Stream& stream, const Buffer<>& keys, const Buffer<>& values, const SortOptions& options = {});

@@ -15,6 +15,7 @@ struct Counted {
 /// compiled into the primitive, and holds no items of its own. It must be pure, since an item may be read twice.
 class Source {
  public:
+  /// A buffer's items, or a Counted's first ones. They are read when the primitive runs.
   template <class T>
   Source(const Buffer<T>& items) : Source(zip({items})) {}
   Source(const Counted& counted) : Source(Source(counted.items).first(counted.count)) {}
@@ -36,6 +37,7 @@ class Source {
   /// Only the first items, whose number may be on the device.
   Source first(const Count& count) const;
 
+  /// Of the indices, before any filter.
   const Count& count() const { return count_; }
   bool is_filtered() const { return filtered_; }
   /// Of an item's values.

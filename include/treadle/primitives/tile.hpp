@@ -20,6 +20,7 @@ class Tile {
   Tile(const TileShape& shape, unsigned run, unsigned stripe, const Value<Index>& number,
        const Value<Index>& end = extent());
 
+  /// Whether all of its items are below the end. The whole workgroup agrees on that.
   const Value<bool>& is_whole() const { return is_whole_; }
   /// The index of the thread's item `k`.
   Value<Index> index(unsigned k) const { return first_ + (k / run_ * run_ * stripe_ + k % run_); }

@@ -7,6 +7,7 @@
 
 namespace treadle {
 
+/// Whether the least key comes first, or the greatest.
 enum class Order : std::uint8_t { Ascending, Descending };
 
 /// Gives the sink the first `k` kept items of the order, sorted, or all if there are fewer. Sink::counting() receives

@@ -9,6 +9,7 @@ namespace treadle {
 /// Shared arrays that together hold tuples.
 class SharedTuples {
  public:
+  /// One array of `count` items for each type, with unspecified contents.
   SharedTuples(const std::vector<DType>& types, std::uint64_t count, const Where& where = Where::current());
 
   /// The caller promises that the index is in range.
@@ -22,7 +23,7 @@ class SharedTuples {
 /// What a collective must know of its workgroup when it is traced.
 struct WorkgroupShape {
   std::uint32_t threads = 256;
-  std::uint32_t subgroup = 1;
+  std::uint32_t subgroup = 1;  ///< Threads in each subgroup. It divides `threads`.
 
   /// For a kernel of `threads` on a device whose Target::subgroup_size is given.
   WorkgroupShape(std::uint32_t threads, std::uint32_t device_subgroup)
@@ -34,9 +35,10 @@ struct WorkgroupShape {
 /// Thread 0's value, in a form that branches and loops with barriers may depend on.
 Value<> workgroup_broadcast(const Value<>& value);
 
+/// What each thread gets from a collective scan.
 struct ScanResult {
   Tuple before;  ///< The combination of all that comes earlier, or the identity.
-  Tuple total;
+  Tuple total;   ///< The combination of all, which is the reduction.
 };
 
 /// Scans one tuple a lane, in lane order.

@@ -5,6 +5,7 @@
 
 namespace treadle {
 
+/// What one pass of a sort orders by.
 inline constexpr unsigned digit_bits = 8;
 inline constexpr unsigned digit_values = 1 << digit_bits;
 
@@ -26,6 +27,7 @@ Tuple workgroup_rank(const WorkgroupShape& shape, unsigned items, const std::fun
 /// Moves a tile's values between threads through shared memory, a word at a time.
 class Exchange {
  public:
+  /// Takes 4 bytes of shared memory for each of the `threads` * `items` positions.
   Exchange(std::uint32_t threads, unsigned items, const Where& where = Where::current());
 
   /// Sends each of the thread's values to its position in `to`, and gives those at the positions in `from`.

@@ -4,6 +4,7 @@
 
 #include "algorithms/bytes/block_counts.hpp"
 #include "algorithms/bytes/entropy_terms.hpp"
+#include "algorithms/bytes/team_entropy.hpp"
 #include "algorithms/bytes/thread_histogram.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
@@ -227,7 +228,11 @@ void sliding_entropy(Stream& stream, const Buffer<std::uint8_t>& data, const Buf
         concat("sliding_entropy: the window is ", window, " bytes and the limit is ", longest_entropy_window));
   }
   if (entropies.range().overlaps(data.range())) throw ArgumentError("sliding_entropy: the output overlaps the data");
-  EntropyLaunch(stream, data, entropies, window, std::min(stride, data.size())).run();
+  stride = std::min(stride, data.size());
+  if (suits_teams(stream.device().properties(), window, stride)) {
+    return entropy_by_teams(stream, data, entropies, window, stride);
+  }
+  EntropyLaunch(stream, data, entropies, window, stride).run();
 }
 
 Buffer<float> sliding_entropy(Stream& stream, const Buffer<std::uint8_t>& data, std::uint64_t window,

@@ -25,14 +25,23 @@ Value<std::uint32_t> fixed_log2(const Value<std::uint32_t>& number) {
 
 }  // namespace
 
-EntropyTerms::EntropyTerms(Stream& stream, std::uint32_t window)
-    : window_(window), reciprocal_(ceil_div(1ULL << 63, window)) {
+EntropyTerms::EntropyTerms(std::uint32_t window) : window_(window), reciprocal_(ceil_div(1ULL << 63, window)) {}
+
+EntropyTerms::EntropyTerms(Stream& stream, std::uint32_t window) : EntropyTerms(window) {
   if (window > longest_tabled_window) return;
   const Buffer<std::uint32_t> steps(stream.device(), window);
   const Source computed =
       Source::generate(window, [&](const Value<Index>& count) { return step(cast<std::uint32_t>(count)); });
   transform(stream, computed, steps);
   steps_ = steps;
+}
+
+Buffer<std::uint32_t> EntropyTerms::table(Stream& stream, std::uint32_t window) {
+  const EntropyTerms terms(window);
+  const Buffer<std::uint32_t> all(stream.device(), std::uint64_t{window} + 1);
+  const auto term = [&](const Value<Index>& count) { return terms.term(cast<std::uint32_t>(count)); };
+  transform(stream, Source::generate(all.size(), term), all);
+  return all;
 }
 
 Value<std::uint32_t> EntropyTerms::term(const Value<std::uint32_t>& count) const {

@@ -14,6 +14,9 @@ class EntropyTerms {
 
   EntropyTerms(Stream& stream, std::uint32_t window);
 
+  /// The term for each count from 0 to `window`.
+  static Buffer<std::uint32_t> table(Stream& stream, std::uint32_t window);
+
   void add_to(KernelCall& call) const { call.with(window_, reciprocal_, steps_); }
 
   /// In a kernel: the term for a count.
@@ -26,6 +29,8 @@ class EntropyTerms {
   static Value<float> in_bits(const Value<std::uint32_t>& sum);
 
  private:
+  explicit EntropyTerms(std::uint32_t window);
+
   Param window_;
   Param reciprocal_;                            ///< 2^63 / window, rounded up.
   std::optional<Buffer<std::uint32_t>> steps_;  ///< A table, unless the window is very long.

@@ -41,11 +41,14 @@ Value<Index> Pieces::first_of(const Value<Index>& message) const {
 }
 
 Piece Pieces::claim(const Value<Index>& number) const {
-  const Value<Index> messages = messages_.offsets().view().size() - 1;
-  if_(number >= first_of(messages), [] { return_(); });
+  if_(number >= count(), [] { return_(); });
+  return at(number);
+}
+
+Piece Pieces::at(const Value<Index>& number) const {
   Var<Index> low(0);
   if (firsts_) {
-    Var<Index> high(messages);
+    Var<Index> high(messages_.offsets().view().size() - 1);
     while_([&] { return high - low > 1; },
            [&] {
              const Value<Index> middle = low + (high - low) / 2;

@@ -44,7 +44,11 @@ class Pieces {
 
   /// In a kernel: the number of a message's first piece, or for the message after the last, how many there are.
   Value<Index> first_of(const Value<Index>& message) const;
-  /// In a kernel: ends the thread if there is no such piece.
+  /// In a kernel: how many there are.
+  Value<Index> count() const { return first_of(messages_.offsets().view().size() - 1); }
+  /// In a kernel: one of them.
+  Piece at(const Value<Index>& number) const;
+  /// The same, but it ends the thread if there is no such piece.
   Piece claim(const Value<Index>& number) const;
 
  private:

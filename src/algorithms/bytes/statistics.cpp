@@ -1,8 +1,10 @@
 #include "treadle/algorithms/bytes/statistics.hpp"
 
 #include <limits>
+#include <utility>
 
 #include "algorithms/bytes/pieces.hpp"
+#include "algorithms/bytes/tally.hpp"
 #include "treadle/lang/math.hpp"
 #include "treadle/lang/threads.hpp"
 #include "treadle/primitives/transform.hpp"
@@ -14,12 +16,8 @@ namespace {
 constexpr std::uint32_t tally_bytes = 1 << 16;
 /// A row of tallies may have this column after its counts: the sum of each byte times the next.
 constexpr unsigned products_column = 256;
-
-/// WebGPU has no 64-bit atomics, so a tally is two words with a carry.
-void add_to_tally(const InOut<std::uint32_t>& words, const Value<Index>& tally, const Word& amount) {
-  if_(amount != 0,
-      [&] { if_(words.atomic_add(2 * tally, amount) > ~amount, [&] { words.atomic_add(2 * tally + 1, 1); }); });
-}
+constexpr unsigned first_byte_column = 257;
+constexpr unsigned last_byte_column = 258;
 
 /// Counts up to 16 bytes, and gives the sum of their products.
 Word tally_run(const In<std::uint8_t>& data, const Piece& piece, const Value<Index>& at,
@@ -96,6 +94,19 @@ std::vector<T> fields_of(const Statistics<T>& s) {
   return {s.entropy, s.chi_square, s.mean, s.variance, s.standard_deviation, s.serial_correlation};
 }
 
+void statistics_of_rows(Stream& stream, const Buffer<std::uint64_t>& tallies, std::uint64_t count,
+                        const Statistics<Buffer<>>& results) {
+  const std::vector<Buffer<>> columns = fields_of(results);
+  for (const Buffer<>& column : columns) require_results("statistics", column, count);
+  KernelCall("byte_statistics").with(tallies, columns).launch(stream, count, {64}, [&] {
+    const Value<Index> message = global_index();
+    if_(message >= extent(), [] { return_(); });
+    const Tuple values =
+        fields_of(statistics_of_row(tallies.view(), message * (products_column + 1), results.mean.type()));
+    for (std::size_t k = 0; k < values.size(); ++k) columns[k].store(message, values[k]);
+  });
+}
+
 }  // namespace
 
 void histogram(Stream& stream, const Messages& messages, const Buffer<std::uint64_t>& counts) {
@@ -104,17 +115,34 @@ void histogram(Stream& stream, const Messages& messages, const Buffer<std::uint6
 }
 
 void statistics(Stream& stream, const Messages& messages, const Statistics<Buffer<>>& results) {
-  const std::vector<Buffer<>> columns = fields_of(results);
-  for (const Buffer<>& column : columns) require_results("statistics", column, messages.count());
   const Buffer<std::uint64_t> tallies(stream.device(), (products_column + 1) * messages.count());
   tally(stream, messages, tallies, products_column + 1);
-  KernelCall("byte_statistics").with(tallies, columns).launch(stream, messages.count(), {64}, [&] {
-    const Value<Index> message = global_index();
-    if_(message >= extent(), [] { return_(); });
-    const Tuple values =
-        fields_of(statistics_of_row(tallies.view(), message * (products_column + 1), results.mean.type()));
-    for (std::size_t k = 0; k < values.size(); ++k) columns[k].store(message, values[k]);
+  statistics_of_rows(stream, tallies, messages.count(), results);
+}
+
+RunningStatistics::RunningStatistics(Stream& stream) : tallies_(stream.device(), last_byte_column + 1) {
+  fill(stream, tallies_, 0);
+}
+
+void RunningStatistics::add(Stream& stream, const Buffer<std::uint8_t>& chunk) {
+  if (chunk.size() == 0) return;
+  const Buffer<std::uint64_t> own(stream.device(), products_column + 1);
+  tally(stream, Messages(stream, chunk), own, products_column + 1);
+  const Param is_first(std::uint32_t{std::exchange(is_empty_, false)});
+  KernelCall("add_tallies").with(tallies_, own, chunk, is_first).launch(stream, 1, {1}, [&] {
+    for_(0, products_column + 1, [&](const Word& column) { tallies_.store(column, tallies_[column] + own[column]); });
+    const Value<std::uint64_t> first = cast<std::uint64_t>(chunk[0]);
+    const Value<std::uint64_t> last = cast<std::uint64_t>(chunk[chunk.view().size() - 1]);
+    if_(is_first.get() != 0, [&] { tallies_.store(first_byte_column, first); });
+    // Each sum pairs its own last byte with its own first. This cuts both rings, and joins them into one.
+    tallies_.store(products_column, tallies_[products_column] +
+                                        (tallies_[last_byte_column] - last) * (first - tallies_[first_byte_column]));
+    tallies_.store(last_byte_column, last);
   });
+}
+
+void RunningStatistics::get(Stream& stream, const Statistics<Buffer<>>& results) const {
+  statistics_of_rows(stream, tallies_, 1, results);
 }
 
 }  // namespace treadle::bytes

@@ -9,7 +9,23 @@ Word swap_bytes(const Word& word) {
   return (word << 24) | ((word & 0xff00) << 8) | ((word >> 8) & 0xff00) | (word >> 24);
 }
 
+// A GPU does this in one instruction.
+Word bits_from(const Word& low, const Word& high, const Word& first) {
+  return cast<std::uint32_t>((cast<std::uint64_t>(high) << 32 | cast<std::uint64_t>(low)) >>
+                             cast<std::uint64_t>(first));
+}
+
 Word first_bytes(const Word& word, const Word& count) { return select(count >= 4, word, word & ~(~0U << (8 * count))); }
+
+Byte byte_among(const Tuple& words, const Word& k) {
+  return (Vector<std::uint32_t>(words)[k / 4] >> (k % 4 * 8)) & 255;
+}
+
+Word partial_word(const In<std::uint8_t>& data, const Value<Index>& at) {
+  Word word = 0;
+  for (unsigned k = 0; k < 3; ++k) word = word | cast<std::uint32_t>(data.clipped()[at + k]) << (8 * k);
+  return word;
+}
 
 Tuple load_block(const In<std::uint8_t>& data, const Value<Index>& at, const Value<Index>& end, unsigned count) {
   TupleVar block(Tuple(count, Word(0)));
@@ -24,9 +40,7 @@ Tuple load_block(const In<std::uint8_t>& data, const Value<Index>& at, const Val
     // Only the buffer's last word can be partly outside it, so that one is put together once.
     const Value<Index> edge = data.size() / 4 * 4;
     Var<std::uint32_t> last(0);
-    if_(at + 4 * count > edge, [&] {
-      for (unsigned k = 0; k < 3; ++k) last |= cast<std::uint32_t>(data.clipped()[edge + k]) << (8 * k);
-    });
+    if_(at + 4 * count > edge, [&] { last = partial_word(data, edge); });
     const Tuple words = make_list(count + 1, [&](unsigned k) -> Value<> {
       const Value<Index> from = at / 4 * 4 + 4 * k;
       Var<std::uint32_t> word(last.get());
@@ -36,8 +50,7 @@ Tuple load_block(const In<std::uint8_t>& data, const Value<Index>& at, const Val
     const Word skipped = cast<std::uint32_t>(at % 4) * 8;
     const Word present = cast<std::uint32_t>(minimum(maximum(end, at) - at, 4 * count));
     block.set(make_list(count, [&](unsigned k) -> Value<> {
-      return first_bytes((words[k] >> skipped) | (words[k + 1] << 1 << (31 - skipped)),
-                         maximum(present, 4 * k) - 4 * k);
+      return first_bytes(bits_from(words[k], words[k + 1], skipped), maximum(present, 4 * k) - 4 * k);
     }));
   });
   return block.get();

@@ -21,7 +21,11 @@ struct Elimination {
     for (std::uint64_t first = begin; first < diagonal; first += step) {
       const std::uint64_t width = std::min(step, diagonal - first);
       const std::uint64_t next = first + width;
-      step == widest_panel ? factor_panel(stream, a, first, width, pivoting) : run(first, next, widest_panel);
+      if (step == block_columns) {
+        run(first, next, panel_width(stream.device().properties(), a, first, pivoting.has_value()));
+      } else {
+        factor_panel(stream, a, first, width, pivoting);
+      }
       if (next == end) return;
       const Matrices right =
           pivoting ? a.block(first, next, width, end - next) : a.block(next, first, end - next, width).adjoint();

@@ -8,11 +8,6 @@
 namespace treadle::linalg {
 namespace {
 
-/// The larger magnitude with its row, and of equal ones the earlier.
-Tuple better_pivot(const Tuple& a, const Tuple& b) {
-  return select(b[0] > a[0] || (b[0] == a[0] && b[1] < a[1]), b, a);
-}
-
 class Panel {
  public:
   Panel(const MatrixArgument& a, const Position& first, const Position& end, const WorkgroupShape& shape,
@@ -23,7 +18,7 @@ class Panel {
         end_(end),
         shape_(shape),
         width_(width),
-        none_({cast(-1, a.items().type()), cast<std::uint32_t>(0)}),
+        none_(no_pivot(a.items().type())),
         best_(none_),
         upper_(types_of(a.zero()), 1ULL * width * width) {}
 
@@ -171,10 +166,8 @@ unsigned panel_threads(const DeviceProperties& device, const Matrices& a) {
   return std::min(is_tall ? 1024U : 256U, device.target.max_workgroup_size);
 }
 
-}  // namespace
-
-void factor_panel(Stream& stream, const Matrices& a, std::uint64_t first, std::uint64_t width,
-                  const std::optional<Pivoting>& pivoting) {
+void factor_in_memory(Stream& stream, const Matrices& a, std::uint64_t first, std::uint64_t width,
+                      const std::optional<Pivoting>& pivoting) {
   const DeviceProperties& device = stream.device().properties();
   const WorkgroupShape shape(panel_threads(device, a), device.target.subgroup_size);
   const unsigned capacity = a.columns <= 4 ? 4 : widest_panel;
@@ -187,6 +180,29 @@ void factor_panel(Stream& stream, const Matrices& a, std::uint64_t first, std::u
     Panel panel(matrices, begin.get(), end.get(), shape, capacity);
     pivoting ? panel.factor_lu(*pivoting) : panel.factor_cholesky();
   });
+}
+
+}  // namespace
+
+Tuple better_pivot(const Tuple& a, const Tuple& b) {
+  return select(b[0] > a[0] || (b[0] == a[0] && b[1] < a[1]), b, a);
+}
+
+Tuple no_pivot(DType type) { return {cast(-1, type), cast<std::uint32_t>(0)}; }
+
+unsigned panel_width(const DeviceProperties& device, const Matrices& a, std::uint64_t first, bool pivots) {
+  const std::optional<HeldShape> held = held_shape(device, a, first);
+  return pivots && held ? held->width : widest_panel;
+}
+
+void factor_panel(Stream& stream, const Matrices& a, std::uint64_t first, std::uint64_t width,
+                  const std::optional<Pivoting>& pivoting) {
+  const std::optional<HeldShape> held = held_shape(stream.device().properties(), a, first);
+  if (pivoting && held) {
+    factor_held_panel(stream, a, first, width, *pivoting, *held);
+  } else {
+    factor_in_memory(stream, a, first, width, pivoting);
+  }
   if (pivoting && width != a.columns) exchange_rows(stream, a, first, width, pivoting->pivots);
 }
 

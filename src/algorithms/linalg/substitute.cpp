@@ -5,6 +5,7 @@
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/lang/threads.hpp"
+#include "treadle/primitives/workgroup.hpp"
 
 namespace treadle::linalg {
 namespace {
@@ -15,9 +16,12 @@ Matrices upside_down(const Matrices& matrices) {
   return flipped;
 }
 
+/// Triangles of so many rows get a workgroup for each column.
+constexpr unsigned team_rows = 256;
+
 /// A thread solves for one column in registers. Rows past the last repeat it, and reach no earlier row.
-void substitute_forward(Stream& stream, const Matrices& lower, bool has_unit_diagonal, const Matrices& sides,
-                        unsigned most_rows) {
+void substitute_by_threads(Stream& stream, const Matrices& lower, bool has_unit_diagonal, const Matrices& sides,
+                           unsigned most_rows) {
   const MatrixArgument a(lower);
   const MatrixArgument b(sides);
   const bool is_full = lower.rows == most_rows;
@@ -38,6 +42,46 @@ void substitute_forward(Stream& stream, const Matrices& lower, bool has_unit_dia
   KernelCall("substitute")
       .with(a, b, has_unit_diagonal, most_rows, is_full)
       .launch(stream, sides.count() * sides.columns, {64}, [&] { if_(global_index() < extent(), solve_column); });
+}
+
+/// A workgroup solves for one column, with a thread for each row.
+void substitute_by_teams(Stream& stream, const Matrices& lower, bool has_unit_diagonal, const Matrices& sides) {
+  constexpr unsigned loads_ahead = 8;
+  const MatrixArgument a(lower);
+  const MatrixArgument b(sides);
+  const auto solve_column = [&] {
+    const Position matrix = workgroup_index() / b.columns();
+    const Position own = cast<Index>(local_index());
+    const Position row = minimum(own, a.rows() - 1);
+    const Position place = b.start(matrix) + b.step(row, workgroup_index() % b.columns());
+    const Position start = a.start(matrix);
+    const auto factor = [&](const Position& column) { return a.load(start + a.step(row, minimum(column, row))); };
+    const Item diagonal = factor(row);
+    const SharedTuples known(std::vector(b.parts(), diagonal[0].type()), team_rows);
+    TupleVar x(b.zero());
+    if_(own < a.rows(), [&] { x.set(b.load(place)); });
+    for_({0, a.rows(), loads_ahead, Unroll::Never}, [&](const Position& first) {
+      const auto factors = make_list(loads_ahead, [&](unsigned k) { return factor(first + k); });
+      for (unsigned k = 0; k < loads_ahead; ++k) {
+        if_(own == first + k, [&] {
+          if (!has_unit_diagonal) x.set(quotient(x.get(), diagonal));
+          known.store(own, x.get());
+        });
+        shared_barrier();
+        if_(own > first + k, [&] { x.set(plus_product(x.get(), factors[k], negated(known[first + k]))); });
+      }
+    });
+    if_(own < a.rows(), [&] { b.store(place, x.get()); });
+  };
+  KernelCall("substitute_by_teams")
+      .with(a, b, has_unit_diagonal)
+      .launch(stream, sides.count() * sides.columns * team_rows, {team_rows}, solve_column);
+}
+
+void substitute_forward(Stream& stream, const Matrices& lower, bool has_unit_diagonal, const Matrices& sides,
+                        unsigned most_rows) {
+  if (most_rows == team_rows) return substitute_by_teams(stream, lower, has_unit_diagonal, sides);
+  substitute_by_threads(stream, lower, has_unit_diagonal, sides, most_rows);
 }
 
 /// Solves for one half of the rows, takes that out of the other half, and solves for it.
@@ -64,9 +108,11 @@ void substitute_halves(Stream& stream, const Matrices& a, Triangle triangle, con
   substitute_halves(stream, of_a(late, late), triangle, of_b(late), update, most_rows);
 }
 
-/// The kernel grows with the square of this, and only a GPU gains much from fewer launches.
-unsigned rows_at_once(const DeviceProperties& device, const Matrices& a) {
+/// A thread's kernel grows with the square of this, and only a GPU gains much from fewer launches.
+unsigned rows_at_once(const DeviceProperties& device, const Matrices& a, const Matrices& b) {
   if (a.rows <= 4) return 4;
+  const std::uint64_t few_columns = device.kind == DeviceKind::Gpu ? 256 : 4;
+  if (device.kind != DeviceKind::Cpu && a.rows > 32 && b.count() * b.columns <= few_columns) return team_rows;
   if (device.kind != DeviceKind::Gpu) return a.is_complex ? 8 : 16;
   return a.rows > 128 && !a.is_complex ? 32 : 16;
 }
@@ -81,7 +127,7 @@ void substitute(Stream& stream, const Matrices& a, Triangle triangle, const Matr
                                b.count(), " right sides of ", b.rows, " rows"));
   }
   if (b.rows * b.columns * b.count() == 0) return;
-  substitute_halves(stream, a, triangle, b, update, rows_at_once(stream.device().properties(), a));
+  substitute_halves(stream, a, triangle, b, update, rows_at_once(stream.device().properties(), a, b));
 }
 
 }  // namespace treadle::linalg

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "lang/math/logarithm.hpp"
+#include "lang/math/shortcuts.hpp"
 #include "treadle/lang/math.hpp"
 
 namespace treadle::random {
@@ -30,6 +31,15 @@ Value<> negative_log(const Value<>& word, DType type) {
   return abs(lang::log_of_normal(lang::FloatFormat(type), u));
 }
 
+/// Of what negative_log() gives, which is 0 or far above the subnormals.
+Value<> root_of(const Value<>& x) {
+  const auto by_reciprocal = [](const Value<>& own) -> lang::Shortcut {
+    return {Value<bool>(true), own * fast::rsqrt(maximum(own, 0x1p-100F))};
+  };
+  const auto exactly = [](const lang::FloatFormat& /*format*/, const Value<>& own) { return sqrt(own); };
+  return lang::with_shortcut(by_reciprocal, exactly)(lang::FloatFormat(x.type()), x);
+}
+
 }  // namespace
 
 Bits philox(Key key, Counter counter) {
@@ -37,7 +47,8 @@ Bits philox(Key key, Counter counter) {
   constexpr std::uint32_t key_step = 0x9e3779b9;
   Bits bits = {cast<std::uint32_t>(counter), cast<std::uint32_t>(counter >> 32)};
   for (std::uint32_t round = 0; round < 10; ++round) {
-    bits = {multiply_high(bits.low, multiplier) ^ (key + round * key_step) ^ bits.high, bits.low * multiplier};
+    const Value<std::uint64_t> product = cast<std::uint64_t>(bits.low) * multiplier;
+    bits = {cast<std::uint32_t>(product >> 32) ^ (key + round * key_step) ^ bits.high, cast<std::uint32_t>(product)};
   }
   return bits;
 }
@@ -60,7 +71,7 @@ Value<> normal_at(Key key, Counter counter, DType type) {
     return (n % 2 == 0 ? 1 : -1) * std::numbers::sqrt2 * lang::taylor_coefficient(1, 2 * n + 1);
   };
   const Value<> sine = angle * lang::power_series(opaque(angle * angle), 2.47, 0, coefficient);
-  return cast(sqrt(negative_log(first, working)) * sine, type);
+  return cast(root_of(negative_log(first, working)) * sine, type);
 }
 
 Value<> exponential_at(Key key, Counter counter, DType type) {

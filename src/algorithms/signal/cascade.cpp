@@ -25,7 +25,7 @@ class Silence {
   }
 
   Decay after(std::uint64_t samples) {
-    const auto add = [](const Coefficient& a, const Coefficient& b, const Coefficient& c) {
+    const auto add = [](const Coefficient& c, const Coefficient& a, const Coefficient& b) {
       return Coefficient{a.real * b.real - a.imag * b.imag + c.real, a.real * b.imag + a.imag * b.real + c.imag};
     };
     for (; elapsed_ < samples; ++elapsed_) {

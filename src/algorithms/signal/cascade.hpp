@@ -9,15 +9,15 @@ namespace treadle::signal {
 /// Its coefficients, rounded to `type`, with each a[k] negated so that a step only adds.
 std::vector<Cascade::Coefficient> step_factors(const Cascade& cascade, DType type);
 
-/// Advances the states by one sample, and gives the result. `add(a, b, c)` is a * b + c.
+/// Advances the states by one sample, and gives the result. `add(sum, a, b)` is sum + a * b.
 template <class T, class Add>
 T cascade_step(const std::vector<T>& factors, std::size_t order, std::vector<T>& states, T sample, const T& zero,
                const Add& add) {
   for (std::size_t first = 0, b = 0; first < states.size(); first += order, b += 2 * order + 1) {
-    const T result = add(factors[b], sample, states[first]);
+    const T result = add(states[first], factors[b], sample);
     for (std::size_t k = 1; k <= order; ++k) {
-      const T fed = add(factors[b + k], sample, k == order ? zero : states[first + k]);
-      states[first + k - 1] = add(factors[b + order + k], result, fed);
+      const T fed = add(k == order ? zero : states[first + k], factors[b + k], sample);
+      states[first + k - 1] = add(fed, factors[b + order + k], result);
     }
     sample = result;
   }

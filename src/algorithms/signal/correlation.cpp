@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "algorithms/linalg/items.hpp"
 #include "algorithms/signal/numbers.hpp"
 #include "base/lists.hpp"
 #include "primitives/checks.hpp"
@@ -66,7 +67,7 @@ struct Correlation {
   }
 
   Tuple with_products(Tuple sum, const Value<>& tap, const Value<>& sample, unsigned count) const {
-    for (unsigned k = 0; k < count; ++k) sum = product_added(taps({tap + k}), signal({sample + k}), sum);
+    for (unsigned k = 0; k < count; ++k) sum = linalg::plus_product(sum, taps({tap + k}), signal({sample + k}));
     return sum;
   }
 

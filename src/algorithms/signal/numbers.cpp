@@ -26,12 +26,6 @@ Numbers float_numbers_of(std::string_view caller, const Source& source) {
   return {types[0], types.size() == 2};
 }
 
-Tuple product_added(const Tuple& a, const Tuple& b, const Tuple& c) {
-  if (a.size() == 1) return {is_float(a[0].type()) ? multiply_add(a[0], b[0], c[0]) : a[0] * b[0] + c[0]};
-  return {multiply_add(a[0], b[0], multiply_add(-a[1], b[1], c[0])),
-          multiply_add(a[0], b[1], multiply_add(a[1], b[0], c[1]))};
-}
-
 ResultWriter::ResultWriter(std::string_view caller, const Sink& sink, std::uint64_t count, const Numbers& numbers)
     : function_(sink.uncounted(caller).writer(caller, zero_numbers(count, numbers),
                                               std::vector(numbers.parts(), numbers.type))) {}

@@ -16,9 +16,6 @@ struct Numbers {
 /// counted on the host.
 Numbers float_numbers_of(std::string_view caller, const Source& source);
 
-/// a * b + c, for real numbers of one value or complex ones of two.
-Tuple product_added(const Tuple& a, const Tuple& b, const Tuple& c);
-
 /// Feeds a sink with results that stem from no one item of a source. Its input is therefore the result again.
 class ResultWriter {
  public:

@@ -1,5 +1,6 @@
 #include "treadle/algorithms/signal/recursive_filter.hpp"
 
+#include "algorithms/linalg/items.hpp"
 #include "algorithms/signal/cascade.hpp"
 #include "algorithms/signal/roots.hpp"
 #include "base/lists.hpp"
@@ -26,7 +27,7 @@ Function traced_step(const Cascade& cascade, const Numbers& numbers) {
     });
     auto states = make_list(cascade.states(), [&](std::size_t k) { return sublist(inputs, (k + 1) * parts, parts); });
     Tuple results = cascade_step(factors, cascade.order, states, sublist(inputs, 0, parts),
-                                 Tuple(parts, cast(0, numbers.type)), product_added);
+                                 Tuple(parts, cast(0, numbers.type)), linalg::plus_product);
     for (const Tuple& state : states) results = joined(std::move(results), state);
     return results;
   };

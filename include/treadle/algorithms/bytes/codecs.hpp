@@ -12,9 +12,11 @@ struct Coding {
   bool decodes = false;
   /// For encoding by the first four: the characters in a line, or 0 for no line ends.
   std::uint32_t wrap = 0;
+  /// Whether encoding by base64, base64url or base32 fills the last group with `=`.
   bool pads = true;
 };
 
+/// A batch after encoding or decoding, as buffers or as arrays.
 template <class Bytes, class Offsets = Bytes, class Faults = Bytes>
 struct Transcoded {
   Bytes data;

@@ -6,7 +6,10 @@
 
 namespace treadle::bytes {
 
+/// The length of one row of digests: from 4 for "crc32" to 64 for "sha512".
 unsigned digest_bytes(std::string_view algorithm);
+/// Whether one thread must take all of a message.
+bool is_serial_hash(std::string_view algorithm);
 /// Throws ArgumentError unless it is MD5 or one of the SHAs.
 void require_hmac(std::string_view algorithm);
 
@@ -14,7 +17,29 @@ void require_hmac(std::string_view algorithm);
 /// among many threads; the others cannot, and are fast only on many messages.
 void hash(Stream& stream, const Messages& messages, std::string_view algorithm, const Buffer<std::uint8_t>& digests);
 
-/// The same, keyed as in RFC 2104.
+/// Hashes one message that comes in chunks, on one device, without waiting.
+class Hasher {
+ public:
+  /// Throws ArgumentError if there is no such algorithm.
+  explicit Hasher(std::string_view algorithm);
+
+  /// Takes a chunk that more bytes follow. A message's are of one size, a power of two from 1,024 bytes on.
+  void add(Stream& stream, const Buffer<std::uint8_t>& chunk);
+  /// Takes the rest, which is no longer than those, and gives the digest. It is then ready for a new message.
+  Buffer<std::uint8_t> finish(Stream& stream, const Buffer<std::uint8_t>& chunk);
+
+ private:
+  /// Gives the digest's words if the chunk is the last.
+  Buffer<std::uint32_t> take(Stream& stream, const Messages& chunk, bool is_last);
+
+  std::string algorithm_;
+  std::uint64_t chunk_bytes_ = 0;
+  std::uint64_t chunks_ = 0;
+  /// A serial hash's state, the CRC so far, or BLAKE3's finished subtrees from left to right.
+  std::vector<Buffer<>> carried_;
+};
+
+/// hash(), keyed as in RFC 2104.
 void hmac(Stream& stream, const Messages& messages, const Buffer<std::uint8_t>& key, std::string_view algorithm,
           const Buffer<std::uint8_t>& digests);
 

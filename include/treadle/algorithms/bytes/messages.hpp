@@ -14,7 +14,9 @@ class Messages {
   Messages(Stream& stream, const Buffer<std::uint8_t>& data, const std::optional<Buffer<>>& offsets = {})
       : Messages(stream, Counted{data, data.size()}, offsets) {}
 
+  /// The caller's own memory, with any room past a count on the device.
   const Buffer<std::uint8_t>& data() const { return data_; }
+  /// One more than there are messages.
   const Buffer<std::uint64_t>& offsets() const { return offsets_; }
   std::uint64_t count() const { return offsets_.size() - 1; }
 

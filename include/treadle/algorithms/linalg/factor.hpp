@@ -19,6 +19,7 @@ void factor_lu(Stream& stream, const Matrices& a, const Buffer<std::uint32_t>& o
 /// that is not positive definite gets a 0 on its diagonal.
 void factor_cholesky(Stream& stream, const Matrices& a, const Update& update = subtract_product);
 
+/// Which half of a matrix holds a triangular one.
 struct Triangle {
   bool is_lower = true;
   bool has_unit_diagonal = false;  ///< The stored one is not read.

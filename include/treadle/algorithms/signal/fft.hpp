@@ -7,8 +7,10 @@
 
 namespace treadle::signal {
 
+/// In points, along the transformed axis.
 inline constexpr std::uint64_t longest_fft = 1ULL << 27;
 
+/// Which side of a transform is real, and so has the other halved.
 enum class FftKind : std::uint8_t {
   Complex,   ///< `length` real or complex items give as many complex ones.
   FromReal,  ///< `length` real items give the first length / 2 + 1 complex ones.

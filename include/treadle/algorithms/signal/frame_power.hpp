@@ -8,17 +8,19 @@ namespace treadle::signal {
 
 /// The frames of a row-major array of the shape (channels, samples).
 struct Frames {
+  /// How many consecutive frames make one sum.
   static constexpr std::uint64_t group_size = 16;
 
   std::uint64_t channels = 1;
   std::uint64_t samples = 1;
-  std::uint64_t length = 1;
-  std::uint64_t step = 1;
+  std::uint64_t length = 1;  ///< Samples in a frame. It is at most `samples`.
+  std::uint64_t step = 1;    ///< Samples from the start of one frame to the next.
   /// Each frame is padded with zeros to this length.
   std::uint64_t padded = length;
   /// Only the first padded / 2 + 1 frequencies are wanted.
   bool onesided = true;
 
+  /// The whole frames of one channel, and their groups, the last of which may be short.
   std::uint64_t count() const { return (samples - length) / step + 1; }
   std::uint64_t groups() const { return (count() + group_size - 1) / group_size; }
   std::uint64_t frequencies() const { return onesided ? padded / 2 + 1 : padded; }

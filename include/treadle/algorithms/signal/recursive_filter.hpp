@@ -7,13 +7,16 @@ namespace treadle::signal {
 
 /// Filters one after another, each in the transposed direct form II.
 struct Cascade {
+  /// The limit on states(), past which recursive_filter() throws.
   static constexpr std::size_t most_states = 64;
 
+  /// A real one has an `imag` of 0.
   struct Coefficient {
     double real = 0;
     double imag = 0;
   };
 
+  /// Of every section, and so the number of its states.
   std::size_t order = 2;
   /// For each section: b[0] to b[order], and then a[1] to a[order]. a[0] is 1.
   std::vector<Coefficient> coefficients{};

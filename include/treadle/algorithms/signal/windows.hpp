@@ -7,6 +7,7 @@
 
 namespace treadle::signal {
 
+/// SciPy's `sym`.
 enum class Symmetry : std::uint8_t {
   Symmetric,  ///< For filter design. It reads the same from both ends, bit for bit.
   Periodic,   ///< For spectral analysis: the symmetric window of one more item, without its last.
@@ -16,6 +17,7 @@ Source hann(std::uint64_t length, DType type, Symmetry symmetry = Symmetry::Symm
 Source hamming(std::uint64_t length, DType type, Symmetry symmetry = Symmetry::Symmetric);
 Source blackman(std::uint64_t length, DType type, Symmetry symmetry = Symmetry::Symmetric);
 Source bartlett(std::uint64_t length, DType type, Symmetry symmetry = Symmetry::Symmetric);
+/// A `beta` of 0 is flat, and a larger one gives lower side lobes and a wider main lobe.
 Source kaiser(std::uint64_t length, double beta, DType type, Symmetry symmetry = Symmetry::Symmetric);
 /// Flat, with `alpha` of its length in two tapers.
 Source tukey(std::uint64_t length, double alpha, DType type, Symmetry symmetry = Symmetry::Symmetric);

@@ -42,6 +42,7 @@ struct CodecOutput {
 struct Shortcut {
   Value<bool> plain;
   Tuple words;  ///< Highest bit first.
+  Word bits;    ///< How many of theirs count: all, or under 32 fewer. The others are 0.
 };
 
 struct Codec {

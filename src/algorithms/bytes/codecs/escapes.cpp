@@ -40,7 +40,7 @@ Value<bool> escape_starts(const Cursor& cursor, int back) {
   });
 }
 
-Value<bool> is_among(const Word& unit, std::uint32_t surrogates) { return unit >> 10 == surrogates >> 10; }
+Value<bool> is_among(const Word& unit, std::uint32_t surrogates) { return (unit >> 10) == (surrogates >> 10); }
 
 void decode_escape(const Cursor& cursor, const Codec::Lookup& values, const CodecOutput& output) {
   const Word unit = read_hex(cursor, values, 2, 4);
@@ -50,7 +50,8 @@ void decode_escape(const Cursor& cursor, const Codec::Lookup& values, const Code
     const Word low = read_hex(cursor, values, 8, 4);
     const Value<bool> is_high = is_among(unit, high_surrogates);
     output.refuse(unit >= not_hex || (is_high && !(is_backslash_u(cursor, 6) && is_among(low, low_surrogates))));
-    if_(unit < not_hex, [&] { put_utf8(output, select(is_high, 0x10000 + ((unit % 1024) << 10) + low % 1024, unit)); });
+    put_utf8(output,
+             select(is_high, 0x10000 + ((unit % 1024) << 10) + low % 1024, select(unit < not_hex, unit, cursor[0])));
   });
 }
 
@@ -68,10 +69,14 @@ Codec percent_encoder() {
 
 Codec percent_decoder() {
   const auto rule = [](const Cursor& cursor, const Codec::Lookup& values, const CodecOutput& output) {
-    if_(!is_character(cursor[-1], '%') && !is_character(cursor[-2], '%'), [&] {
+    const auto escape_at = [&](int distance) {
+      return and_(is_character(cursor[distance], '%'),
+                  [&] { return read_hex(cursor, values, distance + 1, 2) < not_hex; });
+    };
+    if_(!escape_at(-1) && !escape_at(-2), [&] {
       const Word byte = select(is_character(cursor[0], '%'), read_hex(cursor, values, 1, 2), cursor[0]);
       output.refuse(byte >= not_hex);
-      output.put(byte & 255, 8);
+      output.put(select(byte < not_hex, byte, cursor[0]), 8);
     });
   };
   return {{}, hex_values(), rule};
@@ -98,7 +103,10 @@ Codec backslash_u_encoder() {
 Codec backslash_u_decoder() {
   const auto rule = [](const Cursor& cursor, const Codec::Lookup& values, const CodecOutput& output) {
     Value<bool> within = false;
-    for (int back = 1; back < 6; ++back) within = within || escape_starts(cursor, back);
+    for (int back = 1; back < 6; ++back) {
+      within =
+          within || and_(escape_starts(cursor, back), [&] { return read_hex(cursor, values, 2 - back, 4) < not_hex; });
+    }
     if_(within, [] { continue_(); });
     if_(escape_starts(cursor, 0), [&] { decode_escape(cursor, values, output); }).else_([&] {
       output.put(cursor[0], 8);

@@ -3,14 +3,16 @@
 #include <numeric>
 
 #include "algorithms/bytes/codecs/codec.hpp"
+#include "base/lists.hpp"
 
 namespace treadle::bytes {
 namespace {
 
 // Entries of a decoder's table that are no digit.
 constexpr std::uint32_t foreign_entry = 64;
-constexpr std::uint32_t blank_entry = 128;
-constexpr std::uint32_t padding_entry = 256;
+constexpr std::uint32_t padding_entry = 128;
+/// Any shift to the left makes it the digit 0.
+constexpr std::uint32_t blank_entry = 1U << 31;
 
 Value<bool> in_byte_order_mark(const Cursor& cursor) {
   return and_(cursor.at - cursor.message.begin < 3, [&] {
@@ -19,18 +21,38 @@ Value<bool> in_byte_order_mark(const Cursor& cursor) {
   });
 }
 
+/// Takes `count` bits, under 32, out of some words from the bit `first` on.
+Tuple without_bits(const Tuple& words, const Word& first, const Word& count) {
+  return make_list(words.size(), [&](unsigned k) -> Value<> {
+    const Word next = k + 1 < words.size() ? Word(words[k + 1]) : Word(0);
+    const Word moved = bits_from(next, words[k], 32 - count);
+    const Word moves = select(first >= 32 * (k + 1), 0, ~0U >> (maximum(first, 32 * k) - 32 * k));
+    return (words[k] & ~moves) | (moved & moves);
+  });
+}
+
+/// A piece is plain if it is all digits but for one short gap of blanks, such as a line's end.
 Shortcut pack_digits(const std::vector<Byte>& characters, const Codec::Lookup& table, unsigned bits) {
+  static_assert(codec_piece_bytes == 64, "two words mark the blanks");
   Tuple words(characters.size() * bits / 32, Word(0));
+  Tuple blanks(2, Word(0));
   Word seen = 0;
   for (unsigned k = 0; k < characters.size(); ++k) {
-    const Word digit = table[characters[k]];
-    seen = seen | digit;
+    const Word entry = table[characters[k]];
+    seen = seen | entry;
+    blanks[k / 32] = (blanks[k / 32] << 1) | (entry >> 31);
     const unsigned word = k * bits / 32;
     const unsigned end = k * bits % 32 + bits;
-    words[word] = words[word] | (end <= 32 ? digit << (32 - end) : digit >> (end - 32));
-    if (end > 32) words[word + 1] = digit << (64 - end);
+    words[word] = words[word] | (end < 32 ? entry << (32 - end) : (entry % blank_entry) >> (end - 32));
+    if (end > 32) words[word + 1] = entry << (64 - end);
   }
-  return {seen < foreign_entry, words};
+  const Word before = select(blanks[0] == 0, 32 + leading_zeros(blanks[1]), leading_zeros(blanks[0]));
+  const Word after = select(blanks[1] == 0, 32 + trailing_zeros(blanks[0]), trailing_zeros(blanks[1]));
+  const Word gap = popcount(blanks[0]) + popcount(blanks[1]);
+  const Value<bool> one_gap = gap <= 4 && before + gap + after >= codec_piece_bytes;
+  TupleVar packed(words);
+  if_(gap != 0, [&] { packed.set(without_bits(words, before * bits, gap * bits)); });
+  return {seen % blank_entry < foreign_entry && one_gap, packed.get(), (codec_piece_bytes - gap) * bits};
 }
 
 }  // namespace

@@ -1,12 +1,12 @@
 // Runs any codec: each piece's output is measured, scans turn the sizes into places, and each piece is written there.
 #include "algorithms/bytes/codecs/bit_writer.hpp"
 #include "algorithms/bytes/codecs/faults.hpp"
+#include "algorithms/bytes/codecs/staging.hpp"
 #include "base/text.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/lang/threads.hpp"
 #include "treadle/primitives/scan.hpp"
-#include "treadle/primitives/transform.hpp"
 
 namespace treadle::bytes {
 namespace {
@@ -29,6 +29,18 @@ Codec codec_for(const Coding& coding) {
   return coding.decodes ? backslash_u_decoder() : backslash_u_encoder();
 }
 
+/// The most that so many pieces give. The last may start an escape that the next ends.
+std::uint64_t room_for_pieces(const Coding& coding, std::uint32_t pieces) {
+  return transcoded_room(coding, std::uint64_t{pieces} * codec_piece_bytes + 16, pieces);
+}
+
+/// As many as leave every device's shared memory room for their output and a table.
+std::uint32_t writers_together(const Coding& coding) {
+  std::uint32_t threads = 256;
+  while (room_for_pieces(coding, threads) > 14 << 10) threads /= 2;
+  return threads;
+}
+
 class Transcoder {
  public:
   Transcoder(Stream& stream, const Messages& messages, const Coding& coding)
@@ -37,7 +49,12 @@ class Transcoder {
         coding_(coding),
         codec_(codec_for(coding)),
         pieces_(stream, messages, codec_piece_bytes),
-        ranks_(stream.device(), pieces_.capacity() + 1) {
+        writers_(writers_together(coding)) {
+    // One allocation takes one of WebGPU's few bindings.
+    const std::uint64_t ranks = pieces_.capacity() + 1;
+    const Buffer<std::uint64_t> both(stream.device(), ranks + ceil_div(pieces_.capacity(), writers_) + 1);
+    ranks_ = both.slice(0, ranks);
+    bounds_ = both.slice(ranks);
     if (wants_short_code(stream)) codec_.shortcut = nullptr;
   }
 
@@ -55,7 +72,7 @@ class Transcoder {
       const auto ignore = [](const Value<bool>&) {};
       const CodecOutput output = {[&](const Word&, unsigned bits) { size += bits; }, ignore, ignore,
                                   [] { return Word(0); }, 0};
-      apply(piece, table, output, true, [&](const Tuple& words) { size = 32 * words.size(); });
+      apply(piece, table, output, true, [&](const Shortcut& all) { size = all.bits; });
       sizes.store(piece.number, size);
     });
     exclusive_scan(stream_, Source(sizes).map([](const Value<>& size) { return cast<std::uint64_t>(size); }), ranks_);
@@ -72,14 +89,34 @@ class Transcoder {
     exclusive_scan(stream_, lengths, offsets);
   }
 
+  void place_workgroups(const Buffer<std::uint64_t>& offsets, const Buffer<std::uint32_t>& words) const {
+    KernelCall call("place_workgroups");
+    call.with(pieces_, writers_, ranks_, bounds_, offsets, words).launch(stream_, bounds_.size(), {}, [&] {
+      if_(global_index() >= extent(), [] { return_(); });
+      Var<std::uint64_t> bit(offsets[offsets.view().size() - 1] << 3);
+      if_(global_index() * writers_ < pieces_.count(), [&] {
+        const Piece piece = pieces_.at(global_index() * writers_);
+        bit = minimum(first_bit_of(piece, offsets.view()), offsets[piece.message + 1] << 3);
+      });
+      bounds_.store(global_index(), bit);
+      // Several may start in one word.
+      words.view().clipped().atomic_store(bit >> 5, 0);
+    });
+  }
+
   void write(const TranscodedBuffers& results) const {
     const Buffer<std::uint32_t> words = results.data.reinterpret<std::uint32_t>();
-    fill(stream_, words, 0);
+    place_workgroups(results.offsets, words);
     const Faults faults(stream_, messages_, pieces_);
     KernelCall call("write_pieces");
-    call.with(*this, ranks_, results.offsets, words, faults).launch(stream_, pieces_.capacity(), {}, [&] {
+    call.with(*this, ranks_, bounds_, results.offsets, words, faults);
+    call.launch(stream_, pieces_.capacity(), {writers_}, [&] {
       const Codec::Lookup table = shared_table(codec_.table);
-      write_piece(pieces_.claim(global_index()), table, results.offsets.view(), words.view(), faults);
+      const Staging staging(bounds_[workgroup_index()], bounds_[workgroup_index() + 1],
+                            room_for_pieces(coding_, writers_));
+      if_(global_index() < pieces_.count(),
+          [&] { write_piece(pieces_.at(global_index()), table, results.offsets.view(), staging, faults); });
+      staging.store(words.view());
     });
     faults.store_first(stream_, results.first_bad);
   }
@@ -87,7 +124,7 @@ class Transcoder {
  private:
   /// Gives `take` the piece's output if the shortcut is allowed and applies, and otherwise runs the rule.
   void apply(const Piece& piece, const Codec::Lookup& table, const CodecOutput& output, const Value<bool>& allowed,
-             const std::function<void(const Tuple&)>& take, Var<std::uint32_t>* place = nullptr) const {
+             const std::function<void(const Shortcut&)>& take, Var<std::uint32_t>* place = nullptr) const {
     const In<std::uint8_t> data = messages_.data().view();
     const Body by_rule = [&] {
       for_(piece.begin, piece.end, [&](const Value<Index>& at) {
@@ -98,15 +135,20 @@ class Transcoder {
     if (!codec_.shortcut) return by_rule();
     const Shortcut shortcut =
         codec_.shortcut(bytes_of(load_block(data, piece.begin, piece.end, codec_piece_bytes / 4)), table);
-    if_(shortcut.plain && allowed, [&] { take(shortcut.words); }).else_(by_rule);
+    if_(shortcut.plain && allowed, [&] { take(shortcut); }).else_(by_rule);
+  }
+
+  Value<std::uint64_t> first_bit_of(const Piece& piece, const In<std::uint64_t>& offsets) const {
+    return (offsets[piece.message] << 3) + (ranks_[piece.number] - ranks_[piece.first]);
   }
 
   void write_piece(const Piece& piece, const Codec::Lookup& table, const In<std::uint64_t>& offsets,
-                   const InOut<std::uint32_t>& words, const Faults& faults) const {
+                   const Staging& staging, const Faults& faults) const {
     const Value<std::uint64_t> start = ranks_[piece.first];
     const Value<std::uint64_t> own = ranks_[piece.number];
     const Value<std::uint64_t> end = ranks_[piece.first + piece.count];
-    BitWriter writer(words, (offsets[piece.message] << 3) + (own - start), offsets[piece.message + 1]);
+    BitWriter writer(staging.words(), cast<std::uint32_t>(first_bit_of(piece, offsets) - staging.origin()),
+                     cast<std::uint32_t>(minimum(offsets[piece.message + 1] - (staging.origin() >> 3), 1 << 16)));
     Var<std::uint32_t> to_come(cast<std::uint32_t>(minimum(end - own, 1 << 16)));
     Var<std::uint32_t> place(0);
     Var<std::uint32_t> fault(Faults::none);
@@ -122,7 +164,8 @@ class Transcoder {
                                 cast<std::uint32_t>(end - start)};
     // A message's last bits may be dropped or misplaced, which only the rule sees to.
     apply(
-        piece, table, output, to_come > 8 * codec_piece_bytes, [&](const Tuple& all) { writer.put_only(all); }, &place);
+        piece, table, output, to_come > 8 * codec_piece_bytes,
+        [&](const Shortcut& all) { writer.put_only(all.words, all.bits); }, &place);
     writer.flush();
     if_(fault != Faults::none, [&] { faults.report(piece, fault.get()); });
   }
@@ -132,7 +175,9 @@ class Transcoder {
   const Coding& coding_;
   Codec codec_;
   Pieces pieces_;
-  Buffer<std::uint64_t> ranks_;  ///< The bits that all earlier pieces give.
+  std::uint32_t writers_;
+  Buffer<std::uint64_t> ranks_;   ///< The bits that all earlier pieces give.
+  Buffer<std::uint64_t> bounds_;  ///< The bit at which each workgroup of writers starts, and where the last ends.
 };
 
 }  // namespace

@@ -44,21 +44,23 @@ Tuple blake3_compress(const Tuple& chained, Tuple m, const Value<std::uint64_t>&
   return make_list(8, [&](unsigned k) -> Value<> { return v[k] ^ v[k + 8]; });
 }
 
-Tuple blake3_chunk(const In<std::uint8_t>& data, const Piece& chunk) {
+Tuple blake3_chunk(const In<std::uint8_t>& data, const Piece& chunk, const Value<std::uint64_t>& chunks_before,
+                   std::uint32_t top_flag) {
   TupleVar chained(blake3_key());
-  const Word end_flags = select(chunk.count == 1, Word(chunk_end_flag | root_flag), chunk_end_flag);
+  const Word end_flags = select(chunk.count == 1, Word(chunk_end_flag | top_flag), chunk_end_flag);
   for_({chunk.begin, maximum(chunk.end, chunk.begin + 1), 64}, [&](const Value<Index>& at) {
     const Word left = cast<std::uint32_t>(chunk.end - at);
     const Word flags = select(at == chunk.begin, Word(chunk_start_flag), 0) | select(left <= 64, end_flags, 0);
     chained.set(blake3_compress(chained.get(), load_block(data, at, chunk.end, 16),
-                                cast<std::uint64_t>(chunk.number - chunk.first), minimum(left, 64), flags));
+                                chunks_before + cast<std::uint64_t>(chunk.number - chunk.first), minimum(left, 64),
+                                flags));
   });
   return chained.get();
 }
 
-}  // namespace
-
-void hash_blake3(Stream& stream, const Messages& messages, const Buffer<std::uint32_t>& digests) {
+/// `top_flag` is the root's, or 0 for a subtree of a longer message.
+void hash_blake3_tree(Stream& stream, const Messages& messages, const Buffer<std::uint32_t>& digests,
+                      const Param& chunks_before, std::uint32_t top_flag) {
   const Pieces chunks(stream, messages, chunk_bytes);
   // A subtree's value is kept at its first chunk.
   const Buffer<std::uint32_t> nodes(stream.device(), 8 * chunks.capacity());
@@ -68,23 +70,47 @@ void hash_blake3(Stream& stream, const Messages& messages, const Buffer<std::uin
       nodes.view().store_run(8 * chunk.number, words);
     });
   };
-  KernelCall("blake3_chunks").with(chunks, nodes, digests).launch(stream, chunks.capacity(), {}, [&] {
-    const Piece chunk = chunks.claim(global_index());
-    store(chunk, chunk.count == 1, blake3_chunk(messages.data().view(), chunk));
-  });
+  KernelCall("blake3_chunks")
+      .with(chunks, nodes, digests, chunks_before, top_flag)
+      .launch(stream, chunks.capacity(), {}, [&] {
+        const Piece chunk = chunks.claim(global_index());
+        store(chunk, chunk.count == 1, blake3_chunk(messages.data().view(), chunk, chunks_before.get(), top_flag));
+      });
   for (std::uint64_t joined_chunks = 1; joined_chunks * chunk_bytes < messages.data().size(); joined_chunks *= 2) {
     const Param half = Param::index(joined_chunks);
-    KernelCall("blake3_parents").with(chunks, nodes, digests, half).launch(stream, chunks.capacity(), {}, [&] {
-      const Piece chunk = chunks.claim(global_index());
-      const Value<Index> place = chunk.number - chunk.first;
-      if_((place & (2 * half.get() - 1)) != 0 || place + half.get() >= chunk.count, [] { return_(); });
-      const Value<bool> is_root = chunk.count <= 2 * half.get();
-      const Tuple children = joined(nodes.view().load_run(8 * chunk.number, 8).lanes(),
-                                    nodes.view().load_run(8 * (chunk.number + half.get()), 8).lanes());
-      const Word flags = select(is_root, Word(parent_flag | root_flag), parent_flag);
-      store(chunk, is_root, blake3_compress(blake3_key(), children, 0, 64, flags));
-    });
+    KernelCall("blake3_parents")
+        .with(chunks, nodes, digests, half, top_flag)
+        .launch(stream, chunks.capacity(), {}, [&] {
+          const Piece chunk = chunks.claim(global_index());
+          const Value<Index> place = chunk.number - chunk.first;
+          if_((place & (2 * half.get() - 1)) != 0 || place + half.get() >= chunk.count, [] { return_(); });
+          const Value<bool> is_root = chunk.count <= 2 * half.get();
+          const Tuple children = joined(nodes.view().load_run(8 * chunk.number, 8).lanes(),
+                                        nodes.view().load_run(8 * (chunk.number + half.get()), 8).lanes());
+          const Word flags = select(is_root, Word(parent_flag | top_flag), parent_flag);
+          store(chunk, is_root, blake3_compress(blake3_key(), children, 0, 64, flags));
+        });
   }
+}
+
+}  // namespace
+
+void hash_blake3(Stream& stream, const Messages& messages, const Buffer<std::uint32_t>& digests) {
+  hash_blake3_tree(stream, messages, digests, Param(std::uint64_t{0}), root_flag);
+}
+
+void hash_blake3_subtree(Stream& stream, const Messages& message, std::uint64_t before,
+                         const Buffer<std::uint32_t>& value) {
+  hash_blake3_tree(stream, message, value, Param(before / chunk_bytes), 0);
+}
+
+void join_blake3_subtrees(Stream& stream, const Buffer<std::uint32_t>& left, const Buffer<std::uint32_t>& right,
+                          bool is_root) {
+  const Param flags(is_root ? parent_flag | root_flag : parent_flag);
+  KernelCall("blake3_join").with(left, right, flags).launch(stream, 1, {1}, [&] {
+    const Tuple children = joined(left.view().load_run(0, 8).lanes(), right.view().load_run(0, 8).lanes());
+    right.view().store_run(0, Vector<std::uint32_t>(blake3_compress(blake3_key(), children, 0, 64, flags.get())));
+  });
 }
 
 }  // namespace treadle::bytes

@@ -29,13 +29,6 @@ Word crc_product(const Word& a, const Word& b) {
   return product.get();
 }
 
-/// Row r has each byte followed by r zero bytes.
-Word crc_remainder(const Word& entry) {
-  Var<std::uint32_t> remainder(entry % 256);
-  for_(0, 8 * (entry / 256 + 1), [&](const Word&) { remainder = crc_times_x(remainder.get()); });
-  return remainder.get();
-}
-
 Word crc_followed_by(const Word& crc, const Value<Index>& zero_bytes) {
   std::vector<std::uint32_t> squares = {1U << (31 - 8)};
   while (squares.size() < 64) squares.push_back(crc_square(squares.back()));
@@ -51,6 +44,12 @@ Word crc_followed_by(const Word& crc, const Value<Index>& zero_bytes) {
 }
 
 }  // namespace
+
+Word crc_remainder(const Word& entry) {
+  Var<std::uint32_t> remainder(entry % 256);
+  for_(0, 8 * (entry / 256 + 1), [&](const Word&) { remainder = crc_times_x(remainder.get()); });
+  return remainder.get();
+}
 
 void hash_crc32(Stream& stream, const Messages& messages, const Buffer<std::uint32_t>& digests) {
   fill(stream, digests, 0);
@@ -71,6 +70,14 @@ void hash_crc32(Stream& stream, const Messages& messages, const Buffer<std::uint
     for_each_byte(data, rest, piece.end, false,
                   [&](const Byte& byte) { crc = (crc >> 8) ^ remainders[(crc ^ byte) & 255]; });
     digests.view().atomic_xor(piece.message, swap_bytes(crc_followed_by(~crc.get(), piece.whole.end - piece.end)));
+  });
+}
+
+void append_crc32(Stream& stream, const Buffer<std::uint32_t>& digest, const Buffer<std::uint32_t>& next,
+                  std::uint64_t size) {
+  const Param shift = Param::index(size);
+  KernelCall("append_crc32").with(digest, next, shift).launch(stream, 1, {1}, [&] {
+    digest.store(0, swap_bytes(crc_followed_by(swap_bytes(digest[0]), shift.get())) ^ next[0]);
   });
 }
 

@@ -37,7 +37,14 @@ const HashRow& hash_named(std::string_view name) {
 
 }  // namespace
 
+const SerialHash* serial_hash_named(std::string_view name) {
+  const std::optional<SerialHash>& serial = hash_named(name).serial;
+  return serial ? &*serial : nullptr;
+}
+
 unsigned digest_bytes(std::string_view algorithm) { return hash_named(algorithm).digest_bytes; }
+
+bool is_serial_hash(std::string_view algorithm) { return hash_named(algorithm).serial.has_value(); }
 
 void require_hmac(std::string_view algorithm) {
   if (hash_named(algorithm).has_hmac) return;

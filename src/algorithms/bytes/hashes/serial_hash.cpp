@@ -25,8 +25,14 @@ Tuple digest_words(const Tuple& state, bool big_endian) {
 
 class SerialHasher {
  public:
-  SerialHasher(const Messages& messages, const SerialHash& hash, const std::optional<KeyBlock>& key_block)
-      : messages_(messages), hash_(hash), key_block_(key_block) {}
+  SerialHasher(const Messages& messages, const SerialHash& hash, const std::optional<KeyBlock>& key_block,
+               const std::optional<Continuation>& continuation)
+      : messages_(messages), hash_(hash), key_block_(key_block), continuation_(continuation) {}
+
+  bool ends() const { return !continuation_ || continuation_->is_last; }
+  Value<std::uint64_t> bytes_before() const {
+    return continuation_ ? continuation_->before.get() : Value<std::uint64_t>(0);
+  }
 
   std::uint64_t most_blocks() const { return ceil_div(messages_.data().size() + added_bytes(), hash_.block_bytes); }
   Value<Index> blocks_of(const Stretch& message) const {
@@ -47,12 +53,12 @@ class SerialHasher {
       from_data();
     }
     return {words.get(), cast<std::uint32_t>(minimum(maximum(length, offset) - offset, size)), number == length / size,
-            number + 1 == blocks_of(message), cast<std::uint64_t>(length)};
+            number + 1 == blocks_of(message) && ends(), bytes_before() + cast<std::uint64_t>(length)};
   }
 
  private:
   unsigned key_bytes() const { return key_block_ ? hash_.block_bytes : 0; }
-  unsigned added_bytes() const { return key_bytes() + hash_.trailer_bytes; }
+  unsigned added_bytes() const { return key_bytes() + (ends() ? hash_.trailer_bytes : 0); }
 
   Tuple load_key() const {
     const In<std::uint8_t> key = key_block_->key.view();
@@ -63,37 +69,40 @@ class SerialHasher {
   const Messages& messages_;
   const SerialHash& hash_;
   const std::optional<KeyBlock>& key_block_;
+  const std::optional<Continuation>& continuation_;
 };
 
 }  // namespace
 
 void hash_serially(Stream& stream, const Messages& messages, std::string_view name, const SerialHash& hash,
-                   const Buffer<std::uint32_t>& digests, const std::optional<KeyBlock>& key_block) {
-  const SerialHasher hasher(messages, hash, key_block);
+                   const Buffer<std::uint32_t>& digests, const std::optional<KeyBlock>& key_block,
+                   const std::optional<Continuation>& continuation) {
+  const SerialHasher hasher(messages, hash, key_block, continuation);
   const std::uint64_t step = blocks_a_launch(stream.device().properties(), hash.block_bytes);
   const std::size_t numbers = hash.initial.size();
   const std::uint64_t row = digests.size() / messages.count();
-  const Buffer<> states(stream.device(), hash.initial[0].type,
-                        numbers * (hasher.most_blocks() > step ? messages.count() : 1));
+  const Buffer<> states = continuation ? continuation->state
+                                       : Buffer<>(stream.device(), hash.initial[0].type,
+                                                  numbers * (hasher.most_blocks() > step ? messages.count() : 1));
   for (std::uint64_t done = 0; done < hasher.most_blocks(); done += step) {
     const Param first = Param::index(done);
     KernelCall call(name);
-    call.with(std::hash<std::string_view>()(name), messages.data(), messages.offsets(), key_block, states, digests,
-              first);
+    call.with(std::hash<std::string_view>()(name), messages.data(), messages.offsets(), key_block, continuation, states,
+              digests, first);
     call.launch(stream, messages.count(), {64}, [&] {
       const Value<Index> message = global_index();
       const Stretch bytes = stretch_of(messages, message);
       const Value<Index> blocks = hasher.blocks_of(bytes);
       if_(message >= extent() || first.get() >= blocks, [] { return_(); });
       TupleVar state(constants(hash.initial));
-      if_(first.get() != 0,
+      if_(first.get() != 0 || hasher.bytes_before() != 0,
           [&] { state.set(make_list(numbers, [&](unsigned k) { return states[message * numbers + k]; })); });
       const Value<Index> end = minimum(blocks, first.get() + step);
       for_(first.get(), end, [&](const Value<Index>& k) {
         state.set(hash.absorb(state.get(), hasher.load(bytes, k), wants_short_code(stream)));
       });
       const Tuple last = state.get();
-      if_(end == blocks, [&] {
+      if_(end == blocks && hasher.ends(), [&] {
         const Tuple words = digest_words(last, hash.big_endian);
         for (unsigned k = 0; k < row; ++k) digests.store(message * row + k, words[k]);
       }).else_([&] {

@@ -41,8 +41,21 @@ struct KeyBlock {
   void add_to(KernelCall& call) const { call.with(key, mask); }
 };
 
+/// Makes a single message one chunk of a longer. All but the last are whole blocks.
+struct Continuation {
+  Buffer<> state;  ///< Left by the chunk before, and for the next.
+  Param before;    ///< How many bytes came earlier, as a u64.
+  bool is_last;
+
+  void add_to(KernelCall& call) const { call.with(before, is_last); }
+};
+
+/// Null for a hash that is parallel within a message.
+const SerialHash* serial_hash_named(std::string_view name);
+
 /// One thread a message. `name` stands for the hash, and names its kernel.
 void hash_serially(Stream& stream, const Messages& messages, std::string_view name, const SerialHash& hash,
-                   const Buffer<std::uint32_t>& digests, const std::optional<KeyBlock>& key_block = {});
+                   const Buffer<std::uint32_t>& digests, const std::optional<KeyBlock>& key_block = {},
+                   const std::optional<Continuation>& continuation = {});
 
 }  // namespace treadle::bytes

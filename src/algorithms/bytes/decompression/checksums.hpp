@@ -1,0 +1,22 @@
+#pragma once
+
+#include "algorithms/bytes/decompression/input.hpp"
+
+namespace treadle::bytes::decompression {
+
+/// A checksum that takes a step's bytes at a time.
+struct Checksum {
+  std::vector<Scalar> initial;
+  std::function<Tuple(const Tuple& state, const Tuple& words)> absorb;
+  /// `rest` starts with the last `length % step_bytes` bytes.
+  std::function<Word(const Tuple& state, const Tuple& rest, const Value<Index>& length)> finish;
+};
+
+/// A row of 256 for each byte of a step.
+Buffer<std::uint32_t> crc32_remainders(Stream& stream);
+Checksum crc32(const In<std::uint32_t>& remainders);
+Checksum adler32();
+/// With a seed of 0.
+Checksum xxh32();
+
+}  // namespace treadle::bytes::decompression

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "algorithms/bytes/decompression/checksums.hpp"
+#include "algorithms/bytes/decompression/output.hpp"
+
+namespace treadle::bytes::decompression {
+
+/// What all formats share: they copy bytes from the input, repeat earlier output, and compare checksums.
+class Decoder {
+ public:
+  /// One that does not write passes over a copy in one step, and takes every checksum to be right.
+  Decoder(Progress& progress, Input& input, Output& output, bool writes);
+
+  /// Runs a format's steps, and those of Phase::End, at which no input may be left.
+  void run(const Body& steps);
+
+  /// Each takes a step of a copy of `length` bytes, and goes to `next` after the last.
+  void copy_input(Phase next);
+  void copy_match(Phase next);
+  /// The step of Phase::Stored, which is copy_input() and then Phase::BlockEnd.
+  void copy_stored();
+
+  /// Compares a checksum of some bytes with the stored one, of which `agrees` knows. If the turns run out it leaves
+  /// the loop of run(), so its step must change nothing before it.
+  void verify(const Checksum& checksum, const Readable& bytes, const Value<Index>& begin, const Value<Index>& end,
+              const std::function<Value<bool>(const Word&)>& agrees);
+
+  Progress& progress;
+  Input& input;
+  Output& output;
+  Var<Index>& length;            ///< What is left of the copy.
+  Var<std::uint32_t>& distance;  ///< How far back a match starts.
+  Var<Index>& window_start;      ///< The earliest output that a match may repeat.
+
+ private:
+  void copy(const Readable& from, const Value<Index>& at, const Word& most, Phase next,
+            const std::function<void(const Value<Index>&)>& after);
+
+  bool writes_;
+  Var<Index>& summed_;
+  std::vector<Var<std::uint32_t>*> sums_;
+};
+
+}  // namespace treadle::bytes::decompression

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "algorithms/bytes/decompression/progress.hpp"
+
+namespace treadle::bytes::decompression {
+
+/// The words that a copy or a checksum takes in one step.
+inline constexpr unsigned step_words = 4;
+inline constexpr unsigned step_bytes = 4 * step_words;
+
+/// Bytes that can be read from any position.
+class Readable {
+ public:
+  virtual ~Readable() = default;
+  /// `count` words from the byte `at` on. Bytes past the end are 0.
+  virtual Tuple words_at(const Value<Index>& at, unsigned count) const = 0;
+};
+
+/// The same for bytes whose words are loaded by number. Word `edge` is not in memory but `last`, and later ones are 0.
+Tuple shifted_words(const std::function<Word(const Value<Index>&)>& load, const Value<Index>& edge, const Word& last,
+                    const Value<Index>& at, unsigned count);
+
+/// `count` words from single bytes, which the C compiler joins into loads at any alignment.
+Tuple unaligned_words(const In<std::uint8_t>& data, const Value<Index>& at, unsigned count);
+
+/// A compressed message. A decoder may read past its end, and asks afterwards whether it did.
+class Input : public Readable {
+ public:
+  Input(Progress& progress, const In<std::uint8_t>& data, bool on_cpu);
+
+  Tuple words_at(const Value<Index>& at, unsigned count) const override;
+
+  Value<Index> position() const { return at_.get(); }
+  Value<Index> left() const { return maximum(end_, at_.get()) - at_; }
+  Value<bool> overrun() const { return at_ + minimum(bit_.get(), 1) > end_; }
+
+  /// The next 4 bytes, and the next 32 bits.
+  Word peek() const { return words_at(at_.get(), 1)[0]; }
+  Word peek_bits() const;
+  /// Up to 4 bytes and under 32 bits, lowest first.
+  Word take(unsigned bytes);
+  Word take_bits(const Word& count);
+  void skip(const Value<Index>& bytes) { at_ += bytes; }
+  void skip_bits(const Word& count);
+  void skip_to_byte() { skip_bits((8 - bit_) % 8); }
+
+ private:
+  In<std::uint8_t> data_;
+  bool on_cpu_;
+  Var<Index>& at_;
+  Var<std::uint32_t>& bit_;
+  Value<Index> end_;
+  Word last_;  ///< The bytes after the last whole word.
+};
+
+/// The lowest `count` bits, which are under 32.
+inline Word lowest_bits(const Word& bits, const Word& count) { return bits & ~(~0U << count); }
+
+}  // namespace treadle::bytes::decompression

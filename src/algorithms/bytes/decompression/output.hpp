@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+
+#include "algorithms/bytes/decompression/input.hpp"
+
+namespace treadle::bytes::decompression {
+
+/// Where a decoder's bytes go, and where it reads them back.
+class Output : public Readable {
+ public:
+  explicit Output(Progress& progress) : at_(progress.position(OutputAt)), end_(progress.position(OutputEnd).get()) {}
+
+  Value<Index> position() const { return at_.get(); }
+  Value<Index> room() const { return end_ - at_; }
+  /// Appends the first `count` bytes of some words. There is room for them.
+  virtual void put(const Tuple& words, const Word& count) = 0;
+  /// For measuring: counts bytes without writing them.
+  void pass(const Value<Index>& count) { at_ += count; }
+
+ protected:
+  Var<Index>& at_;
+  Value<Index> end_;
+};
+
+/// Only counts.
+std::unique_ptr<Output> measured_output(Progress& progress);
+/// For GPUs, where a store of a byte costs as much as one of a word, or more. A thread stores the words that it
+/// completes. The bytes after those stay in its record's HeldBytes, to be merged into a word that may be another's.
+std::unique_ptr<Output> word_output(Progress& progress, const InOut<std::uint32_t>& words);
+/// For the CPU, which moves a whole step's bytes at any alignment faster than it chooses among them.
+std::unique_ptr<Output> byte_output(Progress& progress, const InOut<std::uint8_t>& bytes);
+
+}  // namespace treadle::bytes::decompression

@@ -1,0 +1,151 @@
+#include "algorithms/bytes/decompression/wave.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "algorithms/bytes/decompression/formats.hpp"
+#include "base/text.hpp"
+#include "treadle/base/arithmetic.hpp"
+#include "treadle/base/error.hpp"
+#include "treadle/lang/threads.hpp"
+#include "treadle/primitives/transform.hpp"
+
+namespace treadle::bytes::decompression {
+namespace {
+
+std::uint64_t most_in_wave(const DeviceProperties& device) {
+  return device.kind == DeviceKind::Gpu ? 1 << 15 : 1 << 11;
+}
+
+/// A GPU has a watchdog, and this is under a second of its time. The interpreter stops as often as software Vulkan.
+std::uint32_t turns_a_launch(const DeviceProperties& device) {
+  if (device.kind == DeviceKind::Cpu) return 0;
+  if (device.target.loop_turns != 0) return static_cast<std::uint32_t>(device.target.loop_turns / 4 * 3);
+  return device.kind == DeviceKind::Gpu ? 1 << 18 : 3 << 14;
+}
+
+/// Threads that run in step wait for each other's branches and loads, so as few do as still keep the device busy.
+/// Software Vulkan counts their loop turns together.
+std::uint32_t threads_in_step(const DeviceProperties& device, std::uint64_t messages) {
+  if (device.kind == DeviceKind::Cpu || device.target.loop_turns != 0) return 1;
+  if (device.kind != DeviceKind::Gpu) return 32;
+  return static_cast<std::uint32_t>(
+      std::clamp<std::uint64_t>(std::bit_ceil(128 * messages / device.resident_threads), 4, 32));
+}
+
+}  // namespace
+
+Format format_named(std::string_view name) {
+  constexpr std::array<std::string_view, 5> names = {"gzip", "zlib", "deflate", "lz4", "lz4-block"};
+  const auto* found = std::ranges::find(names, name);
+  if (found != names.end()) return static_cast<Format>(found - names.begin());
+  throw ArgumentError(
+      concat("decompress: the format is 'gzip', 'zlib', 'deflate', 'lz4' or 'lz4-block', not '", name, "'"));
+}
+
+Wave::Wave(Stream& stream, const Messages& messages, Format format)
+    : stream_(stream),
+      messages_(messages),
+      format_(format),
+      on_cpu_(stream.device().properties().kind == DeviceKind::Cpu),
+      size_(std::min(messages.count(), most_in_wave(stream.device().properties()))),
+      records_(stream.device(), size_ * record_slots) {
+  if (format <= Format::Deflate) tables_.emplace(stream.device(), size_ * DeflateBlocks::scratch_words(on_cpu_));
+  if (format == Format::Gzip) remainders_ = crc32_remainders(stream);
+}
+
+void Wave::for_each(Stream& stream, const Messages& messages, Format format,
+                    const std::function<void(const Wave&)>& work) {
+  if (messages.count() == 0) return;
+  Wave wave(stream, messages, format);
+  std::uint64_t end = messages.count();
+  for (std::uint64_t left = ceil_div(end, wave.size_); left != 0; --left) {
+    wave.size_ = ceil_div(end, left);
+    end -= wave.size_;
+    wave.first_ = Param::index(end);
+    work(wave);
+  }
+}
+
+void Wave::decode(const Buffer<std::uint8_t>& data, const Buffer<std::uint64_t>& offsets) const {
+  start(offsets, data.size());
+  run(data, data.size());
+}
+
+void Wave::measure(std::uint64_t max_size) const {
+  start({}, max_size);
+  run({}, max_size);
+}
+
+void Wave::start(const std::optional<Buffer<std::uint64_t>>& offsets, std::uint64_t output_size) const {
+  fill(stream_, records_, 0);
+  const Param room(output_size);
+  KernelCall("start_decoders").with(*this, offsets, room).launch(stream_, size_, {}, [&] {
+    if_(global_index() >= extent(), [] { return_(); });
+    const Value<Index> message = first_.get() + global_index();
+    const auto set = [&](Slot slot, const Value<std::uint64_t>& value) {
+      records_.store(global_index() * record_slots + unsigned{slot}, value);
+    };
+    set(InputAt, messages_.offsets()[message]);
+    set(InputEnd, messages_.offsets()[message + 1]);
+    if (!offsets) return set(OutputEnd, room.get());
+    const Value<std::uint64_t> begin = (*offsets)[message];
+    const Value<std::uint64_t> end = (*offsets)[message + 1];
+    check(begin <= end && end <= room.get(), "the output's offsets must ascend within its buffer");
+    set(OutputAt, minimum(minimum(begin, end), room.get()));
+    set(OutputEnd, minimum(end, room.get()));
+  });
+}
+
+void Wave::run(const std::optional<Buffer<std::uint8_t>>& data, std::uint64_t output_size) const {
+  const DeviceProperties& device = stream_.device().properties();
+  const std::uint32_t threads = threads_in_step(device, size_);
+  std::optional<Buffer<>> output;
+  if (data) output = on_cpu_ ? Buffer<>(*data) : Buffer<>(data->reinterpret<std::uint32_t>());
+  // It is listed so that an Index is wide enough for the output.
+  const Param farthest = Param::index(output_size);
+  const Buffer<std::uint32_t> unfinished(stream_.device(), 1);
+  do {
+    fill(stream_, unfinished, 0);
+    KernelCall call("decompress");
+    call.with(format_, messages_.data(), records_, tables_, remainders_, output, farthest, unfinished, threads);
+    call.launch(stream_, size_, {threads}, [&] {
+      if_(global_index() >= extent(), [] { return_(); });
+      Progress progress(records_.view(), global_index(), turns_a_launch(device));
+      trace_decoder(progress, output);
+      if_(!progress.is(Phase::Done), [&] { unfinished.view().atomic_or(0, 1); });
+    });
+  } while (stream_.download(unfinished)[0] != 0);
+}
+
+void Wave::trace_decoder(Progress& progress, const std::optional<Buffer<>>& output) const {
+  Input input(progress, messages_.data().view(), on_cpu_);
+  std::unique_ptr<Output> written;
+  if (!output) {
+    written = measured_output(progress);
+  } else if (on_cpu_) {
+    written = byte_output(progress, Buffer<std::uint8_t>(*output).view());
+  } else {
+    written = word_output(progress, Buffer<std::uint32_t>(*output).view());
+  }
+  Decoder decoder(progress, input, *written, output.has_value());
+  if (!tables_) return format_ == Format::Lz4 ? decode_lz4_frames(decoder) : decode_lz4_block(decoder);
+  const Scratch scratch = {tables_->view().unchecked(), global_index() * DeflateBlocks::scratch_words(on_cpu_)};
+  DeflateBlocks blocks(decoder, scratch, on_cpu_);
+  if (remainders_) return decode_gzip(decoder, blocks, crc32(remainders_->view().unchecked()));
+  return format_ == Format::Zlib ? decode_zlib(decoder, blocks) : decode_deflate(decoder, blocks);
+}
+
+Outcome Wave::outcome() const {
+  if_(global_index() >= extent(), [] { return_(); });
+  const Value<Index> message = first_.get() + global_index();
+  const auto get = [&](Slot slot) { return records_[global_index() * record_slots + unsigned{slot}]; };
+  // What a decoder made of the zeros past the end means nothing.
+  const Value<bool> overrun = get(InputAt) + minimum(get(InputBit), 1) > get(InputEnd);
+  return {message, select(overrun, static_cast<unsigned>(Fault::Truncated), cast<std::uint32_t>(get(FaultSlot))),
+          minimum(get(InputAt), get(InputEnd)) - messages_.offsets()[message], get(OutputAt),
+          cast<std::uint32_t>(get(HeldBytes))};
+}
+
+}  // namespace treadle::bytes::decompression

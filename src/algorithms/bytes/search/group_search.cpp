@@ -1,0 +1,91 @@
+// An automaton runs forward over each of its marked pieces to find where matches end. For each hit that is listed, it
+// then runs backward to find the start.
+#include "algorithms/bytes/search/summaries.hpp"
+#include "treadle/base/arithmetic.hpp"
+#include "treadle/primitives/select.hpp"
+
+namespace treadle::bytes {
+namespace {
+
+/// Scratch is sized for the case that every piece is marked, though little of it is ever touched.
+std::uint64_t most_pieces(const Device& device, const Group& group) {
+  const DeviceProperties& properties = device.properties();
+  const std::uint64_t usual = properties.kind == DeviceKind::Gpu ? 1 << 30 : 1 << 26;
+  const std::uint64_t bytes = std::min({usual, device.counters().limit_bytes / 16, properties.target.segment_bytes});
+  const std::uint64_t words = 2 * group.count + 4 + ceil_div(Summaries::words_for(group, 15), 15);
+  return std::min<std::uint64_t>(bytes / 4 / words, 1 << 21);
+}
+
+Marked list_marked(Stream& stream, const Window& window, const Group& group, const Buffer<std::uint64_t>& under_way,
+                   const Buffer<std::uint32_t>& scratch, std::uint64_t pieces) {
+  const Buffer<std::uint32_t> count = scratch.slice(0, 1);
+  const Buffer<std::uint32_t> marks = scratch.slice(4, pieces);
+  const Buffer<std::uint32_t> list = scratch.slice(4 + round_up(pieces, 4), pieces * group.count);
+  mark_pieces(stream, window, group, under_way, marks);
+  const Source pairs = Source::generate(list.size(), [&](const Value<Index>& index) {
+    const Word k = cast<std::uint32_t>(index);
+    const Word size = cast<std::uint32_t>(marks.view().size());
+    return 32 * (k % size) + k / size;
+  });
+  select(stream, pairs.filter([&](const Word& pair) { return ((marks[pair / 32] >> pair) & 1) != 0; }),
+         Sink(list).counting(count));
+  return {marks, list, Count(count, list.size())};
+}
+
+/// Its hits name a member, and have no start.
+Finder end_finder(const Stream& stream, const Window& window, const Group& group, const Marked& marked,
+                  const std::optional<Summaries>& summaries) {
+  const auto body = [&](const Finder::Claim& claim, const Finder::Emit& emit) {
+    const Word pair = marked.list[claim()];
+    const Machine machine(window, group, pair % 32);
+    const Part piece = window.piece(pair / 32, group.piece);
+    BitsVar active(machine.none());
+    if (summaries) if_(machine.is_long(), [&] { active.set(summaries->entering(machine, pair / 32)); });
+    const Word run_up = select(machine.is_long(), 0, minimum(machine.header(Group::Longest) - 1, piece.begin));
+    machine.run({piece.begin - run_up, piece.end}, active.get(), [&](const Word& end) {
+      if_(end > piece.begin, [&] { emit({machine.member(), 0, window.reported(end)}); });
+    });
+  };
+  return {KernelCall("find_ends").with(window, group, marked.list, summaries), marked.count, long_threads(stream),
+          body};
+}
+
+Hit with_start(const Hit& hit, const Window& window, const Group& group, const std::optional<Summaries>& summaries) {
+  const Machine machine(window, group, hit.pattern);
+  const Word length = machine.header(Group::Shortest);
+  Var<std::uint64_t> start(hit.end - cast<std::uint64_t>(length));
+  if_(length != machine.header(Group::Longest), [&] {
+    const Word end = window.unreported(hit.end);
+    const Word piece = (end - 1 - window.from()) / group.piece;
+    const Origins origins = machine.run_back({select(machine.is_long(), window.from() + piece * group.piece, 0), end});
+    start = window.reported(origins.start);
+    if (!summaries) return;
+    if_(origins.before.any(), [&] {
+      const Offset earlier = summaries->leftmost_start(machine, origins.before, piece);
+      start = select(earlier == ~std::uint64_t{0}, start.get(), earlier);
+    });
+  });
+  return {machine.header(Group::Number), start.get(), hit.end};
+}
+
+}  // namespace
+
+void find_matches(Stream& stream, const Chunk& chunk, const Group& group, const SearchOptions& options,
+                  Buffer<std::uint64_t>& under_way, HitList& hits) {
+  const std::uint64_t most = std::min(most_pieces(stream.device(), group) * group.piece, options.window_bytes);
+  for_each_window(stream, chunk, group.piece, most, [&](const Window& window) {
+    const std::uint64_t pieces = ceil_div(window.owned_bytes(), group.piece);
+    // One allocation takes one of WebGPU's few bindings.
+    const std::uint64_t for_marks = 4 + round_up(pieces, 4) + round_up(pieces * group.count, 4);
+    const Buffer<std::uint32_t> scratch(stream.device(), for_marks + Summaries::words_for(group, pieces));
+    const Marked marked = list_marked(stream, window, group, under_way, scratch, pieces);
+    std::optional<Summaries> summaries;
+    if (group.long_count != 0) summaries.emplace(stream, window, group, marked, under_way, scratch.slice(for_marks));
+    hits.add(end_finder(stream, window, group, marked, summaries));
+    hits.amend(KernelCall("find_starts").with(window, group, summaries),
+               [&](const Hit& hit) { return with_start(hit, window, group, summaries); });
+    if (summaries && !window.ends_message()) under_way = summaries->at_end(stream);
+  });
+}
+
+}  // namespace treadle::bytes

@@ -1,0 +1,156 @@
+#include <algorithm>
+
+#include "algorithms/bytes/search/group.hpp"
+#include "base/lists.hpp"
+#include "treadle/base/arithmetic.hpp"
+
+namespace treadle::bytes {
+namespace {
+
+using Members = std::vector<const CompiledAutomaton*>;
+using TableWords = std::vector<std::uint32_t>;
+
+/// With one more, the filter takes 12 KiB of shared memory.
+constexpr std::size_t most_factor_words = 11;
+
+std::uint32_t words_for(const Automaton& automaton) {
+  return static_cast<std::uint32_t>(std::bit_ceil(ceil_div(automaton.classes.size(), 32)));
+}
+
+/// The first bit of each factor, none of which straddles two words, and then the number of words.
+std::vector<std::uint32_t> factor_places(const Members& members) {
+  std::vector<std::uint32_t> used;
+  std::vector<std::uint32_t> places;
+  for (const CompiledAutomaton* member : members) {
+    const auto length = static_cast<std::uint32_t>(member->factor.classes.size());
+    const auto word = static_cast<std::uint32_t>(
+        std::ranges::find_if(used, [&](std::uint32_t bits) { return bits + length <= 32; }) - used.begin());
+    if (word == used.size()) used.push_back(0);
+    places.push_back(32 * word + used[word]);
+    used[word] += length;
+  }
+  places.push_back(static_cast<std::uint32_t>(used.size()));
+  return places;
+}
+
+void write_factor(TableWords& words, const FilterLayout& layout, const std::vector<ByteSet>& factor,
+                  std::uint32_t first, std::uint32_t owner) {
+  const auto last = static_cast<std::uint32_t>(first + factor.size() - 1);
+  for (std::uint32_t bit = first; bit <= last; ++bit) {
+    factor[bit - first].for_each([&](unsigned byte) { words[layout.place(byte, bit / 32)] |= 1U << (bit % 32); });
+  }
+  words[layout.starts + first / 32] |= 1U << (first % 32);
+  words[layout.ends + last / 32] |= 1U << (last % 32);
+  words[layout.owners + last] = owner;
+}
+
+void append_machine(TableWords& words, const MachineLayout& layout, const Automaton& automaton) {
+  const std::size_t base = words.size();
+  words.resize(round_up(base + layout.links + automaton.links.size() * layout.link_size, 4));
+  const auto add_position = [&](std::size_t at, std::size_t position) {
+    words[base + at + position / 32] |= 1U << (position % 32);
+  };
+  const auto add_all = [&](std::size_t at, const Positions& positions) {
+    for (std::size_t k = 0; k < automaton.classes.size(); ++k) {
+      if (positions[k]) add_position(at, k);
+    }
+  };
+  const auto add_by_context = [&](std::size_t at, const Conditional& conditional) {
+    for (const auto& [contexts, positions] : conditional) {
+      for (std::size_t k = 0; k < (automaton.has_tests ? 64U : 1U); ++k) {
+        if (((contexts >> k) & 1) != 0) add_all(at + k * layout.words, positions);
+      }
+    }
+  };
+  for (std::size_t k = 0; k < automaton.classes.size(); ++k) {
+    automaton.classes[k].for_each([&](unsigned byte) { add_position(layout.classes + byte * layout.words, k); });
+  }
+  for (std::size_t byte = 0; byte < 256; ++byte) words[base + layout.kinds + byte] = automaton.kinds[byte];
+  add_by_context(layout.first, automaton.first);
+  add_by_context(layout.last, automaton.last);
+  add_all(layout.after_previous, automaton.after_previous);
+  add_all(layout.after_itself, automaton.after_itself);
+  std::size_t at = layout.links;
+  for (const Link& link : automaton.links) {
+    words[base + at] = static_cast<std::uint32_t>(link.contexts);
+    words[base + at + 1] = static_cast<std::uint32_t>(link.contexts >> 32);
+    for (const std::size_t set : {at + layout.link_from, std::size_t{layout.linked_from}}) add_all(set, link.from);
+    for (const std::size_t set : {at + layout.link_to, std::size_t{layout.linked_to}}) add_all(set, link.to);
+    at += layout.link_size;
+  }
+}
+
+Group group_of(Stream& stream, const Members& unordered, std::uint32_t piece) {
+  const std::vector<std::uint32_t> places = factor_places(unordered);
+  const auto is_long = [&](std::size_t k) { return unordered[k]->automaton.longest > piece; };
+  std::vector<std::size_t> order = make_list(unordered.size(), [](std::size_t k) { return k; });
+  std::ranges::stable_partition(order, is_long);
+
+  std::uint32_t set_words = 1;
+  for (const CompiledAutomaton* member : unordered) set_words = std::max(set_words, words_for(member->automaton));
+  const bool on_cpu = stream.device().properties().kind == DeviceKind::Cpu;
+  const auto filter_words =
+      static_cast<std::uint32_t>(places.back() == 1 ? 2 : round_up(places.back() + 1, on_cpu ? 8 : 4));
+  Group group = {piece, {filter_words, on_cpu ? filter_words : std::min(filter_words, 4U)}, {set_words}};
+  TableWords words(group.filter.size + unordered.size() * Group::HeaderWords);
+  const auto stops_at = [&](unsigned byte) -> std::uint32_t& {
+    return words[group.filter.place(byte, filter_words - 1)];
+  };
+  ByteSet::all().for_each([&](unsigned byte) { stops_at(byte) = ~0U; });
+  words[group.filter.starts + filter_words - 1] = ~0U;
+  for (const std::size_t k : order) {
+    const Automaton& automaton = unordered[k]->automaton;
+    const auto positions = static_cast<std::uint32_t>(automaton.classes.size());
+    write_factor(words, group.filter, unordered[k]->factor.classes, places[k], group.count);
+    const std::size_t header = group.filter.size + group.count * Group::HeaderWords;
+    words[header + Group::Number] = unordered[k]->pattern;
+    words[header + Group::Place] = static_cast<std::uint32_t>(words.size());
+    words[header + Group::LinkCount] = static_cast<std::uint32_t>(automaton.links.size());
+    words[header + Group::Shortest] = automaton.shortest;
+    words[header + Group::Longest] = automaton.longest;
+    words[header + Group::PositionCount] = positions;
+    words[header + Group::FirstSlot] = group.slots;
+    append_machine(words, group.machine, automaton);
+    if (is_long(k)) {
+      ByteSet alphabet;
+      for (const ByteSet& set : automaton.classes) alphabet |= set;
+      alphabet.for_each([&](unsigned byte) { stops_at(byte) &= ~(1U << group.count); });
+      group.most_positions = std::max(group.most_positions, positions);
+      group.first_slots[unordered[k]->pattern] = group.slots;
+      group.slots += positions;
+      ++group.long_count;
+    }
+    if (automaton.longest <= std::min(piece, Group::brief_bytes)) group.brief |= 1U << group.count;
+    if (unordered[k]->factor.leads && piece >= longest_factor) group.led |= 1U << group.count;
+    group.has_tests = group.has_tests || automaton.has_tests;
+    ++group.count;
+  }
+  group.words = stream.upload(words);
+  return group;
+}
+
+}  // namespace
+
+std::vector<Group> groups_of(Stream& stream, const std::vector<CompiledAutomaton>& automata, std::uint32_t piece) {
+  const std::uint64_t most_turns = stream.device().properties().target.loop_turns;
+  for (const CompiledAutomaton& one : automata) {
+    const std::uint64_t turns = 48 + (one.automaton.links.size() + 1) * std::max(words_for(one.automaton), 2U);
+    while (most_turns != 0 && piece > 16 && piece * turns > most_turns) piece /= 2;
+  }
+  // A group's sets all have the size of its largest, and a group with no long automaton takes fewer passes.
+  const auto size_class = [](const CompiledAutomaton* one) { return std::max(words_for(one->automaton), 4U); };
+  Members all = map_list(automata, [](const CompiledAutomaton& one) { return &one; });
+  std::ranges::stable_sort(all, {}, [&](const CompiledAutomaton* one) {
+    return std::tuple(size_class(one), one->automaton.longest <= piece, words_for(one->automaton));
+  });
+  std::vector<Members> sets;
+  for (const CompiledAutomaton* one : all) {
+    const bool fits = !sets.empty() && sets.back().size() < 32 && size_class(sets.back()[0]) == size_class(one) &&
+                      factor_places(joined(sets.back(), {one})).back() <= most_factor_words;
+    if (!fits) sets.emplace_back();
+    sets.back().push_back(one);
+  }
+  return map_list(sets, [&](const Members& members) { return group_of(stream, members, piece); });
+}
+
+}  // namespace treadle::bytes

@@ -1,13 +1,18 @@
 add_library(treadle SHARED)
 add_library(treadle::treadle ALIAS treadle)
-treadle_add_folders(treadle passes lang lang/math runtime codegen ir base primitives array algorithms/random algorithms/bytes algorithms/signal
-  backends/host backends/cpu backends/interpreter backends/cuda)
-treadle_add_folders(treadle ops/table ops/ordering ops/primitives ops/files)
-treadle_add_folders(treadle ops/elementwise ops/shaping ops/reducing ops/numerics algorithms/image)
-treadle_add_folders(treadle ops/signal)
-treadle_add_folders(treadle algorithms/bytes/codecs algorithms/bytes/hashes ops/bytes)
-treadle_add_folders(treadle algorithms/linalg vendor ops/linalg)
-target_include_directories(treadle PUBLIC "${PROJECT_SOURCE_DIR}/include" PRIVATE .)
+treadle_add_folders(treadle
+  passes lang lang/math runtime codegen ir base primitives array vendor capi
+  backends/host backends/cpu backends/interpreter backends/cuda
+  algorithms/graph algorithms/image algorithms/linalg algorithms/random algorithms/signal
+  algorithms/bytes algorithms/bytes/codecs algorithms/bytes/decompression algorithms/bytes/hashes
+  algorithms/bytes/search algorithms/bytes/similarity
+  ops/bytes ops/elementwise ops/files ops/graph ops/linalg ops/numerics ops/ordering ops/primitives ops/reducing
+  ops/shaping ops/signal ops/table)
+set_source_files_properties(capi/version.cpp PROPERTIES COMPILE_DEFINITIONS TREADLE_VERSION="${PROJECT_VERSION}")
+include(EmbedTexts)
+treadle_embed_texts(algorithms/bytes/search/packs generated/packs.inc)
+target_include_directories(treadle PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+  PRIVATE . "${CMAKE_CURRENT_BINARY_DIR}/generated")
 target_compile_features(treadle PUBLIC cxx_std_20)
 target_compile_options(treadle PRIVATE -fno-semantic-interposition -fvisibility-inlines-hidden)
 # A parent project that names no build type would otherwise get an unoptimised compiler and interpreter.
@@ -28,4 +33,15 @@ if(WgpuNative_FOUND)
   endif()
 else()
   target_sources(treadle PRIVATE backends/webgpu/webgpu_backend.cpp)
+endif()
+
+# The tests reach inside the library, so only their build leaves it open.
+if(NOT TREADLE_BUILD_TESTS)
+  include(PublicSymbols)
+  treadle_export_public_symbols(treadle)
+  # A wheel cannot hold links, and its library has one user.
+  if(NOT SKBUILD)
+    set_target_properties(treadle PROPERTIES VERSION ${PROJECT_VERSION}
+      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  endif()
 endif()

@@ -5,6 +5,7 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "treadle/base/error.hpp"
+#include "treadle/runtime/native.hpp"
 
 namespace treadle {
 namespace {
@@ -106,7 +107,7 @@ std::optional<Device> Array::location() const {
   const auto lock = graph::lock_graph();
   const graph::Node& holder = graph::holder_of(*node());
   if (holder.kind != graph::Kind::Stored) return std::nullopt;
-  return graph::device_of(holder.buffer);
+  return native::device_of(holder.buffer);
 }
 
 }  // namespace treadle

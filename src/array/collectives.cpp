@@ -42,8 +42,6 @@ Axis around(const Shape& shape, std::size_t first, std::size_t end) {
   return axis;
 }
 
-bool is_one_line(const Axis& axis) { return axis.shape[0] == 1 && axis.shape[2] == 1; }
-
 }  // namespace
 
 // Each run of neighbouring axes is one pass, the innermost first, so that all of them read memory in order.
@@ -59,12 +57,12 @@ std::vector<Array> reduce_over(std::string name, const std::vector<Array>& array
   while (later > 0 && axes[later - 1] + 1 == axes[later]) --later;
   const Axis axis = around(shape, axes[later], axes.back() + 1);
   Stage stage = collective(name, arrays, joined(sublist(shape, 0, axes[later]), sublist(shape, axes.back() + 1)));
-  stage.takes_filter = is_one_line(axis);
+  stage.takes_filter = axis.is_one_line();
   stage.source_copies = 8;
   stage.reduction = {axis, op};
   stage.own_bindings = 2 + static_cast<unsigned>(arrays.size());
   stage.work = [axis, op](Stream& stream, const StageData& data) {
-    if (is_one_line(axis)) return reduce(stream, data.sources[0], data.sink.value(), op);
+    if (axis.is_one_line()) return reduce(stream, data.sources[0], data.sink.value(), op);
     reduce_along(stream, data.sources[0], axis, data.sink.value(), op);
   };
   return reduce_over(std::move(name), run_stage(std::move(stage)), sublist(axes, 0, later), op);
@@ -75,11 +73,11 @@ std::vector<Array> scan_over(std::string name, const std::vector<Array>& arrays,
   if (axis >= shape.size()) throw ArgumentError(concat(name, ": the shape ", shape_text(shape), " has no axis ", axis));
   const Axis lines = around(shape, axis, axis + 1);
   Stage stage = collective(std::move(name), arrays, shape);
-  stage.takes_filter = stage.keeps_count = is_one_line(lines);
-  stage.own_bindings = 3 + (is_one_line(lines) ? 0 : static_cast<unsigned>(arrays.size()) - 1);
+  stage.takes_filter = stage.keeps_count = lines.is_one_line();
+  stage.own_bindings = 3 + (lines.is_one_line() ? 0 : static_cast<unsigned>(arrays.size()) - 1);
   stage.passes = 2;
   stage.work = [lines, op](Stream& stream, const StageData& data) {
-    if (is_one_line(lines)) return inclusive_scan(stream, data.sources[0], data.sink.value(), op);
+    if (lines.is_one_line()) return inclusive_scan(stream, data.sources[0], data.sink.value(), op);
     inclusive_scan_along(stream, data.sources[0], lines, data.sink.value(), op);
   };
   return run_stage(std::move(stage));

@@ -39,6 +39,7 @@ void Work::operator+=(const Work& other) {
   bytes += other.bytes;
   operations += other.operations;
   code += other.code;
+  serial += other.serial;
 }
 
 Work work_of(const Step& step) {
@@ -62,21 +63,22 @@ Work work_of(const Step& step) {
   work.bytes += (passes - 1) * largest;
   work.operations += 2 * passes * largest;
   work.code += 500;
+  if (stage != nullptr && stage->threads != 0) work.serial = work.operations / static_cast<double>(stage->threads);
   return work;
 }
 
 double Costs::seconds(const Work& work) const {
   return work.launches * launch + (work.bytes > 1 << 17 ? waking : 0) +
-         std::max(work.bytes * byte, work.operations * operation);
+         std::max({work.bytes * byte, work.operations * operation, work.serial * serial_operation});
 }
 
 Costs built_in_costs(DeviceKind kind) {
   static const double cores = system::core_count();
   switch (kind) {
-    case DeviceKind::Gpu: return {0.4, 10e-6, 0.5e-12, 0.05e-12, 0.05, 30e-6, 15e-6, 0.15e-9};
+    case DeviceKind::Gpu: return {0.4, 10e-6, 0.5e-12, 0.05e-12, 0.05, 30e-6, 15e-6, 0.15e-9, 0, 2e-9};
     case DeviceKind::Cpu:
-      return {0, 15e-6, 0.1e-9 / std::min(cores, 6.0), 0.06e-9 / cores, 0.05, 60e-6, 5e-6, 0.1e-9, 40e-6};
-    default: return {0, 400e-6, 2e-9, 3e-9, 0.5e-3, 3e-6, 5e-6, 0.1e-9};
+      return {0, 15e-6, 0.1e-9 / std::min(cores, 6.0), 0.06e-9 / cores, 0.05, 60e-6, 5e-6, 0.1e-9, 40e-6, 0.06e-9};
+    default: return {0, 400e-6, 2e-9, 3e-9, 0.5e-3, 3e-6, 5e-6, 0.1e-9, 0, 20e-9};
   }
 }
 

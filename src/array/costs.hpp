@@ -10,6 +10,7 @@ struct Work {
   double bytes = 0;       ///< Read and written.
   double operations = 0;  ///< Over all items.
   double code = 0;        ///< Operations to compile.
+  double serial = 0;      ///< Operations that one thread must do in turn.
 
   void operator+=(const Work& other);
 };
@@ -27,6 +28,7 @@ struct Costs {
   double transfer = 0;           ///< For each copy between it and another device.
   double transfer_byte = 0;
   double waking = 0;  ///< Of further cores, for work that one thread does not take whole.
+  double serial_operation = 0;
 
   double seconds(const Work& work) const;
   double seconds_to_compile(const Work& work) const { return work.launches * compile + work.code * compile_operation; }

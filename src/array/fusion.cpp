@@ -22,6 +22,12 @@ struct Access {
   bool masked = false;   ///< The positions are those of the program's masks.
 };
 
+bool is_large_transpose(const Layout& layout) {
+  const std::size_t axes = layout.sides.size();
+  return axes >= 2 && std::abs(layout.strides[axes - 2]) == 1 && layout.strides.back() != 0 &&
+         std::min(layout.sides[axes - 2], layout.sides.back()) >= 256;
+}
+
 class Fuser {
  public:
   Fuser(const FusionRequest& request, const Readiness& ready) : request_(request), ready_(ready) {}
@@ -244,6 +250,7 @@ class Fuser {
       position = add({.op = Op::Quarter, .inputs = {input}});
       steps.sides.back() /= 4;
     }
+    if (input == 0 && is_large_transpose(layout)) program_.transposed_row = layout.sides.back();
     behind_.push_back(behind_[input]);
     return layouts_.emplace_back(KnownLayout{input, layout, add_strided(program_, position, steps, span)}).instruction;
   }

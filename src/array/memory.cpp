@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "treadle/array/layout.hpp"
 #include "treadle/base/error.hpp"
+#include "treadle/runtime/native.hpp"
 
 namespace treadle {
 namespace {
@@ -45,7 +46,7 @@ Array over_tensor(const Tensor& tensor, bool is_complex, bool shared) {
   const std::int64_t items = static_cast<std::int64_t>(buffer.size()) / parts;
   const graph::Layout merged = layout.merged();
   const bool whole = merged.is_contiguous() && tensor.size() == buffer.size();
-  const NodePtr node = stored_node(buffer, type, whole ? layout.sides : Shape{items}, graph::device_of(buffer));
+  const NodePtr node = stored_node(buffer, type, whole ? layout.sides : Shape{items}, native::device_of(buffer));
   node->shared = shared;
   return Array(whole ? node : graph::make_view(node, layout.sides, layout));
 }
@@ -65,7 +66,7 @@ Buffer<> consecutive(const Array& array, graph::Form form) {
   const auto lock = graph::lock_graph();
   const NodePtr node = graph::packed(array.node());
   graph::evaluate({node}, form);
-  return graph::items_on(graph::device_of(graph::holder_of(*node).buffer), *node);
+  return graph::items_on(native::device_of(graph::holder_of(*node).buffer), *node);
 }
 
 Buffer<> cut_to_size(const Buffer<>& buffer, const Array& array) {
@@ -94,12 +95,12 @@ Array Array::to_device(const Place& place) const {
   if (place == this->place()) return *this;
   if (const auto number = known_number()) return constant(*number, dtype(), place);
   Buffer<> items = buffer();
-  const Device device = place.device().value_or(graph::device_of(items));
+  const Device device = place.device().value_or(native::device_of(items));
   const bool shared = [&] {
     const auto lock = graph::lock_graph();
     return node_->shared;
   }();
-  if (device != graph::device_of(items) || shared) {
+  if (device != native::device_of(items) || shared) {
     const Buffer<> copy(device, items.type(), items.size());
     stream_of(device).copy(copy, items);
     items = copy;
@@ -129,7 +130,7 @@ void Array::read(std::span<std::byte> items) const {
     return;
   }
   const Buffer<> buffer = cut_to_size(consecutive(*this, graph::Form::ForHost), *this);
-  graph::await_long_work(graph::device_of(buffer)).read_bytes(buffer, items);
+  graph::await_long_work(native::device_of(buffer)).read_bytes(buffer, items);
 }
 
 Tensor Array::tensor() const {
@@ -158,7 +159,7 @@ Tensor Array::share() {
     return own;
   }
   Buffer<> items = buffer();
-  const Device device = graph::device_of(items);
+  const Device device = native::device_of(items);
   if (seen && items.range().allocation == holder.buffer.range().allocation) {
     const Buffer<> copy(device, items.type(), items.size());
     stream_of(device).copy(copy, items);

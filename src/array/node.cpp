@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "array/shape_size.hpp"
 #include "base/text.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/fork.hpp"
@@ -14,14 +15,7 @@ std::int64_t checked_size(const Shape& shape) {
   if (shape.size() > Array::most_axes) {
     throw ArgumentError(concat("an array has at most ", Array::most_axes, " axes, not ", shape.size()));
   }
-  std::int64_t filled = 1;
-  for (const std::int64_t side : shape) {
-    if (side < 0) throw ArgumentError(concat("the shape ", shape_text(shape), " has a negative side"));
-    if (__builtin_mul_overflow(filled, std::max<std::int64_t>(side, 1), &filled) || filled > Array::most_items) {
-      throw ArgumentError(concat("the shape ", shape_text(shape), " has more than 2^48 items"));
-    }
-  }
-  return std::ranges::count(shape, 0) == 0 ? filled : 0;
+  return size_of_shape("array", shape);
 }
 
 }  // namespace
@@ -59,7 +53,5 @@ Layout Layout::merged() const {
   }
   return result;
 }
-
-Device device_of(const Buffer<>& buffer) { return Device(buffer.range().allocation->device); }
 
 }  // namespace treadle::graph

@@ -114,7 +114,6 @@ struct Node : std::enable_shared_from_this<Node> {
   std::int64_t extent() const { return count && count->is_read ? count->counted_shape[0] : size; }
   bool is_single() const { return size == 1 && !count; }
   std::uint64_t bytes() const { return static_cast<std::uint64_t>(extent()) * type.bytes(); }
-  bool is_contiguous_view() const { return kind == Kind::View && layout.is_contiguous(); }
 
   void store(Buffer<> items);
 };
@@ -124,8 +123,6 @@ constexpr DType buffer_type(ItemType type) { return type.part == DType::Index ? 
 
 /// The node whose memory an evaluated one is in.
 inline Node& holder_of(Node& node) { return node.kind == Kind::View ? *node.operands[0] : node; }
-
-Device device_of(const Buffer<>& buffer);
 
 /// Enters a new node in the graph, which may evaluate what lies behind it or the node itself.
 NodePtr record(NodePtr node);

@@ -9,6 +9,7 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "treadle/base/error.hpp"
+#include "treadle/runtime/native.hpp"
 
 namespace treadle::graph {
 namespace {
@@ -74,7 +75,7 @@ class Placer {
 
   unsigned bit_for(const Buffer<>& buffer) const {
     if (!buffer.range().allocation) return 0;
-    const Device device = device_of(buffer);
+    const Device device = native::device_of(buffer);
     if (device == gpu_) return bit_of(Tier::Gpu);
     if (device.properties().target.dialect == Dialect::Ir) return bit_of(Tier::Interpreter);
     return device == host_device() ? bit_of(Tier::Cpu) : 0;
@@ -102,6 +103,7 @@ class Placer {
       for (const NodePtr& input : std::span(step.stage->operands).last(pending.input_sizes.size())) {
         find_or_append(survey.operands, &holder_of(*input));
         survey.most_items = std::max(survey.most_items, input->size);
+        survey.needs_f64 |= input->type.part == DType::F64;
       }
     }
     std::erase_if(survey.operands, [](const Node* node) { return node->kind != Kind::Stored; });
@@ -154,10 +156,11 @@ class Placer {
   }
 
   void open_gpu() {
+    // One that fails to open is tried again, so that work never stays on the host unannounced.
+    if (!gpu_) gpu_ = Device("auto");
     calibrated_ = true;
+    if (gpu_->properties().kind != DeviceKind::Gpu) return gpu_.reset();
     try {
-      if (!gpu_) gpu_ = Device("auto");
-      if (gpu_->properties().kind != DeviceKind::Gpu) return gpu_.reset();
       costs_[2] = measured_costs(*gpu_);
       if (host_device().properties().kind == DeviceKind::Cpu) costs_[1] = measured_costs(host_device());
     } catch (const OutOfMemoryError&) {

@@ -53,7 +53,8 @@ struct Program {
   unsigned buffers = 0;
   bool filtered = false;
   bool reports = false;
-  std::vector<Node*> computed;  ///< The pending nodes whose work it holds, each after its operands.
+  std::int64_t transposed_row = 0;  ///< The length of its rows, if it reads a large matrix down its columns.
+  std::vector<Node*> computed;      ///< The pending nodes whose work it holds, each after its operands.
 
   /// Appends an instruction that takes the scalars from `instruction.first_scalar` on, and gives its number.
   std::uint32_t add(Instruction instruction);

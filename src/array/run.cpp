@@ -5,8 +5,11 @@
 
 #include "array/siblings.hpp"
 #include "base/lists.hpp"
+#include "base/text.hpp"
+#include "runtime/stream_state.hpp"
 #include "treadle/primitives/select.hpp"
 #include "treadle/primitives/transform.hpp"
+#include "treadle/runtime/native.hpp"
 
 namespace treadle::graph {
 namespace {
@@ -42,8 +45,13 @@ class StepRunner {
 
   void run() {
     allocate_outputs();
-    if (std::ranges::any_of(step_.results, [](const NodePtr& result) { return result && result->extent() != 0; }))
-      launch();
+    try {
+      if (std::ranges::any_of(step_.results, [](const NodePtr& result) { return result && result->extent() != 0; }))
+        launch();
+    } catch (const std::exception& error) {
+      poison_overwritten(error);
+      throw;
+    }
     finish();
   }
 
@@ -85,10 +93,24 @@ class StepRunner {
 
   /// Whether the step may write over the node's memory.
   bool is_spent(const Node& node) {
-    if (node.shared || device_of(node.buffer) != device_ || node.buffer.range().allocation.use_count() != 1)
+    if (node.shared || native::device_of(node.buffer) != device_ || node.buffer.range().allocation.use_count() != 1)
       return false;
     if (!freed_) freed_ = freed_by(step_);
     return std::ranges::count(*freed_, &node) != 0;
+  }
+
+  Buffer<> taken_over(const Buffer<>& memory) {
+    taken_over_.emplace_back(memory.range().allocation, memory.range().allocation->writes);
+    return memory;
+  }
+
+  /// The operands of a step that has thrown live on, and must not pass for whole if it had begun to write over them.
+  void poison_overwritten(const std::exception& error) const {
+    for (const auto& [allocation, writes] : taken_over_) {
+      if (allocation->writes == writes) continue;
+      stream_.state().poison({allocation, DType::U8, 0, allocation->block.bytes},
+                             concat("an array was being overwritten when this stopped the work: ", error.what()));
+    }
   }
 
   /// An operand's memory, if it is spent and is read only where the result is written.
@@ -100,7 +122,7 @@ class StepRunner {
     for (const Instruction& load : step_.sources[0].instructions) {
       if (load.op != Op::Load || load.inputs[0] != 0 || load.offset != 0 || load.type != result.type) continue;
       if (load.node->buffer.bytes() == result.bytes() && is_spent(*load.node) && loads_of(*load.node) == 1)
-        return load.node->buffer;
+        return taken_over(load.node->buffer);
     }
     return std::nullopt;
   }
@@ -111,7 +133,7 @@ class StepRunner {
     const auto reads_it = [&](const NodePtr& other) { return &holder_of(*other) == &holder; };
     if (2 * input.size >= holder.size && loads_of(holder) == 0 && std::ranges::count_if(inputs(), reads_it) == 1 &&
         is_spent(holder)) {
-      return items_on(device_, input);
+      return taken_over(items_on(device_, input));
     }
     const Buffer<> copy = allocate(input.type, input.extent());
     stream_.copy(copy, items_on(device_, input));
@@ -178,7 +200,7 @@ class StepRunner {
     if (step_.stage == nullptr) {
       const Source items = source(step_.sources[0]);
       if (items.is_filtered()) return select(stream_, items, sink(items.types()));
-      return transform(stream_, items, sink(items.types()));
+      return transform(stream_, items, sink(items.types()), step_.sources[0].transposed_row);
     }
     StageData data;
     for (const Program& program : step_.sources) data.sources.push_back(source(program));
@@ -199,6 +221,8 @@ class StepRunner {
   const Device& device_;
   std::vector<Buffer<>> outputs_;
   Buffer<> count_;
+  /// Operands' memory that holds outputs, and its writes before the step.
+  std::vector<std::pair<std::shared_ptr<Allocation>, std::uint64_t>> taken_over_;
   std::optional<std::vector<const Node*>> freed_;
 };
 
@@ -219,13 +243,13 @@ Buffer<> items_on(const Device& device, Node& node) {
     const std::uint64_t first = std::min<std::uint64_t>(node.layout.offset * node.type.parts(), all.size());
     return all.slice(first, std::min<std::uint64_t>(node.size * node.type.parts(), all.size() - first));
   }
-  if (device_of(node.buffer) == device) return node.buffer;
-  if (node.replica.range().allocation && device_of(node.replica) == device) return node.replica;
+  if (native::device_of(node.buffer) == device) return node.buffer;
+  if (node.replica.range().allocation && native::device_of(node.replica) == device) return node.replica;
   const Buffer<> copy(device, node.buffer.type(), node.buffer.size());
   stream_of(device).copy(copy, node.buffer);
   const auto is_host = [](const Device& own) { return own.properties().target.dialect <= Dialect::C; };
   // Two copies in the host's memory would only waste it.
-  const bool moves = !node.place.device() && is_host(device) && is_host(device_of(node.buffer));
+  const bool moves = !node.place.device() && is_host(device) && is_host(native::device_of(node.buffer));
   if (!node.shared) (moves ? node.buffer : node.replica) = copy;
   return copy;
 }

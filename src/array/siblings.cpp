@@ -107,7 +107,7 @@ void reduce_together(Stream& stream, const std::vector<Sibling>& siblings) {
       return writer(joined({item.rank, item.rank}, joined(result, result)));
     });
   };
-  if (siblings[0].reduction->is_whole()) return reduce(stream, source, sink, op);
+  if (siblings[0].reduction->axis.is_one_line()) return reduce(stream, source, sink, op);
   reduce_along(stream, source, siblings[0].reduction->axis, sink, op);
 }
 

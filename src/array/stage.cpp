@@ -107,7 +107,7 @@ std::vector<Array> run_kernel(const Kernel& kernel, const Count& count, std::vec
                     .passes = 4});
 }
 
-void update(Array& target, Stage stage) {
+std::vector<Array> update(Array& target, Stage stage) {
   stage.overwrites_input = true;
   stage.outputs.insert(stage.outputs.begin(), {target.shape(), target.dtype()});
   stage.inputs.insert(stage.inputs.begin(), Array(graph::settled(target)));
@@ -122,9 +122,11 @@ void update(Array& target, Stage stage) {
   try {
     graph::evaluate({target.node()}, graph::Form::Any);
   } catch (...) {
-    target = Array(former.lock());
+    // It is gone if the step stored its result before the failure.
+    if (NodePtr kept = former.lock()) target = Array(std::move(kept));
     throw;
   }
+  return {outputs.begin() + 1, outputs.end()};
 }
 
 }  // namespace treadle

@@ -31,6 +31,12 @@ TEST(Choice, CostlyWorkOrAnOperandInRepeatedUseIsWorthATransfer) {
   EXPECT_EQ(cheaper(one_pass(2, Tier::Cpu, 2)), Tier::Gpu);
 }
 
+TEST(Choice, WorkForOneThreadLeavesTheGpu) {
+  graph::Demand demand = one_pass(32, Tier::Gpu, 0);
+  demand.work.serial = demand.work.operations;
+  EXPECT_EQ(cheaper(demand), Tier::Cpu);
+}
+
 TEST(Choice, ReadingTheResultBackCountsAgainstTheGpu) {
   graph::Demand demand = one_pass(2, Tier::Cpu, 2);
   demand.bytes_to_host = demand.operands[0].bytes;

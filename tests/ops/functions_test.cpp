@@ -17,6 +17,13 @@ Ints ints(const td::Array& x) { return x.to_vector<std::int32_t>(); }
 Longs longs(const td::Array& x) { return x.to_vector<std::int64_t>(); }
 Floats floats(const td::Array& x) { return x.to_vector<float>(); }
 
+TEST(Quantile, OfOneIsTheGreatestItemWhereF32CannotHoldItsPlace) {
+  std::vector<std::uint8_t> items((1 << 24) + 2);
+  items[5] = 7;
+  const td::Array x = td::asarray(items, td::Device("webgpu", {.standard_limits = true}));
+  EXPECT_EQ(td::quantile(x, 1.0).item<float>(), 7);
+}
+
 DEVICE_SUITE(Functions);
 
 TEST_P(Functions, NumbersTakeTheTypeOfTheArray) {

@@ -6,6 +6,7 @@
 
 namespace treadle {
 
+/// The size of each axis, the slowest first. It also serves for other lists of integers.
 using Shape = std::vector<std::int64_t>;
 
 /// "(3, 4)", "(5,)" or "()".
@@ -28,6 +29,7 @@ struct Node;
 /// one that is being assigned to belongs to one thread.
 class Array {
  public:
+  /// A shape past either is an ArgumentError.
   static constexpr std::size_t most_axes = 32;
   static constexpr std::int64_t most_items = 1LL << 48;
 
@@ -59,6 +61,7 @@ class Array {
   /// and never overwrites it.
   static Array borrow(const Tensor& tensor, bool is_complex = false);
 
+  /// These two never wait.
   ItemType dtype() const;
   std::size_t ndim() const;
   /// The length of a masked array is on the device, so these two may wait for it.
@@ -68,10 +71,12 @@ class Array {
   bool is_counted() const;
   /// The shape without waiting: a counted array has one axis, and this is the most that it may hold.
   const Shape& capacity() const;
+  /// Where work on it may run. Under "auto", location() says where it did.
   const Place& place() const;
   /// The device that holds its items, if they have been computed.
   std::optional<Device> location() const;
 
+  /// Whether it is a bare number, which takes the type of the array beside it.
   bool is_weak() const;
   /// Its one number, if that came from the host and is known without running anything.
   std::optional<HostNumber> known_number() const;
@@ -83,6 +88,7 @@ class Array {
 
   /// Waits, and copies the items in row-major order.
   void read(std::span<std::byte> items) const;
+  /// The same into a vector. T is the array's own type, here and in item(): nothing is converted.
   template <class T>
   std::vector<HostItem<T>> to_vector() const {
     std::vector<HostItem<T>> items(ready_size(item_type_of<T>));

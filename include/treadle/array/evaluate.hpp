@@ -24,6 +24,7 @@ struct ArrayCounters : Counters {
   /// Times that work could not run where it was meant to, and ran elsewhere.
   std::uint64_t fallbacks = 0;
 };
+/// A snapshot, which starts no work. Its `limit_bytes` is 0: ask a Device for that.
 ArrayCounters counters();
 /// Makes peak_bytes start again from the bytes in use.
 void reset_peak_bytes();

@@ -10,7 +10,7 @@ namespace treadle {
 struct ItemType {
   constexpr ItemType(DType part, bool is_complex = false) : part(part), is_complex(is_complex) {}
 
-  DType part;
+  DType part;  ///< Of the item, or of each half of a complex one.
   bool is_complex;
 
   /// How many values an item is in a kernel. A complex one is its real part and then its imaginary.
@@ -22,6 +22,7 @@ struct ItemType {
   constexpr bool operator==(const ItemType&) const = default;
 };
 
+/// Every type that an Array holds. A complex one is named for the bits of both parts.
 inline constexpr ItemType bool_{DType::Bool};  // NOLINT(readability-identifier-naming): NumPy's name.
 inline constexpr ItemType int8{DType::I8};
 inline constexpr ItemType int16{DType::I16};

@@ -14,12 +14,13 @@ class Place {
   Place(std::string_view name);
   Place(const char* name) : Place(std::string_view(name)) {}
   Place(const Device& device) : device_(device) {}
+  /// "auto", whatever TREADLE_DEVICE says.
   static Place automatic() { return Place(std::nullopt); }
 
   /// Nothing for "auto".
   const std::optional<Device>& device() const { return device_; }
   std::string name() const { return device_ ? device_->name() : "auto"; }
-  /// float64, or float32 on a device without it.
+  /// float64, or float32 on a device without it. For "auto" it is float64.
   ItemType default_float() const;
 
   bool operator==(const Place&) const = default;

@@ -1,6 +1,8 @@
 // Puts primitives and kernels into the graph of arrays.
 #pragma once
 
+#include <variant>
+
 #include "treadle/array/array.hpp"
 #include "treadle/primitives/axis.hpp"
 #include "treadle/primitives/monoid.hpp"
@@ -21,6 +23,7 @@ struct StageData {
 
 /// Work on whole arrays, which runs when one of its outputs is needed.
 struct Stage {
+  /// An array that the work makes.
   struct Output {
     Shape shape;
     ItemType type;
@@ -30,16 +33,16 @@ struct Stage {
   struct Reduction {
     Axis axis;
     Monoid op;
-
-    bool is_whole() const { return axis.shape[0] == 1 && axis.shape[2] == 1; }
   };
 
+  /// For explain() and errors.
   std::string name;
   /// Each entry is arrays of one shape or one count. They become one Source of all their parts in row-major order, with
   /// the elementwise work that makes them fused in. A count stays on the device.
   std::vector<std::vector<Array>> sources{};
   /// Arrays that the work needs in memory.
   std::vector<Array> inputs{};
+  /// What run_stage() gives, in this order.
   std::vector<Output> outputs{};
   /// It must not use any Array, and may be called again on another device if it throws. It is not called if all
   /// outputs are empty.
@@ -61,6 +64,8 @@ struct Stage {
   unsigned own_bindings = 3;
   /// About how many times the work moves each item of its largest array, for "auto" to weigh.
   double passes = 1;
+  /// If not 0, only so many threads can share those passes.
+  std::uint64_t threads = 0;
   /// Where it runs if no operand is fixed to a device.
   Place place = Place::automatic();
   /// If that is all the work does, it may share a pass with others.
@@ -77,8 +82,15 @@ std::vector<Array> run_kernel(const Kernel& kernel, const Count& count, std::vec
 
 /// Replaces `target` by what a stage that overwrites it makes of it, at once. The stage's `inputs` and `outputs` leave
 /// the target out. Small arrays that are still to be computed from it are computed first, so that it need not be
-/// copied.
-void update(Array& target, Stage stage);
+/// copied. Gives the stage's own outputs.
+std::vector<Array> update(Array& target, Stage stage);
+
+/// An array, which the launch may replace and does not keep a pointer to, or a number.
+using KernelArgument = std::variant<Array*, Scalar>;
+
+/// Launches a kernel at once, on arrays in row-major order and numbers. Each array that it stores to changes, and no
+/// copy or slice of one does. If it throws, each is as it was or, if partly overwritten, throws when it is read.
+void launch(const Kernel& kernel, const Count& count, const std::vector<KernelArgument>& arguments);
 
 /// Combines the parts of `arrays`, which have one shape or one count, as one tuple over the given axes. Those are
 /// distinct and ascending, and are left out of the results. Over several axes the operation must commute.

@@ -17,11 +17,13 @@ class Axes {
   template <class T>
   Axes(const std::optional<T>& axes) : Axes(axes ? Axes(*axes) : Axes()) {}
 
+  /// Whether none were named. A list is never all, even of every axis.
   bool is_all() const { return !listed_; }
   /// How many are listed.
   std::size_t size() const { return listed_ ? listed_->size() : 0; }
   /// In the order given. Throws AxisError for one out of range and ArgumentError for one repeated, naming `caller`.
   std::vector<std::size_t> resolve(std::string_view caller, std::size_t ndim) const;
+  /// The same, where an axis may come twice.
   std::vector<std::size_t> resolve_with_repeats(std::string_view caller, std::size_t ndim) const;
 
  private:

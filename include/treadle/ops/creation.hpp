@@ -6,6 +6,7 @@
 
 namespace treadle {
 
+/// Nothing leaves the type to the function.
 using OptionalType = std::optional<ItemType>;
 
 /// A copy of the items, which are in row-major order. With no shape it has one axis.

@@ -112,6 +112,7 @@ Array bitwise_xor(const Array& a, const Array& b);
 Array bitwise_left_shift(const Array& a, const Array& b);
 Array bitwise_right_shift(const Array& a, const Array& b);
 
+/// `chosen` where the condition holds, and `otherwise` elsewhere.
 Array where(const Array& condition, const Array& chosen, const Array& otherwise);
 /// minimum(maximum(x, low), high)
 Array clip(const Array& x, const std::optional<Array>& low, const std::optional<Array>& high = {});

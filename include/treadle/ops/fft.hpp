@@ -9,11 +9,14 @@
 
 namespace treadle::fft {
 
+/// Nothing keeps the input's.
 using Length = std::optional<std::int64_t>;
 /// One for each axis, where -1 keeps the input's. With no axes given, they are those of the last axes.
 using Sides = std::optional<Shape>;
 
+/// The discrete Fourier transform along one axis.
 Array fft(const Array& x, Length n = {}, std::int64_t axis = -1, std::string_view norm = "backward");
+/// Its inverse.
 Array ifft(const Array& x, Length n = {}, std::int64_t axis = -1, std::string_view norm = "backward");
 /// The first n / 2 + 1 frequencies of real items.
 Array rfft(const Array& x, Length n = {}, std::int64_t axis = -1, std::string_view norm = "backward");

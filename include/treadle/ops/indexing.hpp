@@ -13,6 +13,7 @@ struct Slice {
   std::int64_t step = 1;
 };
 
+/// Python's None: a new axis of size 1.
 struct NewAxis {};
 inline constexpr NewAxis newaxis;
 /// As many whole axes as the other subscripts leave.
@@ -25,6 +26,7 @@ class Subscript {
   enum class Kind : std::uint8_t { Integer, Slice, NewAxis, Ellipsis, Array };
 
   Subscript(std::integral auto index) : kind(Kind::Integer), index(static_cast<std::int64_t>(index)) {}
+  /// As in NumPy, a bool is a mask with no axes and not the index 0 or 1.
   Subscript(bool flag) : Subscript(Array(flag)) {}
   Subscript(const Slice& slice) : kind(Kind::Slice), slice(slice) {}
   Subscript(NewAxis /*unused*/) : kind(Kind::NewAxis) {}
@@ -32,7 +34,7 @@ class Subscript {
   /// Integers, or a mask.
   Subscript(Array array) : kind(Kind::Array), array(std::move(array)) {}
 
-  Kind kind;
+  Kind kind;  ///< Says which of the next three holds it, if any.
   std::int64_t index = 0;
   Slice slice;
   Array array;
@@ -40,17 +42,21 @@ class Subscript {
 
 /// `mode` is what becomes of an index out of range: "raise", "wrap" or "clip".
 Array take(const Array& x, const Array& indices, OptionalAxis axis = {}, std::string_view mode = "raise");
+/// `indices` has as many axes as `x`, as argsort() gives them.
 Array take_along_axis(const Array& x, const Array& indices, OptionalAxis axis = -1);
 /// Assigns at positions in row-major order. The values repeat if they are too few.
 void put(Array& x, const Array& indices, const Array& values, std::string_view mode = "raise");
+/// Assigns to the items that take_along_axis() would give.
 void put_along_axis(Array& x, const Array& indices, const Array& values, OptionalAxis axis);
 
 /// The coordinates of the items that are not 0, as an int64 array for each axis. They share a count on the device.
 std::vector<Array> nonzero(const Array& x);
+/// The same as positions in row-major order.
 Array flatnonzero(const Array& x);
 /// The same as rows, whose number is read back.
 Array argwhere(const Array& x);
 
+/// From coordinates to positions in row-major order, and back. `mode` is as for take().
 Array ravel_multi_index(const std::vector<Array>& coordinates, const Shape& shape, std::string_view mode = "raise");
 std::vector<Array> unravel_index(const Array& indices, const Shape& shape);
 

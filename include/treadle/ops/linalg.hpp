@@ -18,6 +18,7 @@ class LinAlgError : public ArgumentError {
 /// "fro", "nuc", or a number, which may be infinite.
 using NormOrder = std::variant<double, std::string>;
 
+/// The axes together count as one vector. `order` may be 0, negative or infinite.
 Array vector_norm(const Array& x, const Axes& axes = {}, bool keepdims = false, double order = 2);
 /// Of the numbers, `order` takes 1, 2, infinity and their negatives.
 Array matrix_norm(const Array& x, bool keepdims = false, const NormOrder& order = "fro");
@@ -35,20 +36,25 @@ std::pair<Array, Array> bandwidth(const Array& x);
 /// Reads the triangle that it gives.
 Array cholesky(const Array& x, bool upper = false);
 
+/// Of an m x n matrix, with k the lesser side: `l` is m x k with a diagonal of ones, and `u` is k x n.
 struct Lu {
   Array rows;  ///< x is l[rows] u.
   Array l;
   Array u;
 };
+/// With partial pivoting. This and the determinants take a singular matrix, and do not wait.
 Lu lu(const Array& x);
 
+/// The determinant of each matrix.
 Array det(const Array& x);
 /// The determinant's sign, and the logarithm of its size.
 std::pair<Array, Array> slogdet(const Array& x);
+/// This and the solves wait for one flag, and throw LinAlgError if a matrix is singular.
 Array inv(const Array& x);
 /// `b` is one vector, or matrices whose batch broadcasts with that of `a`.
 Array solve(const Array& a, const Array& b);
 Array solve_triangular(const Array& a, const Array& b, bool lower = false, bool unit_diagonal = false);
+/// A negative exponent takes inv() first.
 Array matrix_power(const Array& x, std::int64_t exponent);
 
 // By LAPACK on the host, at once.
@@ -56,11 +62,13 @@ Array matrix_power(const Array& x, std::int64_t exponent);
 /// `mode` is "reduced", "complete", or "r", for which Q has no columns.
 std::pair<Array, Array> qr(const Array& x, std::string_view mode = "reduced");
 
+/// x is u diag(s) vh. `s` is real and descends.
 struct Svd {
   Array u;
   Array s;
   Array vh;
 };
+/// With `full_matrices`, `u` and `vh` are square. svdvals() gives `s` alone, which is cheaper.
 Svd svd(const Array& x, bool full_matrices = true);
 Array svdvals(const Array& x);
 
@@ -76,6 +84,7 @@ Array pinv(const Array& x, const std::optional<Array>& rtol = {});
 /// `atol` is a bound on the values themselves, in place of `rtol`.
 Array matrix_rank(const Array& x, const std::optional<Array>& rtol = {}, const std::optional<Array>& atol = {});
 
+/// The x of least norm among those that bring a x nearest to b, with the rank and singular values of `a`.
 struct LeastSquares {
   Array x;
   Array residuals;  ///< Empty unless `a` has full rank and more rows than columns.

@@ -1,4 +1,5 @@
-// Arrays made of other arrays' items. All are lazy and fuse, and none copies until a result is needed.
+// Arrays made of other arrays' items, with NumPy's meanings. All are lazy and fuse, and none copies until a result is
+// needed. Each gives a value, so assigning to it never changes its operand.
 #pragma once
 
 #include "treadle/array/layout.hpp"
@@ -32,6 +33,7 @@ std::vector<Array> split(const Array& x, std::int64_t parts, std::int64_t axis =
 /// Before each of the indices.
 std::vector<Array> split_at(const Array& x, const Shape& indices, std::int64_t axis = 0);
 
+/// With no axis, the arrays are flattened first. Up to four fuse, and more are copied with a launch each.
 Array concatenate(const std::vector<Array>& arrays, OptionalAxis axis = 0);
 inline Array concat(const std::vector<Array>& arrays, OptionalAxis axis = 0) { return concatenate(arrays, axis); }
 Array stack(const std::vector<Array>& arrays, std::int64_t axis = 0);

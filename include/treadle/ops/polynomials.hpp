@@ -5,7 +5,9 @@
 
 namespace treadle {
 
+/// Its value at each x.
 Array polyval(const Array& p, const Array& x);
+/// The coefficients of a derivative, which are `order` fewer.
 Array polyder(const Array& p, std::int64_t order = 1);
 /// `constants` has one for each integration, or one for all.
 Array polyint(const Array& p, std::int64_t order = 1, const Array& constants = 0);

@@ -8,10 +8,12 @@
 
 namespace treadle::primitives {
 
+/// Two results, in the order that the function's comment names them.
 using ArrayPair = std::pair<Array, Array>;
 
 /// The identity if there are no items.
 Array reduce(const Array& x, std::string_view op = "sum");
+/// For each item, the combination of those up to it, or of those before it.
 Array inclusive_scan(const Array& x, std::string_view op = "sum");
 Array exclusive_scan(const Array& x, std::string_view op = "sum");
 

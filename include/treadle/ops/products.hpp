@@ -20,6 +20,7 @@ Array inner(const Array& a, const Array& b);
 Array outer(const Array& a, const Array& b);
 /// Of vectors of 3 along an axis of each.
 Array cross(const Array& a, const Array& b, std::int64_t axis = -1);
+/// The sum() of a diagonal(), so by default over the first two axes.
 Array trace(const Array& x, std::int64_t offset = 0, std::int64_t first = 0, std::int64_t second = 1,
             OptionalType type = {});
 

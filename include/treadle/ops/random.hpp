@@ -8,12 +8,14 @@ namespace treadle::random {
 /// device, however the work is fused and however it is cut into calls. One thread at a time uses a generator.
 class Generator {
  public:
+  /// The numbers are not those that NumPy gives for the seed.
   explicit Generator(std::uint64_t seed, const Place& place = {});
   /// Goes on from the state of another.
   Generator(Array key, std::uint64_t counter);
 
   /// A uint32 with no axes, at the generator's place.
   const Array& key() const { return key_; }
+  /// The place in the stream of the next item. With the key, it is the whole state.
   std::uint64_t counter() const { return counter_; }
 
   // With no type these give the default float. Parameters broadcast to the shape, or give it if there is none.
@@ -44,6 +46,7 @@ class Generator {
   std::uint64_t counter_;
 };
 
+/// NumPy's name for making one. A seed is required.
 inline Generator default_rng(std::uint64_t seed, const Place& place = {}) { return Generator(seed, place); }
 
 }  // namespace treadle::random

@@ -34,6 +34,7 @@ Array argmax(const Array& x, OptionalAxis axis = {}, bool keepdims = false);
 Array nanargmin(const Array& x, OptionalAxis axis = {}, bool keepdims = false);
 Array nanargmax(const Array& x, OptionalAxis axis = {}, bool keepdims = false);
 
+/// Any number but 0 is true, and so is NaN. The count is int64.
 Array any(const Array& x, const Axes& axes = {}, bool keepdims = false);
 Array all(const Array& x, const Axes& axes = {}, bool keepdims = false);
 Array count_nonzero(const Array& x, const Axes& axes = {}, bool keepdims = false);

@@ -5,6 +5,7 @@
 
 namespace treadle {
 
+/// With no axis, the array is flattened first. Indices are int64.
 Array sort(const Array& x, OptionalAxis axis = -1, bool descending = false);
 Array argsort(const Array& x, OptionalAxis axis = -1, bool descending = false);
 /// The indices that sort by the last key, then by the one before it, and so on.

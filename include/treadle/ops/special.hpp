@@ -5,9 +5,13 @@
 
 namespace treadle::special {
 
+/// The error function.
 Array erf(const Array& x);
+/// 1 - erf(x), with its digits kept where that is small.
 Array erfc(const Array& x);
+/// The inverse of erf, on [-1, 1].
 Array erfinv(const Array& x);
+/// (x - 1)! at whole numbers.
 Array gamma(const Array& x);
 /// ln |gamma(x)|
 Array gammaln(const Array& x);

@@ -7,6 +7,7 @@
 
 namespace treadle::signal {
 
+/// How samples are cut into frames. Lengths are in samples.
 struct Framing {
   /// Real numbers along one axis. A frame has its length.
   Array window;
@@ -20,6 +21,7 @@ struct Framing {
   std::string detrend{};
   /// Leaves out the negative frequencies, if the samples are real.
   bool onesided = true;
+  /// The one that time runs along.
   std::int64_t axis = -1;
 };
 

@@ -4,6 +4,7 @@
 
 namespace treadle {
 
+/// What NumPy gives with `returned=True`.
 struct Average {
   Array mean;
   Array weight;  ///< The sum of the weights behind each mean.
@@ -12,11 +13,13 @@ struct Average {
 /// The weights have the shape of `x`, or of its axes. If they sum to 0, reading the mean throws ExecutionError.
 Average average(const Array& x, const Axes& axes = {}, const std::optional<Array>& weights = {}, bool keepdims = false);
 
+/// NumPy's, where `frequencies` is `fweights` and `weights` is `aweights`.
 struct CovarianceOptions {
   /// Further variables.
   std::optional<Array> y{};
   /// Whether a row is a variable, and a column an observation.
   bool rowvar = true;
+  /// Taken from the number of observations before dividing by it. 0 is NumPy's `bias`.
   double ddof = 1;
   /// How often each observation was made, and how much each counts.
   std::optional<Array> frequencies{};
@@ -25,6 +28,7 @@ struct CovarianceOptions {
 
 /// It is computed in the type of `x` if that is a float, and else in the default float.
 Array cov(const Array& x, const CovarianceOptions& options = {});
+/// The same, scaled by each variable's deviation and clipped to [-1, 1].
 Array corrcoef(const Array& x, const CovarianceOptions& options = {});
 
 /// The line through the points (xp, fp), with xp ascending, at each x. Outside them it is `left` and `right`, or the

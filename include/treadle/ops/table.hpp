@@ -16,6 +16,7 @@ using List = std::vector<Datum>;
 struct Datum {
   std::variant<std::monostate, Scalar, HostNumber, std::string, ItemType, Place, Array, List, Slice, Ellipsis> held;
 
+  /// Null if it holds another kind.
   template <class T>
   T* get_if() {
     return std::get_if<T>(&held);
@@ -23,25 +24,46 @@ struct Datum {
   bool is_nothing() const { return held.index() == 0; }
 };
 
-/// What a parameter takes, for a front end that would make the same object into one thing or another.
+/// What a parameter takes, or each item of its lists.
 enum class Takes : std::uint8_t {
-  Other,
-  Array,
-  Arrays,
-  Subscripts,
+  Other,  ///< One of several kinds.
+  Truth,
+  Integer,
+  Real,
+  Text,
   Type,
   Place,
+  Array,
   Target,  ///< An array that the operation changes, in its Datum. Only a first parameter is one.
+  Subscript,
 };
 
+/// All that a parameter's type says of its argument.
+struct Form {
+  Takes takes = Takes::Other;
+  std::uint8_t list_depth = 0;  ///< 1 for a list, and 2 for a list of lists.
+  bool is_optional = false;     ///< Whether it takes nothing.
+};
+
+/// One row of the table. It lasts until the process ends.
 struct Operation {
+  /// No row has more, so a caller may keep its arguments in an array.
   static constexpr std::size_t most_parameters = 12;
   using Function = void (*)();
 
+  /// Python's, without `treadle.`: "sum", "linalg.qr".
   std::string_view name;
-  std::span<const Takes> parameters;
+  std::span<const Form> parameters;
+  /// The names of the parameters, and of the results if there are several: "x, mode -> q, r".
+  std::string_view names;
+  /// For the table's own use: the C++ function, and what converts its arguments and results.
   Function function;
   Datum (*adaptor)(const Operation& operation, Datum* arguments);
+
+  /// One for each of `parameters`.
+  std::vector<std::string_view> parameter_names() const;
+  /// "linalg.qr(x: array, mode: text) -> q, r". Brackets mean a list, and a question mark that it is optional.
+  std::string signature() const;
 
   /// Takes an argument for each parameter, and may move from them. Throws TypeError for one of the wrong kind.
   Datum operator()(std::span<Datum> arguments) const;

@@ -6,6 +6,7 @@
 
 namespace treadle::signal::windows {
 
+/// `symmetric` is SciPy's `sym`. Unlike get_window(), the named windows are symmetric by default.
 struct Options {
   bool symmetric = true;
   OptionalType type{};

@@ -14,8 +14,8 @@ void require_bytes(std::string_view caller, const Array& data) {
   }
 }
 
-Batch::Batch(std::string name, Array data, Offsets offsets)
-    : name_(std::move(name)), data_(std::move(data)), offsets_(std::move(offsets)) {
+Batch::Batch(std::string name, Array data, Offsets offsets, bool thread_each)
+    : name_(std::move(name)), data_(std::move(data)), offsets_(std::move(offsets)), thread_each_(thread_each) {
   require_bytes(name_, data_);
   if (!offsets_) return;
   if (offsets_->ndim() != 1 || offsets_->size() == 0) {
@@ -35,25 +35,31 @@ Shape Batch::shape(Shape each) const {
 
 Place Batch::place() const { return common_place(name_, std::array{data_, offsets_.value_or(data_)}); }
 
-std::vector<Array> Batch::run(std::vector<Stage::Output> outputs, double passes, Work work,
-                              std::vector<Array> others) const {
-  const std::size_t first = others.size();
+std::function<Messages(Stream&, const StageData&)> Batch::add_to(std::vector<Array>& inputs) const {
+  const std::size_t first = inputs.size();
   const bool counted = data_.is_counted();
   const std::uint64_t room = data_.capacity()[0];
   const std::uint64_t entries = offsets_ ? offsets_->size() : 0;
-  others.push_back(data_);
-  if (counted) others.push_back(item_count(data_));
-  if (offsets_) others.push_back(*offsets_);
-  const auto on_messages = [=, work = std::move(work)](Stream& stream, const StageData& given) {
+  inputs.push_back(data_);
+  if (counted) inputs.push_back(item_count(data_));
+  if (offsets_) inputs.push_back(*offsets_);
+  return [=, last = inputs.size() - 1](Stream& stream, const StageData& given) {
     const Counted data = {given.inputs[first].slice(0, room), counted ? Count(given.inputs[first + 1], room) : room};
-    const auto offsets = entries == 0 ? std::nullopt : std::optional(given.inputs.back().slice(0, entries));
-    work(stream, Messages(stream, data, offsets), given);
+    return Messages(stream, data, entries == 0 ? std::nullopt : std::optional(given.inputs[last].slice(0, entries)));
+  };
+}
+
+std::vector<Array> Batch::run(std::vector<Stage::Output> outputs, double passes, Work work,
+                              std::vector<Array> others) const {
+  const auto on_messages = [messages = add_to(others), work = std::move(work)](Stream& stream, const StageData& given) {
+    work(stream, messages(stream, given), given);
   };
   return run_stage({.name = name_,
                     .inputs = std::move(others),
                     .outputs = std::move(outputs),
                     .work = on_messages,
-                    .passes = passes});
+                    .passes = passes,
+                    .threads = thread_each_ ? static_cast<std::uint64_t>(count()) : 0});
 }
 
 }  // namespace treadle::bytes

@@ -21,7 +21,7 @@ Transcoded<Array> transcode(const Array& data, const Coding& coding, const Offse
     transcode(stream, messages, coding,
               {Buffer<std::uint8_t>(to[0]), to[1].reinterpret<std::uint64_t>(), Buffer<std::int64_t>(to[2])});
   };
-  const auto made = batch.run({{{room}, uint8}, {{batch.count() + 1}, int64}, {batch.shape(), int64}}, 16, work);
+  const auto made = batch.run({{{room}, uint8}, {{batch.count() + 1}, int64}, {batch.shape(), int64}}, 4, work);
   return {first_items(made[0], astype(strided_view(made[1], {}, {}, batch.count()), uint64)), made[1], made[2]};
 }
 

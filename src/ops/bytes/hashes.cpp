@@ -6,15 +6,16 @@
 namespace treadle::bytes {
 
 Array hash(const Array& data, std::string_view algorithm, const Offsets& offsets) {
-  const Batch batch("hash", data, offsets);
+  const bool serial = is_serial_hash(algorithm);
+  const Batch batch("hash", data, offsets, serial);
   const auto work = [name = std::string(algorithm)](Stream& stream, const Messages& messages, const StageData& given) {
     hash(stream, messages, name, Buffer<std::uint8_t>(given.outputs[0]));
   };
-  return batch.run({{{batch.count(), digest_bytes(algorithm)}, uint8}}, 16, work)[0];
+  return batch.run({{{batch.count(), digest_bytes(algorithm)}, uint8}}, serial ? 16 : 4, work)[0];
 }
 
 Array hmac(const Array& data, const Array& key, std::string_view algorithm, const Offsets& offsets) {
-  const Batch batch("hmac", data, offsets);
+  const Batch batch("hmac", data, offsets, true);
   require_bytes("hmac", key);
   require_hmac(algorithm);
   const auto work = [name = std::string(algorithm), size = key.size()](Stream& stream, const Messages& messages,

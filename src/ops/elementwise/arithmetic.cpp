@@ -3,6 +3,7 @@
 #include "ops/elementwise/ufunc.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/lang/bits.hpp"
+#include "treadle/lang/operators_of_python.hpp"
 #include "treadle/ops/elementwise.hpp"
 
 namespace treadle {
@@ -26,28 +27,6 @@ Complex<> complex_sign(Pair z) {
   // The size of the largest numbers overflows, and that of their halves does not.
   const Complex<> scaled = select(isinf(abs(z)), z * 0.5, z);
   return select(isinf(z.real) || isinf(z.imag), endless, select(z == 0, 0, scaled / abs(scaled)));
-}
-
-Value<> truncated_remainder(Real a, Real b) { return is_float(a.type()) ? fmod(a, b) : a % b; }
-
-/// Whether a truncated quotient is above the floored one.
-Value<bool> was_rounded_up(Real rest, Real divisor) { return rest != 0 && (rest < 0) != (divisor < 0); }
-
-Value<> floored_remainder(Real a, Real b) {
-  const Value<> rest = truncated_remainder(a, b);
-  if (is_unsigned(a.type())) return rest;
-  const Value<> floored = select(was_rounded_up(rest, b), rest + b, rest);
-  return is_float(a.type()) ? copysign(floored, b) : floored;
-}
-
-Value<> floored_quotient(Real a, Real b) {
-  if (is_unsigned(a.type())) return a / b;
-  const Value<> rest = truncated_remainder(a, b);
-  const Value<> excess = cast(was_rounded_up(rest, b), a.type());
-  if (is_signed(a.type())) return a / b - excess;
-  // floor(a / b) would be wrong where the division rounds up to a whole number, as 1 / 0.1 does.
-  const Value<> whole = rint(opaque(opaque(a - rest) / b) - excess);
-  return select(b == 0, a / b, select(whole == 0, copysign(0, a / b), whole));
 }
 
 Value<> count_bits(Real x) { return cast(popcount(real_abs(x)), DType::U8); }
@@ -89,9 +68,9 @@ TREADLE_BINARY_UFUNC(
     multiply, All, [](Real a, Real b) { return ops::is_flag(a) ? a & b : a * b; },
     on_complex([](Pair a, Pair b) { return a * b; }))
 TREADLE_BINARY_UFUNC(divide, DefaultFloats, &lang::shared_quotient, on_complex([](Pair a, Pair b) { return a / b; }))
-TREADLE_BINARY_UFUNC(floor_divide, BoolsAsInt8, ops::rounding_once(&ops::floored_quotient))
-TREADLE_BINARY_UFUNC(remainder, BoolsAsInt8, ops::rounding_once(&ops::floored_remainder))
-TREADLE_BINARY_UFUNC(fmod, BoolsAsInt8, &ops::truncated_remainder)
+TREADLE_BINARY_UFUNC(floor_divide, BoolsAsInt8, ops::rounding_once(&lang::floored_quotient))
+TREADLE_BINARY_UFUNC(remainder, BoolsAsInt8, ops::rounding_once(&lang::floored_remainder))
+TREADLE_BINARY_UFUNC(fmod, BoolsAsInt8, [](Real a, Real b) { return is_float(a.type()) ? fmod(a, b) : a % b; })
 TREADLE_BINARY_UFUNC(gcd, OnlyIntegers, [](Real a, Real b) { return gcd(a, b); })
 TREADLE_BINARY_UFUNC(lcm, OnlyIntegers, [](Real a, Real b) { return lcm(a, b); })
 

@@ -33,6 +33,12 @@ constexpr ItemType float_holding(ItemType type) {
 /// The type of a mean of the array: its own if that is inexact, and else the default float.
 inline ItemType averaged_type(const Array& x) { return is_inexact(x.dtype()) ? x.dtype() : x.place().default_float(); }
 
+/// Holds the values of every integer type, and their differences.
+__extension__ using WideInteger = __int128;
+inline WideInteger widened(Scalar number) {
+  return is_signed(number.type) ? WideInteger{number.as_signed()} : WideInteger{number.bits};
+}
+
 /// Whether the array is a weak integer that an integer type does not hold.
 bool overflows(const Array& x, ItemType type);
 

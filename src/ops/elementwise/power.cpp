@@ -3,7 +3,7 @@
 #include "base/lists.hpp"
 #include "ops/elementwise/ufunc.hpp"
 #include "treadle/base/error.hpp"
-#include "treadle/lang/control.hpp"
+#include "treadle/lang/operators_of_python.hpp"
 #include "treadle/ops/elementwise.hpp"
 
 namespace treadle {
@@ -13,32 +13,9 @@ namespace {
 // Repeated products lose about an ULP each, and a negative power may overflow on its way to a subnormal.
 constexpr int lowest_unrolled = -2;
 constexpr int highest_unrolled = 8;
-constexpr const char* negative_power = "power: integers to negative integer powers are not allowed";
-
-Value<> integer_power(Real base, Real exponent) {
-  if (is_signed(exponent.type())) check(exponent >= 0, negative_power);
-  Var<> result(cast(1, base.type()));
-  Var<> factor(base);
-  Var<> rest(exponent);
-  while_([&] { return rest > 0; },
-         [&] {
-           result = select((rest & 1) != 0, result * factor, result);
-           factor *= factor;
-           rest >>= 1;
-         });
-  return result.get();
-}
-
-Value<> unrolled_power(Real x, int power) {
-  if (power == 0) return cast(1, x.type());
-  if (power < 0) return unrolled_power(1 / x, -power);
-  if (power == 1) return x;
-  const Value<> half = unrolled_power(x, power / 2);
-  return power % 2 == 0 ? half * half : half * half * x;
-}
 
 Ufunc whole_power(int power) {
-  return {"power", Takes::All, rounding_once([power](Real x) { return unrolled_power(x, power); }),
+  return {"power", Takes::All, rounding_once([power](Real x) { return lang::unrolled_power(x, power); }),
           on_complex([power](Pair z) { return pow(z, power); })};
 }
 
@@ -65,7 +42,7 @@ const Ufunc* special_power(double power, bool is_weak) {
 Array pow(const Array& a, const Array& b) {
   static const ops::Ufunc general(
       "power", ops::Takes::BoolsAsInt8,
-      [](ops::Real x, ops::Real y) { return is_float(x.type()) ? pow(x, y) : ops::integer_power(x, y); },
+      [](ops::Real x, ops::Real y) { return is_float(x.type()) ? pow(x, y) : lang::integer_power(x, y); },
       ops::on_complex([](ops::Pair x, ops::Pair y) { return pow(x, y); }));
   const bool may_specialise = b.ndim() == 0 && !b.dtype().is_complex && (b.is_weak() || b.place() == a.place());
   const std::optional<HostNumber> known = may_specialise ? b.known_number() : std::nullopt;
@@ -74,7 +51,8 @@ Array pow(const Array& a, const Array& b) {
   const std::array<Array, 2> operands = {a, b};
   const ItemType type = general.type_for(operands);
   const double power = known->real.as_double();
-  if (power < 0 && is_signed(type.part)) throw ArgumentError(ops::negative_power);
+  if (power < 0 && is_signed(type.part))
+    throw ArgumentError("power: integers to negative integer powers are not allowed");
   const ops::Ufunc* special = ops::overflows(b, type) ? nullptr : ops::special_power(power, b.is_weak());
   return special != nullptr ? (*special)(ops::converted("power", a, type)) : general(a, b);
 }

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <system_error>
 
+#include "array/shape_size.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
 #include "ops/files/npy_header.hpp"
@@ -66,19 +67,9 @@ Header read_header(Reader& reader) {
   return parse_header(reader.exactly(size, "header"));
 }
 
-std::uint64_t items_in(const Shape& shape) {
-  if (std::ranges::count(shape, 0) != 0) return 0;
-  std::int64_t items = 1;
-  for (const std::int64_t side : shape) {
-    if (side > Array::most_items / items) throw ArgumentError(concat("its shape ", shape_text(shape), " is too large"));
-    items *= side;
-  }
-  return items;
-}
-
 Array read_array(Reader& reader, const Place& place) {
   const auto [type, shape, is_big_endian, is_column_major] = read_header(reader);
-  std::string items = reader.exactly(items_in(shape) * type.bytes(), "items");
+  std::string items = reader.exactly(graph::size_of_shape("its header", shape) * type.bytes(), "items");
   // Another array may follow, as NumPy allows. Anything else is what a transfer in text mode leaves.
   if (const std::string after = reader.up_to(magic.size()); !after.empty() && after != magic) {
     throw ArgumentError(concat("it is damaged: it is longer than an array of the shape ", shape_text(shape)));

@@ -84,7 +84,10 @@ Array quantile_of(const char* caller, ops::Nan nan, const Array& x, const Array&
   Array fraction = checked_fraction(caller, q, exact);
   if (q.ndim() != 0) fraction = reshape(fraction, joined(q.shape(), Shape(lines.shape().size(), 1)));
   const Array place = fraction * astype(lines.count() - 1, exact);
-  const auto item = [&](const Array& index) { return lines.at(astype(index, int64)); };
+  // An f32 may round the last place down.
+  const auto item = [&](const Array& index) {
+    return lines.at(where(fraction == 1, lines.count(), astype(index, int64)));
+  };
   if (method == "nearest") return lines.unless_void(item(rint(place)));
   if (picks) return lines.unless_void(item(method == "lower" ? floor(place) : ceil(place)));
   const ItemType type = q.is_weak() ? ops::averaged_type(x) : promote_types(ops::averaged_type(x), q.dtype());

@@ -163,21 +163,17 @@ Array Generator::integers(Scalar low, Scalar high, const Shape& shape, ItemType 
   static const std::array formulas = {formula(false), formula(true)};
   if (ops::is_inexact(type) || is_float(low.type) || is_float(high.type))
     throw TypeError("integers: takes and gives integers");
-  __extension__ using Wide = __int128;
-  const auto widened = [](Scalar number) {
-    return is_signed(number.type) ? Wide{number.as_signed()} : Wide{number.bits};
-  };
-  const Wide least = widened(low);
-  const Wide most = widened(high) - (endpoint ? 0 : 1);
+  const ops::WideInteger least = ops::widened(low);
+  const ops::WideInteger most = ops::widened(high) - (endpoint ? 0 : 1);
   if (std::ranges::count(shape, 0) != 0) return zeros(shape, type, key_.place());
   if (least > most)
     throw ArgumentError(
         concat("integers: there is none from ", low.text(), endpoint ? " to " : " to below ", high.text()));
-  if (least < widened(Scalar::lowest(type.part)) || most > widened(Scalar::highest(type.part))) {
+  if (least < ops::widened(Scalar::lowest(type.part)) || most > ops::widened(Scalar::highest(type.part))) {
     throw ArgumentError(concat("integers: ", low.text(), " to ", high.text(), " is out of bounds for ", type.name()));
   }
   std::vector<Array> operands = advance(shape, key_.place());
-  for (const Wide number : {least, most - least})
+  for (const ops::WideInteger number : {least, most - least})
     operands.push_back(Array::constant({static_cast<std::uint64_t>(number), {}}, uint64));
   return astype(formulas.at((most - least) >> 32 == 0 ? 0 : 1)(operands), type);
 }

@@ -1,4 +1,5 @@
 #include "array/detach.hpp"
+#include "array/shape_size.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ops/elementwise/kinds.hpp"
@@ -86,7 +87,7 @@ void assign(Array& target, const Selection& selection, const Array& values) {
   } else if (!share_count(positions, typed)) {
     spread = fitted(typed, positions.shape());
   }
-  const std::int64_t most = size_of_shape("assignment", positions.capacity());
+  const std::int64_t most = graph::size_of_shape("assignment", positions.capacity());
   if (most == 0) return;
   if (!selection.positions && is_consecutive(selection.strided))
     return assign_run(target, selection.strided.offset, spread);

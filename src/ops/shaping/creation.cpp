@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "array/shape_size.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ir/evaluate.hpp"
@@ -15,8 +16,6 @@ namespace treadle {
 namespace ops {
 namespace {
 
-using WideInteger = __int128;
-
 Array moved_to(std::string_view caller, const Array& value, ItemType type, const Place& place) {
   const Array typed = converted(caller, value, type);
   if (const auto number = typed.known_number(); number && typed.ndim() == 0 && place.device()) {
@@ -26,11 +25,9 @@ Array moved_to(std::string_view caller, const Array& value, ItemType type, const
 }
 
 Array filled(std::string_view caller, const Shape& shape, const Array& value, ItemType type, const Place& place) {
-  size_of_shape(caller, shape);
+  graph::size_of_shape(caller, shape);
   return broadcast_to(moved_to(caller, value, type, place), shape);
 }
-
-WideInteger widened(Scalar number) { return is_signed(number.type) ? WideInteger(number.as_signed()) : number.bits; }
 
 std::int64_t range_length(Scalar start, Scalar stop, Scalar step, bool is_whole) {
   if (step.as_double() == 0) throw ArgumentError("arange: the step cannot be zero");
@@ -78,14 +75,14 @@ Array full_like(const Array& x, const Array& value, OptionalType type) {
 
 Array eye(std::int64_t rows, std::optional<std::int64_t> columns, std::int64_t k, OptionalType type,
           const Place& place) {
-  ops::size_of_shape("eye", {rows, columns.value_or(rows)});
+  graph::size_of_shape("eye", {rows, columns.value_or(rows)});
   return astype(ops::height_above_diagonal(rows, columns.value_or(rows), k, place) == 0,
                 type.value_or(place.default_float()));
 }
 
 Array tri(std::int64_t rows, std::optional<std::int64_t> columns, std::int64_t k, OptionalType type,
           const Place& place) {
-  ops::size_of_shape("tri", {rows, columns.value_or(rows)});
+  graph::size_of_shape("tri", {rows, columns.value_or(rows)});
   return astype(ops::height_above_diagonal(rows, columns.value_or(rows), k, place) <= 0,
                 type.value_or(place.default_float()));
 }

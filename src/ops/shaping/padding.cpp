@@ -1,3 +1,4 @@
+#include "array/shape_size.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ops/elementwise/kinds.hpp"
@@ -55,7 +56,7 @@ Array pad(const Array& x, const Shape& widths, std::string_view mode, const Arra
   const ops::Strided own = ops::Strided::over(x.shape());
   const Shape shape =
       make_list(x.ndim(), [&](unsigned axis) { return width(axis, 0) + own.shape[axis] + width(axis, 1); });
-  ops::size_of_shape("pad", shape);
+  graph::size_of_shape("pad", shape);
   ops::Strided unpadded = {shape, own.strides};
   std::vector<std::size_t> axes;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {

@@ -42,18 +42,6 @@ Array Strided::positions(const Place& place) const {
   return view(treadle::positions({last + 1}, place));
 }
 
-std::int64_t size_of_shape(std::string_view caller, const Shape& shape) {
-  std::int64_t size = 1;
-  for (const std::int64_t side : shape) {
-    if (side < 0) throw ArgumentError(concat(caller, ": the shape ", shape_text(shape), " has a negative side"));
-    if (side > Array::most_items / size) {
-      throw ArgumentError(concat(caller, ": the shape ", shape_text(shape), " has more than 2^48 items"));
-    }
-    size *= std::max<std::int64_t>(side, 1);
-  }
-  return std::ranges::count(shape, 0) == 0 ? size : 0;
-}
-
 Array coordinates(const Shape& shape, std::size_t axis, const Place& place) {
   Strided along = {shape, Shape(shape.size())};
   along.strides[axis] = 1;

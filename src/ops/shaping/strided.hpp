@@ -27,9 +27,6 @@ struct Strided {
   std::int64_t offset = 0;
 };
 
-/// Throws ArgumentError, starting with `caller`, for a negative side or too many items.
-std::int64_t size_of_shape(std::string_view caller, const Shape& shape);
-
 /// The remainder that is not negative.
 constexpr std::int64_t cycled(std::int64_t index, std::int64_t period) { return (index % period + period) % period; }
 

@@ -10,10 +10,15 @@ namespace {
 
 List named_counters() {
   const ArrayCounters now = counters();
-  const std::vector<std::pair<std::string_view, std::uint64_t>> totals = {
-      {"launches", now.launches},     {"compiles", now.compiles},        {"disk_hits", now.disk_hits},
-      {"readbacks", now.readbacks},   {"fallbacks", now.fallbacks},      {"bytes_in_use", now.bytes_in_use},
-      {"peak_bytes", now.peak_bytes}, {"pooled_bytes", now.pooled_bytes}};
+  const std::vector<std::pair<std::string_view, std::uint64_t>> totals = {{"launches", now.launches},
+                                                                          {"compiles", now.compiles},
+                                                                          {"disk_hits", now.disk_hits},
+                                                                          {"readbacks", now.readbacks},
+                                                                          {"readback_bytes", now.readback_bytes},
+                                                                          {"fallbacks", now.fallbacks},
+                                                                          {"bytes_in_use", now.bytes_in_use},
+                                                                          {"peak_bytes", now.peak_bytes},
+                                                                          {"pooled_bytes", now.pooled_bytes}};
   List list;
   for (const auto& total : totals) list.push_back(datum_of(total));
   return list;
@@ -31,21 +36,21 @@ void eval_if_counted(const Array& array) {
 }
 
 const Rows core_rows = {
-    {"eval", [](const std::vector<Array>& arrays) { eval(arrays); }},
-    {"eval_if_counted", eval_if_counted},
-    {"explain", [](const std::vector<Array>& arrays) { return explain(arrays); }},
-    {"synchronize", synchronize},
-    {"counters", named_counters},
-    {"reset_peak_bytes", reset_peak_bytes},
-    {"set_strict", set_strict},
-    {"set_fusion", set_fusion},
-    {"devices", device_names},
-    {"place", [](const Place& place) { return place; }},
-    {"default_float", [](const Place& place) { return place.default_float(); }},
-    {"to_device", [](const Array& array, const Place& place) { return array.to_device(place); }},
-    {"detach", detach},
-    {"load", load},
-    {"save", save},
+    {"eval", [](const std::vector<Array>& arrays) { eval(arrays); }, "arrays"},
+    {"eval_if_counted", eval_if_counted, "array"},
+    {"explain", [](const std::vector<Array>& arrays) { return explain(arrays); }, "arrays"},
+    {"synchronize", synchronize, ""},
+    {"counters", named_counters, "-> (name, total)..."},
+    {"reset_peak_bytes", reset_peak_bytes, ""},
+    {"set_strict", set_strict, "strict"},
+    {"set_fusion", set_fusion, "fuses"},
+    {"devices", device_names, "-> name..."},
+    {"place", [](const Place& place) { return place; }, "place"},
+    {"default_float", [](const Place& place) { return place.default_float(); }, "place"},
+    {"to_device", [](const Array& array, const Place& place) { return array.to_device(place); }, "array, place"},
+    {"detach", detach, "array"},
+    {"load", load, "path, place"},
+    {"save", save, "path, array"},
 };
 
 }  // namespace

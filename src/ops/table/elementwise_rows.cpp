@@ -8,7 +8,7 @@ namespace {
 using Unary = Array (*)(const Array&);
 using Binary = Array (*)(const Array&, const Array&);
 
-#define TREADLE_ROW(name) {#name, static_cast<Unary>(name)}
+#define TREADLE_ROW(name) {#name, static_cast<Unary>(name), "x"}
 const Rows unary_rows = {TREADLE_ROW(negative),     TREADLE_ROW(positive),
                          TREADLE_ROW(abs),          TREADLE_ROW(fabs),
                          TREADLE_ROW(sign),         TREADLE_ROW(square),
@@ -35,7 +35,7 @@ const Rows unary_rows = {TREADLE_ROW(negative),     TREADLE_ROW(positive),
                          TREADLE_ROW(bitwise_count)};
 #undef TREADLE_ROW
 
-#define TREADLE_ROW(name) {#name, static_cast<Binary>(name)}
+#define TREADLE_ROW(name) {#name, static_cast<Binary>(name), "a, b"}
 const Rows binary_rows = {TREADLE_ROW(add),
                           TREADLE_ROW(subtract),
                           TREADLE_ROW(multiply),
@@ -75,17 +75,17 @@ const Rows binary_rows = {TREADLE_ROW(add),
 #undef TREADLE_ROW
 
 const Rows other_elementwise_rows = {
-    {"astype", astype},
-    {"promote_types", promote_types},
-    {"can_cast", can_cast},
-    {"result_type", [](std::span<const Array> arrays) { return result_type(arrays); }},
-    {"round", [](const Array& x, std::int64_t decimals) { return round(x, decimals); }},
-    {"where", where},
-    {"clip", clip},
-    {"nan_to_num", nan_to_num},
-    {"isclose", isclose},
-    {"allclose", allclose},
-    {"array_equal", array_equal},
+    {"astype", astype, "x, type"},
+    {"promote_types", promote_types, "a, b"},
+    {"can_cast", can_cast, "from, to"},
+    {"result_type", [](std::span<const Array> arrays) { return result_type(arrays); }, "arrays"},
+    {"round", [](const Array& x, std::int64_t decimals) { return round(x, decimals); }, "x, decimals"},
+    {"where", where, "condition, chosen, otherwise"},
+    {"clip", clip, "x, low, high"},
+    {"nan_to_num", nan_to_num, "x, nan, posinf, neginf"},
+    {"isclose", isclose, "a, b, rtol, atol, equal_nan"},
+    {"allclose", allclose, "a, b, rtol, atol, equal_nan"},
+    {"array_equal", array_equal, "a, b, equal_nan"},
 };
 
 }  // namespace

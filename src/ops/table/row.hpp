@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <stdexcept>
 #include <tuple>
 #include <utility>
 
@@ -89,21 +90,40 @@ template <>
 struct Parameter<Axes> : Parameter<std::optional<Shape>> {};
 
 template <class T>
-constexpr Takes takes = Takes::Other;
-template <>
-inline constexpr Takes takes<Array> = Takes::Array;
-template <>
-inline constexpr Takes takes<ItemType> = Takes::Type;
-template <>
-inline constexpr Takes takes<Place> = Takes::Place;
+constexpr Form form_of = [] {
+  if (std::is_same_v<T, bool>) return Form{Takes::Truth};
+  if (std::is_integral_v<T>) return Form{Takes::Integer};
+  if (std::is_floating_point_v<T> || std::is_same_v<T, Scalar>) return Form{Takes::Real};
+  if (std::is_same_v<T, std::string> || std::is_same_v<T, std::string_view>) return Form{Takes::Text};
+  if (std::is_same_v<T, ItemType>) return Form{Takes::Type};
+  if (std::is_same_v<T, Place>) return Form{Takes::Place, 0, true};
+  if (std::is_same_v<T, Array>) return Form{Takes::Array};
+  if (std::is_same_v<T, Subscript>) return Form{Takes::Subscript};
+  if (std::is_same_v<T, Axes>) return Form{Takes::Integer, 1, true};
+  return Form{Takes::Other, 0, std::is_same_v<T, Datum>};
+}();
 template <class T>
-constexpr Takes takes<std::optional<T>> = takes<T>;
-template <>
-inline constexpr Takes takes<std::vector<Array>> = Takes::Arrays;
-template <>
-inline constexpr Takes takes<std::span<const Array>> = Takes::Arrays;
-template <>
-inline constexpr Takes takes<std::vector<Subscript>> = Takes::Subscripts;
+constexpr Form form_of<std::optional<T>> = {form_of<T>.takes, form_of<T>.list_depth, true};
+template <class T>
+constexpr Form form_of<std::vector<T>> = {form_of<T>.takes, form_of<T>.list_depth + 1};
+template <class T>
+constexpr Form form_of<std::span<const T>> = form_of<std::vector<T>>;
+
+/// Operation::names, which does not compile unless it has a name for each of `Count` parameters.
+template <std::size_t Count>
+struct Names {
+  consteval Names(const char* names) : text(names) {
+    const std::string_view parameters = text.substr(0, text.find("->"));
+    std::size_t count = parameters.empty() ? 0 : 1;
+    for (const char letter : parameters) count += letter == ',' ? 1 : 0;
+    if (count != Count) throw std::logic_error("a row must name each of its parameters");
+  }
+
+  std::string_view text;
+};
+
+template <class Result, class... Parameters>
+Names<sizeof...(Parameters)> names_for(Result (*function)(Parameters...));
 
 /// A result as a Datum. Vectors, pairs, tuples and std::arrays become lists.
 template <class T>
@@ -131,21 +151,23 @@ Datum datum_of(T result) {
   }
 }
 
-/// A name, and a function or a lambda that captures nothing. A first parameter of `Array&` is changed in place.
+/// A name, a function or a lambda that captures nothing, and the names of its parameters. A first parameter of `Array&`
+/// is changed in place.
 struct Row : Operation {
   template <class Result, class... Parameters>
-  Row(std::string_view name, Result (*function)(Parameters...))
-      : Operation{name, kinds<Parameters...>, reinterpret_cast<Function>(function), adapt<Result, Parameters...>} {
+  Row(std::string_view name, Result (*function)(Parameters...), decltype(names_for(function)) names)
+      : Operation{name, forms<Parameters...>, names.text, reinterpret_cast<Function>(function),
+                  adapt<Result, Parameters...>} {
     static_assert(sizeof...(Parameters) <= most_parameters);
   }
   template <class Lambda>
     requires std::is_class_v<Lambda>
-  Row(std::string_view name, Lambda lambda) : Row(name, +lambda) {}
+  Row(std::string_view name, Lambda lambda, decltype(names_for(+lambda)) names) : Row(name, +lambda, names) {}
 
  private:
   template <class... Parameters>
-  static constexpr std::array<Takes, sizeof...(Parameters)> kinds = {
-      std::is_same_v<Parameters, Array&> ? Takes::Target : takes<std::remove_cvref_t<Parameters>>...};
+  static constexpr std::array<Form, sizeof...(Parameters)> forms = {
+      std::is_same_v<Parameters, Array&> ? Form{Takes::Target} : form_of<std::remove_cvref_t<Parameters>>...};
 
   template <class Result, class... Parameters>
   static Datum adapt(const Operation& operation, [[maybe_unused]] Datum* arguments) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ops/table/row.hpp"
 #include "treadle/base/error.hpp"
@@ -15,12 +16,35 @@ std::unordered_map<std::string_view, Operation>& rows_by_name() {
   return rows;
 }
 
+std::string form_text(Form form) {
+  constexpr std::array words = {"other", "truth",  "integer", "real",   "text",
+                                "dtype", "device", "array",   "target", "subscript"};
+  return concat(std::string(form.list_depth, '['), words.at(static_cast<std::size_t>(form.takes)),
+                std::string(form.list_depth, ']'), form.is_optional ? "?" : "");
+}
+
 }  // namespace
 
 Rows::Rows(std::initializer_list<Row> rows) {
   for (const Operation& row : rows) {
     if (!rows_by_name().emplace(row.name, row).second) throw Error(concat("two operations are named ", row.name));
   }
+}
+
+std::vector<std::string_view> Operation::parameter_names() const {
+  std::size_t end = 0;
+  return make_list(parameters.size(), [&](std::size_t /*k*/) {
+    const std::size_t start = names.find_first_not_of(", ", end);
+    end = names.find_first_of(", ", start);
+    return names.substr(start, end - start);
+  });
+}
+
+std::string Operation::signature() const {
+  const std::vector<std::string_view> named = parameter_names();
+  const auto entry = [&](std::size_t k) { return concat(named[k], ": ", form_text(parameters[k])); };
+  const std::string_view results = names.substr(std::min(names.find("->"), names.size()));
+  return concat(name, "(", join(make_list(named.size(), entry)), results.empty() ? ")" : ") ", results);
 }
 
 Datum Operation::operator()(std::span<Datum> arguments) const {

@@ -1,0 +1,30 @@
+// Algorithms on graphs in compressed sparse rows. docs/graphs.md is their manual.
+#pragma once
+
+#include "treadle/array/array.hpp"
+
+namespace treadle::graph {
+
+/// Integers of one axis, as in SciPy: vertex v has edges to indices[indptr[v]] and on to below indices[indptr[v + 1]].
+struct Graph {
+  Array indptr;
+  Array indices;
+};
+
+/// For each vertex, the fewest edges that lead to it from any of `sources`, or -1, as int32.
+Array breadth_first_search(const Graph& graph, const Array& sources);
+/// For each vertex, its least predecessor on such a path, or -1, as int32.
+Array predecessors(const Graph& graph, const Array& sources);
+/// Whether a path leads to each vertex from any of `sources`.
+Array reachable(const Graph& graph, const Array& sources);
+
+/// Both are int32.
+struct Components {
+  Array count;
+  Array labels;  ///< Numbered from 0 in the order of their least vertices.
+};
+
+/// Ignores the edges' directions.
+Components connected_components(const Graph& graph);
+
+}  // namespace treadle::graph

@@ -1,0 +1,3 @@
+#include "treadle/treadle.h"
+
+const char* treadle_version() { return TREADLE_VERSION; }

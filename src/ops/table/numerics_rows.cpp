@@ -1,0 +1,60 @@
+// The table's rows for image filters, special functions, statistics and polynomials.
+#include "ops/table/row.hpp"
+#include "treadle/ops/ndimage.hpp"
+#include "treadle/ops/polynomials.hpp"
+#include "treadle/ops/special.hpp"
+#include "treadle/ops/statistics.hpp"
+
+namespace treadle::table {
+
+/// A list of the modes and the constant.
+template <>
+struct Parameter<ndimage::Edges> {
+  static ndimage::Edges from(const Given& given) {
+    List& both = given.list();
+    if (both.size() != 2) given.refuse("modes and a constant");
+    return {Parameter<std::vector<std::string>>::from({both[0], given.caller}), Given{both[1], given.caller}.real()};
+  }
+};
+
+namespace {
+
+using MaybeArray = const std::optional<Array>&;
+
+template <auto function>
+Array with_covariance_options(const Array& x, MaybeArray y, bool rowvar, double ddof, MaybeArray frequencies,
+                              MaybeArray weights) {
+  return function(x, {y, rowvar, ddof, frequencies, weights});
+}
+
+const Rows numerics_rows = {
+    {"ndimage.correlate", ndimage::correlate, "x, weights, edges, origins, axes"},
+    {"ndimage.convolve", ndimage::convolve, "x, weights, edges, origins, axes"},
+    {"ndimage.gaussian_filter", ndimage::gaussian_filter, "x, sigmas, edges, orders, truncate, radii, axes"},
+    {"ndimage.uniform_filter", ndimage::uniform_filter, "x, sizes, edges, origins, axes"},
+    {"ndimage.sobel", ndimage::sobel, "x, axis, edges"},
+    {"ndimage.prewitt", ndimage::prewitt, "x, axis, edges"},
+    {"ndimage.laplace", ndimage::laplace, "x, edges, axes"},
+    {"special.erf", special::erf, "x"},
+    {"special.erfc", special::erfc, "x"},
+    {"special.erfinv", special::erfinv, "x"},
+    {"special.gamma", special::gamma, "x"},
+    {"special.gammaln", special::gammaln, "x"},
+    {"special.factorial", special::factorial, "x"},
+    {"average",
+     [](const Array& x, const Axes& axes, MaybeArray weights, bool keepdims) {
+       const auto [mean, weight] = average(x, axes, weights, keepdims);
+       return std::pair(mean, weight);
+     },
+     "x, axes, weights, keepdims -> mean, weight"},
+    {"cov", with_covariance_options<cov>, "x, y, rowvar, ddof, frequencies, weights"},
+    {"corrcoef", with_covariance_options<corrcoef>, "x, y, rowvar, ddof, frequencies, weights"},
+    {"interp", interp, "x, xp, fp, left, right, period"},
+    {"polyval", polyval, "p, x"},
+    {"polyder", polyder, "p, order"},
+    {"polyint", polyint, "p, order, constants"},
+    {"polyfit", polyfit, "x, y, degree, rcond, weights"},
+};
+
+}  // namespace
+}  // namespace treadle::table

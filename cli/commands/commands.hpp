@@ -5,9 +5,14 @@
 #include <string>
 
 #include "entropy/windows.hpp"
+#include "feed/feed.hpp"
+#include "io/records.hpp"
 #include "treadle/passes/target.hpp"
 
 namespace treadle::cli {
+
+/// For a wrong command line, and as in grep for any failure of a command that reads many files.
+constexpr int trouble_status = 2;
 
 void run_devices();
 
@@ -35,5 +40,41 @@ struct EntropyOptions {
 };
 
 void run_entropy(const EntropyOptions& options);
+
+struct StatsOptions {
+  FeedOptions feed;
+  Format format = Format::Text;
+};
+
+/// This and the following give the exit status.
+int run_stats(const StatsOptions& options);
+
+struct HashOptions {
+  FeedOptions feed;
+  Format format = Format::Text;
+  std::string algorithm = "sha256";
+};
+
+int run_hash(const HashOptions& options);
+
+struct SearchOptions {
+  FeedOptions feed;
+  Format format = Format::Text;
+  std::string syntax = "literal";  ///< Of the texts and the files.
+  std::vector<std::string> texts;
+  std::vector<std::string> pattern_files;
+  std::vector<std::string> hex;
+  std::vector<std::string> globs;
+  std::vector<std::string> expressions;
+  std::vector<std::string> packs;
+  bool ignores_case = false;
+  bool numbers_lines = false;
+  bool counts = false;
+  bool lists_files = false;
+  bool is_quiet = false;
+  std::uint64_t max_count = ~0ULL;  ///< In each file.
+};
+
+int run_search(const SearchOptions& options);
 
 }  // namespace treadle::cli

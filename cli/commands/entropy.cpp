@@ -22,13 +22,18 @@ void run_entropy(const EntropyOptions& options) {
   if (options.values_path) values_file.emplace(*options.values_path, windows);
   if (options.plot_path) plot_file.emplace(*options.plot_path);
 
+  const Device device = options.device ? Device(*options.device) : Device();
   Profile profile;
-  stream_entropies(input, windows, options.device ? Device(*options.device) : Device(),
-                   [&](std::span<const float> values) {
-                     regions.add(values);
-                     if (values_file) values_file->add(values);
-                     if (plot_file) profile.add(values);
-                   });
+  std::optional<Signatures> signatures;
+  if (plot_file) {
+    signatures.emplace(device);
+    input.watch([&](std::span<const std::uint8_t> bytes) { signatures->add(bytes); });
+  }
+  stream_entropies(input, windows, device, [&](std::span<const float> values) {
+    regions.add(values);
+    if (values_file) values_file->add(values);
+    if (plot_file) profile.add(values);
+  });
   if (regions.all.count == 0) {
     throw ArgumentError(input.name() + " has " + counted(input.bytes_read(), "byte") + ", fewer than the window of " +
                         grouped(windows.length) + (input.bytes_read() > 0 ? "; give a smaller --window" : ""));
@@ -38,7 +43,7 @@ void run_entropy(const EntropyOptions& options) {
 
   if (values_file) values_file->close();
   if (plot_file) {
-    plot_file->write(plot_svg(findings, profile));
+    plot_file->write(plot_svg(findings, profile, signatures->finish()));
     plot_file->close();
     plot_file->publish();
   }

@@ -1,34 +1,20 @@
-#include <CLI/CLI.hpp>
-#include <charconv>
+#include <unistd.h>
+
+#include <array>
 #include <filesystem>
 #include <iostream>
 #include <map>
 
 #include "commands/commands.hpp"
+#include "commands/options.hpp"
+#include "io/records.hpp"
 #include "io/text.hpp"
 #include "measure/report.hpp"
 #include "treadle/algorithms/bytes/entropy.hpp"
+#include "treadle/treadle.h"
 
 namespace treadle::cli {
 namespace {
-
-constexpr int usage_status = 2;
-constexpr const char* device_names = "auto, cuda, hip, webgpu, cpu or interpreter, with an optional :index";
-
-// CLI11's own conversion would wrap a negative number and take 0256 as octal.
-CLI::Validator whole_number(std::uint64_t least, std::uint64_t most) {
-  const auto check = [=](std::string& text) -> std::string {
-    std::uint64_t number = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (error != std::errc() || *end != '\0' || number < least || number > most) {
-      return "'" + printable(text) + "' is not a whole number from " + std::to_string(least) + " to " +
-             std::to_string(most);
-    }
-    text = std::to_string(number);
-    return "";
-  };
-  return {check, ""};
-}
 
 CLI::Validator ends_in(const std::vector<std::string>& extensions) {
   const auto check = [=](const std::string& path) -> std::string {
@@ -123,9 +109,11 @@ void add_compile(CLI::App& app, CompileOptions& options, TargetChoice& choice) {
   });
 }
 
-int run(int argc, char** argv) {
+/// `status` is the exit status, and stays so if this throws and it is not 0.
+void run(int argc, char** argv, int& status) {
   CLI::App app("Treadle: one kernel source for CUDA, HIP, WebGPU and the CPU", "treadle");
   app.require_subcommand(0, 1);
+  app.set_version_flag("--version", std::string("treadle ") + treadle_version());
   app.add_subcommand("devices", "List the devices, and what each missing back end needs")->callback(run_devices);
 
   std::optional<std::string> bench_device;
@@ -136,35 +124,43 @@ int run(int argc, char** argv) {
   EntropyOptions entropy;
   add_entropy(app, entropy);
 
+  add_file_commands(app, status);
+
   CompileOptions compile;
   TargetChoice target;
   add_compile(app, compile, target);
 
-  app.failure_message([](const CLI::App* /*app*/, const CLI::Error& error) {
-    return std::string("treadle: ") + error.what() + "\nRun with --help for the options.\n";
+  app.failure_message([&](const CLI::App* /*failed*/, const CLI::Error& error) {
+    const std::string advice = app.get_subcommands().empty() ? app.help() : "Run with --help for the options.\n";
+    return std::string("treadle: ") + error.what() + "\n" + advice;
   });
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? EXIT_SUCCESS : usage_status;
+    status = app.exit(error) == 0 ? EXIT_SUCCESS : trouble_status;
+    return;
   }
   if (app.get_subcommands().empty()) {
     std::cerr << app.help();
-    return usage_status;
+    status = trouble_status;
   }
-  if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
-  return EXIT_SUCCESS;
+  flush_output();
 }
 
 }  // namespace
 }  // namespace treadle::cli
 
 int main(int argc, char** argv) {
+  // A search may print millions of lines, and a system call for each 4 KiB of them would set its pace.
+  static std::array<char, 1 << 18> output_buffer;
+  std::setvbuf(stdout, output_buffer.data(), isatty(STDOUT_FILENO) != 0 ? _IOLBF : _IOFBF, output_buffer.size());
+  int status = EXIT_SUCCESS;
   try {
     treadle::measure::quieten_drivers();
-    return treadle::cli::run(argc, argv);
+    treadle::cli::run(argc, argv, status);
+    return status;
   } catch (const std::exception& error) {
     std::cerr << "treadle: " << error.what() << '\n';
-    return EXIT_FAILURE;
+    return std::max(status, EXIT_FAILURE);
   }
 }

@@ -1,5 +1,6 @@
 #include "io/text.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <iomanip>
@@ -24,22 +25,35 @@ std::size_t printable_length(std::string_view bytes) {
   constexpr std::array<std::uint32_t, 3> least = {0xa0, 0x800, 0x10000};
   const bool surrogate = code >= 0xd800 && code < 0xe000;
   const bool character = code <= 0x10ffff && !surrogate && code != 0xfffe && code != 0xffff;
-  return character && code >= least[length - 2] ? length : 0;
+  // These break a line, or reorder the text around them.
+  const bool rearranges = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+  return character && !rearranges && code >= least[length - 2] ? length : 0;
+}
+
+std::string hex_byte(std::uint8_t byte) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  return {digits[byte / 16], digits[byte % 16]};
 }
 
 }  // namespace
 
-std::string printable(std::string_view bytes) {
-  std::string text;
+void append_printable(std::string& text, std::string_view bytes) {
+  // A search may print millions of lines, so runs that need no escape are copied whole.
   while (!bytes.empty()) {
-    const std::size_t length = printable_length(bytes);
+    std::size_t length = std::ranges::find_if(bytes, [](std::uint8_t c) { return c < ' ' || c > '~'; }) - bytes.begin();
+    if (length == 0) length = printable_length(bytes);
     if (length > 0) {
       text += bytes.substr(0, length);
     } else {
-      text += '\\' + hex_offset(static_cast<std::uint8_t>(bytes[0]), 0xff).substr(1);
+      text.append("\\x").append(hex_byte(bytes[0]));
     }
     bytes.remove_prefix(length > 0 ? length : 1);
   }
+}
+
+std::string printable(std::string_view bytes) {
+  std::string text;
+  append_printable(text, bytes);
   return text;
 }
 
@@ -56,6 +70,34 @@ std::string xml_escaped(std::string_view text) {
     }
   }
   return escaped;
+}
+
+std::string json_string(std::string_view bytes) {
+  std::string text = "\"";
+  while (!bytes.empty()) {
+    const std::size_t length = printable_length(bytes);
+    const auto first = static_cast<std::uint8_t>(bytes[0]);
+    if (first == '"' || first == '\\') text += '\\';
+    text += bytes.substr(0, length);
+    if (length == 0) text.append(first < 0x80 ? "\\u00" : "\\\\x").append(hex_byte(first));
+    bytes.remove_prefix(length > 0 ? length : 1);
+  }
+  return text + '"';
+}
+
+std::string csv_cell(std::string_view bytes) {
+  const std::string text = printable(bytes);
+  const std::size_t first = text.find_first_not_of(' ');
+  const bool is_formula = text != "-" && first != std::string::npos && text.find_first_of("=+-@") == first;
+  std::ostringstream cell;
+  cell << std::quoted(is_formula ? '\'' + text : text, '"', '"');
+  return cell.str();
+}
+
+std::string hex_digits(std::span<const std::uint8_t> bytes) {
+  std::string text;
+  for (const std::uint8_t byte : bytes) text += hex_byte(byte);
+  return text;
 }
 
 std::string grouped(std::uint64_t number) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -8,9 +9,19 @@ namespace treadle::cli {
 
 /// Valid UTF-8 that a terminal and XML both take as text: a byte of a control character, or of none, becomes \xNN.
 std::string printable(std::string_view bytes);
+void append_printable(std::string& text, std::string_view bytes);
 
 /// Printable text as it stands in an XML element or attribute.
 std::string xml_escaped(std::string_view text);
+
+/// In quotes. ASCII's controls keep their meaning, and other bytes are as printable() gives them.
+std::string json_string(std::string_view bytes);
+
+/// Printable and in quotes, with an apostrophe before what a spreadsheet would take for a formula.
+std::string csv_cell(std::string_view bytes);
+
+/// Two lower-case digits a byte.
+std::string hex_digits(std::span<const std::uint8_t> bytes);
 
 /// "1,234,567".
 std::string grouped(std::uint64_t number);

@@ -125,7 +125,7 @@ TEST(EntropyCommand, KeepsAFileNameAsTextInASmallPlot) {
   const std::string svg = shell.read("map.svg");
   EXPECT_TRUE(holds(svg, ">&lt;b&gt;&amp;&quot;" + escaped_end + "</text>"));
   EXPECT_EQ(svg.find("<b>"), std::string::npos);
-  EXPECT_TRUE(holds(svg, "<rect class='high' x='60.0' y='62.0' width='965.0'"));
+  EXPECT_TRUE(holds(svg, "<rect class='high' x='110.0' y='62.0' width='915.0'"));
   EXPECT_TRUE(svg.ends_with("</svg>\n"));
   EXPECT_LT(svg.size(), 50000);
 }

@@ -28,6 +28,8 @@ TEST(Command, ExplainsItself) {
   const Shell shell;
   EXPECT_TRUE(failed(shell.run("treadle"), 2, "entropy"));
   EXPECT_TRUE(failed(shell.run("treadle entrophy"), 2, "entrophy"));
+  EXPECT_TRUE(failed(shell.run("treadle serach"), 2, "search"));
+  EXPECT_TRUE(shell.run("treadle --version").out.starts_with("treadle 0."));
   EXPECT_TRUE(holds(shell.run("treadle entropy --help").out, "--stride"));
   EXPECT_TRUE(failed(shell.run("treadle devices >/dev/full"), 1, "cannot write to standard output"));
 }

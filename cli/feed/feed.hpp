@@ -1,0 +1,78 @@
+// The reading that stats, hash and search share. One thread reads, another uploads, and the caller computes, each on a
+// chunk of its own.
+#pragma once
+
+#include <atomic>
+#include <future>
+
+#include "feed/channel.hpp"
+#include "feed/chunk.hpp"
+#include "io/crew.hpp"
+#include "io/input.hpp"
+#include "treadle/runtime/stream.hpp"
+
+namespace treadle::cli {
+
+struct FeedOptions {
+  std::vector<std::string> paths;
+  std::optional<std::string> device;
+  std::uint64_t chunk_bytes = 32 << 20;
+  /// Each part of a long file starts with so many of the last bytes of the part before.
+  std::uint64_t overlap = 0;
+  /// Whether the file that standard output goes to is refused as an input.
+  bool refuses_output = true;
+  /// Left out of each file that starts with it.
+  std::string skipped_start;
+};
+
+/// The device that the options or TREADLE_DEVICE name. For "auto" it is the CPU, unless that would take longer than
+/// opening a GPU does. `core_speed` is about the bytes a second that one core does; work that no GPU helps has none.
+Device device_for(const FeedOptions& options, std::optional<double> core_speed);
+
+class Feed {
+ public:
+  Feed(FeedOptions options, const Device& device);
+  Feed(const Feed&) = delete;
+  Feed& operator=(const Feed&) = delete;
+  ~Feed();
+
+  /// The next chunk, which lasts until the next call, or null. Reports its failures on standard error.
+  /// Every part of a long file but its last has chunk_bytes, and that one has more than the overlap or a failure.
+  const Chunk* next();
+  /// Gives no more parts of the current chunk's file.
+  void skip_file() { skipped_ = files_given_; }
+  bool has_failed() const { return has_failed_; }
+
+ private:
+  void read_all();
+  void read_file(const ChunkFile& file);
+  void fill(Input& input);
+  /// Sends the open chunk on, if it has a file, and opens one that starts with `kept`.
+  void send(std::span<const std::uint8_t> kept = {});
+  void upload_all();
+  const Chunk* take();
+
+  FeedOptions options_;
+  Stream uploads_;
+  Channel<std::shared_ptr<std::byte>> spare_;
+  Channel<Chunk> read_;
+  Channel<Chunk> uploaded_;
+  std::atomic<std::uint64_t> skipped_ = 0;  ///< A file's number, from 1.
+  std::atomic<bool> is_stopping_ = false;
+
+  // The reading thread's own.
+  Chunk open_;
+  unsigned blocks_ = 0;
+  std::uint64_t files_read_ = 0;
+  std::optional<Crew> crew_;
+
+  // The caller's own.
+  std::optional<Chunk> given_;
+  std::uint64_t files_given_ = 0;
+  bool has_failed_ = false;
+
+  std::future<void> reader_;
+  std::future<void> uploader_;
+};
+
+}  // namespace treadle::cli

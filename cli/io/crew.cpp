@@ -1,0 +1,35 @@
+#include "io/crew.hpp"
+
+#include <sched.h>
+
+namespace treadle::cli {
+
+unsigned usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+Crew::Crew(unsigned size) : turn_(size) {
+  for (unsigned number = 1; number < size; ++number) {
+    threads_.emplace_back([this, number] {
+      for (turn_.arrive_and_wait(); job_ != nullptr; turn_.arrive_and_wait()) {
+        (*job_)(number);
+        turn_.arrive_and_wait();
+      }
+    });
+  }
+}
+
+Crew::~Crew() {
+  job_ = nullptr;
+  turn_.arrive_and_wait();
+}
+
+void Crew::run(const std::function<void(unsigned)>& job) {
+  job_ = &job;
+  turn_.arrive_and_wait();
+  job(0);
+  turn_.arrive_and_wait();
+}
+
+}  // namespace treadle::cli

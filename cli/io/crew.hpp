@@ -1,0 +1,31 @@
+#pragma once
+
+#include <barrier>
+#include <functional>
+#include <thread>
+#include <vector>
+
+namespace treadle::cli {
+
+/// Those that this process may run on.
+unsigned usable_cores();
+
+/// Threads that are kept, to do one job after another together.
+class Crew {
+ public:
+  explicit Crew(unsigned size);
+  Crew(const Crew&) = delete;
+  Crew& operator=(const Crew&) = delete;
+  ~Crew();
+
+  unsigned size() const { return static_cast<unsigned>(threads_.size() + 1); }
+  /// Calls `job`, which does not throw, with each number below size() at once, and waits for all.
+  void run(const std::function<void(unsigned)>& job);
+
+ private:
+  const std::function<void(unsigned)>* job_ = nullptr;
+  std::barrier<> turn_;
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace treadle::cli

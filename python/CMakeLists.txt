@@ -23,7 +23,6 @@ set_target_properties(treadle_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT
 if(SKBUILD)
   set_target_properties(treadle PROPERTIES INSTALL_RPATH "$ORIGIN")
   install(TARGETS treadle_python treadle LIBRARY DESTINATION treadle)
-  install(FILES "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libwgpu_native.so" DESTINATION treadle OPTIONAL)
 else()
   # Links, so that an edit needs no build.
   file(GLOB modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" treadle/*)

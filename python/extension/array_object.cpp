@@ -3,6 +3,8 @@
 #include <chrono>
 #include <thread>
 
+#include <algorithm>
+#include <list>
 #include "dlpack.hpp"
 
 namespace treadle::python {
@@ -25,6 +27,21 @@ const Array& ArrayObject::value() const {
     if (PyErr_CheckSignals() != 0) throw ErrorIsSet();
   }
   return value_;
+}
+
+void ArrayObject::change_all(const std::vector<ArrayObject*>& objects,
+                             const std::function<void(const std::vector<Array*>&)>& work) {
+  // Waiting for one lets other threads claim the others, so none is claimed until all are free.
+  while (std::ranges::any_of(objects, &ArrayObject::is_changing_)) {
+    for (const ArrayObject* object : objects) object->value();
+  }
+  std::list<Claim> claims;
+  std::vector<Array*> values;
+  for (ArrayObject* object : objects) {
+    claims.emplace_back(object->is_changing_);
+    values.push_back(&object->value_);
+  }
+  released([&] { work(values); });
 }
 
 }  // namespace treadle::python

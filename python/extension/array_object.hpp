@@ -43,6 +43,10 @@ class ArrayObject {
     return work(value_);
   }
 
+  /// The same for several, among which one may come twice.
+  static void change_all(const std::vector<ArrayObject*>& objects,
+                         const std::function<void(const std::vector<Array*>&)>& work);
+
  private:
   struct Claim {
     explicit Claim(bool& flag) : flag(flag) { flag = true; }

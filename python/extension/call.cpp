@@ -27,13 +27,13 @@ Datum run(const table::Operation& operation, std::span<PyObject* const> objects,
   const Arguments given{operation.name, objects};
   ArrayObject* target = nullptr;
   arguments.reserve(operation.parameters.size());
-  for (const Takes takes : operation.parameters) {
+  for (const table::Form form : operation.parameters) {
     const nb::handle object = arguments.size() < objects.size() ? objects[arguments.size()] : Py_None;
-    if (takes == Takes::Target) {
+    if (form.takes == Takes::Target) {
       target = ArrayObject::of(object);
       if (target == nullptr) throw TypeError(std::string(operation.name) + ": can only change a treadle.Array");
     }
-    arguments.push_back(takes == Takes::Target ? Datum() : given.datum(object, takes));
+    arguments.push_back(form.takes == Takes::Target ? Datum() : given.datum(object, form.takes, form.list_depth > 0));
   }
   if (target == nullptr) return released([&] { return consume(operation, arguments); });
   return target->change([&](Array& value) { return consume_with_target(operation, arguments, value); });

@@ -68,8 +68,8 @@ nb::object dtype_object(ItemType type) {
   return nb::borrow(dtype_objects.at(std::ranges::find(item_types, type) - item_types.begin()));
 }
 
-Datum Arguments::datum(nb::handle object, Takes takes) const {
-  if (takes == Takes::Subscripts) return subscripts(object);
+Datum Arguments::datum(nb::handle object, Takes takes, bool takes_list) const {
+  if (takes == Takes::Subscript) return subscripts(object);
   if (object.is_none()) return {};
   if (takes == Takes::Type) return {item_type_from(object)};
   if (const ArrayObject* array = ArrayObject::of(object)) return {array->value()};
@@ -81,8 +81,8 @@ Datum Arguments::datum(nb::handle object, Takes takes) const {
   if (PyComplex_CheckExact(pointer)) {
     return {HostNumber{PyComplex_RealAsDouble(pointer), PyComplex_ImagAsDouble(pointer)}};
   }
-  if (takes == Takes::Arrays && is_sequence(object)) return list(object, Takes::Array);
-  if (takes == Takes::Array || takes == Takes::Arrays) return {array(object)};
+  if (takes == Takes::Array && takes_list && is_sequence(object)) return list(object, Takes::Array);
+  if (takes == Takes::Array) return {array(object)};
   return is_sequence(object) ? list(object, Takes::Other) : other(object);
 }
 

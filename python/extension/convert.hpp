@@ -22,7 +22,7 @@ struct Arguments {
   std::string_view caller;
   std::span<PyObject* const> objects;
 
-  table::Datum datum(nb::handle object, table::Takes takes) const;
+  table::Datum datum(nb::handle object, table::Takes takes, bool takes_list = false) const;
   /// An array of anything that asarray() takes.
   Array array(nb::handle object) const;
 

@@ -10,6 +10,7 @@ namespace treadle::python {
 namespace {
 
 PyObject* device_error = nullptr;
+PyObject* kernel_error = nullptr;
 PyObject* execution_error = nullptr;
 PyObject* unsupported_error = nullptr;
 PyObject* axis_error = nullptr;
@@ -20,8 +21,9 @@ bool is_a(const std::exception& error) {
   return dynamic_cast<const Kind*>(&error) != nullptr;
 }
 
+/// A failed check's message follows its kernel's name.
 bool is_failed_index_check(std::string_view message) {
-  return message.starts_with("index ") || message.find(": index ") != std::string_view::npos;
+  return message.find(": index out of bounds") != std::string_view::npos;
 }
 
 PyObject* python_type_of(const std::exception& error) {
@@ -32,6 +34,7 @@ PyObject* python_type_of(const std::exception& error) {
   if (is_a<linalg::LinAlgError>(error)) return linalg_error;
   if (is_a<ArgumentError>(error)) return PyExc_ValueError;
   if (is_a<OutOfMemoryError>(error) || is_a<std::bad_alloc>(error)) return PyExc_MemoryError;
+  if (is_a<KernelError>(error)) return kernel_error;
   if (is_a<DeviceError>(error)) return device_error;
   if (is_a<UnsupportedError>(error)) return unsupported_error;
   if (is_a<ExecutionError>(error)) return is_failed_index_check(error.what()) ? PyExc_IndexError : execution_error;
@@ -68,6 +71,7 @@ void set_error(const std::exception_ptr& exception) {
 
 void bind_errors(nb::module_& module) {
   device_error = add_error(module, "DeviceError", PyExc_RuntimeError, "A device is missing, or its driver failed.");
+  kernel_error = add_error(module, "KernelError", PyExc_ValueError, "A kernel breaks a rule of the language.");
   execution_error = add_error(module, "ExecutionError", PyExc_RuntimeError, "A kernel failed while it ran.");
   unsupported_error =
       add_error(module, "UnsupportedError", PyExc_NotImplementedError, "The device lacks something, or has a limit.");

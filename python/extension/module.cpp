@@ -3,6 +3,7 @@
 #include "call.hpp"
 #include "dlpack.hpp"
 #include "errors.hpp"
+#include "language.hpp"
 #include "operators.hpp"
 #include "transfers.hpp"
 #include "treadle/array/evaluate.hpp"
@@ -65,6 +66,8 @@ NB_MODULE(_core, module) {
   bind_array(module);
   bind_table(module);
   bind_transfers(module);
+  bind_language(module);
+  bind_kernel(module);
   dlpack::bind_export(module);
   dlpack::bind_import(module);
   module.attr("version") = TREADLE_VERSION;

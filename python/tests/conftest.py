@@ -1,8 +1,13 @@
 """A test that takes `device` runs on each device of --devices. One that is missing fails."""
 
+import os
+
 import pytest
 
 import treadle as td
+
+# SciPy reads this once, when the first test module imports it.
+os.environ["SCIPY_ARRAY_API"] = "1"
 
 
 def pytest_addoption(parser):

@@ -43,11 +43,27 @@ def test_lines_and_missing_padding(device):
     assert decoded(texts + saved, "base64", device) == MESSAGES * 2
 
 
+@pytest.mark.parametrize("codec", ["base64", "base32", "hex"])
+def test_a_line_may_end_anywhere(device, codec):
+    text = ENCODERS[codec](MESSAGES[0])
+    widths = [(61, b"\n"), (64, b"\r\n"), (75, b"\r\n"), (76, b"\n\t\t\t"), (99, b"\r\n   ")]
+    texts = [end.join(text[at : at + width] for at in range(0, len(text), width)) for width, end in widths]
+    assert decoded(texts, codec, device) == MESSAGES[:1] * len(widths)
+
+
 def test_options_and_either_case():
     assert encoded([b"a", b"abc"], "base64url", "interpreter", pad=False, wrap=1) == [b"Y\nQ\n", b"Y\nW\nJ\nj\n"]
     assert decoded([b"mfRGG"], "base32", "interpreter") == [b"abc"]
     assert decoded([b"DE ad\n"], "hex", "interpreter") == [b"\xde\xad"]
     assert decoded([b"a+%2f%25"], "percent", "interpreter") == [b"a+/%"]
+
+
+def test_an_escape_without_digits_stays(device):
+    for codec, text, plain in [
+        ("percent", b"q=100%&x=%3Cb%%41 50% %4", b"q=100%&x=<b%A 50% %4"),
+        ("backslash-u", rb"C:\users\u0041\u12\u0042", rb"C:\usersA\u12B"),
+    ]:
+        assert bytes(td.bytes.try_decode(td.asarray(text, device=device), codec).data) == plain
 
 
 def test_backslash_u_matches_json(device):
@@ -89,8 +105,11 @@ def first_bad_utf8(message):
 def test_utf8_validation_matches_python(device):
     rng = random.Random(2)
     edges = bytes.fromhex("417f808f909fa0bfc0c1c2dfe0edeff0f4f5f8ff")
-    start = ["", "a" * 62, "é€😀" * 7]
-    messages = [rng.choice(start).encode() + bytes(rng.choices(edges, k=rng.randrange(5))) for _ in range(4000)]
+    start = ["", "a" * 61, "a" * 62, "é€😀" * 7]
+    # Each of these bytes before each, and before what would complete any sequence.
+    middles = [bytes([a, b]) + b"\x80" * more for a in edges for b in edges for more in range(3)]
+    middles += [bytes(rng.choices(edges, k=rng.randrange(5))) for _ in range(3000)]
+    messages = [rng.choice(start).encode() + middle + rng.choice(start).encode() for middle in middles]
     assert np.asarray(td.bytes.validate_utf8(*batch(messages, device))).tolist() == list(map(first_bad_utf8, messages))
 
 

@@ -42,6 +42,19 @@ def test_the_last_block_may_be_short(device):
     assert td.bytes.block_entropy(x[:0], 256).shape == (0,)
 
 
+@pytest.mark.parametrize(("window", "stride"), [(512, 512), (777, 1001), (20_003, 20_003)])
+def test_long_windows_that_share_no_bytes_have_the_same_bits_as_on_the_cpu(device, window, stride):
+    message = bytes(window) + (np.random.default_rng(1).geometric(0.05, 10 * stride) % 256).astype(np.uint8).tobytes()
+    found = td.bytes.sliding_entropy(td.asarray(message, device=device), window, stride)
+    assert_array_equal(found, td.bytes.sliding_entropy(td.asarray(message, device="cpu"), window, stride))
+    assert_allclose(found, [entropy_of(message[k * stride :][:window]) for k in range(11)], atol=1e-5)
+
+
+def test_the_variance_of_many_random_bytes_does_not_overflow():
+    data = td.random.default_rng(1, device="cpu").integers(0, 256, 256 << 20, dtype=td.uint8)
+    assert float(td.bytes.statistics(data).variance) == pytest.approx((256**2 - 1) / 12, abs=2)
+
+
 def test_swap_compare_and_count(device):
     x = td.asarray(b"abcdabcd", device=device)
     assert as_bytes(td.bytes.byte_swap(x, 4)) == b"dcbadcba"

@@ -61,6 +61,8 @@ def test_python_objects_take_numpys_dtypes(given, dtype, items):
         (1, {"device": "cpu:7"}, td.DeviceError),
         (1, {"device": 3.5}, TypeError),
         ([1], {"copy": False}, ValueError),
+        ([np.ma.array([1, 2], mask=[True, False])], {}, TypeError),
+        (np.ma.array([1, 2], mask=[True, False]), {}, TypeError),
     ],
 )
 def test_what_is_no_array_is_refused(given, options, error):

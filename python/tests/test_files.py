@@ -72,7 +72,7 @@ GOOD = npy_bytes(np.arange(4))
         (GOOD.replace(b"shape", b"sh\xffpe"), "unknown key"),
         (with_header(b"{'descr': '<f4', 'shape': ()}"), "lacks 'fortran_order'"),
         (with_header(b"{'descr': '<f4', 'fortran_order': False, 'shape': (99999999999,)}"), "cut short"),
-        (with_header(b"{'descr': '<f4', 'fortran_order': False, 'shape': (4294967296, 4294967296)}"), "too large"),
+        (with_header(b"{'descr': '<f4', 'fortran_order': False, 'shape': (4294967296, 4294967296)}"), "more than 2"),
         (npy_bytes(np.array([{}])), "Python objects"),
         (npy_bytes(np.zeros(2, "i4,f4")), "structured"),
         (npy_bytes(np.array(["text"])), "'<U4'"),

@@ -88,8 +88,9 @@ def test_lu_chooses_the_pivots_that_scipy_does(shape, dtype):
         np.testing.assert_array_equal(np.asarray(td.linalg.lu(on(a), **options)[0]), scipy.linalg.lu(a, **options)[0])
 
 
-def test_lu_of_more_rows_than_a_workgroup_has_threads():
-    a = sample((1100, 20))
+@pytest.mark.parametrize(("rows", "dtype"), [(70, "c16"), (600, "c8"), (1100, "f8"), (2100, "f4"), (4200, "f4")])
+def test_lu_of_tall_matrices_in_and_out_of_registers(rows, dtype):
+    a = sample((2, rows, 20), dtype)
     assert_near(td.linalg.lu(on(a), permute_l=True), tuple(scipy.linalg.lu(a, permute_l=True)))
 
 
@@ -101,6 +102,14 @@ def test_a_triangular_solve_reads_only_its_triangle(trans, lower, unit):
     spoilt = np.where((np.tri(19, k=-unit) if lower else np.tri(19, k=-unit).T) == 1, a, np.nan)
     ours = td.linalg.solve_triangular(on(spoilt), on(b), trans, lower, unit)
     assert_near(ours, scipy.linalg.solve_triangular(a, b, trans, lower, unit))
+
+
+@pytest.mark.parametrize(("dtype", "lower", "unit"), [("float32", False, False), ("complex64", True, True)])
+def test_a_large_triangle_with_few_right_sides(device, dtype, lower, unit):
+    a, b = sample((301, 301), dtype) / 512 + np.eye(301, dtype=dtype), sample((301, 2), dtype)
+    spoilt = np.where((np.tri(301, k=-unit) if lower else np.tri(301, k=-unit).T) == 1, a, np.nan)
+    ours = td.linalg.solve_triangular(on(spoilt, device), on(b, device), "N", lower, unit)
+    assert_near(ours, scipy.linalg.solve_triangular(a, b, "N", lower, unit))
 
 
 def test_a_singular_or_indefinite_matrix_is_an_error(device):

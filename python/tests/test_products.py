@@ -155,3 +155,22 @@ def test_shapes_that_do_not_align_are_named():
             wrong(x, y)
     with pytest.raises(ValueError, match="multiply by a number"):
         x @ 2
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int8", "float32", "complex64"])
+def test_einsum_sums_what_the_output_does_not_name(dtype):
+    check("xp.einsum('ij,jk', x, y), np.einsum('ij, jk -> j', x, y), xp.einsum('ba', x)", (3, 4), (4, 2), dtype)
+    check(
+        "xp.einsum('ii', x), xp.einsum('...i,i...->...', x, y), xp.einsum(',i', y[0, 0], y[1])", (3, 3), (3, 1), dtype
+    )
+
+
+def test_einsum_agrees_on_random_subscripts():
+    rng = np.random.default_rng(0)
+    for seed in range(100):
+        lengths = dict(zip("abcD", rng.choice([0, 1, 2, 3, 4], 4, p=[0.04, 0.16, 0.3, 0.3, 0.2]), strict=True))
+        terms = ["".join(rng.choice(list(lengths), rng.integers(4))) for _ in range(rng.integers(1, 4))]
+        arrays = [whole([(), (1,), (2,)][rng.integers(3)] + tuple(map(lengths.get, term)), seed=seed) for term in terms]
+        output = "".join(rng.permutation(sorted(set("".join(terms))))[: rng.integers(4)])
+        text = ",".join("..." + term for term in terms) + (f"->{output}..." if seed % 3 else "")
+        compare(f"xp.einsum({text!r}, {', '.join('xyz'[: len(terms)])})", *arrays, ulps=0)

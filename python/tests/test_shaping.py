@@ -161,3 +161,10 @@ def test_nothing_selected_is_an_ordinary_empty_array(device):
 def test_a_mistake_is_named(error, message, call):
     with pytest.raises(error, match=message):
         call(td.ones((2, 3)))
+
+
+def test_large_transposes_and_scans_down_columns_on_the_cpu():
+    a = np.random.default_rng(0).integers(-99, 99, (2, 300, 1100), np.int32)
+    x = td.asarray(a, device="cpu")
+    for work in [lambda m: m.mT + 1, lambda m: m[0, :, :300] - m[1, ::-1, 7:307].T, lambda m: m.cumsum(1)]:
+        np.testing.assert_array_equal(np.asarray(work(x)), work(a))

@@ -10,6 +10,8 @@ Operations are recorded, and run together when a result is needed:
 from treadle import _core, _methods
 from treadle import bytes as bytes
 from treadle import fft as fft
+from treadle import graph as graph
+from treadle import lang as lang
 from treadle import linalg as linalg
 from treadle import ndimage as ndimage
 from treadle import primitives as primitives
@@ -23,11 +25,13 @@ from treadle._core import Array as Array
 from treadle._core import Device as Device
 from treadle._core import DeviceError as DeviceError
 from treadle._core import ExecutionError as ExecutionError
+from treadle._core import KernelError as KernelError
 from treadle._core import UnsupportedError as UnsupportedError
 from treadle._creation import *
 from treadle._cumulative import *
 from treadle._dlpack import *
 from treadle._dtypes import *
+from treadle._einsum import *
 from treadle._elementwise import *
 from treadle._evaluation import *
 from treadle._files import *
@@ -43,6 +47,7 @@ from treadle._sorting import *
 from treadle._statistics import *
 from treadle._ufuncs import *
 from treadle._vendor import *
+from treadle.lang import kernel as kernel
 
 __version__ = _core.version
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import io
 import operator
+import os
 from typing import Any
 
 import numpy
@@ -14,6 +16,9 @@ from treadle._dtypes import BFloat16, as_dtype, complex64, float32
 from treadle._typing import DeviceLike, DType, DTypeLike
 
 __all__ = ["array", "asarray"]
+
+# A cluster's worker clears this, so that whatever arrives goes to its own device.
+unpickle_to_named_device = True
 
 
 def asarray(
@@ -27,6 +32,7 @@ def asarray(
     wanted = None if dtype is None else as_dtype(dtype)
     if isinstance(obj, Array):
         return _converted(obj, wanted, device, copy)
+    _refuse_mistaken(_first_leaf(obj))
     if is_on_gpu(obj):
         return _converted(from_dlpack(obj), wanted, device, copy)
     if isinstance(obj, list | tuple) and isinstance(_first_leaf(obj), Array):
@@ -54,6 +60,14 @@ def array(
     """asarray() that by default gives a new array, with axes in front to make up ndmin."""
     result = asarray(obj, dtype, device=device, copy=copy)
     return result if result.ndim >= ndmin else result[(None,) * (ndmin - result.ndim)]
+
+
+def _refuse_mistaken(obj: object) -> None:
+    # numpy.ma is slow to import.
+    if isinstance(obj, numpy.ndarray) and hasattr(obj, "filled"):
+        raise TypeError("asarray: a masked array would lose its mask; pass its filled(value) or compressed()")
+    if isinstance(obj, os.PathLike | io.IOBase):
+        raise TypeError(f"asarray: takes a file's bytes, not a {type(obj).__name__}; read it, or use numpy.memmap")
 
 
 def _converted(x: Array, dtype: DType | None, device: DeviceLike | None, copy: bool | None) -> Array:
@@ -106,6 +120,7 @@ def as_index(obj: Any) -> Array | int:
     """What an object between brackets stands for, if it is not a slice, an int or an Array."""
     if hasattr(obj, "__index__") and not isinstance(obj, bool | numpy.ndarray):
         return operator.index(obj)
+    _refuse_mistaken(obj)
     items = numpy.asarray(obj)
     if items.size == 0 and not isinstance(obj, numpy.ndarray):
         items = items.astype(numpy.int64)
@@ -130,7 +145,7 @@ def raw_items(x: Array) -> numpy.ndarray[Any, Any]:
     return items
 
 
-def from_raw_items(items: numpy.ndarray[Any, Any], dtype: DType, device: str) -> Array:
-    """The inverse of raw_items(), which pickles name."""
+def from_raw_items(items: numpy.ndarray[Any, Any], dtype: DType, device: str | None) -> Array:
+    """The inverse of raw_items(), which pickles name. None is the default device."""
     items = numpy.asarray(items, items.dtype.newbyteorder("="), order="C")
-    return _core.upload(items, dtype, items.shape, Device(device))
+    return _core.upload(items, dtype, items.shape, call_any("place", device if unpickle_to_named_device else None))

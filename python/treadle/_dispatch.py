@@ -15,8 +15,8 @@ from treadle._core import Array
 _STANDARD_NAMES = {
     "absolute": "abs", "amax": "max", "amin": "min", "arccos": "acos", "arccosh": "acosh", "arcsin": "asin",
     "arcsinh": "asinh", "arctan": "atan", "arctan2": "atan2", "arctanh": "atanh", "around": "round",
-    "concatenate": "concat", "conjugate": "conj", "invert": "bitwise_invert", "left_shift": "bitwise_left_shift",
-    "power": "pow", "right_shift": "bitwise_right_shift",
+    "asanyarray": "asarray", "concatenate": "concat", "conjugate": "conj", "invert": "bitwise_invert",
+    "left_shift": "bitwise_left_shift", "power": "pow", "right_shift": "bitwise_right_shift",
 }  # fmt: skip
 
 _UFUNC_METHODS = {
@@ -27,6 +27,12 @@ _UFUNC_METHODS = {
     ("add", "accumulate"): "cumsum", ("multiply", "accumulate"): "cumprod",
     ("maximum", "accumulate"): "cummax", ("minimum", "accumulate"): "cummin",
     ("fmax", "accumulate"): "nancummax", ("fmin", "accumulate"): "nancummin",
+}  # fmt: skip
+
+# Their `order` and `subok` choose a layout in memory and a subclass, neither of which an Array shows.
+_MAKERS = {
+    "array", "asanyarray", "asarray", "copy", "einsum", "empty", "empty_like", "full", "full_like", "ones", "ones_like",
+    "zeros", "zeros_like",
 }  # fmt: skip
 
 _signature = cache(inspect.signature)
@@ -77,6 +83,8 @@ def call_function(function: Callable[..., Any], args: tuple[Any, ...], options: 
     """The body of __array_function__."""
     name = function.__name__
     ours = _counterpart(function.__module__, name)
+    if name in _MAKERS:
+        options = {key: value for key, value in options.items() if key not in ("order", "subok")}
     args, options = _rearranged(function, ours, args, options)
     out = options.pop("out", None)
     return _stored(name, ours(*args, **options), out)

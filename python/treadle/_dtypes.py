@@ -66,5 +66,7 @@ def as_dtype(dtype: Any) -> numpy.dtype[Any] | BFloat16:
     if _is_bfloat16(dtype):
         return bfloat16
     if dtype is None or isinstance(dtype, numpy.dtype):
-        raise TypeError(f"Treadle's arrays hold bools and numbers of up to 64 bits a part, not {dtype!r}")
+        is_text = dtype is not None and dtype.kind in "SU"
+        hint = "; give text as bytes, and many texts joined, with their offsets" if is_text else ""
+        raise TypeError(f"Treadle's arrays hold bools and numbers of up to 64 bits a part, not {dtype!r}{hint}")
     return as_dtype(numpy.dtype(dtype))

@@ -78,6 +78,11 @@ class ArrayMethods:
     var = _forward("var", "axis", "dtype")
 
     @property
+    def __array_priority__(self: Array) -> float:
+        """Above NumPy's, so that a library with both kinds of operand calls Treadle's function."""
+        return 10.0
+
+    @property
     def T(self: Array) -> Array:
         """The array with its axes reversed."""
         return self.transpose()
@@ -159,6 +164,9 @@ class ArrayMethods:
 
     def tobytes(self: Array) -> bytes:
         """The items' bytes, in row-major order."""
+        return raw_items(self).tobytes()
+
+    def __bytes__(self: Array) -> bytes:
         return raw_items(self).tobytes()
 
     def __bool__(self: Array) -> bool:

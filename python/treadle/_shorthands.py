@@ -1,24 +1,27 @@
 """NumPy's short forms of other functions. They are as lazy as those."""
 
 import builtins
+import math
 import operator
 from collections.abc import Sequence
 from itertools import accumulate
 
 from treadle._conversion import asarray
 from treadle._core import Array, call
-from treadle._creation import linspace
-from treadle._manipulation import concat, flip, moveaxis, split, swapaxes
+from treadle._creation import arange, linspace, ones
+from treadle._cumulative import cumsum
+from treadle._manipulation import broadcast_to, concat, flip, moveaxis, split, swapaxes
+from treadle._sorting import argsort
 from treadle._typing import Axes, DeviceLike, DTypeLike, Operand
 
 __all__ = [
-    "append", "array_split", "ascontiguousarray", "atleast_1d", "atleast_2d", "column_stack", "copy", "digitize",
-    "divmod", "fliplr", "flipud", "iscomplexobj", "isrealobj", "logspace", "ndim", "ptp", "rot90", "select", "shape",
-    "size", "vdot",
+    "append", "array_split", "ascontiguousarray", "atleast_1d", "atleast_2d", "column_stack", "copy", "delete",
+    "digitize", "divmod", "dstack", "fliplr", "flipud", "insert", "iscomplexobj", "isrealobj", "logspace", "ndim", "ptp",
+    "rot90", "select", "shape", "sinc", "size", "unwrap", "vdot",
 ]  # fmt: skip
 
 
-def _array(x: Operand) -> Array:
+def unfixed(x: Operand) -> Array:
     """Data from the host is fixed to no device, so that it can join any array."""
     return x if isinstance(x, Array) else asarray(x, device="auto")
 
@@ -29,22 +32,22 @@ def _with_ndim(x: Array, least: int) -> Array:
 
 def ndim(a: Operand) -> int:
     """The number of axes."""
-    return _array(a).ndim
+    return unfixed(a).ndim
 
 
 def shape(a: Operand) -> tuple[int, ...]:
     """The size of each axis."""
-    return _array(a).shape
+    return unfixed(a).shape
 
 
 def size(a: Operand, axis: int | None = None) -> int:
     """The number of items, in all or along an axis."""
-    return _array(a).size if axis is None else moveaxis(a, axis, 0).shape[0]
+    return unfixed(a).size if axis is None else moveaxis(a, axis, 0).shape[0]
 
 
 def iscomplexobj(x: Operand) -> bool:
     """Whether the dtype is complex."""
-    return _array(x).dtype.kind == "c"
+    return unfixed(x).dtype.kind == "c"
 
 
 def isrealobj(x: Operand) -> bool:
@@ -74,17 +77,66 @@ def atleast_2d(a: Operand, /) -> Array:
 
 def append(arr: Operand, values: Operand, axis: int | None = None) -> Array:
     """Joins two arrays along an axis. With None they are flattened first."""
-    return concat([_array(arr), _array(values)], axis)
+    return concat([unfixed(arr), unfixed(values)], axis)
 
 
 def column_stack(tup: Sequence[Operand]) -> Array:
     """Joins arrays along their second axis, with vectors as columns."""
-    return concat([x.reshape(-1, 1) if x.ndim < 2 else x for x in map(_array, tup)], 1)
+    return concat([x.reshape(-1, 1) if x.ndim < 2 else x for x in map(unfixed, tup)], 1)
+
+
+def dstack(tup: Sequence[Operand]) -> Array:
+    """Joins arrays along their third axis, with vectors as rows."""
+    return concat([_with_ndim(x, 2)[..., None] if x.ndim < 3 else x for x in map(unfixed, tup)], 2)
+
+
+def _along_first(arr: Operand, axis: int | None) -> Array:
+    return call("ravel", arr) if axis is None else moveaxis(arr, axis, 0)
+
+
+def _places(caller: str, obj: Operand | slice, x: Array) -> Array:
+    """Indices or a mask along the first axis."""
+    places = arange(*obj.indices(len(x)), device=x.device) if isinstance(obj, slice) else unfixed(obj)
+    if places.dtype.kind == "b" and places.shape == x.shape[:1]:
+        return places
+    if places.dtype.kind not in "iu" and places.size != 0:
+        raise TypeError(f"{caller}: the places are integers, a slice, or a mask as long as the axis")
+    return asarray(places, "int64")
+
+
+def delete(arr: Operand, obj: Operand | slice, axis: int | None = None) -> Array:
+    """The array without the places along an axis that indices, a slice or a mask name. With None it is flattened."""
+    x = _along_first(arr, axis)
+    is_kept = ones(len(x), bool, device=x.device)
+    is_kept[_places("delete", obj, x)] = False
+    return moveaxis(x[is_kept], 0, axis) if axis else x[is_kept]
+
+
+def insert(arr: Operand, obj: Operand | slice, values: Operand, axis: int | None = None) -> Array:
+    """The array with values before the given places along an axis. Several places cost a sort. It waits to check them."""
+    x = _along_first(arr, axis)
+    places = _places("insert", obj, x)
+    if places.dtype.kind == "b":
+        places = call("flatnonzero", places)
+    if places.ndim > 1:
+        raise ValueError(f"insert: the places have at most one axis, not the shape {places.shape}")
+    if ((places < -len(x)) | (places > len(x))).any():
+        raise IndexError(f"insert: a place is out of range for an axis of length {len(x)}")
+    new = _with_ndim(asarray(values, x.dtype, device=None if isinstance(values, Array) else "auto"), x.ndim)
+    # Beside a plain integer, NumPy takes the values' first axis as the one that grows.
+    if places.ndim == 1:
+        new = moveaxis(new, axis or 0, 0)
+    if places.size == 1:
+        place = int(places.item())
+        return moveaxis(concat([x[:place], broadcast_to(new, (len(new), *x.shape[1:])), x[place:]]), 0, axis or 0)
+    joined = concat([broadcast_to(new, (places.size, *x.shape[1:])), x])
+    order = argsort(concat([places + len(x) * (places < 0), arange(len(x), device=x.device)]), stable=True)
+    return moveaxis(joined[order], 0, axis or 0)
 
 
 def array_split(ary: Operand, indices_or_sections: int | Sequence[int], axis: int = 0) -> list[Array]:
     """split(), but if the parts cannot be equal the first ones have an item more."""
-    if _array(indices_or_sections).ndim != 0:
+    if unfixed(indices_or_sections).ndim != 0:
         return split(ary, indices_or_sections, axis)
     parts = operator.index(indices_or_sections)  # type: ignore[arg-type]
     if parts < 1:
@@ -150,6 +202,25 @@ def ptp(a: Operand, axis: Axes = None, *, keepdims: bool = False) -> Array:
     return call("max", x, axis, keepdims) - call("min", x, axis, keepdims)
 
 
+def sinc(x: Operand) -> Array:
+    """sin(pi x) / (pi x), and 1 at 0."""
+    angle = math.pi * asarray(x)
+    return call("where", angle == 0, 1, call("sin", angle) / angle)
+
+
+def unwrap(p: Operand, discont: float | None = None, axis: int = -1, *, period: float = math.tau) -> Array:
+    """Adds whole periods, so that no step along the axis exceeds half of one, or `discont` if that is more."""
+    x = moveaxis(p, axis, -1)
+    if x.dtype.kind not in "if":
+        raise TypeError(f"unwrap: takes signed integers and real floats, not {x.dtype}")
+    steps = x[..., 1:] - x[..., :-1]
+    turns = call("where", call("isinf", steps), math.nan, call("sign", steps) * call("ceil", abs(steps) / period - 0.5))
+    dtype = (x * period).dtype
+    # Whole turns add up exactly, where the corrections themselves would drift.
+    counts = asarray(cumsum(call("where", abs(steps) < (discont or 0), 0, turns), -1), dtype)
+    return moveaxis(concat([asarray(x[..., :1], dtype), x[..., 1:] - period * counts], -1), -1, axis)
+
+
 def vdot(a: Operand, b: Operand, /) -> Array:
     """vecdot() of the flattened arrays."""
     return call("vecdot", call("ravel", a), call("ravel", b), -1)
@@ -157,7 +228,7 @@ def vdot(a: Operand, b: Operand, /) -> Array:
 
 def digitize(x: Operand, bins: Operand, right: bool = False) -> Array:
     """The index of each item's bin, between edges that rise or fall. It waits to learn which they do."""
-    edges, side = _array(bins), "left" if right else "right"
+    edges, side = unfixed(bins), "left" if right else "right"
     if edges.ndim != 1:
         raise ValueError(f"digitize: the edges must have one axis, not the shape {edges.shape}")
     if (edges[1:] >= edges[:-1]).all():

@@ -16,3 +16,4 @@ DTypeLike: TypeAlias = DType | type | str
 DeviceLike: TypeAlias = Device | str
 ShapeLike: TypeAlias = int | Sequence[int]
 Axes: TypeAlias = int | Sequence[int] | None
+Bytes: TypeAlias = Operand | bytes | bytearray | memoryview

@@ -1,0 +1,81 @@
+"""SciPy and scikit-learn on Treadle's arrays. Their own results on NumPy's are the expected ones."""
+
+import numpy as np
+import pytest
+import sklearn
+from scipy import fft, integrate, signal, special, stats
+from scipy.cluster import vq
+from sklearn import decomposition, linear_model, metrics, preprocessing
+
+import treadle as td
+
+SAMPLES = (np.random.default_rng(0).random((512, 4)) * [1, 2, 4, 8] + 0.5).astype(np.float32)
+# Both libraries branch on a few flags and counts.
+FLAG_BYTES = 64
+
+ON_THE_DEVICE = {
+    "zscore": stats.zscore,
+    "skew": stats.skew,
+    "ttest_ind": lambda x: stats.ttest_ind(x[:, 0], x[:, 1]).statistic,
+    "softmax": lambda x: special.softmax(x, axis=1),
+    "erf": special.erf,
+    "rfft": lambda x: fft.rfft(x, axis=0, norm="ortho"),
+    "fftconvolve": lambda x: signal.fftconvolve(x[:, 0], x[:16, 1]),
+    "trapezoid": lambda x: integrate.cumulative_trapezoid(x, axis=0),
+    "whiten": vq.whiten,
+    "StandardScaler": lambda x: preprocessing.StandardScaler().fit_transform(x),
+    "MinMaxScaler": lambda x: preprocessing.MinMaxScaler().fit_transform(x),
+    "MaxAbsScaler": lambda x: preprocessing.MaxAbsScaler().fit_transform(x),
+    "Normalizer": lambda x: preprocessing.Normalizer().fit_transform(x),
+    "r2_score": lambda x: metrics.r2_score(x[:, :2], x[:, 2:], multioutput="raw_values"),
+}
+
+
+def pca(solver, **options):
+    return lambda x: decomposition.PCA(2, svd_solver=solver, random_state=0, **options).fit_transform(x)
+
+
+THROUGH_LAPACK = {
+    "PCA full": pca("full"),
+    "PCA randomized": pca("randomized", power_iteration_normalizer="QR"),
+    "Ridge": lambda x: linear_model.Ridge(solver="svd").fit(x[:, :3], x[:, 3]).predict(x[:, :3]),
+}
+
+
+def counted_run(function, device):
+    """Checks the result, and gives what the call added to each counter."""
+    expected = function(SAMPLES.astype(np.float64))
+    x = td.asarray(SAMPLES, device=device)
+    before = td.counters()
+    with sklearn.config_context(array_api_dispatch=True):
+        result = function(x)
+    assert isinstance(result, td.Array) and result.device == device
+    td.eval(result)
+    added = {name: total - before[name] for name, total in td.counters().items()}
+    np.testing.assert_allclose(np.asarray(result), expected, rtol=1e-4, atol=1e-4)
+    assert added["launches"] > 0
+    return added
+
+
+@pytest.mark.parametrize("name", ON_THE_DEVICE)
+def test_the_input_is_not_read_back(name):
+    assert counted_run(ON_THE_DEVICE[name], "interpreter")["readback_bytes"] <= FLAG_BYTES
+
+
+def test_a_scaler_runs_on_each_device(device):
+    assert counted_run(ON_THE_DEVICE["MinMaxScaler"], device)["readback_bytes"] <= FLAG_BYTES
+
+
+def test_only_the_covariance_of_a_pca_goes_to_lapack(device):
+    # LAPACK runs on the host, which strict mode allows only for the CPU's arrays.
+    td.set_strict(device == "cpu")
+    added = counted_run(pca("covariance_eigh"), device)
+    assert added["fallbacks"] == (device != "cpu")
+    assert added["readback_bytes"] <= FLAG_BYTES + SAMPLES.shape[1] ** 2 * SAMPLES.itemsize
+
+
+@pytest.mark.parametrize("name", THROUGH_LAPACK)
+def test_a_solver_that_decomposes_the_samples_is_counted_as_reading_them(name):
+    td.set_strict(False)
+    added = counted_run(THROUGH_LAPACK[name], "interpreter")
+    assert added["fallbacks"] > 0 and added["readback_bytes"] >= SAMPLES[:, :3].nbytes

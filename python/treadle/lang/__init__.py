@@ -1,0 +1,9 @@
+"""The kernel language, for the bodies of @treadle.kernel. docs/python-kernels.md is its manual."""
+
+from treadle.lang._control import *
+from treadle.lang._functions import *
+from treadle.lang._kernel import *
+from treadle.lang._memory import *
+from treadle.lang._values import Value as Value
+from treadle.lang._values import index as index
+from treadle.lang._variables import Var as Var

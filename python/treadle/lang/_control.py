@@ -1,0 +1,130 @@
+"""Control flow that depends on a kernel's values. Python's own `if` and `for` specialise and unroll instead."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import ParamSpec, TypeVar
+
+from treadle import _core
+from treadle.lang._statements import Statements
+from treadle.lang._tracing import at_line, is_unsigned, line, state, users_frame
+from treadle.lang._values import Given, Value, alike, applied, plain, raw
+
+__all__ = ["barrier", "break_", "check", "continue_", "else_", "for_", "if_", "loop_", "print_", "return_", "while_"]
+
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+
+
+def _block(steps: Callable[_P, Iterator[_T]]) -> Callable[_P, AbstractContextManager[_T]]:
+    """As contextmanager, but the trace knows of one that no `with` enters, whose body would run unguarded."""
+
+    @functools.wraps(steps)
+    def make(*arguments: _P.args, **options: _P.kwargs) -> AbstractContextManager[_T]:
+        unentered, key = state.trace.unentered, object()
+        unentered[key] = at_line(f"{steps.__name__}() does nothing alone; write `with lang.{steps.__name__}(...):`")
+
+        @contextmanager
+        def entered() -> Iterator[_T]:
+            del unentered[key]
+            yield from steps(*arguments, **options)
+
+        return entered()
+
+    return make
+
+
+@contextmanager
+def _inside(block: _core.Block, is_if: bool = False, is_loop: bool = False) -> Iterator[None]:
+    try:
+        statements = Statements(users_frame())
+        yield
+        statements.refuse_carried_names(is_loop)
+    finally:
+        block.close(line())
+        state.trace.last_branch = block if is_if else None
+
+
+@_block
+def if_(condition: Given) -> Iterator[None]:
+    """A block that runs where the condition holds. A value made in it ends with it; carry it out in a Var."""
+    with _inside(_core.open_block("if", line(), (raw(condition),)), is_if=True):
+        yield
+
+
+@_block
+def else_() -> Iterator[None]:
+    """A block that runs where the if_() just before it does not."""
+    if state.trace.last_branch is None:
+        raise _core.KernelError(at_line("else_() does not follow an if_() directly"))
+    with _inside(state.trace.last_branch.open_else(line())):
+        yield
+
+
+@_block
+def for_(start: Given, stop: Given | None = None, step: Given = 1) -> Iterator[Value]:
+    """A loop that gives its counter, with range()'s arguments. The step is positive, and the counter never wraps."""
+    bounds = [plain(bound) for bound in ((0, start, step) if stop is None else (start, stop, step))]
+    if isinstance(bounds[2], Value):
+        check(bounds[2] > 0, "for_: the step must be positive")
+        bounds[2] = applied("maximum", bounds[2], 1)
+    if isinstance(bounds[1], Value) and bounds[1].is_weak and is_unsigned(alike(*bounds)[0].type):
+        # A negative stop would wrap.
+        bounds[1] = applied("maximum", bounds[1], 0)
+    first, last, stride = alike(*bounds)
+    block = _core.open_block(
+        "for", line(), (first.handle, last.handle, raw(stride if isinstance(bounds[2], Value) else step))
+    )
+    with _inside(block, is_loop=True):
+        yield Value(block.counter, first.is_weak)
+
+
+@_block
+def loop_() -> Iterator[None]:
+    """A loop that runs until break_()."""
+    with _inside(_core.open_block("loop", line(), ()), is_loop=True):
+        yield
+
+
+@_block
+def while_(condition: Callable[[], Given]) -> Iterator[None]:
+    """A loop whose condition is a function, such as a lambda, since it is tested on each turn."""
+    if not callable(condition):
+        raise TypeError(at_line("while_() tests its condition on each turn, so it takes a lambda"))
+    with loop_():
+        with if_(~alike(condition())[0]):
+            break_()
+        yield
+
+
+def break_() -> None:
+    """Leaves the innermost loop."""
+    _core.apply("break", line(), ())
+
+
+def continue_() -> None:
+    """Goes on to the innermost loop's next turn."""
+    _core.apply("continue", line(), ())
+
+
+def return_() -> None:
+    """Ends the thread."""
+    _core.apply("return", line(), ())
+
+
+def barrier() -> None:
+    """Waits for the workgroup, and makes its writes visible within it. All its threads must reach the same call."""
+    _core.apply("barrier", line(), ())
+
+
+def check(condition: Given, message: str) -> None:
+    """Where the condition is false, reading what the launch wrote raises ExecutionError. The thread goes on."""
+    _core.check(message, line(), (raw(condition),))
+
+
+def print_(text: str, *values: Given) -> None:
+    """Each thread that reaches it prints a line, with a value for each "{}", at the next read or wait."""
+    _core.print(text, line(), tuple(raw(value) for value in values))

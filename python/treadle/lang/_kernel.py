@@ -1,0 +1,174 @@
+"""Python functions as kernels."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import itertools
+import operator
+import sys
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any, NamedTuple, overload
+
+import numpy
+
+from treadle import _core
+from treadle._typing import ShapeLike
+from treadle.lang._memory import View
+from treadle.lang._tracing import DTYPES, Trace, at_line, state, type_name
+from treadle.lang._values import Value, index
+
+__all__ = ["Kernel", "kernel"]
+
+
+class _Argument(NamedTuple):
+    """What a trace depends on. A weak float's type follows from the others."""
+
+    type: str
+    axes: int | None = None
+    is_weak: bool = False
+
+
+def _described(name: str, given: object) -> _Argument:
+    if isinstance(given, _core.Array):
+        return _Argument(type_name(given.dtype), given.ndim)
+    if isinstance(given, numpy.generic):
+        return _Argument(type_name(given.dtype))
+    if isinstance(given, bool):
+        return _Argument("bool")
+    if isinstance(given, int):
+        return _Argument("i64" if given < 2**63 else "u64", is_weak=True)
+    if isinstance(given, float):
+        return _Argument("float", is_weak=True)
+    raise TypeError(
+        f"{name} takes a treadle.Array or a number, not a {type(given).__name__}. Use asarray(), or for a"
+        " value to compile in, a keyword-only parameter"
+    )
+
+
+def _declared(position: int, argument: _Argument) -> View | Value:
+    own = state.trace.default_float if argument.type == "float" else argument.type
+    if argument.axes is None:
+        return Value(_core.declare_scalar(own), argument.is_weak, position)
+    memory = _core.declare_buffer(own)
+    shape = None if argument.axes == 1 else [Value(_core.declare_scalar(index)) for _ in range(argument.axes)]
+    return View(memory, own, shape, position)
+
+
+def _temporaries(holder: Any, keys: Iterable[object]) -> set[int]:
+    """The ids of the items that nothing else holds. Before Python 3.11 the caller's stack does, and none is found."""
+    return {id(holder[key]) for key in keys if sys.getrefcount(holder[key]) == 2}
+
+
+def _check_arguments(name: str, trace: Trace, given: tuple[Any, ...], temporaries: set[int]) -> None:
+    for position in trace.written:
+        if id(given[position]) in temporaries:
+            raise ValueError(
+                f"{name}: argument {position + 1} is stored to, but is a temporary array, and a slice is never a way to"
+                " write to its parent. Give it a name, and assign it back"
+            )
+    for (position, type_), place in trace.narrowed.items():
+        limits = numpy.iinfo(DTYPES[type_])
+        if not limits.min <= given[position] <= limits.max:
+            raise OverflowError(f"{place}argument {position + 1}, {given[position]}, does not fit {limits.dtype}")
+
+
+def _three_sides(what: str, shape: ShapeLike) -> tuple[int, ...]:
+    sides = tuple(map(operator.index, shape if isinstance(shape, Sequence) else [shape]))
+    if not 1 <= len(sides) <= 3 or not all(0 <= side < 2**63 for side in sides):
+        raise ValueError(f"{what} is a count, or up to three sides (x, y, z), not {shape}")
+    return (*sides, 1, 1)[:3]
+
+
+class Kernel:
+    """What @kernel makes. `k[count](arguments)` launches it."""
+
+    def __init__(self, function: Callable[..., None], workgroup: ShapeLike = 256) -> None:
+        functools.update_wrapper(self, function)
+        self._function = function
+        self._signature = inspect.signature(function)
+        self._workgroup = _three_sides("a workgroup", workgroup)
+        self._traced: dict[object, tuple[_core.Traced, Trace]] = {}
+
+    def __getitem__(self, count: ShapeLike) -> Callable[..., None]:
+        sides = _three_sides("a launch", count)
+
+        def launch(*arguments: object, **options: object) -> None:
+            temporaries = _temporaries(arguments, range(len(arguments))) | _temporaries(options, options)
+            (traced, trace), given = self._prepared(arguments, options)
+            _check_arguments(self._function.__name__, trace, given, temporaries)
+            flat: list[object] = []
+            for one in given:
+                flat.append(one.item() if isinstance(one, numpy.generic) else one)
+                if isinstance(one, _core.Array) and one.ndim != 1:
+                    flat += one.shape
+            traced.launch(sides if isinstance(count, Sequence) else sides[:1], flat)
+
+        return launch
+
+    def __call__(self, *arguments: object, **options: object) -> None:
+        raise TypeError(f"a launch needs a number of threads: {self._function.__name__}[count](...)")
+
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        # By name where that finds it. Otherwise the function goes, which takes a pickler such as Dask's.
+        name = self._function.__qualname__
+        module = self._function.__module__
+        if module != "__main__" and getattr(sys.modules.get(module), name, None) is self:
+            return name
+        return Kernel, (self._function, self._workgroup)
+
+    def text(self, *arguments: object, **options: object) -> str:
+        """The kernel for such arguments in the .tir format, which C++ and `treadle compile` read."""
+        return self._prepared(arguments, options)[0][0].text()
+
+    def _prepared(
+        self, arguments: tuple[object, ...], options: dict[str, object]
+    ) -> tuple[tuple[_core.Traced, Trace], tuple[object, ...]]:
+        name = self._function.__name__
+        bound = self._signature.bind(*arguments, **options)
+        bound.apply_defaults()
+        described = tuple(_described(f"{name}: argument {k + 1}", one) for k, one in enumerate(bound.args))
+        for option, value in bound.kwargs.items():
+            if not isinstance(value, Hashable):
+                raise TypeError(at_line(f"{name}: {option} is compiled in, so it must be hashable"))
+        # 0, 0.0, -0.0 and False are equal, and trace differently.
+        key = (described, tuple((option, value, repr(value)) for option, value in bound.kwargs.items()))
+        if key not in self._traced:
+            trace = Trace("f64" if any(one.type == "f64" for one in described) else "f32")
+            traced = _core.Traced(name, self._workgroup, lambda: self._run(trace, described, bound.kwargs))
+            self._traced[key] = traced, trace
+        return self._traced[key], bound.args
+
+    def _run(self, trace: Trace, described: tuple[_Argument, ...], constants: dict[str, object]) -> None:
+        outer, state.trace = state.trace, trace
+        try:
+            result: object = self._function(*itertools.starmap(_declared, enumerate(described)), **constants)
+        finally:
+            state.trace = outer
+        if trace.unentered:
+            raise _core.KernelError(next(iter(trace.unentered.values())))
+        if result is not None:
+            code = self._function.__code__
+            raise _core.KernelError(
+                f"{code.co_filename}:{code.co_firstlineno}: a kernel stores its results, and returns none"
+            )
+
+
+@overload
+def kernel(function: Callable[..., None], /) -> Kernel: ...
+@overload
+def kernel(*, workgroup: ShapeLike) -> Callable[[Callable[..., None]], Kernel]: ...
+def kernel(function: Callable[..., None] | None = None, /, *, workgroup: ShapeLike = 256) -> Any:
+    """Makes a function a kernel. It is traced once for each combination of its arguments' types and numbers of axes.
+
+        @td.kernel
+        def axpy(y, x, a):
+            i = td.lang.global_index()
+            with td.lang.if_(i < x.size):
+                y[i] = a * x[i] + y[i]
+
+        axpy[x.size](y, x, 2.0)
+
+    An array that it stores to changes, as by `y[i] = v`. A keyword-only parameter stays a Python value, and is compiled in.
+    """
+    return functools.partial(Kernel, workgroup=workgroup) if function is None else Kernel(function, workgroup)

@@ -1,6 +1,6 @@
 // A kernel is ordinary C++ that is traced once and then runs on any device.
 #include <iostream>
-#include <treadle/treadle.hpp>
+#include <treadle/kernels.hpp>
 
 namespace td = treadle;
 

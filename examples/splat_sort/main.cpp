@@ -1,5 +1,5 @@
 // The sorting half of a splat renderer, for 6 million points and a moving camera. Each frame is one replay of a plan,
-// and is checked against the standard library.
+// and five of the thousand are checked against the standard library.
 #include <iostream>
 
 #include "splat_sort/sorter.hpp"
@@ -12,12 +12,20 @@ int main() try {
   std::cout << stream.device().properties().description << ": " << sorter.plan().dispatches() << " dispatches, "
             << (sorter.plan().scratch_bytes() >> 20) << " MiB of scratch\n";
 
-  for (const splats::Camera& camera : {splats::Camera{0, 0, -40}, {5, 2, 0}, {10, 4, 40}, {15, 6, 80}, {20, 8, 120}}) {
-    const double seconds = stream.time([&] { sorter.run(stream, camera); });
+  constexpr int frames = 1000;
+  constexpr int stretch = frames / 5;
+  const auto camera_of = [](int frame) {
+    const float way = static_cast<float>(frame) / frames;
+    return splats::Camera{20 * way, 8 * way, 160 * way - 40};
+  };
+  for (int end = stretch; end <= frames; end += stretch) {
+    const double seconds = stream.time([&] {
+      for (int frame = end - stretch; frame < end; ++frame) sorter.run(stream, camera_of(frame));
+    });
     const splats::TileLists lists = sorter.download(stream);
-    const bool right = lists == splats::expected_lists(points, camera);
-    std::cout << "camera at z = " << camera.z << ": " << lists.ids.size() << " pairs in " << seconds * 1e3 << " ms, "
-              << (right ? "as" : "NOT as") << " the standard library has them\n";
+    const bool right = lists == splats::expected_lists(points, camera_of(end - 1));
+    std::cout << "To frame " << end << ": " << seconds * 1e3 / stretch << " ms a frame. The last has "
+              << lists.ids.size() << " pairs, " << (right ? "as" : "NOT as") << " the standard library has them\n";
     if (!right) return 1;
   }
 } catch (const std::exception& error) {

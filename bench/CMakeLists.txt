@@ -8,7 +8,7 @@ set_source_files_properties(peers/standard.cpp PROPERTIES COMPILE_OPTIONS "-O3;-
 target_sources(treadle_race PRIVATE peers/standard.cpp)
 target_include_directories(treadle_race PRIVATE .)
 
-foreach(program overheads large segments maths compiler)
+foreach(program overheads large segments maths compiler soak)
   add_executable(treadle_${program} ${program}/main.cpp)
   target_link_libraries(treadle_${program} PRIVATE treadle_measure)
 endforeach()

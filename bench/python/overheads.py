@@ -1,6 +1,6 @@
 """Times what the array programs do not: axes, the cost of a call, and the choices of "auto".
 
-python bench/arrays/overheads.py axes|calls|auto --devices cuda,webgpu
+python bench/python/overheads.py axes|calls|auto --devices cuda,webgpu
 """
 
 import argparse

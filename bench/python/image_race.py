@@ -1,6 +1,6 @@
 """Times a Gaussian filter of 8192 x 8192 f32 beside CuPy's or SciPy's, and checks it.
 
-python bench/arrays/image_race.py --devices cuda,webgpu --peer cupy
+python bench/python/image_race.py --devices cuda,webgpu --peer cupy
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Times whole array programs on Treadle's devices and on its peers, and checks each result.
 
-python bench/arrays/race.py --devices cuda,webgpu --peers cupy,torch,torch.compile,jax
+python bench/python/race.py --devices cuda,webgpu --peers cupy,torch,torch.compile,jax
 """
 
 import argparse

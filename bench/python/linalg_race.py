@@ -1,6 +1,6 @@
 """Times matrix products and solves on Treadle's devices and on one peer, and checks each result.
 
-python bench/arrays/linalg_race.py --devices cuda,webgpu --peer torch
+python bench/python/linalg_race.py --devices cuda,webgpu --peer torch
 """
 
 import argparse

@@ -10,7 +10,7 @@ each_line() { xargs --no-run-if-empty --delimiter '\n' "$@"; }
 # The C++ units that the build compiles. Most are unity batches, so that a header is parsed once a folder.
 units() { sed -n 's/^ *"file": "\(.*\.\(cxx\|cpp\)\)",\?$/\1/p' build-lint/compile_commands.json | sort -u; }
 
-check_format() { sources '*.cpp' '*.hpp' '*.cu' '*.js' | each_line clang-format --dry-run --Werror; }
+check_format() { sources '*.cpp' '*.hpp' '*.c' '*.h' '*.cu' '*.js' | each_line clang-format --dry-run --Werror; }
 
 # A source in no unit would be neither built nor linted.
 check_coverage() {

@@ -68,16 +68,27 @@ case ${1-} in
     install_webgpu || going_on_without WebGPU
     if [[ $cuda ]]; then install_nvrtc "$cuda" || going_on_without CUDA; fi
     ;;
-  test | test-gpu)
+  test | test-gpu | sanitize)
     install_build_tools
     install_test_headers
     install_python
     install_webgpu
     install_nvrtc "${cuda:-13}"
     apt_install libopenblas0-pthread
+    if [[ $1 == sanitize ]]; then apt_install clang-16 libclang-rt-16-dev llvm-16; fi
     if [[ $1 == test ]]; then
       install_browser
       apt_install hipcc libamdhip64-dev
+    fi
+    ;;
+  package | test-package)
+    install_build_tools
+    install_wgpu
+    apt_install dpkg-dev file
+    if [[ $1 == test-package ]]; then
+      install_webgpu
+      apt_install_commands git:git pkg-config:pkg-config
+      install_python
     fi
     ;;
   lint)
@@ -89,7 +100,7 @@ case ${1-} in
     install_listed linters
     ;;
   *)
-    echo "usage: $0 demo|test|test-gpu|lint" >&2
+    echo "usage: $0 demo|package|test|test-gpu|test-package|sanitize|lint" >&2
     exit 2
     ;;
 esac

@@ -1,17 +1,18 @@
 find_package(GTest REQUIRED)
+find_program(TREADLE_BROWSER NAMES chromium google-chrome chromium-browser)
 
 add_executable(treadle_tests)
-treadle_add_folders(treadle_tests support lang maths passes random runtime primitives array ops algorithms cli)
+treadle_add_folders(treadle_tests support lang maths passes text random runtime faults primitives array ops algorithms capi
+  cli manual)
 target_include_directories(treadle_tests PRIVATE . "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(treadle_tests PRIVATE treadle treadle_measure treadle_vectors_example treadle_splat_sort_example
-  GTest::gtest)
-treadle_add_folders(treadle_tests text)
+  treadle_engine_example treadle_fuzz_targets GTest::gtest ${CMAKE_DL_LIBS})
 target_compile_definitions(treadle_tests PRIVATE TREADLE_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 # The tests spend their time in the library and in drivers, so optimising them only slows the build.
 target_compile_options(treadle_tests PRIVATE -O0)
-add_dependencies(treadle_tests treadle_command treadle_demo example_axpy)
+add_dependencies(treadle_tests treadle_command treadle_demo example_axpy example_engine example_browser)
 
-include(guide.cmake)
+include(manual/examples.cmake)
 
 # The suite runs in parts, side by side, and records its kernels here for the toolchain tests that follow it.
 set(kernel_folder "${CMAKE_CURRENT_BINARY_DIR}/kernels")
@@ -33,7 +34,7 @@ treadle_add_suite_part(others "-${device_filters}")
 
 # The library's own kernels must give the checker nothing to report.
 add_test(NAME suite.checked COMMAND treadle_tests --devices=interpreter_checking
-  "--gtest_filter=Scan.*:Select.*:Reduce.*:Sort.*:Segmented.*:DirectedScan.*:Histogram.*:Partition.*:TopK.*:Sorted.*:Transpose.*:Entropy.*:Signal.*:Vectors.*")
+  "--gtest_filter=Scan.*:Select.*:Reduce.*:Sort.*:Segmented.*:DirectedScan.*:Histogram.*:Partition.*:TopK.*:Sorted.*:Transpose.*:Entropy.*:Search.*:ByteChunks.*:Graphs.*:Similarity.*:Decompression.*:Signal.*:Vectors.*")
 set_tests_properties(suite.checked PROPERTIES FAIL_REGULAR_EXPRESSION "Running 0 tests")
 
 # The suite as a conformance kit: a quick part of it passes on the example back end, and catches a wrong one.
@@ -50,8 +51,14 @@ set_tests_properties(kit.catches_a_fault PROPERTIES
   PASS_REGULAR_EXPRESSION "seed [0-9]+ on faulty, optimised: [^`]*`a \\^ b`")
 
 if(TARGET treadle_python)
-  add_test(NAME python COMMAND "${treadle_python_interpreter}" -m pytest -q -o "pythonpath=${PROJECT_BINARY_DIR}/python"
-    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  foreach(folder IN ITEMS python/tests tests/manual tests/browser)
+    string(REGEX REPLACE "/?tests/?" "" name ${folder})
+    add_test(NAME ${name} COMMAND "${treadle_python_interpreter}" -m pytest -q ${folder}
+      -o "pythonpath='${PROJECT_BINARY_DIR}/python' tests/manual" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+    set_tests_properties(${name} PROPERTIES
+      ENVIRONMENT "TREADLE_BROWSER=${TREADLE_BROWSER};TREADLE_BUILD_FOLDER=${PROJECT_BINARY_DIR}")
+  endforeach()
 endif()
 
+add_subdirectory(fuzz)
 add_subdirectory(toolchain)

@@ -1,7 +1,6 @@
 find_path(TREADLE_CUDA_HEADER_DIR cuda.h HINTS "${PROJECT_SOURCE_DIR}/.deps/cuda-header" /usr/local/cuda/include REQUIRED)
 find_path(TREADLE_NVRTC_HEADER_DIR nvrtc.h HINTS "${PROJECT_SOURCE_DIR}/.deps/nvrtc-header" /usr/local/cuda/include
   REQUIRED)
-find_program(TREADLE_BROWSER NAMES chromium google-chrome chromium-browser)
 
 add_executable(treadle_toolchain_tests)
 treadle_add_folders(treadle_toolchain_tests .)

@@ -49,8 +49,10 @@ TEST(CudaHeaders, GiveEachConstantTheSameValue) {
   EXPECT_EQ(cuda::out_of_memory, CUDA_ERROR_OUT_OF_MEMORY);
   EXPECT_EQ(cuda::not_ready, CUDA_ERROR_NOT_READY);
   EXPECT_EQ(cuda::stream_non_blocking, CU_STREAM_NON_BLOCKING);
+  EXPECT_EQ(cuda::legacy_stream, reinterpret_cast<std::uintptr_t>(CU_STREAM_LEGACY));
   EXPECT_EQ(cuda::max_dynamic_shared_bytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
   EXPECT_EQ(cuda::event_without_timing, CU_EVENT_DISABLE_TIMING);
+  EXPECT_EQ(cuda::memory_type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE);
 
   const std::vector<std::pair<cuda::Attribute, int>> attributes = {
       {cuda::threads_per_block, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK},

@@ -13,8 +13,8 @@ using Faults = std::vector<std::string>;
 /// The height of the layer that a path such as "ir/op.hpp" is in, or -1.
 int layer_of(const std::string& path) {
   static const std::vector<std::string> from_the_bottom = {
-      "base",       "ir",         "lang",   "passes", "codegen", "runtime",     "backends",
-      "primitives", "algorithms", "vendor", "array",  "ops",     "treadle.hpp", "cli"};
+      "base",       "ir",     "lang",  "passes", "codegen",     "runtime",   "kernels.hpp", "backends", "primitives",
+      "algorithms", "vendor", "array", "ops",    "treadle.hpp", "treadle.h", "capi",        "cli"};
   const auto found = std::ranges::find(from_the_bottom, path.substr(0, path.find('/')));
   return found == from_the_bottom.end() ? -1 : static_cast<int>(found - from_the_bottom.begin());
 }
@@ -28,6 +28,7 @@ toolchain::Files layered_sources() {
       files[folder == "cli" ? "cli/" + path : path] += text;
     }
   }
+  files.merge(toolchain::files_under(root / "include/treadle", ".h"));
   return files;
 }
 
@@ -40,6 +41,8 @@ Faults upward_includes(const toolchain::Files& files) {
     std::smatch match;
     for (std::string line; std::getline(lines, line);) {
       if (!line.starts_with('#') || !std::regex_match(line, match, include)) continue;
+      // The build writes these, and they hold only data.
+      if (match.str(1).ends_with(".inc")) continue;
       // The command's own headers are named from its folder.
       const std::string target = files.contains("cli/" + match.str(1)) ? "cli/" + match.str(1) : match.str(1);
       if (!files.contains(target) || layer_of(target) > layer_of(path)) {

@@ -1,0 +1,12 @@
+# Writes each text file of a folder into `output`, as a C++ pair of its name and its text.
+function(treadle_embed_texts folder output)
+  file(GLOB paths CONFIGURE_DEPENDS "${folder}/*.txt")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${paths})
+  set(pairs "")
+  foreach(path IN LISTS paths)
+    cmake_path(GET path STEM name)
+    file(READ "${path}" text)
+    string(APPEND pairs "{\"${name}\", R\"text(${text})text\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT "${output}" CONTENT "@pairs@" @ONLY)
+endfunction()

@@ -1,0 +1,1 @@
+cd treadle/build && exec ccache "${@#treadle/build/}"

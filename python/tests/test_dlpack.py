@@ -105,6 +105,11 @@ def test_every_device_gives_a_finished_copy_to_the_cpu(device):
     assert td.from_dlpack(np.arange(3), device=device).device == device
 
 
+def test_a_masked_array_is_refused():
+    with pytest.raises(TypeError, match="from_dlpack: a masked array would lose its mask"):
+        td.from_dlpack(np.ma.array([1, 2], mask=[True, False]))
+
+
 def test_webgpu_shares_no_memory():
     x = td.asarray([1], device="webgpu")
     assert x.__dlpack_device__() == (15, 0)

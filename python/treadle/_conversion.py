@@ -11,7 +11,7 @@ import numpy
 
 from treadle import _core
 from treadle._core import Array, Device, call, call_any
-from treadle._dlpack import from_dlpack, is_on_gpu
+from treadle._dlpack import from_dlpack, is_on_gpu, refuse_masked
 from treadle._dtypes import BFloat16, as_dtype, complex64, float32
 from treadle._typing import DeviceLike, DType, DTypeLike
 
@@ -63,9 +63,7 @@ def array(
 
 
 def _refuse_mistaken(obj: object) -> None:
-    # numpy.ma is slow to import.
-    if isinstance(obj, numpy.ndarray) and hasattr(obj, "filled"):
-        raise TypeError("asarray: a masked array would lose its mask; pass its filled(value) or compressed()")
+    refuse_masked("asarray", obj)
     if isinstance(obj, os.PathLike | io.IOBase):
         raise TypeError(f"asarray: takes a file's bytes, not a {type(obj).__name__}; read it, or use numpy.memmap")
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy
+
 from treadle import _core
 from treadle._core import Array, Device, call, call_any
 from treadle._typing import DeviceLike
@@ -80,7 +82,14 @@ def from_dlpack(x: Any, /, *, device: DeviceLike | None = None, copy: bool | Non
     return call("to_device", shared, target)
 
 
+def refuse_masked(caller: str, x: object) -> None:
+    # numpy.ma is slow to import.
+    if isinstance(x, numpy.ndarray) and hasattr(x, "filled"):
+        raise TypeError(f"{caller}: a masked array would lose its mask; pass its filled(value) or compressed()")
+
+
 def _borrowed(x: Any, target: Device | None, copy: bool | None) -> Array:
+    refuse_masked("from_dlpack", x)
     device_type, index = x.__dlpack_device__()
     back_end = _BACK_ENDS.get(int(device_type))
     if back_end is None:

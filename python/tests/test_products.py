@@ -165,6 +165,11 @@ def test_einsum_sums_what_the_output_does_not_name(dtype):
     )
 
 
+def test_einsum_keeps_partial_sums_of_f16_in_f32(device):
+    x, y = td.full(4096, 64, dtype="float16", device=device), td.asarray([1 / 256, 1 / 512], "float16", device=device)
+    np.testing.assert_array_equal(np.asarray(td.einsum("i,j->j", x, y)), np.float16([1024, 512]), strict=True)
+
+
 def test_einsum_agrees_on_random_subscripts():
     rng = np.random.default_rng(0)
     for seed in range(100):

@@ -8,6 +8,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from treadle._core import Array, call
+from treadle._dtypes import bfloat16, float16, float32
 from treadle._manipulation import diagonal, permute_dims, squeeze
 from treadle._promotion import astype, result_type
 from treadle._shorthands import unfixed
@@ -33,7 +34,9 @@ class _Factor(NamedTuple):
         axes = [place for place, label in enumerate(self.labels) if label not in kept]
         if not axes:
             return self
-        totals = self.items.any(axes) if self.items.dtype.kind == "b" else self.items.sum(axes, dtype=self.items.dtype)
+        # A partial sum may pass the range of a 16-bit float although the result does not.
+        dtype = float32 if self.items.dtype in (float16, bfloat16) else self.items.dtype
+        totals = self.items.any(axes) if dtype.kind == "b" else self.items.sum(axes, dtype=dtype)
         return _Factor(totals, [label for label in self.labels if label in kept])
 
 
@@ -121,4 +124,4 @@ def einsum(subscripts: str, /, *operands: Operand, dtype: DTypeLike | None = Non
         pair = min(combinations(range(len(factors)), 2), key=lambda two: math.prod(lengths[k] for k in kept_by(two)))
         factors[pair[0]] = _product(factors[pair[0]], factors[pair[1]], kept_by(pair), lengths)
         del factors[pair[1]]
-    return factors[0].summed_to(output).arranged(*([label] for label in output))
+    return astype(factors[0].summed_to(output).arranged(*([label] for label in output)), dtype)

@@ -1,6 +1,7 @@
 """Each way to install Treadle, used from outside the checkout. CMAKE_ARGS is passed to every build of the library.
 
 Each build has its folder just below its sources, as the checkout's has, so that ccache serves it what that one compiled.
+The CMake that pip fetches writes other unity files, so pip's builds share only among themselves.
 """
 
 import shutil

@@ -39,7 +39,10 @@ std::string byte_size(std::uint64_t bytes) {
   constexpr std::array units = {"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   std::size_t unit = 0;
   auto amount = static_cast<double>(bytes);
-  for (; amount >= 1024; amount /= 1024) ++unit;
+  while (amount >= 1024) {
+    amount /= 1024;
+    ++unit;
+  }
   std::array<char, 16> buffer{};
   char* end = std::to_chars(buffer.begin(), buffer.end(), amount, std::chars_format::general, 4).ptr;
   return concat(std::string_view(buffer.data(), end), " ", units.at(unit));

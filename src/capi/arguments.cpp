@@ -29,7 +29,8 @@ table::Datum datum_from(const treadle_value& value, std::string_view caller, uns
     case TREADLE_NONE: return {};
     case TREADLE_TRUTH: return {Scalar(as.integer != 0)};
     case TREADLE_INTEGER: return {Scalar(as.integer)};
-    case TREADLE_UNSIGNED: return {as.large > INT64_MAX ? Scalar(as.large) : Scalar(std::int64_t(as.large))};
+    case TREADLE_UNSIGNED:
+      return {as.large > INT64_MAX ? Scalar(as.large) : Scalar(static_cast<std::int64_t>(as.large))};
     case TREADLE_REAL: return {Scalar(as.real)};
     case TREADLE_COMPLEX: return {HostNumber{as.parts[0], as.parts[1]}};
     case TREADLE_TEXT:

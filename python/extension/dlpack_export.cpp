@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "dlpack.hpp"
 #include "treadle/array/evaluate.hpp"
 #include "treadle/runtime/native.hpp"

@@ -27,14 +27,14 @@ std::pair<Value<>, Value<>> two_words(Key key, Counter counter, DType type) {
 /// -ln(u) for u in (0, 1]. Small values of u keep all the word's bits, which is what makes the tails long.
 Value<> negative_log(const Value<>& word, DType type) {
   const double unit = std::ldexp(1.0, -static_cast<int>(bits_of(type)));
-  const Value<> u = opaque(multiply_add(cast(word, type), unit, unit / 2));
+  const Value<> u = multiply_add(cast(word, type), unit, unit / 2);
   return abs(lang::log_of_normal(lang::FloatFormat(type), u));
 }
 
-/// Of what negative_log() gives, which is 0 or far above the subnormals.
+/// Of what negative_log() gives, which is 0 or so far above the subnormals that the addition changes nothing.
 Value<> root_of(const Value<>& x) {
   const auto by_reciprocal = [](const Value<>& own) -> lang::Shortcut {
-    return {Value<bool>(true), own * fast::rsqrt(maximum(own, 0x1p-100F))};
+    return {Value<bool>(true), own * fast::rsqrt(own + 0x1p-100F)};
   };
   const auto exactly = [](const lang::FloatFormat& /*format*/, const Value<>& own) { return sqrt(own); };
   return lang::with_shortcut(by_reciprocal, exactly)(lang::FloatFormat(x.type()), x);
@@ -70,7 +70,7 @@ Value<> normal_at(Key key, Counter counter, DType type) {
   const auto coefficient = [](int n) {
     return (n % 2 == 0 ? 1 : -1) * std::numbers::sqrt2 * lang::taylor_coefficient(1, 2 * n + 1);
   };
-  const Value<> sine = angle * lang::power_series(opaque(angle * angle), 2.47, 0, coefficient);
+  const Value<> sine = angle * lang::power_series(angle * angle, 2.47, 0, coefficient);
   return cast(root_of(negative_log(first, working)) * sine, type);
 }
 

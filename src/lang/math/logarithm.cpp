@@ -69,7 +69,8 @@ Value<> log_of_one_plus(const FloatFormat& format, const Value<>& x, const Opera
 }
 
 Value<> log_of_normal(const FloatFormat& format, const Value<>& x) {
-  return natural_log(format, normal_near_one(format, format.bits(x), format.bias));
+  const auto [excess, exponent] = normal_near_one(format, format.bits(x), format.bias);
+  return multiply_add(cast(exponent, format.type), std::numbers::ln2, excess - excess * excess * fits::log(excess));
 }
 
 Value<> log_of(const Operand& x) { return apply_logarithm("log", x, natural_log); }

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "passes/passes.hpp"
 
 namespace treadle::passes {

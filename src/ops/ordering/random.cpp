@@ -1,5 +1,6 @@
 #include "treadle/ops/random.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "base/text.hpp"

@@ -1,5 +1,7 @@
 #include "treadle/ops/spectra.hpp"
 
+#include <limits>
+
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ops/shaping/strided.hpp"

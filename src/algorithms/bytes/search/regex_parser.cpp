@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "algorithms/bytes/search/regex_reader.hpp"
 #include "base/text.hpp"
 

@@ -1,4 +1,5 @@
 // All but regular expressions.
+#include <algorithm>
 #include <charconv>
 
 #include "algorithms/bytes/search/expression.hpp"

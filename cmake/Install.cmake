@@ -12,7 +12,11 @@ set(data_folder "${CMAKE_INSTALL_DATADIR}/treadle")
 # wgpu-native has a folder of its own, so that it cannot clash with an application's.
 set_target_properties(treadle PROPERTIES INSTALL_RPATH "$ORIGIN/treadle;$ORIGIN")
 install(TARGETS treadle EXPORT treadle INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
-install(FILES "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libwgpu_native.so" DESTINATION "${CMAKE_INSTALL_LIBDIR}/treadle" OPTIONAL)
+if(WgpuNative_LIBRARY)
+  install(FILES "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libwgpu_native.so" DESTINATION "${CMAKE_INSTALL_LIBDIR}/treadle")
+  # It comes with no text of its licence, so this is Debian's.
+  install(FILES /usr/share/common-licenses/Apache-2.0 TYPE DOC RENAME LICENSE.wgpu-native OPTIONAL)
+endif()
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES web/treadle.js DESTINATION "${data_folder}")
 install(FILES LICENSE README.md TYPE DOC)

@@ -52,6 +52,7 @@ def test_the_command_runs_after_a_move_and_no_file_names_the_old_place(delivered
     for path in *prefix.rglob("*.cmake"), *prefix.rglob("*.pc"):
         assert str(delivered) not in path.read_text(), path
     assert (prefix / "share/treadle/treadle.js").read_text() == (CHECKOUT / "web/treadle.js").read_text()
+    assert "Apache License" in (prefix / "share/doc/treadle/LICENSE.wgpu-native").read_text()
 
 
 def test_the_archive_and_the_deb_hold_the_same_working_files(delivered, prefix, tmp_path):

@@ -81,7 +81,11 @@ class ResultDefiner : public Rewriter {
   Value<> hidden(const Value<>& value, std::uint32_t which = 0) const {
     if (!target_.is_wgsl()) return value;
     const Value<> zero = trace().parameter({.origin = ir::Origin::Zero, .argument = which});
-    return bitcast(as_bits(value) | cast(zero, bits_type(value.type())), value.type());
+    const Value<> wide_zero = cast(zero, bits_type(value.type()));
+    // OR leaves a word of ones as it is, which any compiler can see.
+    const ir::Node& node = trace().node_of(value);
+    const bool absorbs = node.op == Constant && static_cast<std::uint32_t>(node.immediate) == ~0U;
+    return bitcast(absorbs ? as_bits(value) + wide_zero : as_bits(value) | wide_zero, value.type());
   }
 
   // WGSL has no infinite or NaN constants, and drivers lose the sign of a zero.

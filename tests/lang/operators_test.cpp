@@ -246,6 +246,13 @@ TEST_P(Operators, AValueThatIsMadeOpaqueTwiceStaysSo) {
   EXPECT_EQ(results[0][0], 0);
 }
 
+TEST_P(Operators, ANaNOfAllOnesMayBeAConstant) {
+  const auto results = numbers::evaluate(stream, F32, {{1, -1}}, [](V x) {
+    return td::Tuple{td::isnan(td::select(x < 0, td::bitcast<float>(td::Value<std::uint32_t>(~0U)), x))};
+  });
+  EXPECT_EQ(results, (std::vector<std::vector<Exact>>{{0}, {1}}));
+}
+
 TEST_P(Operators, AnExtendedIntegerKeepsItsSignAgainstAConstant) {
   const auto results = numbers::evaluate(stream, I32, {{-7, 7}}, [](V a) {
     const td::Value<> wide = td::cast(a, I64);

@@ -72,6 +72,12 @@ TEST_P(Sort, PutsFloatsInNumPysOrder) {
   EXPECT_TRUE(same_items(argsorted(stream, many, {.descending = true}), stable_order(many, greater)));
 }
 
+// Its last tile is padded with a NaN.
+TEST_P(Sort, WorksOnMoreThanATileOfF64) {
+  if (device.properties().target.has_f64) return expect_sorted<double>(stream, 20001);
+  EXPECT_THROW(expect_sorted<double>(stream, 20001), td::UnsupportedError);
+}
+
 TEST_P(Sort, SkipsThePassesOutsideABitRange) {
   const std::vector<std::uint32_t> keys = random_items<std::uint32_t>(10001);
   for (const unsigned bits : {0, 5, 13, 20}) {

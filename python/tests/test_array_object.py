@@ -85,6 +85,24 @@ def test_a_write_that_could_change_nothing_raises():
     assert (row.tolist(), x.tolist()) == ([1, 5, 3], [[1, 2, 3], [5, 6, 7]])
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        "{}.sort()",
+        "{}.fill(9)",
+        "td.put({}, [0], [7])",
+        "td.put_along_axis({}, td.asarray([0]), 7, 0)",
+        "td.random.default_rng(0).shuffle({})",
+    ],
+)
+def test_a_call_that_works_in_place_needs_a_named_array(call):
+    x = td.arange(20)[::-1]
+    with pytest.raises(ValueError, match="only a temporary"):
+        eval(call.format("x[:10]"))
+    eval(call.format("x"))
+    assert x.tolist() != list(range(20))[::-1]
+
+
 CALLS = """T mT real imag sum(0) prod(axis=1) min() max(1,keepdims=True) mean(1) var(0,ddof=1) std(1) all() any(0)
 argmax(1) argmin() cumsum(1) cumprod() clip(2,4) conj() round() astype('f4') copy() reshape(3,2) reshape((-1,)) ravel()
 flatten() transpose() transpose(1,0) swapaxes(0,1) diagonal(1) repeat(2,1) repeat(2,axis=0) take([2,0],1) nonzero()[1]

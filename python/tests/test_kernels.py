@@ -336,7 +336,7 @@ def counts_in_python(x, n):
 
 def swaps_places(x, n):
     a, b = lang.Var(0), lang.Var(1)
-    a.value, b.value = b, a  # assign its `.value`
+    a.value, b.value = b, a  # read its `.value`
 
 
 def miscounts(x, n):

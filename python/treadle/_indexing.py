@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from treadle._conversion import as_index
 from treadle._core import Array, call, call_any, call_many
+from treadle._in_place import changes_argument
 from treadle._typing import Operand, ShapeLike
 
 __all__ = [
@@ -27,11 +28,13 @@ def take_along_axis(x: Operand, /, indices: Operand, axis: int | None = -1) -> A
     return call("take_along_axis", x, indices, axis)
 
 
+@changes_argument(0)
 def put(x: Array, /, ind: Operand, v: Operand, mode: str = "raise") -> None:
     """Assigns v, repeated if it is too short, at positions in row-major order. Where one repeats, the last wins."""
     call_any("put", x, _indices(ind), v, mode)
 
 
+@changes_argument(0)
 def put_along_axis(x: Array, /, indices: Operand, values: Operand, axis: int | None) -> None:
     """Assigns to the items that take_along_axis() would give."""
     call_any("put_along_axis", x, indices, values, axis)

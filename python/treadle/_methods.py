@@ -12,6 +12,7 @@ import numpy
 import treadle
 from treadle import _core, _dispatch, _dlpack, _printing
 from treadle._conversion import asarray, from_raw_items, raw_items, to_numpy
+from treadle._in_place import changes_argument
 from treadle._inspection import API_VERSIONS
 
 if TYPE_CHECKING:
@@ -137,10 +138,12 @@ class ArrayMethods:
         order = _one_sequence(axes) if axes else None
         return _core.call("permute_dims", self, range(self.ndim)[::-1] if order is None else order)
 
+    @changes_argument(0)
     def fill(self: Array, value: Number) -> None:
         """Sets every item."""
         self[...] = value
 
+    @changes_argument(0)
     def sort(self: Array, axis: int = -1) -> None:
         """Sorts the array in place."""
         self[...] = _forward("sort")(self, axis=axis)

@@ -114,8 +114,8 @@ class Array {
   // NumPy's indexing; treadle/ops/indexing.hpp has Subscript.
   Array operator[](const Subscript& subscript) const;
   Array at(const std::vector<Subscript>& subscripts) const;
-  /// x[subscripts] = values
-  void set(const std::vector<Subscript>& subscripts, const Array& values);
+  /// x[subscripts] = values. Not of a temporary, since a slice is never a way to write to its parent.
+  void set(const std::vector<Subscript>& subscripts, const Array& values) &;
 
   /// For the array layer's own use.
   explicit Array(std::shared_ptr<graph::Node> node) noexcept;

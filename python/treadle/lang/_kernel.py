@@ -7,12 +7,13 @@ import inspect
 import itertools
 import operator
 import sys
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple, overload
 
 import numpy
 
 from treadle import _core
+from treadle._in_place import temporaries_in
 from treadle._typing import ShapeLike
 from treadle.lang._memory import View
 from treadle.lang._tracing import DTYPES, Trace, at_line, state, type_name
@@ -55,11 +56,6 @@ def _declared(position: int, argument: _Argument) -> View | Value:
     return View(memory, own, shape, position)
 
 
-def _temporaries(holder: Any, keys: Iterable[object]) -> set[int]:
-    """The ids of the items that nothing else holds. Before Python 3.11 the caller's stack does, and none is found."""
-    return {id(holder[key]) for key in keys if sys.getrefcount(holder[key]) == 2}
-
-
 def _check_arguments(name: str, trace: Trace, given: tuple[Any, ...], temporaries: set[int]) -> None:
     for position in trace.written:
         if id(given[position]) in temporaries:
@@ -94,7 +90,7 @@ class Kernel:
         sides = _three_sides("a launch", count)
 
         def launch(*arguments: object, **options: object) -> None:
-            temporaries = _temporaries(arguments, range(len(arguments))) | _temporaries(options, options)
+            temporaries = temporaries_in(arguments, range(len(arguments))) | temporaries_in(options, options)
             (traced, trace), given = self._prepared(arguments, options)
             _check_arguments(self._function.__name__, trace, given, temporaries)
             flat: list[object] = []

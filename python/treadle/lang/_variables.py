@@ -37,7 +37,7 @@ class Var(Value):
     def value(self, given: Given) -> None:
         if isinstance(given, Var):
             # In `a.value, b.value = b, a` it would be read too late.
-            raise TypeError(at_line("a Var is a place, whose name does not keep what it held; assign its `.value`"))
+            raise TypeError(at_line("a Var is a place, whose name does not keep what it held; read its `.value`"))
         _core.apply("write", line(), (self.handle, raw(given, self.type)))
 
     __iadd__ = _in_place(operator.add)

@@ -106,7 +106,7 @@ void assign(Array& target, const Selection& selection, const Array& values) {
 
 }  // namespace ops
 
-void Array::set(const std::vector<Subscript>& subscripts, const Array& values) {
+void Array::set(const std::vector<Subscript>& subscripts, const Array& values) & {
   if (values.is_weak() && values.dtype().is_complex && !dtype().is_complex && dtype() != bool_)
     throw TypeError(concat("assignment: an array of ", dtype().name(), " cannot hold a complex number"));
   if (ops::is_full_mask(*this, subscripts) && ops::is_one_value(values)) {

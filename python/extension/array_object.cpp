@@ -1,10 +1,10 @@
 #include "array_object.hpp"
 
+#include <algorithm>
 #include <chrono>
+#include <list>
 #include <thread>
 
-#include <algorithm>
-#include <list>
 #include "dlpack.hpp"
 
 namespace treadle::python {

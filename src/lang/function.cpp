@@ -1,10 +1,10 @@
 #include "treadle/lang/function.hpp"
 
-#include <deque>
-
 #include <algorithm>
+#include <deque>
 #include <mutex>
 #include <unordered_map>
+
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ir/rules.hpp"

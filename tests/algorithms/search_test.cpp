@@ -1,6 +1,7 @@
 #include "treadle/algorithms/bytes/search.hpp"
 
 #include <algorithm>
+
 #include "support/checks.hpp"
 #include "support/devices.hpp"
 #include "treadle/algorithms/bytes/packs.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+
 #include "treadle/array/array.hpp"
 #include "treadle/lang/function.hpp"
 

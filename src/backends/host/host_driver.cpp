@@ -1,15 +1,15 @@
 #include "backends/host/host_driver.hpp"
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <cstring>
 #include <deque>
+#include <future>
 #include <mutex>
 #include <thread>
 #include <utility>
 
-#include <atomic>
-#include <future>
 #include "backends/host/thread_pool.hpp"
 #include "base/system.hpp"
 #include "treadle/base/arithmetic.hpp"

@@ -1,6 +1,7 @@
 #include "backends/webgpu/context.hpp"
 
 #include <array>
+
 #include "base/text.hpp"
 #include "treadle/base/error.hpp"
 

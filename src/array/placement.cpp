@@ -8,6 +8,7 @@
 #include "array/streams.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
+#include "runtime/device_state.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/runtime/native.hpp"
 
@@ -150,8 +151,7 @@ class Placer {
     for (const Device& device : used_devices()) {
       const bool may_serve =
           device.properties().kind == DeviceKind::Gpu && device.properties().target.dialect != Dialect::Hip;
-      // One that was opened with options of its own is not for others.
-      if (may_serve && (!gpu_ || gpu_->properties().target.is_wgsl()) && device == Device(device.name())) gpu_ = device;
+      if (may_serve && device.state()->is_shared && (!gpu_ || gpu_->properties().target.is_wgsl())) gpu_ = device;
     }
   }
 

@@ -29,7 +29,7 @@ std::shared_ptr<DeviceState> shared_device(std::string_view name) {
   const std::scoped_lock lock(mutex);
   if (const auto found = open.find(name); found != open.end()) return found->second;
   const std::string full_name = find_device(name).info.name;
-  if (!open.contains(full_name)) open.emplace(full_name, Device(full_name, {}).state());
+  if (!open.contains(full_name)) open.emplace(full_name, Device(full_name, {}).state()).first->second->is_shared = true;
   return open.emplace(name, open.at(full_name)).first->second;
 }
 

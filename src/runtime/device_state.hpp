@@ -40,6 +40,7 @@ class DeviceState {
   const std::unique_ptr<backend::Driver> driver;
   const DeviceOptions options;
   DeviceProperties properties;
+  bool is_shared = false;  ///< It is what its name alone opens, with no options and no application's device behind it.
   const DiskCache disk;
   TunedChoices tuned{disk};
   Pool pool;

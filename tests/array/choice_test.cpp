@@ -2,6 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include "treadle/runtime/backend.hpp"
+#include "treadle/treadle.hpp"
+
 namespace {
 
 namespace graph = treadle::graph;
@@ -41,6 +44,19 @@ TEST(Choice, ReadingTheResultBackCountsAgainstTheGpu) {
   graph::Demand demand = one_pass(2, Tier::Cpu, 2);
   demand.bytes_to_host = demand.operands[0].bytes;
   EXPECT_EQ(cheaper(demand), Tier::Cpu);
+}
+
+TEST(Choice, AGpuThatAProgramMadeForItselfIsLeftToIt) {
+  const auto sum_beside_it = [] {
+    const treadle::Device own = treadle::backend::make_device(treadle::backend::open_driver("interpreter"),
+                                                              {"own:0", "", treadle::DeviceKind::Gpu}, {});
+    treadle::stream_of(own);
+    const treadle::Array numbers = treadle::arange(0, 12, 1, treadle::int32, treadle::Place("auto"));
+    return treadle::sum(numbers).item<std::int64_t>() == 66 && own.counters().launches == 0;
+  };
+  // In a new process, since `auto` looks at the open devices only until it has settled on one.
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(std::_Exit(sum_beside_it() ? 0 : 1), testing::ExitedWithCode(0), "");
 }
 
 }  // namespace

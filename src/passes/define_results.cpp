@@ -85,7 +85,14 @@ class ResultDefiner : public Rewriter {
     // OR leaves a word of ones as it is, which any compiler can see.
     const ir::Node& node = trace().node_of(value);
     const bool absorbs = node.op == Constant && static_cast<std::uint32_t>(node.immediate) == ~0U;
-    return bitcast(absorbs ? as_bits(value) + wide_zero : as_bits(value) | wide_zero, value.type());
+    // NVIDIA's GPUs have more units that can add than units that can OR.
+    const bool adds = absorbs || value.type() == DType::F32;
+    return bitcast(adds ? as_bits(value) + wide_zero : as_bits(value) | wide_zero, value.type());
+  }
+
+  bool is_hidden(ir::Id id) const {
+    const ir::Node& node = source[id];
+    return node.op == Opaque || ((node.op == Abs || node.op == Negate) && is_hidden(node.operands[0]));
   }
 
   // WGSL has no infinite or NaN constants, and drivers lose the sign of a zero.
@@ -161,7 +168,7 @@ class ResultDefiner : public Rewriter {
     Tuple shown = operands(node);
     for (std::size_t k = 0; k < 2; ++k) {
       const auto known = source.constant(node.operands[k]);
-      const bool may_be_zero = strict_[id] && scales && source[node.operands[k]].op != Opaque;
+      const bool may_be_zero = strict_[id] && scales && !is_hidden(node.operands[k]);
       if (k == 1 && cancels && !known && (strict_[id] || node.operands[0] == node.operands[1])) {
         shown[k] = hidden(shown[k], 1);
       } else if (known ? known->bits == 0 : may_be_zero) {

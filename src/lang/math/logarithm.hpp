@@ -16,7 +16,7 @@ NearOne reduce_to_near_one(const FloatFormat& format, const Value<>& magnitude);
 Value<> log_of_one_plus(const FloatFormat& format, const Value<>& x, const Operand& doublings = 0);
 
 /// ln(x) for an x that is positive, finite and not subnormal. Its last bit or two are left to the driver, since on
-/// WebGPU each opaque() costs as much as two multiplications.
+/// WebGPU each opaque() costs an instruction.
 Value<> log_of_normal(const FloatFormat& format, const Value<>& x);
 
 }  // namespace treadle::lang

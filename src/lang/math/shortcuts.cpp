@@ -1,8 +1,8 @@
 #include "lang/math/shortcuts.hpp"
 
+#include <cmath>
 #include <numbers>
 
-#include <cmath>
 #include "lang/math/fits.hpp"
 #include "treadle/lang/math.hpp"
 
@@ -41,8 +41,8 @@ Value<> sine_of_size(const Value<>& x, unsigned quarters_ahead) {
     rest = opaque(multiply_add(quarters.number, -half_pi_bits.piece(first, 24), rest));
   const Value<> square = rest * rest;
   const Value<> turned = quarters.bits + quarters_ahead;
-  const Value<> size = select((turned & 1) == 0, multiply_add(rest * square, fits::sin(square), rest),
-                              multiply_add(square, fits::cos(square), 1));
+  const Value<> size = select((turned & 1) == 0, multiply_add(rest * square, fits::sin.in_view(square), rest),
+                              multiply_add(square, fits::cos.in_view(square), 1));
   return single.bits(size) ^ ((turned << 30) & single.sign);
 }
 
@@ -89,7 +89,9 @@ Shortcut short_exp(const Value<>& x) {
 Shortcut short_tanh(const Value<>& x) {
   const Value<> size = abs(x);
   const Value<> large = multiply_add(fast::divide(1, fast::exp2(size * (2 * std::numbers::log2e)) + 1), -2, 1);
-  return {true, single.bits(select(is_below(x, 0.625), odd_polynomial(fits::tanh, size), large)) | single.sign_bit(x)};
+  const Value<> square = x * x;
+  const Value<> small = multiply_add(square * fits::tanh.in_view(square), size, size);
+  return {true, single.bits(select(is_below(x, 0.625), small, large)) | single.sign_bit(x)};
 }
 
 // log2(x) is found in two parts, from ln(m) = s + s^3 / 12 + ... with s = 2 (m - 1) / (m + 1). Whole powers are left to
@@ -110,7 +112,7 @@ Shortcut short_pow(const Value<>& x, const Value<>& y) {
       multiply_add(small, leading, multiply_add(s, trailing, opaque(multiply_add(s, leading, opaque(whole - rough))))));
   const NearestInteger power = single.nearest_integer(y * opaque(rough + rest), 1);
   const Value<> fraction = opaque(multiply_add(y, rest, opaque(multiply_add(y, rough, -power.number))));
-  const Value<> result = single.bits(multiply_add(fits::exp2(fraction), fraction, 1)) + (power.bits << 23);
+  const Value<> result = single.bits(multiply_add(fits::exp2.in_view(fraction), fraction, 1)) + (power.bits << 23);
   const Value<bool> is_ordinary =
       single.bits(x) - single.least_normal < single.infinity - single.least_normal && is_below(power.number, 125);
   const Value<bool> vanishes = single.bits(x) == 0 && !single.is_negative(y);

@@ -1,5 +1,6 @@
 // Shorter forms of the commonest f32 functions, for ordinary arguments on a target with Target::has_shortcuts. They
-// rely on a fused multiply_add(), and on fast::exp2 and fast::divide being within 2 ULP.
+// rely on a fused multiply_add(), and on fast::exp2 and fast::divide being within 2 ULP. They leave their
+// polynomials in view, since on WebGPU hiding one costs as much as summing it.
 #pragma once
 
 #include "lang/math/support.hpp"

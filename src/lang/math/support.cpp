@@ -86,13 +86,13 @@ double taylor_coefficient(double scale, int n) {
   return power / factorial;
 }
 
-Value<> Fit::operator()(const Value<>& x) const {
+Value<> Fit::in_view(const Value<>& x) const {
   const Polynomial& polynomial = x.type() == DType::F64 ? f64 : f32;
   const Value<> offset = polynomial.centre == 0 ? x : opaque(x - polynomial.centre);
   auto coefficient = std::rbegin(polynomial.coefficients);
   Value<> sum = cast(*coefficient, x.type());
   while (++coefficient != std::rend(polynomial.coefficients)) sum = multiply_add(sum, offset, *coefficient);
-  return opaque(sum);
+  return sum;
 }
 
 Value<> odd_polynomial(const Fit& tail, const Value<>& x) {

@@ -104,8 +104,9 @@ struct Fit {
   Polynomial f32;
   Polynomial f64;
 
-  /// Its value, opaque.
-  Value<> operator()(const Value<>& x) const;
+  /// Its value, which a driver may merge with the arithmetic around it.
+  Value<> in_view(const Value<>& x) const;
+  Value<> operator()(const Value<>& x) const { return opaque(in_view(x)); }
 };
 
 /// x + x^3 * tail(x^2)

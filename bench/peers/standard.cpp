@@ -61,7 +61,10 @@ std::size_t count_top_bits(const Columns& in, Columns& out) {
 std::size_t count_between_edges(const Columns& in, Columns& out) {
   const Words& edges = in[1];
   out[0].assign(many_bins, 0);
-  for (const std::uint32_t item : in[0]) {
+  // Searches in order stay in the cache, which more than pays for the sort.
+  Words items = in[0];
+  std::ranges::sort(items);
+  for (const std::uint32_t item : items) {
     if (item < edges.front() || item > edges.back()) continue;
     ++out[0][std::upper_bound(edges.begin(), edges.end() - 1, item) - edges.begin() - 1];
   }

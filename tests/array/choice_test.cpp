@@ -51,8 +51,8 @@ TEST(Choice, AGpuThatAProgramMadeForItselfIsLeftToIt) {
     const treadle::Device own = treadle::backend::make_device(treadle::backend::open_driver("interpreter"),
                                                               {"own:0", "", treadle::DeviceKind::Gpu}, {});
     treadle::stream_of(own);
-    const treadle::Array numbers = treadle::arange(0, 12, 1, treadle::int32, treadle::Place("auto"));
-    return treadle::sum(numbers).item<std::int64_t>() == 66 && own.counters().launches == 0;
+    const treadle::Array sum = treadle::sum(treadle::arange(0, 12, 1, treadle::int32, treadle::Place("auto")));
+    return treadle::explain(sum).find("own:0") == std::string::npos && sum.item<std::int64_t>() == 66;
   };
   // In a new process, since `auto` looks at the open devices only until it has settled on one.
   GTEST_FLAG_SET(death_test_style, "threadsafe");

@@ -93,6 +93,7 @@ def test_a_write_that_could_change_nothing_raises():
         "td.put({}, [0], [7])",
         "td.put_along_axis({}, td.asarray([0]), 7, 0)",
         "td.random.default_rng(0).shuffle({})",
+        "td.random.default_rng(0).shuffle(x={})",
     ],
 )
 def test_a_call_that_works_in_place_needs_a_named_array(call):

@@ -14,12 +14,15 @@ def temporaries_in(holder: Any, keys: Iterable[object]) -> set[int]:
 
 
 def changes_argument(position: int) -> Callable[[Callable[_Arguments, None]], Callable[_Arguments, None]]:
-    """Makes a function refuse a temporary there."""
+    """Makes a function refuse a temporary for that parameter, given by position or by name."""
 
     def guard(function: Callable[_Arguments, None]) -> Callable[_Arguments, None]:
+        name = function.__code__.co_varnames[position]
+
         @functools.wraps(function)
         def guarded(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> None:
-            if position < len(arguments) and temporaries_in(arguments, [position]):
+            by_position = position < len(arguments) and temporaries_in(arguments, [position])
+            if by_position or (name in options and temporaries_in(options, [name])):
                 raise ValueError(
                     f"{function.__name__}: this would change only a temporary array, because a slice is never a way to"
                     " write to its parent. Give it a name, and assign it back"

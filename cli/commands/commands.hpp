@@ -37,6 +37,7 @@ struct EntropyOptions {
   std::optional<double> low;
   std::optional<double> high;
   std::uint64_t regions = 10;
+  Format format = Format::Text;
 };
 
 void run_entropy(const EntropyOptions& options);

@@ -48,7 +48,11 @@ void run_entropy(const EntropyOptions& options) {
     plot_file->publish();
   }
   if (values_file) values_file->publish();
-  print_findings(std::cout, findings);
+  if (options.format == Format::Text) {
+    print_findings(std::cout, findings);
+  } else {
+    write_regions(options.format, findings.regions);
+  }
 }
 
 }  // namespace treadle::cli

@@ -25,12 +25,10 @@ std::pair<CLI::App*, Options*> add_file_command(CLI::App& app, const char* name,
       ->take_all()
       ->option_text(" ")
       ->each([options](const std::string& path) { options->feed.paths.push_back(path); });
-  CLI::Option* json =
-      command->add_flag_callback("--json", [options] { options->format = Format::Json; }, "Write a JSON object a line");
-  command->add_flag_callback("--csv", [options] { options->format = Format::Csv; }, "Write CSV")->excludes(json);
+  add_format_flags(*command, options->format);
   command->add_option("--device", options->feed.device, device_names)->type_name("D");
   command->add_option("--chunk", options->feed.chunk_bytes, "Bytes to read at a time, rounded down to a power of two")
-      ->transform(whole_number(1 << 16, 1 << 26))
+      ->transform(byte_count(1 << 16, 1 << 26))
       ->capture_default_str()
       ->type_name("N");
   command->callback([options, run, &status] {

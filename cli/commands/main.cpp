@@ -34,8 +34,8 @@ void add_entropy(CLI::App& app, EntropyOptions& options) {
   const auto add_number = [&](const char* name, std::uint64_t& number, const char* help, const CLI::Validator& range) {
     command->add_option(name, number, help)->transform(range)->capture_default_str()->type_name("N");
   };
-  add_number("--window", options.windows.length, "Bytes in a window", whole_number(1, bytes::longest_entropy_window));
-  add_number("--stride", options.windows.stride, "Bytes from one window to the next", whole_number(1, 1ULL << 62));
+  add_number("--window", options.windows.length, "Bytes in a window", byte_count(1, bytes::longest_entropy_window));
+  add_number("--stride", options.windows.stride, "Bytes from one window to the next", byte_count(1, 1ULL << 62));
   command->add_option("--device", options.device, device_names)->type_name("D");
   command->add_option("--out", options.values_path, "Write every window's entropy to a .npy or .csv file")
       ->check(ends_in({".npy", ".csv"}))
@@ -51,6 +51,7 @@ void add_entropy(CLI::App& app, EntropyOptions& options) {
       ->check(bits)
       ->type_name("BITS");
   add_number("--regions", options.regions, "List this many of each level, the longest", whole_number(0, 1000000));
+  add_format_flags(*command, options.format);
   command->callback([&] { run_entropy(options); });
 }
 

@@ -15,16 +15,22 @@ void print_totals(std::ostream& out, const Level& level, const Summary& all) {
   out << '\n';
 }
 
-void print_regions(std::ostream& out, const Findings& findings) {
-  std::vector<std::pair<Region, const char*>> rows;
-  for (const Region& region : findings.regions.high.longest()) rows.emplace_back(region, "high");
-  for (const Region& region : findings.regions.low.longest()) rows.emplace_back(region, "low");
-  if (rows.empty()) return;
+/// Each with its level, in the order of the input.
+std::vector<std::pair<Region, std::string>> longest_regions(const Regions& regions) {
+  std::vector<std::pair<Region, std::string>> rows;
+  for (const Region& region : regions.high.longest()) rows.emplace_back(region, "high");
+  for (const Region& region : regions.low.longest()) rows.emplace_back(region, "low");
   std::ranges::sort(rows, {}, [](const auto& row) { return row.first.begin; });
+  return rows;
+}
+
+void print_regions(std::ostream& out, const Findings& findings) {
+  const auto rows = longest_regions(findings.regions);
+  if (rows.empty()) return;
 
   const auto offset_width = static_cast<int>(hex_offset(findings.size).size() + 4);
   const auto length_width = static_cast<int>(grouped(findings.size).size() + 4);
-  const auto print_row = [&](const char* level, const std::string& begin, const std::string& end,
+  const auto print_row = [&](const std::string& level, const std::string& begin, const std::string& end,
                              const std::string& length, const std::string& mean) {
     out << std::left << std::setw(5) << level << std::right << std::setw(offset_width) << begin
         << std::setw(offset_width) << end << std::setw(length_width) << length << std::setw(8) << mean << '\n';
@@ -55,6 +61,13 @@ void print_findings(std::ostream& out, const Findings& findings) {
   out << "low, " << with_decimals(regions.thresholds.low, 2) << " or less: ";
   print_totals(out, regions.low, regions.all);
   print_regions(out, findings);
+}
+
+void write_regions(Format format, const Regions& regions) {
+  Records records(format, {"level", "begin", "end", "size", "mean"});
+  for (const auto& [region, level] : longest_regions(regions)) {
+    records.write({level, region.begin, region.end, region.length(), Field(region.entropy.mean())});
+  }
 }
 
 }  // namespace treadle::cli

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "entropy/regions.hpp"
+#include "io/records.hpp"
 
 namespace treadle::cli {
 
@@ -20,5 +21,8 @@ std::string describe_windows(const Findings& findings);
 
 /// The totals, then the longest regions in the order of the input.
 void print_findings(std::ostream& out, const Findings& findings);
+
+/// Those regions alone, a record each.
+void write_regions(Format format, const Regions& regions);
 
 }  // namespace treadle::cli

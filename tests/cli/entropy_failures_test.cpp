@@ -37,7 +37,7 @@ TEST_F(EntropyFailure, GivesTheSizesOfAnInputShorterThanTheWindow) {
 }
 
 TEST_F(EntropyFailure, NamesABadOption) {
-  for (const char* number : {"0", "-1", "2.5", "ten", "99999999999999999999"}) {
+  for (const char* number : {"0", "-1", "2.5", "ten", "99999999999999999999", "K", "0K", "4KB", "17179869185G"}) {
     EXPECT_TRUE(failed(entropy(std::string("data --window=") + number), 2, "is not a whole number from 1"));
     EXPECT_TRUE(failed(entropy(std::string("data --stride=") + number), 2, "--stride"));
   }

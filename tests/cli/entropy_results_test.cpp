@@ -115,6 +115,24 @@ TEST(EntropyCommand, ListsTheLongestRegionsAndCountsTheRest) {
   EXPECT_TRUE(holds(shell.run(command + " --low 0 --high 1").out, "high, 1.00 or more: 21.7% of the windows, in 5"));
 }
 
+TEST(EntropyCommand, WritesItsRegionsAsRecords) {
+  const Shell shell;
+  shell.write("data", std::string(8, 'a') + "aabb" + "abcd");
+  const std::string command = "treadle entropy data --window 4 --stride 4 ";
+  EXPECT_EQ(shell.run(command + "--csv").out, "level,begin,end,size,mean\n\"low\",0,8,8,0\n\"high\",12,16,4,2\n");
+  EXPECT_EQ(shell.run(command + "--json").out,
+            R"({"level":"low","begin":0,"end":8,"size":8,"mean":0}
+{"level":"high","begin":12,"end":16,"size":4,"mean":2}
+)");
+}
+
+TEST(EntropyCommand, TakesSizesWithUnits) {
+  const Shell shell;
+  shell.write("data", noise(3 << 20));
+  EXPECT_TRUE(holds(shell.run("treadle entropy data --window 4k --stride 1MiB").out,
+                    "3 windows of 4,096 bytes at stride 1,048,576"));
+}
+
 TEST(EntropyCommand, KeepsAFileNameAsTextInASmallPlot) {
   const Shell shell;
   shell.write("<b>&\"é\x01\xff\xc0\xaf\xef\xbf\xbf.bin", noise(3000000));

@@ -20,7 +20,7 @@ TEST(HashCommand, PrintsWhatCoreutilsPrintsForATree) {
   for (const std::string name : {"back\\slash", "new\nline", "[a,b]", "\xff"}) shell.write("tree/" + name, name);
   for (const std::string algorithm : {"md5", "sha256", "sha512"}) {
     const Outcome wanted = shell.run("find tree -type f -print0 | LC_ALL=C sort -z | xargs -0 " + algorithm + "sum");
-    const Outcome found = shell.run("treadle hash --chunk 65536 tree -a " + algorithm);
+    const Outcome found = shell.run("treadle hash --chunk 64K tree -a " + algorithm);
     EXPECT_TRUE(succeeded(found));
     EXPECT_EQ(found.out, wanted.out);
   }

@@ -13,7 +13,7 @@ run() {
   local name=$1 began=$SECONDS
   shift
   [[ $name =~ $wanted && ! -e $folder/$name.txt ]] || return 0
-  # An empty cache makes a first call's time that of a new machine.
+  # So that a first call includes Treadle's compiling. The driver keeps a cache of its own.
   local -x TREADLE_CACHE_DIR=$folder/kernels
   if "$@" >"$folder/$name.unfinished" 2>&1; then
     mv "$folder/$name.unfinished" "$folder/$name.txt"

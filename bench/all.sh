@@ -27,8 +27,9 @@ run() {
 
 gpus=(--devices "cuda,webgpu")
 run machine nvidia-smi
-run primitives treadle_race "${gpus[@]}"
+# Before the others fill the driver's cache, so that on a new machine its first calls are cold.
 run plans treadle_race "${gpus[@]}" --plan --log2 20
+run primitives treadle_race "${gpus[@]}"
 run sizes treadle_race "${gpus[@]}" --plan --only reduce,scan,select,sort_keys --log2 10,12,14,16,18,20,22,24,26,28,30
 for device in cuda webgpu; do
   for program in segments overheads maths; do run "$program-$device" "treadle_$program" "$device"; done

@@ -27,7 +27,9 @@ std::pair<CLI::App*, Options*> add_file_command(CLI::App& app, const char* name,
       ->each([options](const std::string& path) { options->feed.paths.push_back(path); });
   add_format_flags(*command, options->format);
   command->add_option("--device", options->feed.device, device_names)->type_name("D");
-  command->add_option("--chunk", options->feed.chunk_bytes, "Bytes to read at a time, rounded down to a power of two")
+  command
+      ->add_option("--chunk", options->feed.chunk_bytes,
+                   "Bytes to read at a time, such as 4M, rounded down to a power of two")
       ->transform(byte_count(1 << 16, 1 << 26))
       ->capture_default_str()
       ->type_name("N");

@@ -34,7 +34,8 @@ void add_entropy(CLI::App& app, EntropyOptions& options) {
   const auto add_number = [&](const char* name, std::uint64_t& number, const char* help, const CLI::Validator& range) {
     command->add_option(name, number, help)->transform(range)->capture_default_str()->type_name("N");
   };
-  add_number("--window", options.windows.length, "Bytes in a window", byte_count(1, bytes::longest_entropy_window));
+  add_number("--window", options.windows.length, "Bytes in a window, such as 4K",
+             byte_count(1, bytes::longest_entropy_window));
   add_number("--stride", options.windows.stride, "Bytes from one window to the next", byte_count(1, 1ULL << 62));
   command->add_option("--device", options.device, device_names)->type_name("D");
   command->add_option("--out", options.values_path, "Write every window's entropy to a .npy or .csv file")
@@ -52,6 +53,7 @@ void add_entropy(CLI::App& app, EntropyOptions& options) {
       ->type_name("BITS");
   add_number("--regions", options.regions, "List this many of each level, the longest", whole_number(0, 1000000));
   add_format_flags(*command, options.format);
+  command->footer("--json and --csv print only the listed regions; raise --regions for more.");
   command->callback([&] { run_entropy(options); });
 }
 

@@ -1,5 +1,6 @@
 #include "commands/options.hpp"
 
+#include <cctype>
 #include <charconv>
 #include <map>
 
@@ -16,7 +17,9 @@ CLI::Validator number_in(const Units& units, std::uint64_t least, std::uint64_t 
   const auto check = [=](std::string& text) -> std::string {
     std::uint64_t number = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    const auto unit = units.find(CLI::detail::to_lower(end));
+    std::string ending = end;
+    for (char& letter : ending) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    const auto unit = units.find(ending);
     if (error != std::errc() || unit == units.end() || number > most >> unit->second ||
         number << unit->second < least) {
       return "'" + printable(text) + "' is not a whole number from " + std::to_string(least) + " to " +

@@ -70,6 +70,7 @@ class Lowering {
       lower_for_compiler();
     }
     tidy();
+    if (target_.compiles_parameters_in) apply("hide_parameters", hide_parameters);
     if (variant_.optimize) apply("hoist_loop_invariants", hoist_loop_invariants);
     require_memory(function_, target_);
     require_bindings(function_, target_);

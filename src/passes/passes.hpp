@@ -110,6 +110,10 @@ ir::Function define_results(const ir::Function& function, const Target& target);
 /// Emulates 64-bit integers with pairs of words.
 ir::Function lower_int64(const ir::Function& function);
 
+/// For a driver that would compile the kernel again for each launch's parameters: adds to each a zero that it cannot
+/// know before the kernel runs. The parameters must be u32.
+ir::Function hide_parameters(const ir::Function& function);
+
 /// Moves pure work out of each loop in which it never changes, unless that would hold many registers. Nothing leaves
 /// a branch.
 ir::Function hoist_loop_invariants(ir::Function function);

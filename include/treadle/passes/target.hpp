@@ -36,6 +36,8 @@ struct Target {
   /// Whether multiply_add() is fused, and fast::exp2 and fast::divide are within 2 ULP. Some maths is then shorter.
   bool has_shortcuts = false;
   std::uint64_t loop_turns = 0;  ///< If not 0, the device silently ends all of a thread's loops after so many turns.
+  /// Whether a WebGPU driver compiles a kernel again at each launch if its parameters alone decide a branch.
+  bool compiles_parameters_in = false;
 
   bool is_wgsl() const { return dialect == Dialect::Wgsl || dialect == Dialect::StandardWgsl; }
 };

@@ -87,6 +87,8 @@ Capabilities capabilities_of(const Adapter& adapter, const WGPULimits& offered,
   target.has_f64 = request(WGPUNativeFeature_ShaderF64, target.has_i64);
   target.has_atomics64 = false;
   target.loop_turns = adapter.vendor == mesa_software ? 65535 : 0;
+  // Mesa 22.3 also keeps the memory of each such compile.
+  target.compiles_parameters_in = adapter.vendor == mesa_software;
   // WGSL promises less, so this rests on the hardware, and a stand-in for a browser goes without.
   target.has_shortcuts = extended && adapter.vendor == nvidia;
 

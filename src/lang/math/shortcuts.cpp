@@ -27,6 +27,12 @@ Value<> either(const FloatFormat& format, const std::function<Shortcut()>& short
 
 Value<bool> is_below(const Value<>& x, double limit) { return abs(x) < limit; }
 
+/// Whether bits lie from `first` to before `end`, and `also` holds. Where the items of a run share `also`, each is left
+/// with one comparison; a GPU has few registers for conditions, and is slow to combine them.
+Value<bool> is_among(const Value<>& bits, std::uint64_t first, std::uint64_t end, const Value<bool>& also = true) {
+  return bits - first < select(also, cast(end - first, bits.type()), 0);
+}
+
 /// A constant's f32, and what that lacks.
 std::array<double, 2> in_two_parts(double constant) {
   const auto leading = static_cast<float>(constant);
@@ -63,12 +69,14 @@ BinaryCore with_shortcut(Shortcut (*shortcut)(const Value<>&, const Value<>&), c
 // A reciprocal that is right to the last place, and one correction of the product, round as a division does.
 Value<> shared_quotient(const Value<>& a, const Value<>& b) {
   if (a.type() != DType::F32) return a / b;
-  const auto is_within = [](const Value<>& x, double limit) { return is_below(x, limit) && !is_below(x, 1 / limit); };
+  const auto is_within = [](const Value<>& x, std::uint64_t exponent, const Value<bool>& also) {
+    return is_among(single.bits(x) * 2, (single.bias - exponent) << 24, (single.bias + exponent) << 24, also);
+  };
   const auto shortcut = [&] {
     const Value<> rough = opaque(fast::divide(1, b));
     const Value<> reciprocal = opaque(multiply_add(rough, opaque(multiply_add(-b, rough, 1)), rough));
     const Value<> quotient = opaque(a * reciprocal);
-    return Shortcut{is_within(b, 0x1p40) && is_within(a, 0x1p64),
+    return Shortcut{is_within(a, 64, is_within(b, 40, true)),
                     multiply_add(reciprocal, multiply_add(-b, quotient, a), quotient)};
   };
   return either(single, shortcut, [&] { return a / b; });
@@ -101,11 +109,11 @@ Shortcut short_pow(const Value<>& x, const Value<>& y) {
   const Value<> whole = cast<float>(bitcast<std::int32_t>(shifted) >> 23);
   const Value<> m = single.from_bits(single.bits(x) - (shifted & (single.sign | single.infinity)));
   const Value<> f = opaque(m - 1);
-  const Value<> reciprocal = fast::divide(1, m + 1);
-  const Value<> s = opaque((f + f) * reciprocal);
+  const Value<> reciprocal = fast::divide(1, multiply_add(m, 0.5, 0.5));
+  const Value<> s = opaque(f * reciprocal);
   const Value<> square = s * s;
   const Value<> series = power_series(square, 0.118, 1, [](int n) { return 1 / ((2 * n + 1) * std::pow(4.0, n)); });
-  const Value<> small = multiply_add(square * s, series, opaque(multiply_add(-s, f, 2 * opaque(f - s))) * reciprocal);
+  const Value<> small = multiply_add(square * s, series, opaque(multiply_add(s, f * -0.5, opaque(f - s))) * reciprocal);
   const auto [leading, trailing] = in_two_parts(std::numbers::log2e);
   const Value<> rough = opaque(multiply_add(s, leading, whole));
   const Value<> rest = opaque(
@@ -113,11 +121,11 @@ Shortcut short_pow(const Value<>& x, const Value<>& y) {
   const NearestInteger power = single.nearest_integer(y * opaque(rough + rest), 1);
   const Value<> fraction = opaque(multiply_add(y, rest, opaque(multiply_add(y, rough, -power.number))));
   const Value<> result = single.bits(multiply_add(fits::exp2.in_view(fraction), fraction, 1)) + (power.bits << 23);
+  const Value<bool> suits = is_below(y, 16) && single.bits(floor(y)) != single.bits(y);
   const Value<bool> is_ordinary =
-      single.bits(x) - single.least_normal < single.infinity - single.least_normal && is_below(power.number, 125);
-  const Value<bool> vanishes = single.bits(x) == 0 && !single.is_negative(y);
-  return {(is_ordinary || vanishes) && is_below(y, 16) && single.bits(floor(y)) != single.bits(y),
-          select(vanishes, 0, result)};
+      is_among(single.bits(x), single.least_normal, single.infinity, suits) && is_below(power.number, 125);
+  const Value<bool> vanishes = is_among(single.bits(x), 0, 1, suits && !single.is_negative(y));
+  return {is_ordinary || vanishes, select(vanishes, 0, result)};
 }
 
 }  // namespace treadle::lang

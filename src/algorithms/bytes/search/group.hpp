@@ -42,14 +42,20 @@ struct FilterLayout {
   /// A byte's words lie in runs of so many. All bytes' first runs come first, to spread over the banks of a GPU's
   /// memory.
   std::uint32_t run;
+  /// Whether shared memory gives each byte a line across all its banks, with as many copies of its words as fit. No two
+  /// threads then wait for one bank. It needs `spread_bytes`, and a power of two of words.
+  bool is_spread;
+
+  static constexpr std::uint32_t banks = 32;
+  static constexpr std::uint32_t spread_bytes = 256 * banks * 4;
 
   std::uint32_t starts = 256 * words;   ///< The first bit of each factor,
   std::uint32_t ends = starts + words;  ///< its last,
   std::uint32_t owners = ends + words;  ///< and for each bit its automaton.
   std::uint32_t size = owners + 32 * words;
 
-  template <class T>
-  T place(const T& byte, std::uint32_t word) const {
+  template <class T, class U>
+  T place(const T& byte, const U& word) const {
     return byte * run + (word / run * 256 * run + word % run);
   }
 };
@@ -84,7 +90,7 @@ struct Group {
   /// The first slot of each long automaton, by the number of its pattern.
   std::map<std::uint32_t, std::uint32_t> first_slots{};
 
-  void add_to(KernelCall& call) const { call.with(piece, filter.words, machine.words, has_tests, words); }
+  void add_to(KernelCall& call) const { call.with(piece, filter.words, filter.is_spread, machine.words, has_tests, words); }
 };
 
 std::vector<Group> groups_of(Stream& stream, const std::vector<CompiledAutomaton>& automata, std::uint32_t piece);

@@ -10,8 +10,19 @@ namespace {
 using Members = std::vector<const CompiledAutomaton*>;
 using TableWords = std::vector<std::uint32_t>;
 
-/// With one more, the filter takes 12 KiB of shared memory.
-constexpr std::size_t most_factor_words = 11;
+bool spreads_filters(const DeviceProperties& device) {
+  return device.kind != DeviceKind::Cpu && device.target.shared_bytes >= FilterLayout::spread_bytes;
+}
+
+/// With one more, a filter that is not spread takes 12 KiB of shared memory.
+std::size_t most_factor_words(const DeviceProperties& device) { return spreads_filters(device) ? 15 : 11; }
+
+FilterLayout filter_layout(const DeviceProperties& device, std::uint32_t factor_words) {
+  const bool on_cpu = device.kind == DeviceKind::Cpu;
+  auto words = static_cast<std::uint32_t>(factor_words == 1 ? 2 : round_up(factor_words + 1, on_cpu ? 8 : 4));
+  if (spreads_filters(device)) words = std::bit_ceil(words);
+  return {words, on_cpu ? words : std::min(words, 4U), spreads_filters(device)};
+}
 
 std::uint32_t words_for(const Automaton& automaton) {
   return static_cast<std::uint32_t>(std::bit_ceil(ceil_div(automaton.classes.size(), 32)));
@@ -88,10 +99,8 @@ Group group_of(Stream& stream, const Members& unordered, std::uint32_t piece) {
 
   std::uint32_t set_words = 1;
   for (const CompiledAutomaton* member : unordered) set_words = std::max(set_words, words_for(member->automaton));
-  const bool on_cpu = stream.device().properties().kind == DeviceKind::Cpu;
-  const auto filter_words =
-      static_cast<std::uint32_t>(places.back() == 1 ? 2 : round_up(places.back() + 1, on_cpu ? 8 : 4));
-  Group group = {piece, {filter_words, on_cpu ? filter_words : std::min(filter_words, 4U)}, {set_words}};
+  Group group = {piece, filter_layout(stream.device().properties(), places.back()), {set_words}};
+  const std::uint32_t filter_words = group.filter.words;
   TableWords words(group.filter.size + unordered.size() * Group::HeaderWords);
   const auto stops_at = [&](unsigned byte) -> std::uint32_t& {
     return words[group.filter.place(byte, filter_words - 1)];
@@ -146,7 +155,7 @@ std::vector<Group> groups_of(Stream& stream, const std::vector<CompiledAutomaton
   std::vector<Members> sets;
   for (const CompiledAutomaton* one : all) {
     const bool fits = !sets.empty() && sets.back().size() < 32 && size_class(sets.back()[0]) == size_class(one) &&
-                      factor_places(joined(sets.back(), {one})).back() <= most_factor_words;
+                      factor_places(joined(sets.back(), {one})).back() <= most_factor_words(stream.device().properties());
     if (!fits) sets.emplace_back();
     sets.back().push_back(one);
   }

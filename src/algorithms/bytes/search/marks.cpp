@@ -25,7 +25,8 @@ class FactorFilter {
         on_cpu_(stream.device().properties().kind == DeviceKind::Cpu),
         block_(wants_short_code(stream) ? 16 : std::min(piece_, 32U)),
         table_(group.words.view().unchecked()),
-        rows_(on_cpu_ ? table_ : shared_table(layout_.starts, [&](const Word& k) { return table_[k]; })) {}
+        column_(layout_.is_spread ? local_index() * layout_.run % FilterLayout::banks : 0),
+        rows_(on_cpu_ ? table_ : shared_rows()) {}
 
   Sighting read(const Word& number) const {
     const Word begin = window_.from() + number * piece_;
@@ -42,12 +43,28 @@ class FactorFilter {
       const Word found = owners();
       seen |= found;
       late |= select(part == 0, 0, found);
-      stopped |= select(part == 2, 0, reached_[layout_.words - 1]);
+      for (unsigned k = layout_.run - 1; k < layout_.words; k += layout_.run) {
+        stopped |= select(part != 2 && held_word(k) == layout_.words - 1, reached_[k], 0);
+      }
     });
     return {seen.get(), late.get(), ~stopped.get()};
   }
 
  private:
+  In<std::uint32_t> shared_rows() const {
+    if (!layout_.is_spread) return shared_table(layout_.starts, [&](const Word& k) { return table_[k]; });
+    return shared_table(FilterLayout::spread_bytes / 4, [&](const Word& k) {
+      return table_[layout_.place(k / FilterLayout::banks, k % layout_.words)];
+    });
+  }
+
+  /// Which of the filter's words this thread has as its word `k`. Neighbours take a spread line's runs in other orders.
+  Word held_word(unsigned k) const { return (column_ ^ k) % layout_.words; }
+
+  Word row_place(const Byte& byte, unsigned k) const {
+    return layout_.is_spread ? byte * FilterLayout::banks + (column_ ^ k) : layout_.place(byte, k);
+  }
+
   void step(const Operand& word, const Word& starts, const Word& row) const {
     const Word next = ((state_[word] << 1) | starts) & row;
     state_.store(word, next);
@@ -55,12 +72,12 @@ class FactorFilter {
   }
 
   void step_unrolled(const Part& part) const {
-    const auto starts = make_list(layout_.words, [&](unsigned k) { return table_[layout_.starts + k]; });
+    const auto starts = make_list(layout_.words, [&](unsigned k) { return table_[layout_.starts + held_word(k)]; });
     const Word length = window_.length();
     for_({part.begin, part.end, block_, Unroll::Never}, [&](const Word& at) {
       for (const Byte& byte : bytes_of(load_block(window_.data(), at, length, block_ / 4))) {
         for (unsigned first = 0; first < layout_.words; first += layout_.run) {
-          const Vector<std::uint32_t> row = rows_.load_run(layout_.place(byte, first), layout_.run);
+          const Vector<std::uint32_t> row = rows_.load_run(row_place(byte, first), layout_.run);
           for (unsigned k = 0; k < layout_.run; ++k) step(first + k, starts[first + k], row[k]);
         }
       }
@@ -84,11 +101,11 @@ class FactorFilter {
   /// The automata whose factors were reached to their ends.
   Word owners() const {
     Var<std::uint32_t> found(0);
-    for (unsigned k = 0; k + 1 < layout_.words; ++k) {
-      Var<std::uint32_t> left(reached_[k] & table_[layout_.ends + k]);
+    for (unsigned k = 0; k < layout_.words; ++k) {
+      Var<std::uint32_t> left(reached_[k] & table_[layout_.ends + held_word(k)]);
       while_([&] { return left != 0; },
              [&] {
-               found |= 1U << table_[layout_.owners + 32 * k + trailing_zeros(left.get())];
+               found |= 1U << table_[layout_.owners + 32 * held_word(k) + trailing_zeros(left.get())];
                left &= left - 1;
              });
     }
@@ -101,6 +118,7 @@ class FactorFilter {
   bool on_cpu_;
   unsigned block_;
   In<std::uint32_t> table_;
+  Word column_;
   In<std::uint32_t> rows_;
   InOut<std::uint32_t> state_ = Local<std::uint32_t>(layout_.words).unchecked();
   InOut<std::uint32_t> reached_ = Local<std::uint32_t>(layout_.words).unchecked();

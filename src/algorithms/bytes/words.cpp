@@ -63,17 +63,4 @@ In<std::uint32_t> shared_table(std::size_t size, const std::function<Word(const 
   return shared.unchecked();
 }
 
-In<std::uint32_t> shared_table(const std::vector<std::uint32_t>& items) {
-  return shared_table(items.size(), [&](const Word& k) {
-    Word entry = 0;
-    for (std::uint32_t end = 0; end < items.size();) {
-      const std::uint32_t begin = end++;
-      const std::uint32_t slope = end < items.size() && items[end] == items[begin] + 1 ? 1 : 0;
-      while (end < items.size() && items[end] == items[end - 1] + slope) ++end;
-      entry = select(k >= begin, slope * k + (items[begin] - slope * begin), entry);
-    }
-    return entry;
-  });
-}
-
 }  // namespace treadle::bytes

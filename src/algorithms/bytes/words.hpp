@@ -23,7 +23,5 @@ Tuple load_block(const In<std::uint8_t>& data, const Value<Index>& at, const Val
 /// A table in shared memory, where threads can look up different entries at once. The whole workgroup calls it.
 /// Entries are worked out, since software Vulkan takes many seconds to compile a long Table.
 In<std::uint32_t> shared_table(std::size_t size, const std::function<Word(const Word&)>& entry);
-/// The same for items that lie in a few stretches, each constant or counting up.
-In<std::uint32_t> shared_table(const std::vector<std::uint32_t>& items);
 
 }  // namespace treadle::bytes

@@ -1,5 +1,7 @@
 #include "algorithms/bytes/codecs/codec.hpp"
 
+#include "treadle/lang/threads.hpp"
+
 namespace treadle::bytes {
 
 Byte Cursor::operator[](int distance) const {
@@ -8,6 +10,22 @@ Byte Cursor::operator[](int distance) const {
   const Value<bool> inside = distance < 0 ? at - message.begin >= steps : message.end - at > steps;
   const Value<Index> there = select(inside, distance < 0 ? at - steps : at + steps, at);
   return select(inside, cast<std::uint32_t>(data.unchecked()[there]), 0);
+}
+
+// Entries are worked out, since software Vulkan takes many seconds to compile a long Table.
+Codec::Lookup::Lookup(const std::vector<std::uint32_t>& entries)
+    : entries_(Shared<std::int8_t>(entries.size()).unchecked()) {
+  for_({local_index(), entries.size(), workgroup_size()}, [&](const Word& k) {
+    Word entry = 0;
+    for (std::uint32_t end = 0; end < entries.size();) {
+      const std::uint32_t begin = end++;
+      const std::uint32_t slope = end < entries.size() && entries[end] == entries[begin] + 1 ? 1 : 0;
+      while (end < entries.size() && entries[end] == entries[end - 1] + slope) ++end;
+      entry = select(k >= begin, slope * k + (entries[begin] - slope * begin), entry);
+    }
+    entries_.store(k, cast<std::int8_t>(entry));
+  });
+  shared_barrier();
 }
 
 std::vector<std::uint32_t> places_in(std::string_view alphabet, bool either_case, std::uint32_t otherwise) {

@@ -52,7 +52,16 @@ struct Codec {
     unsigned out = 1;
     unsigned extra = 0;
   };
-  using Lookup = In<std::uint32_t>;
+  /// The table in shared memory, a byte an entry, so that no two of ASCII's wait for one bank. The whole workgroup
+  /// makes it. Entries lie in a few stretches, each constant or counting up, and are from -128 to 127.
+  class Lookup {
+   public:
+    explicit Lookup(const std::vector<std::uint32_t>& entries);
+    Word operator[](const Word& k) const { return cast<std::uint32_t>(cast<std::int32_t>(entries_[k])); }
+
+   private:
+    InOut<std::int8_t> entries_;
+  };
 
   Growth growth;
   /// What the rules can look up.
@@ -64,7 +73,7 @@ struct Codec {
 };
 
 /// Each byte's place in an alphabet, or `otherwise`.
-std::vector<std::uint32_t> places_in(std::string_view alphabet, bool either_case, std::uint32_t otherwise);
+std::vector<std::uint32_t> places_in(std::string_view alphabet, bool either_case, std::uint32_t otherwise = ~0U);
 
 /// For an alphabet of 16, 32 or 64 characters.
 Codec radix_encoder(std::string_view alphabet, const Coding& coding);

@@ -8,11 +8,10 @@
 namespace treadle::bytes {
 namespace {
 
-// Entries of a decoder's table that are no digit.
+// Entries of a decoder's table that are no digit. The first two have bit 6, and the last has bit 31 and the digit 0.
 constexpr std::uint32_t foreign_entry = 64;
-constexpr std::uint32_t padding_entry = 128;
-/// Any shift to the left makes it the digit 0.
-constexpr std::uint32_t blank_entry = 1U << 31;
+constexpr std::uint32_t padding_entry = 65;
+constexpr std::uint32_t blank_entry = -128U;
 
 Value<bool> in_byte_order_mark(const Cursor& cursor) {
   return and_(cursor.at - cursor.message.begin < 3, [&] {
@@ -43,7 +42,8 @@ Shortcut pack_digits(const std::vector<Byte>& characters, const Codec::Lookup& t
     blanks[k / 32] = (blanks[k / 32] << 1) | (entry >> 31);
     const unsigned word = k * bits / 32;
     const unsigned end = k * bits % 32 + bits;
-    words[word] = words[word] | (end < 32 ? entry << (32 - end) : (entry % blank_entry) >> (end - 32));
+    const Word digit = entry % (1U << bits);
+    words[word] = words[word] + (end < 32 ? digit << (32 - end) : digit >> (end - 32));
     if (end > 32) words[word + 1] = entry << (64 - end);
   }
   const Word before = select(blanks[0] == 0, 32 + leading_zeros(blanks[1]), leading_zeros(blanks[0]));
@@ -52,7 +52,7 @@ Shortcut pack_digits(const std::vector<Byte>& characters, const Codec::Lookup& t
   const Value<bool> one_gap = gap <= 4 && before + gap + after >= codec_piece_bytes;
   TupleVar packed(words);
   if_(gap != 0, [&] { packed.set(without_bits(words, before * bits, gap * bits)); });
-  return {seen % blank_entry < foreign_entry && one_gap, packed.get(), (codec_piece_bytes - gap) * bits};
+  return {(seen & foreign_entry) == 0 && one_gap, packed.get(), (codec_piece_bytes - gap) * bits};
 }
 
 }  // namespace

@@ -65,7 +65,7 @@ class Transcoder {
   void measure() const {
     const Buffer<std::uint32_t> sizes(stream_.device(), ranks_.size());
     KernelCall("measure_pieces").with(*this, sizes).launch(stream_, sizes.size(), {}, [&] {
-      const Codec::Lookup table = shared_table(codec_.table);
+      const Codec::Lookup table(codec_.table);
       sizes.view().clipped().store(global_index(), 0);
       const Piece piece = pieces_.claim(global_index());
       Var<std::uint32_t> size(0);
@@ -111,7 +111,7 @@ class Transcoder {
     KernelCall call("write_pieces");
     call.with(*this, ranks_, bounds_, results.offsets, words, faults);
     call.launch(stream_, pieces_.capacity(), {writers_}, [&] {
-      const Codec::Lookup table = shared_table(codec_.table);
+      const Codec::Lookup table(codec_.table);
       const Staging staging(bounds_[workgroup_index()], bounds_[workgroup_index() + 1],
                             room_for_pieces(coding_, writers_));
       if_(global_index() < pieces_.count(),

@@ -26,31 +26,35 @@ void Decoder::run(const Body& steps) {
   });
 }
 
-void Decoder::copy(const Readable& from, const Value<Index>& at, const Word& most, Phase next,
-                   const std::function<void(const Value<Index>&)>& after) {
-  progress.require(length <= output.room(), Fault::TooLarge);
-  const Value<Index> count = writes_ ? minimum(length.get(), most) : length.get();
-  if (writes_) {
-    output.put(from.words_at(at, step_words), cast<std::uint32_t>(count));
-  } else {
-    output.pass(count);
-  }
-  after(count);
+Value<Index> Decoder::one_step_of(const Value<Index>& count, const Word& most) const {
+  return writes_ ? minimum(count, most) : count;
+}
+
+void Decoder::append(const Readable& from, const Value<Index>& at, const Value<Index>& count) {
+  if (!writes_) return output.pass(count);
+  output.copy(from, at, cast<std::uint32_t>(count));
+}
+
+void Decoder::copy(const Readable& from, const Value<Index>& at, const Value<Index>& count, Phase next) {
+  append(from, at, count);
   length -= count;
   if_(length == 0, [&] { progress.go(next); });
 }
 
 void Decoder::copy_input(Phase next) {
-  progress.require(length <= input.left(), Fault::Truncated);
-  copy(input, input.position(), step_bytes, next, [&](const Value<Index>& count) { input.skip(count); });
+  progress.require({{length <= input.left(), Fault::Truncated}, {length <= output.room(), Fault::TooLarge}});
+  const Value<Index> count = one_step_of(length.get());
+  copy(input, input.position(), count, next);
+  input.skip(count);
 }
 
 void Decoder::copy_match(Phase next) {
   const Word back = distance.get();
-  progress.require(back != 0 && back <= output.position() - window_start, Fault::BadDistance);
+  progress.require({{back != 0 && back <= output.position() - window_start, Fault::BadDistance},
+                    {length <= output.room(), Fault::TooLarge}});
+  copy(output, output.position() - back, one_step_of(length.get(), minimum(back, step_bytes)), next);
   // A match that overlaps itself has a period, and so twice that period once it is copied.
-  copy(output, output.position() - back, minimum(back, step_bytes), next,
-       [&](const Value<Index>& /*count*/) { distance = select(back < step_bytes, 2 * back, back); });
+  distance = select(back < step_bytes, 2 * back, back);
 }
 
 void Decoder::copy_stored() {

@@ -14,6 +14,10 @@ class Decoder {
   /// Runs a format's steps, and those of Phase::End, at which no input may be left.
   void run(const Body& steps);
 
+  /// How many of `count` bytes one step copies.
+  Value<Index> one_step_of(const Value<Index>& count, const Word& most = step_bytes) const;
+  /// Copies so many, for which there is room.
+  void append(const Readable& from, const Value<Index>& at, const Value<Index>& count);
   /// Each takes a step of a copy of `length` bytes, and goes to `next` after the last.
   void copy_input(Phase next);
   void copy_match(Phase next);
@@ -33,8 +37,7 @@ class Decoder {
   Var<Index>& window_start;      ///< The earliest output that a match may repeat.
 
  private:
-  void copy(const Readable& from, const Value<Index>& at, const Word& most, Phase next,
-            const std::function<void(const Value<Index>&)>& after);
+  void copy(const Readable& from, const Value<Index>& at, const Value<Index>& count, Phase next);
 
   bool writes_;
   Var<Index>& summed_;

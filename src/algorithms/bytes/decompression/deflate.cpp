@@ -21,7 +21,21 @@ Word meaning_of(const Word& kind, const Word& base, const Word& extra_bits) {
   return (extra_bits << 4) | kind | (base << 16);
 }
 
-Value<bool> has_kind(const Word& entry, std::uint32_t kind) { return (entry & kind) != 0; }
+/// A code and its extra bits.
+struct Symbol {
+  Word entry;
+  Word number;  ///< That they stand for.
+  Word bits;
+
+  Value<bool> is(std::uint32_t kind) const { return (entry & kind) != 0; }
+};
+
+Symbol symbol_at(const Word& bits, const HuffmanCode& code) {
+  const Word entry = code.entry(bits);
+  const Word length = entry & HuffmanCode::length_mask;
+  const Word extra_bits = (entry >> 4) % 16;
+  return {entry, (entry >> 16) + lowest_bits(bits >> length, extra_bits), length + extra_bits};
+}
 
 /// Lengths and distances are written like floats, with `fraction_bits` in the symbol and the rest in extra bits.
 Word number_meaning(const Word& symbol, unsigned fraction_bits, unsigned least) {
@@ -51,8 +65,8 @@ Word code_length_symbol(const Word& place) {
 }
 
 // A GPU's cache holds the tables of thousands of threads.
-HuffmanCode::Shape literal_shape(bool on_cpu) { return {fixed_literals, on_cpu ? 11U : 9U}; }
-HuffmanCode::Shape distance_shape(bool on_cpu) { return {fixed_distances, on_cpu ? 8U : 7U}; }
+HuffmanCode::Shape literal_shape(bool on_cpu) { return {fixed_literals, on_cpu ? 11U : 8U}; }
+HuffmanCode::Shape distance_shape(bool on_cpu) { return {fixed_distances, on_cpu ? 8U : 6U}; }
 
 }  // namespace
 
@@ -139,13 +153,13 @@ void DeflateBlocks::read_code_lengths() {
   const Word count = literal_count_ + distance_count_;
   for_(0, count, [&](const Word& k) {
     if_(repeats == 0, [&] {
-      const std::pair<Word, Word> symbol = take_symbol(distances_);
-      const Value<bool> is_length = has_kind(symbol.first, literal_kind);
-      const Value<bool> repeats_last = has_kind(symbol.first, number_kind) && k != 0;
-      repeats = select(is_length, 1, symbol.second);
-      length = select(is_length, symbol.second, select(repeats_last, length.get(), 0));
-      progress_.require((is_length || repeats_last || has_kind(symbol.first, zeros_kind)) && repeats <= count - k,
-                        Fault::BadCode);
+      const Symbol symbol = symbol_at(input_.peek_bits()[0], distances_);
+      input_.skip_bits(symbol.bits);
+      const Value<bool> is_length = symbol.is(literal_kind);
+      const Value<bool> repeats_last = symbol.is(number_kind) && k != 0;
+      repeats = select(is_length, 1, symbol.number);
+      length = select(is_length, symbol.number, select(repeats_last, length.get(), 0));
+      progress_.require((is_length || repeats_last || symbol.is(zeros_kind)) && repeats <= count - k, Fault::BadCode);
     });
     lengths_.store(k, length.get());
     repeats -= 1;
@@ -162,31 +176,25 @@ void DeflateBlocks::build_codes() {
   progress_.go(Phase::Token);
 }
 
-std::pair<Word, Word> DeflateBlocks::take_symbol(const HuffmanCode& code) {
-  const Word bits = input_.peek_bits();
-  const Word entry = code.entry(bits);
-  const Word length = entry & HuffmanCode::length_mask;
-  const Word extra_bits = (entry >> 4) % 16;
-  input_.skip_bits(length + extra_bits);
-  return {entry, (entry >> 16) + lowest_bits(bits >> length, extra_bits)};
-}
-
 void DeflateBlocks::read_token() {
-  const std::pair<Word, Word> token = take_symbol(literals_);
-  if_(has_kind(token.first, literal_kind), [&] {
-    progress_.require(!input_.overrun(), Fault::Truncated);
-    progress_.require(decoder_.output.room() != 0, Fault::TooLarge);
-    decoder_.output.put({token.second}, 1);
+  // A length and a distance take 48 bits at most.
+  const std::array<Word, 2> bits = input_.peek_bits();
+  const Symbol token = symbol_at(bits[0], literals_);
+  input_.skip_bits(token.bits);
+  if_(token.is(literal_kind), [&] {
+    progress_.require({{!input_.overrun(), Fault::Truncated}, {decoder_.output.room() != 0, Fault::TooLarge}});
+    decoder_.output.put({token.number}, 1);
   }).else_([&] {
-    if_(has_kind(token.first, end_kind), [&] {
+    if_(token.is(end_kind), [&] {
       progress_.go(Phase::BlockEnd);
       break_();
     });
-    const std::pair<Word, Word> distance = take_symbol(distances_);
-    progress_.require(!input_.overrun(), Fault::Truncated);
-    progress_.require(has_kind(token.first & distance.first, number_kind), Fault::BadCode);
-    decoder_.length = token.second;
-    decoder_.distance = distance.second;
+    const Symbol distance = symbol_at(bits_from(bits[0], bits[1], token.bits), distances_);
+    input_.skip_bits(distance.bits);
+    progress_.require(
+        {{!input_.overrun(), Fault::Truncated}, {token.is(number_kind) && distance.is(number_kind), Fault::BadCode}});
+    decoder_.length = token.number;
+    decoder_.distance = distance.number;
     progress_.go(Phase::Match);
   });
 }

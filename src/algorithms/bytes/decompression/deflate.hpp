@@ -25,8 +25,6 @@ class DeflateBlocks {
   void read_code_lengths();
   void build_codes();
   void read_token();
-  /// Takes a code and its extra bits, and gives its entry and the number that they stand for.
-  std::pair<Word, Word> take_symbol(const HuffmanCode& code);
 
   Decoder& decoder_;
   Progress& progress_;

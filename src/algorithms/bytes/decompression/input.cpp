@@ -56,9 +56,9 @@ Tuple Input::words_at(const Value<Index>& at, unsigned count) const {
   return words.get();
 }
 
-Word Input::peek_bits() const {
+std::array<Word, 2> Input::peek_bits() const {
   const Tuple words = words_at(at_.get(), 2);
-  return bits_from(words[0], words[1], bit_.get());
+  return {bits_from(words[0], words[1], bit_.get()), words[1] >> bit_.get()};
 }
 
 Word Input::take(unsigned bytes) {
@@ -68,7 +68,7 @@ Word Input::take(unsigned bytes) {
 }
 
 Word Input::take_bits(const Word& count) {
-  const Word bits = lowest_bits(peek_bits(), count);
+  const Word bits = lowest_bits(peek_bits()[0], count);
   skip_bits(count);
   return bits;
 }

@@ -14,6 +14,13 @@ class Readable {
   virtual ~Readable() = default;
   /// `count` words from the byte `at` on. Bytes past the end are 0.
   virtual Tuple words_at(const Value<Index>& at, unsigned count) const = 0;
+
+  struct Stored {
+    In<std::uint8_t> bytes;
+    Value<Index> end;
+  };
+  /// Where they lie, if all of them are in memory as bytes.
+  virtual std::optional<Stored> stored() const { return {}; }
 };
 
 /// The same for bytes whose words are loaded by number. Word `edge` is not in memory but `last`, and later ones are 0.
@@ -29,14 +36,15 @@ class Input : public Readable {
   Input(Progress& progress, const In<std::uint8_t>& data, bool on_cpu);
 
   Tuple words_at(const Value<Index>& at, unsigned count) const override;
+  std::optional<Stored> stored() const override { return Stored{data_, end_}; }
 
   Value<Index> position() const { return at_.get(); }
   Value<Index> left() const { return maximum(end_, at_.get()) - at_; }
   Value<bool> overrun() const { return at_ + minimum(bit_.get(), 1) > end_; }
 
-  /// The next 4 bytes, and the next 32 bits.
+  /// The next 4 bytes, and two words that start with the next 57 bits.
   Word peek() const { return words_at(at_.get(), 1)[0]; }
-  Word peek_bits() const;
+  std::array<Word, 2> peek_bits() const;
   /// Up to 4 bytes and under 32 bits, lowest first.
   Word take(unsigned bytes);
   Word take_bits(const Word& count);

@@ -17,6 +17,8 @@ class Lz4Sequences {
 
  private:
   void require_bytes(const Value<Index>& count);
+  /// Goes from a token to its match at once, if the lengths are short and no fault lies between.
+  void pass_to_match();
   void read_token();
   void read_distance(Phase after_block);
   /// Adds a byte of a long length.

@@ -15,6 +15,10 @@ class Output : public Readable {
   Value<Index> room() const { return end_ - at_; }
   /// Appends the first `count` bytes of some words. There is room for them.
   virtual void put(const Tuple& words, const Word& count) = 0;
+  /// The same for up to a step's bytes, from `at` on.
+  virtual void copy(const Readable& from, const Value<Index>& at, const Word& count) {
+    put(from.words_at(at, step_words), count);
+  }
   /// For measuring: counts bytes without writing them.
   void pass(const Value<Index>& count) { at_ += count; }
 

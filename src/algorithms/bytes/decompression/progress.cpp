@@ -43,9 +43,17 @@ void Progress::go(const Value<bool>& condition, Phase next, Phase otherwise) {
   if_(condition, [&] { go(next); }).else_([&] { go(otherwise); });
 }
 
-void Progress::require(const Value<bool>& condition, Fault fault) {
-  if_(!condition, [&] {
-    fault_ = static_cast<unsigned>(fault);
+void Progress::require(const Value<bool>& condition, Fault fault) { require({{condition, fault}}); }
+
+void Progress::require(const std::vector<std::pair<Value<bool>, Fault>>& conditions) {
+  Value<bool> all = true;
+  for (const auto& [holds, fault] : conditions) all = all && holds;
+  if_(!all, [&] {
+    Word first = static_cast<unsigned>(conditions.back().second);
+    for (std::size_t k = conditions.size() - 1; k-- > 0;) {
+      first = select(conditions[k].first, first, static_cast<unsigned>(conditions[k].second));
+    }
+    fault_ = first;
     go(Phase::Done);
     break_();
   });

@@ -75,6 +75,8 @@ class Progress {
   void go(const Value<bool>& condition, Phase next, Phase otherwise);
   /// Unless the condition holds, ends the decoder with a fault and leaves the innermost loop.
   void require(const Value<bool>& condition, Fault fault);
+  /// The same with the fault of the first that does not hold, in one branch.
+  void require(const std::vector<std::pair<Value<bool>, Fault>>& conditions);
 
  private:
   template <class T>

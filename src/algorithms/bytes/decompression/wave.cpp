@@ -27,11 +27,13 @@ std::uint32_t turns_a_launch(const DeviceProperties& device) {
 
 /// Threads that run in step wait for each other's branches and loads, so as few do as still keep the device busy.
 /// Software Vulkan counts their loop turns together.
-std::uint32_t threads_in_step(const DeviceProperties& device, std::uint64_t messages) {
+std::uint32_t threads_in_step(const DeviceProperties& device, std::uint64_t messages, bool has_tables) {
   if (device.kind == DeviceKind::Cpu || device.target.loop_turns != 0) return 1;
   if (device.kind != DeviceKind::Gpu) return 32;
+  // Lookups add to the waiting. Halving gains 6% on CUDA, and loses 8% through WebGPU.
+  const std::uint64_t share = has_tables && !device.target.is_wgsl() ? 64 : 128;
   return static_cast<std::uint32_t>(
-      std::clamp<std::uint64_t>(std::bit_ceil(128 * messages / device.resident_threads), 4, 32));
+      std::clamp<std::uint64_t>(std::bit_ceil(share * messages / device.resident_threads), 4, 32));
 }
 
 }  // namespace
@@ -100,7 +102,7 @@ void Wave::start(const std::optional<Buffer<std::uint64_t>>& offsets, std::uint6
 
 void Wave::run(const std::optional<Buffer<std::uint8_t>>& data, std::uint64_t output_size) const {
   const DeviceProperties& device = stream_.device().properties();
-  const std::uint32_t threads = threads_in_step(device, size_);
+  const std::uint32_t threads = threads_in_step(device, size_, tables_.has_value());
   std::optional<Buffer<>> output;
   if (data) output = on_cpu_ ? Buffer<>(*data) : Buffer<>(data->reinterpret<std::uint32_t>());
   // It is listed so that an Index is wide enough for the output.

@@ -9,7 +9,6 @@
 namespace treadle::bytes {
 namespace {
 
-constexpr Contexts every_context = ~0ULL;
 constexpr std::size_t most_links = 256;
 
 /// Stops counting just past the limit.

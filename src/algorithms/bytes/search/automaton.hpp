@@ -13,6 +13,7 @@ using Positions = std::bitset<Patterns::most_positions>;
 
 /// Tests see only the kinds of what lies on each side of an offset. Bit 8 * before + after stands for such a context.
 using Contexts = std::uint64_t;
+inline constexpr Contexts every_context = ~0ULL;
 constexpr unsigned kind_count = 8;
 constexpr unsigned edge_kind = 0;
 constexpr unsigned final_lf_kind = 1;

@@ -18,6 +18,11 @@ struct CompiledAutomaton {
 /// Where the parts of one automaton lie, for sets of positions of so many words.
 struct MachineLayout {
   std::uint32_t words;
+  /// If a set is one word and no link has a test, two tables stand in place of the links. For each byte of a set and
+  /// each of its values, the first has the positions that links lead to, and the second those that they come from.
+  bool tabulates_links;
+
+  static constexpr std::uint32_t link_table_size = 4 * 256;
 
   std::uint32_t classes = 0;  ///< For each byte, the positions that take it.
   std::uint32_t kinds = classes + 256 * words;
@@ -90,7 +95,9 @@ struct Group {
   /// The first slot of each long automaton, by the number of its pattern.
   std::map<std::uint32_t, std::uint32_t> first_slots{};
 
-  void add_to(KernelCall& call) const { call.with(piece, filter.words, filter.is_spread, machine.words, has_tests, words); }
+  void add_to(KernelCall& call) const {
+    call.with(piece, filter.words, filter.is_spread, machine.words, machine.tabulates_links, has_tests, words);
+  }
 };
 
 std::vector<Group> groups_of(Stream& stream, const std::vector<CompiledAutomaton>& automata, std::uint32_t piece);

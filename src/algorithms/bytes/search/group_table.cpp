@@ -28,6 +28,10 @@ std::uint32_t words_for(const Automaton& automaton) {
   return static_cast<std::uint32_t>(std::bit_ceil(ceil_div(automaton.classes.size(), 32)));
 }
 
+bool has_tested_link(const CompiledAutomaton* member) {
+  return std::ranges::any_of(member->automaton.links, [](const Link& link) { return link.contexts != every_context; });
+}
+
 /// The first bit of each factor, none of which straddles two words, and then the number of words.
 std::vector<std::uint32_t> factor_places(const Members& members) {
   std::vector<std::uint32_t> used;
@@ -53,6 +57,21 @@ void write_factor(TableWords& words, const FilterLayout& layout, const std::vect
   words[layout.starts + first / 32] |= 1U << (first % 32);
   words[layout.ends + last / 32] |= 1U << (last % 32);
   words[layout.owners + last] = owner;
+}
+
+void replace_links_by_tables(TableWords& words, std::size_t first, const MachineLayout& layout) {
+  const TableWords links = sublist(words, first);
+  words.resize(first);
+  for (const auto& [near, far] : {std::pair(layout.link_from, layout.link_to), {layout.link_to, layout.link_from}}) {
+    for (std::uint32_t k = 0; k < MachineLayout::link_table_size; ++k) {
+      const std::uint32_t set = k % 256 << (k / 256 * 8);
+      std::uint32_t reached = 0;
+      for (std::size_t at = 0; at + layout.link_size <= links.size(); at += layout.link_size) {
+        if ((set & links[at + near]) != 0) reached |= links[at + far];
+      }
+      words.push_back(reached);
+    }
+  }
 }
 
 void append_machine(TableWords& words, const MachineLayout& layout, const Automaton& automaton) {
@@ -89,6 +108,9 @@ void append_machine(TableWords& words, const MachineLayout& layout, const Automa
     for (const std::size_t set : {at + layout.link_to, std::size_t{layout.linked_to}}) add_all(set, link.to);
     at += layout.link_size;
   }
+  if (!layout.tabulates_links || automaton.links.empty()) return;
+  replace_links_by_tables(words, base + layout.links, layout);
+  words.resize(round_up(words.size(), 4));
 }
 
 Group group_of(Stream& stream, const Members& unordered, std::uint32_t piece) {
@@ -99,7 +121,8 @@ Group group_of(Stream& stream, const Members& unordered, std::uint32_t piece) {
 
   std::uint32_t set_words = 1;
   for (const CompiledAutomaton* member : unordered) set_words = std::max(set_words, words_for(member->automaton));
-  Group group = {piece, filter_layout(stream.device().properties(), places.back()), {set_words}};
+  const bool tabulates = set_words == 1 && std::ranges::none_of(unordered, has_tested_link);
+  Group group = {piece, filter_layout(stream.device().properties(), places.back()), {set_words, tabulates}};
   const std::uint32_t filter_words = group.filter.words;
   TableWords words(group.filter.size + unordered.size() * Group::HeaderWords);
   const auto stops_at = [&](unsigned byte) -> std::uint32_t& {
@@ -154,8 +177,9 @@ std::vector<Group> groups_of(Stream& stream, const std::vector<CompiledAutomaton
   });
   std::vector<Members> sets;
   for (const CompiledAutomaton* one : all) {
-    const bool fits = !sets.empty() && sets.back().size() < 32 && size_class(sets.back()[0]) == size_class(one) &&
-                      factor_places(joined(sets.back(), {one})).back() <= most_factor_words(stream.device().properties());
+    const bool fits =
+        !sets.empty() && sets.back().size() < 32 && size_class(sets.back()[0]) == size_class(one) &&
+        factor_places(joined(sets.back(), {one})).back() <= most_factor_words(stream.device().properties());
     if (!fits) sets.emplace_back();
     sets.back().push_back(one);
   }

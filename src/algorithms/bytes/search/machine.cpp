@@ -45,9 +45,20 @@ Bits Machine::in_context(std::uint32_t table, const Word& context) const {
   return load(table + context * layout_.words);
 }
 
+Bits Machine::look_up_links(const Bits& active, bool forward) const {
+  const std::uint32_t table = layout_.links + (forward ? 0 : MachineLayout::link_table_size);
+  Bits found = none();
+  for (unsigned k = 0; k < 4; ++k) found = found | load(((active.words()[0] >> (8 * k)) & 255) + (table + 256 * k));
+  return found;
+}
+
 Bits Machine::neighbours(const Bits& active, const Word& context, bool forward) const {
   BitsVar found((forward ? active.up() & after_previous_ : (active & after_previous_).down()) |
                 (active & after_itself_));
+  if (layout_.tabulates_links) {
+    if_(header(Group::LinkCount) != 0, [&] { found.set(found.get() | look_up_links(active, forward)); });
+    return found.get();
+  }
   if_((active & (forward ? linked_from_ : linked_to_)).any(), [&] {
     for_({0, header(Group::LinkCount), 1, Unroll::Never}, [&](const Word& number) {
       const Word link = layout_.links + number * layout_.link_size;

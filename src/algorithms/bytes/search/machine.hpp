@@ -71,6 +71,7 @@ class Machine {
   Word kind_of(const Word& byte, const Word& at, const Part& message) const;
   Word context_at(const Word& at, const Part& message) const;
   Bits in_context(std::uint32_t table, const Word& context) const;
+  Bits look_up_links(const Bits& active, bool forward) const;
   Bits neighbours(const Bits& active, const Word& context, bool forward) const;
 
   const Window& window_;

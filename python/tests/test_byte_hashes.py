@@ -38,6 +38,12 @@ def test_every_short_length_and_some_long_ones(device, algorithm):
     assert rows(td.bytes.hash(data, algorithm, offsets)) == list(map(ORACLES[algorithm], messages))
 
 
+def test_blake3_takes_chunks_side_by_side_wherever_messages_start():
+    messages = random_messages([16 << 10, (16 << 10) - 1, 5, 40_000, 0, (32 << 10) + 1, 70_000])
+    data, offsets = batch(messages, "cpu")
+    assert rows(td.bytes.hash(data, "blake3", offsets)) == list(map(ORACLES["blake3"], messages))
+
+
 @pytest.mark.parametrize("algorithm", ["crc32", "blake3", "xxh64"])
 def test_one_message(device, algorithm):
     # The last has more blocks than lavapipe allows loop turns.

@@ -4,6 +4,7 @@
 #include "algorithms/bytes/hashes/parallel_hashes.hpp"
 #include "algorithms/bytes/hashes/serial_hash.hpp"
 #include "base/lists.hpp"
+#include "primitives/folds.hpp"
 #include "treadle/lang/bits.hpp"
 #include "treadle/lang/threads.hpp"
 
@@ -15,6 +16,8 @@ constexpr std::uint32_t chunk_start_flag = 1;
 constexpr std::uint32_t chunk_end_flag = 2;
 constexpr std::uint32_t parent_flag = 4;
 constexpr std::uint32_t root_flag = 8;
+/// The chunks that a thread takes on the CPU.
+constexpr std::uint32_t lanes = 16;
 
 Tuple blake3_key() { return constants(sha256().initial); }
 
@@ -58,6 +61,32 @@ Tuple blake3_chunk(const In<std::uint8_t>& data, const Piece& chunk, const Value
   return chained.get();
 }
 
+/// Hashes `lanes` whole chunks of one message side by side, in loops that a C compiler makes vectors of.
+void blake3_side_by_side(const In<std::uint8_t>& data, const Piece& first, const Value<std::uint64_t>& chunks_before,
+                         const InOut<std::uint32_t>& nodes) {
+  const auto for_lanes = [](const std::function<void(const Value<Index>&)>& body) {
+    for_({Value<Index>(0), lanes, 1, Unroll::Never}, body);
+  };
+  const primitives::LocalTuples chained(sha256().initial, lanes);
+  const primitives::LocalTuples blocks(std::vector(16, Scalar(0U)), lanes);
+  const Value<std::uint64_t> counter = chunks_before + cast<std::uint64_t>(first.number - first.first);
+  for_lanes([&](const Value<Index>& lane) { chained.store(lane, blake3_key()); });
+  for_({0, chunk_bytes, 64, Unroll::Never}, [&](const Word& at) {
+    for_lanes([&](const Value<Index>& lane) {
+      const Value<Index> begin = first.begin + lane * chunk_bytes + at;
+      blocks.store(lane, load_block(data, begin, first.whole.end, 16));
+    });
+    const Word flags =
+        select(at == 0, Word(chunk_start_flag), 0) | select(at == chunk_bytes - 64, Word(chunk_end_flag), 0);
+    for_lanes([&](const Value<Index>& lane) {
+      chained.store(lane, blake3_compress(chained[lane], blocks[lane], counter + cast<std::uint64_t>(lane), 64, flags));
+    });
+  });
+  for_lanes([&](const Value<Index>& lane) {
+    nodes.store_run(8 * (first.number + lane), Vector<std::uint32_t>(chained[lane]));
+  });
+}
+
 /// `top_flag` is the root's, or 0 for a subtree of a longer message.
 void hash_blake3_tree(Stream& stream, const Messages& messages, const Buffer<std::uint32_t>& digests,
                       const Param& chunks_before, std::uint32_t top_flag) {
@@ -70,12 +99,23 @@ void hash_blake3_tree(Stream& stream, const Messages& messages, const Buffer<std
       nodes.view().store_run(8 * chunk.number, words);
     });
   };
-  KernelCall("blake3_chunks")
-      .with(chunks, nodes, digests, chunks_before, top_flag)
-      .launch(stream, chunks.capacity(), {}, [&] {
-        const Piece chunk = chunks.claim(global_index());
-        store(chunk, chunk.count == 1, blake3_chunk(messages.data().view(), chunk, chunks_before.get(), top_flag));
-      });
+  const bool on_cpu = stream.device().properties().kind == DeviceKind::Cpu;
+  KernelCall call("blake3_chunks");
+  call.with(chunks, nodes, digests, chunks_before, top_flag);
+  call.launch(stream, chunks.capacity(), on_cpu ? Workgroup{1, lanes} : Workgroup{}, [&] {
+    const In<std::uint8_t> data = messages.data().view();
+    const auto hash_alone = [&](const Piece& chunk) {
+      store(chunk, chunk.count == 1, blake3_chunk(data, chunk, chunks_before.get(), top_flag));
+    };
+    if (!on_cpu) return hash_alone(chunks.claim(global_index()));
+    const Piece first = chunks.claim(workgroup_index() * lanes);
+    if_(first.whole.end - first.begin >= lanes * chunk_bytes, [&] {
+      blake3_side_by_side(data, first, chunks_before.get(), nodes.view());
+    }).else_([&] {
+      for_(first.number, minimum(first.number + lanes, chunks.count()),
+           [&](const Value<Index>& number) { hash_alone(chunks.at(number)); });
+    });
+  });
   for (std::uint64_t joined_chunks = 1; joined_chunks * chunk_bytes < messages.data().size(); joined_chunks *= 2) {
     const Param half = Param::index(joined_chunks);
     KernelCall("blake3_parents")

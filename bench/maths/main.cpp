@@ -66,10 +66,15 @@ void report(td::Stream& stream) {
   const td::Buffer<float> results(stream.device(), count);
   const double billions = 1e-9 * static_cast<double>(count);
   std::printf("%-10s %10s %10s  (10^9 items/s)\n", "", "Treadle", "plain loop");
-  for (const Contest& contest : contests) {
+  // The plain loops come last, since a GPU that waits for seconds lowers its clock.
+  std::array<double, contests.size()> seconds{};
+  std::ranges::transform(contests, seconds.begin(), [&](const Contest& contest) {
     const td::Source source = pairs.map([&](const Number& a, const Number& b) { return contest.traced(a, b); });
-    const double seconds = td::measure::median_seconds(stream, [&] { td::transform(stream, source, results); });
-    std::printf("%-10s %10.2f %10.2f\n", contest.name, billions / seconds, billions / plain_seconds(contest, x, y));
+    return td::measure::median_seconds(stream, [&] { td::transform(stream, source, results); });
+  });
+  for (std::size_t k = 0; k < contests.size(); ++k) {
+    const double plain = plain_seconds(contests.at(k), x, y);
+    std::printf("%-10s %10.2f %10.2f\n", contests.at(k).name, billions / seconds.at(k), billions / plain);
   }
 }
 

@@ -159,6 +159,18 @@ TEST(Lowering, LeavesOnlyWordsForStandardWgsl) {
       code.any_node([](const td::ir::Node& n) { return n.type != td::DType::Bool && td::size_of(n.type) != 4; }));
 }
 
+TEST(Lowering, LetsNoParameterReachADriverThatWouldCompileItIn) {
+  const auto code = lowered([](Reads in, Writes out) { td::if_(in.size() > 5, [&] { out.store(0, in[1]); }); },
+                            {.dialect = td::Dialect::Wgsl, .compiles_parameters_in = true});
+  const auto is_parameter = [&](td::ir::Id id) { return code[id].op == Parameter; };
+  ASSERT_GT(count(code, Parameter), 0);
+  for (const td::ir::Node& node : code.nodes) {
+    if (std::ranges::none_of(node.operands, is_parameter)) continue;
+    ASSERT_EQ(node.op, Add);
+    EXPECT_EQ(code[code[node.operands[1]].operands.at(0)].op, DispatchSize);
+  }
+}
+
 TEST(Lowering, TurnsBarriersIntoThreadLoopsForTheCpu) {
   const auto code = lowered(
       [](Reads in, Writes out) {

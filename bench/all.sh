@@ -33,6 +33,7 @@ run primitives treadle_race "${gpus[@]}"
 run sizes treadle_race "${gpus[@]}" --plan --only reduce,scan,select,sort_keys --log2 10,12,14,16,18,20,22,24,26,28,30
 for device in cuda webgpu; do
   for program in segments overheads maths; do run "$program-$device" "treadle_$program" "$device"; done
+  run "growth-$device" python bench/python/growth.py --device "$device"
 done
 run large treadle_large cuda
 CUDA_CACHE_DISABLE=1 run arrays python bench/python/race.py "${gpus[@]}" --peers cupy,torch,torch.compile,jax
@@ -49,5 +50,4 @@ for family in bytes decompression; do
 done
 run search python bench/python/search_race.py --devices cuda,webgpu,cpu
 run command python bench/python/command_race.py "${gpus[@]}"
-run growth python bench/python/growth.py --device cuda
 exit $status

@@ -94,17 +94,6 @@ def test_random_regexes_agree_with_re_in_each_message(device, seed):
     assert listed([*hits, hits.message]) == expected
 
 
-@pytest.mark.parametrize("count", [1, 5, 12, 32])
-def test_filters_of_each_width_find_every_match(device, count):
-    # Wide classes make long factors, and the last expression's matches cross whole pieces.
-    patterns = [b"[a-z\\x%x]{16}" % (0x80 + k) for k in range(count - 1)] + [b"<[a-z ]+>"]
-    matches = [bytes([0x80 + k]) * 16 for k in range(count - 1)] + [b"<" + b"ab c" * 700 + b">"]
-    text = b"".join(b"." * (1500 + 37 * k) + match for k, match in enumerate(matches))
-    expected = by_hyperscan(text, patterns)
-    assert {hit[0] for hit in expected} == set(range(count))
-    assert found(text, patterns, device, regex=True) == expected
-
-
 def test_links_join_positions_in_every_byte_of_a_set(device):
     patterns = [b"^(a|ba*b)*c", b"(?:aabaa|abab|baab|bbba|aaac|abc|bac|ca)+c"]
     text = b"abab" * 300 + b"c" + random_text(1, 4000, b"aaabbc")

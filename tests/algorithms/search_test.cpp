@@ -67,6 +67,31 @@ TEST_P(Search, AMatchMayCrossAnyNumberOfPiecesAndWindows) {
   }
 }
 
+TEST_P(Search, FiltersOfEachWidthFindEveryMatch) {
+  for (const int count : {1, 5, 12, 32}) {
+    std::vector<td::bytes::Pattern> patterns;
+    std::string text;
+    Found expected;
+    const auto plant = [&](const std::string& expression, const std::string& match) {
+      text.append(1500 + 37 * patterns.size(), '.');
+      expected.push_back({std::ssize(patterns), std::ssize(text), std::ssize(text) + std::ssize(match)});
+      patterns.push_back({expression, Syntax::Regex});
+      text += match;
+    };
+    // A wide class takes half a word of the filter, and the last match crosses whole pieces.
+    for (int k = 1; k < count; ++k) {
+      const auto own = static_cast<char>(k < 10 ? '0' + k : 'A' + k - 10);
+      plant(std::string("[a-z") + own + "]{16}", std::string(16, own));
+    }
+    plant("<[ a]+>", "<" + std::string(3000, ' ') + ">");
+    const auto hits = td::bytes::hit_buffers(device, 100);
+    td::bytes::search(stream, {stream, uploaded(stream, text)}, td::bytes::Patterns(patterns), hits);
+    Found found;
+    append_hits(found, stream, hits);
+    EXPECT_TRUE(support::same_items(found, expected)) << count;
+  }
+}
+
 TEST_P(Search, ChunksGiveEachHitOnce) {
   const LongMatches sample;
   td::bytes::Searcher searcher(sample.patterns, {.piece_bytes = 16});

@@ -21,7 +21,6 @@ Word partial_word(const In<std::uint8_t>& data, const Value<Index>& at);
 Tuple load_block(const In<std::uint8_t>& data, const Value<Index>& at, const Value<Index>& end, unsigned count);
 
 /// A table in shared memory, where threads can look up different entries at once. The whole workgroup calls it.
-/// Entries are worked out, since software Vulkan takes many seconds to compile a long Table.
 In<std::uint32_t> shared_table(std::size_t size, const std::function<Word(const Word&)>& entry);
 
 }  // namespace treadle::bytes

@@ -29,7 +29,7 @@ Value<bool> is_below(const Value<>& x, double limit) { return abs(x) < limit; }
 
 /// Whether bits lie from `first` to before `end`, and `also` holds. Where the items of a run share `also`, each is left
 /// with one comparison; a GPU has few registers for conditions, and is slow to combine them.
-Value<bool> is_among(const Value<>& bits, std::uint64_t first, std::uint64_t end, const Value<bool>& also = true) {
+Value<bool> is_among(const Value<>& bits, std::uint64_t first, std::uint64_t end, const Value<bool>& also) {
   return bits - first < select(also, cast(end - first, bits.type()), 0);
 }
 
@@ -69,6 +69,7 @@ BinaryCore with_shortcut(Shortcut (*shortcut)(const Value<>&, const Value<>&), c
 // A reciprocal that is right to the last place, and one correction of the product, round as a division does.
 Value<> shared_quotient(const Value<>& a, const Value<>& b) {
   if (a.type() != DType::F32) return a / b;
+  // Whether |x| is within so many powers of two of 1. Doubling its bits drops the sign and puts the exponent on top.
   const auto is_within = [](const Value<>& x, std::uint64_t exponent, const Value<bool>& also) {
     return is_among(single.bits(x) * 2, (single.bias - exponent) << 24, (single.bias + exponent) << 24, also);
   };

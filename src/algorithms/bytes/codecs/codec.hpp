@@ -52,11 +52,12 @@ struct Codec {
     unsigned out = 1;
     unsigned extra = 0;
   };
-  /// The table in shared memory, a byte an entry, so that no two of ASCII's wait for one bank. The whole workgroup
-  /// makes it. Entries lie in a few stretches, each constant or counting up, and are from -128 to 127.
+  /// The table in shared memory, which the whole workgroup makes. Entries lie in a few stretches, each constant or
+  /// counting up. On CUDA and HIP each is a byte, so no two of ASCII's wait for one bank.
   class Lookup {
    public:
-    explicit Lookup(const std::vector<std::uint32_t>& entries);
+    explicit Lookup(const std::vector<std::int8_t>& entries);
+    /// With its sign extended.
     Word operator[](const Word& k) const { return cast<std::uint32_t>(cast<std::int32_t>(entries_[k])); }
 
    private:
@@ -65,7 +66,7 @@ struct Codec {
 
   Growth growth;
   /// What the rules can look up.
-  std::vector<std::uint32_t> table;
+  std::vector<std::int8_t> table;
   /// It runs in a loop over bytes, so continue_() ends it.
   std::function<void(const Cursor&, const Lookup&, const CodecOutput&)> rule;
   /// Optional: the rule for all bytes of a piece at once.
@@ -73,7 +74,7 @@ struct Codec {
 };
 
 /// Each byte's place in an alphabet, or `otherwise`.
-std::vector<std::uint32_t> places_in(std::string_view alphabet, bool either_case, std::uint32_t otherwise = ~0U);
+std::vector<std::int8_t> places_in(std::string_view alphabet, bool either_case, std::int8_t otherwise);
 
 /// For an alphabet of 16, 32 or 64 characters.
 Codec radix_encoder(std::string_view alphabet, const Coding& coding);

@@ -8,7 +8,10 @@ constexpr std::uint32_t not_hex = 1 << 16;
 constexpr std::uint32_t high_surrogates = 0xd800;
 constexpr std::uint32_t low_surrogates = 0xdc00;
 
-std::vector<std::uint32_t> hex_values() { return places_in("0123456789abcdef", true); }
+/// A table's entry that, looked up, has all bits set.
+constexpr std::int8_t absent = -1;
+
+std::vector<std::int8_t> hex_values() { return places_in("0123456789abcdef", true, absent); }
 
 /// At least `not_hex` if any of them is no digit.
 Word read_hex(const Cursor& cursor, const Codec::Lookup& values, int distance, int digits) {
@@ -60,11 +63,11 @@ void decode_escape(const Cursor& cursor, const Codec::Lookup& values, const Code
 Codec percent_encoder() {
   const auto rule = [](const Cursor& cursor, const Codec::Lookup& unreserved, const CodecOutput& output) {
     const Byte byte = cursor[0];
-    if_(unreserved[byte] != ~0U, [&] { output.put(byte, 8); }).else_([&] {
+    if_(unreserved[byte] != static_cast<std::uint32_t>(absent), [&] { output.put(byte, 8); }).else_([&] {
       output.put(hex_characters(byte, 2, 'A') | (unsigned{'%'} << 16), 24);
     });
   };
-  return {{1, 3}, places_in("-.0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz~", false), rule};
+  return {{1, 3}, places_in("-.0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz~", false, absent), rule};
 }
 
 Codec percent_decoder() {

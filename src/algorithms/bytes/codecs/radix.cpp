@@ -9,9 +9,9 @@ namespace treadle::bytes {
 namespace {
 
 // Entries of a decoder's table that are no digit. The first two have bit 6, and the last has bit 31 and the digit 0.
-constexpr std::uint32_t foreign_entry = 64;
-constexpr std::uint32_t padding_entry = 65;
-constexpr std::uint32_t blank_entry = -128U;
+constexpr std::int8_t foreign_entry = 64;
+constexpr std::int8_t padding_entry = 65;
+constexpr std::int8_t blank_entry = -128;
 
 Value<bool> in_byte_order_mark(const Cursor& cursor) {
   return and_(cursor.at - cursor.message.begin < 3, [&] {
@@ -52,7 +52,7 @@ Shortcut pack_digits(const std::vector<Byte>& characters, const Codec::Lookup& t
   const Value<bool> one_gap = gap <= 4 && before + gap + after >= codec_piece_bytes;
   TupleVar packed(words);
   if_(gap != 0, [&] { packed.set(without_bits(words, before * bits, gap * bits)); });
-  return {(seen & foreign_entry) == 0 && one_gap, packed.get(), (codec_piece_bytes - gap) * bits};
+  return {(seen & unsigned{foreign_entry}) == 0 && one_gap, packed.get(), (codec_piece_bytes - gap) * bits};
 }
 
 }  // namespace
@@ -84,17 +84,17 @@ Codec radix_encoder(std::string_view alphabet, const Coding& coding) {
 
 Codec radix_decoder(std::string_view alphabet) {
   const unsigned bits = std::countr_zero(alphabet.size());
-  std::vector<std::uint32_t> entries = places_in(alphabet, bits < 6, foreign_entry);
+  std::vector<std::int8_t> entries = places_in(alphabet, bits < 6, foreign_entry);
   for (const std::uint8_t blank : {' ', '\t', '\r', '\n'}) entries[blank] = blank_entry;
   if (bits != 4) entries['='] = padding_entry;
   const auto rule = [bits](const Cursor& cursor, const Codec::Lookup& table, const CodecOutput& output) {
     const Word entry = table[cursor[0]];
-    if_(entry < foreign_entry, [&] {
+    if_(entry < unsigned{foreign_entry}, [&] {
       output.put(entry, bits);
       output.misplace(output.bits_to_come() == 0 && output.total_bits % 8 >= bits);
     }).else_([&] {
-      output.misplace(entry == padding_entry && (output.bits_to_come() != 0 || output.total_bits % 8 == 0));
-      if_(entry == foreign_entry, [&] { output.refuse(!in_byte_order_mark(cursor)); });
+      output.misplace(entry == unsigned{padding_entry} && (output.bits_to_come() != 0 || output.total_bits % 8 == 0));
+      if_(entry == unsigned{foreign_entry}, [&] { output.refuse(!in_byte_order_mark(cursor)); });
     });
   };
   const auto shortcut = [bits](const std::vector<Byte>& characters, const Codec::Lookup& table) {

@@ -35,7 +35,7 @@ void Decoder::append(const Readable& from, const Value<Index>& at, const Value<I
   output.copy(from, at, cast<std::uint32_t>(count));
 }
 
-void Decoder::copy(const Readable& from, const Value<Index>& at, const Value<Index>& count, Phase next) {
+void Decoder::copy_part(const Readable& from, const Value<Index>& at, const Value<Index>& count, Phase next) {
   append(from, at, count);
   length -= count;
   if_(length == 0, [&] { progress.go(next); });
@@ -44,7 +44,7 @@ void Decoder::copy(const Readable& from, const Value<Index>& at, const Value<Ind
 void Decoder::copy_input(Phase next) {
   progress.require({{length <= input.left(), Fault::Truncated}, {length <= output.room(), Fault::TooLarge}});
   const Value<Index> count = one_step_of(length.get());
-  copy(input, input.position(), count, next);
+  copy_part(input, input.position(), count, next);
   input.skip(count);
 }
 
@@ -52,7 +52,7 @@ void Decoder::copy_match(Phase next) {
   const Word back = distance.get();
   progress.require({{back != 0 && back <= output.position() - window_start, Fault::BadDistance},
                     {length <= output.room(), Fault::TooLarge}});
-  copy(output, output.position() - back, one_step_of(length.get(), minimum(back, step_bytes)), next);
+  copy_part(output, output.position() - back, one_step_of(length.get(), minimum(back, step_bytes)), next);
   // A match that overlaps itself has a period, and so twice that period once it is copied.
   distance = select(back < step_bytes, 2 * back, back);
 }

@@ -37,7 +37,8 @@ class Decoder {
   Var<Index>& window_start;      ///< The earliest output that a match may repeat.
 
  private:
-  void copy(const Readable& from, const Value<Index>& at, const Value<Index>& count, Phase next);
+  /// Takes `count` bytes off `length`, and goes to `next` if they are its last.
+  void copy_part(const Readable& from, const Value<Index>& at, const Value<Index>& count, Phase next);
 
   bool writes_;
   Var<Index>& summed_;

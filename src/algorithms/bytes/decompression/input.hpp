@@ -15,12 +15,12 @@ class Readable {
   /// `count` words from the byte `at` on. Bytes past the end are 0.
   virtual Tuple words_at(const Value<Index>& at, unsigned count) const = 0;
 
-  struct Stored {
+  struct InMemory {
     In<std::uint8_t> bytes;
     Value<Index> end;
   };
   /// Where they lie, if all of them are in memory as bytes.
-  virtual std::optional<Stored> stored() const { return {}; }
+  virtual std::optional<InMemory> in_memory() const { return {}; }
 };
 
 /// The same for bytes whose words are loaded by number. Word `edge` is not in memory but `last`, and later ones are 0.
@@ -36,7 +36,7 @@ class Input : public Readable {
   Input(Progress& progress, const In<std::uint8_t>& data, bool on_cpu);
 
   Tuple words_at(const Value<Index>& at, unsigned count) const override;
-  std::optional<Stored> stored() const override { return Stored{data_, end_}; }
+  std::optional<InMemory> in_memory() const override { return InMemory{data_, end_}; }
 
   Value<Index> position() const { return at_.get(); }
   Value<Index> left() const { return maximum(end_, at_.get()) - at_; }

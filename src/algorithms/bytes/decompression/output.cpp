@@ -70,13 +70,14 @@ class ByteOutput : public Output {
     pass(count);
   }
 
-  std::optional<Stored> stored() const override { return Stored{bytes_, end_}; }
+  std::optional<InMemory> in_memory() const override { return InMemory{bytes_, end_}; }
 
   // The C compiler makes one move of these bytes, which it fails to do if they pass through words.
   void copy(const Readable& from, const Value<Index>& at, const Word& count) override {
-    const Stored source = from.stored().value();
-    if_(at + step_bytes <= source.end && room() >= step_bytes, [&] {
-      const Tuple moved = make_list(step_bytes, [&](unsigned k) -> Value<> { return source.bytes[at + k]; });
+    const std::optional<InMemory> source = from.in_memory();
+    if (!source) return Output::copy(from, at, count);
+    if_(at + step_bytes <= source->end && room() >= step_bytes, [&] {
+      const Tuple moved = make_list(step_bytes, [&](unsigned k) -> Value<> { return source->bytes[at + k]; });
       const Value<Index> to = at_.get();
       for (unsigned k = 0; k < step_bytes; ++k) bytes_.store(to + k, moved[k]);
       pass(count);

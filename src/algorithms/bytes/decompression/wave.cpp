@@ -30,10 +30,10 @@ std::uint32_t turns_a_launch(const DeviceProperties& device) {
 std::uint32_t threads_in_step(const DeviceProperties& device, std::uint64_t messages, bool has_tables) {
   if (device.kind == DeviceKind::Cpu || device.target.loop_turns != 0) return 1;
   if (device.kind != DeviceKind::Gpu) return 32;
-  // Lookups add to the waiting. Halving gains 6% on CUDA, and loses 8% through WebGPU.
-  const std::uint64_t share = has_tables && !device.target.is_wgsl() ? 64 : 128;
+  // Lookups add to the waiting. For them, half as many threads in step gain 6% on CUDA, and lose 8% through WebGPU.
+  const std::uint64_t resident_threads_a_group = has_tables && !device.target.is_wgsl() ? 64 : 128;
   return static_cast<std::uint32_t>(
-      std::clamp<std::uint64_t>(std::bit_ceil(share * messages / device.resident_threads), 4, 32));
+      std::clamp<std::uint64_t>(std::bit_ceil(resident_threads_a_group * messages / device.resident_threads), 4, 32));
 }
 
 }  // namespace

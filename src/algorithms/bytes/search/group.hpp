@@ -44,8 +44,7 @@ struct MachineLayout {
 /// automaton, and says that a byte stops it: it is short, or has no position that takes the byte.
 struct FilterLayout {
   std::uint32_t words;  ///< With that one: 2, or a whole number of vectors.
-  /// A byte's words lie in runs of so many. All bytes' first runs come first, to spread over the banks of a GPU's
-  /// memory.
+  /// A byte's words lie in runs of so many. All bytes' first runs come first, so that each run's loads use every bank.
   std::uint32_t run;
   /// Whether shared memory gives each byte a line across all its banks, with as many copies of its words as fit. No two
   /// threads then wait for one bank. It needs `spread_bytes`, and a power of two of words.

@@ -59,7 +59,8 @@ void write_factor(TableWords& words, const FilterLayout& layout, const std::vect
   words[layout.owners + last] = owner;
 }
 
-void replace_links_by_tables(TableWords& words, std::size_t first, const MachineLayout& layout) {
+void replace_links_by_tables(TableWords& words, std::size_t machine, const MachineLayout& layout) {
+  const std::size_t first = machine + layout.links;
   const TableWords links = sublist(words, first);
   words.resize(first);
   for (const auto& [near, far] : {std::pair(layout.link_from, layout.link_to), {layout.link_to, layout.link_from}}) {
@@ -72,6 +73,7 @@ void replace_links_by_tables(TableWords& words, std::size_t first, const Machine
       words.push_back(reached);
     }
   }
+  words.resize(round_up(words.size(), 4));
 }
 
 void append_machine(TableWords& words, const MachineLayout& layout, const Automaton& automaton) {
@@ -108,9 +110,6 @@ void append_machine(TableWords& words, const MachineLayout& layout, const Automa
     for (const std::size_t set : {at + layout.link_to, std::size_t{layout.linked_to}}) add_all(set, link.to);
     at += layout.link_size;
   }
-  if (!layout.tabulates_links || automaton.links.empty()) return;
-  replace_links_by_tables(words, base + layout.links, layout);
-  words.resize(round_up(words.size(), 4));
 }
 
 Group group_of(Stream& stream, const Members& unordered, std::uint32_t piece) {
@@ -143,6 +142,8 @@ Group group_of(Stream& stream, const Members& unordered, std::uint32_t piece) {
     words[header + Group::PositionCount] = positions;
     words[header + Group::FirstSlot] = group.slots;
     append_machine(words, group.machine, automaton);
+    if (tabulates && !automaton.links.empty())
+      replace_links_by_tables(words, words[header + Group::Place], group.machine);
     if (is_long(k)) {
       ByteSet alphabet;
       for (const ByteSet& set : automaton.classes) alphabet |= set;

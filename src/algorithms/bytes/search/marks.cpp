@@ -43,6 +43,7 @@ class FactorFilter {
       const Word found = owners();
       seen |= found;
       late |= select(part == 0, 0, found);
+      // Runs move whole, so the filter's last word is the last of one.
       for (unsigned k = layout_.run - 1; k < layout_.words; k += layout_.run) {
         stopped |= select(part != 2 && held_word(k) == layout_.words - 1, reached_[k], 0);
       }
@@ -118,7 +119,7 @@ class FactorFilter {
   bool on_cpu_;
   unsigned block_;
   In<std::uint32_t> table_;
-  Word column_;
+  Word column_;  ///< Where this thread starts in a spread line.
   In<std::uint32_t> rows_;
   InOut<std::uint32_t> state_ = Local<std::uint32_t>(layout_.words).unchecked();
   InOut<std::uint32_t> reached_ = Local<std::uint32_t>(layout_.words).unchecked();

@@ -81,6 +81,18 @@ TEST(AdoptedWebGpu, APlanRunsInTheApplicationsFrameWithNoSubmitCopyOrWait) {
   }
 }
 
+TEST(AdoptedWebGpu, NothingIsSubmittedWhenNothingWaits) {
+  const engine::Host host(false);
+  td::Stream stream(td::webgpu::adopt(host.adapter, host.device, watched_function));
+  const auto words = stream.upload(Words{1, 2});
+  stream.launch(add(), words.size(), words, 5U);
+  stream.flush();
+  submits_copies_and_waits = 0;
+  stream.flush();
+  EXPECT_EQ(submits_copies_and_waits, 0);
+  EXPECT_EQ(stream.download(words), (Words{6, 7}));
+}
+
 TEST(AdoptedWebGpu, AFailureWaitsForTheStreamHoweverManyFramesPass) {
   const engine::Host host(false);
   const td::Device device = td::webgpu::adopt(host.adapter, host.device, watched_function);

@@ -132,6 +132,17 @@ TEST_P(Streams, UploadsStayInOrderWithThousandsOfLaunches) {
   EXPECT_EQ(stream.download(items), ramp(4, 3000 * 3001 / 2));
 }
 
+TEST_P(Streams, LargeUploadsFromSeveralThreadsArriveWhole) {
+  const auto work = [&](std::uint32_t own) {
+    td::Stream own_stream(device);
+    const auto words = ramp((5 << 20) + own, own << 24);
+    return own_stream.download(own_stream.upload(words)) == words;
+  };
+  std::vector<std::future<bool>> threads;
+  for (std::uint32_t own = 1; own <= 3; ++own) threads.push_back(std::async(std::launch::async, work, own));
+  for (std::future<bool>& thread : threads) EXPECT_TRUE(thread.get());
+}
+
 TEST_P(Streams, FourThreadsCompileAndLaunchAtOnce) {
   const auto work = [&](std::uint32_t own) {
     td::Stream own_stream(device);

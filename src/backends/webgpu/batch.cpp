@@ -87,4 +87,14 @@ void Batch::wait(WGPUSubmissionIndex submission) {
   context_.check("finish its work");
 }
 
+void Batch::flush() {
+  if (encoder_) submit();
+}
+
+void Batch::finish() {
+  flush();
+  wgpu_.DevicePoll(context_.device(), 1, nullptr);
+  context_.check("finish its work");
+}
+
 }  // namespace treadle::webgpu

@@ -20,6 +20,10 @@ class Batch {
 
   WGPUSubmissionIndex submit();
   void wait(WGPUSubmissionIndex submission);
+  /// Submits unless there are no commands, since even an empty submit costs the host more than a launch.
+  void flush();
+  /// Flushes, and waits for all that the queue has been given, by an application too.
+  void finish();
 
   struct Submission {
     WGPUSubmissionIndex index = 0;

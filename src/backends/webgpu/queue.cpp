@@ -19,6 +19,7 @@ class WebGpuQueue : public backend::Queue {
 
   void upload(backend::Address to, std::span<const std::byte> bytes) override {
     const bool is_ragged = (to.offset | bytes.size()) % 4 != 0;
+    const std::scoped_lock turn(shared_.uploading);
     const std::scoped_lock lock(context_);
     shared_.transfers.upload(buffer_at(to, WGPUBufferUsage_CopyDst | (is_ragged ? WGPUBufferUsage_CopySrc : 0)),
                              to.offset, bytes);
@@ -46,12 +47,12 @@ class WebGpuQueue : public backend::Queue {
 
   void flush() override {
     const std::scoped_lock lock(context_);
-    batch_.submit();
+    batch_.flush();
   }
 
   void finish() override {
     const std::scoped_lock lock(context_);
-    batch_.wait(batch_.submit());
+    batch_.finish();
   }
 
   std::unique_ptr<backend::Mark> mark() override {

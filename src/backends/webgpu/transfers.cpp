@@ -66,7 +66,11 @@ void Transfers::upload_words(WGPUBuffer to, std::uint64_t offset, std::span<cons
     const std::uint64_t piece = std::min(stage_bytes, bytes.size() - done);
     Stage& stage = up_.at(uploads_++ % 2);
     prepare(stage, WGPUBufferUsage_MapWrite | WGPUBufferUsage_CopySrc);
-    std::memcpy(map(stage, WGPUMapMode_Write, piece), &bytes[done], piece);
+    std::byte* staged = map(stage, WGPUMapMode_Write, piece);
+    // This copy is most of an upload's time, in which other threads can launch.
+    context_.unlock();
+    std::memcpy(staged, &bytes[done], piece);
+    context_.lock();
     wgpu_.BufferUnmap(stage.buffer.get());
     batch_.copy(to, offset + done, stage.buffer.get(), 0, piece);
     stage.last_use = batch_.submit();

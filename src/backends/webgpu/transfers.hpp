@@ -12,6 +12,7 @@ class Transfers {
  public:
   Transfers(Context& context, Batch& batch) : context_(context), batch_(batch) {}
 
+  /// It lets go of the lock while it fills a staging buffer, so the caller allows only one upload at a time.
   void upload(WGPUBuffer to, std::uint64_t offset, std::span<const std::byte> bytes);
   void download(WGPUBuffer from, std::uint64_t offset, std::span<std::byte> bytes);
 

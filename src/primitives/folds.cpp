@@ -7,6 +7,10 @@
 
 namespace treadle::primitives {
 
+void count_to(const Operand& end, const std::function<void(const Value<Index>&)>& body) {
+  for_({0, end.as(DType::Index), 1, Unroll::Never}, body);
+}
+
 Tuple fold_as_tree(const TypedMonoid& op, std::vector<Tuple> items) {
   for (Tuple& item : items) item.resize(op.identity.size());
   for (; items.size() > 1; items.resize(items.size() / 2)) {
@@ -24,20 +28,17 @@ Tuple fold_in_sequence(const TypedMonoid& op, const Function& reader, const Valu
   TupleVar total(constants(op.identity));
   Var<Index> next(first);
   const LocalTuples partials(op.identity, lanes);
-  const auto each_lane = [&](unsigned count, const std::function<void(const Value<>&)>& body) {
-    for_({0, cast<Index>(count), 1, Unroll::Never}, body);
-  };
   while_([&] { return end - next >= lanes; },
          [&] {
-           each_lane(lanes, [&](const Value<>& k) { partials.store(k, constants(op.identity)); });
+           count_to(lanes, [&](const Value<>& k) { partials.store(k, constants(op.identity)); });
            const Value<Index> start = next;
            const Value<Index> rows = minimum(end - start, block) / lanes;
-           for_({0, rows, 1, Unroll::Never}, [&](const Value<Index>& row) {
-             each_lane(lanes,
-                       [&](const Value<>& k) { partials.store(k, op(partials[k], item(start + row * lanes + k))); });
+           count_to(rows, [&](const Value<Index>& row) {
+             count_to(lanes,
+                      [&](const Value<>& k) { partials.store(k, op(partials[k], item(start + row * lanes + k))); });
            });
            for (unsigned half = lanes / 2; half > 0; half /= 2) {
-             each_lane(half, [&](const Value<>& k) { partials.store(k, op(partials[k], partials[k + half])); });
+             count_to(half, [&](const Value<>& k) { partials.store(k, op(partials[k], partials[k + half])); });
            }
            total.set(op(total.get(), partials[0]));
            next += rows * lanes;

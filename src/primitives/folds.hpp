@@ -6,6 +6,9 @@
 
 namespace treadle::primitives {
 
+/// A loop from 0 that is left for the C compiler to make vectors of.
+void count_to(const Operand& end, const std::function<void(const Value<Index>&)>& body);
+
 /// Local arrays that together hold tuples of the types of `model`. The caller promises that indices are in range.
 class LocalTuples {
  public:

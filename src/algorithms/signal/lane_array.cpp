@@ -2,8 +2,12 @@
 
 #include <bit>
 
+#include "primitives/folds.hpp"
+
 namespace treadle::signal {
 namespace {
+
+using primitives::count_to;
 
 /// Going along lines, so many points of each are turned at a time. Both the loop along a line and the loop that turns
 /// them then make vectors, and stay in the nearest cache.
@@ -31,10 +35,6 @@ class Strip {
 };
 
 }  // namespace
-
-void count_to(const Operand& end, const std::function<void(const Value<Index>&)>& body) {
-  for_({0, end.as(DType::Index), 1, Unroll::Never}, body);
-}
 
 // A gap after each strip keeps a butterfly's points, a power of two apart, out of one set of the cache.
 template <class Point>

@@ -6,9 +6,6 @@
 
 namespace treadle::signal {
 
-/// A loop from 0 that is left for the C compiler to make vectors of.
-void count_to(const Operand& end, const std::function<void(const Value<Index>&)>& body);
-
 /// A CPU thread's own copy of a few lines: for each point, all lanes' real parts and then their imaginary ones.
 class LaneArray {
  public:

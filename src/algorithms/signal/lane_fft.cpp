@@ -4,11 +4,14 @@
 #include "algorithms/signal/lane_array.hpp"
 #include "algorithms/signal/lines.hpp"
 #include "base/lists.hpp"
+#include "primitives/folds.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/lang/threads.hpp"
 
 namespace treadle::signal {
 namespace {
+
+using primitives::count_to;
 
 /// A larger butterfly does not fit 16 vector registers.
 constexpr std::uint64_t lane_radix = 8;

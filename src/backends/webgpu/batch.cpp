@@ -82,19 +82,13 @@ bool Batch::is_done(const Submission& submission) {
   return submission.done;
 }
 
-void Batch::wait(WGPUSubmissionIndex submission) {
-  wgpu_.DevicePoll(context_.device(), 1, &submission);
+void Batch::wait(std::optional<WGPUSubmissionIndex> submission) {
+  wgpu_.DevicePoll(context_.device(), 1, submission ? &*submission : nullptr);
   context_.check("finish its work");
 }
 
 void Batch::flush() {
   if (encoder_) submit();
-}
-
-void Batch::finish() {
-  flush();
-  wgpu_.DevicePoll(context_.device(), 1, nullptr);
-  context_.check("finish its work");
 }
 
 }  // namespace treadle::webgpu

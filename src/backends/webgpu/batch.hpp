@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "backends/webgpu/context.hpp"
 
 namespace treadle::webgpu {
@@ -19,11 +21,10 @@ class Batch {
   bool is_long() const { return workgroups_ >= 1 << 14; }
 
   WGPUSubmissionIndex submit();
-  void wait(WGPUSubmissionIndex submission);
+  /// Without one, for all that the queue has been given, by an application too.
+  void wait(std::optional<WGPUSubmissionIndex> submission = std::nullopt);
   /// Submits unless there are no commands, since even an empty submit costs the host more than a launch.
   void flush();
-  /// Flushes, and waits for all that the queue has been given, by an application too.
-  void finish();
 
   struct Submission {
     WGPUSubmissionIndex index = 0;

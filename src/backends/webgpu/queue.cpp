@@ -52,7 +52,8 @@ class WebGpuQueue : public backend::Queue {
 
   void finish() override {
     const std::scoped_lock lock(context_);
-    batch_.finish();
+    batch_.flush();
+    batch_.wait();
   }
 
   std::unique_ptr<backend::Mark> mark() override {

@@ -64,25 +64,23 @@ Tuple blake3_chunk(const In<std::uint8_t>& data, const Piece& chunk, const Value
 /// Hashes `lanes` whole chunks of one message side by side, in loops that a C compiler makes vectors of.
 void blake3_side_by_side(const In<std::uint8_t>& data, const Piece& first, const Value<std::uint64_t>& chunks_before,
                          const InOut<std::uint32_t>& nodes) {
-  const auto for_lanes = [](const std::function<void(const Value<Index>&)>& body) {
-    for_({Value<Index>(0), lanes, 1, Unroll::Never}, body);
-  };
+  using primitives::count_to;
   const primitives::LocalTuples chained(sha256().initial, lanes);
   const primitives::LocalTuples blocks(std::vector(16, Scalar(0U)), lanes);
   const Value<std::uint64_t> counter = chunks_before + cast<std::uint64_t>(first.number - first.first);
-  for_lanes([&](const Value<Index>& lane) { chained.store(lane, blake3_key()); });
+  count_to(lanes, [&](const Value<Index>& lane) { chained.store(lane, blake3_key()); });
   for_({0, chunk_bytes, 64, Unroll::Never}, [&](const Word& at) {
-    for_lanes([&](const Value<Index>& lane) {
+    count_to(lanes, [&](const Value<Index>& lane) {
       const Value<Index> begin = first.begin + lane * chunk_bytes + at;
       blocks.store(lane, load_block(data, begin, first.whole.end, 16));
     });
     const Word flags =
         select(at == 0, Word(chunk_start_flag), 0) | select(at == chunk_bytes - 64, Word(chunk_end_flag), 0);
-    for_lanes([&](const Value<Index>& lane) {
+    count_to(lanes, [&](const Value<Index>& lane) {
       chained.store(lane, blake3_compress(chained[lane], blocks[lane], counter + cast<std::uint64_t>(lane), 64, flags));
     });
   });
-  for_lanes([&](const Value<Index>& lane) {
+  count_to(lanes, [&](const Value<Index>& lane) {
     nodes.store_run(8 * (first.number + lane), Vector<std::uint32_t>(chained[lane]));
   });
 }

@@ -59,26 +59,23 @@ void write_factor(TableWords& words, const FilterLayout& layout, const std::vect
   words[layout.owners + last] = owner;
 }
 
-void replace_links_by_tables(TableWords& words, std::size_t machine, const MachineLayout& layout) {
-  const std::size_t first = machine + layout.links;
-  const TableWords links = sublist(words, first);
-  words.resize(first);
-  for (const auto& [near, far] : {std::pair(layout.link_from, layout.link_to), {layout.link_to, layout.link_from}}) {
+/// For each byte of a one-word set and each of its values, the `far` ends of the links that it holds a `near` end of.
+void append_link_table(TableWords& words, const std::vector<Link>& links, Positions Link::* near,
+                       Positions Link::* far) {
+  const std::size_t base = words.size();
+  words.resize(base + MachineLayout::link_table_size);
+  for (const Link& link : links) {
+    const auto near_ends = static_cast<std::uint32_t>((link.*near).to_ulong());
+    const auto far_ends = static_cast<std::uint32_t>((link.*far).to_ulong());
     for (std::uint32_t k = 0; k < MachineLayout::link_table_size; ++k) {
-      const std::uint32_t set = k % 256 << (k / 256 * 8);
-      std::uint32_t reached = 0;
-      for (std::size_t at = 0; at + layout.link_size <= links.size(); at += layout.link_size) {
-        if ((set & links[at + near]) != 0) reached |= links[at + far];
-      }
-      words.push_back(reached);
+      if (((k % 256 << (k / 256 * 8)) & near_ends) != 0) words[base + k] |= far_ends;
     }
   }
-  words.resize(round_up(words.size(), 4));
 }
 
 void append_machine(TableWords& words, const MachineLayout& layout, const Automaton& automaton) {
   const std::size_t base = words.size();
-  words.resize(round_up(base + layout.links + automaton.links.size() * layout.link_size, 4));
+  words.resize(base + layout.links);
   const auto add_position = [&](std::size_t at, std::size_t position) {
     words[base + at + position / 32] |= 1U << (position % 32);
   };
@@ -102,14 +99,22 @@ void append_machine(TableWords& words, const MachineLayout& layout, const Automa
   add_by_context(layout.last, automaton.last);
   add_all(layout.after_previous, automaton.after_previous);
   add_all(layout.after_itself, automaton.after_itself);
-  std::size_t at = layout.links;
   for (const Link& link : automaton.links) {
+    add_all(layout.linked_from, link.from);
+    add_all(layout.linked_to, link.to);
+    if (layout.tabulates_links) continue;
+    const std::size_t at = words.size() - base;
+    words.resize(words.size() + layout.link_size);
     words[base + at] = static_cast<std::uint32_t>(link.contexts);
     words[base + at + 1] = static_cast<std::uint32_t>(link.contexts >> 32);
-    for (const std::size_t set : {at + layout.link_from, std::size_t{layout.linked_from}}) add_all(set, link.from);
-    for (const std::size_t set : {at + layout.link_to, std::size_t{layout.linked_to}}) add_all(set, link.to);
-    at += layout.link_size;
+    add_all(at + layout.link_from, link.from);
+    add_all(at + layout.link_to, link.to);
   }
+  if (layout.tabulates_links && !automaton.links.empty()) {
+    append_link_table(words, automaton.links, &Link::from, &Link::to);
+    append_link_table(words, automaton.links, &Link::to, &Link::from);
+  }
+  words.resize(round_up(words.size(), 4));
 }
 
 Group group_of(Stream& stream, const Members& unordered, std::uint32_t piece) {
@@ -142,8 +147,6 @@ Group group_of(Stream& stream, const Members& unordered, std::uint32_t piece) {
     words[header + Group::PositionCount] = positions;
     words[header + Group::FirstSlot] = group.slots;
     append_machine(words, group.machine, automaton);
-    if (tabulates && !automaton.links.empty())
-      replace_links_by_tables(words, words[header + Group::Place], group.machine);
     if (is_long(k)) {
       ByteSet alphabet;
       for (const ByteSet& set : automaton.classes) alphabet |= set;

@@ -13,22 +13,6 @@ namespace {
 constexpr std::uint64_t first_hit_room = 1 << 14;
 constexpr std::uint64_t most_hit_room = 1 << 20;
 
-/// Each pattern's hits come in order or nearly, so it merges the runs that they have, two at a time.
-void sort_by_end(std::vector<Hit>& hits) {
-  std::vector<Hit> merged;
-  while (!std::ranges::is_sorted(hits)) {
-    merged.resize(hits.size());
-    auto next = merged.begin();
-    for (auto first = hits.begin(); first != hits.end();) {
-      const auto middle = std::is_sorted_until(first, hits.end());
-      const auto last = std::is_sorted_until(middle, hits.end());
-      next = std::merge(first, middle, middle, last, next);
-      first = last;
-    }
-    hits.swap(merged);
-  }
-}
-
 }  // namespace
 
 Scanner::Scanner(Stream& stream, const bytes::Patterns& patterns)
@@ -53,7 +37,8 @@ std::optional<std::vector<Hit>> Scanner::listed() {
     hits[k] = {static_cast<std::uint64_t>(ends[k]), static_cast<std::uint64_t>(starts[k]),
                static_cast<std::uint32_t>(patterns[k])};
   }
-  sort_by_end(hits);
+  // Each pattern's hits come in order or nearly, which suits a merge sort.
+  std::ranges::stable_sort(hits);
   return hits;
 }
 

@@ -93,6 +93,37 @@ TEST(AdoptedWebGpu, NothingIsSubmittedWhenNothingWaits) {
   EXPECT_EQ(stream.download(words), (Words{6, 7}));
 }
 
+TEST(AdoptedWebGpu, AFlushSubmitsASmallUpload) {
+  const engine::Host host(false);
+  td::Stream stream(td::webgpu::adopt(host.adapter, host.device, watched_function));
+  const auto words = stream.upload(Words{1, 2});
+  submits_copies_and_waits = 0;
+  stream.flush();
+  EXPECT_EQ(submits_copies_and_waits, 1);
+}
+
+TEST(AdoptedWebGpu, SmallUploadsShareSubmitsAndDoNotPileUp) {
+  constexpr unsigned uploads = 1000;
+  const engine::Host host(false);
+  td::Stream stream(td::webgpu::adopt(host.adapter, host.device, watched_function));
+  const auto words = stream.upload(Words{0, 0});
+  submits_copies_and_waits = 0;
+  for (std::uint32_t k = 1; k <= uploads; ++k) stream.write(words, Words{k, 2 * k});
+  EXPECT_GE(submits_copies_and_waits - uploads, uploads / 100);
+  EXPECT_LE(submits_copies_and_waits - uploads, uploads / 10);
+  EXPECT_EQ(stream.download(words), (Words{uploads, 2 * uploads}));
+}
+
+TEST(AdoptedWebGpu, WithoutTimestampsAnEventIsDoneOnceItsStreamIs) {
+  const engine::Host host(false);
+  td::Stream stream(td::webgpu::adopt(host.adapter, host.device, watched_function));
+  const td::Event event = stream.record();
+  stream.synchronize();
+  submits_copies_and_waits = 0;
+  EXPECT_TRUE(event.is_done());
+  EXPECT_EQ(submits_copies_and_waits, 0);
+}
+
 TEST(AdoptedWebGpu, AFailureWaitsForTheStreamHoweverManyFramesPass) {
   const engine::Host host(false);
   const td::Device device = td::webgpu::adopt(host.adapter, host.device, watched_function);

@@ -6,6 +6,8 @@ namespace treadle::webgpu {
 namespace {
 
 constexpr std::uint64_t uniform_bytes = 64 << 10;
+/// Until a write is submitted, wgpu holds a copy of its bytes and the buffer that they go to.
+constexpr unsigned most_writes = 64;
 
 }  // namespace
 
@@ -39,6 +41,14 @@ void Batch::copy(WGPUBuffer to, std::uint64_t to_offset, WGPUBuffer from, std::u
   workgroups_ += 16 + bytes / 4096;
 }
 
+void Batch::write(WGPUBuffer to, std::uint64_t offset, std::span<const std::byte> bytes) {
+  // A write to the queue runs ahead of the commands that are submitted with it.
+  if (encoder_ || writes_ == most_writes) submit();
+  wgpu_.QueueWriteBuffer(context_.queue(), to, offset, bytes.data(), bytes.size());
+  ++writes_;
+  context_.check("upload");
+}
+
 void Batch::write_timestamp(WGPUQuerySet queries, std::uint32_t index) {
   const WGPUComputePassTimestampWrites writes = {queries, WGPU_QUERY_SET_INDEX_UNDEFINED, index};
   const WGPUComputePassDescriptor descriptor = {nullptr, {}, &writes};
@@ -60,6 +70,7 @@ WGPUSubmissionIndex Batch::submit() {
   context_.check("record its commands");
   WGPUCommandBuffer handle = commands.get();
   const WGPUSubmissionIndex index = wgpu_.QueueSubmitForIndex(context_.queue(), 1, &handle);
+  writes_ = 0;
   if (!watched_) return index;
   watched_->index = index;
   const auto finished = [](WGPUQueueWorkDoneStatus, void* owner, void*) {
@@ -88,7 +99,7 @@ void Batch::wait(std::optional<WGPUSubmissionIndex> submission) {
 }
 
 void Batch::flush() {
-  if (encoder_) submit();
+  if (encoder_ || writes_ != 0 || watched_) submit();
 }
 
 }  // namespace treadle::webgpu

@@ -14,6 +14,8 @@ class Batch {
 
   void dispatch(const backend::Dispatch& dispatch);
   void copy(WGPUBuffer to, std::uint64_t to_offset, WGPUBuffer from, std::uint64_t from_offset, std::uint64_t bytes);
+  /// For a few whole words, which it copies before it returns.
+  void write(WGPUBuffer to, std::uint64_t offset, std::span<const std::byte> bytes);
   void write_timestamp(WGPUQuerySet queries, std::uint32_t index);
   void resolve_timestamp(WGPUQuerySet queries, std::uint32_t index, WGPUBuffer to);
 
@@ -23,7 +25,7 @@ class Batch {
   WGPUSubmissionIndex submit();
   /// Without one, for all that the queue has been given, by an application too.
   void wait(std::optional<WGPUSubmissionIndex> submission = std::nullopt);
-  /// Submits unless there are no commands, since even an empty submit costs the host more than a launch.
+  /// Submits unless nothing waits for it, since even an empty submit costs the host more than a launch.
   void flush();
 
   struct Submission {
@@ -44,6 +46,7 @@ class Batch {
   Owned<WGPUBuffer> uniforms_;
   std::vector<std::uint32_t> staged_;  ///< What `uniforms_` receives just before the submit.
   std::uint64_t workgroups_ = 0;
+  unsigned writes_ = 0;
   std::shared_ptr<Submission> watched_;
   Owned<WGPUCommandEncoder> encoder_;
   Owned<WGPUComputePassEncoder> pass_;

@@ -19,7 +19,8 @@ class WebGpuQueue : public backend::Queue {
 
   void upload(backend::Address to, std::span<const std::byte> bytes) override {
     const bool is_ragged = (to.offset | bytes.size()) % 4 != 0;
-    const std::scoped_lock turn(shared_.uploading);
+    std::unique_lock turn(shared_.uploading, std::defer_lock);
+    if (bytes.size() > Transfers::small_upload) turn.lock();
     const std::scoped_lock lock(context_);
     shared_.transfers.upload(buffer_at(to, WGPUBufferUsage_CopyDst | (is_ragged ? WGPUBufferUsage_CopySrc : 0)),
                              to.offset, bytes);

@@ -13,7 +13,7 @@ struct SharedQueue {
   Batch batch;
   Transfers transfers;
   Marks marks;
-  std::mutex uploading;  ///< Held for a whole upload, and taken before the context's lock.
+  std::mutex uploading;  ///< Held for the whole of a large upload, and taken before the context's lock.
 };
 
 std::unique_ptr<backend::Queue> make_queue(SharedQueue& shared);

@@ -10,7 +10,6 @@ namespace treadle::webgpu {
 namespace {
 
 constexpr std::uint64_t stage_bytes = 8 << 20;
-constexpr std::uint64_t small_upload = 64 << 10;
 
 }  // namespace
 
@@ -56,12 +55,7 @@ void Transfers::upload_part_of_word(WGPUBuffer to, std::uint64_t offset, std::sp
 }
 
 void Transfers::upload_words(WGPUBuffer to, std::uint64_t offset, std::span<const std::byte> bytes) {
-  if (!bytes.empty() && bytes.size() <= small_upload) {
-    // A write to the queue runs ahead of whatever is not yet submitted.
-    batch_.submit();
-    wgpu_.QueueWriteBuffer(context_.queue(), to, offset, bytes.data(), bytes.size());
-    return context_.check("upload");
-  }
+  if (!bytes.empty() && bytes.size() <= small_upload) return batch_.write(to, offset, bytes);
   for (std::uint64_t done = 0; done < bytes.size(); done += stage_bytes) {
     const std::uint64_t piece = std::min(stage_bytes, bytes.size() - done);
     Stage& stage = up_.at(uploads_++ % 2);

@@ -10,9 +10,12 @@ namespace treadle::webgpu {
 /// the host's copy of one piece overlaps the device's copy of another. The caller holds the context's lock.
 class Transfers {
  public:
+  /// Up to so many bytes need no staging buffer.
+  static constexpr std::uint64_t small_upload = 64 << 10;
+
   Transfers(Context& context, Batch& batch) : context_(context), batch_(batch) {}
 
-  /// It lets go of the lock while it fills a staging buffer, so the caller allows only one upload at a time.
+  /// It lets go of the lock while it fills a staging buffer, so the caller allows only one large upload at a time.
   void upload(WGPUBuffer to, std::uint64_t offset, std::span<const std::byte> bytes);
   void download(WGPUBuffer from, std::uint64_t offset, std::span<std::byte> bytes);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "base/arena.hpp"
 #include "base/lists.hpp"
 
 namespace treadle::graph {
@@ -34,7 +35,8 @@ class Fuser {
 
   Fusion run() {
     program_.space = request_.space;
-    program_.instructions.reserve(8);
+    program_.instructions.reserve(12);
+    program_.computed.reserve(8);
     add({.op = Op::Origin});
     if (request_.may_filter && request_.fuses)
       selections_ = fusable_selections(request_.roots, request_.stores_roots, ready_);
@@ -282,11 +284,12 @@ class Fuser {
   Program& program_ = fusion_.program;
   std::vector<Node*> selections_;
   bool count_is_missing_ = false;
-  std::unordered_multimap<const Node*, Visit> visits_;
+  Arena arena_;
+  std::pmr::unordered_multimap<const Node*, Visit> visits_{arena_.get()};
   std::vector<KnownLayout> layouts_;
   std::uint32_t zero_ = 0;
-  std::vector<double> behind_;  ///< About how much work each instruction stands for.
-  std::unordered_set<const Node*> followers_;
+  std::pmr::vector<double> behind_{arena_.get()};  ///< About how much work each instruction stands for.
+  std::pmr::unordered_set<const Node*> followers_{arena_.get()};
   Node* heaviest_ = nullptr;
   double heaviest_weight_ = 0;
 };

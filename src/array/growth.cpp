@@ -5,6 +5,7 @@
 
 #include "array/loops.hpp"
 #include "array/run.hpp"
+#include "base/arena.hpp"
 #include "base/lists.hpp"
 
 namespace treadle::graph {
@@ -43,8 +44,9 @@ enum class Walk : std::uint8_t { On, NotBehind, Stop };
 /// Calls `visit` once for each node behind `node`, up to stored ones, as far as it says.
 template <class Visit>
 void walk_behind(const Node& node, const Visit& visit) {
-  std::unordered_set<const Node*> seen;
-  std::vector<const Node*> open = {&node};
+  Arena arena;
+  std::pmr::unordered_set<const Node*> seen(arena.get());
+  std::pmr::vector<const Node*> open({&node}, arena.get());
   while (!open.empty()) {
     const Node* next = open.back();
     open.pop_back();

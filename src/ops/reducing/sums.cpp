@@ -22,8 +22,13 @@ std::vector<Array> sums_and_count(const Reduction& over, Nan nan, const Array& x
   const ItemType part = averaged_type(terms[0]).part;
   const ItemType counter = counting_type(over.length());
   if (nan == Nan::Skipped && is_inexact(x.dtype())) {
-    const Array counts = !isnan(x);
-    for (Array& term : terms) term = where(counts, term, false);
+    static const Formula kept("where", [](const Tuple& values) {
+      return map_list(sublist(values, 1), [&](const Value<>& part) { return select(values[0], part, 0); });
+    });
+    static const Formula is_number("is_number",
+                                   [](const Tuple& parts) { return !(isnan(parts.front()) || isnan(parts.back())); });
+    const Array counts = is_number(x);
+    for (Array& term : terms) term = kept(counts, term);
     terms.push_back(astype(counts, counter));
   } else if (over.is_counted()) {
     // Made from the items, so that it fuses with their mask as they do.

@@ -1,6 +1,7 @@
 // Sums and products, and the statistics that are made of sums.
 #include "base/lists.hpp"
 #include "base/text.hpp"
+#include "ops/elementwise/ufunc.hpp"
 #include "ops/reducing/reduction.hpp"
 #include "ops/shaping/selection.hpp"
 #include "treadle/base/error.hpp"
@@ -22,11 +23,12 @@ std::vector<Array> sums_and_count(const Reduction& over, Nan nan, const Array& x
   const ItemType part = averaged_type(terms[0]).part;
   const ItemType counter = counting_type(over.length());
   if (nan == Nan::Skipped && is_inexact(x.dtype())) {
+    // where(!isnan(x), term, 0) in fewer nodes, since the device waits while they are recorded and fused.
     static const Formula kept("where", [](const Tuple& values) {
       return map_list(sublist(values, 1), [&](const Value<>& part) { return select(values[0], part, 0); });
     });
     static const Formula is_number("is_number",
-                                   [](const Tuple& parts) { return !(isnan(parts.front()) || isnan(parts.back())); });
+                                   [](const Tuple& parts) { return !has_nan({parts.front(), parts.back()}); });
     const Array counts = is_number(x);
     for (Array& term : terms) term = kept(counts, term);
     terms.push_back(astype(counts, counter));

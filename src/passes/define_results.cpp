@@ -165,11 +165,13 @@ class ResultDefiner : public Rewriter {
     if ((node.op < Add || node.op > Divide) && node.op != MultiplyAdd) return std::nullopt;
     const bool scales = node.op != Add && node.op != Subtract;
     const bool cancels = node.op == Subtract || node.op == Divide;
+    // lavapipe leaves a quotient undefined once it sees a divisor of 0. For f32, the scaling below hides both operands.
+    const bool is_guarded = strict_[id] || (node.op == Divide && node.type == DType::F64);
     Tuple shown = operands(node);
     for (std::size_t k = 0; k < 2; ++k) {
       const auto known = source.constant(node.operands[k]);
-      const bool may_be_zero = strict_[id] && scales && !is_hidden(node.operands[k]);
-      if (k == 1 && cancels && !known && (strict_[id] || node.operands[0] == node.operands[1])) {
+      const bool may_be_zero = is_guarded && scales && !is_hidden(node.operands[k]);
+      if (k == 1 && cancels && !known && (is_guarded || node.operands[0] == node.operands[1])) {
         shown[k] = hidden(shown[k], 1);
       } else if (known ? known->bits == 0 : may_be_zero) {
         shown[k] = hidden(shown[k], k);

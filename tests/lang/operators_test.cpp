@@ -253,6 +253,17 @@ TEST_P(Operators, ANaNOfAllOnesMayBeAConstant) {
   EXPECT_EQ(results, (std::vector<std::vector<Exact>>{{0}, {1}}));
 }
 
+TEST_P(Operators, DivideByAZeroThatOnlyTheDriverCanSee) {
+  for (const td::DType type : {F32, target.has_f64 ? F64 : F32}) {
+    const auto results = numbers::evaluate(stream, I32, {{-7, 0, 7}}, [&](V a) {
+      const td::Value<> x = td::cast(a, type);
+      const td::Value<> zero = td::cast(a - a, type);
+      return td::Tuple{td::isinf(x / zero), td::isnan(zero / x)};
+    });
+    EXPECT_EQ(results, (std::vector<std::vector<Exact>>{{1, 0}, {0, 1}, {1, 0}}));
+  }
+}
+
 TEST_P(Operators, AnExtendedIntegerKeepsItsSignAgainstAConstant) {
   const auto results = numbers::evaluate(stream, I32, {{-7, 7}}, [](V a) {
     const td::Value<> wide = td::cast(a, I64);

@@ -69,6 +69,17 @@ def test_empty_arrays_reduce_to_identities(device):
         td.max(empty)
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64", "complex128"])
+def test_a_mean_along_an_empty_axis_is_nan(device, dtype):
+    means = td.nanmean(td.asarray(np.zeros((0, 3), dtype), device=device), axis=0)
+    assert np.isnan(np.asarray(means)).tolist() == [True] * 3
+
+
+def test_nanmean_of_floats_refuses_an_integer_type():
+    with pytest.raises(TypeError, match="nanmean: the type must be a float, not int32"):
+        td.nanmean(td.ones(3), dtype="int32")
+
+
 def test_nan_wins_unless_it_is_skipped(device):
     x = td.asarray(np.float32([3, np.nan, 1, 5]), device=device)
     assert [f(x).item() for f in (td.argmax, td.argmin, td.nanargmax)] == [1, 1, 3]

@@ -56,6 +56,8 @@ Array average(const Reduction& over, Nan nan, const Array& x, ItemType type) {
 
 Array mean_of(const Reduction& over, Nan nan, const Array& x, OptionalType wanted) {
   const ItemType type = wanted.value_or(averaged_type(x));
+  if (nan == Nan::Skipped && is_inexact(x.dtype()) && !is_inexact(type))
+    throw TypeError(concat("nanmean: the type must be a float, not ", type.name()));
   return astype(average(over, nan, x, type), type);
 }
 

@@ -49,10 +49,17 @@ def treadle(program: Program, data: Any, device: str) -> Contender:
 
 
 def empty_wait(device: str) -> float:
-    """What one submit and wait takes on WebGPU, which its figures leave out."""
+    """The wait for a launch on one item, which WebGPU's figures leave out. Its recording and submit are not timed."""
     if not device.startswith("webgpu"):
         return 0
-    return median_seconds(treadle(lambda _, x: x + 1, np.ones(1, np.float32), device).run, seconds=0.05)
+    x = td.asarray(np.ones(1, np.float32), device=device)
+    times = []
+    for _ in range(200):
+        td.eval(x + 1)
+        begin = time.perf_counter()
+        td.synchronize()
+        times.append(time.perf_counter() - begin)
+    return statistics.median(times)
 
 
 def numpy(program: Program, data: Any) -> Contender:

@@ -47,8 +47,10 @@ def time_treadle(workload: Workload, data: Any, expected: Any, device: str) -> t
     if not error <= workload.tolerance:
         raise SystemExit(f"{device} is off by {error:.1e}")
     del result
-    seconds = contenders.median_seconds(contender.run) - contenders.empty_wait(device)
-    return seconds, f"first call {first:.2f} s, peak {peak:.3f} inputs, error {error:.0e}"
+    seconds = contenders.median_seconds(contender.run)
+    wait = contenders.empty_wait(device)
+    notes = f"first call {first:.2f} s, peak {peak:.3f} inputs, error {error:.0e}"
+    return seconds - wait, f"{notes}, less a wait of {1e3 * wait:.3f} ms" if wait else notes
 
 
 def race(name: str, items: int, devices: list[str], peers: list[str]) -> None:

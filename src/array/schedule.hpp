@@ -21,7 +21,7 @@ struct Step {
 enum class Form : std::uint8_t {
   Any,
   Consecutive,
-  ForHost,  ///< Consecutive, and about to be read back.
+  ForHost,  ///< Consecutive, and about to be read back, which is what starts the work.
   Own,      ///< In memory of its own.
 };
 

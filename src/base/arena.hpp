@@ -6,6 +6,7 @@
 namespace treadle {
 
 /// Memory for the short-lived containers of one walk, which on a small graph spends more on the heap than on its work.
+/// It frees nothing until it ends, and must outlive them.
 class Arena {  // NOLINT(*-member-init): the bytes are written before they are read.
  public:
   std::pmr::memory_resource* get() { return &resource_; }

@@ -19,11 +19,14 @@ class Contender(NamedTuple):
     to_host: Callable[[Any], Any] = np.asarray
 
 
-def median_seconds(run: Callable[[], Any], least_runs: int = 5, seconds: float = 0.3) -> float:
-    """After as long a warm-up."""
+def median_seconds(
+    run: Callable[[], Any], least_runs: int = 5, seconds: float = 0.3, prepare: Callable[[], Any] = lambda: None
+) -> float:
+    """After as long a warm-up. `prepare` comes before each run, and is not timed."""
     for _ in range(2):
         times: list[float] = []
         while len(times) < least_runs or sum(times) < seconds:
+            prepare()
             begin = time.perf_counter()
             run()
             times.append(time.perf_counter() - begin)
@@ -53,13 +56,7 @@ def empty_wait(device: str) -> float:
     if not device.startswith("webgpu"):
         return 0
     x = td.asarray(np.ones(1, np.float32), device=device)
-    times = []
-    for _ in range(200):
-        td.eval(x + 1)
-        begin = time.perf_counter()
-        td.synchronize()
-        times.append(time.perf_counter() - begin)
-    return statistics.median(times)
+    return median_seconds(td.synchronize, seconds=0.05, prepare=lambda: td.eval(x + 1))
 
 
 def numpy(program: Program, data: Any) -> Contender:

@@ -165,7 +165,7 @@ class ResultDefiner : public Rewriter {
     if ((node.op < Add || node.op > Divide) && node.op != MultiplyAdd) return std::nullopt;
     const bool scales = node.op != Add && node.op != Subtract;
     const bool cancels = node.op == Subtract || node.op == Divide;
-    // lavapipe leaves a quotient undefined once it sees a divisor of 0. For f32, the scaling below hides both operands.
+    // lavapipe leaves a quotient undefined once it sees a divisor of 0. The scaling below hides an unknown f32 one.
     const bool is_guarded = strict_[id] || (node.op == Divide && node.type == DType::F64);
     Tuple shown = operands(node);
     for (std::size_t k = 0; k < 2; ++k) {

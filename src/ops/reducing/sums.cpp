@@ -54,10 +54,13 @@ Array average(const Reduction& over, Nan nan, const Array& x, ItemType type) {
   return share(sums_and_count(over, nan, x, {astype(x, working_type(type))}));
 }
 
+void check_inexact(const char* name, ItemType type) {
+  if (!is_inexact(type)) throw TypeError(concat(name, ": the type must be a float, not ", type.name()));
+}
+
 Array mean_of(const Reduction& over, Nan nan, const Array& x, OptionalType wanted) {
   const ItemType type = wanted.value_or(averaged_type(x));
-  if (nan == Nan::Skipped && is_inexact(x.dtype()) && !is_inexact(type))
-    throw TypeError(concat("nanmean: the type must be a float, not ", type.name()));
+  if (nan == Nan::Skipped && is_inexact(x.dtype())) check_inexact("nanmean", type);
   return astype(average(over, nan, x, type), type);
 }
 
@@ -68,7 +71,7 @@ Array squared_size(const Array& x) { return x.dtype().is_complex ? square(real(x
 Array spread_of(const char* name, Nan nan, bool as_root, const Array& x, const Axes& axes, bool keepdims,
                 double correction, OptionalType wanted) {
   ItemType type = wanted.value_or(averaged_type(x));
-  if (!is_inexact(type)) throw TypeError(concat(name, ": the type must be a float, not ", type.name()));
+  check_inexact(name, type);
   const ItemType working = {working_part(type.part), x.dtype().is_complex};
   const Array deviation = astype(x, working) - average(Reduction(name, x, axes, true), nan, x, working);
   const std::vector<Array> sums =

@@ -1,7 +1,8 @@
 """What the byte library's races share: their text, their options, and how one is timed and checked."""
 
 import argparse
-import time
+import statistics
+import timeit
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -26,15 +27,6 @@ def header_text(folder: Path, size: int) -> bytes:
     return (text * (size // len(text) + 1))[: size - 4].decode(errors="ignore").encode().ljust(size)
 
 
-def best_seconds(run: Callable[[], Any], runs: int) -> float:
-    times = []
-    for _ in range(runs):
-        begin = time.perf_counter()
-        run()
-        times.append(time.perf_counter() - begin)
-    return min(times)
-
-
 def report(race: Race, device: str, transfers: bool) -> None:
     size = (race.counted_bytes or len(race.data)) / 1e9
     host = np.frombuffer(race.data, np.uint8)
@@ -43,8 +35,8 @@ def report(race: Race, device: str, transfers: bool) -> None:
         raise SystemExit(f"{race.name} is wrong on {device}")
     line = f"{race.name:32}{device:10}{size / median_seconds(run, least_runs=3, seconds=0.05):8.1f} GB/s"
     if transfers:
-        seconds = best_seconds(lambda: np.asarray(race.program(td.asarray(host, device=device))), 2)
-        line += f"{size / seconds:8.1f} with transfers"
+        times = timeit.repeat(lambda: np.asarray(race.program(td.asarray(host, device=device))), number=1, repeat=3)
+        line += f"{size / statistics.median(times):8.1f} with transfers"
     print(line, flush=True)
 
 
@@ -60,5 +52,5 @@ def main(races: Callable[[bytes], Iterable[Race]], description: str | None) -> N
         for device in options.devices.split(","):
             report(race, device, options.transfers)
         for name, run in race.peers if options.peers else ():
-            speed = (race.counted_bytes or len(race.data)) / 1e9 / best_seconds(run, 1)
+            speed = (race.counted_bytes or len(race.data)) / 1e9 / timeit.timeit(run, number=1)
             print(f"{race.name:32}{name:10}{speed:8.1f} GB/s", flush=True)

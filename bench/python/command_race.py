@@ -1,12 +1,13 @@
 """Times whole runs of treadle search, hash and stats on a file in the page cache, beside rg, b3sum and sha256sum.
 
-Each row is the faster of two runs, the first of which fills the kernel cache; a peer that takes 10 s runs once. The
+Each row is the median of three runs, after one that fills the kernel cache; a peer that takes 10 s runs once. The
 last line of output must be the same on every device, and a digest or a literal's count the same as the peer's.
 """
 
 import argparse
 import random
 import re
+import statistics
 import subprocess
 import tempfile
 import time
@@ -43,8 +44,8 @@ def race(title: str, commands: dict[str, list[str]], path: Path, peer_agrees: bo
     for name, command in commands.items():
         runs = [timed(command, path, output)]
         if command[0] == "treadle" or runs[0][0] < 10:
-            runs.append(timed(command, path, output))
-        seconds, peak = min(runs)
+            runs = [timed(command, path, output) for _ in range(3)]
+        seconds, peak = statistics.median(run[0] for run in runs), max(run[1] for run in runs)
         last = output.read_text().splitlines()[-1].replace(str(path), "").strip(": ")
         if peer_agrees or command[0] == "treadle":
             answers.add(last)

@@ -5,6 +5,7 @@ python bench/python/overheads.py axes|calls|auto --devices cuda,webgpu
 
 import argparse
 import functools
+import statistics
 import timeit
 from collections.abc import Callable
 from typing import Any
@@ -40,7 +41,7 @@ def axes(devices: list[str], log2_items: int) -> None:
 
 def calls(devices: list[str], _: int) -> None:
     def microseconds(work: Callable[[], Any]) -> float:
-        return min(timeit.repeat(work, number=2000, repeat=7)) * 500
+        return statistics.median(timeit.repeat(work, number=2000, repeat=7)) * 500
 
     def report(name: str, x: Any, start: Callable[[Any], Any], wait: Callable[[], Any]) -> None:
         started = microseconds(lambda: start(x + x))

@@ -51,7 +51,18 @@ std::vector<bool> Ledger::finished_with(const Account& account) const {
   return finished;
 }
 
-void Ledger::settle(const std::shared_ptr<Account>& account, const std::shared_ptr<backend::Queue>& queue) {
+std::shared_ptr<Report> Ledger::last_error_word(const Account& account) const {
+  for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
+    if (entry->account.get() != &account) continue;
+    for (const Step& step : *entry->steps) {
+      if (step.report && !step.report->has_log()) return step.report;
+    }
+  }
+  return nullptr;
+}
+
+void Ledger::settle(const std::shared_ptr<Account>& account, const std::shared_ptr<backend::Queue>& queue,
+                    const PageCopy& since) {
   enter_watched(account);
   if (account->unsettled == 0) return;
   const std::vector<bool> finished = finished_with(*account);
@@ -62,7 +73,7 @@ void Ledger::settle(const std::shared_ptr<Account>& account, const std::shared_p
       if (finished[k] && seen.insert(step.report.get()).second) due.push_back(step.report.get());
     }
   }
-  const auto [causes, lines] = reports->collect(queue, due);
+  const auto [causes, lines] = reports->collect(queue, due, since);
   for (std::size_t k = 0; k < due.size(); ++k) {
     if (!causes[k]) continue;
     for (Entry& entry : entries_) entry.causes.try_emplace(due[k], causes[k]);

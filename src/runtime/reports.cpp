@@ -75,13 +75,20 @@ std::shared_ptr<Report> Reports::lend_with_log(const std::shared_ptr<backend::Qu
   return std::make_shared<Report>(words);
 }
 
-Reports::Told Reports::collect(const std::shared_ptr<backend::Queue>& queue,
-                               const std::vector<const Report*>& reports) const {
+PageCopy Reports::copy_page(backend::Queue& queue, const Report& report) {
+  return {report.words.range().allocation, download_words(queue, page_of(report.words.range()))};
+}
+
+Reports::Told Reports::collect(const std::shared_ptr<backend::Queue>& queue, const std::vector<const Report*>& reports,
+                               const PageCopy& since) const {
   std::unordered_map<const Allocation*, std::vector<std::uint32_t>> pages;
-  const auto read_word = [&](const BufferRange& word) {
+  const auto read_word = [&](const BufferRange& word) -> std::uint32_t {
+    const std::uint64_t place = word.offset / sizeof(std::uint32_t);
+    // A word that is not blank is read again, since another stream may have collected it meanwhile.
+    if (word.allocation == since.page && since.words[place] == 0) return 0;
     std::vector<std::uint32_t>& page = pages[word.allocation.get()];
     if (page.empty()) page = download_words(*queue, page_of(word));
-    return page[word.offset / sizeof(std::uint32_t)];
+    return page[place];
   };
   Told told;
   told.causes = map_list(reports, [&](const Report* report) -> Cause {

@@ -14,6 +14,12 @@ struct Report {
   bool has_log() const { return words.size() > 1; }
 };
 
+/// A page of error words as it once stood.
+struct PageCopy {
+  std::shared_ptr<Allocation> page;
+  std::vector<std::uint32_t> words;
+};
+
 /// Lends out reports and reads them. Error words lie together in pages, so that one download reads many.
 class Reports : public std::enable_shared_from_this<Reports> {
  public:
@@ -27,8 +33,11 @@ class Reports : public std::enable_shared_from_this<Reports> {
     std::vector<Cause> causes;  ///< For each report; null if its launch did not fail.
     std::vector<std::string> lines;
   };
-  /// Reads and blanks reports whose launches have finished.
-  Told collect(const std::shared_ptr<backend::Queue>& queue, const std::vector<const Report*>& reports) const;
+  /// Reads and blanks reports whose launches have finished. `since`, made after they did, vouches for its blank words.
+  Told collect(const std::shared_ptr<backend::Queue>& queue, const std::vector<const Report*>& reports,
+               const PageCopy& since) const;
+  /// Waits for the queue, as any download does. The report has no log.
+  static PageCopy copy_page(backend::Queue& queue, const Report& report);
   void print(const std::vector<std::string>& lines) const;
 
  private:

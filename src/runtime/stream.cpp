@@ -140,8 +140,7 @@ void Stream::flush() {
 
 void Stream::synchronize() {
   state_->require_running("synchronize");
-  state_->queue->finish();
-  state_->raise_failure();
+  state_->raise_failure(state_->finish());
 }
 
 Event Stream::record() {

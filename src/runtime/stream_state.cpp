@@ -35,8 +35,7 @@ StreamState::StreamState(const Device& device, std::unique_ptr<backend::Queue> a
 
 StreamState::~StreamState() {
   try {
-    queue->finish();
-    raise_failure();
+    raise_failure(finish());
   } catch (const std::exception&) {
     return;
   }
@@ -69,10 +68,22 @@ void StreamState::end_work(std::unique_lock<std::mutex> lock, std::span<const Bu
   if (std::ranges::any_of(buffers, is_shared)) queue->finish();
 }
 
-void StreamState::catch_up() {
+PageCopy StreamState::finish() {
+  std::shared_ptr<Report> report;
+  if (shared.properties.target.is_wgsl()) {
+    const std::scoped_lock lock(shared.submitting);
+    // Plans in an application's encoders enter the ledger only as it settles, after work that a copy would predate.
+    if (account->encoded.empty()) report = ledger->last_error_word(*account);
+  }
+  if (report) return Reports::copy_page(*queue, *report);
   queue->finish();
+  return {};
+}
+
+void StreamState::catch_up() {
+  const PageCopy since = finish();
   const std::scoped_lock lock(shared.submitting);
-  ledger->settle(account, queue);
+  ledger->settle(account, queue, since);
 }
 
 std::shared_ptr<Report> StreamState::borrow_log() {
@@ -151,10 +162,10 @@ void StreamState::require_running(std::string_view caller) const {
   if (recording != nullptr) throw ArgumentError(concat(caller, ": a plan records only launches and copies"));
 }
 
-void StreamState::raise_failure() {
+void StreamState::raise_failure(const PageCopy& since) {
   shared.foreign.release_finished();
   const std::scoped_lock lock(shared.submitting);
-  ledger->settle(account, queue);
+  ledger->settle(account, queue, since);
   if (const Cause cause = std::exchange(account->failure, nullptr)) throw ExecutionError(*cause);
 }
 

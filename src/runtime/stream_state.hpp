@@ -48,8 +48,10 @@ class StreamState {
   /// Throws ArgumentError if the stream is recording, and DeviceError after a fork.
   void require_running(std::string_view caller) const;
 
+  /// Waits for the queue. On WebGPU, where each wait is dear, it does so by fetching the error words that are due next.
+  PageCopy finish();
   /// Once the queue has finished: throws the first failure since the last call.
-  void raise_failure();
+  void raise_failure(const PageCopy& since = {});
 
   const Device device;
   DeviceState& shared;

@@ -21,7 +21,7 @@ bool is_evaluated(const Node& node, Form form) {
          (form == Form::Any || (form != Form::Own && node.layout.is_contiguous()));
 }
 
-void run_steps(std::vector<Step> steps, const Device& device, Form form) {
+void run_steps(std::vector<Step> steps, const Device& device, Start start) {
   Stream& stream = stream_of(device);
   for (auto first = steps.begin(); first != steps.end();) {
     const auto end = std::ranges::find(first + 1, steps.end(), false, &Step::joins_previous);
@@ -30,28 +30,27 @@ void run_steps(std::vector<Step> steps, const Device& device, Form form) {
     // A later step may reuse these results only if nothing else holds them.
     for (; first != end; ++first) *first = {};
   }
-  // The read that follows starts the work too, and on WebGPU the two then share a submit.
-  if (form != Form::ForHost) stream.flush();
+  if (start == Start::Now) stream.flush();
 }
 
-void evaluate_automatically(const std::vector<NodePtr>& targets, Form form) {
+void evaluate_automatically(const std::vector<NodePtr>& targets, Form form, Start start) {
   std::vector<Step> steps = schedule(targets, form, Target(), is_fusing());
   const Device device = place_steps(steps, form);
-  if (device.properties().kind != DeviceKind::Gpu) return run_steps(std::move(steps), device, form);
+  if (device.properties().kind != DeviceKind::Gpu) return run_steps(std::move(steps), device, start);
   if (device.properties().target.is_wgsl()) {
     steps.clear();
     steps = schedule(targets, form, device.properties().target, is_fusing());
   }
   std::string refusal;
   try {
-    return run_steps(std::move(steps), device, form);
+    return run_steps(std::move(steps), device, start);
   } catch (const UnsupportedError& error) {
     refusal = error.what();
   } catch (const OutOfMemoryError& error) {
     refusal = error.what();
   }
   note_fallback(concat("work would move from ", device.name(), " to the host: ", refusal));
-  run_steps(schedule(targets, form, Target(), is_fusing()), host_device(), form);
+  run_steps(schedule(targets, form, Target(), is_fusing()), host_device(), start);
 }
 
 }  // namespace
@@ -68,12 +67,13 @@ std::vector<std::vector<NodePtr>> by_place(std::vector<NodePtr> targets, Form fo
   return groups;
 }
 
-void evaluate(std::vector<NodePtr> targets, Form form) {
+void evaluate(std::vector<NodePtr> targets, Form form, Start start) {
+  if (form == Form::ForHost) start = Start::WithLaterWork;
   for (const std::vector<NodePtr>& group : by_place(std::move(targets), form)) {
     if (const std::optional<Device>& device = group[0]->place.device()) {
-      run_steps(schedule(group, form, device->properties().target, is_fusing()), *device, form);
+      run_steps(schedule(group, form, device->properties().target, is_fusing()), *device, start);
     } else {
-      evaluate_automatically(group, form);
+      evaluate_automatically(group, form, start);
     }
   }
 }

@@ -93,7 +93,7 @@ class Recording {
     point_seen_at_ = now_;
     next_look_ = now_ + piece_weight;
     chains.clear();
-    evaluate(std::move(state), Form::Any);
+    evaluate(std::move(state), Form::Any, Start::WithLaterWork);
   }
 
   std::uint64_t now_ = longest_step;

@@ -4,8 +4,11 @@
 
 namespace treadle::graph {
 
-/// Starts the work that puts the targets in memory. The caller holds the graph's lock.
-void evaluate(std::vector<NodePtr> targets, Form form);
+/// When a device that batches work is told to begin. On WebGPU, each telling costs the host as much as many launches.
+enum class Start : std::uint8_t { Now, WithLaterWork };
+
+/// Enqueues the work that puts the targets in memory. The caller holds the graph's lock.
+void evaluate(std::vector<NodePtr> targets, Form form, Start start = Start::Now);
 
 /// Enqueues a step and those that join it, and makes their results Stored. If it throws, they are still pending.
 void run_pass(std::span<Step> steps, Stream& stream);

@@ -124,6 +124,30 @@ TEST(AdoptedWebGpu, WithoutTimestampsAnEventIsDoneOnceItsStreamIs) {
   EXPECT_EQ(submits_copies_and_waits, 0);
 }
 
+TEST(AdoptedWebGpu, OneRoundTripAwaitsALaunchAndFindsThatItDidNotFail) {
+  const engine::Host host(false);
+  td::Stream stream(td::webgpu::adopt(host.adapter, host.device, watched_function));
+  const td::Kernel picky("picky", [](td::Value<std::uint32_t> n) { td::check(n != 3, "three is unlucky"); });
+  stream.launch(picky, 1, 3U);
+  EXPECT_THROW(stream.synchronize(), td::ExecutionError);
+  stream.launch(picky, 1, 4U);
+  submits_copies_and_waits = 0;
+  stream.synchronize();
+  EXPECT_EQ(submits_copies_and_waits, 4);  // The parameters, the error words, a submit and a wait.
+}
+
+TEST(AdoptedWebGpu, ThePiecesOfALoopOverArraysShareSubmits) {
+  const engine::Host host(false);
+  const td::Device device = td::webgpu::adopt(host.adapter, host.device, watched_function);
+  td::Array x = td::arange(0, 100, 1, td::int32, device);
+  td::eval({x});
+  submits_copies_and_waits = dispatches = 0;
+  for (int k = 0; k < 5000; ++k) x = x + 1;
+  EXPECT_GE(dispatches, 10);
+  EXPECT_EQ(submits_copies_and_waits, 0);
+  EXPECT_EQ(x[99].item<std::int32_t>(), 5099);
+}
+
 TEST(AdoptedWebGpu, AFailureWaitsForTheStreamHoweverManyFramesPass) {
   const engine::Host host(false);
   const td::Device device = td::webgpu::adopt(host.adapter, host.device, watched_function);

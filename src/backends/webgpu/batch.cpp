@@ -67,6 +67,7 @@ WGPUSubmissionIndex Batch::submit() {
     wgpu_.QueueWriteBuffer(context_.queue(), uniforms_.get(), 0, staged_.data(), 4 * staged_.size());
   staged_.clear();
   workgroups_ = 0;
+  was_awaited_ = false;
   context_.check("record its commands");
   WGPUCommandBuffer handle = commands.get();
   const WGPUSubmissionIndex index = wgpu_.QueueSubmitForIndex(context_.queue(), 1, &handle);
@@ -95,6 +96,7 @@ bool Batch::is_done(const Submission& submission) {
 
 void Batch::wait(std::optional<WGPUSubmissionIndex> submission) {
   wgpu_.DevicePoll(context_.device(), 1, submission ? &*submission : nullptr);
+  was_awaited_ = true;
   context_.check("finish its work");
 }
 

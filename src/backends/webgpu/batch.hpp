@@ -19,8 +19,9 @@ class Batch {
   void write_timestamp(WGPUQuerySet queries, std::uint32_t index);
   void resolve_timestamp(WGPUQuerySet queries, std::uint32_t index, WGPUBuffer to);
 
-  /// Whether it holds enough work that the device should start on it.
-  bool is_long() const { return workgroups_ >= 1 << 14; }
+  /// Whether it holds enough work that the device should start on it. An idle device is given its first work early;
+  /// after that a submit must be worth what it costs the host.
+  bool is_long() const { return workgroups_ >= (was_awaited_ ? 1 << 14 : 1 << 16); }
 
   WGPUSubmissionIndex submit();
   /// Without one, for all that the queue has been given, by an application too.
@@ -47,6 +48,7 @@ class Batch {
   std::vector<std::uint32_t> staged_;  ///< What `uniforms_` receives just before the submit.
   std::uint64_t workgroups_ = 0;
   unsigned writes_ = 0;
+  bool was_awaited_ = true;  ///< Since the last submit.
   std::shared_ptr<Submission> watched_;
   Owned<WGPUCommandEncoder> encoder_;
   Owned<WGPUComputePassEncoder> pass_;

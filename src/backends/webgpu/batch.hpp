@@ -21,7 +21,7 @@ class Batch {
 
   /// Whether it holds enough work that the device should start on it. An idle device is given its first work early;
   /// after that a submit must be worth what it costs the host.
-  bool is_long() const { return workgroups_ >= (was_awaited_ ? 1 << 14 : 1 << 16); }
+  bool is_long() const { return workgroups_ >= (was_awaited_ ? 1 << 12 : 1 << 16); }
 
   WGPUSubmissionIndex submit();
   /// Without one, for all that the queue has been given, by an application too.

@@ -65,9 +65,9 @@ WGPUSubmissionIndex Batch::submit() {
   encoder_.reset();
   if (!staged_.empty())
     wgpu_.QueueWriteBuffer(context_.queue(), uniforms_.get(), 0, staged_.data(), 4 * staged_.size());
+  is_busy_ |= !staged_.empty();
   staged_.clear();
   workgroups_ = 0;
-  was_awaited_ = false;
   context_.check("record its commands");
   WGPUCommandBuffer handle = commands.get();
   const WGPUSubmissionIndex index = wgpu_.QueueSubmitForIndex(context_.queue(), 1, &handle);
@@ -91,12 +91,13 @@ std::shared_ptr<const Batch::Submission> Batch::watch() {
 bool Batch::is_done(const Submission& submission) {
   if (&submission == watched_.get()) submit();
   if (!submission.done) wgpu_.DevicePoll(context_.device(), 0, nullptr);
+  is_busy_ &= !submission.done;
   return submission.done;
 }
 
 void Batch::wait(std::optional<WGPUSubmissionIndex> submission) {
   wgpu_.DevicePoll(context_.device(), 1, submission ? &*submission : nullptr);
-  was_awaited_ = true;
+  is_busy_ = false;
   context_.check("finish its work");
 }
 

@@ -21,7 +21,7 @@ class Batch {
 
   /// Whether it holds enough work that the device should start on it. An idle device is given its first work early;
   /// after that a submit must be worth what it costs the host.
-  bool is_long() const { return workgroups_ >= (was_awaited_ ? 1 << 12 : 1 << 16); }
+  bool is_long() const { return workgroups_ >= (is_busy_ ? 1 << 16 : 1 << 12); }
 
   WGPUSubmissionIndex submit();
   /// Without one, for all that the queue has been given, by an application too.
@@ -48,7 +48,7 @@ class Batch {
   std::vector<std::uint32_t> staged_;  ///< What `uniforms_` receives just before the submit.
   std::uint64_t workgroups_ = 0;
   unsigned writes_ = 0;
-  bool was_awaited_ = true;  ///< Since the last submit.
+  bool is_busy_ = false;  ///< Whether launches have been submitted since the host last saw work finish.
   std::shared_ptr<Submission> watched_;
   Owned<WGPUCommandEncoder> encoder_;
   Owned<WGPUComputePassEncoder> pass_;

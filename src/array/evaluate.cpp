@@ -8,6 +8,7 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "treadle/base/error.hpp"
+#include "treadle/runtime/native.hpp"
 
 namespace treadle {
 namespace graph {
@@ -21,12 +22,29 @@ bool is_evaluated(const Node& node, Form form) {
          (form == Form::Any || (form != Form::Own && node.layout.is_contiguous()));
 }
 
+void note_held_back(std::span<const Step> steps) {
+  for (const Step& step : steps) {
+    for (const NodePtr& result : step.results) {
+      if (result) result->is_held_back = true;
+    }
+    if (step.count && step.count->kind == Kind::Stored) step.count->is_held_back = true;
+  }
+}
+
+void start_held_back(const std::vector<NodePtr>& targets) {
+  for (const NodePtr& target : targets) {
+    Node& holder = holder_of(*target);
+    if (std::exchange(holder.is_held_back, false)) stream_of(native::device_of(holder.buffer)).flush();
+  }
+}
+
 void run_steps(std::vector<Step> steps, const Device& device, Start start) {
   Stream& stream = stream_of(device);
   for (auto first = steps.begin(); first != steps.end();) {
     const auto end = std::ranges::find(first + 1, steps.end(), false, &Step::joins_previous);
     note_work(device, built_in_costs(device.properties().kind).seconds(work_of(*first)));
     run_pass({first, end}, stream);
+    if (start == Start::WithLaterWork) note_held_back({first, end});
     // A later step may reuse these results only if nothing else holds them.
     for (; first != end; ++first) *first = {};
   }
@@ -69,6 +87,7 @@ std::vector<std::vector<NodePtr>> by_place(std::vector<NodePtr> targets, Form fo
 
 void evaluate(std::vector<NodePtr> targets, Form form, Start start) {
   if (form == Form::ForHost) start = Start::WithLaterWork;
+  if (start == Start::Now) start_held_back(targets);
   for (const std::vector<NodePtr>& group : by_place(std::move(targets), form)) {
     if (const std::optional<Device>& device = group[0]->place.device()) {
       run_steps(schedule(group, form, device->properties().target, is_fusing()), *device, start);

@@ -97,6 +97,7 @@ struct Node : std::enable_shared_from_this<Node> {
   bool weak = false;
   bool shared = false;        ///< Another library may write its memory.
   bool was_computed = false;  ///< A kernel has computed it, or work behind it, without storing that.
+  bool is_held_back = false;  ///< The work that stores it may not have been submitted yet.
   std::uint8_t uses = 0;      ///< By graphs that "auto" has placed.
   Growth growth;
 

@@ -4,7 +4,8 @@
 
 namespace treadle::graph {
 
-/// When a device that batches work is told to begin. On WebGPU, each telling costs the host as much as many launches.
+/// Whether to submit the work. On WebGPU a submit costs the host as much as many launches, so work that nobody has
+/// asked for yet may wait for a later one.
 enum class Start : std::uint8_t { Now, WithLaterWork };
 
 /// Enqueues the work that puts the targets in memory. The caller holds the graph's lock.

@@ -148,6 +148,39 @@ TEST(AdoptedWebGpu, ThePiecesOfALoopOverArraysShareSubmits) {
   EXPECT_EQ(x[99].item<std::int32_t>(), 5099);
 }
 
+TEST(AdoptedWebGpu, EvalSubmitsWhatALoopHasAlreadyEnqueued) {
+  engine::Host host(false);
+  const td::Device device = td::webgpu::adopt(host.adapter, host.device, watched_function);
+  WGPUBuffer input = host.make_buffer(16);
+  const td::Array step = td::Array::adopt(td::Tensor(td::webgpu::wrap<std::uint32_t>(device, input), {4}));
+  // Where a loop is cut depends on all that the thread has recorded, so many lengths are tried.
+  for (std::uint32_t steps = 1; steps <= 70; ++steps) {
+    host.write(input, {1, 1, 1, 1});
+    td::Array x = step;
+    td::Array other = step;
+    for (int k = 0; k < 60; ++k) x = x + step;
+    for (std::uint32_t k = 0; k < 2 * steps; ++k) other = other + 1;
+    td::eval({x});
+    host.write(input, {0, 0, 0, 0});
+    ASSERT_EQ(x.to_vector<std::uint32_t>(), Words(4, 61)) << steps;
+  }
+}
+
+TEST(AdoptedWebGpu, AnIdleDeviceIsStartedOnLessWorkThanABusyOne) {
+  const engine::Host host(false);
+  td::Stream stream(td::webgpu::adopt(host.adapter, host.device, watched_function));
+  const auto words = stream.upload(Words(1 << 21));
+  const auto submits = [&] {
+    submits_copies_and_waits = 0;
+    stream.launch(add(), words.size(), words, 1U);
+    return submits_copies_and_waits != 0;
+  };
+  EXPECT_TRUE(submits());
+  EXPECT_FALSE(submits());
+  stream.synchronize();
+  EXPECT_TRUE(submits());
+}
+
 TEST(AdoptedWebGpu, AFailureWaitsForTheStreamHoweverManyFramesPass) {
   const engine::Host host(false);
   const td::Device device = td::webgpu::adopt(host.adapter, host.device, watched_function);

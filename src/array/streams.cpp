@@ -18,7 +18,7 @@ namespace {
 struct OwnStream {
   Stream stream;
   double queued_seconds = 0;
-  bool is_idle = false;  ///< Waiting for an idle WebGPU device still takes 0.2 ms.
+  bool is_idle = false;  ///< Waiting for an idle WebGPU device still costs a call into its driver.
 };
 
 /// A stream keeps its device open, so a thread that opens device after device lets go of the one it used longest ago.

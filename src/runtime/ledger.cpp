@@ -1,6 +1,7 @@
 #include "runtime/ledger.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_set>
 
 namespace treadle {
@@ -52,9 +53,9 @@ std::vector<bool> Ledger::finished_with(const Account& account) const {
 }
 
 std::shared_ptr<Report> Ledger::last_error_word(const Account& account) const {
-  for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
-    if (entry->account.get() != &account) continue;
-    for (const Step& step : *entry->steps) {
+  for (const Entry& entry : std::views::reverse(entries_)) {
+    if (entry.account.get() != &account) continue;
+    for (const Step& step : *entry.steps) {
       if (step.report && !step.report->has_log()) return step.report;
     }
   }

@@ -21,7 +21,7 @@ class Batch {
 
   /// Whether it holds enough work that the device should start on it. An idle device is given its first work early;
   /// after that a submit must be worth what it costs the host.
-  bool is_long() const { return workgroups_ >= (is_busy_ ? 1 << 16 : 1 << 12); }
+  bool is_long() const { return workgroups_ >= (is_busy_ ? 1U << 16 : 1U << 12); }
 
   WGPUSubmissionIndex submit();
   /// Without one, for all that the queue has been given, by an application too.

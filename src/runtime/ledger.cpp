@@ -52,7 +52,9 @@ std::vector<bool> Ledger::finished_with(const Account& account) const {
   return finished;
 }
 
-std::shared_ptr<Report> Ledger::last_error_word(const Account& account) const {
+std::shared_ptr<Report> Ledger::report_to_copy(const Account& account) const {
+  // With an encoded plan, settling also takes in what other streams launch from now on, which a copy would miss.
+  if (!std::ranges::all_of(account.encoded, [](const auto& plan) { return plan.expired(); })) return nullptr;
   for (const Entry& entry : std::views::reverse(entries_)) {
     if (entry.account.get() != &account) continue;
     for (const Step& step : *entry.steps) {

@@ -48,12 +48,12 @@ class Ledger {
   /// For a plan that is put into an application's encoder.
   static void watch(Account& account, const std::shared_ptr<const std::vector<Step>>& steps);
 
-  /// Of a stream's unsettled reports, the last that has no log. Null if there is none.
-  std::shared_ptr<Report> last_error_word(const Account& account) const;
+  /// The report whose page settle() can be given a copy of: the stream's last that has no log. It may be null.
+  std::shared_ptr<Report> report_to_copy(const Account& account) const;
 
   /// Settles the entries of a stream that has finished them, and those of other streams that they followed.
   void settle(const std::shared_ptr<Account>& account, const std::shared_ptr<backend::Queue>& queue,
-              const PageCopy& since = {});
+              const PageCopy& since);
 
   const std::shared_ptr<Reports> reports;
 

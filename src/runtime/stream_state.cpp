@@ -72,9 +72,7 @@ PageCopy StreamState::finish() {
   std::shared_ptr<Report> report;
   if (shared.properties.target.is_wgsl()) {
     const std::scoped_lock lock(shared.submitting);
-    std::erase_if(account->encoded, [](const auto& plan) { return plan.expired(); });
-    // With an encoded plan, settling also takes in what other streams launch from now on, which a copy would miss.
-    if (account->encoded.empty()) report = ledger->last_error_word(*account);
+    report = ledger->report_to_copy(*account);
   }
   if (report) return Reports::copy_page(*queue, *report);
   queue->finish();

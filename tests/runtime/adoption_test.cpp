@@ -39,6 +39,10 @@ WGPUProc watched_function(std::string_view name) {
   return reinterpret_cast<WGPUProc>(dlsym(RTLD_DEFAULT, std::string(name).c_str()));
 }
 
+td::Kernel refuses_three() {
+  return {"picky", [](const Word& n) { td::check(n != 3, "three is unlucky"); }};
+}
+
 TEST(AdoptedWebGpu, APlanRunsInTheApplicationsFrameWithNoSubmitCopyOrWait) {
   for (const bool asks_for_more : {false, true}) {
     engine::Host host(asks_for_more);
@@ -127,7 +131,7 @@ TEST(AdoptedWebGpu, WithoutTimestampsAnEventIsDoneOnceItsStreamIs) {
 TEST(AdoptedWebGpu, OneRoundTripAwaitsALaunchAndFindsThatItDidNotFail) {
   const engine::Host host(false);
   td::Stream stream(td::webgpu::adopt(host.adapter, host.device, watched_function));
-  const td::Kernel picky("picky", [](td::Value<std::uint32_t> n) { td::check(n != 3, "three is unlucky"); });
+  const td::Kernel picky = refuses_three();
   stream.launch(picky, 1, 3U);
   EXPECT_THROW(stream.synchronize(), td::ExecutionError);
   stream.launch(picky, 1, 4U);
@@ -186,7 +190,7 @@ TEST(AdoptedWebGpu, AFailureWaitsForTheStreamHoweverManyFramesPass) {
   const td::Device device = td::webgpu::adopt(host.adapter, host.device, watched_function);
   td::Stream stream(device);
   const td::Param number(0U);
-  const td::Kernel picky("picky", [](td::Value<std::uint32_t> n) { td::check(n != 3, "three is unlucky"); });
+  const td::Kernel picky = refuses_three();
   const td::Plan plan(device, [&](td::Stream& recorder) { recorder.launch(picky, 1, number); });
   submits_copies_and_waits = 0;
   for (unsigned k = 0; k < 700; ++k) {

@@ -8,18 +8,27 @@ namespace treadle::primitives {
 /// How a tile waits for an earlier one.
 enum class Waiting : std::uint8_t {
   Spin,      ///< Until it answers, which needs forward progress.
-  Bounded,   ///< For a while, and then it works out that tile's total itself.
-  Withheld,  ///< The same, and half of the tiles never answer.
+  Bounded,   ///< For a while, and then it does that tile's part itself.
+  Withheld,  ///< The same, and two tiles in five never answer.
 };
 
-/// The chain through which each tile of a single pass learns the combination of all tiles before it (Merrill and
-/// Garland's decoupled look-back, with the fallback of Smith, Levien and Owens).
+/// The table through which each tile of a single-pass scan learns the combination of all tiles before it.
 ///
-/// A tile has a slot for its own total and one for its inclusive prefix, and writes each once. Every word of a slot
-/// carries its own "written" bit, so relaxed 32-bit atomics suffice.
+/// It is a decoupled look-back (Merrill and Garland) over a Fenwick tree of radix 32. Every tile combines the same
+/// totals in the same order whichever tiles finish first, so floats get the same bits on every run.
+///
+/// Each tile publishes one node. If k is the number of trailing zeros of `tile + 1` in base 32, the node is the
+/// combination of the 32^k tiles that end with this one. Each base-32 digit of `tile` says how many nodes of that level
+/// lie in its prefix. For example, tile 67 has the digits (2, 3): it combines the level-1 nodes of tiles 31 and 63 with
+/// the level-0 nodes of tiles 64, 65 and 66. A node depends only on nodes of lower levels, so no chain of waits is
+/// longer than the number of levels.
+///
+/// Without forward progress, a tile that has waited too long for a node computes and publishes it, with the same bits
+/// that its owner would (after Smith, Levien and Owens). Every word of a node carries its own "written" bit, so relaxed
+/// 32-bit atomics suffice.
 class LookBack {
  public:
-  /// Allocates the chain and clears as much of it as `count` needs.
+  /// Allocates the table and clears as much of it as `count` needs.
   LookBack(Stream& stream, const Count& count, std::uint64_t tile_size, std::vector<DType> types, Waiting waiting);
 
   void add_to(KernelCall& call) const { call.with(words_, types_, waiting_); }
@@ -27,29 +36,27 @@ class LookBack {
   /// Numbers tiles in the order that they start, so that a tile only ever waits for one that is running.
   Value<Index> claim_tile() const;
 
-  /// Publishes the tile's total and gives what comes before the tile. `recompute` gives an earlier tile's total.
+  /// Publishes the tile's node and gives what comes before the tile. `recompute` gives an earlier tile's total.
   Tuple exchange(const Value<Index>& tile, const Tuple& total, const Tuple& identity, const Combine& combine,
                  const std::function<Tuple(const Value<Index>&)>& recompute) const;
 
  private:
-  struct Slot {
+  class Walk;
+  struct Node {
     Value<bool> written;
     Tuple values;
   };
-  enum class Which : std::uint8_t { Total, Prefix };
 
-  Value<Index> first_word(const Value<Index>& tile) const { return (tile + 1) * tile_words_; }
-  void publish(const Value<Index>& tile, Which which, const Tuple& values) const;
-  Slot decode(const Tuple& words) const;
-  std::array<Slot, 2> read_slots(const Value<Index>& tile) const;
-  void walk_back(Var<Index>& unknown, TupleVar& prefix, const Tuple& identity, const Combine& combine) const;
+  Value<Index> first_word(const Value<std::uint32_t>& tile) const { return (cast<Index>(tile) + 1) * tile_words_; }
+  void publish(const Value<std::uint32_t>& tile, const Tuple& values) const;
+  Node read(const Value<std::uint32_t>& tile) const;
 
   std::vector<DType> types_;
   Waiting waiting_;
   unsigned value_words_ = 0;
-  unsigned slot_words_;
+  unsigned node_words_;
   unsigned tile_words_;
-  Buffer<std::uint32_t> words_;  ///< The tile counter, padded like a tile, and then each tile's slots.
+  Buffer<std::uint32_t> words_;  ///< The tile counter, padded like a tile, and then each tile's node.
 };
 
 /// The workgroup's number, in the order in which workgroups started, from one of the counters.

@@ -78,7 +78,7 @@ void scan_reverse_by_tiles(Stream& stream, const Source& source, const Function&
     });
   });
   const Monoid of_totals(swapped.identity, [&](const Tuple& both) { return swapped.function(both); });
-  exclusive_scan(stream, Source::zip(totals).first(tiles), Sink::zip(totals), of_totals, {.repeatable = true});
+  exclusive_scan(stream, Source::zip(totals).first(tiles), Sink::zip(totals), of_totals);
   call("reverse_scan").streaming(writer).with(inclusive).launch(stream, count, {shape.threads, shape.size()}, [&] {
     const Tuple after = map_list(totals, [&](const Buffer<>& column) { return column[own_total()]; });
     ReverseTile(source.reader(), swapped, shape, device.target).write(writer, after, inclusive);

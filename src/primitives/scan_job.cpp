@@ -26,7 +26,7 @@ Tuner tuner_of(const Device& device, const ScanJob& job) {
 }
 
 TileShape chosen_shape(const Device& device, const ScanJob& job, const ScanOptions& options) {
-  if (!options.tile) {
+  if (!options.tile && !options.repeatable) {
     if (const auto tuned = tuned_tile(tuner_of(device, job), job.count)) return *tuned;
   }
   if (!options.tile) return default_scan_shape(device.properties(), job);
@@ -55,7 +55,7 @@ class ScanRunner {
     const Waiting patient = device_.forward_progress ? Waiting::Spin : Waiting::Bounded;
     const Waiting waiting = options_.withhold_totals ? Waiting::Withheld : patient;
     // A tile that is worked out again must still find its input there.
-    if (options_.repeatable || (in_place_ && waiting != Waiting::Spin)) return in_passes();
+    if (in_place_ && waiting != Waiting::Spin) return in_passes();
     single_pass(waiting);
   }
 
@@ -139,8 +139,7 @@ class ScanRunner {
     const Monoid of_states(job_.identity(), [&](const Tuple& both) {
       return job_.combine(sublist(both, 0, totals.size()), sublist(both, totals.size()));
     });
-    exclusive_scan(stream_, written_totals(totals), Sink::zip(totals), of_states,
-                   {.repeatable = true, .tile = options_.tile});
+    exclusive_scan(stream_, written_totals(totals), Sink::zip(totals), of_states, options_);
 
     launch(call(job_.name).with(totals), [&](TileScanner& scanner) {
       const Tuple prefix = map_list(totals, [](const Buffer<>& column) { return column[workgroup_index()]; });

@@ -35,7 +35,7 @@ SegmentWalk::SegmentWalk(Stream& stream, const Segments& segments, const Source&
     return joined(select(both.back(), later, op_(sublist(both, 0, size), later)), {both[size] || both.back()});
   });
   const std::vector<Buffer<>> states = joined(carries_, {restarts});
-  exclusive_scan(stream, Source::zip(states).first(tiles), Sink::zip(states), restarting, {.repeatable = true});
+  exclusive_scan(stream, Source::zip(states).first(tiles), Sink::zip(states), restarting);
 }
 
 void SegmentWalk::reduce(const Function& give) const {

@@ -15,7 +15,9 @@ TileShape default_scan_shape(const DeviceProperties& device, const ScanJob& job)
   // large.
   const std::uint32_t items = std::clamp(std::bit_floor(64 / words), 1U, 32U);
   if (!job.has_flags()) return {words == 1 || !device.forward_progress ? 256U : 128U, items};
-  return {device.forward_progress || device.target.max_workgroup_size < 512 || items == 1 ? 256U : 512U, items};
+  if (!device.forward_progress) return {device.target.max_workgroup_size < 512 || items == 1 ? 256U : 512U, items};
+  // Left to itself, the compiler gives a scan by segments so many registers that only one workgroup fits.
+  return {256, items, job.flags == Flags::Segments ? 2U : 0U};
 }
 
 std::unique_ptr<TileScanner> make_scanner(const DeviceProperties& device, const ScanJob& job, const TileShape& shape) {

@@ -150,14 +150,17 @@ TEST_P(Scan, DoesNotLetALongFloatSumSwampItsItems) {
   EXPECT_NEAR(stream.download(sums).back(), 6553.6, 0.03);
 }
 
-TEST_P(Scan, RepeatableFloatsHaveTheSameBitsEveryTime) {
-  const td::Buffer<float> x = stream.upload(random_items<float>(200000));
+TEST_P(Scan, FloatsHaveTheSameBitsWhicheverTilesAnswer) {
+  // Small tiles give the look-back's tree three levels.
+  const td::TileShape tile = {device.properties().kind == td::DeviceKind::Cpu ? 1U : 32U, 2};
+  const std::vector<float> items = random_items<float>(2100 * tile.size());
+  const td::Buffer<float> x = stream.upload(items);
   const td::Buffer<float> sums(device, x.size());
-  td::inclusive_scan(stream, x, sums, td::Monoid::sum(), {.repeatable = true});
+  td::inclusive_scan(stream, x, sums, td::Monoid::sum(), {.tile = tile});
   const std::vector<float> first = stream.download(sums);
-  EXPECT_NEAR(first.back(), 100000, 1000);
-  for (int run = 0; run < 3; ++run) {
-    td::inclusive_scan(stream, x, sums, td::Monoid::sum(), {.repeatable = true});
+  EXPECT_TRUE(support::near_items(first, running_sums(std::vector<double>(items.begin(), items.end())), 0, 1e-6));
+  for (const bool withhold : {false, true}) {
+    td::inclusive_scan(stream, x, sums, td::Monoid::sum(), {.tile = tile, .withhold_totals = withhold});
     EXPECT_TRUE(same_items(stream.download(sums), first));
   }
 }
@@ -183,11 +186,12 @@ TEST_P(Scan, InPassesCombinesNothingFromPastACountOnTheDevice) {
     td::check(a < capacity && b < capacity, "an operand did not come from the items");
     return a + b;
   });
-  const td::Source ones = td::Source::generate({stream.upload(std::vector{70U}), capacity}, [](auto) { return 1U; });
-  const td::Buffer<std::uint32_t> sums(device, capacity);
+  // A scan in place takes several passes where tiles may not wait for each other.
+  const td::Buffer<std::uint32_t> sums = stream.upload(std::vector(capacity, 1U));
+  const td::Source ones = td::Source(sums).first({stream.upload(std::vector{70U}), capacity});
   // The scan's totals take the memory that this leaves in the pool.
   td::fill(stream, td::Buffer<std::uint32_t>(device, capacity / 64), capacity);
-  td::inclusive_scan(stream, ones, sums, small_sum, {.repeatable = true, .tile = td::TileShape{1, 64}});
+  td::inclusive_scan(stream, ones, sums, small_sum, {.tile = td::TileShape{1, 64}, .withhold_totals = true});
   EXPECT_EQ(stream.download(sums)[69], 70);
 }
 

@@ -9,11 +9,12 @@ namespace treadle {
 
 /// For the scans, and for the selections and reductions that are built on one.
 struct ScanOptions {
-  /// Gives floats the same bits on every run on one device, at the price of reading the source twice.
+  /// Floats get the same bits on every run with one device and one tile. This keeps them the same after tuning too, by
+  /// passing over a tuned tile.
   bool repeatable = false;
   /// In place of the device's default. Both numbers are powers of two.
   std::optional<TileShape> tile{};
-  /// For tests: half of the tiles tell the others nothing, so that those must work it out for themselves.
+  /// For tests: some of the tiles tell the others nothing, so that those must work it out for themselves.
   bool withhold_totals = false;
 };
 

@@ -17,16 +17,22 @@ inline bool combines_atomically(const TypedMonoid& op, const Target& target) {
 ///
 /// A thread takes what the cell holds and puts back the combination; if that displaces another thread's, it goes again
 /// with what it displaced. Unlike a failed compare-exchange, each such meeting still merges two values.
-inline void combine_atomically(const InOut<>& cells, const Value<>& index, const Value<>& value,
-                               const TypedMonoid& op) {
-  const Scalar empty(cells.type(), op.identity[0].bits);
+inline void combine_atomically(const InOut<>& cells, const Value<>& index, const Value<>& value, Scalar identity,
+                               const std::function<Value<>(const Value<>& cell, const Value<>& held)>& combine) {
+  const Scalar empty(cells.type(), identity.bits);
   Var<> held(value);
   loop_([&] {
-    const Value<> both = op({bitcast(cells.atomic_exchange(index, empty), value.type())}, {held.get()})[0];
+    const Value<> both = combine(bitcast(cells.atomic_exchange(index, empty), value.type()), held.get());
     const Value<> displaced = cells.atomic_exchange(index, bitcast(both, cells.type()));
     if_(displaced == empty, [] { break_(); });
     held = bitcast(displaced, value.type());
   });
+}
+
+inline void combine_atomically(const InOut<>& cells, const Value<>& index, const Value<>& value,
+                               const TypedMonoid& op) {
+  combine_atomically(cells, index, value, op.identity[0],
+                     [&](const Value<>& cell, const Value<>& held) { return op({cell}, {held})[0]; });
 }
 
 }  // namespace treadle::primitives

@@ -1,9 +1,9 @@
 #include "primitives/bin_counter.hpp"
 
 #include "base/lists.hpp"
-#include "primitives/atomic_combine.hpp"
-#include "primitives/atomic_sums.hpp"
+#include "primitives/bin_cells.hpp"
 #include "treadle/primitives/tile.hpp"
+#include "treadle/primitives/transform.hpp"
 
 namespace treadle::primitives {
 namespace {
@@ -52,74 +52,6 @@ BinLayout bin_layout(const DeviceProperties& device, const Source& binned, std::
   layout.rounds = (fills_device ? long_share : long_share / 8) / layout.round.items;
   return layout;
 }
-
-/// Sums of integers, for which every device has atomics on words.
-class AddedCells {
- public:
-  static constexpr std::string_view kernel_name = "histogram";
-
-  AddedCells(DType amount_type, const Buffer<>& totals, const Target& target)
-      : type_(amount_type), totals_(totals, target) {}
-
-  void add_to(KernelCall& call) const { call.with(totals_); }
-
-  Scalar identity() const { return {type_, 0}; }
-  static Value<> combine(const Value<>& a, const Value<>& b) { return a + b; }
-  void add_to_total(const Value<>& bin, const Value<>& amount) const { totals_.add(bin, amount); }
-
-  InOut<> shared(std::uint32_t count, std::uint32_t threads) const {
-    const std::uint32_t size = count * (size_of(type_) / 4);
-    const InOut<> words = Shared<>(DType::U32, size).unchecked();
-    for_({local_index(), size, threads}, [&](const Value<>& k) { words.store(k, 0); });
-    return words;
-  }
-
-  Value<> read(const InOut<>& words, const Value<>& place) const {
-    if (size_of(type_) == 4) return words[place];
-    return unpack_words({words[2 * place], words[2 * place + 1]}, DType::U64, 1)[0];
-  }
-
-  void add(const InOut<>& words, const Value<>& place, const Value<>& amount) const {
-    if (size_of(type_) == 8) return add_with_carry(words, place, amount);
-    words.atomic_add(place, amount);
-  }
-
- private:
-  DType type_;
-  AtomicSums totals_;
-};
-
-/// The same for any operation that commutes.
-class CombinedCells {
- public:
-  static constexpr std::string_view kernel_name = "combine_in_bins";
-
-  CombinedCells(const Buffer<>& totals, const TypedMonoid& op)
-      : op_(op), totals_(totals.reinterpret(bits_type(totals.type()))) {}
-
-  void add_to(KernelCall& call) const { call.with(totals_, op_); }
-
-  Scalar identity() const { return op_.identity[0]; }
-  Value<> combine(const Value<>& a, const Value<>& b) const { return op_({a}, {b})[0]; }
-  void add_to_total(const Value<>& bin, const Value<>& amount) const { add(totals_.view().unchecked(), bin, amount); }
-
-  InOut<> shared(std::uint32_t count, std::uint32_t threads) const {
-    const InOut<> cells = Shared<>(totals_.type(), count).unchecked();
-    for_({local_index(), count, threads},
-         [&](const Value<>& k) { cells.store(k, Scalar(cells.type(), identity().bits)); });
-    return cells;
-  }
-
-  Value<> read(const InOut<>& cells, const Value<>& place) const { return bitcast(cells[place], identity().type); }
-
-  void add(const InOut<>& cells, const Value<>& place, const Value<>& amount) const {
-    combine_atomically(cells, place, amount, op_);
-  }
-
- private:
-  const TypedMonoid& op_;
-  Buffer<> totals_;
-};
 
 /// A workgroup's own sums, as one of its threads sees them.
 template <class Cells>
@@ -230,6 +162,35 @@ void add_to_bins(Stream& stream, const Source& binned, const Buffer<>& totals) {
 
 void combine_in_bins(Stream& stream, const Source& binned, const Buffer<>& totals, const TypedMonoid& op) {
   fill_bins(stream, binned, totals.size(), CombinedCells(totals, op));
+}
+
+void sum_floats_in_bins(Stream& stream, const Source& binned, const Buffer<>& totals) {
+  const Target& target = stream.device().properties().target;
+  const bool has_doubles = target.has_f64 && target.has_atomics64;
+  const DType working = has_doubles ? DType::F64 : DType::F32;
+  const TypedMonoid sum = Monoid::sum().typed("scatter", {working});
+  if (totals.type() == DType::F64) return fill_bins(stream, binned, totals.size(), DoubleCells(totals, sum));
+
+  const Buffer<> sums(stream.device(), has_doubles ? DType::F64 : DType::U64, totals.size());
+  fill(stream, sums, 0);
+  const Source widened = binned.map([&](const Tuple& item) {
+    const Value<> amount = cast(item[1], working);
+    return Tuple{item[0], has_doubles ? amount : CompensatedCells::packed({amount, Value<>(0.0F)})};
+  });
+  if (has_doubles) {
+    fill_bins(stream, widened, totals.size(), DoubleCells(sums, sum));
+  } else {
+    fill_bins(stream, widened, totals.size(), CompensatedCells(sums, sum));
+  }
+  const auto total_of = [&](const Value<>& former, const Value<>& added) {
+    const Value<> start = cast(former, working);
+    const Value<> total =
+        has_doubles ? start + added
+                    : CompensatedCells::add_pairs({start, Value<>(0.0F)}, CompensatedCells::unpacked(added))[0];
+    // A bin that nothing was added to keeps its bits, as of -0 or a subnormal.
+    return select(added == 0, former, cast(total, former.type()));
+  };
+  transform(stream, Source::zip({totals, sums}).map(total_of), totals);
 }
 
 }  // namespace treadle::primitives

@@ -52,6 +52,7 @@ class Scattering {
       return op.function.digest() == known.typed("scatter", types).function.digest();
     };
     const Target& device = stream_.device().properties().target;
+    if (types.size() == 1 && is_float(types[0]) && is(Monoid::sum())) return sum_floats(op);
     if (!std::ranges::all_of(types, adds_atomically)) return combine_any(monoid, op);
     if (is(Monoid::sum())) {
       return each([&](std::size_t k, const Value<>& place, const Value<>& value) {
@@ -98,26 +99,47 @@ class Scattering {
 
   Value<bool> is_place(const Value<>& place) const { return place < Param(Scalar(place.type(), size_)).get(); }
 
+  Source placed_items() const {
+    return items_.filter([&](const Tuple& item) { return is_place(item[0]); });
+  }
+
   // A histogram's bins gather the values of a much-named place in shared memory, so few threads meet at the target.
   void combine_any(const Monoid& monoid, const TypedMonoid& op) const {
     if (!combines_atomically(op, stream_.device().properties().target) || counting_type(size_) != DType::U32) {
-      return combine_sorted(monoid, op);
+      return combine_sorted(items_, monoid, op);
     }
-    combine_in_bins(stream_, items_.filter([&](const Tuple& item) { return is_place(item[0]); }), targets_[0], op);
+    combine_in_bins(stream_, placed_items(), targets_[0], op);
+  }
+
+  void sum_floats(const TypedMonoid& op) const {
+    // Wider sums take two passes over the targets, which for this few values would cost more than sorting them.
+    constexpr std::uint64_t most_targets_a_value = 16;
+    const bool is_sparse = size_ > std::max<std::uint64_t>(most_targets_a_value * items_.count().capacity(), 1 << 16);
+    const DType type = targets_[0].type();
+    const bool suits_bins =
+        type == DType::F64 ? combines_atomically(op, stream_.device().properties().target) : !is_sparse;
+    if (suits_bins && counting_type(size_) == DType::U32) {
+      return sum_floats_in_bins(stream_, placed_items(), targets_[0]);
+    }
+    const DType working = type == DType::F64 ? type : DType::F32;
+    combine_sorted(items_.map([&](const Tuple& item) { return Tuple{item[0], cast(item[1], working)}; }), Monoid::sum(),
+                   Monoid::sum().typed("scatter", {working}));
   }
 
   // The sort is stable and leaves one run for each place, so one thread updates it, with the values in their order.
-  void combine_sorted(const Monoid& monoid, const TypedMonoid& op) const {
-    const Count& count = items_.count();
+  // The values may be wider than the targets.
+  void combine_sorted(const Source& items, const Monoid& monoid, const TypedMonoid& op) const {
+    const Count& count = items.count();
     const auto sorted =
-        map_list(items_.types(), [&](DType type) { return Buffer<>(stream_.device(), type, count.capacity()); });
-    sort(stream_, items_, Sink::zip(sorted), {.end_bit = static_cast<unsigned>(std::bit_width(size_))});
+        map_list(items.types(), [&](DType type) { return Buffer<>(stream_.device(), type, count.capacity()); });
+    sort(stream_, items, Sink::zip(sorted), {.end_bit = static_cast<unsigned>(std::bit_width(size_))});
     const auto update = [&](const SinkItem& run) {
       const Value<>& place = run.result[0];
       if_(is_place(place), [&] {
-        const Tuple former = make_list(targets_.size(), [&](unsigned k) { return view(k)[place]; });
+        const Tuple former =
+            make_list(targets_.size(), [&](unsigned k) { return cast(view(k)[place], op.identity[k].type); });
         const Tuple combined = op(former, sublist(run.result, 1));
-        for (std::size_t k = 0; k < targets_.size(); ++k) view(k).store(place, combined[k]);
+        for (std::size_t k = 0; k < targets_.size(); ++k) view(k).store(place, cast(combined[k], targets_[k].type()));
       });
     };
     reduce_by_key(stream_, Source(sorted[0]).first(count), Source::zip(sublist(sorted, 1)), update, monoid);

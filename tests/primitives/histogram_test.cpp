@@ -134,7 +134,7 @@ TEST_P(Histogram, SumsFloatWeights) {
   for (const std::uint32_t bins : {100, 5000, 100000}) expect_weighted(stream, weights, bins);
 }
 
-TEST_P(Histogram, SumsFloatWeightsCloselyAndWithoutScratch) {
+TEST_P(Histogram, SumsFloatWeightsToTheLastBitWithScratchForTheBinsAlone) {
   constexpr std::uint32_t count = 1 << 18;
   const td::Source values = td::Source::generate(count, [](auto k) { return td::cast<std::uint32_t>(k) % 2; });
   const td::Source weights = td::Source::generate(count, [](auto) { return 0.1F; });
@@ -143,8 +143,45 @@ TEST_P(Histogram, SumsFloatWeightsCloselyAndWithoutScratch) {
     td::weighted_histogram(recorder, values, weights, td::Bins::integers(2), sums);
   });
   plan.replay(stream);
-  EXPECT_TRUE(support::near_items(stream.download(sums), {0.05 * count, 0.05 * count}, 0, 2e-4));
-  EXPECT_EQ(plan.scratch_bytes(), 0);
+  EXPECT_EQ(stream.download(sums), std::vector(2, 0.1F * count / 2));
+  EXPECT_LE(plan.scratch_bytes(), 256);
+}
+
+TEST_P(Histogram, AFloatBinKeepsGrowingFarBeyondItsWeights) {
+  // The first weights are so large that each later one alone would be rounded away.
+  constexpr std::uint32_t count = 1 << 17;
+  for (const std::uint32_t bins : {1, 1000, 1 << 15}) {
+    const auto bin_of = [&](auto k) { return td::cast<std::uint32_t>(k) % td::param(bins); };
+    const auto weight_of = [&](auto k) { return td::select(k < td::param(bins), 0x1p24F, 0.5F); };
+    const td::Buffer<float> sums(device, bins);
+    td::weighted_histogram(stream, td::Source::generate(count, bin_of), td::Source::generate(count, weight_of),
+                           td::Bins::integers(bins), sums);
+    std::vector<double> exact(bins, 0x1p24);
+    for (std::uint32_t k = bins; k < count; ++k) exact[k % bins] += 0.5;
+    EXPECT_TRUE(support::same_items(stream.download(sums), std::vector<float>(exact.begin(), exact.end()))) << bins;
+  }
+}
+
+TEST_P(Histogram, FloatBinsOverflowAndTakeNaNAsAPlainSumDoes) {
+  const auto values = stream.upload(std::vector{0, 0, 1, 1, 2, 2, 3, 3});
+  const auto weights = stream.upload(std::vector<float>{3e38, 3e38, -INFINITY, 1, INFINITY, -INFINITY, NAN, 1});
+  const td::Buffer<float> sums(device, 4);
+  td::weighted_histogram(stream, values, weights, td::Bins::integers(4), sums);
+  const std::vector<float> found = stream.download(sums);
+  EXPECT_EQ(found[0], INFINITY);
+  EXPECT_EQ(found[1], -INFINITY);
+  EXPECT_TRUE(std::isnan(found[2]) && std::isnan(found[3]));
+}
+
+TEST_P(Histogram, AScatterSumsHalvesInAWiderTypeAmongFewTargetsOrMany) {
+  for (const std::size_t size : {3, 1 << 17}) {
+    const td::Buffer<> targets = numbers::upload(stream, std::vector<numbers::Exact>(size, 8), td::DType::F16);
+    const td::Source values = td::Source::generate(8000, [](auto) { return td::cast(0.375, td::DType::F16); });
+    td::scatter(stream, values, td::Source::generate(8000, [](auto) { return 1U; }), targets, td::Monoid::sum());
+    const td::Buffer<float> widened(device, 3);
+    td::transform(stream, td::Source(targets.slice(0, 3)).map([](auto x) { return td::cast<float>(x); }), widened);
+    EXPECT_EQ(stream.download(widened), (std::vector<float>{8, 3008, 8})) << size;
+  }
 }
 
 TEST_P(Histogram, ReplaysOnAFilteredSubRangeWithItsCountOnTheDevice) {

@@ -21,7 +21,8 @@ void scatter(Stream& stream, const Source& values, const Source& indices, const 
 
 /// Combines each target with the values that name it, in their order. The sum, minimum and maximum of 32-bit and 64-bit
 /// integers take no scratch memory, and nor does any operation that commutes on one value of 32 bits, or of 64 where
-/// the device has such atomics. All else is sorted by index, which takes two copies of both sources.
+/// the device has such atomics. A sum of floats narrower than f64 takes 8 bytes a target. All else is sorted by index,
+/// which takes two copies of both sources.
 void scatter(Stream& stream, const Source& values, const Source& indices, const Sink& targets, const Monoid& op);
 
 }  // namespace treadle

@@ -43,8 +43,9 @@ class Bins {
 void histogram(Stream& stream, const Source& values, const Bins& bins, const Sink& sink);
 
 /// Gives the sink, for each bin, the sum of its values' weights, in the weights' type. Both sources have one count.
-/// Weights of under 32 bits, and f64 on a device without 64-bit atomics, are sorted by bin, which takes scratch memory
-/// for two copies of both. The last bits of a float sum may differ between runs.
+/// Floats narrower than f64 are summed in higher precision, in 8 bytes of scratch memory for each bin. Integers of
+/// under 32 bits, and f64 on a device without 64-bit atomics, are sorted by bin, which takes two copies of both
+/// sources.
 void weighted_histogram(Stream& stream, const Source& values, const Source& weights, const Bins& bins,
                         const Sink& sink);
 

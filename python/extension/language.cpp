@@ -169,6 +169,7 @@ void bind_memory(nb::module_& module) {
 }
 
 void bind_blocks(nb::module_& module) {
+  module.def("exchange_relaxed", lang::exchange_relaxed);
   using lang::OpenBlock;
   nb::class_<OpenBlock>(module, "Block")
       .def_prop_ro("counter", [](const OpenBlock& block) { return block.counter(); })

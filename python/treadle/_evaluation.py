@@ -2,7 +2,17 @@
 
 from treadle._core import Array, call_any
 
-__all__ = ["counters", "devices", "eval", "explain", "reset_peak_bytes", "set_fusion", "set_strict", "synchronize"]
+__all__ = [
+    "counters",
+    "devices",
+    "eval",
+    "explain",
+    "reset_peak_bytes",
+    "set_fusion",
+    "set_relaxed_floats",
+    "set_strict",
+    "synchronize",
+]
 
 
 def eval(*arrays: Array) -> None:
@@ -38,6 +48,11 @@ def set_strict(strict: bool, /) -> bool:
 def set_fusion(fuses: bool, /) -> bool:
     """With fusion off, each operation is a kernel of its own. Gives the former setting."""
     return bool(call_any("set_fusion", fuses))
+
+
+def set_relaxed_floats(relaxes: bool, /) -> bool:
+    """With this on, WebGPU's drivers may reassociate and fold elementwise float work. Gives the former setting."""
+    return bool(call_any("set_relaxed_floats", relaxes))
 
 
 def devices() -> list[str]:

@@ -1,12 +1,17 @@
 #include "array/program.hpp"
 
+#include <atomic>
+
 #include "base/lists.hpp"
+#include "treadle/array/evaluate.hpp"
 #include "treadle/lang/control.hpp"
 
 namespace treadle::graph {
 namespace {
 
 using Op = Instruction::Op;
+
+std::atomic<bool> relaxes_floats = false;
 
 /// A complex64 is moved as one u64, so that its accesses merge and stream as a real number's do.
 Buffer<> as_accessed(const Buffer<>& buffer, ItemType type) {
@@ -134,8 +139,14 @@ Function function_of(const Program& program, const std::vector<Buffer<>>& buffer
   key.add(program.results.size());
   for (const std::uint32_t result : program.results) key.add(result);
   for (const DType type : results) key.add(static_cast<std::uint64_t>(type));
-  return Function::cached(key, std::move(captures), joined({DType::Index}, results),
-                          [&](const Tuple& inputs) { return Emitter(program, accessed, inputs).finish(); });
+  const bool relaxes = relaxes_floats;
+  key.add(relaxes ? 1 : 0);
+  return Function::cached(key, std::move(captures), joined({DType::Index}, results), [&](const Tuple& inputs) {
+    const auto emit = [&] { return Emitter(program, accessed, inputs).finish(); };
+    return relaxes ? relaxed(emit) : emit();
+  });
 }
 
 }  // namespace treadle::graph
+
+bool treadle::set_relaxed_floats(bool relaxes) { return graph::relaxes_floats.exchange(relaxes); }

@@ -43,6 +43,8 @@ std::span<const std::string_view> choices_of(Op op) {
   static constexpr std::array<std::string_view, 4> likelihoods = {"unknown", "rare", "shortcut", "after_shortcut"};
   static constexpr std::array<std::string_view, 3> unrolls = {"unroll_if_small", "unroll_always", "unroll_never"};
   static constexpr std::array<std::string_view, 2> fences = {"all_memory", "shared_memory"};
+  static constexpr std::array<std::string_view, 2> evaluations = {"as_written", "relaxed"};
+  if (may_round(op)) return evaluations;
   switch (op) {
     case Op::If: return likelihoods;
     case Op::For: return unrolls;

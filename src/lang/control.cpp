@@ -149,6 +149,11 @@ void check(const Operand& condition, const std::string& message) {
       [&] { trace.emit({.op = ir::Op::Fail, .immediate = trace.message(message), .where = condition.where}); });
 }
 
+bool lang::exchange_relaxed(bool relaxes) { return std::exchange(Trace::current().relaxed, relaxes); }
+
+lang::RelaxedScope::RelaxedScope(const Where& where)
+    : relaxed_(Trace::current(where).relaxed), outer_(std::exchange(relaxed_, true)) {}
+
 void strictly(const Body& body, const Where& where) {
   const ScopedValue strict(Trace::current(where).strict, true);
   body();

@@ -23,9 +23,7 @@ DType common_type(const Operand& a, const Operand& b) {
 Value<> arithmetic(ir::Op op, DType type, const Tuple& operands, const Where& where) {
   Trace& trace = Trace::current(where);
   const Value<> result = trace.emit({.op = op, .type = type, .where = where}, operands);
-  const bool rounds = op == ir::Op::Sqrt || op == ir::Op::Cast || op == ir::Op::MultiplyAdd ||
-                      (op >= ir::Op::Add && op <= ir::Op::Divide);
-  if (!trace.strict || !rounds || !is_float(type)) return result;
+  if (!trace.strict || !trace.node_of(result).rounds()) return result;
   return trace.emit({.op = ir::Op::Opaque, .type = type, .where = where}, {result});
 }
 

@@ -19,7 +19,10 @@ void Rewriter::replay(ir::Id id) {
     const std::size_t each = whole.size() / source[node.operands[0]].lanes;
     return define(id, sublist(whole, node.immediate * each, each));
   }
-  const ScopedValue line(trace().pinned, node.where);
+  // Whatever a pass emits in the node's place keeps its line and its Evaluation.
+  Trace& target = trace();
+  const ScopedValue line(target.pinned, node.where);
+  const ScopedValue evaluation(target.relaxed, target.relaxed || node.is_relaxed());
   rewrite(id, node);
 }
 

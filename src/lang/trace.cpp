@@ -40,6 +40,7 @@ ir::Block& Trace::open_block() {
 
 Value<> Trace::emit(ir::Node node) {
   if (pinned) node.where = *pinned;
+  if (relaxed && !strict && node.rounds()) node.immediate = static_cast<std::uint64_t>(ir::Evaluation::Relaxed);
   ir::check_node(function, node);
   if (function.nodes.size() == ir::most_nodes) {
     ir::reject(node.where,

@@ -51,7 +51,8 @@ class Trace {
   Arguments arguments;
   /// Overrides the line of every new node, so that what a pass or an inliner emits keeps its source's.
   std::optional<Where> pinned;
-  bool strict = false;
+  bool strict = false;   ///< Whether this is inside strictly().
+  bool relaxed = false;  ///< Whether new float arithmetic is Evaluation::Relaxed.
   /// How deep blocks may nest.
   std::size_t most_levels = ir::most_lowered_levels;
 

@@ -47,7 +47,7 @@ Value<> long_to_float(const Value<>& integer, DType type) {
 class ResultDefiner : public Rewriter {
  public:
   ResultDefiner(const ir::Function& function, const Target& target)
-      : Rewriter(function), target_(target), strict_(function.nodes.size()) {
+      : Rewriter(function), target_(target), uses_(ir::memory_uses(function)), strict_(function.nodes.size()) {
     for (const ir::Node& node : function.nodes) {
       if (node.op == Opaque) strict_[node.operands[0]] = true;
     }
@@ -62,7 +62,7 @@ class ResultDefiner : public Rewriter {
     } else if (node.op == Opaque) {
       // CUDA's compiler is kept from seeing through a word, so that a kernel can choose what its registers hold.
       if (target_.dialect == Dialect::Cuda && node.type == DType::U32) return copy(id, node);
-      result = hidden(operand(node, 0));
+      result = source[node.operands[0]].op == Opaque ? operand(node, 0) : hidden(operand(node, 0));
     } else if (node.op == Cast) {
       result = conversion(operand(node, 0), node.type);
     } else if (ir::info(node.op).kind == ir::OpKind::Arithmetic && node.op != Select && node.op != Bitcast &&
@@ -90,9 +90,14 @@ class ResultDefiner : public Rewriter {
     return bitcast(adds ? as_bits(value) + wide_zero : as_bits(value) | wide_zero, value.type());
   }
 
+  /// Whether no driver can know the value while it compiles.
   bool is_hidden(ir::Id id) const {
     const ir::Node& node = source[id];
-    return node.op == Opaque || ((node.op == Abs || node.op == Negate) && is_hidden(node.operands[0]));
+    if (node.op == Abs || node.op == Negate || node.op == Bitcast || node.op == Extract) {
+      return is_hidden(node.operands[0]);
+    }
+    if (node.op == Load) return source.memory_of(node).space == ir::Space::Buffer && !uses_[node.immediate].written;
+    return node.op == Opaque || node.op == Parameter;
   }
 
   // WGSL has no infinite or NaN constants, and drivers lose the sign of a zero.
@@ -164,7 +169,9 @@ class ResultDefiner : public Rewriter {
   std::optional<Value<>> kept_from_folding(ir::Id id, const ir::Node& node) const {
     if ((node.op < Add || node.op > Divide) && node.op != MultiplyAdd) return std::nullopt;
     const bool scales = node.op != Add && node.op != Subtract;
-    const bool cancels = node.op == Subtract || node.op == Divide;
+    const auto is_negated = [&](ir::Id id) { return source[id].op == Negate; };
+    const bool cancels =
+        node.op == Subtract || node.op == Divide || (node.op == Add && std::ranges::any_of(node.operands, is_negated));
     // lavapipe leaves a quotient undefined once it sees a divisor of 0. The scaling below hides an unknown f32 one.
     const bool is_guarded = strict_[id] || (node.op == Divide && node.type == DType::F64);
     Tuple shown = operands(node);
@@ -276,6 +283,7 @@ class ResultDefiner : public Rewriter {
   }
 
   const Target& target_;
+  std::vector<ir::MemoryUse> uses_;
   std::vector<bool> strict_;  ///< Whether a node's result is made opaque.
 };
 

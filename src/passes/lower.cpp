@@ -120,6 +120,7 @@ class Lowering {
       tidy();
       apply("split_rare_branches", split_rare_branches);
     }
+    if (target_.is_wgsl()) apply("keep_floats_as_written", keep_floats_as_written, target_);
     apply("define_results", define_results, target_);
     if (!target_.has_i64) apply("lower_int64", lower_int64);
   }

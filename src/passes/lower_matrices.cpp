@@ -67,7 +67,7 @@ class MatrixLowering : public Rewriter {
       sums.set(make_list(matrix_items, [&](unsigned k) {
         const Tuple& row = rows[k / 2 % 2];
         const Tuple& column = columns[k / 4 * 2 + k % 2];
-        return multiply_add(row[1], column[1], multiply_add(row[0], column[0], before[k]));
+        return relaxed([&] { return multiply_add(row[1], column[1], multiply_add(row[0], column[0], before[k])); });
       }));
     });
     return sums.get();

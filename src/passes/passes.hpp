@@ -103,6 +103,10 @@ ir::Function pack_parameters(const ir::Function& function, const Target& target)
 /// stores and their casts, and in WGSL not even there.
 ir::Function widen_narrow_types(const ir::Function& function, const Target& target);
 
+/// WebGPU's drivers reassociate, contract and fold float arithmetic, and WGSL has no way to forbid it. This makes each
+/// result that is not relaxed opaque, and where multiply_add() is fused it rounds f32 quotients and roots correctly.
+ir::Function keep_floats_as_written(const ir::Function& function, const Target& target);
+
 /// Builds the language's defined results from operations on which all targets agree. Afterwards no operation meets an
 /// operand that a target leaves undefined, and every For steps by one.
 ir::Function define_results(const ir::Function& function, const Target& target);

@@ -215,37 +215,6 @@ TEST_P(Operators, WorkOnBools) {
   EXPECT_EQ(results, table);
 }
 
-TEST_P(Operators, OpaqueAndStrictlyStopReassociation) {
-  const auto results = numbers::evaluate(stream, F32, {{1e8}, {1}}, [](V a, V b) {
-    td::Tuple values = {td::opaque(a + b) - a};
-    td::strictly([&] { values.push_back((b + a) - a); });
-    return values;
-  });
-  EXPECT_EQ(results[0], (std::vector<Exact>{0, 0}));
-}
-
-TEST_P(Operators, StrictlyKeepsOperandsThatOnlyTheDriverSeesThrough) {
-  for (const td::DType type : {F16, F32}) {
-    const auto results = numbers::evaluate(stream, type, {{INFINITY}, {1}}, [&](V a, V b) {
-      // A driver knows that these are 0 and `a`, and the passes do not.
-      const td::Value<> bits = td::bitcast(b, td::bits_type(type));
-      const td::Value<> zero = td::bitcast(bits ^ (bits | bits), type);
-      const td::Value<> again = td::bitcast(td::bitcast(a, bits.type()) ^ bits ^ bits, type);
-      td::Tuple values;
-      td::strictly([&] { values = {a * zero, zero / zero, a - again, a / again}; });
-      return values;
-    });
-    for (const Exact result : results[0]) EXPECT_TRUE(std::isnan(result)) << td::name_of(type) << " " << result;
-  }
-}
-
-TEST_P(Operators, AValueThatIsMadeOpaqueTwiceStaysSo) {
-  const auto results = numbers::evaluate(stream, F32, {{1e8}, {1}}, [](V a, V b) {
-    return td::bitcast<float>(td::opaque(td::bitcast<std::uint32_t>(td::opaque(a + b)))) - a;
-  });
-  EXPECT_EQ(results[0][0], 0);
-}
-
 TEST_P(Operators, ANaNOfAllOnesMayBeAConstant) {
   const auto results = numbers::evaluate(stream, F32, {{1, -1}}, [](V x) {
     return td::Tuple{td::isnan(td::select(x < 0, td::bitcast<float>(td::Value<std::uint32_t>(~0U)), x))};

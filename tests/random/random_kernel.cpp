@@ -109,7 +109,7 @@ RandomKernel generate(std::uint64_t seed, const td::Target& target, Logging logg
     inputs_made = true;
     trace_statements(dice, values, {inputs, views[3], views[4], thread, drawn.workgroup.threads, target.has_atomics64});
   };
-  drawn.kernel.emplace(td::Arguments(), "random_" + std::to_string(seed), drawn.workgroup, [&] { td::strictly(body); });
+  drawn.kernel.emplace(td::Arguments(), "random_" + std::to_string(seed), drawn.workgroup, body);
   return drawn;
 }
 

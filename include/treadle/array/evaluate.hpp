@@ -38,6 +38,10 @@ void note_fallback(std::string_view reason);
 /// former setting.
 bool set_fusion(bool fuses);
 
+/// With this on, WebGPU's drivers may reassociate, contract and fold the float arithmetic of the elementwise work that
+/// starts from then on, as inside a kernel's relaxed(). Gives the former setting.
+bool set_relaxed_floats(bool relaxes);
+
 /// While an array waits for a device, `check` is called every few milliseconds. What it throws ends the wait, and the
 /// work goes on.
 void set_interruption_check(void (*check)());

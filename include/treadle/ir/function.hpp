@@ -30,6 +30,9 @@ struct Node {
   std::vector<Id> operands{};
   std::vector<Block> blocks{};
   Where where{};
+
+  bool rounds() const { return may_round(op) && is_float(type); }
+  bool is_relaxed() const { return rounds() && static_cast<Evaluation>(immediate) == Evaluation::Relaxed; }
 };
 
 /// Where a Memory lives.

@@ -23,7 +23,7 @@ enum class Op : std::uint8_t {
   DispatchIndex,  ///< The workgroup's number in one dispatch of a launch. Made by lowering.
   DispatchSize,
 
-  // Arithmetic, with the results that docs/kernels.md defines
+  // Arithmetic, with the results that docs/kernels.md defines. immediate, where may_round(): an Evaluation.
   Negate,
   Not,
   Abs,
@@ -163,11 +163,21 @@ inline bool is_lowered_only(Op op) {
 inline bool is_comparison(Op op) { return op >= Op::Equal && op <= Op::LessEqual; }
 inline bool is_shift(Op op) { return op == Op::ShiftLeft || op == Op::ShiftRight; }
 inline bool is_approximation(Op op) { return op >= Op::FastSin && op <= Op::FastDivide; }
+/// Whether a float result of it may be rounded, so that rearranging it can change its value.
+inline bool may_round(Op op) {
+  return op == Op::Sqrt || op == Op::Cast || op == Op::MultiplyAdd || (op >= Op::Add && op <= Op::Divide);
+}
 inline bool is_loop(Op op) { return op == Op::Loop || op == Op::For; }
 inline bool is_jump(Op op) { return op == Op::Break || op == Op::Continue || op == Op::Return; }
 
 /// The arithmetic by which AtomicAdd to AtomicXor combine an item with their operand.
 Op arithmetic_of(Op atomic);
+
+/// What a driver may do with a float operation.
+enum class Evaluation : std::uint8_t {
+  AsWritten,
+  Relaxed,  ///< It may reassociate, contract and fold it, as a C compiler's fast math does.
+};
 
 /// How often an If's condition holds.
 enum class Likelihood : std::uint8_t {

@@ -73,7 +73,32 @@ void return_(const Where& where = Where::current());
 /// Where `condition` is false, the stream's next read or wait throws ExecutionError with `message`. The thread goes on.
 void check(const Operand& condition, const std::string& message);
 
-/// Traces `body` with every float result opaque, so that each device does its arithmetic exactly as written.
+namespace lang {
+
+/// While it lives, float arithmetic is traced as relaxed() traces it.
+class RelaxedScope {
+ public:
+  explicit RelaxedScope(const Where& where = Where::current());
+  RelaxedScope(const RelaxedScope&) = delete;
+  RelaxedScope& operator=(const RelaxedScope&) = delete;
+  ~RelaxedScope() { relaxed_ = outer_; }
+
+ private:
+  bool& relaxed_;
+  bool outer_;
+};
+
+}  // namespace lang
+
+/// Traces `body` and gives its result. WebGPU's drivers may reassociate, contract and fold its float arithmetic, which
+/// saves the integer instruction a result that keeps it as written. Other devices compute the same either way.
+template <class Traced>
+auto relaxed(const Traced& body, const Where& where = Where::current()) {
+  const lang::RelaxedScope scope(where);
+  return body();
+}
+
+/// Traces `body` with every float result opaque, so that it stays as written even where a caller asks for relaxed().
 void strictly(const Body& body, const Where& where = Where::current());
 
 }  // namespace treadle

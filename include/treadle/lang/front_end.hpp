@@ -8,6 +8,9 @@ namespace treadle::lang {
 /// Gives all that is traced from now on that line.
 void trace_at(const Where& where);
 
+/// Sets whether float arithmetic is traced as inside relaxed() from now on, and gives the former setting.
+bool exchange_relaxed(bool relaxes);
+
 /// The block of a branch or a loop. What is traced goes into it until it is closed.
 class OpenBlock {
  public:

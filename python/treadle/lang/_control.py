@@ -12,7 +12,20 @@ from treadle.lang._statements import Statements
 from treadle.lang._tracing import at_line, is_unsigned, line, state, users_frame
 from treadle.lang._values import Given, Value, alike, applied, plain, raw
 
-__all__ = ["barrier", "break_", "check", "continue_", "else_", "for_", "if_", "loop_", "print_", "return_", "while_"]
+__all__ = [
+    "barrier",
+    "break_",
+    "check",
+    "continue_",
+    "else_",
+    "for_",
+    "if_",
+    "loop_",
+    "print_",
+    "relaxed",
+    "return_",
+    "while_",
+]
 
 
 _P = ParamSpec("_P")
@@ -98,6 +111,16 @@ def while_(condition: Callable[[], Given]) -> Iterator[None]:
         with if_(~alike(condition())[0]):
             break_()
         yield
+
+
+@_block
+def relaxed() -> Iterator[None]:
+    """Inside it, WebGPU's drivers may reassociate and fold float arithmetic. Values made in it outlive it."""
+    outer = _core.exchange_relaxed(True)
+    try:
+        yield
+    finally:
+        _core.exchange_relaxed(outer)
 
 
 def break_() -> None:

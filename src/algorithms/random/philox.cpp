@@ -63,6 +63,7 @@ Value<> uniform_at(Key key, Counter counter, DType type) {
 
 // Box and Muller's way. The sine of half a turn about 0 is spread as that of a whole turn is, and needs no reduction.
 Value<> normal_at(Key key, Counter counter, DType type) {
+  const lang::RelaxedScope relaxed;
   const DType working = lang::working_type(type);
   const auto [first, second] = two_words(key, counter, working);
   const Value<> signed_word = cast(second, integer_type(size_of(working), true));
@@ -75,6 +76,7 @@ Value<> normal_at(Key key, Counter counter, DType type) {
 }
 
 Value<> exponential_at(Key key, Counter counter, DType type) {
+  const lang::RelaxedScope relaxed;
   const DType working = lang::working_type(type);
   return cast(negative_log(two_words(key, counter, working).first, working), type);
 }

@@ -130,11 +130,13 @@ DType float_type(std::string_view name, const Operand& x, const Operand& y) {
   return type;
 }
 
-// Arguments and results are opaque so that no driver merges the caller's arithmetic with the function's.
+// A function's core is relaxed, and makes opaque only the values that its accuracy depends on. Arguments and results
+// are opaque so that no driver merges the caller's arithmetic with the function's.
 Value<> apply_elementary(std::string_view name, const Operand& x, const Operand& y,
                          const std::function<Value<>(const FloatFormat&, const Value<>&, const Value<>&)>& core) {
   const DType type = float_type(name, x, y);
   const FloatFormat format(working_type(type));
+  const RelaxedScope scope(x.where);
   const Value<> first = opaque(cast(x.as(type), format.type), x.where);
   const Value<> second = opaque(cast(y.as(type), format.type), y.where);
   return cast(opaque(format.from_bits(core(format, first, second))), type);

@@ -44,6 +44,7 @@ const Rows core_rows = {
     {"reset_peak_bytes", reset_peak_bytes, ""},
     {"set_strict", set_strict, "strict"},
     {"set_fusion", set_fusion, "fuses"},
+    {"set_relaxed_floats", set_relaxed_floats, "relaxes"},
     {"devices", device_names, "-> name..."},
     {"place", [](const Place& place) { return place; }, "place"},
     {"default_float", [](const Place& place) { return place.default_float(); }, "place"},

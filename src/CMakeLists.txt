@@ -3,7 +3,7 @@ add_library(treadle::treadle ALIAS treadle)
 treadle_add_folders(treadle
   passes lang lang/math runtime codegen ir base primitives array vendor capi
   backends/host backends/cpu backends/interpreter backends/cuda
-  algorithms/graph algorithms/image algorithms/linalg algorithms/random algorithms/signal
+  algorithms/graph algorithms/image algorithms/linalg algorithms/random algorithms/signal algorithms/signal/recursive
   algorithms/bytes algorithms/bytes/codecs algorithms/bytes/decompression algorithms/bytes/hashes
   algorithms/bytes/search algorithms/bytes/similarity
   ops/bytes ops/elementwise ops/files ops/graph ops/linalg ops/numerics ops/ordering ops/primitives ops/reducing

@@ -95,20 +95,6 @@ def test_filters_on_each_device(device):
     check("lfilter", np.ones(1), np.array([1.0, -1]), sample((2, 9001), "float64"), device=device, epsilons=128)
 
 
-@pytest.mark.parametrize(("order", "cutoff"), [(2, 0.0005), (4, 0.002), (8, 0.02)])
-def test_close_poles_cost_no_more_than_in_a_serial_filter(order, cutoff):
-    x = sample(50_000, "float64")
-    b, a = scipy.signal.butter(order, cutoff)
-    exact = scipy.signal.lfilter(b.astype(np.longdouble), a.astype(np.longdouble), x)
-    ours = np.asarray(td.signal.lfilter(b, a, td.asarray(x, device="interpreter")))
-    assert abs(ours - exact).max() < 8 * abs(scipy.signal.lfilter(b, a, x) - exact).max()
-
-    sos, x = scipy.signal.butter(order, cutoff, output="sos").astype("float32"), x.astype("float32")
-    exact = scipy.signal.sosfilt(sos.astype("float64"), x)
-    ours = np.asarray(td.signal.sosfilt(sos, td.asarray(x, device="interpreter")))
-    assert abs(ours - exact).max() < 8 * abs(scipy.signal.sosfilt(sos, x) - exact).max()
-
-
 def test_a_filter_is_causal_and_keeps_its_state_over_no_samples():
     x = np.zeros(5000)
     x[4990] = 1

@@ -1,5 +1,6 @@
 // Inside this file time is the last axis, and so are a row's states.
 #include <complex>
+#include <limits>
 
 #include "base/lists.hpp"
 #include "base/text.hpp"
@@ -98,7 +99,11 @@ Filtered rational_filter(const Polynomial& b, const Polynomial& a, const Array& 
   const auto [fed, fed_state] = fed_forward(b, x, state, is_at_rest);
   const Array rest = zeros(with_last_side(x.shape(), std::ssize(a) - 1), x.dtype(), x.place());
   const auto [results, own_state] = rational_filter({1}, a, fed, rest, true);
-  return {results, fed_state + ops::resized(own_state, x.ndim() - 1, state.shape().back())};
+  const std::size_t last = x.ndim() - 1;
+  const Array after = fed_state + ops::resized(own_state, last, state.shape().back());
+  // A serial filter pads the denominator with zeros, which carry a result that is not finite into every state.
+  const Array is_number = isfinite(ops::sliced(own_state, last, {0, 1}));
+  return {results, where(is_number, after, std::numeric_limits<double>::quiet_NaN())};
 }
 
 /// `x` in the type of the results, with time last.
@@ -160,7 +165,7 @@ Filtered sosfilt_with_state(const Array& sections, const Array& x, std::int64_t 
   std::vector<Array> after;
   for (std::int64_t first = 0; first < count; first += sections_a_pass) {
     const std::int64_t end = std::min(first + sections_a_pass, count);
-    Cascade cascade;
+    Cascade cascade = {.sum = Cascade::Sum::StateLast};
     for (std::int64_t k = first; k < end; ++k) {
       if (all[6 * k + 3] != 1.0) throw ArgumentError(concat("sosfilt: a0 of section ", k, " must be 1"));
       add_section(cascade, sublist(all, 6 * k, 3), sublist(all, 6 * k + 3, 3));

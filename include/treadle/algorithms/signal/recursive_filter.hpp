@@ -16,13 +16,26 @@ struct Cascade {
     double imag = 0;
   };
 
+  /// The order in which a state's three terms are added, which decides how a serial filter rounds.
+  enum class Sum : std::uint8_t {
+    StateFirst,  ///< (z + b x) - a y, as in SciPy's lfilter.
+    StateLast,   ///< (b x - a y) + z, as in its sosfilt.
+  };
+
   /// Of every section, and so the number of its states.
   std::size_t order = 2;
   /// For each section: b[0] to b[order], and then a[1] to a[order]. a[0] is 1.
   std::vector<Coefficient> coefficients{};
+  Sum sum = Sum::StateFirst;
 
   std::size_t sections() const { return coefficients.size() / (2 * order + 1); }
   std::size_t states() const { return sections() * order; }
+};
+
+struct FilterOptions {
+  /// If not 0, a power of two from 16 to 2^15. Rows are then cut into chunks of at least so many samples wherever that
+  /// is accurate, even if the device would be faster with whole rows.
+  std::uint64_t chunk = 0;
 };
 
 /// Filters each of `rows` equal rows of samples, which are f32 or f64, real or complex, and gives the sink each result.
@@ -30,8 +43,10 @@ struct Cascade {
 /// the sink must not write what it reads.
 ///
 /// A row is cut into chunks. Each is filtered from rest, a scan turns the states that they end in into those that they
-/// start from, and each is filtered again. So a sample meets the same arithmetic as in a serial filter.
+/// start from, and each is filtered again. States are carried with twice the samples' precision, and a filter for which
+/// that is too little runs serially. So the error is about a serial filter's or less, for any coefficients.
 void recursive_filter(Stream& stream, const Cascade& cascade, const Source& samples, std::uint64_t rows,
-                      const Sink& sink, const Buffer<>& before, const Buffer<>& after);
+                      const Sink& sink, const Buffer<>& before, const Buffer<>& after,
+                      const FilterOptions& options = {});
 
 }  // namespace treadle::signal

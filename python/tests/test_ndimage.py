@@ -47,10 +47,83 @@ def test_complex_weights_are_conjugated_only_by_correlate():
         compare(name, sample((5, 6), "complex128"), sample((2, 3), "complex128", 1), mode="constant", cval=1.0)
 
 
-def test_a_weight_of_zero_leaves_nan_out():
+def assert_equal_to_scipy(name, x, *arguments, device, **options):
+    ours = getattr(td.ndimage, name)(td.asarray(x, device=device), *arguments, **options)
+    # SciPy's bools may hold any byte.
+    theirs = getattr(scipy.ndimage, name)(x, *arguments, **options)
+    assert_same(ours, theirs.view("uint8") != 0 if x.dtype == bool else theirs, label=f"{name} {arguments} {options}")
+
+
+@pytest.mark.parametrize(
+    "weights",
+    [[[0, 1, 0], [1, 1, 1], [0, 1, 0]], [[1, 0, 2]], [[1], [0], [2]], [[0]]],
+    ids=["cross", "row", "column", "one"],
+)
+def test_a_weight_of_zero_leaves_nan_and_infinity_out(weights, device):
+    x = sample((40, 300))
+    x[2, 2], x[20, 150], x[0, 299] = np.nan, np.inf, -np.inf
+    for name in "correlate", "convolve":
+        compare(name, x, np.array(weights, np.float32), device=device, mode="constant", cval=np.nan)
+
+
+def test_along_one_axis_a_weight_of_zero_meets_nan_as_in_scipy():
     x = sample((5, 5))
     x[2, 2] = np.nan
-    compare("correlate", x, np.array([[0, 1, 0], [1, 1, 1], [0, 1, 0]], np.float32))
+    compare("correlate1d", x, [1, 0, 2])
+    compare("sobel", x)
+
+
+def test_filters_of_bools_truncate_as_scipy_does(device):
+    x = np.repeat([False, True, False], 9)
+    assert int(td.ndimage.uniform_filter1d(td.asarray(x, device=device), 6).sum()) == 4
+    blocks = np.kron(sample((4, 5), "bool"), np.ones((11, 11), bool))
+    assert_equal_to_scipy("gaussian_filter", blocks, 1, device=device)
+    for name in "sobel", "laplace", "uniform_filter":
+        assert_equal_to_scipy(name, blocks, device=device)
+
+
+def test_flat_rows_of_integers_keep_their_level(device):
+    x = np.repeat(np.arange(256, dtype="uint8")[:, None], 300, 1)
+    assert_same(td.ndimage.gaussian_filter1d(td.asarray(x, device=device), 1), x)
+    assert_same(td.ndimage.uniform_filter1d(td.asarray(x, device=device), 49), x)
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int16"])
+def test_integer_sums_that_are_nearly_whole_truncate_as_in_scipy(dtype, device):
+    # Flat blocks beside a ramp.
+    x = np.hstack([np.kron(sample((3, 8), dtype) * 27, np.ones((16, 16))), np.tile(np.arange(128), (48, 1))]).astype(
+        dtype
+    )
+    for weights in [np.full(5, 0.2), [-0.3, 0.1, 0, -0.1, 0.3], [0.1, 0.2, 0.3, 0.4], [0.1] * 10]:
+        for axis in 0, 1:
+            assert_equal_to_scipy("correlate1d", x, weights, axis, device=device)
+    assert_equal_to_scipy("convolve", x, np.full((3, 3), 1 / 9), device=device)
+    assert_equal_to_scipy("convolve", x, np.full((1, 7), 1 / 7), device=device)
+    assert_equal_to_scipy("gaussian_filter", x, (1.5, 2), device=device)
+    assert_equal_to_scipy("gaussian_filter", x, 1, (0, 1), device=device)
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint16", "uint32"])
+def test_integers_that_leave_their_type_wrap(dtype):
+    assert_equal_to_scipy("sobel", (sample((9, 9), dtype) * 14).astype(dtype), device="interpreter")
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_mean_of_the_largest_floats_is_finite(dtype, device):
+    x = td.full((9, 200), np.finfo(dtype).min, dtype, device=device)
+    for result in td.ndimage.uniform_filter(x, 7), td.ndimage.gaussian_filter(x, 2):
+        assert_same(result, np.asarray(x))
+
+
+def test_differences_on_a_large_offset_are_summed_in_float64(device):
+    x = 1000 + sample((9, 200))
+    ours = td.ndimage.gaussian_filter1d(td.asarray(x, device=device), 2, order=1)
+    assert_same(ours, scipy.ndimage.gaussian_filter1d(x, 2, order=1), ulps=1, atol=1e-12)
+
+
+def test_a_long_mean_of_float32_does_not_drift():
+    x = np.full(5, 0.1, np.float32)
+    assert_same(td.ndimage.uniform_filter1d(td.asarray(x, device="interpreter"), 20_000), x, ulps=2)
 
 
 def test_work_after_a_filter_fuses_into_it():

@@ -27,7 +27,7 @@ def correlate(
     origin: ShapeLike = 0,
     axes: Axes = None,
 ) -> Array:
-    """The weighted sum of each item's neighbours. Complex weights are conjugated."""
+    """The weighted sum of each item's neighbours. Complex weights are conjugated, and one of 0 leaves its item out."""
     return call("ndimage.correlate", input, weights, (mode, cval), origin, axes)
 
 
@@ -47,15 +47,15 @@ def convolve(
 def correlate1d(
     input: Operand, weights: Operand, axis: int = -1, *, mode: str = "reflect", cval: float = 0.0, origin: int = 0
 ) -> Array:
-    """correlate() along one axis."""
-    return correlate(input, weights, mode=mode, cval=cval, origin=origin, axes=axis)
+    """correlate() along one axis. As in SciPy, a weight of 0 here still multiplies its item."""
+    return call("ndimage.correlate1d", input, weights, axis, (mode, cval), origin)
 
 
 def convolve1d(
     input: Operand, weights: Operand, axis: int = -1, *, mode: str = "reflect", cval: float = 0.0, origin: int = 0
 ) -> Array:
-    """convolve() along one axis."""
-    return convolve(input, weights, mode=mode, cval=cval, origin=origin, axes=axis)
+    """convolve() along one axis. As in SciPy, a weight of 0 here still multiplies its item."""
+    return call("ndimage.convolve1d", input, weights, axis, (mode, cval), origin)
 
 
 def gaussian_filter(

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "algorithms/image/filter_job.hpp"
 #include "base/lists.hpp"
@@ -30,10 +31,8 @@ void filter_blocks(Stream& stream, const FilterJob& job, const std::vector<Filte
     const std::function<void(std::size_t, const Neighbour&, const Value<Index>&)> walk =
         [&](std::size_t k, const Neighbour& outer, const Value<Index>& number) {
           if (k == axes.size()) {
-            const Value<> weight = job.weight(number);
-            sum =
-                select(weight == 0, sum,
-                       multiply_add(weight, select(outer.exists, job.item(outer.coordinate), job.constant.get()), sum));
+            const Value<> item = select(outer.exists, job.item(outer.coordinate), job.constant.get());
+            sum = job.add_term(sum, job.weight(number), item);
             return;
           }
           const auto& [items, weights, centre] = axes[k];
@@ -50,6 +49,28 @@ void filter_blocks(Stream& stream, const FilterJob& job, const std::vector<Filte
   KernelCall("correlate").with(job, axes).launch(stream, job.items.size(), {}, [&] {
     if_(global_index() < extent(), sum_around);
   });
+}
+
+FilterJob make_job(const Target& target, const Buffer<>& items, const Filter& filter, const Sink& sink) {
+  const DType type = items.type();
+  const DType summed = filter.weights.type();
+  if (type == DType::Bool || (summed != DType::F32 && summed != DType::F64)) {
+    throw ArgumentError(
+        concat("correlate: takes numbers, and weights of f32 or f64, not ", name_of(type), " and ", name_of(summed)));
+  }
+  if (!std::isnormal(filter.divisor)) throw ArgumentError("correlate: the divisor must be a normal number");
+  const bool is_emulated = summed == DType::F64 && !target.has_f64 && !is_float(type);
+  const auto number = [&](double value) {
+    return Param(is_emulated ? Scalar(DType::U64, Scalar(value).bits) : Scalar(value).adapted(summed).value());
+  };
+  return {items,
+          is_emulated ? filter.weights.reinterpret(DType::U64) : filter.weights,
+          filter.boundary,
+          number(filter.constant),
+          filter.divisor == 1 ? std::nullopt : std::optional(number(filter.divisor)),
+          filter.summation,
+          filter.skips_zeros,
+          sink.uncounted("correlate").writer("correlate", primitives::stand_in(items.size(), {type}), {type})};
 }
 
 }  // namespace
@@ -71,11 +92,7 @@ Neighbour neighbour_at(Boundary boundary, const Value<Index>& ahead, const Value
 }
 
 void correlate(Stream& stream, const Buffer<>& items, const Filter& filter, const Sink& sink) {
-  const DType type = items.type();
-  if ((type != DType::F32 && type != DType::F64) || filter.weights.type() != type) {
-    throw ArgumentError(
-        concat("correlate: takes f32 or f64 throughout, not ", name_of(type), " and ", name_of(filter.weights.type())));
-  }
+  const FilterJob job = make_job(stream.device().properties().target, items, filter, sink);
   std::vector<FilterAxis> axes;
   double count = 1;
   double weights = 1;
@@ -91,12 +108,14 @@ void correlate(Stream& stream, const Buffer<>& items, const Filter& filter, cons
   if (count != static_cast<double>(items.size()) || weights != static_cast<double>(filter.weights.size())) {
     throw ArgumentError("correlate: the axes do not have the sizes of the buffers");
   }
-  const FilterJob job = {
-      items, filter.weights, filter.boundary, Param(Scalar(filter.constant).adapted(type).value_or(Scalar())),
-      sink.uncounted("correlate").writer("correlate", primitives::stand_in(items.size(), {type}), {type})};
+  const auto line = std::ranges::find(axes, filter.weights.size(), &FilterAxis::weights);
+  const bool has_pairs = filter.summation == Summation::Symmetric || filter.summation == Summation::Antisymmetric;
+  if ((has_pairs || filter.summation == Summation::LastFirst) && line == axes.end())
+    throw ArgumentError("correlate: this summation is for weights along one axis");
+  if (has_pairs && filter.weights.size() % 2 == 0)
+    throw ArgumentError("correlate: this summation is for an odd number of weights");
   primitives::check_overlap("correlate", Source(items).reader(), job.writer, false);
   if (items.size() == 0) return;
-  const auto line = std::ranges::find(axes, filter.weights.size(), &FilterAxis::weights);
   if (line == axes.end()) return filter_blocks(stream, job, axes);
   filter_lines(stream, job, *line, line + 1 == axes.end() ? 1 : axes.back().items);
 }

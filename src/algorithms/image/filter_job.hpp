@@ -5,20 +5,38 @@
 
 namespace treadle::image {
 
-/// A filter's buffers and boundary, as a kernel takes them.
+/// A filter's buffers, boundary and arithmetic, as a kernel takes them. Sums have the weights' type. If that is u64,
+/// they are the bits of doubles, which the device lacks.
 struct FilterJob {
   Buffer<> items;
   Buffer<> weights;
   Boundary boundary;
   Param constant;
+  std::optional<Param> divisor;
+  Summation summation;
+  bool skips_zeros;
   Function writer;
 
-  void add_to(KernelCall& call) const { call.with(items, weights, boundary, constant, writer); }
+  void add_to(KernelCall& call) const {
+    call.with(items, weights, boundary, constant, divisor, summation, skips_zeros, writer);
+  }
 
-  Value<> item(const Operand& position) const { return items.view().unchecked()[position]; }
+  bool is_emulated() const { return weights.type() == DType::U64; }
+
+  /// In the sums' type.
+  Value<> item(const Operand& position) const;
   Value<> weight(const Operand& number) const { return weights.view().unchecked()[number]; }
-  Value<> zero() const { return cast(0, items.type()); }
-  void write(const Value<Index>& position, const Value<>& sum) const { writer({position, position, sum, sum}); }
+  Value<> zero() const { return cast(0, weights.type()); }
+  Value<bool> is_zero(const Value<>& weight) const;
+
+  // A sum along a line of `taps` weights is its start, and then a term for each of the first terms() weights.
+  Value<> start(const Value<Index>& taps, const std::function<Value<>(const Value<Index>& tap)>& item_at) const;
+  Value<Index> terms(const Value<Index>& taps) const;
+  /// `opposite` gives the item under the weight as far from the other end.
+  Value<> add_term(const Value<>& sum, const Value<>& weight, const Value<>& item,
+                   const std::function<Value<>()>& opposite = nullptr) const;
+
+  void write(const Value<Index>& position, const Value<>& sum) const;
 };
 
 struct Neighbour {

@@ -17,6 +17,12 @@ class LineFilter {
         stride_(Param::index(stride)),
         count_(Param::index(job.items.size())) {}
 
+  void run_by_item(Stream& stream) const {
+    call("filter_items").launch(stream, job_.items.size(), {}, [&] {
+      if_(global_index() < extent(), [&] { sum_one(global_index()); });
+    });
+  }
+
   void run_on_gpu(Stream& stream) const {
     // A thread's sums are a line's consecutive ones if neighbouring threads can then still read side by side.
     const std::uint64_t stride = stride_.number().bits;
@@ -51,12 +57,18 @@ class LineFilter {
       const Value<Index> after = minimum((taps_.get() - 1 - centre_.get()) * stride_.get(), size.get());
       const Value<Index> inner = minimum(maximum(first, base + centre_.get() * stride_.get()), end);
       const Value<Index> width = maximum(minimum(end, base + size.get() - after), inner) - inner;
-      const InOut<> sums = Local<>(job_.items.type(), block).unchecked();
-      for_(0, width, [&](const Value<>& k) { sums.store(k, job_.zero()); });
-      for_(0, select(width == 0, 0, taps_.get()), [&](const Value<>& tap) {
-        const Value<Index> from = inner + (tap - centre_.get()) * stride_.get();
+      const InOut<> sums = Local<>(job_.weights.type(), block).unchecked();
+      for_(0, width, [&](const Value<>& k) {
+        sums.store(k,
+                   job_.start(taps_.get(), [&](const Value<Index>& tap) { return job_.item(under(inner, tap) + k); }));
+      });
+      for_(0, select(width == 0, 0, job_.terms(taps_.get())), [&](const Value<>& tap) {
+        const Value<Index> from = under(inner, tap);
+        const Value<Index> opposite = under(inner, taps_.get() - 1 - tap);
         const Value<> weight = job_.weight(tap);
-        for_(0, width, [&](const Value<>& k) { sums.store(k, multiply_add(weight, job_.item(from + k), sums[k])); });
+        for_(0, width, [&](const Value<>& k) {
+          sums.store(k, job_.add_term(sums[k], weight, job_.item(from + k), [&] { return job_.item(opposite + k); }));
+        });
       });
       for_(0, width, [&](const Value<>& k) { job_.write(inner + k, sums[k]); });
       for_(first, end - width, [&](const Value<>& k) { sum_one(select(k < inner, k, k + width)); });
@@ -70,36 +82,48 @@ class LineFilter {
     return listed;
   }
 
+  /// The position of the item under a weight, away from the ends of the line.
+  Value<Index> under(const Value<Index>& position, const Value<Index>& tap) const {
+    return position + (tap - centre_.get()) * stride_.get();
+  }
+
   void sum_one(const Value<Index>& position) const {
     const Value<Index> row = position / stride_.get() % side_.get();
     const Value<Index> line = position - row * stride_.get();
-    Var<> sum(job_.zero());
-    for_(0, taps_.get(), [&](const Value<>& tap) {
+    const auto item_at = [&](const Value<Index>& tap) -> Value<> {
       const Neighbour found = neighbour_at(job_.boundary, row + tap, centre_.get(), side_.get());
-      const Value<> item =
-          select(found.exists, job_.item(line + found.coordinate * stride_.get()), job_.constant.get());
-      sum = multiply_add(job_.weight(tap), item, sum);
+      return select(found.exists, job_.item(line + found.coordinate * stride_.get()), job_.constant.get());
+    };
+    Var<> sum(job_.start(taps_.get(), item_at));
+    for_(0, job_.terms(taps_.get()), [&](const Value<>& tap) {
+      sum = job_.add_term(sum, job_.weight(tap), item_at(tap), [&] { return item_at(taps_.get() - 1 - tap); });
     });
     job_.write(position, sum.get());
   }
 
   void sum_inner(const Value<Index>& first, const Value<Index>& apart, unsigned count, bool slides) const {
-    std::vector<Var<>> sums = make_list(count, [&](unsigned) { return Var<>(job_.zero()); });
+    // Where the sums slide, most of these are the same load.
+    const auto item = [&](const Value<Index>& start, unsigned tap, unsigned own) {
+      return job_.item(slides ? start + stride_.get() * (tap + own) : start + stride_.get() * tap + apart * own);
+    };
+    std::vector<Var<>> sums = make_list(count, [&](unsigned own) {
+      return Var<>(job_.start(taps_.get(), [&](const Value<Index>& tap) { return item(under(first, tap), 0, own); }));
+    });
     const auto add_taps = [&](const Value<Index>& tap, unsigned taps) {
-      const Value<Index> start = first + (tap - centre_.get()) * stride_.get();
+      const Value<Index> start = under(first, tap);
+      const Value<Index> opposite = under(first, taps_.get() - taps - tap);
       for (unsigned k = 0; k < taps; ++k) {
         for (unsigned own = 0; own < count; ++own) {
-          // Where the sums slide, most of these are the same load.
-          const Value<Index> position =
-              slides ? start + stride_.get() * (k + own) : start + stride_.get() * k + apart * own;
-          sums[own] = multiply_add(job_.weight(tap + k), job_.item(position), sums[own]);
+          sums[own] = job_.add_term(sums[own], job_.weight(tap + k), item(start, k, own),
+                                    [&] { return item(opposite, taps - 1 - k, own); });
         }
       }
     };
     constexpr unsigned together = 4;
-    const Value<Index> grouped = taps_.get() / together * together;
+    const Value<Index> terms = job_.terms(taps_.get());
+    const Value<Index> grouped = terms / together * together;
     for_({0, grouped, together, Unroll::Never}, [&](const Value<>& tap) { add_taps(tap, together); });
-    for_(grouped, taps_.get(), [&](const Value<>& tap) { add_taps(tap, 1); });
+    for_(grouped, terms, [&](const Value<>& tap) { add_taps(tap, 1); });
     for (unsigned own = 0; own < count; ++own) job_.write(first + apart * own, sums[own].get());
   }
 
@@ -112,6 +136,8 @@ class LineFilter {
 void filter_lines(Stream& stream, const FilterJob& job, const FilterAxis& axis, std::uint64_t stride) {
   const LineFilter filter(job, axis, stride);
   if (stream.device().properties().kind == DeviceKind::Cpu) return filter.run_on_cpu(stream);
+  // Emulated doubles take too much code to unroll.
+  if (job.is_emulated()) return filter.run_by_item(stream);
   filter.run_on_gpu(stream);
 }
 

@@ -1,19 +1,18 @@
 #include "treadle/ops/ndimage.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
+#include <span>
 
 #include "base/lists.hpp"
 #include "base/text.hpp"
-#include "ops/elementwise/kinds.hpp"
-#include "treadle/algorithms/image/filter.hpp"
-#include "treadle/array/stage.hpp"
+#include "ops/numerics/image_pass.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/ops/creation.hpp"
 #include "treadle/ops/elementwise.hpp"
 #include "treadle/ops/manipulation.hpp"
-#include "treadle/ops/promotion.hpp"
 
 namespace treadle::ndimage {
 namespace {
@@ -40,40 +39,6 @@ std::vector<T> for_each_axis(std::string_view caller, std::string_view what, con
   if (given.size() == 1) return std::vector<T>(axes, given[0]);
   if (given.size() != axes) throw ArgumentError(concat(caller, ": ", given.size(), " ", what, " for ", axes, " axes"));
   return given;
-}
-
-DType float_for(const Array& x) { return ops::working_part(ops::averaged_type(x).part); }
-
-/// An unsigned result wraps below 0, as SciPy's does.
-Array like_input(const Array& sums, ItemType type) {
-  if (sums.dtype().is_complex) return astype(sums, promote_types(type, complex64));
-  return astype(is_unsigned(type.part) && type != uint64 ? astype(sums, int64) : sums, type);
-}
-
-/// In floats. The filter lacks only its weights' buffer.
-Array weighted_sums(const char* caller, const Array& x, const Array& weights, const image::Filter& filter) {
-  image::Filter imaginary = filter;
-  imaginary.constant = 0;
-  if (weights.dtype().is_complex) {
-    const Array turned = weighted_sums(caller, x, imag(weights), filter);
-    return weighted_sums(caller, x, real(weights), filter) + make_complex(-imag(turned), real(turned));
-  }
-  if (x.dtype().is_complex) {
-    return make_complex(weighted_sums(caller, real(x), weights, filter),
-                        weighted_sums(caller, imag(x), weights, imaginary));
-  }
-  const auto work = [filter](Stream& stream, const StageData& data) {
-    image::Filter whole = filter;
-    whole.weights = data.inputs[1];
-    image::correlate(stream, data.inputs[0], whole, data.sink.value());
-  };
-  return run_stage({.name = caller,
-                    .inputs = {astype(x, float_for(x)), astype(weights, float_for(x))},
-                    .outputs = {{x.shape(), float_for(x)}},
-                    .work = work,
-                    .writes_to_sink = true,
-                    .source_copies = 10,
-                    .passes = 2 + static_cast<double>(weights.size()) / 16})[0];
 }
 
 image::FilterAxis filter_axis(std::string_view caller, std::int64_t items, std::int64_t weights, std::int64_t origin) {
@@ -107,28 +72,40 @@ class Passes {
     return for_each_axis(caller_, what, given, axes_.size());
   }
 
-  Array sums(const Array& x, std::size_t k, const std::vector<double>& weights, std::int64_t origin = 0) const {
-    image::Filter filter = plain_filter(caller_, x, modes_[k], constant_);
-    filter.axes[axes_[k]] = filter_axis(caller_, x.shape()[axes_[k]], std::ssize(weights), origin);
-    const Array held = float_for(x) == DType::F64
-                           ? asarray(weights, std::nullopt, x.place())
-                           : asarray(std::vector<float>(weights.begin(), weights.end()), std::nullopt, x.place());
-    return weighted_sums(caller_, x, held, filter);
+  /// The weighted sums along the k-th of the axes.
+  Array operator()(const Array& x, std::size_t k, const std::vector<double>& weights) const {
+    return ops::filter_image(caller_, x, weights, along(x, k, weights.size(), 0));
   }
 
-  Array operator()(const Array& x, std::size_t k, const std::vector<double>& weights) const {
-    return like_input(sums(x, k, weights), x.dtype());
+  Array means(const Array& x, std::size_t k, const std::vector<double>& weights, double total,
+              std::int64_t origin = 0) const {
+    return ops::average_image(caller_, x, weights, total, along(x, k, weights.size(), origin));
   }
 
  private:
+  image::Filter along(const Array& x, std::size_t k, std::int64_t weights, std::int64_t origin) const {
+    image::Filter filter = plain_filter(caller_, x, modes_[k], constant_);
+    filter.axes[axes_[k]] = filter_axis(caller_, x.shape()[axes_[k]], weights, origin);
+    filter.skips_zeros = false;
+    return filter;
+  }
+
   const char* caller_;
   std::vector<std::size_t> axes_;
   std::vector<std::string> modes_;
   double constant_;
 };
 
-Array correlate_as(const char* caller, const Array& x, const Array& weights, const Edges& edges, const Shape& origins,
-                   const Axes& listed, bool flipped) {
+/// What sets correlate(), convolve() and their forms for one axis apart.
+struct Form {
+  const char* caller;
+  bool flipped;
+  bool skips_zeros;
+};
+
+Array correlate_as(const Form& form, const Array& x, const Array& weights, const Edges& edges, const Shape& origins,
+                   const Axes& listed) {
+  const auto [caller, flipped, skips_zeros] = form;
   const std::vector<std::size_t> axes = listed.resolve(caller, x.ndim());
   if (weights.ndim() != axes.size()) {
     throw ArgumentError(
@@ -136,6 +113,7 @@ Array correlate_as(const char* caller, const Array& x, const Array& weights, con
   }
   if (edges.modes.size() != 1) throw ArgumentError(concat(caller, ": takes one mode for all axes"));
   image::Filter filter = plain_filter(caller, x, edges.modes[0], edges.constant);
+  filter.skips_zeros = skips_zeros;
   const Shape each = for_each_axis(caller, "origins", origins, axes.size());
   for (std::size_t k = 0; k < axes.size(); ++k) {
     image::FilterAxis& axis = filter.axes[axes[k]] =
@@ -147,31 +125,47 @@ Array correlate_as(const char* caller, const Array& x, const Array& weights, con
   std::ranges::sort(order, {}, [&](std::int64_t k) { return axes[k]; });
   Array turned = flipped ? flip(weights) : weights;
   if (!flipped && weights.dtype().is_complex) turned = conj(weights);
-  return like_input(weighted_sums(caller, x, permute_dims(turned, order), filter), x.dtype());
+  return ops::like_image(ops::filter_image(caller, x, permute_dims(turned, order), filter), x);
 }
 
-/// A derivative of the bell is the bell times a polynomial, and the next polynomial is q' - q x / sigma^2.
+/// Sums in the order of NumPy's pairwise sum.
+double pairwise_sum(std::span<const double> terms) {
+  constexpr std::size_t lanes = 8;
+  if (terms.size() > 128) {
+    const std::size_t half = terms.size() / 2 / lanes * lanes;
+    return pairwise_sum(terms.first(half)) + pairwise_sum(terms.subspan(half));
+  }
+  const std::size_t whole = terms.size() / lanes * lanes;
+  std::array<double, lanes> sums{};
+  for (std::size_t k = 0; k < whole; ++k) sums[k % lanes] += terms[k];
+  for (std::size_t count = lanes / 2; count > 0; count /= 2) {
+    for (std::size_t k = 0; k < count; ++k) sums[k] = sums[2 * k] + sums[2 * k + 1];
+  }
+  return std::accumulate(terms.begin() + std::ssize(terms.first(whole)), terms.end(), sums[0]);
+}
+
+/// A derivative of the bell is the bell times a polynomial, and the next polynomial is q' - q x / sigma^2. The weights
+/// round as SciPy's do, since their last bits decide whether a flat area of integers is truncated to the level below.
 std::vector<double> gaussian_weights(double sigma, std::int64_t order, std::int64_t radius) {
+  const double variance = sigma * sigma;
   std::vector<double> polynomial(order + 2);
   polynomial[0] = 1;
   for (std::int64_t step = 0; step < order; ++step) {
     const std::vector<double> last = polynomial;
     for (std::int64_t power = 0; power <= order; ++power) {
       polynomial[power] =
-          static_cast<double>(power + 1) * last[power + 1] - (power == 0 ? 0 : last[power - 1] / (sigma * sigma));
+          static_cast<double>(power + 1) * last[power + 1] - (power == 0 ? 0 : last[power - 1] * (1 / variance));
     }
   }
-  std::vector<double> weights;
-  double total = 0;
-  for (std::int64_t distance = radius; distance >= -radius; --distance) {
-    const auto x = static_cast<double>(distance);
-    const double bell = std::exp(-0.5 * x * x / (sigma * sigma));
-    total += bell;
-    weights.push_back(bell * std::accumulate(polynomial.rbegin(), polynomial.rend(), 0.0,
-                                             [&](double sum, double c) { return sum * x + c; }));
-  }
-  for (double& weight : weights) weight /= total;
-  return weights;
+  const auto distance = [&](std::int64_t k) { return static_cast<double>(radius - k); };
+  const std::vector<double> bell =
+      make_list(2 * radius + 1, [&](unsigned k) { return std::exp(-0.5 / variance * (distance(k) * distance(k))); });
+  const double total = pairwise_sum(bell);
+  return make_list(bell.size(), [&](unsigned k) {
+    double sum = 0;
+    for (std::int64_t power = 0; power <= order; ++power) sum += polynomial[power] * std::pow(distance(k), power);
+    return sum * (bell[k] / total);
+  });
 }
 
 Array edge_filter(const char* caller, const Array& x, std::int64_t axis, const Edges& edges, double middle) {
@@ -181,17 +175,25 @@ Array edge_filter(const char* caller, const Array& x, std::int64_t axis, const E
   for (std::size_t k = 0; k < passes.size(); ++k) {
     if (k != across) result = passes(result, k, {1, middle, 1});
   }
-  return result;
+  return ops::like_image(result, x);
 }
 
 }  // namespace
 
 Array correlate(const Array& x, const Array& weights, const Edges& edges, const Shape& origins, const Axes& axes) {
-  return correlate_as("correlate", x, weights, edges, origins, axes, false);
+  return correlate_as({"correlate", false, true}, x, weights, edges, origins, axes);
 }
 
 Array convolve(const Array& x, const Array& weights, const Edges& edges, const Shape& origins, const Axes& axes) {
-  return correlate_as("convolve", x, weights, edges, origins, axes, true);
+  return correlate_as({"convolve", true, true}, x, weights, edges, origins, axes);
+}
+
+Array correlate1d(const Array& x, const Array& weights, std::int64_t axis, const Edges& edges, std::int64_t origin) {
+  return correlate_as({"correlate1d", false, false}, x, weights, edges, {origin}, axis);
+}
+
+Array convolve1d(const Array& x, const Array& weights, std::int64_t axis, const Edges& edges, std::int64_t origin) {
+  return correlate_as({"convolve1d", true, false}, x, weights, edges, {origin}, axis);
 }
 
 Array gaussian_filter(const Array& x, const std::vector<double>& sigmas, const Edges& edges, const Shape& orders,
@@ -209,9 +211,11 @@ Array gaussian_filter(const Array& x, const std::vector<double>& sigmas, const E
                                  " must give a radius from 0 to below 2^19, and the order ", order,
                                  " be from 0 to 64"));
     }
-    if (sigma > 1e-15) result = passes(result, k, gaussian_weights(sigma, order, static_cast<std::int64_t>(radius)));
+    if (sigma <= 1e-15) continue;
+    const std::vector<double> weights = gaussian_weights(sigma, order, static_cast<std::int64_t>(radius));
+    result = order == 0 ? passes.means(result, k, weights, 1) : passes(result, k, weights);
   }
-  return result;
+  return ops::like_image(result, x);
 }
 
 Array uniform_filter(const Array& x, const Shape& sizes, const Edges& edges, const Shape& origins, const Axes& axes) {
@@ -222,11 +226,10 @@ Array uniform_filter(const Array& x, const Shape& sizes, const Edges& edges, con
     if (size < 1 || size > most_weights)
       throw ArgumentError(concat("uniform_filter: a size is from 1 to 2^20, not ", size));
     if (size == 1) continue;
-    // Dividing last keeps the mean of equal integers whole.
-    result = like_input(passes.sums(result, k, std::vector<double>(size, 1), passes.each("origins", origins)[k]) / size,
-                        x.dtype());
+    const std::int64_t origin = passes.each("origins", origins)[k];
+    result = passes.means(result, k, std::vector<double>(size, 1), static_cast<double>(size), origin);
   }
-  return result;
+  return ops::like_image(result, x);
 }
 
 Array sobel(const Array& x, std::int64_t axis, const Edges& edges) { return edge_filter("sobel", x, axis, edges, 2); }
@@ -238,8 +241,10 @@ Array prewitt(const Array& x, std::int64_t axis, const Edges& edges) {
 Array laplace(const Array& x, const Edges& edges, const Axes& axes) {
   const Passes passes("laplace", x, edges, axes);
   Array result = x;
-  for (std::size_t k = 0; k < passes.size(); ++k)
-    result = k == 0 ? passes(x, k, {1, -2, 1}) : result + passes(x, k, {1, -2, 1});
+  for (std::size_t k = 0; k < passes.size(); ++k) {
+    const Array differences = ops::like_image(passes(x, k, {1, -2, 1}), x);
+    result = k == 0 ? differences : result + differences;
+  }
   return result;
 }
 

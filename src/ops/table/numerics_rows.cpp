@@ -30,6 +30,8 @@ Array with_covariance_options(const Array& x, MaybeArray y, bool rowvar, double 
 const Rows numerics_rows = {
     {"ndimage.correlate", ndimage::correlate, "x, weights, edges, origins, axes"},
     {"ndimage.convolve", ndimage::convolve, "x, weights, edges, origins, axes"},
+    {"ndimage.correlate1d", ndimage::correlate1d, "x, weights, axis, edges, origin"},
+    {"ndimage.convolve1d", ndimage::convolve1d, "x, weights, axis, edges, origin"},
     {"ndimage.gaussian_filter", ndimage::gaussian_filter, "x, sigmas, edges, orders, truncate, radii, axes"},
     {"ndimage.uniform_filter", ndimage::uniform_filter, "x, sizes, edges, origins, axes"},
     {"ndimage.sobel", ndimage::sobel, "x, axis, edges"},

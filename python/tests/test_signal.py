@@ -143,6 +143,34 @@ def test_a_nan_reaches_only_its_own_sums_in_numpys_correlate():
     np.testing.assert_array_equal(np.asarray(ours), np.correlate(x, np.ones(500)))
 
 
+@pytest.mark.parametrize("dtype", ["float32", "complex128"])
+def test_a_tap_beyond_the_edge_adds_nothing_even_if_it_is_not_finite(dtype, device):
+    x, taps = abs(sample(1500)).astype(dtype), np.array([np.nan, 1, 2, 3, np.inf], dtype)
+    for own in taps[1:], taps[:-1]:
+        ours, theirs = np.asarray(td.convolve(td.asarray(x, device=device), own)), np.convolve(x, own)
+        np.testing.assert_array_equal(np.isfinite(ours), np.isfinite(theirs))
+        assert_same(ours[np.isfinite(ours)], theirs[np.isfinite(theirs)])
+
+
+def test_a_tap_beyond_any_edge_of_a_matrix_adds_nothing(device):
+    taps = np.array([[np.inf, 1], [1, 1]])
+    expected = scipy.signal.convolve(np.ones((3, 4)), np.isfinite(taps).astype(float), method="direct")
+    expected[:3, :4] = np.inf
+    assert_same(td.signal.convolve(td.ones((3, 4), device=device), taps), expected)
+
+
+@pytest.mark.parametrize(("taps", "results"), [(4000, 300), (300_000, 3)])
+def test_a_long_direct_sum_does_not_drift(taps, results, device):
+    x = td.full(taps + results - 1, 0.1, td.float32, device=device)
+    expected = np.full(results, taps * float(np.float32(0.1)) ** 2)
+    np.testing.assert_allclose(np.asarray(td.correlate(x, x[:taps])), expected, 5e-6)
+
+
+@pytest.mark.parametrize("dtype", ["int8", "complex64"])
+def test_a_few_long_sums(dtype):
+    check("convolve", sample(5010, dtype), sample(5000, dtype, 1), mode="valid", modules=(td, np))
+
+
 def test_frame_sizes_may_be_whole_floats():
     x = np.sin(np.arange(100.0))
     _, ours = td.signal.welch(td.asarray(x, device="interpreter"), nperseg=16.0, noverlap=12.0, nfft=32.0)

@@ -11,9 +11,12 @@
 #include "treadle/ops/elementwise.hpp"
 #include "treadle/ops/fft.hpp"
 #include "treadle/ops/manipulation.hpp"
+#include "treadle/ops/reductions.hpp"
 
 namespace treadle::ops {
 namespace {
+
+constexpr std::int64_t least_reduced_taps = 4096;
 
 /// The circle need only be long enough that nothing wraps into the crop.
 std::int64_t circle_length(const Array& a, const Array& b, const Crop& crop, std::size_t axis) {
@@ -41,11 +44,25 @@ Array convolved_directly(const Array& a, const Array& b, const Crop& crop, std::
     if (first > 0 || end < a.shape()[axis]) padded = sliced(padded, axis, {std::max<std::int64_t>(first, 0), end});
     widths.insert(widths.end(), {std::max<std::int64_t>(-first, 0), std::max<std::int64_t>(end - a.shape()[axis], 0)});
   }
-  if (std::ranges::max(widths) > 0) padded = pad(padded, widths, extension, fill);
-  const auto work = [type, sides = unsigned_sides(padded), taps = unsigned_sides(b)](Stream& stream,
-                                                                                     const StageData& data) {
+  // A thread for each of a few very long sums would leave the device idle, and a reduction shares each one out.
+  if (a.ndim() == 1 && std::ranges::max(widths) == 0 && b.size() >= least_reduced_taps &&
+      16 * crop.size[0] <= b.size()) {
+    Strided windows = Strided::over(padded.shape());
+    windows.shape[0] = crop.size[0];
+    windows.append(b.size(), 1);
+    return sum(windows.view(padded) * flip(b), -1, false, type);
+  }
+  std::vector<signal::Padding> padding;
+  if (std::ranges::max(widths) > 0) {
+    padded = pad(padded, widths, extension == "none" ? "constant" : extension, fill);
+    for (std::size_t axis = 0; extension == "none" && axis < a.ndim(); ++axis)
+      padding.push_back(
+          {static_cast<std::uint64_t>(widths[2 * axis]), static_cast<std::uint64_t>(widths[2 * axis + 1])});
+  }
+  const auto work = [type, padding, sides = unsigned_sides(padded), taps = unsigned_sides(b)](Stream& stream,
+                                                                                              const StageData& data) {
     signal::correlate_directly(stream, items_of(data.inputs[0], type), sides, items_of(data.inputs[1], type), taps,
-                               data.sink.value());
+                               data.sink.value(), padding);
   };
   return run_stage({.name = "convolve",
                     .inputs = {padded, flip(b)},

@@ -11,8 +11,8 @@ struct Crop {
   Shape size;
 };
 
-/// Beyond its edges `a` is extended by one of pad()'s modes.
-Array convolved_directly(const Array& a, const Array& b, const Crop& crop, std::string_view extension = "constant",
+/// Beyond its edges `a` is extended by one of pad()'s modes. With "none", taps there add nothing, even NaN.
+Array convolved_directly(const Array& a, const Array& b, const Crop& crop, std::string_view extension = "none",
                          const Array& fill = false);
 
 /// Along the listed axes; the others broadcast. Integers give floats.

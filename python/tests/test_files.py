@@ -56,7 +56,23 @@ def test_other_writers_headers_are_read(path):
     assert td.load(path).tolist() == [[1], [2]]
 
 
+def test_every_spelling_of_a_dtype_loads_as_in_numpy(path):
+    names = [name for name, kind in np.sctypeDict.items() if np.dtype(kind).name in DTYPES]
+    letters = [order + letter for letter in "?bBhHiIlLqQnNpPefdFD" for order in ["", *"<>=|"]]
+    for descr in *map(repr, names + letters), "u'<f4'":
+        header = f"{{u'descr': {descr}, 'fortran_order': False, 'shape': (2,)}}\n"
+        path.write_bytes(with_header(header.encode()) + b"\0\1" * 16)
+        theirs = np.load(path)
+        assert_array_equal(np.asarray(td.load(path)), theirs.astype(theirs.dtype.name), descr, strict=True)
+
+
 GOOD = npy_bytes(np.arange(4))
+
+
+@pytest.mark.parametrize("rest", [b"\n", bytes(512 - len(GOOD)), b"a note", GOOD], ids=len)
+def test_what_follows_the_items_is_ignored(path, rest):
+    path.write_bytes(GOOD + rest)
+    assert td.load(path).tolist() == np.load(path).tolist() == [0, 1, 2, 3]
 
 
 @pytest.mark.parametrize(
@@ -66,13 +82,15 @@ GOOD = npy_bytes(np.arange(4))
         (b"1,2,3\n4,5,6\n", "not an .npy"),
         (b"PK\3\4 and so on", "npz"),
         (GOOD[:-1], "31 of the 32 bytes of its items"),
-        (GOOD + b"\n", "longer"),
+        (GOOD.replace(b"\n", b"\r\n"), "text mode"),
         (GOOD.replace(b"NUMPY\1", b"NUMPY\4"), "format is 4.0"),
         (GOOD.replace(b"(4,)", b"(-4)"), "length of an axis"),
         (GOOD.replace(b"shape", b"sh\xffpe"), "unknown key"),
         (with_header(b"{'descr': '<f4', 'shape': ()}"), "lacks 'fortran_order'"),
         (with_header(b"{'descr': '<f4', 'fortran_order': False, 'shape': (99999999999,)}"), "cut short"),
         (with_header(b"{'descr': '<f4', 'fortran_order': False, 'shape': (4294967296, 4294967296)}"), "more than 2"),
+        (GOOD.replace(b"'<i8'", b"''   "), "no dtype"),
+        (GOOD.replace(b"'<i8'", b"'<g' "), "'<g' is not"),
         (npy_bytes(np.array([{}])), "Python objects"),
         (npy_bytes(np.zeros(2, "i4,f4")), "structured"),
         (npy_bytes(np.array(["text"])), "'<U4'"),

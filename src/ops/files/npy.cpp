@@ -69,11 +69,8 @@ Header read_header(Reader& reader) {
 
 Array read_array(Reader& reader, const Place& place) {
   const auto [type, shape, is_big_endian, is_column_major] = read_header(reader);
+  // What follows the items is ignored, as in NumPy: it may be padding, or another array.
   std::string items = reader.exactly(graph::size_of_shape("its header", shape) * type.bytes(), "items");
-  // Another array may follow, as NumPy allows. Anything else is what a transfer in text mode leaves.
-  if (const std::string after = reader.up_to(magic.size()); !after.empty() && after != magic) {
-    throw ArgumentError(concat("it is damaged: it is longer than an array of the shape ", shape_text(shape)));
-  }
   for (std::size_t at = 0; is_big_endian && at < items.size(); at += size_of(type.part)) {
     std::reverse(&items[at], &items[at + size_of(type.part)]);
   }

@@ -1,5 +1,7 @@
 #include "ops/files/npy_header.hpp"
 
+#include <algorithm>
+#include <array>
 #include <charconv>
 #include <set>
 
@@ -20,13 +22,36 @@ std::string code_of(ItemType type) {
   return concat(is_signed(type.part) ? "i" : "u", type.bytes());
 }
 
+/// What else numpy.dtype() takes for each type, as on 64-bit Linux. Only the letters may follow a byte order.
+struct Spellings {
+  ItemType type;
+  std::string_view letters;
+  std::array<std::string_view, 5> names;
+};
+constexpr std::array<Spellings, 14> spellings = {{{bool_, "?", {"bool_"}},
+                                                  {int8, "b", {"byte"}},
+                                                  {int16, "h", {"short"}},
+                                                  {int32, "i", {"intc"}},
+                                                  {int64, "lqnp", {"int", "int_", "intp", "long", "longlong"}},
+                                                  {uint8, "B", {"ubyte"}},
+                                                  {uint16, "H", {"ushort"}},
+                                                  {uint32, "I", {"uintc"}},
+                                                  {uint64, "LQNP", {"uint", "uintp", "ulong", "ulonglong"}},
+                                                  {float16, "e", {"half"}},
+                                                  {float32, "f", {"single"}},
+                                                  {float64, "d", {"float", "double"}},
+                                                  {complex64, "F", {"csingle"}},
+                                                  {complex128, "D", {"complex", "cdouble"}}}};
+
 void read_type(std::string_view description, Header& header) {
   header.is_big_endian = description.starts_with('>');
   const std::string_view code = description.substr(description.find_first_of("<>|=") == 0 ? 1 : 0);
-  for (const ItemType type : {bool_, int8, int16, int32, int64, uint8, uint16, uint32, uint64, float16, float32,
-                              float64, complex64, complex128}) {
+  if (code.empty()) throw ArgumentError("its header is damaged: it names no dtype");
+  for (const auto& [type, letters, names] : spellings) {
     header.type = type;
-    if (code == code_of(type)) return;
+    const bool is_letter = code.size() == 1 && letters.find(code) != std::string_view::npos;
+    const bool is_name = description == type.name() || std::ranges::count(names, description) != 0;
+    if (code == code_of(type) || is_letter || is_name) return;
   }
   if (code.starts_with('O')) throw ArgumentError("it holds pickled Python objects, not numbers");
   throw ArgumentError(
@@ -59,6 +84,8 @@ class Literals {
   }
 
   std::string_view quoted() {
+    // Python 2 wrote Unicode strings so.
+    take("u");
     const bool is_double = take("\"");
     if (!is_double) expect("'");
     const std::string_view text = rest_.substr(0, rest_.find(is_double ? '"' : '\''));
@@ -103,6 +130,9 @@ class Literals {
 }  // namespace
 
 Header parse_header(std::string_view text) {
+  // The header's own line feed has become two bytes, so the items are shifted, and those that held that byte are
+  // changed.
+  if (text.ends_with('\r')) throw ArgumentError("it is damaged: a transfer in text mode has changed its line ends");
   Header header;
   Literals literals(text);
   std::set<std::string_view> keys;

@@ -45,6 +45,7 @@ struct Legacy {
 struct Versioned {
   static constexpr const char* fresh = "dltensor_versioned";
   static constexpr const char* used = "used_dltensor_versioned";
+  static constexpr std::uint64_t is_read_only = 1;
   static constexpr std::uint64_t is_copied = 2;
 
   std::uint32_t major;
@@ -56,6 +57,17 @@ struct Versioned {
 };
 
 static_assert(sizeof(View) == 48 && sizeof(Legacy) == 64 && sizeof(Versioned) == 80);
+
+/// What a producer has said of the memory that it lent.
+enum class Access : std::uint8_t {
+  Writable,
+  Unstated,  ///< It came in a legacy capsule, which has no flags.
+  ReadOnly,
+};
+
+/// The record lasts as long as the memory, and holds for every slice of it. Memory without one is writable.
+void note_access(const Buffer<>& borrowed, Access access);
+Access access_to(const Buffer<>& buffer);
 
 void bind_export(nb::module_& module);
 void bind_import(nb::module_& module);

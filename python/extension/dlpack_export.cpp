@@ -14,6 +14,7 @@ struct Request {
   /// -1 if it needs no ordering.
   std::intptr_t stream;
   bool is_copy;
+  bool is_versioned;
 };
 
 /// Keeps the memory and the layout until the consumer is done.
@@ -46,6 +47,7 @@ struct Loan {
   Shape strides;
   std::intptr_t stream;
   View view{};
+  bool is_read_only = false;
 };
 
 Tensor compact_copy(const Array& array) {
@@ -57,22 +59,55 @@ Tensor compact_copy(const Array& array) {
   return {copy, shape};
 }
 
-Tensor shared_tensor(Array& array) {
-  // PyTorch ends the process at a negative stride.
-  if (std::ranges::any_of(array.tensor().strides(), [](std::int64_t stride) { return stride < 0; })) {
-    array = Array::adopt(compact_copy(array), array.dtype().is_complex).to_device(array.place());
+/// Whether two items may share memory, as in a broadcast or in sliding windows, so that a write to one changes both.
+bool has_overlap(const Tensor& tensor) {
+  if (tensor.size() == 0) return false;
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> axes;
+  for (std::size_t axis = 0; axis < tensor.rank(); ++axis) {
+    if (tensor.shape()[axis] > 1) axes.emplace_back(std::abs(tensor.strides()[axis]), tensor.shape()[axis]);
   }
-  return array.share();
+  std::ranges::sort(axes);
+  std::uint64_t reach = 0;
+  for (const auto& [stride, side] : axes) {
+    if (stride <= reach) return true;
+    reach += stride * (side - 1);
+  }
+  return false;
+}
+
+/// How an array lies in memory before it is shared.
+struct Storage {
+  explicit Storage(const Tensor& tensor)
+      : access(access_to(tensor.buffer())),
+        overlaps(has_overlap(tensor)),
+        is_reversed(std::ranges::any_of(tensor.strides(), [](std::int64_t stride) { return stride < 0; })) {}
+
+  Access access;
+  bool overlaps;
+  bool is_reversed;
+};
+
+/// Null if the memory is read-only and the consumer cannot be told so.
+std::unique_ptr<Loan> shared_loan(Array& array, const Request& request) {
+  const Storage storage(array.tensor());
+  if (storage.access == Access::ReadOnly && !request.is_versioned) return nullptr;
+  // PyTorch ends the process at a negative stride.
+  if (storage.is_reversed || (storage.overlaps && !request.is_versioned))
+    array = Array::adopt(compact_copy(array), array.dtype().is_complex).to_device(array.place());
+  auto loan = std::make_unique<Loan>(array.share(), array.dtype(), request);
+  loan->is_read_only = storage.overlaps || storage.access != Access::Writable;
+  return loan;
 }
 
 std::unique_ptr<Loan> lend(Array& array, const Request& request) {
-  const Tensor tensor = request.is_copy ? compact_copy(array) : shared_tensor(array);
-  auto loan = std::make_unique<Loan>(tensor, array.dtype(), request);
-  Stream& stream = stream_of(native::device_of(tensor.buffer()));
+  auto loan = request.is_copy ? std::make_unique<Loan>(compact_copy(array), array.dtype(), request)
+                              : shared_loan(array, request);
+  if (!loan) return nullptr;
+  Stream& stream = stream_of(native::device_of(loan->buffer));
   const bool is_host = native::handle_of(stream) == nullptr;
   // This wait can be interrupted, and that of hand_over() cannot.
   if (is_host) synchronize();
-  if (is_host || request.stream != -1) native::hand_over(stream, tensor.buffer(), std::bit_cast<void*>(request.stream));
+  if (is_host || request.stream != -1) native::hand_over(stream, loan->buffer, std::bit_cast<void*>(request.stream));
   return loan;
 }
 
@@ -94,10 +129,17 @@ nb::object capsule_of(std::unique_ptr<Loan> loan, Managed managed) {
 
 nb::object export_capsule(ArrayObject& array, std::int32_t device_type, std::int32_t device_index, std::intptr_t stream,
                           bool is_copy, bool is_versioned) {
-  std::unique_ptr<Loan> loan =
-      array.change([&](Array& value) { return lend(value, {device_type, device_index, stream, is_copy}); });
+  std::unique_ptr<Loan> loan = array.change(
+      [&](Array& value) { return lend(value, {device_type, device_index, stream, is_copy, is_versioned}); });
+  if (!loan) {
+    PyErr_SetString(PyExc_BufferError,
+                    "__dlpack__: the array's memory is read-only, which a consumer from before DLPack 1 cannot be "
+                    "told; give it the array's copy()");
+    throw ErrorIsSet();
+  }
   if (!is_versioned) return capsule_of(std::move(loan), Legacy());
-  return capsule_of(std::move(loan), Versioned{1, 0, nullptr, nullptr, is_copy ? Versioned::is_copied : 0, {}});
+  const std::uint64_t flags = (is_copy ? Versioned::is_copied : 0) | (loan->is_read_only ? Versioned::is_read_only : 0);
+  return capsule_of(std::move(loan), Versioned{1, 0, nullptr, nullptr, flags, {}});
 }
 
 Place location_of(const ArrayObject& array) {

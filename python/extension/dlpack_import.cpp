@@ -47,6 +47,12 @@ std::shared_ptr<View> take_from(nb::handle capsule) {
           }};
 }
 
+// DLPack keeps the flags in this place in all its versions.
+Access stated_access(nb::handle capsule) {
+  const auto* managed = static_cast<const Versioned*>(PyCapsule_GetPointer(capsule.ptr(), Versioned::fresh));
+  return (managed->flags & Versioned::is_read_only) != 0 ? Access::ReadOnly : Access::Writable;
+}
+
 ItemType item_type_of_view(const View& view) {
   for (const ItemType type : item_types) {
     if (Type::of(type) == view.type) return type;
@@ -87,6 +93,7 @@ nb::object import_capsule(nb::handle capsule, const Place& place, bool is_host, 
   if (!is_versioned && PyCapsule_IsValid(capsule.ptr(), Legacy::fresh) == 0) {
     refuse("__dlpack__ gave something other than an unused DLPack capsule");
   }
+  const Access access = is_versioned ? stated_access(capsule) : Access::Unstated;
   std::shared_ptr<View> view = is_versioned ? take_from<Versioned>(capsule) : take_from<Legacy>(capsule);
   const ItemType type = item_type_of_view(*view);
   const Extent extent(*view, type);
@@ -97,6 +104,7 @@ nb::object import_capsule(nb::handle capsule, const Place& place, bool is_host, 
     const Buffer<> items = is_aligned ? native::wrap(stream, extent.start, type.part, extent.size, std::move(view))
                                       : Buffer<>(stream.device(), type.part, extent.size);
     if (!is_aligned) stream.write_bytes(items, {extent.start, items.bytes()});
+    if (is_aligned) note_access(items, access);
     const Tensor tensor(items, extent.shape, extent.strides, extent.origin);
     return is_aligned ? Array::borrow(tensor, type.is_complex) : Array::adopt(tensor, type.is_complex);
   }));

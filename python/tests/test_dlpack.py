@@ -77,6 +77,68 @@ def test_a_consumers_write_reaches_only_the_array_that_it_took():
     assert [y.tolist() for y in (x, sibling, pending, copied)] == [[9, 2, 3], [1, 2, 3], [2, 3, 4], [1, 2, 3]]
 
 
+@pytest.fixture(params=["flagged", "bytes", "mapped"])
+def read_only(request, tmp_path):
+    items = np.arange(12.0).reshape(3, 4)
+    if request.param == "bytes":
+        return np.frombuffer(items.tobytes()).reshape(3, 4)
+    if request.param == "mapped":
+        np.save(tmp_path / "items.npy", items)
+        return np.load(tmp_path / "items.npy", mmap_mode="r")
+    items.flags.writeable = False
+    return items
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_read_only_memory_is_lent_on_as_read_only(read_only, host):
+    for x in td.from_dlpack(read_only, device=host), td.asarray(read_only, device=host, copy=False):
+        for view in x, x[1], x.T, x[1:, ::2], x.reshape(-1), td.from_dlpack(x):
+            back = np.from_dlpack(view)
+            assert np.shares_memory(back, read_only)
+            with pytest.raises(ValueError, match="read-only"):
+                back[...] = 0
+
+
+def test_what_is_made_from_read_only_memory_is_writable(read_only):
+    x, changed = td.from_dlpack(read_only), td.from_dlpack(read_only)
+    changed[0, 0] = 5
+    for own in np.from_dlpack(x, copy=True), *map(np.from_dlpack, [x.copy(), x + 1, changed]):
+        own[...] = -1
+    assert_array_equal(read_only, np.arange(12).reshape(3, 4))
+
+
+def test_a_legacy_consumer_is_refused_read_only_memory(read_only):
+    x = td.from_dlpack(read_only)
+    with pytest.raises(BufferError, match=r"read-only.*copy\(\)"):
+        x[1].__dlpack__()
+    assert_array_equal(np.from_dlpack(Legacy(x.copy())), read_only)
+
+
+def test_memory_from_a_legacy_producer_is_not_said_to_be_writable():
+    items = np.arange(3)
+    assert not np.from_dlpack(td.from_dlpack(Legacy(items))).flags.writeable
+    assert np.from_dlpack(td.from_dlpack(items)).flags.writeable
+
+
+@pytest.mark.parametrize(
+    "overlapping", ["xp.broadcast_to(x, (2, 3))", "xp.broadcast_to(x + 1, (2, 3))", "windows(x + 1, 2)"]
+)
+def test_items_that_overlap_are_read_only_or_set_apart(overlapping):
+    items = np.arange(3)
+    theirs = eval(overlapping, {"xp": np, "x": items, "windows": np.lib.stride_tricks.sliding_window_view})
+    names = {"xp": td, "x": td.asarray(items, device="cpu"), "windows": td.sliding_window_view}
+    flagged, apart = np.from_dlpack(eval(overlapping, names)), np.from_dlpack(Legacy(eval(overlapping, names)))
+    assert_array_equal([flagged, apart], [theirs, theirs])
+    assert not flagged.flags.writeable
+    assert apart.flags.c_contiguous
+
+
+def test_a_new_array_is_writable():
+    x = td.zeros((2, 3), device="cpu")
+    np.from_dlpack(x)[0, 1] = 7
+    assert x.tolist() == [[0, 7, 0], [0, 0, 0]]
+
+
 def test_a_producer_lives_as_long_as_the_array_and_no_longer():
     items = np.arange(10)
     watched = weakref.ref(items)

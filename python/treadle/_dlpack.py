@@ -70,8 +70,9 @@ def _request(x: Any, stream: int | None) -> object:
 def from_dlpack(x: Any, /, *, device: DeviceLike | None = None, copy: bool | None = None) -> Array:
     """An array over the memory of another library's, on the CPU or a CUDA or HIP device.
 
-    Work on it starts as it is recorded, and sees what that memory holds then. Treadle never writes there. `copy=True`
-    gives an array of its own, and with `copy=False` whatever needs a copy raises BufferError.
+    Work on it starts as it is recorded, and sees what that memory holds then. Treadle never writes there, and lends
+    read-only memory on as read-only. `copy=True` gives an array of its own, and with `copy=False` whatever needs a
+    copy raises BufferError.
     """
     target: Device | None = None if device is None else call_any("place", device)
     shared = x if isinstance(x, Array) else _borrowed(x, target, copy)

@@ -15,6 +15,8 @@ _WHEELS = (
     ("wgpu", "resources", "libwgpu_native-release", "libwgpu_native.so"),
     ("nvidia", "cu13/lib", "libnvrtc", None),
     ("nvidia", "cuda_nvrtc/lib", "libnvrtc", None),
+    ("nvidia", "cu13/lib", "libcublas", None),
+    ("nvidia", "cublas/lib", "libcublas", None),
 )
 
 

@@ -175,6 +175,22 @@ def test_least_squares_and_rank(lapack, dtype):
             assert_near(td.linalg.lstsq(on(a), on(b)), (x, residuals, np.int64(rank), s))
 
 
+def test_the_default_cutoff_keeps_a_short_column(lapack, device):
+    x = np.arange(10_000, dtype=np.float32)
+    a, b = np.stack([np.ones_like(x), x], 1), 2020 + 2020 * x
+    solution, _, rank, _ = td.linalg.lstsq(on(a, device), on(b, device))
+    assert rank.item() == 2
+    assert_same(solution, np.linalg.lstsq(a, b)[0])
+    assert_near(td.linalg.pinv(on(a, device)), np.linalg.pinv(a))
+    assert td.linalg.matrix_rank(on(a, device)).item() == np.linalg.matrix_rank(a)
+
+
+def test_the_default_cutoff_tells_badly_scaled_data_from_rounding(lapack):
+    design = np.stack([np.full(1000, 1e-14), np.linspace(-1, 1, 1000)], 1)
+    assert_near(td.linalg.pinv(on(design, "cpu")) @ on(np.ones(1000), "cpu"), np.array([1e14, 0]), 1e9)
+    assert_near(td.linalg.pinv(on(np.ones((300, 300)), "cpu")), np.full((300, 300), 1 / 300**2), 4 * 300)
+
+
 @pytest.mark.parametrize("order", [None, "fro", "nuc", 1, -1, 2, -2, np.inf, -np.inf])
 def test_matrix_norms_and_condition(lapack, order):
     a = regular((2, 5, 5), "complex64")

@@ -33,7 +33,7 @@ def test_complex_variables_have_numpys_covariances():
 
 def test_a_covariance_of_f32_survives_a_large_offset(device):
     x = (sample((2, 5000)) + 1e4).astype(np.float32)
-    np.testing.assert_allclose(np.asarray(td.cov(td.asarray(x, device=device))), np.cov(x), atol=1e-4)
+    np.testing.assert_allclose(np.asarray(td.cov(td.asarray(x, device=device), dtype=td.float32)), np.cov(x), atol=1e-4)
 
 
 def test_a_fit_is_numpys_and_counts_as_a_fallback():
@@ -43,6 +43,16 @@ def test_a_fit_is_numpys_and_counts_as_a_fallback():
         "xp.polyfit(x[0], x[1], 3), xp.polyfit(x[0], x[1:].T, 2, w=y)", sample((3, 7), "float64"), WEIGHTS, atol=1e-11
     )
     assert td.counters()["fallbacks"] > before
+
+
+@pytest.mark.parametrize(("dtype", "unit"), [("float32", 1), ("float64", 2.0**300), ("float64", 2.0**-300)])
+def test_a_fit_keeps_every_power_whatever_the_number_and_size_of_the_points(device, dtype, unit):
+    td.set_strict(False)
+    x = np.resize(np.arange(100, 110), 50_000)
+    fit = td.polyfit(
+        td.asarray((x * unit).astype(dtype), device=device), td.asarray(x**2 + 3 * x + 2, device=device), 2
+    )
+    np.testing.assert_allclose(np.asarray(fit), [unit**-2, 3 / unit, 2], 1e-6)
 
 
 @pytest.mark.parametrize("name", td.special.__all__)

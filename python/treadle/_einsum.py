@@ -7,8 +7,9 @@ from collections.abc import Collection, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from treadle._core import Array, call
+from treadle._core import Array, call, call_many
 from treadle._dtypes import bfloat16, float16, float32
+from treadle._inspection import isdtype
 from treadle._manipulation import diagonal, permute_dims, squeeze
 from treadle._promotion import astype, result_type
 from treadle._shorthands import unfixed
@@ -34,8 +35,7 @@ class _Factor(NamedTuple):
         axes = [place for place, label in enumerate(self.labels) if label not in kept]
         if not axes:
             return self
-        # A partial sum may pass the range of a 16-bit float although the result does not.
-        dtype = float32 if self.items.dtype in (float16, bfloat16) else self.items.dtype
+        dtype = self.items.dtype
         totals = self.items.any(axes) if dtype.kind == "b" else self.items.sum(axes, dtype=dtype)
         return _Factor(totals, [label for label in self.labels if label in kept])
 
@@ -99,6 +99,34 @@ def _product(a: _Factor, b: _Factor, kept: set[str], lengths: dict[str, int]) ->
     return _Factor(items.reshape([lengths[label] for label in labels]), labels)
 
 
+def _has_partial_results(factors: list[_Factor], output: list[str]) -> bool:
+    """Whether it takes more than one product or one sum."""
+    if len(factors) != 2:
+        return len(factors) > 2
+    return not set(output) >= set(factors[0].labels) ^ set(factors[1].labels)
+
+
+def _contracted(factors: list[_Factor], output: list[str], lengths: dict[str, int]) -> Array:
+    def kept_by(pair: tuple[int, int]) -> set[str]:
+        others = set(output).union(*(factor.labels for k, factor in enumerate(factors) if k not in pair))
+        return others & {label for k in pair for label in factors[k].labels}
+
+    while len(factors) > 1:
+        pair = min(combinations(range(len(factors)), 2), key=lambda two: math.prod(lengths[k] for k in kept_by(two)))
+        factors[pair[0]] = _product(factors[pair[0]], factors[pair[1]], kept_by(pair), lengths)
+        del factors[pair[1]]
+    return factors[0].summed_to(output).arranged(*([label] for label in output))
+
+
+def _contracted_in_range(factors: list[_Factor], output: list[str], lengths: dict[str, int]) -> Array:
+    """For floats, whose partial results may leave their range although the final one does not."""
+    dtype = factors[0].items.dtype
+    arrays = [astype(items, float32) if dtype in (float16, bfloat16) else items for items, _ in factors]
+    exponent, *balanced = call_many("balance_factors", arrays)
+    scaled = [_Factor(items, factor.labels) for items, factor in zip(balanced, factors, strict=True)]
+    return astype(call("unbalance_product", _contracted(scaled, output, lengths), exponent), dtype)
+
+
 def einsum(subscripts: str, /, *operands: Operand, dtype: DTypeLike | None = None, optimize: object = None) -> Array:
     """Sums products over the axes that the output does not name, as in "bij,bjk->bik".
 
@@ -115,13 +143,6 @@ def einsum(subscripts: str, /, *operands: Operand, dtype: DTypeLike | None = Non
     output = _output_labels(parts[2], [label for factor in factors for label in factor.labels])
     lengths = _lengths(factors)
     factors = [_simplified(factor, lengths) for factor in factors]
-
-    def kept_by(pair: tuple[int, int]) -> set[str]:
-        others = set(output).union(*(factor.labels for k, factor in enumerate(factors) if k not in pair))
-        return others & {label for k in pair for label in factors[k].labels}
-
-    while len(factors) > 1:
-        pair = min(combinations(range(len(factors)), 2), key=lambda two: math.prod(lengths[k] for k in kept_by(two)))
-        factors[pair[0]] = _product(factors[pair[0]], factors[pair[1]], kept_by(pair), lengths)
-        del factors[pair[1]]
-    return astype(factors[0].summed_to(output).arranged(*([label] for label in output)), dtype)
+    if _has_partial_results(factors, output) and isdtype(factors[0].items.dtype, ("real floating", "complex floating")):
+        return _contracted_in_range(factors, output, lengths)
+    return _contracted(factors, output, lengths)

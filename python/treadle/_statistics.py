@@ -1,7 +1,7 @@
 """Weighted means, covariance, interpolation and polynomials, whose coefficients start with the highest power's."""
 
 from treadle._core import Array, call, call_many
-from treadle._typing import Axes, Operand
+from treadle._typing import Axes, DTypeLike, Operand
 
 __all__ = ["average", "corrcoef", "cov", "interp", "polyder", "polyfit", "polyint", "polyval"]
 
@@ -22,9 +22,14 @@ def cov(
     ddof: int | None = None,
     fweights: Operand | None = None,
     aweights: Operand | None = None,
+    *,
+    dtype: DTypeLike | None = None,
 ) -> Array:
-    """The covariances of the rows, or columns. fweights says how often each observation was made, aweights its worth."""
-    return call("cov", m, y, rowvar, int(not bias) if ddof is None else ddof, fweights, aweights)
+    """The covariances of the rows, or columns, computed in `dtype` or else in the default float.
+
+    fweights says how often each observation was made, and aweights how much it counts.
+    """
+    return call("cov_as", m, y, rowvar, int(not bias) if ddof is None else ddof, fweights, aweights, dtype)
 
 
 def corrcoef(
@@ -34,9 +39,10 @@ def corrcoef(
     *,
     fweights: Operand | None = None,
     aweights: Operand | None = None,
+    dtype: DTypeLike | None = None,
 ) -> Array:
-    """Pearson's correlations of the rows, or columns, with weights as in cov()."""
-    return call("corrcoef", x, y, rowvar, 0, fweights, aweights)
+    """Pearson's correlations of the rows, or columns, with weights and a dtype as in cov()."""
+    return call("corrcoef_as", x, y, rowvar, 0, fweights, aweights, dtype)
 
 
 def interp(

@@ -45,11 +45,12 @@ struct Lu {
 /// With partial pivoting. This and the determinants take a singular matrix, and do not wait.
 Lu lu(const Array& x);
 
-/// The determinant of each matrix.
+/// The determinant of each matrix. Up to a side of 128 it is exactly 0 for a singular one.
 Array det(const Array& x);
 /// The determinant's sign, and the logarithm of its size.
 std::pair<Array, Array> slogdet(const Array& x);
-/// This and the solves wait for one flag, and throw LinAlgError if a matrix is singular.
+/// This and the solves wait for one flag, and throw LinAlgError if a matrix is singular, but not if it is merely
+/// ill-conditioned.
 Array inv(const Array& x);
 /// `b` is one vector, or matrices whose batch broadcasts with that of `a`.
 Array solve(const Array& a, const Array& b);
@@ -79,9 +80,11 @@ Array eigvalsh(const Array& x, bool upper = false);
 std::pair<Array, Array> eig(const Array& x);
 Array eigvals(const Array& x);
 
-// Singular values up to `rtol` times the largest count as 0. The default is epsilon times the longer side.
+// These work in f64. Singular values up to `rtol` times the largest count as 0.
+
+/// The default is 1e-15. Larger values that are only the decomposition's rounding errors count as 0 too.
 Array pinv(const Array& x, const std::optional<Array>& rtol = {});
-/// `atol` is a bound on the values themselves, in place of `rtol`.
+/// The default is the epsilon of the items' type times the longer side. `atol` bounds the values themselves instead.
 Array matrix_rank(const Array& x, const std::optional<Array>& rtol = {}, const std::optional<Array>& atol = {});
 
 /// The x of least norm among those that bring a x nearest to b, with the rank and singular values of `a`.
@@ -91,7 +94,7 @@ struct LeastSquares {
   Array rank;
   Array s;
 };
-/// For one matrix.
+/// For one matrix. The default is the epsilon of f64 times the longer side.
 LeastSquares lstsq(const Array& a, const Array& b, std::optional<double> rtol = {});
 
 /// Infinite for a singular matrix. An order other than 2 and -2 needs no singular values but those of "nuc".

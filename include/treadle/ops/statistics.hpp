@@ -24,9 +24,11 @@ struct CovarianceOptions {
   /// How often each observation was made, and how much each counts.
   std::optional<Array> frequencies{};
   std::optional<Array> weights{};
+  /// Of the result, and of the arithmetic unless that would have 16 bits. With none it is the default float.
+  std::optional<ItemType> type{};
 };
 
-/// It is computed in the type of `x` if that is a float, and else in the default float.
+/// The covariance of each pair of variables.
 Array cov(const Array& x, const CovarianceOptions& options = {});
 /// The same, scaled by each variable's deviation and clipped to [-1, 1].
 Array corrcoef(const Array& x, const CovarianceOptions& options = {});

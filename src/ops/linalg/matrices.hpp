@@ -17,6 +17,14 @@ void require_square(std::string_view caller, const Array& x);
 
 /// The type, of f32 or f64, in which it is decomposed.
 ItemType decomposed_type(const Array& x);
+/// In f64 at `place`, or under "auto" if that place has no f64. It is for work around LAPACK, which is a fallback
+/// anyway.
+Array in_double(const Array& x, const Place& place);
+/// Brings a result of such work back.
+Array from_double(const Array& x, ItemType type, const Place& place);
+/// A bare number with a type of its own, as NumPy gives it in all but elementwise functions, so that it does not wrap
+/// or round to the type of the `other` operand.
+Array strong(const Array& x, const Array& other);
 /// Of the last two axes.
 Array adjoint(const Array& x);
 Array main_diagonal(const Array& x);
@@ -38,7 +46,7 @@ inline Matrices in_buffer(Matrices layout, const Buffer<>& items) {
 /// How a Stage's name ends if a vendor's library may serve it.
 std::string vendor_note(std::string_view library);
 
-/// The inverse, with infinities or NaN for a singular matrix, and without waiting.
+/// The inverse, with NaN for a singular matrix, and without waiting.
 Array unchecked_inverse(const Array& x);
 
 }  // namespace treadle::linalg

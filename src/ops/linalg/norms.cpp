@@ -4,6 +4,8 @@
 #include "base/text.hpp"
 #include "ops/elementwise/kinds.hpp"
 #include "ops/linalg/matrices.hpp"
+#include "ops/linalg/scaling.hpp"
+#include "ops/reducing/reduction.hpp"
 #include "treadle/ops/elementwise.hpp"
 #include "treadle/ops/manipulation.hpp"
 #include "treadle/ops/reductions.hpp"
@@ -14,6 +16,23 @@ namespace {
 /// The largest of numbers that are not negative, which is 0 if there are none.
 Array largest(const Array& sizes, const Axes& axes, bool keepdims) {
   return sizes.size() == 0 ? sum(sizes, axes, keepdims) : max(sizes, axes, keepdims);
+}
+
+Array euclidean_norm(const Array& x, const Axes& axes, bool keepdims) {
+  const Scaled squares = sum_of_squares(x, axes, keepdims);
+  return Scaled{sqrt(squares.fraction), squares.exponent >> 1}.value();
+}
+
+// Each size is divided by the one that dominates the sum, so that no power leaves the range. A low order shrinks the
+// range by itself, and there even a quotient that would underflow counts.
+Array power_norm(const Array& sizes, const Axes& axes, bool keepdims, double order) {
+  const auto unscaled = [&](const Array& x) { return pow(sum(pow(x, order), axes, keepdims), 1 / order); };
+  if (std::abs(order) < 0.5 || (!sizes.is_counted() && sizes.size() == 0)) return unscaled(sizes);
+  const Array dominant =
+      ops::Reduction("norm", sizes, axes, true)({sizes}, order > 0 ? Monoid::maximum() : Monoid::minimum())[0];
+  const Array scale = where(isfinite(dominant) & (dominant != 0), dominant, 1);
+  const Array norm = unscaled(sizes / scale);
+  return norm * with_shape(scale, norm.shape());
 }
 
 Array as_norm_of(const Array& x, const Array& size) {
@@ -34,12 +53,11 @@ Array vector_norm(const Array& x, const Axes& axes, bool keepdims, double order)
   const Array items = astype(x, decomposed_type(x));
   const auto total = [&](const Array& terms) { return sum(terms, axes, keepdims); };
   const auto size = [&] {
-    if (order == 2)
-      return sqrt(total(x.dtype().is_complex ? square(real(items)) + square(imag(items)) : square(items)));
+    if (order == 2) return euclidean_norm(items, axes, keepdims);
     if (order == 1) return total(abs(items));
     if (order == 0) return total(astype(items != 0, items.dtype().part));
     if (std::isinf(order)) return order > 0 ? largest(abs(items), axes, keepdims) : min(abs(items), axes, keepdims);
-    return pow(total(pow(abs(items), order)), 1 / order);
+    return power_norm(abs(items), axes, keepdims, order);
   };
   return as_norm_of(x, size());
 }

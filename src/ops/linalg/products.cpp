@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "ops/elementwise/kinds.hpp"
 #include "ops/linalg/matrices.hpp"
+#include "ops/linalg/scaling.hpp"
 #include "treadle/array/formula.hpp"
 #include "treadle/array/stage.hpp"
 #include "treadle/ops/elementwise.hpp"
@@ -62,6 +63,18 @@ Array multiplied(const Array& a, const Array& b, const Shape& batch, const Shape
 std::pair<Array, Array> of_one_type(std::string_view caller, const Array& a, const Array& b) {
   const ItemType type = ops::promoted(caller, std::array{a, b});
   return {ops::converted(caller, a, type), ops::converted(caller, b, type)};
+}
+
+Array scalar_product(const Array& a, const Array& b) { return strong(a, b) * strong(b, a); }
+
+/// a b - c d, which may be in range although its products are not.
+Array difference_of_products(const Array& a, const Array& b, const Array& c, const Array& d) {
+  Array plain = a * b - c * d;
+  if (!ops::is_inexact(plain.dtype())) return plain;
+  // A little over half of the greatest exponent.
+  const Array shift = astype(plain.dtype().part == DType::F32 ? 66 : 514, int32);
+  const Array scaled = scaled_down(a, shift) * scaled_down(b, shift) - scaled_down(c, shift) * scaled_down(d, shift);
+  return where(isfinite(plain) | !isfinite(scaled), plain, scaled_down(scaled_down(scaled, -shift), -shift));
 }
 
 /// The axes that a product leaves of an operand.
@@ -149,15 +162,17 @@ Array tensordot(const Array& a, const Array& b, std::int64_t axes) {
 }
 
 Array dot(const Array& a, const Array& b) {
-  if (a.ndim() == 0 || b.ndim() == 0) return a * b;
+  if (a.ndim() == 0 || b.ndim() == 0) return linalg::scalar_product(a, b);
   return linalg::contracted("dot", a, b, {-1}, {b.ndim() == 1 ? -1 : -2});
 }
 
 Array inner(const Array& a, const Array& b) {
-  return a.ndim() == 0 || b.ndim() == 0 ? a * b : linalg::contracted("inner", a, b, {-1}, {-1});
+  return a.ndim() == 0 || b.ndim() == 0 ? linalg::scalar_product(a, b) : linalg::contracted("inner", a, b, {-1}, {-1});
 }
 
-Array outer(const Array& a, const Array& b) { return with_shape(a, {a.size(), 1}) * with_shape(b, {b.size()}); }
+Array outer(const Array& a, const Array& b) {
+  return with_shape(linalg::strong(a, b), {a.size(), 1}) * with_shape(linalg::strong(b, a), {b.size()});
+}
 
 Array cross(const Array& a, const Array& b, std::int64_t axis) {
   const auto vectors = [&](const Array& x) {
@@ -166,13 +181,20 @@ Array cross(const Array& a, const Array& b, std::int64_t axis) {
           concat("cross: takes vectors of 3, not axis ", axis, " of the shape ", shape_text(x.shape())));
     return moveaxis(x, axis, -1);
   };
-  const Array x = vectors(a);
-  const Array y = vectors(b);
-  return moveaxis(roll(x, {-1}, -1) * roll(y, {1}, -1) - roll(x, {1}, -1) * roll(y, {-1}, -1), -1, axis);
+  const ItemType type = result_type(a, b);
+  const Array x = astype(vectors(a), ops::working_type(type));
+  const Array y = astype(vectors(b), ops::working_type(type));
+  const Array product =
+      linalg::difference_of_products(roll(x, {-1}, -1), roll(y, {1}, -1), roll(x, {1}, -1), roll(y, {-1}, -1));
+  return moveaxis(astype(product, type), -1, axis);
 }
 
 Array trace(const Array& x, std::int64_t offset, std::int64_t first, std::int64_t second, OptionalType type) {
-  return sum(diagonal(x, offset, first, second), -1, false, type);
+  const Array items = diagonal(x, offset, first, second);
+  const ItemType wanted = type.value_or(x.dtype());
+  if (!ops::is_inexact(wanted)) return sum(items, -1, false, type);
+  return astype(linalg::sum_of_items(astype(astype(items, wanted), ops::working_type(wanted)), -1, false).value(),
+                wanted);
 }
 
 }  // namespace treadle

@@ -1,8 +1,12 @@
-// What rests on singular values.
+// What rests on singular values. LAPACK finds those in f64, and all that follows stays in f64, as in NumPy: in f32 the
+// small ones, which are real data in a badly scaled problem, would be lost to rounding.
 #include <cmath>
 
 #include "base/text.hpp"
+#include "ops/elementwise/kinds.hpp"
 #include "ops/linalg/matrices.hpp"
+#include "ops/linalg/scaling.hpp"
+#include "treadle/array/formula.hpp"
 #include "treadle/ops/elementwise.hpp"
 #include "treadle/ops/indexing.hpp"
 #include "treadle/ops/manipulation.hpp"
@@ -12,35 +16,59 @@
 namespace treadle::linalg {
 namespace {
 
-/// A tolerance for each matrix, beside its singular values.
-Array beside_values(const Array& tolerance) { return tolerance.ndim() == 0 ? tolerance : expand_dims(tolerance, -1); }
+constexpr double double_epsilon = 0x1p-52;
+/// NumPy's default for pinv().
+constexpr double pinv_tolerance = 1e-15;
 
-double epsilon_of(const Array& s) { return s.dtype() == float32 ? 0x1p-23 : 0x1p-52; }
-
-/// Which of the singular values of `x` do not count as 0.
-Array significant(const Array& x, const Array& s, const std::optional<Array>& rtol) {
-  const auto longer = static_cast<double>(std::max(rows_of(x), columns_of(x)));
-  return s > s.at({ellipsis, Slice{0, 1}}) * beside_values(rtol.value_or(epsilon_of(s) * longer));
+/// A tolerance for each matrix of `x`, beside its singular values.
+Array beside_values(const Array& tolerance, const Array& x) {
+  const Array wide = in_double(tolerance, x.place());
+  return wide.ndim() == 0 ? wide : expand_dims(wide, -1);
 }
 
-/// V with each column divided by its singular value, or 0.
-Array scaled_right_vectors(const Svd& parts, const Array& kept) {
-  return adjoint(parts.vh) * expand_dims(where(kept, 1 / parts.s, 0), -2);
+/// The size of rounding errors in the singular values of `x`, relative to the largest.
+double noise_level(const Array& x, double epsilon = double_epsilon) {
+  return epsilon * static_cast<double>(std::max(rows_of(x), columns_of(x)));
+}
+
+/// Which singular values do not count as 0.
+Array significant(const Array& s, const Array& rtol) { return s > s.at({ellipsis, Slice{0, 1}}) * rtol; }
+
+// In a large matrix, values between NumPy's tolerance and the noise level may be either. Those that come of badly
+// scaled rows or columns grow when the matrix is equilibrated, and rounding errors do not.
+Array significant_by_default(const Array& x, const Array& s) {
+  Array kept = significant(s, pinv_tolerance);
+  const Array certain = significant(s, noise_level(x));
+  if (!any(kept & !certain).item<bool>()) return kept;
+  const Array by_columns = scaled_down(x, greatest_exponent(x, -2));
+  const Array balanced = svdvals(scaled_down(by_columns, greatest_exponent(by_columns, -1)));
+  return kept & (certain | significant(balanced, noise_level(x)));
+}
+
+/// The pseudo-inverse times b, given U* b.
+Array least_solution(const Svd& parts, const Array& kept, const Array& projected) {
+  return matmul(adjoint(parts.vh), where(expand_dims(kept, -1), projected / expand_dims(parts.s, -1), 0));
 }
 
 }  // namespace
 
 Array pinv(const Array& x, const std::optional<Array>& rtol) {
   require_matrices("pinv", x);
-  const Svd parts = svd(x, false);
-  return matmul(scaled_right_vectors(parts, significant(x, parts.s, rtol)), adjoint(parts.u));
+  const Array wide = in_double(x, x.place());
+  const Svd parts = svd(wide, false);
+  const Array kept = rtol ? significant(parts.s, beside_values(*rtol, x)) : significant_by_default(wide, parts.s);
+  return from_double(least_solution(parts, kept, adjoint(parts.u)), decomposed_type(x), x.place());
 }
 
 Array matrix_rank(const Array& x, const std::optional<Array>& rtol, const std::optional<Array>& atol) {
   if (rtol && atol) throw ArgumentError("matrix_rank: takes a relative or an absolute tolerance, not both");
   if (x.ndim() < 2) return astype(any(x), int64);
-  const Array s = svdvals(x);
-  return count_nonzero(atol ? s > beside_values(*atol) : significant(x, s, rtol), -1);
+  const Array s = svdvals(in_double(x, x.place()));
+  // The rank is that of the matrix before its items were rounded, so their own precision counts here.
+  const double epsilon = ops::working_part(x.dtype().part) == DType::F32 ? 0x1p-23 : double_epsilon;
+  const Array kept =
+      atol ? s > beside_values(*atol, x) : significant(s, beside_values(rtol.value_or(noise_level(x, epsilon)), x));
+  return from_double(count_nonzero(kept, -1), int64, x.place());
 }
 
 LeastSquares lstsq(const Array& a, const Array& b, std::optional<double> rtol) {
@@ -48,20 +76,23 @@ LeastSquares lstsq(const Array& a, const Array& b, std::optional<double> rtol) {
     throw LinAlgError(concat("lstsq: takes a matrix, and a vector or a matrix with as many rows, not the shapes ",
                              shape_text(a.shape()), " and ", shape_text(b.shape())));
   }
+  const Place place = common_place("lstsq", std::array{a, b});
   const ItemType type = promote_types(decomposed_type(a), decomposed_type(b));
-  const Array sides = astype(b.ndim() == 1 ? expand_dims(b, 1) : b, type);
-  const Svd parts = svd(astype(a, type), false);
+  const Array matrix = in_double(a, place);
+  const Array sides = in_double(b.ndim() == 1 ? expand_dims(b, 1) : b, place);
+  const Svd parts = svd(matrix, false);
   // LAPACK takes a negative tolerance to mean epsilon.
-  if (rtol && *rtol < 0) rtol = epsilon_of(parts.s);
-  const Array kept = significant(a, parts.s, rtol);
-  const Array x = matmul(scaled_right_vectors(parts, kept), matmul(adjoint(parts.u), sides));
+  if (rtol && *rtol < 0) rtol = double_epsilon;
+  const Array kept = significant(parts.s, rtol.value_or(noise_level(a)));
+  const Array x = least_solution(parts, kept, matmul(adjoint(parts.u), sides));
   const Array rank = count_nonzero(kept);
   const bool has_residuals = rows_of(a) > columns_of(a) && rank.item<std::int64_t>() == columns_of(a);
-  return {.x = b.ndim() == 1 ? squeeze(x, 1) : x,
-          .residuals = has_residuals ? sum(square(abs(sides - matmul(astype(a, type), x))), 0)
-                                     : zeros({0}, ItemType(type.part), x.place()),
-          .rank = rank,
-          .s = parts.s};
+  const Array residuals =
+      has_residuals ? sum(square(abs(sides - matmul(matrix, x))), 0) : zeros({0}, ItemType(type.part), place);
+  return {.x = from_double(b.ndim() == 1 ? squeeze(x, 1) : x, type, place),
+          .residuals = from_double(residuals, type.part, place),
+          .rank = from_double(rank, int64, place),
+          .s = from_double(parts.s, type.part, place)};
 }
 
 Array cond(const Array& x, const NormOrder& order) {
@@ -69,13 +100,18 @@ Array cond(const Array& x, const NormOrder& order) {
   if (rows_of(x) == 0 || columns_of(x) == 0) throw LinAlgError("cond: an empty matrix has no condition number");
   const auto ratio = [&] {
     if (const double* number = std::get_if<double>(&order); number != nullptr && std::abs(*number) == 2) {
-      const Array s = svdvals(x);
-      return *number > 0 ? s.at({ellipsis, 0}) / s.at({ellipsis, -1}) : s.at({ellipsis, -1}) / s.at({ellipsis, 0});
+      const Array s = svdvals(in_double(x, x.place()));
+      const Array largest = s.at({ellipsis, 0});
+      const Array least = s.at({ellipsis, -1});
+      return from_double(*number > 0 ? largest / least : least / largest, decomposed_type(x).part, x.place());
     }
     require_square("cond", x);
-    const Array inverse = unchecked_inverse(x);
+    // The ratio does not depend on the matrix's scale, but the range of each norm does.
+    const Array items = astype(x, decomposed_type(x));
+    const Array scaled = scaled_down(items, greatest_exponent(items, {-2, -1}));
+    const Array inverse = unchecked_inverse(scaled);
     const Array finite = isfinite(inverse);
-    const Array product = matrix_norm(x, false, order) * matrix_norm(where(finite, inverse, 0), false, order);
+    const Array product = matrix_norm(scaled, false, order) * matrix_norm(where(finite, inverse, 0), false, order);
     return where(all(finite, {-2, -1}), product, NAN);
   }();
   return where(isnan(ratio) && !any(isnan(x), {-2, -1}), INFINITY, ratio);

@@ -1,7 +1,11 @@
 // What rests on LU and Cholesky, on the device.
+#include <numbers>
+
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ops/linalg/matrices.hpp"
+#include "ops/linalg/pivots.hpp"
+#include "ops/linalg/scaling.hpp"
 #include "treadle/algorithms/linalg/factor.hpp"
 #include "treadle/array/formula.hpp"
 #include "treadle/array/stage.hpp"
@@ -62,6 +66,10 @@ struct PackedLu {
   Array triangles;
   Array order;
   Array pivots;
+  /// If there are any, each row of the matrix was divided by 2 to its own before it was factored.
+  std::optional<Array> row_exponents{};
+
+  Pivots examined() const { return {Pivots::Of::Lu, matrix_transpose(triangles)}; }
 };
 
 PackedLu packed_lu(const Array& x) {
@@ -73,6 +81,21 @@ PackedLu packed_lu(const Array& x) {
     factor_lu(stream, a, Buffer<std::uint32_t>(data.outputs[1]), Buffer<std::uint32_t>(data.outputs[2]), update);
   });
   return {results[0], results[1], results[2]};
+}
+
+/// The same, where no multiplier underflows and no sum overflows merely because whole rows are very small or large.
+/// Ordinary rows are left alone, so that the pivots are the usual ones.
+PackedLu equilibrated_lu(const Array& x) {
+  const bool is_single = x.dtype().part == DType::F32;
+  // A row is lifted to within `spread` of the largest, and all are lowered until that is under `highest`.
+  const int spread = is_single ? 48 : 480;
+  const int highest = is_single ? 96 : 960;
+  const Array rows = greatest_exponent(x, -1);
+  const Array top = max(rows, -2, true);
+  const Array exponents = maximum(top - highest, 0) + minimum(rows - (maximum(top, 0) - spread), 0);
+  PackedLu factors = packed_lu(Scaled{x, -exponents}.value());
+  factors.row_exponents = exponents;
+  return factors;
 }
 
 /// Solves with each triangle of `a` in turn. `b` has the whole batch.
@@ -89,17 +112,47 @@ Array substituted(const Array& a, const std::vector<Triangle>& triangles, const 
 
 Array solved(const PackedLu& factors, const Array& b) {
   if (b.size() == 0) return b;
+  Array sides = astype(b, factors.triangles.dtype());
+  if (factors.row_exponents) sides = Scaled{sides, -*factors.row_exponents}.value();
   const Array order = broadcast_to(expand_dims(factors.order, -1), batch_of(b, {rows_of(b), 1}));
-  return substituted(factors.triangles, {{.has_unit_diagonal = true}, {.is_lower = false}},
-                     take_along_axis(b, order, -2));
+  return astype(substituted(factors.triangles, {{.has_unit_diagonal = true}, {.is_lower = false}},
+                            take_along_axis(sides, order, -2)),
+                b.dtype());
 }
 
-/// Waits for the flags, which are one for each item of a diagonal.
+/// Waits for the flags, which are one for each matrix.
 void refuse_if_any(std::string_view caller, const Array& flags, std::string_view fault) {
   if (flags.size() == 0 || !any(flags).item<bool>()) return;
-  const auto matrix = argmax(flags).item<std::int64_t>() / flags.shape().back();
-  throw LinAlgError(concat(caller, ": ", flags.ndim() == 1 ? "the matrix" : concat("matrix ", matrix, " of the batch"),
-                           " is ", fault));
+  const std::string which =
+      flags.ndim() == 0 ? "the matrix" : concat("matrix ", argmax(flags).item<std::int64_t>(), " of the batch");
+  throw LinAlgError(concat(caller, ": ", which, " is ", fault));
+}
+
+/// In f64 if its device has that.
+Array widest(const Array& x) {
+  return x.dtype().part == DType::F64 ? x : astype(x, {x.place().default_float().part, x.dtype().is_complex});
+}
+
+/// Throws if a matrix is singular. It waits once if all pivots are sound, and else takes more care.
+PackedLu regular_lu(std::string_view caller, const Array& a) {
+  PackedLu factors = packed_lu(a);
+  const Doubt doubt = factors.examined().doubt();
+  if (doubt >= Doubt::Unreliable) factors = equilibrated_lu(widest(a));
+  if (doubt != Doubt::None) refuse_if_any(caller, factors.examined().are_singular(a), "singular");
+  return factors;
+}
+
+/// The upper triangle is unspecified.
+Array cholesky_factor(const Array& x) {
+  return InPlace("cholesky", x, rows_of(x))
+      .run([](Stream& stream, const StageData&, const Matrices& a, const Update& update) {
+        factor_cholesky(stream, a, update);
+      })[0];
+}
+
+Array hermitian_from_lower(const Array& x) {
+  const Array below = tril(x, -1);
+  return where(identity(rows_of(x), bool_, x.place()), real(x), below + adjoint(below));
 }
 
 /// A system's two sides in one type, with the right one as matrices of the whole batch.
@@ -125,12 +178,17 @@ struct System {
 
 Array identities_like(const Array& x) { return broadcast_to(identity(rows_of(x), x.dtype(), x.place()), x.shape()); }
 
-/// U's diagonal, with a change of sign for each exchange of rows.
-Array determinant_factors(std::string_view caller, const Array& x) {
+/// Each determinant is the product of a row of `fraction`, times 2^exponent.
+Scaled determinant_factors(std::string_view caller, const Array& x) {
   require_square(caller, x);
-  const PackedLu factors = packed_lu(astype(x, decomposed_type(x)));
+  const Array a = astype(x, decomposed_type(x));
+  if (a.size() == 0) return {main_diagonal(a), zeros(batch_of(a), int32, a.place())};
+  const PackedLu factors = equilibrated_lu(a);
   const Array diagonal = main_diagonal(factors.triangles);
-  return where(factors.pivots == arange(0, rows_of(x), 1, uint32, x.place()), diagonal, -diagonal);
+  // Each exchange of rows changes the sign.
+  const Array with_signs = where(factors.pivots == arange(0, rows_of(x), 1, uint32, x.place()), diagonal, -diagonal);
+  return {where(expand_dims(factors.examined().are_singular(a), -1), 0, with_signs),
+          sum(factors.row_exponents.value(), {-2, -1}, false, int32)};
 }
 
 }  // namespace
@@ -138,12 +196,15 @@ Array determinant_factors(std::string_view caller, const Array& x) {
 Array cholesky(const Array& x, bool upper) {
   require_square("cholesky", x);
   // The transpose of a Hermitian matrix is Hermitian, and has the transpose of U as its L.
-  InPlace job("cholesky", astype(upper ? matrix_transpose(x) : x, decomposed_type(x)), rows_of(x));
-  const Array factor = job.run([](Stream& stream, const StageData&, const Matrices& a, const Update& update) {
-    factor_cholesky(stream, a, update);
-  })[0];
-  refuse_if_any("cholesky", main_diagonal(factor) == 0, "not positive definite");
-  return upper ? triu(matrix_transpose(factor)) : tril(factor);
+  const Array a = astype(upper ? matrix_transpose(x) : x, decomposed_type(x));
+  Array factor = cholesky_factor(a);
+  const Doubt doubt = Pivots(Pivots::Of::Cholesky, factor).doubt();
+  if (doubt >= Doubt::Unreliable && widest(a).dtype() != a.dtype()) factor = cholesky_factor(widest(a));
+  if (doubt != Doubt::None) {
+    refuse_if_any("cholesky", Pivots(Pivots::Of::Cholesky, factor).are_singular(hermitian_from_lower(a)),
+                  "not positive definite");
+  }
+  return astype(upper ? triu(matrix_transpose(factor)) : tril(factor), a.dtype());
 }
 
 Lu lu(const Array& x) {
@@ -156,42 +217,41 @@ Lu lu(const Array& x) {
           .u = triu(factors.triangles.at({ellipsis, Slice{0, diagonal}, Slice{}}))};
 }
 
-// A product may overflow on its way to a result that does not, and the logarithms lose the last bits of a small one.
 Array det(const Array& x) {
-  const Array factors = determinant_factors("det", x);
-  const Array plain = prod(factors, -1);
-  return where(isfinite(plain) && plain != 0, plain, prod(sign(factors), -1) * exp(sum(log(abs(factors)), -1)));
+  const Scaled factors = determinant_factors("det", x);
+  const Scaled product = product_of_rows(factors.fraction);
+  return Scaled{product.fraction, product.exponent + factors.exponent}.value();
 }
 
 std::pair<Array, Array> slogdet(const Array& x) {
-  const Array factors = determinant_factors("slogdet", x);
+  const Scaled factors = determinant_factors("slogdet", x);
+  const Array logarithm = sum(log(abs(factors.fraction)), -1);
   // Adding 0 turns -0 into 0.
-  return {prod(sign(factors), -1) + 0, sum(log(abs(factors)), -1)};
+  return {prod(sign(factors.fraction), -1) + 0,
+          logarithm + astype(factors.exponent, logarithm.dtype()) * std::numbers::ln2};
 }
 
 Array unchecked_inverse(const Array& x) {
   const Array a = astype(x, decomposed_type(x));
-  return solved(packed_lu(a), identities_like(a));
+  const PackedLu factors = equilibrated_lu(a);
+  return where(expand_dims(factors.examined().are_singular(a), Shape{-2, -1}), NAN,
+               solved(factors, identities_like(a)));
 }
 
 Array inv(const Array& x) {
   require_square("inv", x);
   const Array a = astype(x, decomposed_type(x));
-  const PackedLu factors = packed_lu(a);
-  refuse_if_any("inv", main_diagonal(factors.triangles) == 0, "singular");
-  return solved(factors, identities_like(a));
+  return solved(regular_lu("inv", a), identities_like(a));
 }
 
 Array solve(const Array& a, const Array& b) {
   const System system("solve", a, b);
-  const PackedLu factors = packed_lu(system.a);
-  refuse_if_any("solve", main_diagonal(factors.triangles) == 0, "singular");
-  return system.shaped(solved(factors, system.b));
+  return system.shaped(solved(regular_lu("solve", system.a), system.b));
 }
 
 Array solve_triangular(const Array& a, const Array& b, bool lower, bool unit_diagonal) {
   const System system("solve_triangular", a, b);
-  if (!unit_diagonal) refuse_if_any("solve_triangular", main_diagonal(system.a) == 0, "singular");
+  if (!unit_diagonal) refuse_if_any("solve_triangular", any(main_diagonal(system.a) == 0, -1), "singular");
   return system.shaped(substituted(system.a, {{lower, unit_diagonal}}, system.b));
 }
 

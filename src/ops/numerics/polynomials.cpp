@@ -2,6 +2,9 @@
 
 #include "base/text.hpp"
 #include "ops/elementwise/kinds.hpp"
+#include "ops/linalg/matrices.hpp"
+#include "ops/linalg/scaling.hpp"
+#include "treadle/array/formula.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/ops/cumulative.hpp"
 #include "treadle/ops/elementwise.hpp"
@@ -27,9 +30,11 @@ Array powers(std::int64_t count, const Array& p) { return arange(count, 0, -1, i
 
 Array polyval(const Array& p, const Array& x) {
   if (p.ndim() == 0) throw ArgumentError("polyval: coefficients need an axis");
-  Array sum = zeros_like(x, result_type(p, x));
-  for (std::int64_t k = 0; k < p.shape()[0]; ++k) sum = k == 0 ? sum + p[0] : sum * x + p[k];
-  return sum;
+  const Array at = linalg::strong(x, p);
+  const ItemType type = result_type(p, at);
+  Array sum = zeros_like(at, ops::working_type(type));
+  for (std::int64_t k = 0; k < p.shape()[0]; ++k) sum = k == 0 ? sum + p[0] : sum * at + p[k];
+  return astype(sum, type);
 }
 
 Array polyder(const Array& p, std::int64_t order) {
@@ -60,18 +65,24 @@ Array polyfit(const Array& x, const Array& y, std::int64_t degree, std::optional
     throw ArgumentError(concat("polyfit: x of the shape ", shape_text(x.shape()), " needs a row of y, ",
                                shape_text(y.shape()), ", and any weight for each of its items"));
   }
-  const ItemType type = promote_types(result_type(x, y), x.place().default_float());
-  const ItemType usable = {x.place().default_float().part, type.is_complex};
-  const Array column = expand_dims(astype(x, usable), 1);
-  const Array factor = weights ? expand_dims(astype(*weights, usable.part), 1) : ones_like(column);
-  const Array design = flip(cumulative_prod(broadcast_to(column, {x.size(), degree}), 1, {}, true), 1) * factor;
+  const Place place = common_place("polyfit", std::array{x, y, weights.value_or(x)});
+  // With the points and the weights scaled to about 1, no power of a point overflows or vanishes.
+  const Array points = expand_dims(linalg::in_double(x, place), 1);
+  const Array exponent = linalg::greatest_exponent(points, {});
+  const Array given = weights ? expand_dims(real(linalg::in_double(*weights, place)), 1) : ones_like(points, float64);
+  const Array factor = linalg::scaled_down(given, linalg::greatest_exponent(given, {}));
+  const Array repeated = broadcast_to(linalg::scaled_down(points, exponent), {x.size(), degree});
+  const Array design = flip(cumulative_prod(repeated, 1, {}, true), 1) * factor;
   // Columns of one length make the problem as well conditioned as it can be.
-  const Array lengths = sqrt(sum(square(abs(design)), 0));
+  const Array lengths = linalg::vector_norm(design, 0);
   const Array scale = where(lengths == 0, 1, lengths);
-  const Array targets = reshape(astype(y, usable), {x.size(), y.size() / x.size()}) * factor;
-  const double cut = rcond.value_or(static_cast<double>(x.size()) * (x.dtype().part == DType::F32 ? 0x1p-23 : 0x1p-52));
-  const Array solution = linalg::lstsq(design / scale, targets, cut).x / expand_dims(scale, 1);
-  return y.ndim() == 1 ? ravel(solution) : solution;
+  const Array targets = reshape(linalg::in_double(y, place), {x.size(), y.size() / x.size()}) * factor;
+  const Array degrees = expand_dims(arange(degree, -1, -1, int32, points.place()), 1);
+  const Array solution =
+      linalg::Scaled{linalg::lstsq(design / scale, targets, rcond).x / expand_dims(scale, 1), -exponent * degrees}
+          .value();
+  return linalg::from_double(y.ndim() == 1 ? ravel(solution) : solution,
+                             {place.default_float().part, solution.dtype().is_complex}, place);
 }
 
 }  // namespace treadle

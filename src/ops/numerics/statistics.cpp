@@ -6,6 +6,8 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ops/elementwise/kinds.hpp"
+#include "ops/linalg/matrices.hpp"
+#include "ops/linalg/scaling.hpp"
 #include "treadle/array/formula.hpp"
 #include "treadle/array/layout.hpp"
 #include "treadle/base/error.hpp"
@@ -51,6 +53,58 @@ Array observation_weights(const Array& weights, const Array& variables) {
   return checked(astype(weights, variables.dtype().part));
 }
 
+/// Sums of products of deviations, with each variable divided by 2 to its exponent so that they stay in range.
+struct Comoments {
+  ItemType type;  ///< Of the result.
+  Array sums;
+  Array exponents;  ///< A column.
+  Array freedom;
+};
+
+Comoments comoments_of(const Array& x, const CovarianceOptions& options) {
+  Array variables = variables_of(x, options.rowvar);
+  if (options.y) variables = concatenate({variables, variables_of(*options.y, options.rowvar)});
+  const ItemType type =
+      options.type.value_or(ItemType(variables.place().default_float().part, variables.dtype().is_complex));
+  if (!ops::is_inexact(type)) throw TypeError(concat("cov: the type must be a float, not ", type.name()));
+  variables = astype(variables, ops::working_type(type));
+
+  Array importance = ones({variables.shape()[1]}, variables.dtype().part, variables.place());
+  if (options.weights) {
+    const Array given = observation_weights(*options.weights, variables);
+    importance = linalg::scaled_down(given, linalg::greatest_exponent(given, {}));
+  }
+  const Array weights =
+      options.frequencies ? observation_weights(*options.frequencies, variables) * importance : importance;
+  const bool is_weighted = options.weights || options.frequencies;
+  // An outlier that has no weight must not set the scale.
+  if (is_weighted) variables = where((weights == 0) & isfinite(variables), 0, variables);
+  const Array exponents = linalg::greatest_exponent(variables, 1);
+  variables = linalg::scaled_down(variables, exponents);
+
+  const Array total = sum(weights);
+  const Array deviations = variables - sum(variables * weights, 1, true) / total;
+  return {.type = type,
+          .sums = matmul(is_weighted ? deviations * weights : deviations, linalg::adjoint(deviations)),
+          .exponents = exponents,
+          .freedom = maximum(total - options.ddof * sum(weights * importance) / total, 0)};
+}
+
+/// The line through (x0, y0) and (x1, y1) at an x between them.
+Value<> point_on_line(const Value<>& x, const Value<>& x0, const Value<>& x1, const Value<>& y0, const Value<>& y1) {
+  const Value<> slope = (y1 - y0) / (x1 - x0);
+  const double least_normal = x.type() == DType::F32 ? 0x1p-126 : 0x1p-1022;
+  const Value<bool> is_ordinary = isfinite(slope) && abs(slope) >= least_normal;
+  // Otherwise a difference or the slope is out of range. From the nearer end, the share of the way is at most a half.
+  const Value<bool> from_end = x1 - x < x - x0;
+  const Value<> shrink = select(isinf(x1 - x0), cast(0.5, x.type()), 1);
+  const Value<> share = (x - select(from_end, x1, x0)) * shrink / (x1 * shrink - x0 * shrink);
+  const Value<> careful = select(from_end, y1, y0) + (share * y1 - share * y0);
+  const Value<> between =
+      select(is_ordinary, slope * (x - x0) + y0, select(isfinite(y0) && isfinite(y1), careful, y0 + y1));
+  return select(isnan(x), x, select(x == x0 || y0 == y1, y0, between));
+}
+
 }  // namespace
 
 Average average(const Array& x, const Axes& axes, const std::optional<Array>& weights, bool keepdims) {
@@ -64,39 +118,38 @@ Average average(const Array& x, const Axes& axes, const std::optional<Array>& we
   }
   ItemType type = result_type(x, *weights);
   if (!ops::is_inexact(x.dtype())) type = promote_types(type, x.place().default_float());
-  const Array each = astype(broadcast_weights(x, axes, *weights), ops::working_type(type));
-  const Array total = sum(each, axes, keepdims);
-  return {astype(sum(astype(x, each.dtype()) * each, axes, keepdims) / checked(total), type), astype(total, type)};
+  const ItemType working = ops::working_type(type);
+  const Array each = astype(broadcast_weights(x, axes, *weights), {working.part, weights->dtype().is_complex});
+  const linalg::Scaled total = linalg::sum_of_items(each, axes, keepdims).normalized();
+  const linalg::Scaled moment = linalg::sum_of_products(astype(x, working), each, axes, keepdims).normalized();
+  const linalg::Scaled ratio = {moment.fraction / checked(total.fraction), moment.exponent - total.exponent};
+  return {astype(ratio.value(), type), astype(total.value(), type)};
 }
 
 Array cov(const Array& x, const CovarianceOptions& options) {
-  Array variables = variables_of(x, options.rowvar);
-  if (options.y) variables = concatenate({variables, variables_of(*options.y, options.rowvar)});
-  const ItemType type = ops::averaged_type(variables);
-  variables = astype(variables, ops::working_type(type));
-  const Array one = ones({variables.shape()[1]}, variables.dtype().part, variables.place());
-  const Array importance = options.weights ? observation_weights(*options.weights, variables) : one;
-  const Array weights =
-      options.frequencies ? observation_weights(*options.frequencies, variables) * importance : importance;
-  const Array total = sum(weights);
-  const Array deviations = variables - sum(variables * weights, 1, true) / total;
-  const Array freedom = total - options.ddof * sum(weights * importance) / total;
-  const Array products = matmul(deviations * weights, matrix_transpose(conj(deviations)));
-  return squeeze(astype(products / maximum(freedom, 0), type));
+  const auto [type, sums, exponents, freedom] = comoments_of(x, options);
+  return squeeze(astype(linalg::Scaled{sums / freedom, exponents + matrix_transpose(exponents)}.value(), type));
 }
 
 Array corrcoef(const Array& x, const CovarianceOptions& options) {
-  const Array covariance = cov(x, options);
-  if (covariance.ndim() == 0)
-    return where(isfinite(covariance) & (covariance != 0), ones_like(covariance), std::nan(""));
+  const auto [type, sums, exponents, freedom] = comoments_of(x, options);
+  const Array covariance = sums / freedom;
+  if (covariance.size() == 1)
+    return squeeze(where(isfinite(covariance) & (covariance != 0), ones_like(covariance, type), std::nan("")));
   const Array deviations = sqrt(real(diagonal(covariance)));
   const Array ratios = covariance / expand_dims(deviations, 1) / deviations;
   const Array within = clip(real(ratios), -1, 1);
-  return ratios.dtype().is_complex ? make_complex(within, clip(imag(ratios), -1, 1)) : within;
+  return astype(type.is_complex ? make_complex(within, clip(imag(ratios), -1, 1)) : within, type);
 }
 
 Array interp(const Array& x, const Array& xp, const Array& fp, const std::optional<Array>& left,
              const std::optional<Array>& right, std::optional<double> period) {
+  static const Formula line("interp", [](const Tuple& operands) {
+    const std::size_t parts = (operands.size() - 3) / 2;
+    return make_list(parts, [&](unsigned k) {
+      return point_on_line(operands[0], operands[1], operands[2], operands[3 + k], operands[3 + parts + k]);
+    });
+  });
   if (xp.ndim() != 1 || xp.shape() != fp.shape() || xp.size() == 0) {
     throw ArgumentError(concat("interp: xp and fp have one axis of one length above 0, not the shapes ",
                                shape_text(xp.shape()), " and ", shape_text(fp.shape())));
@@ -115,11 +168,8 @@ Array interp(const Array& x, const Array& xp, const Array& fp, const std::option
     return interp(at % length, around, pad(take(values, order), {1}, "wrap"));
   }
   const Array before = maximum(searchsorted(knots, at, "right") - 1, 0);
-  const Array start = at_positions(knots, before);
-  const Array first = at_positions(values, before);
-  const Array last = at_positions(values, before + 1);
-  const Array slope = (last - first) / (at_positions(knots, before + 1) - start);
-  const Array inside = where((at == start) | ((first == last) & !isnan(at)), first, slope * (at - start) + first);
+  const Array inside = line(at, at_positions(knots, before), at_positions(knots, before + 1),
+                            at_positions(values, before), at_positions(values, before + 1));
   const auto outside = [&](const std::optional<Array>& given, std::int64_t end) {
     return given ? astype(*given, values.dtype()) : values[end];
   };

@@ -1,4 +1,6 @@
 // The rows of products and linear algebra.
+#include "base/lists.hpp"
+#include "ops/linalg/scaling.hpp"
 #include "ops/table/row.hpp"
 #include "treadle/ops/linalg.hpp"
 #include "treadle/ops/products.hpp"
@@ -27,6 +29,13 @@ const Rows linalg_rows = {
     {"cross", [](const Array& a, const Array& b, std::int64_t axis) { return cross(a, b, axis); }, "a, b, axis"},
     {"trace", static_cast<Array (*)(const Array&, std::int64_t, std::int64_t, std::int64_t, OptionalType)>(trace),
      "x, offset, first, second, type"},
+    {"balance_factors",
+     [](const std::vector<Array>& factors) {
+       const linalg::BalancedFactors balanced = linalg::balance_factors(factors);
+       return joined({balanced.exponent}, balanced.factors);
+     },
+     "factors"},
+    {"unbalance_product", linalg::unbalance_product, "product, exponent"},
     {"set_vendor_libraries", set_vendor_libraries, "enabled"},
     {"suggest_library", suggest_library, "name, path"},
     {"linalg.vector_norm", linalg::vector_norm, "x, axes, keepdims, order"},

@@ -22,9 +22,15 @@ namespace {
 using MaybeArray = const std::optional<Array>&;
 
 template <auto function>
+Array in_type(const Array& x, MaybeArray y, bool rowvar, double ddof, MaybeArray frequencies, MaybeArray weights,
+              std::optional<ItemType> type) {
+  return function(x, {y, rowvar, ddof, frequencies, weights, type});
+}
+
+template <auto function>
 Array with_covariance_options(const Array& x, MaybeArray y, bool rowvar, double ddof, MaybeArray frequencies,
                               MaybeArray weights) {
-  return function(x, {y, rowvar, ddof, frequencies, weights});
+  return in_type<function>(x, y, rowvar, ddof, frequencies, weights, {});
 }
 
 const Rows numerics_rows = {
@@ -51,6 +57,8 @@ const Rows numerics_rows = {
      "x, axes, weights, keepdims -> mean, weight"},
     {"cov", with_covariance_options<cov>, "x, y, rowvar, ddof, frequencies, weights"},
     {"corrcoef", with_covariance_options<corrcoef>, "x, y, rowvar, ddof, frequencies, weights"},
+    {"cov_as", in_type<cov>, "x, y, rowvar, ddof, frequencies, weights, type"},
+    {"corrcoef_as", in_type<corrcoef>, "x, y, rowvar, ddof, frequencies, weights, type"},
     {"interp", interp, "x, xp, fp, left, right, period"},
     {"polyval", polyval, "p, x"},
     {"polyder", polyder, "p, order"},

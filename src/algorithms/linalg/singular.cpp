@@ -1,0 +1,160 @@
+#include "algorithms/linalg/singular.hpp"
+
+#include "algorithms/linalg/arguments.hpp"
+#include "treadle/lang/math.hpp"
+#include "treadle/lang/threads.hpp"
+
+namespace treadle::linalg {
+namespace {
+
+/// Both are 5 modulo 8, so 2^((p - 1) / 4) is a square root of -1, and stands for the imaginary unit.
+constexpr std::uint32_t first_prime = 2147483629;
+constexpr std::uint32_t second_prime = 2147483549;
+
+std::uint32_t modular_power(std::uint64_t base, std::uint64_t exponent, std::uint64_t modulus) {
+  std::uint64_t power = 1;
+  for (; exponent != 0; exponent /= 2, base = base * base % modulus) {
+    if (exponent % 2 == 1) power = power * base % modulus;
+  }
+  return static_cast<std::uint32_t>(power);
+}
+
+/// Arithmetic modulo a prime below 2^31, by Montgomery's method, which needs no 64-bit integers.
+class PrimeField {
+ public:
+  explicit PrimeField(std::uint32_t prime)
+      : prime_(prime),
+        inverse_(modular_power(prime, (1ULL << 31) - 1, 1ULL << 32)),
+        two_(modular_power(2, 32 + 1, prime)),
+        high_weight_(modular_power(2, 32 + low_digits, prime)),
+        imaginary_unit_(modular_power(2, 32 + (prime - 1) / 4, prime)) {}
+  void add_to(KernelCall& call) const { call.with(prime_, inverse_, two_, high_weight_, imaginary_unit_); }
+
+  /// `b` may be the prime itself.
+  Word difference(const Word& a, const Word& b) const { return a - b + select(a < b, prime_.get(), 0); }
+  Word negative(const Word& a) const { return difference(Word(0), a); }
+  /// a b / 2^32. The constants here carry a factor of 2^32 to make up for that.
+  Word product(const Word& a, const Word& b) const {
+    return difference(multiply_high(a, b), multiply_high(a * b * inverse_.get(), prime_.get()));
+  }
+
+  /// Of the item times a power of two that is the same for all items.
+  Word residue(const Item& item) const {
+    const Word real = residue_of_part(item[0]);
+    return item.size() == 1 ? real : difference(real, product(residue_of_part(item[1]), imaginary_unit_.get()));
+  }
+
+ private:
+  // A significand of up to 53 bits is taken in two pieces, each below the prime.
+  static constexpr unsigned high_digits = 26;
+  static constexpr unsigned low_digits = 27;
+
+  Word residue_of_part(const Value<>& x) const {
+    constexpr int least_exponent = -1074;
+    constexpr unsigned exponent_bits = 12;
+    const FractionAndExponent<> parts = frexp(x);
+    const Value<> shifted = abs(parts.fraction) * (1 << high_digits);
+    const Value<> high = floor(shifted);
+    const Word low = cast<std::uint32_t>((shifted - high) * (1 << low_digits));
+    const Word exponent = cast<std::uint32_t>(parts.exponent - least_exponent);
+    Var<std::uint32_t> size(difference(product(cast<std::uint32_t>(high), high_weight_.get()), negative(low)));
+    Var<std::uint32_t> power(two_.get());
+    for_({0, exponent_bits, 1, Unroll::Never}, [&](const Word& bit) {
+      size = select((exponent >> bit & 1) != 0, product(size, power), size.get());
+      power = product(power, power);
+    });
+    return select(signbit(x), negative(size), size.get());
+  }
+
+  Param prime_;
+  Param inverse_;  ///< Modulo 2^32.
+  Param two_;
+  Param high_weight_;
+  Param imaginary_unit_;
+};
+
+/// Gaussian elimination without division, of one matrix by a square of threads.
+class ModularElimination {
+ public:
+  ModularElimination(const MatrixArgument& a, const PrimeField& field, const Buffer<>& residues, unsigned lanes)
+      : a_(a), field_(field), residues_(residues.view().unchecked()), side_(a.rows()), lanes_(lanes) {}
+
+  /// A column without a pivot turns all that follows it into 0, so the last item tells.
+  Value<bool> finds_singular() const {
+    const Position start = a_.start(workgroup_index());
+    for_items(Position(0), [&](const Position& row, const Position& column) {
+      store(row, column, field_.residue(a_.load(start + a_.step(row, column))));
+    });
+    for_(0, side_ - 1, [&](const Position& turn) { eliminate(turn); });
+    return load(side_ - 1, side_ - 1) == 0;
+  }
+
+ private:
+  Position at(const Position& row, const Position& column) const {
+    return (workgroup_index() * side_ + row) * side_ + column;
+  }
+  Word load(const Position& row, const Position& column) const { return residues_[at(row, column)]; }
+  void store(const Position& row, const Position& column, const Word& item) const {
+    residues_.store(at(row, column), item);
+  }
+
+  /// Visits the items from (first, first) on, and waits for the other threads.
+  void for_items(const Position& first, const std::function<void(const Position&, const Position&)>& visit) const {
+    for_({first + local_index() / lanes_, side_, lanes_}, [&](const Position& row) {
+      for_({first + local_index() % lanes_, side_, lanes_}, [&](const Position& column) { visit(row, column); });
+    });
+    barrier();
+  }
+
+  // Each thread finds the pivot for itself. The pivot's own column is left as it is, since they are still reading it.
+  void eliminate(const Position& turn) const {
+    Var<Index> seeking(turn);
+    while_([&] { return seeking.get() + 1 < side_ && load(seeking, turn) == 0; }, [&] { seeking += 1; });
+    const Position chosen = seeking;
+    for_({turn + 1 + local_index(), side_, lanes_ * lanes_}, [&](const Position& column) {
+      const Word moved = load(chosen, column);
+      store(chosen, column, load(turn, column));
+      store(turn, column, moved);
+    });
+    barrier();
+    const Word pivot = load(chosen, turn);
+    for_items(turn + 1, [&](const Position& row, const Position& column) {
+      const Word factor = select(row == chosen, 0, load(row, turn));
+      store(row, column,
+            field_.difference(field_.product(load(row, column), pivot), field_.product(load(turn, column), factor)));
+    });
+  }
+
+  const MatrixArgument& a_;
+  const PrimeField& field_;
+  InOut<> residues_;
+  Position side_;
+  unsigned lanes_;
+};
+
+void find_singular_modulo(std::uint32_t prime, Stream& stream, const Matrices& matrices, const Buffer<>& suspects,
+                          const Buffer<>& singular, const Buffer<>& residues) {
+  const unsigned gpu_lanes = matrices.rows <= 16 ? 4 : 16;
+  const unsigned lanes = stream.device().properties().kind == DeviceKind::Cpu ? 1 : gpu_lanes;
+  const MatrixArgument a(matrices);
+  const PrimeField field(prime);
+  KernelCall("find_singular")
+      .with(a, field, suspects, singular, residues, lanes)
+      .launch(stream, matrices.count(), {lanes * lanes, 1}, [&] {
+        Var<bool> is_singular(false);
+        if_(suspects.view().unchecked()[workgroup_index()] != 0,
+            [&] { is_singular = ModularElimination(a, field, residues, lanes).finds_singular(); });
+        if_(local_index() == 0, [&] { singular.store(workgroup_index(), cast<std::uint32_t>(is_singular.get())); });
+      });
+}
+
+}  // namespace
+
+void find_singular(Stream& stream, const Matrices& a, const Buffer<>& suspects, const Buffer<>& singular) {
+  const Buffer<> residues(stream.device(), DType::U32, a.count() * a.rows * a.rows);
+  const Buffer<> remaining(stream.device(), DType::U32, a.count());
+  find_singular_modulo(first_prime, stream, a, suspects, remaining, residues);
+  find_singular_modulo(second_prime, stream, a, remaining, singular, residues);
+}
+
+}  // namespace treadle::linalg

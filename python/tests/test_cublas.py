@@ -52,11 +52,8 @@ def events(machine, driver, card, **faults):
         "MOCK_DRIVER": str(driver),
         "MOCK_CARD": str(card),
     }
-    done = subprocess.run(
-        [sys.executable, "-c", PRODUCT], env=os.environ | settings | faults, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
-    return list(dict.fromkeys(done.stdout.splitlines()))
+    output = subprocess.check_output([sys.executable, "-c", PRODUCT], env=os.environ | settings | faults, text=True)
+    return list(dict.fromkeys(output.splitlines()))
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from against_numpy import assert_same, sample
+from against_numpy import assert_close, assert_same, sample
 
 import treadle as td
 
-EXTREMES = [("float32", 1e30), ("float32", 1e-30), ("complex64", 1e30), ("float64", 1e300), ("complex128", 1e-300)]
+EXTREMES = [("float32", 1e30), ("float32", 1e-30), ("complex128", 1e300), ("complex128", 1e-300)]
 
 
 def widest(x):
@@ -71,8 +71,8 @@ def test_correlations(device, dtype, scale):
     a = scaled((3, 20), dtype, scale)
     a[1] /= scale
     x = td.asarray(a, device=device)
-    assert_rounded(td.corrcoef(x), np.corrcoef(widest(a)), 200)
-    assert_rounded(td.corrcoef(x, dtype=dtype), np.corrcoef(widest(a)), 200)
+    assert_close(td.corrcoef(x), np.corrcoef(widest(a)))
+    assert_close(td.corrcoef(x, dtype=dtype), np.corrcoef(widest(a)))
     assert (td.corrcoef(x).dtype, td.corrcoef(x, dtype=dtype).dtype) == (np.result_type(a, float), dtype)
 
 

@@ -145,7 +145,6 @@ int run(int argc, char** argv) {
   app.add_flag("--plan", from_plan, "Replay Treadle's side from a plan");
   CLI11_PARSE(app, argc, argv);
 
-  td::measure::quieten_drivers();
   std::puts(
       "workload,log2_items,device,ms,peer,peer_ms,speed,latency_ms,peer_latency_ms,with_transfer_ms,first_ms,check");
   bool all_agree = true;

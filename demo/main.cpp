@@ -43,7 +43,6 @@ bool run(const std::string& path) {
 int main(int argc, char** argv) {
   try {
     if (argc != 2) throw std::runtime_error("give one file to run on");
-    treadle::measure::quieten_drivers();
     if (!demo::run(argv[1])) throw std::runtime_error("a device failed or gave a wrong result");
     std::cout << "\nEvery result matches its reference.\n";
     return EXIT_SUCCESS;

@@ -18,12 +18,15 @@ has_library() { [[ -e /usr/local/cuda/lib64/$1 || $(/sbin/ldconfig -p) == *"$1 "
 # The newest major version of CUDA that the driver runs, or nothing without a driver.
 driver_cuda_version() { { nvidia-smi 2>/dev/null || true; } | sed -n 's/.*CUDA[A-Z ]* Version: *\([0-9]*\).*/\1/p'; }
 
-# install_nvrtc MAJOR: installs an NVRTC whose code a driver of that version runs.
+# NVRTC 13 has dropped the cards before Turing.
+has_old_card() { { nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null || true; } | grep -qx '6\..\|7\.[0-2]'; }
+
+# install_nvrtc MAJOR: installs an NVRTC that knows the cards, and whose code a driver of that version runs.
 install_nvrtc() {
   if has_library libnvrtc.so.12; then return 0; fi
-  if (($1 >= 13)); then
+  if (($1 >= 13)) && ! has_old_card; then
     has_library libnvrtc.so.13 || wheel_files nvrtc nvidia-cuda-nvrtc==13.0.88 libnvrtc.so.13 libnvrtc-builtins.so.13.0
-  elif (($1 == 12)); then
+  elif (($1 >= 12)); then
     wheel_files nvrtc nvidia-cuda-nvrtc-cu12==12.9.86 libnvrtc.so.12 libnvrtc-builtins.so.12.9
   else
     echo "The NVIDIA driver runs CUDA $1, and Treadle needs 12 or later." >&2
@@ -78,6 +81,7 @@ case ${1-} in
     if [[ $1 == sanitize ]]; then apt_install clang-16 libclang-rt-16-dev llvm-16; fi
     if [[ $1 == test ]]; then
       install_browser
+      wheel_files nvrtc12 nvidia-cuda-nvrtc-cu12==12.9.86 libnvrtc.so.12 libnvrtc-builtins.so.12.9
       apt_install hipcc libamdhip64-dev
     fi
     ;;

@@ -81,7 +81,6 @@ void report(td::Stream& stream) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  td::measure::quieten_drivers();
   td::Stream stream(td::Device(argc > 1 ? argv[1] : "auto"));
   report(stream);
 } catch (const std::exception& error) {

@@ -159,7 +159,6 @@ int main(int argc, char** argv) {
   std::setvbuf(stdout, output_buffer.data(), isatty(STDOUT_FILENO) != 0 ? _IOLBF : _IOFBF, output_buffer.size());
   int status = EXIT_SUCCESS;
   try {
-    treadle::measure::quieten_drivers();
     treadle::cli::run(argc, argv, status);
     return status;
   } catch (const std::exception& error) {

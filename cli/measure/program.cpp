@@ -8,7 +8,6 @@ namespace treadle::measure {
 
 int run_on_named_device(int argc, char** argv, const std::function<bool(Stream&)>& run) {
   try {
-    quieten_drivers();
     Stream stream(Device(argc > 1 ? argv[1] : "auto"));
     return run(stream) ? 0 : 1;
   } catch (const std::exception& error) {

@@ -17,9 +17,6 @@ double billions_a_second(std::uint64_t count, double seconds) { return static_ca
 
 }  // namespace
 
-// Mesa's layer for choosing a display's GPU complains where there is no display. Treadle orders devices itself.
-void quieten_drivers() { setenv("NODEVICE_SELECT", "1", 0); }
-
 void print_missing(std::ostream& out, const std::vector<MissingBackend>& missing) {
   for (const MissingBackend& backend : missing) {
     out << '\n' << backend.name << " is missing: " << backend.reason << "\n  " << backend.remedy << '\n';

@@ -8,9 +8,6 @@
 
 namespace treadle::measure {
 
-/// Keeps drivers from printing on a machine with no display. A program calls it before it looks for devices.
-void quieten_drivers();
-
 /// Says why each back end is missing, and what to install.
 void print_missing(std::ostream& out, const std::vector<MissingBackend>& missing);
 

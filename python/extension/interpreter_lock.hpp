@@ -32,4 +32,7 @@ struct ErrorIsSet {};
 /// Runs Python's signal handlers from a thread without its lock, and throws ErrorIsSet if one raises.
 void check_signals();
 
+/// A fork holds Python's lock while it waits for other threads' calls to end, so those must not ask for it meanwhile.
+void pause_signal_checks_at_forks();
+
 }  // namespace treadle::python

@@ -72,4 +72,5 @@ NB_MODULE(_core, module) {
   dlpack::bind_import(module);
   module.attr("version") = TREADLE_VERSION;
   treadle::set_interruption_check(check_signals);
+  pause_signal_checks_at_forks();
 }

@@ -1,22 +1,12 @@
 """Imports, forks, signals and threads."""
 
-import os
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from subprocesses import output_of
 
 import treadle as td
-
-
-def output_of(script, **variables):
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)} | variables
-    command = [sys.executable, "-c", f"import os, sys, treadle as td\n{script}"]
-    done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120, check=False)
-    assert done.returncode == 0, done.stderr
-    return done.stdout.strip()
 
 
 def test_an_import_opens_no_device_and_a_fork_after_it_works():
@@ -29,20 +19,74 @@ else:
     assert output_of(script) == "[2, 3]"
 
 
-def test_a_fork_after_use_says_to_use_spawn_and_ends(device):
+def survives_fork(device):
+    return device in ("cpu", "interpreter")
+
+
+def test_a_fork_keeps_host_devices_and_their_queued_work_and_refuses_the_rest(device):
     script = """
-x = td.asarray([1, 2]) + 1
+x = td.cumsum(td.arange(200000) % 2)
 td.eval(x)
 if os.fork() == 0:
-    for use in x.tolist, td.synchronize, lambda: td.asarray([1]), td.devices:
+    for use in lambda: x[-1].item(), lambda: (x * 2).max().item(), lambda: td.asarray([1]).item():
         try:
-            use()
+            print(use())
         except td.DeviceError as error:
             print("spawn" in str(error))
+    td.synchronize()
+    print(td.arange(1000, device="cpu").sum().item())
 else:
-    print(os.wait()[1], x.tolist())
+    print(os.wait()[1], x[-1].item())
 """
-    assert output_of(script, TREADLE_DEVICE=device) == "True\n" * 4 + "0 [2, 3]"
+    expected = ["100000", "200000", "1"] if survives_fork(device) else ["True"] * 3
+    assert output_of(script, TREADLE_DEVICE=device).splitlines() == [*expected, "499500", "0 100000"]
+
+
+POOL = """
+import multiprocessing
+def total(x):
+    return td.sum(x * 2).item()
+def square(x):
+    return (x * x).tolist()
+x = td.arange(100000) + 1
+td.eval(x)
+with multiprocessing.get_context("fork").Pool(2, maxtasksperchild=1) as pool:
+    for task, arrays in (total, [x, x[:10], x[:3]]), (square, [x[:2]]):
+        try:
+            print(pool.map(task, arrays, 1))
+        except td.DeviceError as error:
+            print("spawn" in str(error))
+"""
+POOL_RESULTS = "[10000100000, 110, 12]\n[[1, 4]]"
+
+
+def test_a_pool_takes_arrays_or_its_error_reaches_the_parent(device):
+    assert output_of(POOL, TREADLE_DEVICE=device) == (POOL_RESULTS if survives_fork(device) else "True\nTrue")
+
+
+def test_auto_works_on_the_host_in_a_child_whose_parent_started_every_driver():
+    assert output_of("td.devices()" + POOL, TREADLE_DEVICE="auto") == POOL_RESULTS
+
+
+@pytest.mark.parametrize("forker", ["main", "other"])
+def test_a_fork_while_another_thread_computes_leaves_the_child_sound(forker):
+    script = """
+import threading
+stop = threading.Event()
+def compute():
+    while not stop.is_set():
+        td.sin(td.arange(1 << 24, dtype=td.float32)).sum().item()
+def fork():
+    for _ in range(8):
+        if os.fork() == 0:
+            os._exit(td.arange(100000).sum().item() != 4999950000)
+        print(os.wait()[1], end="")
+    stop.set()
+first, second = (fork, compute) if os.environ["FORKER"] == "main" else (compute, fork)
+threading.Thread(target=second).start()
+first()
+"""
+    assert output_of(script, TREADLE_DEVICE="cpu", FORKER=forker) == "0" * 8
 
 
 def test_ctrl_c_ends_a_wait_during_which_other_threads_run():

@@ -14,6 +14,7 @@ from treadle._core import Array, Device, call, call_any
 from treadle._dlpack import from_dlpack, is_on_gpu, refuse_masked
 from treadle._dtypes import BFloat16, as_dtype, complex64, float32
 from treadle._typing import DeviceLike, DType, DTypeLike
+from treadle._unpickling import restored
 
 __all__ = ["array", "asarray"]
 
@@ -146,4 +147,5 @@ def raw_items(x: Array) -> numpy.ndarray[Any, Any]:
 def from_raw_items(items: numpy.ndarray[Any, Any], dtype: DType, device: str | None) -> Array:
     """The inverse of raw_items(), which pickles name. None is the default device."""
     items = numpy.asarray(items, items.dtype.newbyteorder("="), order="C")
-    return _core.upload(items, dtype, items.shape, call_any("place", device if unpickle_to_named_device else None))
+    wanted = device if unpickle_to_named_device else None
+    return restored(lambda: _core.upload(items, dtype, items.shape, call_any("place", wanted)))

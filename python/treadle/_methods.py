@@ -14,6 +14,7 @@ from treadle import _core, _dispatch, _dlpack, _printing
 from treadle._conversion import asarray, from_raw_items, raw_items, to_numpy
 from treadle._in_place import changes_argument
 from treadle._inspection import API_VERSIONS
+from treadle._unpickling import device_named
 
 if TYPE_CHECKING:
     from treadle._core import Array, Device
@@ -288,7 +289,7 @@ class DeviceMethods:
         return self.name
 
     def __reduce__(self: Device) -> tuple[Any, ...]:
-        return _core.Device, (self.name,)
+        return device_named, (self.name,)
 
 
 def attach() -> None:

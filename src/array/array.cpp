@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "array/node.hpp"
+#include "base/fork.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "treadle/base/error.hpp"
@@ -24,8 +25,8 @@ Array weak_number(const HostNumber& number, ItemType type) {
 }
 
 /// Guards `known_to`. The graph's lock may be held for as long as a kernel compiles.
-std::unique_lock<std::mutex> lock_counts() {
-  static std::mutex mutex;
+std::unique_lock<Mutex> lock_counts() {
+  static Mutex mutex;
   return std::unique_lock(mutex);
 }
 

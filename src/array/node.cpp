@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "array/shape_size.hpp"
+#include "base/fork.hpp"
 #include "base/text.hpp"
 #include "runtime/device_state.hpp"
-#include "runtime/fork.hpp"
 #include "treadle/base/error.hpp"
 
 namespace treadle::graph {
@@ -20,9 +20,8 @@ std::int64_t checked_size(const Shape& shape) {
 
 }  // namespace
 
-std::unique_lock<std::recursive_mutex> lock_graph() {
-  require_unforked();
-  static std::recursive_mutex mutex;
+std::unique_lock<RecursiveMutex> lock_graph() {
+  static RecursiveMutex mutex;
   return std::unique_lock(mutex);
 }
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <atomic>
-#include <mutex>
 #include <thread>
 
+#include "base/fork.hpp"
 #include "treadle/array/stage.hpp"
 
 namespace treadle::graph {
@@ -13,7 +13,7 @@ using NodePtr = std::shared_ptr<Node>;
 
 /// Guards all that changes in a node: its kind, its operands and its memory. Nobody waits for a device while holding
 /// it.
-std::unique_lock<std::recursive_mutex> lock_graph();
+std::unique_lock<RecursiveMutex> lock_graph();
 
 struct TracedFormula {
   std::string name;

@@ -125,7 +125,7 @@ class Placer {
   }
 
   const char* objection(const Survey& survey, Tier tier) const {
-    if (tier == Tier::Cpu && host_device().properties().kind != DeviceKind::Cpu) return "there is no C compiler";
+    if (tier == Tier::Cpu && host_device().properties().kind != DeviceKind::Cpu) return "it has no working C compiler";
     if (tier != Tier::Gpu) return nullptr;
     if (calibrated_ && !gpu_) return "there is none";
     if (gpu_ && survey.needs_f64 && !gpu_->properties().target.has_f64) return "it lacks f64";
@@ -147,16 +147,19 @@ class Placer {
 
   /// A GPU that other arrays use costs nothing to open.
   void adopt_open_gpu() {
+    if (gpu_ && gpu_->state()->is_lost()) {
+      gpu_.reset();
+      calibrated_ = false;
+    }
     if (calibrated_) return;
     for (const Device& device : used_devices()) {
-      const bool may_serve =
-          device.properties().kind == DeviceKind::Gpu && device.properties().target.dialect != Dialect::Hip;
+      const bool may_serve = device.properties().kind == DeviceKind::Gpu &&
+                             device.properties().target.dialect != Dialect::Hip && !device.state()->is_lost();
       if (may_serve && device.state()->is_shared && (!gpu_ || gpu_->properties().target.is_wgsl())) gpu_ = device;
     }
   }
 
   void open_gpu() {
-    // One that fails to open is tried again, so that work never stays on the host unannounced.
     if (!gpu_) gpu_ = Device("auto");
     calibrated_ = true;
     if (gpu_->properties().kind != DeviceKind::Gpu) return gpu_.reset();

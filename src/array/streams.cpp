@@ -6,8 +6,10 @@
 #include <thread>
 
 #include "array/node.hpp"
+#include "base/fork.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
+#include "runtime/device_state.hpp"
 #include "treadle/array/evaluate.hpp"
 #include "treadle/base/error.hpp"
 
@@ -30,7 +32,7 @@ std::list<OwnStream>& own_streams() {
 }
 
 struct Usage {
-  std::mutex mutex;
+  Mutex mutex;
   std::vector<std::weak_ptr<DeviceState>> devices;
   std::atomic<std::uint64_t> fallbacks = 0;
   std::atomic<bool> strict = false;
@@ -104,7 +106,7 @@ Stream& stream_of(const Device& device) { return graph::own_stream(device).strea
 
 void synchronize() {
   for (graph::OwnStream& own : graph::own_streams()) {
-    if (!own.is_idle) graph::await(own).synchronize();
+    if (!own.is_idle && !own.stream.device().state()->is_lost()) graph::await(own).synchronize();
     own.is_idle = true;
   }
 }

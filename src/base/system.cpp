@@ -7,18 +7,21 @@
 #include <sched.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
 #include <map>
-#include <mutex>
 #include <sstream>
 #include <system_error>
 
+#include "base/fork.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "treadle/base/arithmetic.hpp"
@@ -28,7 +31,7 @@ namespace treadle::system {
 namespace {
 
 struct Suggestions {
-  std::mutex mutex;
+  Mutex mutex;
   std::map<std::string, std::vector<std::string>> paths_by_name;
 };
 
@@ -47,6 +50,31 @@ std::vector<std::string> with_suggestions(const std::vector<std::string>& names)
   return all;
 }
 
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+File file_of(int descriptor) { return {descriptor < 0 ? nullptr : fdopen(descriptor, "rb"), std::fclose}; }
+
+std::string read_rest(std::FILE* file) {
+  std::string bytes;
+  std::array<char, 1 << 14> piece{};
+  while (std::feof(file) == 0 && std::ferror(file) == 0) {
+    bytes.append(piece.data(), std::fread(piece.data(), 1, piece.size(), file));
+  }
+  return bytes;
+}
+
+bool is_private(const struct stat& status) {
+  return status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+std::vector<char*> null_terminated(std::vector<std::string>& texts) {
+  std::vector<char*> pointers;
+  pointers.reserve(texts.size() + 1);
+  for (std::string& text : texts) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
 }  // namespace
 
 void Library::suggest(const std::string& name, const std::string& path) {
@@ -54,17 +82,27 @@ void Library::suggest(const std::string& name, const std::string& path) {
   suggestions().paths_by_name[name].push_back(path);
 }
 
-Library::Library(const std::vector<std::string>& names) {
-  std::string reason;
+Library::Library(const std::vector<std::string>& names, const std::function<void(const Library&)>& accept) {
+  std::string absence;
+  std::string refusal;
   for (const std::string& name : with_suggestions(names)) {
-    if (void* handle = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL)) {
-      name_ = name;
-      handle_ = std::shared_ptr<void>(handle, dlclose);
-      return;
+    void* handle = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (handle == nullptr) {
+      if (absence.empty()) absence = dlerror();
+      continue;
     }
-    if (reason.empty()) reason = dlerror();
+    name_ = name;
+    handle_ = std::shared_ptr<void>(handle, dlclose);
+    try {
+      if (accept) accept(*this);
+      return;
+    } catch (const DeviceError& error) {
+      if (refusal.empty()) refusal = error.what();
+      // While it is loaded, the loader would take it for a later name.
+      handle_.reset();
+    }
   }
-  throw DeviceError(reason);
+  throw DeviceError(refusal.empty() ? absence : refusal);
 }
 
 void Library::keep_loaded() const { dlopen(name_.c_str(), RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE); }
@@ -76,6 +114,20 @@ void* Library::symbol(const char* name) const {
 }
 
 std::filesystem::path temporary_root() { return environment("TMPDIR").value_or("/tmp"); }
+
+std::filesystem::path executable_temporary_root() {
+  const std::vector<std::filesystem::path> roots = {temporary_root(), "/tmp", user_cache_folder().value_or(""),
+                                                    "/var/tmp", environment("HOME").value_or("")};
+  for (const std::filesystem::path& root : roots) {
+    struct statvfs volume = {};
+    // The "." fails for a file that is not a folder.
+    if (root.empty() || access((root / ".").c_str(), W_OK | X_OK) != 0 || statvfs(root.c_str(), &volume) != 0) continue;
+    const bool is_full = volume.f_blocks != 0 && volume.f_bavail == 0;
+    if ((volume.f_flag & ST_NOEXEC) == 0 && !is_full) return root;
+  }
+  throw std::system_error(EACCES, std::generic_category(),
+                          "TMPDIR, /tmp, /var/tmp and the home folder are each unwritable, full or mounted noexec");
+}
 
 TemporaryFolder::TemporaryFolder(const std::filesystem::path& parent) {
   std::string pattern = parent / "treadle-XXXXXX";
@@ -90,28 +142,54 @@ TemporaryFolder::~TemporaryFolder() {
   std::filesystem::remove_all(path_, ignored);
 }
 
-ProcessResult run_process(std::vector<std::string> arguments) {
-  const TemporaryFolder folder;
-  const std::filesystem::path log = folder.path() / "output";
-  std::vector<char*> pointers;
-  pointers.reserve(arguments.size() + 1);
-  for (std::string& argument : arguments) pointers.push_back(argument.data());
-  pointers.push_back(nullptr);
+ProcessResult run_process(std::vector<std::string> arguments, const std::filesystem::path& temporary) {
+  // Unlike a pipe, this cannot be held open by a child that another thread forks meanwhile.
+  const File log = file_of(memfd_create("output", MFD_CLOEXEC));
+  if (!log) throw std::system_error(errno, std::generic_category(), "cannot run " + arguments[0]);
+  std::vector<std::string> variables;
+  if (!temporary.empty()) variables.push_back("TMPDIR=" + temporary.string());
+  for (char* const* variable = environ; *variable != nullptr; ++variable) {
+    if (temporary.empty() || !std::string_view(*variable).starts_with("TMPDIR=")) variables.emplace_back(*variable);
+  }
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT, 0600);
+  posix_spawn_file_actions_adddup2(&actions, fileno(log.get()), STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   pid_t child = 0;
-  const int failure = posix_spawnp(&child, pointers[0], &actions, nullptr, pointers.data(), environ);
+  const int failure = posix_spawnp(&child, arguments[0].c_str(), &actions, nullptr, null_terminated(arguments).data(),
+                                   null_terminated(variables).data());
   posix_spawn_file_actions_destroy(&actions);
   if (failure != 0) return {false, concat(arguments[0], ": ", std::generic_category().message(failure))};
 
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
-  return {status == 0, read_file(log).value_or("")};
+  std::fseek(log.get(), 0, SEEK_SET);
+  return {status == 0, read_rest(log.get())};
+}
+
+bool is_private(const std::filesystem::path& path) {
+  struct stat status = {};
+  return stat(path.c_str(), &status) == 0 && is_private(status);
+}
+
+void make_private_folders(const std::filesystem::path& path) {
+  if (path.empty() || std::filesystem::exists(path)) return;
+  make_private_folders(path.parent_path());
+  if (mkdir(path.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
+    throw std::system_error(errno, std::generic_category(), "cannot make " + path.string());
+  }
+}
+
+std::optional<std::string> read_private_file(const std::filesystem::path& path) {
+  const File file = file_of(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
+  struct stat status = {};
+  if (!file || fstat(fileno(file.get()), &status) != 0 || !S_ISREG(status.st_mode) || !is_private(status)) {
+    return std::nullopt;
+  }
+  return read_rest(file.get());
 }
 
 std::optional<std::string> read_file(const std::filesystem::path& path) {
@@ -142,7 +220,7 @@ void replace_file(const std::filesystem::path& path, std::string_view bytes) {
 
     const TemporaryFolder folder(target.parent_path());
     const std::filesystem::path draft = folder.path() / "draft";
-    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(draft.c_str(), "wbe"), std::fclose);
+    const File file(std::fopen(draft.c_str(), "wbe"), std::fclose);
     require(file && std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size());
     require(std::fflush(file.get()) == 0 && fsync(fileno(file.get())) == 0);
     std::error_code unsupported;
@@ -165,7 +243,34 @@ std::optional<std::filesystem::path> user_cache_folder() {
   return std::nullopt;
 }
 
-void in_forked_children(void (*notice)()) { pthread_atfork(nullptr, nullptr, notice); }
+ScopedVariable::ScopedVariable(const char* name, const char* value)
+    : name_(std::getenv(name) == nullptr ? name : nullptr) {
+  setenv(name, value, 0);
+}
+
+ScopedVariable::~ScopedVariable() {
+  if (name_ != nullptr) unsetenv(name_);
+}
+
+void at_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) { pthread_atfork(before, in_parent, in_child); }
+
+Thread::Thread(std::size_t stack_bytes, std::function<void()> work) {
+  using Work = std::function<void()>;
+  const auto run = [](void* given) -> void* {
+    (*std::unique_ptr<Work>(static_cast<Work*>(given)))();
+    return nullptr;
+  };
+  auto owned = std::make_unique<Work>(std::move(work));
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, stack_bytes);
+  const int failure = pthread_create(&handle_, &attributes, run, owned.get());
+  pthread_attr_destroy(&attributes);
+  if (failure != 0) throw std::system_error(failure, std::generic_category(), "cannot start a thread");
+  std::ignore = owned.release();
+}
+
+void Thread::join() const { pthread_join(handle_, nullptr); }
 
 void skip_exit_handlers() {
   on_exit(

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -14,8 +15,9 @@ namespace treadle::system {
 /// A shared library opened at run time.
 class Library {
  public:
-  /// Opens the first of `names` that loads. Throws DeviceError with the loader's reason for the first.
-  explicit Library(const std::vector<std::string>& names);
+  /// Opens the first of `names` that loads and that `accept`, if given, does not throw DeviceError for. Otherwise
+  /// throws DeviceError with the first refusal, or else with the loader's reason for the first name.
+  explicit Library(const std::vector<std::string>& names, const std::function<void(const Library&)>& accept = nullptr);
 
   /// From now on, `path` is tried before the loader looks for `name`, and after paths suggested earlier.
   static void suggest(const std::string& name, const std::string& path);
@@ -39,6 +41,10 @@ class Library {
 /// TMPDIR, or /tmp.
 std::filesystem::path temporary_root();
 
+/// The first place for temporary files that can be written and lets its programs run. TMPDIR may do neither. Throws
+/// std::system_error if there is none.
+std::filesystem::path executable_temporary_root();
+
 /// A new private folder, removed with its contents on destruction.
 class TemporaryFolder {
  public:
@@ -58,8 +64,15 @@ struct ProcessResult {
   std::string output;  ///< Standard output and standard error together.
 };
 
-/// Runs a program from the PATH, with no shell between, and waits for it.
-ProcessResult run_process(std::vector<std::string> arguments);
+/// Runs a program from the PATH, with no shell between, and waits for it. A `temporary` folder becomes its TMPDIR.
+ProcessResult run_process(std::vector<std::string> arguments, const std::filesystem::path& temporary = {});
+
+/// Whether this user owns the file or folder, and nobody else may write to it.
+bool is_private(const std::filesystem::path& path);
+/// Makes the folder and its missing parents, for this user alone. Throws std::system_error on failure.
+void make_private_folders(const std::filesystem::path& path);
+/// The contents of a regular file that is_private(). The test is of the very file that is read.
+std::optional<std::string> read_private_file(const std::filesystem::path& path);
 
 std::optional<std::string> read_file(const std::filesystem::path& path);
 /// Throws std::system_error on failure.
@@ -74,8 +87,32 @@ std::optional<std::string> environment(const char* name);
 /// Where this user's programs keep caches.
 std::optional<std::filesystem::path> user_cache_folder();
 
-/// Has each child that is forked from now on call `notice` first.
-void in_forked_children(void (*notice)());
+/// Sets an environment variable that is not set, until the end of the scope.
+class ScopedVariable {
+ public:
+  ScopedVariable(const char* name, const char* value);
+  ScopedVariable(const ScopedVariable&) = delete;
+  ScopedVariable& operator=(const ScopedVariable&) = delete;
+  ~ScopedVariable();
+
+ private:
+  const char* name_;  ///< Null if the variable was set already.
+};
+
+/// As pthread_atfork(). The library's own code uses on_fork().
+void at_fork(void (*before)(), void (*in_parent)(), void (*in_child)());
+
+/// A thread with a stack of a given size, whatever the process's limit. One that is never joined runs on.
+class Thread {
+ public:
+  /// Throws std::system_error on failure.
+  Thread(std::size_t stack_bytes, std::function<void()> work);
+
+  void join() const;
+
+ private:
+  std::uintptr_t handle_ = 0;
+};
 
 /// Makes exit() flush the C streams and end the process, without the handlers that have been registered so far.
 void skip_exit_handlers();

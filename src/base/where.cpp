@@ -1,13 +1,14 @@
 #include "treadle/base/where.hpp"
 
-#include <mutex>
 #include <set>
 #include <string>
+
+#include "base/fork.hpp"
 
 namespace treadle {
 
 Where::Where(std::string_view file, std::uint32_t line, std::uint32_t column) : line_(line), column_(column) {
-  static std::mutex mutex;
+  static Mutex mutex;
   // Never destroyed, since static kernels may outlive it.
   static auto& names = *new std::set<std::string, std::less<>>();
   const std::scoped_lock lock(mutex);

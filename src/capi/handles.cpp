@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "base/fork.hpp"
 #include "base/text.hpp"
 #include "capi/status.hpp"
 
@@ -9,7 +10,7 @@ namespace treadle::capi {
 namespace {
 
 struct Handles {
-  std::mutex mutex;
+  Mutex mutex;
   std::uint64_t last_id = 0;
   std::unordered_map<std::uint64_t, std::shared_ptr<Slot>> slots;
 };

@@ -1,15 +1,14 @@
 // Handles are numbers that are looked up, so that a stale one is an error and never a wild pointer.
 #pragma once
 
-#include <mutex>
-
+#include "base/fork.hpp"
 #include "treadle/array/array.hpp"
 #include "treadle/treadle.h"
 
 namespace treadle::capi {
 
 struct Slot {
-  std::mutex mutex;
+  Mutex mutex;
   Array array;
 };
 

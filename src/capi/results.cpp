@@ -4,6 +4,7 @@
 #include <list>
 #include <unordered_map>
 
+#include "base/fork.hpp"
 #include "capi/handles.hpp"
 #include "capi/status.hpp"
 #include "capi/type_codes.hpp"
@@ -67,7 +68,7 @@ class ResultMemory {
 };
 
 struct Results {
-  std::mutex mutex;
+  Mutex mutex;
   std::int64_t last_id = 0;
   std::unordered_map<std::int64_t, std::unique_ptr<ResultMemory>> by_id;
 };

@@ -96,7 +96,7 @@ class CudaPrinter : public CudaFamilyPrinter {
 
   // C++ has no volatile vector, and its volatile reaches across the whole system when the device would do.
   void print_relaxed_access(ir::Id id, const ir::Node& node) {
-    const std::string kind = concat(".relaxed.gpu", node.lanes > 1 ? concat(".v", node.lanes) : "", ".b32 ");
+    const std::string kind = concat(R"(" RELAXED ")", node.lanes > 1 ? concat(".v", node.lanes) : "", ".b32 ");
     const std::string slots = concat("{", join(make_list(node.lanes, [](unsigned k) { return concat("%", k); })), "}");
     const std::string address = concat("[%", node.lanes, "]");
     const std::string pointer = fill(R"("l"(&$m[$0]) : "memory");)", node);

@@ -12,6 +12,13 @@ struct Helper {
 };
 
 constexpr std::array helper_table = {
+    Helper{ir::Op::AtomicLoad, ir::Op::AtomicStore, R"(
+#if __CUDA_ARCH__ >= 700
+#define RELAXED ".relaxed.gpu"
+#else
+#define RELAXED ".volatile"
+#endif
+)"},
     Helper{ir::Op::AtomicAdd, ir::Op::AtomicCompareExchange, R"(
 template <class T> __device__ T* bits(T* item) { return item; }
 __device__ inline u64* bits(i64* item) { return (u64*)item; }

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <deque>
-#include <mutex>
-#include <unordered_map>
 
 #include "base/lists.hpp"
+#include "base/lru_cache.hpp"
 #include "base/text.hpp"
 #include "ir/rules.hpp"
 #include "lang/math/support.hpp"
@@ -174,18 +173,15 @@ Function::Function(const std::vector<DType>& inputs, const Callable& body, Argum
 
 Function Function::cached(const Digest& key, Arguments captures, const std::vector<DType>& inputs,
                           const Callable& body) {
-  static std::mutex mutex;
-  static std::unordered_map<Digest, std::shared_ptr<const Traced>, Digest::Hash> known;
-  std::unique_lock lock(mutex);
-  if (const auto found = known.find(key); found != known.end()) return {found->second, std::move(captures)};
-  lock.unlock();
+  constexpr std::size_t most_functions = 2048;
+  static auto& known = *new LruCache<std::shared_ptr<const Traced>>(most_functions);
+  if (auto found = known.find(key)) return {std::move(*found), std::move(captures)};
   const std::size_t listed = captures.buffers.size() + captures.scalars.size();
   Function function(inputs, body, std::move(captures));
   if (function.captures().buffers.size() + function.captures().scalars.size() != listed) {
     ir::reject(body.where(), "a cached function captures something that is not listed");
   }
-  lock.lock();
-  known.emplace(key, function.traced_);
+  known.keep(key, function.traced_);
   return function;
 }
 

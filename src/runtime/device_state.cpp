@@ -1,12 +1,13 @@
 #include "runtime/device_state.hpp"
 
-#include <charconv>
 #include <utility>
 
 #include "base/system.hpp"
 #include "base/text.hpp"
 #include "runtime/kernel_traced.hpp"
 #include "runtime/profile_log.hpp"
+#include "runtime/registry.hpp"
+#include "treadle/base/byte_count.hpp"
 #include "treadle/base/error.hpp"
 
 namespace treadle {
@@ -41,16 +42,21 @@ std::filesystem::path cache_folder(const DeviceOptions& options) {
   if (options.cache_folder) return *options.cache_folder;
   if (const auto folder = system::environment("TREADLE_CACHE_DIR")) return *folder;
   const auto user_folder = system::user_cache_folder();
-  return user_folder ? *user_folder / "treadle" : "";
+  if (!user_folder) return "";
+  const std::filesystem::path folder = *user_folder / "treadle";
+  if (system::is_private(folder)) return folder;
+  // This folder is Treadle's own, so it is closed to others, and serves later processes.
+  std::error_code failure;
+  std::filesystem::permissions(folder, std::filesystem::perms::owner_all, failure);
+  return failure ? folder : "";
 }
 
 std::uint64_t memory_limit(const DeviceOptions& options, const DeviceProperties& properties) {
   std::uint64_t limit = options.memory_limit.value_or(~0ULL);
   if (const auto text = options.memory_limit ? std::nullopt : system::environment("TREADLE_MEMORY_LIMIT")) {
-    const auto [end, error] = std::from_chars(text->data(), text->data() + text->size(), limit);
-    if (error != std::errc() || *end != '\0') {
-      throw ArgumentError(concat("TREADLE_MEMORY_LIMIT is '", *text, "', not a number of bytes"));
-    }
+    const std::optional<std::uint64_t> bytes = parse_byte_count(*text);
+    if (!bytes) throw ArgumentError(concat("TREADLE_MEMORY_LIMIT is '", *text, "', not a number of bytes such as 4G"));
+    limit = *bytes;
   }
   return std::min<std::uint64_t>(limit, properties.memory_bytes != 0 ? properties.memory_bytes : 1ULL << 40);
 }
@@ -75,17 +81,20 @@ DeviceState::DeviceState(std::unique_ptr<backend::Driver> driver, const DeviceIn
       disk(cache_folder(this->options), this->options.cache_bytes),
       pool(*this->driver, properties, memory_limit(this->options, properties), !this->options.checking) {}
 
-const CompiledKernel& DeviceState::compiled(const Kernel& kernel, const Variant& variant) {
+void DeviceState::require_usable() const {
+  if (!is_lost()) return;
+  // After a fork in the middle of a call, this throws with that reason.
+  const ForkGuard guard;
+  throw DeviceError(concat(properties.name, ": ", lost_to_fork));
+}
+
+std::shared_ptr<const CompiledKernel> DeviceState::compiled(const Kernel& kernel, const Variant& variant) {
   const Digest key = key_of(kernel, variant);
-  std::unique_lock lock(mutex_);
-  if (const auto found = compiled_.find(key); found != compiled_.end()) return found->second;
+  if (auto found = compiled_.find(key)) return std::move(*found);
   // Other threads go on launching meanwhile. If one compiles the same kernel, the first to finish is kept.
-  lock.unlock();
   Variant chosen = variant;
   chosen.optimize = options.optimize;
-  CompiledKernel fresh = compile(kernel.code(), chosen);  // NOLINT(misc-const-correctness): it is moved.
-  lock.lock();
-  return compiled_.try_emplace(key, std::move(fresh)).first->second;
+  return compiled_.keep(key, std::make_shared<CompiledKernel>(compile(kernel.code(), chosen)));
 }
 
 CompiledKernel DeviceState::compile(const ir::Function& code, const Variant& variant) {
@@ -113,17 +122,6 @@ CompiledKernel DeviceState::compile(const ir::Function& code, const Variant& var
   return result;
 }
 
-std::optional<Kernel> DeviceState::find_traced(const Digest& key) {
-  const std::scoped_lock lock(mutex_);
-  const auto found = traced_.find(key);
-  return found == traced_.end() ? std::nullopt : std::optional(found->second);
-}
-
-void DeviceState::keep_traced(const Digest& key, const Kernel& kernel) {
-  const std::scoped_lock lock(mutex_);
-  traced_.try_emplace(key, kernel);
-}
-
 std::string DeviceState::message_of(std::uint32_t error_code) {
   const std::scoped_lock lock(mutex_);
   const auto found = messages_.find(error_code);
@@ -131,7 +129,7 @@ std::string DeviceState::message_of(std::uint32_t error_code) {
 }
 
 Allocation::Allocation(std::shared_ptr<DeviceState> device, std::uint64_t bytes) : device(std::move(device)) {
-  require_unforked();
+  this->device->require_usable();
   this->device->foreign.release_finished();
   block = this->device->pool.take(bytes);
 }
@@ -142,7 +140,7 @@ Allocation::Allocation(std::shared_ptr<DeviceState> device, Block foreign)
 }
 
 Allocation::~Allocation() {
-  if (is_forked()) {
+  if (device->is_lost()) {
     abandon(std::pair(device, std::move(block)));
   } else if (is_foreign) {
     device->foreign.retire(std::move(block));

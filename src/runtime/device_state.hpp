@@ -3,9 +3,10 @@
 #include <atomic>
 #include <unordered_map>
 
+#include "base/fork.hpp"
+#include "base/lru_cache.hpp"
 #include "runtime/disk_cache.hpp"
 #include "runtime/foreign_memory.hpp"
-#include "runtime/fork.hpp"
 #include "runtime/poison.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/tuned_choices.hpp"
@@ -27,22 +28,31 @@ class DeviceState {
  public:
   DeviceState(std::unique_ptr<backend::Driver> driver, const DeviceInfo& info, DeviceOptions options);
 
-  const CompiledKernel& compiled(const Kernel& kernel, const Variant& variant);
+  /// How many kernels stay in memory, as traced and as compiled. Each costs up to a few hundred KB, and on the CPU five
+  /// of the process's 65,530 mappings. One that is dropped comes back from the disk cache.
+  static constexpr std::size_t most_kernels = 512;
 
-  /// The kernel that was traced for a KernelCall's key.
-  std::optional<Kernel> find_traced(const Digest& key);
-  void keep_traced(const Digest& key, const Kernel& kernel);
+  /// Whether a fork has taken it from this process. Its driver must then not be called, even to free anything.
+  bool is_lost() const {
+    return generation_ != fork_generation() && (!properties.survives_fork || was_forked_mid_call());
+  }
+  /// Throws DeviceError if it is lost.
+  void require_usable() const;
+
+  /// Whoever launches it holds it until that work is done.
+  std::shared_ptr<const CompiledKernel> compiled(const Kernel& kernel, const Variant& variant);
 
   std::string message_of(std::uint32_t error_code);
 
   /// Held from order_use() until the work is on its queue. Otherwise another stream could follow that queue too soon.
-  std::mutex submitting;
+  Mutex submitting;
   const std::unique_ptr<backend::Driver> driver;
   const DeviceOptions options;
   DeviceProperties properties;
   bool is_shared = false;  ///< It is what its name alone opens, with no options and no application's device behind it.
   const DiskCache disk;
   TunedChoices tuned{disk};
+  LruCache<Kernel> traced{most_kernels};  ///< By a KernelCall's key.
   Pool pool;
   ForeignMemory foreign;
   /// Waits for other libraries' streams on behalf of memory that they give back. Under `submitting`.
@@ -59,9 +69,9 @@ class DeviceState {
  private:
   CompiledKernel compile(const ir::Function& code, const Variant& variant);
 
-  std::mutex mutex_;
-  std::unordered_map<Digest, CompiledKernel, Digest::Hash> compiled_;
-  std::unordered_map<Digest, Kernel, Digest::Hash> traced_;
+  const unsigned generation_ = fork_generation();
+  LruCache<std::shared_ptr<const CompiledKernel>> compiled_{most_kernels};
+  Mutex mutex_;  ///< Guards the messages.
   std::unordered_map<std::uint32_t, std::string> messages_;
 };
 

@@ -21,7 +21,7 @@ fs::path entry_name(const Digest& key) { return key.hex().append(entry_ending); 
 }  // namespace
 
 std::optional<std::string> DiskCache::find(const Digest& key) const {
-  const auto entry = folder_.empty() ? std::nullopt : system::read_file(folder_ / entry_name(key));
+  const auto entry = system::is_private(folder_) ? system::read_private_file(folder_ / entry_name(key)) : std::nullopt;
   if (!entry || entry->size() < checksum_size) return std::nullopt;
   std::string bytes = entry->substr(checksum_size);
   if (!entry->starts_with(checksum(key, bytes))) return std::nullopt;
@@ -33,9 +33,11 @@ std::optional<std::string> DiskCache::find(const Digest& key) const {
 void DiskCache::keep(const Digest& key, const std::string& bytes) const {
   if (folder_.empty()) return;
   try {
-    fs::create_directories(folder_);
+    system::make_private_folders(folder_);
+    if (!system::is_private(folder_)) return;
     const system::TemporaryFolder draft(folder_);
     system::write_file(draft.path() / "entry", checksum(key, bytes) + bytes);
+    fs::permissions(draft.path() / "entry", fs::perms::owner_read | fs::perms::owner_write);
     fs::rename(draft.path() / "entry", folder_ / entry_name(key));
     unmeasured_bytes_ += checksum_size + bytes.size();
     if (unmeasured_bytes_ > most_bytes_ / 8) make_room();

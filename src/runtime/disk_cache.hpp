@@ -10,7 +10,8 @@
 namespace treadle {
 
 /// Bytes kept between processes, a file for each key. An entry appears whole or not at all, and a damaged one is a
-/// miss. A folder that cannot be written only costs time.
+/// miss. A folder that cannot be written only costs time. Entries are code that will run, so a folder or an entry that
+/// another user owns or can write to is ignored.
 class DiskCache {
  public:
   /// With an empty `folder` nothing is kept. Past `most_bytes`, the entries that were used longest ago are removed.

@@ -1,19 +1,19 @@
 #include "treadle/runtime/event.hpp"
 
 #include "base/text.hpp"
-#include "runtime/fork.hpp"
+#include "runtime/device_state.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/runtime/backend.hpp"
 
 namespace treadle {
 
 bool Event::is_done() const {
-  require_unforked();
+  device_.state()->require_usable();
   return mark_->is_done();
 }
 
 void Event::synchronize() const {
-  require_unforked();
+  device_.state()->require_usable();
   mark_->wait();
 }
 

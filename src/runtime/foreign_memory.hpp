@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "base/fork.hpp"
 #include "runtime/pool.hpp"
 
 namespace treadle {
@@ -23,7 +24,7 @@ class ForeignMemory {
 
   void sweep();
 
-  std::mutex mutex_;
+  Mutex mutex_;
   std::vector<Retired> retired_;
   std::atomic<bool> is_holding_ = false;
 };

@@ -57,7 +57,7 @@ void KernelCall::launch(Stream& stream, const Count& count, const Workgroup& wor
                    .add(workgroup.rows)
                    .add(workgroup.layers);
   key.add(std::bit_cast<std::uintptr_t>(where.file_name())).add(where.line()).add(where.column());
-  std::optional<Kernel> kernel = device.find_traced(key);
+  std::optional<Kernel> kernel = device.traced.find(key);
   if (!kernel || device.properties.target.dialect == Dialect::Ir) {
     const Kernel fresh(arguments_, std::string(name_), workgroup, body);
     const Kernel::Traced& traced = fresh.traced();
@@ -66,7 +66,7 @@ void KernelCall::launch(Stream& stream, const Count& count, const Workgroup& wor
         (kernel && kernel->traced().digest != traced.digest)) {
       throw KernelError(concat(name_, ": the body depends on something that its KernelCall does not list"));
     }
-    device.keep_traced(key, fresh);
+    device.traced.keep(key, fresh);
     kernel = fresh;
   }
   const std::uint64_t items = kernel->code().workgroup_items;

@@ -1,13 +1,14 @@
 #include "treadle/runtime/kernel_family.hpp"
 
 #include <map>
-#include <mutex>
 #include <numeric>
+
+#include "base/fork.hpp"
 
 namespace treadle {
 
 struct lang::KernelShelf::State {
-  std::mutex mutex;
+  Mutex mutex;
   std::map<std::vector<std::uint64_t>, Kernel> kernels;
 };
 

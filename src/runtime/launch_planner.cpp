@@ -59,7 +59,7 @@ class LaunchPlanner {
  private:
   void add_dispatch() {
     const std::vector<backend::Address>& bindings = bind();
-    const CompiledKernel& compiled = device_.compiled(kernel_, variant_);
+    const CompiledKernel& compiled = *planned_.kernels.emplace_back(device_.compiled(kernel_, variant_));
     const std::size_t number = planned_.dispatches.size();
     backend::Dispatch& dispatch = planned_.dispatches.emplace_back();
     dispatch.program = compiled.program.get();

@@ -16,6 +16,8 @@ struct ParamUse {
 
 struct PlannedLaunch {
   std::vector<backend::Dispatch> dispatches;
+  std::vector<std::shared_ptr<const CompiledKernel>>
+      kernels;  ///< One for each dispatch, which keeps its program loaded.
   std::vector<ParamUse> param_uses;
 
   // The planner's own lists, kept here so that the next launch need not allocate them.

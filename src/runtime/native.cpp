@@ -15,7 +15,7 @@ Allocation& allocation_of(std::string_view caller, const Buffer<>& buffer) {
 }  // namespace
 
 Stream adopt_stream(const Device& device, void* stream) {
-  require_unforked();
+  device.state()->require_usable();
   std::unique_ptr<backend::Queue> queue = device.state()->driver->adopt_queue(stream);
   if (!queue) throw UnsupportedError(concat("adopt_stream: ", device.name(), " cannot use that stream"));
   return Stream(std::make_unique<StreamState>(device, std::move(queue)));
@@ -77,8 +77,8 @@ void hand_over(Stream& stream, const Buffer<>& buffer, void* other_stream) {
 }
 
 void take_back(const Buffer<>& buffer, void* other_stream) {
-  require_unforked();
   Allocation& allocation = allocation_of("take_back", buffer);
+  allocation.device->require_usable();
   const std::scoped_lock lock(allocation.device->submitting);
   std::shared_ptr<backend::Queue>& queue = allocation.device->returns;
   if (!queue) queue = allocation.device->driver->make_queue();

@@ -72,6 +72,7 @@ void Plan::State::run(Stream& stream, const std::vector<Setting>& settings, void
   for (const ParamUse& use : work.param_uses) {
     work.dispatches[use.dispatch].parameters[use.position] = value_in_replay(use, settings).bits >> use.shift;
   }
+  if (encoder == nullptr) target.retain(work);
   auto in_order = target.begin_work();
   bool matters = reports;
   bool host_may_touch = false;

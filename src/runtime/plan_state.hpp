@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/fork.hpp"
 #include "runtime/stream_state.hpp"
 #include "treadle/runtime/plan.hpp"
 
@@ -18,7 +19,7 @@ struct Plan::State {
   bool reports = false;
   std::uint64_t scratch_bytes = 0;
   std::unique_ptr<backend::Sequence> sequence;
-  std::mutex mutex;  ///< Guards the recording's parameters, which each replay sets.
+  Mutex mutex;  ///< Guards the recording's parameters, which each replay sets.
 };
 
 }  // namespace treadle

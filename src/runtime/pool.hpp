@@ -1,8 +1,8 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 
+#include "base/fork.hpp"
 #include "treadle/runtime/backend.hpp"
 
 namespace treadle {
@@ -36,7 +36,7 @@ class Pool {
   const DeviceProperties& properties_;
   std::uint64_t limit_;
   bool reuses_;  ///< A checker needs every allocation to start unwritten.
-  std::mutex mutex_;
+  Mutex mutex_;
   std::multimap<std::uint64_t, Block> free_;
   std::uint64_t free_bytes_ = 0;
   std::uint64_t used_bytes_ = 0;

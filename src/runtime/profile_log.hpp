@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "base/fork.hpp"
 #include "runtime/stream_state.hpp"
 #include "treadle/runtime/profiler.hpp"
 
@@ -34,7 +35,7 @@ class ProfileLog {
   Clock::time_point start_;
   std::unique_ptr<backend::Mark> origin_;
   double origin_seconds_ = 0;
-  std::mutex mutex_;
+  Mutex mutex_;
   std::vector<Pending> pending_;
   std::vector<ProfiledSpan> spans_;
 };

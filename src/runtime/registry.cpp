@@ -1,12 +1,12 @@
 #include "runtime/registry.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <charconv>
-#include <mutex>
 
+#include "base/fork.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
-#include "runtime/fork.hpp"
 #include "treadle/base/error.hpp"
 
 namespace treadle {
@@ -16,7 +16,7 @@ using backend::Backend;
 
 /// Adds `added`, if given, and lists the back ends by rank.
 std::vector<Backend> backends(std::optional<Backend> added = {}) {
-  static std::mutex mutex;
+  static Mutex mutex;
   static std::vector<Backend> all;
   const std::scoped_lock lock(mutex);
   if (!added) return all;
@@ -28,10 +28,23 @@ std::vector<Backend> backends(std::optional<Backend> added = {}) {
   return all;
 }
 
+/// The fork_generation() in which a driver that does not survive a fork was first started. One vendor's drivers share
+/// state, so after that fork none may be started either.
+constexpr unsigned never = ~0U;
+std::atomic<unsigned> drivers_started_in = never;
+
+bool is_lost_to_fork(const Backend& backend) {
+  return !backend.survives_fork && drivers_started_in < fork_generation();
+}
+
 std::vector<DeviceInfo> devices_of(const Backend& backend) {
-  note_driver_use();
+  const ForkGuard while_the_driver_starts;
   std::vector<DeviceInfo> devices = backend.list();
-  for (std::size_t k = 0; k < devices.size(); ++k) devices[k].name = concat(backend.name, ":", k);
+  if (!backend.survives_fork) drivers_started_in = fork_generation();
+  for (std::size_t k = 0; k < devices.size(); ++k) {
+    devices[k].name = concat(backend.name, ":", k);
+    devices[k].survives_fork = backend.survives_fork;
+  }
   return devices;
 }
 
@@ -42,14 +55,22 @@ int preference(const DeviceInfo& device) {
 
 // Stops at the first GPU, so that a machine with CUDA never pays for starting Vulkan.
 DeviceList survey(bool until_gpu) {
-  require_unforked();
   DeviceList list;
   std::vector<DeviceInfo> by_name_only;
   for (const Backend& backend : backends()) {
     if (until_gpu && !backend.automatic) continue;
+    if (is_lost_to_fork(backend)) {
+      list.missing.push_back({backend.name, std::string(lost_to_fork), ""});
+      continue;
+    }
     try {
-      std::vector<DeviceInfo>& devices = backend.automatic ? list.devices : by_name_only;
-      devices = joined(devices, devices_of(backend));
+      for (const DeviceInfo& device : devices_of(backend)) {
+        if (device.obstacle.empty()) {
+          (backend.automatic ? list.devices : by_name_only).push_back(device);
+        } else {
+          list.missing.push_back({device.name, device.obstacle, backend.remedy});
+        }
+      }
     } catch (const DeviceError& error) {
       list.missing.push_back({backend.name, error.what(), backend.remedy});
     }
@@ -92,15 +113,20 @@ FoundDevice find_device(std::string_view name) {
                                ", with an optional :index"));
   }
 
+  if (is_lost_to_fork(*backend)) throw DeviceError(concat(name, ": ", lost_to_fork));
+  const auto unavailable = [&](std::string_view what, std::string_view reason) {
+    return DeviceError(concat(what, " is not available: ", reason, ". ", backend->remedy));
+  };
   std::vector<DeviceInfo> devices;
   try {
     devices = devices_of(*backend);
   } catch (const DeviceError& missing) {
-    throw DeviceError(concat(backend->name, " is not available: ", missing.what(), ". ", backend->remedy));
+    throw unavailable(backend->name, missing.what());
   }
   if (index >= devices.size()) {
     throw DeviceError(concat("there is no ", name, "; the last of its kind is ", devices.back().name));
   }
+  if (!devices[index].obstacle.empty()) throw unavailable(devices[index].name, devices[index].obstacle);
   return {*backend, index, devices[index]};
 }
 

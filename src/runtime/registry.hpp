@@ -10,6 +10,11 @@ struct FoundDevice {
   DeviceInfo info;
 };
 
+/// Why a device that does not survive a fork is refused in the child.
+inline constexpr std::string_view lost_to_fork =
+    "this process was forked after its parent started a GPU driver, which does not survive a fork; start it "
+    "with spawn (in Python, multiprocessing.get_context('spawn')), or fork before the first use";
+
 /// Looks up a name as Device() takes it.
 FoundDevice find_device(std::string_view name);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/fork.hpp"
 #include "runtime/device_state.hpp"
 #include "treadle/runtime/buffer.hpp"
 
@@ -47,7 +48,7 @@ class Reports : public std::enable_shared_from_this<Reports> {
                          std::vector<std::string>& lines) const;
 
   Device device_;
-  std::mutex mutex_;
+  Mutex mutex_;
   std::vector<Buffer<std::uint32_t>> free_;
 };
 

@@ -57,7 +57,7 @@ void copy_by_kernel(Stream& stream, const Buffer<>& to, const Buffer<>& from) {
 }  // namespace
 
 Stream::Stream(const Device& device) {
-  require_unforked();
+  device.state()->require_usable();
   state_ = std::make_unique<StreamState>(device);
 }
 
@@ -66,7 +66,7 @@ Stream::Stream(Stream&&) noexcept = default;
 Stream& Stream::operator=(Stream&&) noexcept = default;
 
 Stream::~Stream() {
-  if (is_forked()) abandon(std::move(state_));
+  if (state_ && state_->shared.is_lost()) abandon(std::move(state_));
 }
 
 const Device& Stream::device() const { return state_->device; }
@@ -134,7 +134,7 @@ void Stream::launch_with(const Kernel& kernel, const Count& count, const std::ve
 }
 
 void Stream::flush() {
-  require_unforked();
+  state_->shared.require_usable();
   state_->queue->flush();
 }
 

@@ -1,5 +1,6 @@
 #include "runtime/stream_state.hpp"
 
+#include "base/fork.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "runtime/kernel_traced.hpp"
@@ -42,7 +43,7 @@ StreamState::~StreamState() {
 }
 
 void StreamState::accept(const BufferRange& buffer, std::string_view caller) const {
-  require_unforked();
+  shared.require_usable();
   if (!buffer.allocation) throw ArgumentError(concat(caller, ": a Buffer is used before it was allocated"));
   if (buffer.allocation->device.get() != &shared) {
     const std::string& owner = buffer.allocation->device->properties.name;
@@ -52,8 +53,8 @@ void StreamState::accept(const BufferRange& buffer, std::string_view caller) con
   if (recording != nullptr) find_or_append(recording->allocations, buffer.allocation);
 }
 
-std::unique_lock<std::mutex> StreamState::begin_work() {
-  require_unforked();
+std::unique_lock<Mutex> StreamState::begin_work() {
+  shared.require_usable();
   std::unique_lock lock(shared.submitting);
   if (account->unsettled < Ledger::most_unsettled) return lock;
   lock.unlock();
@@ -62,7 +63,7 @@ std::unique_lock<std::mutex> StreamState::begin_work() {
   return lock;
 }
 
-void StreamState::end_work(std::unique_lock<std::mutex> lock, std::span<const BufferRange> buffers) const {
+void StreamState::end_work(std::unique_lock<Mutex> lock, std::span<const BufferRange> buffers) const {
   lock.unlock();
   const auto is_shared = [](const BufferRange& buffer) { return buffer.allocation->is_shared_with_host.load(); };
   if (std::ranges::any_of(buffers, is_shared)) queue->finish();
@@ -95,8 +96,8 @@ std::shared_ptr<Report> StreamState::borrow_log() {
   }
 }
 
-std::unique_lock<std::mutex> StreamState::order(std::span<const BufferRange> buffers,
-                                                std::span<const ir::MemoryUse> uses, Step step) {
+std::unique_lock<Mutex> StreamState::order(std::span<const BufferRange> buffers, std::span<const ir::MemoryUse> uses,
+                                           Step step) {
   std::unique_lock lock = begin_work();
   bool matters = step.report != nullptr || step.spoils != nullptr;
   for (std::size_t k = 0; k < std::min(buffers.size(), uses.size()); ++k) {
@@ -128,6 +129,7 @@ void StreamState::launch(const Kernel& kernel, const Count& count, Arguments arg
   // Every dispatch is compiled before the first runs, so a launch that is refused has written nothing.
   PlannedLaunch& planned = recording != nullptr ? recording->work : planned_;
   planned_.dispatches.clear();
+  planned_.kernels.clear();
   planned_.param_uses.clear();
   const std::size_t first = planned.dispatches.size();
   const bool tells =
@@ -143,6 +145,7 @@ void StreamState::launch(const Kernel& kernel, const Count& count, Arguments arg
     for (const Param& scalar : arguments.scalars) find_or_append(recording->params, scalar);
     return;
   }
+  retain(planned);
   if (step.report == next_report_) next_report_ = nullptr;
   auto in_order = order(buffers, uses, step);
   profiled(*this, Activity::Kernel, traced.code.name, count.capacity(), [&] {
@@ -152,12 +155,23 @@ void StreamState::launch(const Kernel& kernel, const Count& count, Arguments arg
   end_work(std::move(in_order), buffers);
 }
 
+// Nothing tells when one launch is done, so the stream lets go of all its kernels at once, after a wait.
+void StreamState::retain(const PlannedLaunch& work) {
+  const auto is_retained = [&](const auto& kernel) { return retained_.contains(kernel); };
+  if (std::ranges::all_of(work.kernels, is_retained)) return;
+  if (retained_.size() >= DeviceState::most_kernels / 2) {
+    catch_up();
+    retained_.clear();
+  }
+  retained_.insert(work.kernels.begin(), work.kernels.end());
+}
+
 void StreamState::poison(const BufferRange& buffer, std::string cause) {
   order({&buffer, 1}, {&writing, 1}, {.spoils = std::make_shared<std::string>(std::move(cause))});
 }
 
 void StreamState::require_running(std::string_view caller) const {
-  require_unforked();
+  shared.require_usable();
   if (recording != nullptr) throw ArgumentError(concat(caller, ": a plan records only launches and copies"));
 }
 

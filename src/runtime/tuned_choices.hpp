@@ -1,9 +1,9 @@
 #pragma once
 
-#include <mutex>
 #include <unordered_map>
 #include <vector>
 
+#include "base/fork.hpp"
 #include "runtime/disk_cache.hpp"
 
 namespace treadle {
@@ -22,7 +22,7 @@ class TunedChoices {
 
  private:
   const DiskCache& disk_;
-  std::mutex mutex_;
+  Mutex mutex_;
   std::unordered_map<Digest, Choice, Digest::Hash> choices_;
 };
 

@@ -2,8 +2,9 @@
 #include <fstream>
 #include <future>
 
+#include "backends/host/host_driver.hpp"
 #include "base/system.hpp"
-#include "runtime/disk_cache.hpp"
+#include "runtime/device_state.hpp"
 #include "runtime/sample_kernels.hpp"
 
 namespace cache_test {
@@ -70,6 +71,51 @@ TEST_P(KernelCache, ACallThatDoesNotListItsBufferIsRefused) {
   const td::Buffer<std::uint32_t> out(device, 1);
   EXPECT_TRUE(support::throws<td::KernelError>(
       "does not list", [&] { td::KernelCall("forgetful").launch(stream, 1, {1}, [&] { out.store(0, 1); }); }));
+}
+
+/// A back end over the interpreter's driver, which counts the programs that exist.
+class CountingDriver : public td::backend::Driver {
+ public:
+  explicit CountingDriver(std::shared_ptr<int> token) : token_(std::move(token)) {}
+
+  td::DeviceProperties properties() const override { return inner_->properties(); }
+  std::unique_ptr<td::backend::Storage> allocate(std::uint64_t bytes) override { return inner_->allocate(bytes); }
+  std::unique_ptr<td::backend::Queue> make_queue() override { return inner_->make_queue(); }
+  std::unique_ptr<td::backend::Program> compile(const td::ir::Function& lowered,
+                                                const td::backend::CodeCache& cache) override {
+    struct Counted : td::host::HostProgram {
+      std::string run(const td::host::HostDispatch& dispatch) const override {
+        return static_cast<const td::host::HostProgram&>(*inner).run(dispatch);
+      }
+      std::unique_ptr<td::backend::Program> inner;
+      std::shared_ptr<int> token;
+    };
+    auto program = std::make_unique<Counted>();
+    program->inner = inner_->compile(lowered, cache);
+    program->token = token_;
+    return program;
+  }
+
+ private:
+  std::unique_ptr<td::backend::Driver> inner_ = td::backend::open_driver("interpreter");
+  std::shared_ptr<int> token_;
+};
+
+TEST(LoadedKernels, AreBoundedAndAPlanKeepsItsOwn) {
+  const auto token = std::make_shared<int>();
+  td::Stream stream(td::backend::make_device(std::make_unique<CountingDriver>(token), {"counting"}, {}));
+  const td::Buffer<std::uint32_t> sum = stream.upload(Words{0});
+  const auto add = [&](td::Stream& on, std::uint32_t number) {
+    td::KernelCall("add").with(sum, number).launch(on, 1, {1}, [&] { sum.store(0, sum[0] + number); });
+  };
+  const td::Plan plan(stream.device(), [&](td::Stream& recorder) { add(recorder, 1000000); });
+  constexpr std::uint32_t kernels = 3 * td::DeviceState::most_kernels;
+  for (std::uint32_t number = 1; number <= kernels; ++number) add(stream, number);
+  EXPECT_LE(token.use_count(), td::DeviceState::most_kernels + 4);
+
+  plan.replay(stream);
+  add(stream, 1);
+  EXPECT_EQ(stream.download(sum)[0], 1000001 + kernels * (kernels + 1) / 2);
 }
 
 TEST(DiskCache, DropsWhatWasUsedLongestAgoAndNoFileOfTheUsers) {

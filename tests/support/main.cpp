@@ -5,7 +5,6 @@
 #include "support/flags.hpp"
 
 int main(int argc, char** argv) {
-  treadle::measure::quieten_drivers();
   try {
     // The devices must be known before GoogleTest makes its list of tests.
     for (const std::string argument : std::span(argv, argc)) support::take_flag(argument);

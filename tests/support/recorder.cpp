@@ -26,9 +26,11 @@ void keep_source(const td::ir::Function& lowered, const std::string& source, con
 
 void record_cuda(const td::ir::Function& kernel, td::Target target, const td::Variant& variant) {
   target.dialect = td::Dialect::Cuda;
-  target.has_tensor_cores = true;
-  const td::ir::Function lowered = td::lower(kernel, target, variant);
-  keep_source(lowered, td::generate_source(lowered, target.dialect), ".cu");
+  for (const bool has_tensor_cores : {true, false}) {
+    target.has_tensor_cores = has_tensor_cores;
+    const td::ir::Function lowered = td::lower(kernel, target, variant);
+    keep_source(lowered, td::generate_source(lowered, target.dialect), has_tensor_cores ? ".cu" : ".before_sm80");
+  }
 }
 
 void record_hip(const td::ir::Function& kernel, td::Target target, const td::Variant& variant) {

@@ -21,6 +21,7 @@ TEST(CudaHeaders, GiveEachFunctionTheSameSignature) {
   TREADLE_CUDA_ONLY_FUNCTIONS(TREADLE_COMPARE_SIGNATURES)
   TREADLE_DRIVER_FUNCTIONS(TREADLE_COMPARE_SHARED)
   TREADLE_COMPILER_FUNCTIONS(TREADLE_COMPARE_SHARED)
+  TREADLE_NVRTC_ONLY_FUNCTIONS(TREADLE_COMPARE_SIGNATURES)
 }
 
 // A symbol that the header renames is an older version, whose signature may be another.
@@ -32,6 +33,7 @@ TEST(CudaHeaders, RenameNoSymbolButTheOneThatOlderDriversNeed) {
   TREADLE_CUDA_ONLY_FUNCTIONS(TREADLE_NOTE_RENAMED)
   TREADLE_DRIVER_FUNCTIONS(TREADLE_NOTE_RENAMED)
   TREADLE_COMPILER_FUNCTIONS(TREADLE_NOTE_RENAMED)
+  TREADLE_NVRTC_ONLY_FUNCTIONS(TREADLE_NOTE_RENAMED)
   std::erase(renamed, "cuEventElapsedTime");
   EXPECT_EQ(renamed, std::vector<std::string>());
 }
@@ -52,7 +54,6 @@ TEST(CudaHeaders, GiveEachConstantTheSameValue) {
   EXPECT_EQ(cuda::legacy_stream, reinterpret_cast<std::uintptr_t>(CU_STREAM_LEGACY));
   EXPECT_EQ(cuda::max_dynamic_shared_bytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
   EXPECT_EQ(cuda::event_without_timing, CU_EVENT_DISABLE_TIMING);
-  EXPECT_EQ(cuda::memory_type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE);
 
   const std::vector<std::pair<cuda::Attribute, int>> attributes = {
       {cuda::threads_per_block, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK},

@@ -58,8 +58,7 @@ TEST(HipRtc, CompilesForWavefrontsOf64And32) {
   for (const auto& [architecture, lanes] : {std::pair("gfx90a:sramecc+:xnack-", 64U), std::pair("gfx1030", 32U)}) {
     td::Target target = td::typical_target(td::Dialect::Hip);
     target.subgroup_size = lanes;
-    const std::string code =
-        td::cuda::compile_code(td::cuda::Platform::Hip, td::source_of(kernel, target), architecture);
+    const std::string code = td::cuda::Compiler::for_hip(architecture).compile(td::source_of(kernel, target));
     EXPECT_NE(code.find("treadle_votes.kd"), std::string::npos);
     EXPECT_NE(code.find(td::concat("amdgcn-amd-amdhsa--", architecture)), std::string::npos);
     EXPECT_NE(code.find(".wavefront_size" + std::string(1, static_cast<char>(lanes))), std::string::npos);
@@ -68,7 +67,7 @@ TEST(HipRtc, CompilesForWavefrontsOf64And32) {
 
 TEST(HipRtc, ReportsBadSourceWithItsLog) {
   EXPECT_TRUE(support::throws<td::DeviceError>("no_such_name", [] {
-    td::cuda::compile_code(td::cuda::Platform::Hip, "__global__ void bad() { no_such_name(); }", "gfx90a");
+    td::cuda::Compiler::for_hip("gfx90a").compile("__global__ void bad() { no_such_name(); }");
   }));
 }
 

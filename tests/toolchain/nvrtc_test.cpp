@@ -1,14 +1,92 @@
 #include <algorithm>
+#include <set>
 
 #include "backends/cuda/compiler.hpp"
+#include "base/lists.hpp"
+#include "base/system.hpp"
 #include "support/checks.hpp"
 #include "toolchain/files.hpp"
 #include "treadle/treadle.hpp"
 
 namespace {
 
+using treadle::cuda::Compiler;
+
+/// With NVRTC 12.9 in reach too, since 13 has dropped the cards before Turing.
+Compiler compiler_for(int capability, int driver_version = 13000) {
+  for (const std::string name : {"libnvrtc.so.12", "libnvrtc-builtins.so.12.9"}) {
+    treadle::suggest_library(name, TREADLE_SOURCE_FOLDER "/.deps/nvrtc12/" + name);
+  }
+  return Compiler::for_cuda(capability, driver_version);
+}
+
 std::string for_hopper(const std::string& source) {
-  return treadle::cuda::compile_code(treadle::cuda::Platform::Cuda, source, "sm_90");
+  static const Compiler compiler = compiler_for(90);
+  return compiler.compile(source);
+}
+
+/// The shortest kernels that between them have each call, launch bound and inline instruction that any has.
+toolchain::Files covering(const toolchain::Files& kernels) {
+  std::vector<std::pair<std::string, std::string>> by_size(kernels.begin(), kernels.end());
+  std::ranges::stable_sort(by_size, {}, [](const auto& kernel) { return kernel.second.size(); });
+  std::set<std::string> seen;
+  toolchain::Files chosen;
+  for (const auto& [name, source] : by_size) {
+    const std::size_t known = seen.size();
+    for (std::size_t end = source.find('('); end != std::string::npos; end = source.find('(', end + 1)) {
+      const std::size_t start = source.find_last_of(" (*&!~-[{\n", end - 1) + 1;
+      const std::string word = source.substr(start, end - start);
+      if (word.starts_with("treadle_")) continue;
+      const bool with_arguments = word == "volatile" || word == "__launch_bounds__";
+      seen.insert(with_arguments ? source.substr(start, source.find_first_of(")%", end) - start) : word);
+    }
+    if (seen.size() > known) chosen[name] = source;
+  }
+  return chosen;
+}
+
+TEST(Nvrtc, CompilesACoveringSetOfKernelsFromTheOldestCardToTheNewest) {
+  for (const int capability : {treadle::cuda::oldest_capability, 70, 75, 86, 120}) {
+    const Compiler compiler = compiler_for(capability);
+    const toolchain::Files kernels =
+        covering(toolchain::files_under(TREADLE_KERNEL_FOLDER, capability < 80 ? ".before_sm80" : ".cu"));
+    ASSERT_GT(kernels.size(), 20) << "ctest runs the suite first, which records them";
+    for (const auto& [name, source] : kernels) {
+      SCOPED_TRACE(name + " for sm_" + std::to_string(capability));
+      std::string cubin;
+      EXPECT_NO_THROW(cubin = compiler.compile(source));
+      EXPECT_NE(cubin.find(".text." + toolchain::entry_point_of(name) + '\0'), std::string::npos);
+    }
+  }
+}
+
+TEST(Nvrtc, MakesPtxForACardThatIsNewerThanItIfTheDriverTakesThat) {
+  const std::string source = "extern \"C\" __global__ void empty() {}";
+  EXPECT_NE(compiler_for(150).compile(source).find(".target sm_121"), std::string::npos);
+  EXPECT_NE(compiler_for(150, 12090).compile(source).find(".version 8.8"), std::string::npos);
+  EXPECT_TRUE(support::throws<treadle::DeviceError>("newer driver", [] { compiler_for(150, 12000); }));
+  EXPECT_TRUE(support::throws<treadle::DeviceError>("6.0 or later", [] { compiler_for(52); }));
+  EXPECT_TRUE(support::throws<treadle::DeviceError>("11.8", [] { compiler_for(86, 11080); }));
+}
+
+/// Runs a program of the build with a stand-in for the driver, whose cards have these compute capabilities.
+std::string with_cards(const std::string& capabilities, const std::vector<std::string>& command) {
+  const std::vector<std::string> prefix = {"env", "-u", "TREADLE_DEVICE", "LD_PRELOAD=" TREADLE_MOCK_DRIVER,
+                                           "MOCK_CAPABILITIES=" + capabilities};
+  return treadle::system::run_process(treadle::joined(prefix, command)).output;
+}
+
+TEST(Nvrtc, ACardThatItCannotServeIsListedAsMissingAndKeepsItsIndex) {
+  const std::string listed = with_cards("52 86", {TREADLE_COMMAND, "devices"});
+  EXPECT_NE(listed.find("cuda:0 is missing: Mock GPU: it has compute capability 5.2"), std::string::npos) << listed;
+  EXPECT_LT(listed.find("cuda:1"), listed.find("cpu:0")) << listed;
+}
+
+TEST(Nvrtc, AutoPassesOverACardThatCannotLoadAKernel) {
+  const std::string expected = treadle::system::run_process({"env", "TREADLE_DEVICE=cpu", TREADLE_EXAMPLE}).output;
+  EXPECT_EQ(with_cards("86", {TREADLE_EXAMPLE}), expected);
+  const std::string named = with_cards("86", {"TREADLE_DEVICE=cuda", TREADLE_EXAMPLE});
+  EXPECT_NE(named.find("could not load a kernel"), std::string::npos) << named;
 }
 
 TEST(Nvrtc, CompilesEveryKernelThatTheSuiteMade) {

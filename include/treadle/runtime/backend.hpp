@@ -24,7 +24,7 @@ class Storage : public Resource {
   virtual void* address() const { return nullptr; }
 };
 
-/// A compiled kernel. It outlives every queue.
+/// A compiled kernel. It outlives all queued work that runs it.
 class Program : public Resource {};
 
 /// A byte of a storage, which it does not own.
@@ -140,6 +140,8 @@ struct Backend {
   std::function<std::unique_ptr<Driver>(unsigned index, const DeviceOptions& options)> open;
   /// Whether "auto" may pick it.
   bool automatic = true;
+  /// Whether a forked child may go on using its devices. No GPU's driver allows that.
+  bool survives_fork = false;
 };
 
 /// Adds a back end to the runtime. Throws ArgumentError if its name is taken, or is not lower-case letters, digits and

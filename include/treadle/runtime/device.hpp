@@ -20,12 +20,15 @@ enum class DeviceKind : std::uint8_t {
 
 /// What is known of a device without opening it.
 struct DeviceInfo {
-  std::string name;         ///< What Device() takes, such as "cuda:0".
-  std::string description;  ///< Such as "NVIDIA H100".
+  std::string name{};         ///< What Device() takes, such as "cuda:0".
+  std::string description{};  ///< Such as "NVIDIA H100".
   DeviceKind kind = DeviceKind::Gpu;
+  bool survives_fork = false;  ///< As its back end says.
+  /// For a back end's list: why it cannot run kernels, if it cannot. It keeps its index, and is reported as missing.
+  std::string obstacle{};
 };
 
-/// A back end that lists no device on this machine.
+/// A back end that lists no device on this machine, or one device that cannot run kernels.
 struct MissingBackend {
   std::string name;
   std::string reason;  ///< What its driver or loader said.

@@ -1,6 +1,9 @@
 // Kernels printed as C, built by the system's compiler and loaded into the process.
+#include <future>
+
 #include "backends/host/host_driver.hpp"
 #include "backends/host/thread_pool.hpp"
+#include "base/fork.hpp"
 #include "base/lists.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
@@ -23,24 +26,51 @@ struct Compiler {
   std::vector<std::string> options_for_maths;
 };
 
-/// Its predefined macros hold the compiler's version and every feature of this processor that it may use.
+std::string build_library(const std::vector<std::string>& command, const std::string& what, const std::string& source) {
+  const system::TemporaryFolder folder(system::executable_temporary_root());
+  const std::filesystem::path input = folder.path() / "kernel.c";
+  const std::filesystem::path output = folder.path() / "kernel.so";
+  system::write_file(input, source);
+  const auto result = system::run_process(joined(command, {input, "-o", output, "-lm"}), folder.path());
+  const auto library = system::read_file(output);
+  if (!result.succeeded || !library) throw DeviceError(concat("cc cannot build ", what, ":\n", result.output));
+  return *library;
+}
+
+/// The loader takes a path that it has seen for the library that it has loaded, so `name` is unique to the code.
+system::Library load_library(const std::string& name, const std::string& code) {
+  const system::TemporaryFolder folder(system::executable_temporary_root());
+  system::write_file(folder.path() / name, code);
+  return system::Library({folder.path() / name});
+}
+
+// Its predefined macros hold the compiler's version and every feature of this processor that it may use.
+Compiler examine_compiler() {
+  // A compiler may lack a linker or the C library's files, and the system may forbid loading what it builds.
+  auto trial = std::async(std::launch::async, [] {
+    ForkGuard::exempt_this_thread();
+    load_library("trial", build_library(compiler_command(), "a shared library", "void treadle_trial(void) {}"));
+  });
+  const auto macros = system::run_process(joined(compiler_command(), {"-E", "-dM", "-x", "c", "-"}));
+  // A program that ignores SIGCHLD never learns a child's status.
+  if (!macros.succeeded || macros.output.find("__STDC__") == std::string::npos) {
+    throw DeviceError(concat("the C compiler does not run (", macros.output, ")"));
+  }
+  trial.get();
+  Compiler found = {Digest().add(macros.output), {}};
+  if (macros.output.find("__clang__") == std::string::npos) {
+    found.options_for_maths = {"-fno-thread-jumps", "-fno-tree-pre", "-fno-tree-loop-im"};
+  }
+  return found;
+}
+
 const Compiler& system_compiler() {
-  static const Compiler compiler = [] {
-    try {
-      const auto macros = system::run_process(joined(compiler_command(), {"-E", "-dM", "-x", "c", "-"}));
-      // A program that ignores SIGCHLD never learns a child's status.
-      if (!macros.succeeded || macros.output.find("__STDC__") == std::string::npos) {
-        throw DeviceError(concat("the C compiler does not run (", macros.output, ")"));
-      }
-      Compiler found = {Digest().add(macros.output), {}};
-      if (macros.output.find("__clang__") == std::string::npos)
-        found.options_for_maths = {"-fno-thread-jumps", "-fno-tree-pre", "-fno-tree-loop-im"};
-      return found;
-    } catch (const std::system_error& error) {
-      throw DeviceError(concat("TMPDIR: ", error.what()));
-    }
-  }();
-  return compiler;
+  try {
+    static const Compiler compiler = examine_compiler();
+    return compiler;
+  } catch (const std::system_error& error) {
+    throw DeviceError(error.what());
+  }
 }
 
 std::vector<std::string> command_for(const ir::Function& kernel) {
@@ -48,20 +78,9 @@ std::vector<std::string> command_for(const ir::Function& kernel) {
   return has_maths ? joined(compiler_command(), system_compiler().options_for_maths) : compiler_command();
 }
 
-std::string build_library(const std::vector<std::string>& command, const std::string& name, const std::string& source) {
-  const system::TemporaryFolder folder;
-  const std::filesystem::path input = folder.path() / "kernel.c";
-  const std::filesystem::path output = folder.path() / "kernel.so";
-  system::write_file(input, source);
-  const auto result = system::run_process(joined(command, {input, "-o", output, "-lm"}));
-  const auto library = system::read_file(output);
-  if (!result.succeeded || !library) throw DeviceError(concat("cc failed on kernel ", name, ":\n", result.output));
-  return *library;
-}
-
 class CpuProgram : public host::HostProgram {
  public:
-  CpuProgram(const std::filesystem::path& library, const std::string& symbol) : library_({library}) {
+  CpuProgram(system::Library library, const std::string& symbol) : library_(std::move(library)) {
     library_.load(entry_, symbol.c_str());
   }
 
@@ -93,10 +112,8 @@ class CpuDriver : public host::HostDriver {
     const std::vector<std::string> command = command_for(lowered);
     const Digest key = Digest(system_compiler().identity).add(join(command)).add(source);
     try {
-      const system::TemporaryFolder folder;
-      const std::filesystem::path library = folder.path() / key.hex();
-      system::write_file(library, cache(key, [&] { return build_library(command, lowered.name, source); }));
-      return std::make_unique<CpuProgram>(library, entry_point(lowered));
+      const std::string code = cache(key, [&] { return build_library(command, "kernel " + lowered.name, source); });
+      return std::make_unique<CpuProgram>(load_library(key.hex(), code), entry_point(lowered));
     } catch (const std::system_error& error) {
       throw DeviceError(concat("kernel ", lowered.name, ": ", error.what()));
     }
@@ -106,12 +123,15 @@ class CpuDriver : public host::HostDriver {
 backend::Backend describe() {
   return {.name = "cpu",
           .rank = 2,
-          .remedy = "Install a C compiler as cc (Debian, Ubuntu: apt install gcc).",
+          .remedy =
+              "It needs a C compiler as cc (Debian, Ubuntu: apt install gcc libc6-dev), and a TMPDIR that may hold "
+              "programs.",
           .list = []() -> std::vector<DeviceInfo> {
             system_compiler();
             return {{"", concat(system::core_count(), " cores, compiled by cc"), DeviceKind::Cpu}};
           },
-          .open = [](unsigned, const DeviceOptions&) { return std::make_unique<CpuDriver>(); }};
+          .open = [](unsigned, const DeviceOptions&) { return std::make_unique<CpuDriver>(); },
+          .survives_fork = true};
 }
 
 const backend::Registration registration(describe);

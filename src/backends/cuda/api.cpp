@@ -8,16 +8,9 @@
 namespace treadle::cuda {
 namespace {
 
-// A driver runs the code of its own major version and of older ones. Without a driver any version can still compile.
-std::vector<std::string> nvrtc_names() {
-  int version = 0;
-  try {
-    started_driver(Platform::Cuda).cuDriverGetVersion(&version);
-  } catch (const DeviceError&) {
-    version = 13000;
-  }
+std::vector<std::string> nvrtc_names(int newest) {
   std::vector<std::string> names;
-  for (int major = std::max(version / 1000, 12); major >= 12; --major) {
+  for (int major = newest; major >= 12; --major) {
     names.push_back(concat("libnvrtc.so.", major));
     names.push_back(concat("/usr/local/cuda/lib64/libnvrtc.so.", major));
   }
@@ -72,22 +65,22 @@ DriverApi load_driver(Platform platform) {
   return api;
 }
 
-CompilerApi load_compiler(Platform platform) {
+CompilerApi compiler_in(const system::Library& library, Platform platform) {
   const bool hip = platform == Platform::Hip;
-  const system::Library library(hip ? hiprtc_names() : nvrtc_names());
-  library.keep_loaded();
-  CompilerApi api;
+  CompilerApi api = {platform};
   TREADLE_COMPILER_FUNCTIONS(TREADLE_LOAD_SHARED_FUNCTION)
-  if (!hip) load_builtins(api);
+  if (!hip) {
+    TREADLE_NVRTC_ONLY_FUNCTIONS(TREADLE_LOAD_FUNCTION)
+  }
   return api;
 }
 
 #undef TREADLE_LOAD_SHARED_FUNCTION
 #undef TREADLE_LOAD_FUNCTION
 
-template <auto load, Platform platform>
-const auto& loaded_once() {
-  static const auto api = load(platform);
+template <Platform platform>
+const DriverApi& driver_loaded_once() {
+  static const DriverApi api = load_driver(platform);
   return api;
 }
 
@@ -104,8 +97,7 @@ void DriverApi::fail(Status status, std::string_view doing) const {
 }
 
 const DriverApi& driver(Platform platform) {
-  return platform == Platform::Hip ? loaded_once<load_driver, Platform::Hip>()
-                                   : loaded_once<load_driver, Platform::Cuda>();
+  return platform == Platform::Hip ? driver_loaded_once<Platform::Hip>() : driver_loaded_once<Platform::Cuda>();
 }
 
 const DriverApi& started_driver(Platform platform) {
@@ -114,9 +106,24 @@ const DriverApi& started_driver(Platform platform) {
   return api;
 }
 
-const CompilerApi& compiler(Platform platform) {
-  return platform == Platform::Hip ? loaded_once<load_compiler, Platform::Hip>()
-                                   : loaded_once<load_compiler, Platform::Cuda>();
+const CompilerApi& hiprtc() {
+  static const CompilerApi api = [] {
+    const system::Library library(hiprtc_names());
+    library.keep_loaded();
+    return compiler_in(library, Platform::Hip);
+  }();
+  return api;
+}
+
+CompilerApi load_nvrtc(int newest, const std::function<void(const CompilerApi&)>& accept) {
+  CompilerApi api;
+  const system::Library chosen(nvrtc_names(newest), [&](const system::Library& library) {
+    api = compiler_in(library, Platform::Cuda);
+    accept(api);
+    load_builtins(api);
+  });
+  chosen.keep_loaded();
+  return api;
 }
 
 }  // namespace treadle::cuda

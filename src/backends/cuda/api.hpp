@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string_view>
 
 namespace treadle::cuda {
@@ -36,7 +37,6 @@ constexpr Attribute capability_minor = {76, 61};
 constexpr Attribute shared_bytes_per_block = {97, 74};
 
 constexpr int max_dynamic_shared_bytes = 8;  ///< An attribute of a CUDA function.
-constexpr int memory_type = 2;               ///< An attribute of a pointer, which is 0 for pageable memory.
 
 /// CUDA_KERNEL_NODE_PARAMS_v2.
 struct KernelNodeParams {
@@ -109,7 +109,6 @@ struct alignas(8) HipDeviceProperties {
   ROW(cuStreamGetCtx, Handle, Handle*)                                                               \
   ROW(cuMemHostAlloc, void**, std::size_t, unsigned)                                                 \
   ROW(cuMemFreeHost, void*)                                                                          \
-  ROW(cuPointerGetAttributes, unsigned, int*, void**, DevicePointer)                                 \
   ROW(cuFuncSetAttribute, Handle, int, int)                                                          \
   ROW(cuGraphCreate, Handle*, unsigned)                                                              \
   ROW(cuGraphDestroy, Handle)                                                                        \
@@ -118,6 +117,12 @@ struct alignas(8) HipDeviceProperties {
   ROW(cuGraphExecKernelNodeSetParams_v2, Handle, Handle, const KernelNodeParams*)                    \
   ROW(cuGraphExecDestroy, Handle)                                                                    \
   ROW(cuGraphLaunch, Handle, Handle)
+
+#define TREADLE_NVRTC_ONLY_FUNCTIONS(ROW)    \
+  ROW(nvrtcGetNumSupportedArchs, int*)       \
+  ROW(nvrtcGetSupportedArchs, int*)          \
+  ROW(nvrtcGetPTXSize, Handle, std::size_t*) \
+  ROW(nvrtcGetPTX, Handle, char*)
 
 #define TREADLE_DECLARE_FUNCTION(name, ...) Status (*name)(__VA_ARGS__) = nullptr;
 #define TREADLE_DECLARE_SHARED_FUNCTION(name, hip_name, ...) TREADLE_DECLARE_FUNCTION(name, __VA_ARGS__)
@@ -136,7 +141,9 @@ struct DriverApi {
   [[noreturn]] void fail(Status status, std::string_view doing) const;
 };
 struct CompilerApi {
+  Platform platform = Platform::Cuda;
   TREADLE_COMPILER_FUNCTIONS(TREADLE_DECLARE_SHARED_FUNCTION)
+  TREADLE_NVRTC_ONLY_FUNCTIONS(TREADLE_DECLARE_FUNCTION)
 };
 #undef TREADLE_DECLARE_SHARED_FUNCTION
 #undef TREADLE_DECLARE_FUNCTION
@@ -144,6 +151,10 @@ struct CompilerApi {
 /// These load their library on first use, or throw DeviceError. A driver must be started before any other call.
 const DriverApi& driver(Platform platform);
 const DriverApi& started_driver(Platform platform);
-const CompilerApi& compiler(Platform platform);
+const CompilerApi& hiprtc();
+
+/// The newest NVRTC, of major version `newest` or an older one, for which `accept` does not throw DeviceError. Throws
+/// DeviceError if there is none.
+CompilerApi load_nvrtc(int newest, const std::function<void(const CompilerApi&)>& accept);
 
 }  // namespace treadle::cuda

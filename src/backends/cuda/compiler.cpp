@@ -1,5 +1,6 @@
 #include "backends/cuda/compiler.hpp"
 
+#include <algorithm>
 #include <memory>
 
 #include "base/lists.hpp"
@@ -9,10 +10,23 @@
 namespace treadle::cuda {
 namespace {
 
-// A product and a sum are fused only where the kernel asks, so that devices agree. HIP's source says so itself.
-std::vector<std::string> compile_options(Platform platform, const std::string& architecture) {
-  if (platform == Platform::Hip) return {"--offload-arch=" + architecture, "-O3", "-w"};
-  return {"--gpu-architecture=" + architecture, "--fmad=false", "--disable-warnings"};
+/// In the form of a driver's, such as 12040 for 12.4.
+int version_of(const CompilerApi& api) {
+  int major = 0;
+  int minor = 0;
+  api.nvrtcVersion(&major, &minor);
+  return 1000 * major + 10 * minor;
+}
+
+std::string version_text(int version) { return concat(version / 1000, ".", version % 1000 / 10); }
+
+/// In ascending order.
+std::vector<int> capabilities_of(const CompilerApi& api) {
+  int count = 0;
+  api.nvrtcGetNumSupportedArchs(&count);
+  std::vector<int> capabilities(count);
+  if (count == 0 || api.nvrtcGetSupportedArchs(capabilities.data()) != 0) throw DeviceError("NVRTC lists no GPU");
+  return capabilities;
 }
 
 std::string fetch(Handle program, Status (*size_of_text)(Handle, std::size_t*), Status (*read)(Handle, char*)) {
@@ -25,29 +39,64 @@ std::string fetch(Handle program, Status (*size_of_text)(Handle, std::size_t*), 
 
 }  // namespace
 
-std::string compile_code(Platform platform, const std::string& source, const std::string& architecture) {
-  const CompilerApi& api = compiler(platform);
-  const std::string name = platform == Platform::Hip ? "hipRTC" : "NVRTC";
+Compiler Compiler::for_cuda(int capability, int driver_version) {
+  const std::string card = concat("compute capability ", capability / 10, ".", capability % 10);
+  if (capability < oldest_capability) {
+    throw DeviceError(concat("it has ", card, ", and Treadle needs ", oldest_capability / 10, ".0 or later"));
+  }
+  // A driver runs the machine code of its own major version and of older ones, but only PTX that is no newer than it.
+  const int newest = driver_version / 1000;
+  if (newest < 12)
+    throw DeviceError(concat("the driver runs CUDA ", version_text(driver_version), ", not 12 or later"));
+  const auto knows_the_card = [&](const CompilerApi& api) {
+    if (std::ranges::count(capabilities_of(api), capability) == 0) throw DeviceError("no machine code");
+  };
+  int portable = 0;
+  const auto makes_usable_ptx = [&](const CompilerApi& api) {
+    const std::vector<int> known = capabilities_of(api);
+    const std::string refusal = concat("NVRTC ", version_text(version_of(api)), " does not compile for ", card);
+    if (capability < known.front()) throw DeviceError(refusal + "; install NVRTC 12 (nvidia-cuda-nvrtc-cu12)");
+    if (version_of(api) > driver_version) throw DeviceError(refusal + ", and its PTX needs a newer driver");
+    portable = *std::prev(std::ranges::upper_bound(known, capability));
+  };
+  try {
+    return {load_nvrtc(newest, knows_the_card), concat("sm_", capability)};
+  } catch (const DeviceError&) {
+    const CompilerApi api = load_nvrtc(newest, makes_usable_ptx);
+    return {api, concat("compute_", portable)};
+  }
+}
+
+Compiler Compiler::for_hip(std::string architecture) { return {hiprtc(), std::move(architecture)}; }
+
+// A product and a sum are fused only where the kernel asks, so that devices agree. HIP's source says so itself.
+std::vector<std::string> Compiler::options() const {
+  if (api_.platform == Platform::Hip) return {"--offload-arch=" + architecture_, "-O3", "-w"};
+  return {"--gpu-architecture=" + architecture_, "--fmad=false", "--disable-warnings"};
+}
+
+std::string Compiler::compile(const std::string& source) const {
+  const CompilerApi& api = api_;
+  const std::string name = api.platform == Platform::Hip ? "hipRTC" : "NVRTC";
   Handle program = nullptr;
   if (api.nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr) != 0) {
     throw DeviceError(name + " could not start a program");
   }
   const std::unique_ptr<Handle, Status (*)(Handle*)> owner(&program, api.nvrtcDestroyProgram);
-  const std::vector<std::string> options = compile_options(platform, architecture);
-  const auto pointers = map_list(options, [](const std::string& option) { return option.c_str(); });
+  const std::vector<std::string> texts = options();
+  const auto pointers = map_list(texts, [](const std::string& option) { return option.c_str(); });
   if (api.nvrtcCompileProgram(program, static_cast<int>(pointers.size()), pointers.data()) != 0) {
     throw DeviceError(name + " failed:\n" + fetch(program, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog));
   }
+  if (architecture_.starts_with("compute_")) return fetch(program, api.nvrtcGetPTXSize, api.nvrtcGetPTX);
   return fetch(program, api.nvrtcGetCUBINSize, api.nvrtcGetCUBIN);
 }
 
-Digest code_key(Platform platform, const std::string& source, const std::string& architecture) {
-  int major = 0;
-  int minor = 0;
-  compiler(platform).nvrtcVersion(&major, &minor);
+Digest Compiler::key_of(const std::string& source) const {
+  int release = 0;
   // hipRTC gives one version in many releases.
-  if (platform == Platform::Hip) driver(platform).cuDriverGetVersion(&minor);
-  return Digest().add(concat(major, ".", minor, " ", join(compile_options(platform, architecture)))).add(source);
+  if (api_.platform == Platform::Hip) driver(Platform::Hip).cuDriverGetVersion(&release);
+  return Digest().add(concat(version_of(api_), " ", release, " ", join(options()))).add(source);
 }
 
 }  // namespace treadle::cuda

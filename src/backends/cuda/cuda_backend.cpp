@@ -1,4 +1,5 @@
 // The cuda and hip back ends.
+#include <algorithm>
 #include <array>
 
 #include "backends/cuda/compiler.hpp"
@@ -15,6 +16,25 @@ int device_at(const DriverApi& api, unsigned index) {
   int device = 0;
   api.check(api.cuDeviceGet(&device, static_cast<int>(index)), "find a device");
   return device;
+}
+
+int attribute_of(const DriverApi& api, int device, Attribute which) {
+  int value = 0;
+  api.check(api.cuDeviceGetAttribute(&value, api.platform == Platform::Hip ? which.hip : which.cuda, device),
+            "describe the device");
+  return value;
+}
+
+Compiler compiler_for(const DriverApi& api, int device) {
+  if (api.platform == Platform::Hip) {
+    HipDeviceProperties properties{};
+    api.check(api.hipGetDeviceProperties(&properties, device), "describe the device");
+    return Compiler::for_hip(properties.architecture.data());
+  }
+  int version = 0;
+  api.check(api.cuDriverGetVersion(&version), "give its version");
+  return Compiler::for_cuda(
+      10 * attribute_of(api, device, capability_major) + attribute_of(api, device, capability_minor), version);
 }
 
 class CudaDriver : public backend::Driver {
@@ -67,9 +87,7 @@ class CudaDriver : public backend::Driver {
 
   std::unique_ptr<backend::Program> compile(const ir::Function& lowered, const backend::CodeCache& cache) override {
     const std::string source = generate_source(lowered, dialect());
-    const std::string chip = architecture();
-    const std::string code =
-        cache(code_key(api_.platform, source, chip), [&] { return compile_code(api_.platform, source, chip); });
+    const std::string code = cache(compiler_.key_of(source), [&] { return compiler_.compile(source); });
     return std::make_unique<CudaProgram>(context_, code, lowered);
   }
 
@@ -88,21 +106,11 @@ class CudaDriver : public backend::Driver {
   bool is_hip() const { return api_.platform == Platform::Hip; }
   Dialect dialect() const { return is_hip() ? Dialect::Hip : Dialect::Cuda; }
 
-  std::uint32_t attribute(Attribute which) const {
-    int value = 0;
-    api_.check(api_.cuDeviceGetAttribute(&value, is_hip() ? which.hip : which.cuda, device_), "describe the device");
-    return value;
-  }
-
-  std::string architecture() const {
-    if (!is_hip()) return concat("sm_", attribute(capability_major), attribute(capability_minor));
-    HipDeviceProperties properties{};
-    api_.check(api_.hipGetDeviceProperties(&properties, device_), "describe the device");
-    return properties.architecture.data();
-  }
+  std::uint32_t attribute(Attribute which) const { return attribute_of(api_, device_, which); }
 
   const DriverApi& api_;
   int device_;
+  Compiler compiler_ = compiler_for(api_, device_);
   Context context_ = {api_};
 };
 
@@ -112,12 +120,20 @@ std::vector<DeviceInfo> list_gpus() {
   int count = 0;
   api.check(api.cuDeviceGetCount(&count), "count its devices");
   if (count == 0) throw DeviceError("the driver finds no GPU");
-  compiler(platform);
-  return make_list(count, [&](unsigned index) {
+  std::vector<DeviceInfo> devices = make_list(count, [&](unsigned index) {
     std::array<char, 256> name{};
     api.check(api.cuDeviceGetName(name.data(), name.size(), device_at(api, index)), "name a device");
-    return DeviceInfo{"", name.data(), DeviceKind::Gpu};
+    DeviceInfo info = {.description = name.data()};
+    try {
+      compiler_for(api, device_at(api, index));
+    } catch (const DeviceError& error) {
+      info.obstacle = concat(info.description, ": ", error.what());
+    }
+    return info;
   });
+  const auto is_usable = [](const DeviceInfo& device) { return device.obstacle.empty(); };
+  if (std::ranges::none_of(devices, is_usable)) throw DeviceError(devices[0].obstacle);
+  return devices;
 }
 
 template <Platform platform>
@@ -130,8 +146,9 @@ backend::Backend describe_cuda() {
       .name = "cuda",
       .rank = 0,
       .remedy =
-          "It needs an NVIDIA GPU, its driver (libcuda), and NVRTC 12 or later: from the CUDA toolkit, or for Python "
-          "the package nvidia-cuda-nvrtc (nvidia-cuda-nvrtc-cu12 with a CUDA 12 driver).",
+          "It needs an NVIDIA GPU of compute capability 6.0 or later, its driver (libcuda), and NVRTC 12 or later: "
+          "from the CUDA toolkit, or for Python "
+          "the package nvidia-cuda-nvrtc (nvidia-cuda-nvrtc-cu12 with a CUDA 12 driver, or a card older than Turing).",
       .list = list_gpus<Platform::Cuda>,
       .open = open_gpu<Platform::Cuda>};
 }

@@ -3,6 +3,10 @@
 namespace treadle::cuda {
 namespace {
 
+/// Copying this much takes about as long as waiting for an idle stream.
+constexpr std::size_t largest_copied_upload = 128 << 10;
+constexpr std::size_t most_copied_bytes = 4 << 20;
+
 class CudaMark : public backend::Mark {
  public:
   CudaMark(Context context, Handle stream) : context_(context) {
@@ -50,18 +54,17 @@ class CudaQueue : public backend::Queue {
     api_.check(api_.cuEventCreate(followed_.place(), event_without_timing), "make an event");
   }
 
+  // An asynchronous copy may read its source at any later time, even from pageable memory, as it does where the GPU
+  // shares the host's page tables. So a small upload is made from a private copy, and a large one is waited for.
   void upload(backend::Address to, std::span<const std::byte> bytes) override {
+    const bool waits = bytes.size() > largest_copied_upload || copied_bytes_ > most_copied_bytes;
+    if (!waits) {
+      bytes = copied_uploads_.emplace_back(bytes.begin(), bytes.end());
+      copied_bytes_ += std::max<std::size_t>(bytes.size(), 256);
+    }
     const Current current(context_);
     api_.check(api_.cuMemcpyHtoDAsync_v2(pointer_to(to), bytes.data(), bytes.size(), stream_), "upload");
-    // CUDA has staged pageable memory by now, but reads pinned memory later. HIP may read either later.
-    if (api_.platform == Platform::Hip) return finish();
-    int attribute = memory_type;
-    unsigned type = 0;
-    void* answer = &type;  // NOLINT(misc-const-correctness): the driver writes through it.
-    // Of the calls that tell, only this one takes pageable memory without an error, which debuggers would report.
-    api_.check(api_.cuPointerGetAttributes(1, &attribute, &answer, reinterpret_cast<DevicePointer>(bytes.data())),
-               "upload");
-    if (type != 0) finish();
+    if (waits) finish();
   }
 
   void download(backend::Address from, std::span<std::byte> bytes) override {
@@ -92,6 +95,8 @@ class CudaQueue : public backend::Queue {
   void finish() override {
     const Current current(context_);
     api_.check(api_.cuStreamSynchronize(stream_), "finish its work");
+    copied_uploads_.clear();
+    copied_bytes_ = 0;
   }
 
   std::unique_ptr<backend::Mark> mark() override { return std::make_unique<CudaMark>(context_, stream_); }
@@ -114,6 +119,8 @@ class CudaQueue : public backend::Queue {
   Handle stream_;
   Owned followed_{context_, api_.cuEventDestroy_v2};
   KernelArguments arguments_;
+  std::vector<std::vector<std::byte>> copied_uploads_;  ///< Since the last wait.
+  std::size_t copied_bytes_ = 0;
 };
 
 }  // namespace

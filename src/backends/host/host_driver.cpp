@@ -7,10 +7,12 @@
 #include <deque>
 #include <future>
 #include <mutex>
+#include <set>
 #include <thread>
 #include <utility>
 
 #include "backends/host/thread_pool.hpp"
+#include "base/fork.hpp"
 #include "base/system.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
@@ -61,12 +63,20 @@ class HostMark : public backend::Mark {
 
 class HostQueue : public backend::Queue {
  public:
-  HostQueue() : worker_([this] { work(); }) {}
+  HostQueue() {
+    const std::scoped_lock lock(all().mutex);
+    all().queues.insert(this);
+  }
   HostQueue(const HostQueue&) = delete;
   HostQueue& operator=(const HostQueue&) = delete;
-  ~HostQueue() override {
-    enqueue(nullptr);
-    worker_.join();
+  ~HostQueue() override {  // NOLINT(bugprone-exception-escape): the worker is running, so enqueue() starts none.
+    const ForkGuard until_it_is_gone;
+    if (worker_) {
+      enqueue(nullptr);
+      worker_->join();
+    }
+    const std::scoped_lock lock(all().mutex);
+    all().queues.erase(this);
   }
 
   void upload(backend::Address to, std::span<const std::byte> bytes) override {
@@ -115,9 +125,37 @@ class HostQueue : public backend::Queue {
   }
 
  private:
+  struct Registry {
+    Registry() { on_fork(finish_all, restart_all); }
+
+    Mutex mutex;
+    std::set<HostQueue*> queues;
+  };
+
+  static Registry& all() {
+    static auto& registry = *new Registry();
+    return registry;
+  }
+
+  // A fork waits for queued work, so that the child inherits whole results.
+  static void finish_all() {
+    for (HostQueue* queue : all().queues) queue->wait_until_idle();
+  }
+
+  // The child has no workers, though their waits are still recorded in the mutex and the condition variable.
+  static void restart_all() {
+    for (HostQueue* queue : all().queues) {
+      std::construct_at(&queue->mutex_);
+      std::construct_at(&queue->changed_);
+      queue->worker_.reset();
+    }
+  }
+
   /// An empty task ends the worker.
   void enqueue(std::function<void()> task) {
+    const ForkGuard until_it_is_queued;
     const std::scoped_lock lock(mutex_);
+    if (!worker_) worker_.emplace(kernel_stack_bytes, [this] { work(); });
     tasks_.push_back(std::move(task));
     ++given_;
     changed_.notify_all();
@@ -131,6 +169,7 @@ class HostQueue : public backend::Queue {
   }
 
   void work() {
+    ForkGuard::exempt_this_thread();
     std::unique_lock lock(mutex_);
     for (;; ++done_, changed_.notify_all()) {
       if (tasks_.empty()) {
@@ -160,7 +199,7 @@ class HostQueue : public backend::Queue {
   std::atomic<std::uint64_t> given_ = 0;
   std::atomic<std::uint64_t> done_ = 0;
   std::exception_ptr failure_;
-  std::thread worker_;
+  std::optional<system::Thread> worker_;
 };
 
 }  // namespace

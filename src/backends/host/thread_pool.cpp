@@ -1,11 +1,12 @@
 #include "backends/host/thread_pool.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
-#include <thread>
 #include <utility>
 
+#include "base/fork.hpp"
 #include "base/system.hpp"
 
 namespace treadle::host {
@@ -17,13 +18,13 @@ class ThreadPool {
  public:
   ThreadPool() {
     for (unsigned k = 1; k < cores_; ++k) {
-      std::thread([this] {
+      threads_.emplace_back(kernel_stack_bytes, [this] {
         std::unique_lock lock(mutex_);
         for (;;) {
           offered_.wait(lock, [&] { return next_ < count_; });
           help(lock);
         }
-      }).detach();
+      });
     }
   }
 
@@ -69,15 +70,26 @@ class ThreadPool {
   std::uint32_t count_ = 0;
   unsigned busy_ = 0;
   std::exception_ptr failure_;
+  std::vector<system::Thread> threads_;
 };
+
+/// Never destroyed, since its threads wait on it until the process ends. A forked child starts one of its own.
+ThreadPool& thread_pool() {
+  static std::atomic<ThreadPool*> pool = nullptr;
+  if (pool == nullptr) {
+    static Mutex mutex;
+    const std::scoped_lock lock(mutex);
+    [[maybe_unused]] static const bool watches = (on_fork(nullptr, [] { pool = nullptr; }), true);
+    if (pool == nullptr) pool = new ThreadPool();
+  }
+  return *pool;
+}
 
 }  // namespace
 
 void run_on_all_cores(std::uint32_t count, const RangeWork& work) {
   if (count == 1) return work(0, 1);
-  // Never destroyed, since its threads wait on it until the process ends.
-  static ThreadPool& pool = *new ThreadPool();
-  pool.run(count, work);
+  thread_pool().run(count, work);
 }
 
 }  // namespace treadle::host

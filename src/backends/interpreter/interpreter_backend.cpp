@@ -78,7 +78,8 @@ backend::Backend describe() {
           .rank = 1,
           .remedy = "",
           .list = []() -> std::vector<DeviceInfo> { return {{"", "Treadle's interpreter", DeviceKind::EmulatedGpu}}; },
-          .open = [](unsigned, const DeviceOptions& options) { return std::make_unique<InterpreterDriver>(options); }};
+          .open = [](unsigned, const DeviceOptions& options) { return std::make_unique<InterpreterDriver>(options); },
+          .survives_fork = true};
 }
 
 const backend::Registration registration(describe);

@@ -15,6 +15,10 @@ constexpr std::uint32_t nvidia = 0x10de;
 
 std::vector<Adapter> find_adapters() {
   const Api& wgpu = loaded_api();
+  // Mesa's layer that orders devices asks Wayland for the display's, which prints errors where there is no session.
+  std::optional<system::ScopedVariable> no_ordering;
+  if (!system::environment("XDG_RUNTIME_DIR").value_or("").starts_with('/'))
+    no_ordering.emplace("NODEVICE_SELECT", "1");
   WGPUInstanceExtras extras{};
   extras.chain.sType = static_cast<WGPUSType>(WGPUSType_InstanceExtras);
   extras.backends = WGPUInstanceBackend_Primary;

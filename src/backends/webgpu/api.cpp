@@ -22,16 +22,19 @@ Api::Api(const EntryPoints& functions) {
 
 const Api& loaded_api() {
   static const Api loaded = [] {
-    const system::Library library({"libwgpu_native.so"});
-    const Api api([&](std::string_view name) {
-      WGPUProc function = nullptr;
-      library.load(function, std::string(name).c_str());
-      return function;
-    });
-    library.keep_loaded();
+    std::optional<Api> api;
+    // Another version may be installed for other programs.
+    const auto load_from = [&](const system::Library& library) {
+      api.emplace([&](std::string_view name) {
+        WGPUProc function = nullptr;
+        library.load(function, std::string(name).c_str());
+        return function;
+      });
+    };
+    system::Library({"libwgpu_native.so"}, load_from).keep_loaded();
     // A Vulkan driver's exit handlers may wait for its threads, which a forked child does not have.
-    system::in_forked_children(system::skip_exit_handlers);
-    return api;
+    system::at_fork(nullptr, nullptr, system::skip_exit_handlers);
+    return api.value();
   }();
   return loaded;
 }

@@ -1,6 +1,6 @@
 #include <list>
-#include <mutex>
 
+#include "base/fork.hpp"
 #include "base/lists.hpp"
 #include "ops/table/row.hpp"
 #include "treadle/base/error.hpp"
@@ -14,7 +14,7 @@ using Texts = std::vector<std::string>;
 /// A caller in another language cannot hold a compiled set, so the last few are kept.
 bytes::Patterns compiled_patterns(std::vector<bytes::Pattern> wanted) {
   constexpr std::size_t most_kept = 16;
-  static std::mutex mutex;
+  static Mutex mutex;
   // It is never destroyed, since its buffers would outlive their drivers.
   static auto& kept = *new std::list<bytes::Patterns>();
   const std::scoped_lock lock(mutex);

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <list>
-#include <mutex>
 
 #include "algorithms/bytes/search/group.hpp"
 #include "algorithms/bytes/search/literals.hpp"
+#include "base/fork.hpp"
 
 namespace treadle::bytes {
 
@@ -27,7 +27,7 @@ struct Patterns::Compiled {
   /// Makes them at the first call.
   const SearchTables& tables_for(const Device& device, std::uint32_t piece);
 
-  std::mutex mutex;
+  Mutex mutex;
   std::list<SearchTables> tables;
 };
 

@@ -1,0 +1,60 @@
+// A forked child has only the thread that called fork(). A lock that another thread held would stay locked for ever,
+// and what it guarded half changed. So fork() waits until no thread holds any of the library's locks.
+#pragma once
+
+#include <mutex>
+#include <new>
+#include <utility>
+
+namespace treadle {
+
+/// How many forks lie between this process and the one that loaded the library.
+unsigned fork_generation();
+
+/// Whether this process was forked while a call did not let go of its locks. Taking any lock then throws DeviceError.
+bool was_forked_mid_call();
+
+/// While one lives, a fork waits. They nest.
+class ForkGuard {
+ public:
+  ForkGuard() { enter(); }
+  ForkGuard(const ForkGuard&) = delete;
+  ForkGuard& operator=(const ForkGuard&) = delete;
+  ~ForkGuard() { leave(); }
+
+  static void enter();
+  static void leave();
+  /// For a thread that a fork waits for, through a hook or a guarded thread, and so must not hold up in turn.
+  static void exempt_this_thread();
+};
+
+/// A mutex that no other thread holds at a fork.
+template <class Inner>
+class ForkSafeMutex {
+ public:
+  void lock() {
+    ForkGuard::enter();
+    inner_.lock();
+  }
+  void unlock() {
+    inner_.unlock();
+    ForkGuard::leave();
+  }
+
+ private:
+  Inner inner_;
+};
+using Mutex = ForkSafeMutex<std::mutex>;
+using RecursiveMutex = ForkSafeMutex<std::recursive_mutex>;
+
+/// Has `before` called at each fork, once no thread holds a lock, and `in_child` first thing in the child. Either may
+/// be null, and neither may take a lock.
+void on_fork(void (*before)(), void (*in_child)());
+
+/// Never destroys it. In a child, destroying an object of the parent's GPU driver could wait for ever.
+template <class T>
+void abandon(T object) {
+  static_cast<void>(new (std::nothrow) T(std::move(object)));
+}
+
+}  // namespace treadle

@@ -1,7 +1,12 @@
 add_library(treadle SHARED)
 add_library(treadle::treadle ALIAS treadle)
 treadle_add_folders(treadle
-  passes lang lang/math runtime codegen ir base primitives array vendor capi
+  base ir lang lang/math codegen vendor capi
+  primitives/common primitives/scan primitives/select primitives/reduce primitives/sort
+  primitives/segmented primitives/histogram primitives/movement
+  runtime/device runtime/memory runtime/kernel runtime/stream runtime/plan
+  passes passes/optimization passes/lowering passes/legalization passes/cpu passes/webgpu
+  array/record array/schedule array/run array/placement
   backends/host backends/cpu backends/interpreter backends/cuda
   algorithms/graph algorithms/image algorithms/linalg algorithms/random algorithms/signal algorithms/signal/recursive
   algorithms/bytes algorithms/bytes/codecs algorithms/bytes/decompression algorithms/bytes/hashes

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "array/shape_size.hpp"
+#include "array/record/shape_size.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "capi/handles.hpp"

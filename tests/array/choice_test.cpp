@@ -1,4 +1,4 @@
-#include "array/choice.hpp"
+#include "array/placement/choice.hpp"
 
 #include <gtest/gtest.h>
 

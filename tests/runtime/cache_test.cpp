@@ -4,7 +4,7 @@
 
 #include "backends/host/host_driver.hpp"
 #include "base/system.hpp"
-#include "runtime/device_state.hpp"
+#include "runtime/device/device_state.hpp"
 #include "runtime/sample_kernels.hpp"
 
 namespace cache_test {

@@ -1,7 +1,7 @@
 // Vertices join one queue as they are found, so each level is a stretch of it. One workgroup walks through narrow
 // levels, thousands in a launch. A wide level's edges are shared out evenly among all threads.
 #include "algorithms/graph/vertices.hpp"
-#include "primitives/indexing.hpp"
+#include "primitives/common/indexing.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/lang/threads.hpp"
 #include "treadle/primitives/scan.hpp"

@@ -1,8 +1,8 @@
 #include "algorithms/graph/vertices.hpp"
 
 #include "base/text.hpp"
-#include "primitives/bisection.hpp"
-#include "primitives/indexing.hpp"
+#include "primitives/common/bisection.hpp"
+#include "primitives/common/indexing.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/lang/threads.hpp"

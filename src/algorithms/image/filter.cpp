@@ -4,8 +4,8 @@
 #include "algorithms/image/filter_job.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
-#include "primitives/checks.hpp"
-#include "primitives/readers.hpp"
+#include "primitives/common/checks.hpp"
+#include "primitives/common/readers.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/lang/threads.hpp"
 

@@ -6,7 +6,7 @@
 #include "algorithms/linalg/items.hpp"
 #include "algorithms/signal/numbers.hpp"
 #include "base/lists.hpp"
-#include "primitives/checks.hpp"
+#include "primitives/common/checks.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/lang/control.hpp"

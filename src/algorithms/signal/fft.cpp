@@ -5,7 +5,7 @@
 #include "algorithms/signal/lines.hpp"
 #include "algorithms/signal/numbers.hpp"
 #include "base/text.hpp"
-#include "primitives/checks.hpp"
+#include "primitives/common/checks.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/lang/control.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "primitives/folds.hpp"
+#include "primitives/reduce/folds.hpp"
 
 namespace treadle::signal {
 namespace {

@@ -4,7 +4,7 @@
 #include "algorithms/signal/lane_array.hpp"
 #include "algorithms/signal/lines.hpp"
 #include "base/lists.hpp"
-#include "primitives/folds.hpp"
+#include "primitives/reduce/folds.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/lang/threads.hpp"
 

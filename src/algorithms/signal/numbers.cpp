@@ -2,8 +2,8 @@
 
 #include "base/lists.hpp"
 #include "base/text.hpp"
-#include "primitives/checks.hpp"
-#include "primitives/readers.hpp"
+#include "primitives/common/checks.hpp"
+#include "primitives/common/readers.hpp"
 #include "treadle/base/error.hpp"
 
 namespace treadle::signal {

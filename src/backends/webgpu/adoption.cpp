@@ -2,7 +2,7 @@
 
 #include "backends/webgpu/driver.hpp"
 #include "base/text.hpp"
-#include "runtime/device_state.hpp"
+#include "runtime/device/device_state.hpp"
 #include "treadle/base/error.hpp"
 
 namespace treadle::webgpu {

@@ -1,4 +1,4 @@
-#include "array/detach.hpp"
+#include "array/record/detach.hpp"
 #include "base/lists.hpp"
 #include "ops/elementwise/ufunc.hpp"
 #include "treadle/ops/elementwise.hpp"

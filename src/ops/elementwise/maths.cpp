@@ -2,7 +2,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "array/detach.hpp"
+#include "array/record/detach.hpp"
 #include "base/text.hpp"
 #include "ops/elementwise/complex_maths.hpp"
 #include "treadle/base/error.hpp"

@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <system_error>
 
-#include "array/shape_size.hpp"
+#include "array/record/shape_size.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
 #include "ops/files/npy_header.hpp"

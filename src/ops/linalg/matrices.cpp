@@ -1,6 +1,6 @@
 #include "ops/linalg/matrices.hpp"
 
-#include "array/storage.hpp"
+#include "array/record/storage.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ops/elementwise/kinds.hpp"

@@ -2,7 +2,7 @@
 #include <climits>
 #include <cmath>
 
-#include "array/shape_size.hpp"
+#include "array/record/shape_size.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ops/linalg/matrices.hpp"

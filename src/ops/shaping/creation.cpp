@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "array/shape_size.hpp"
+#include "array/record/shape_size.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ir/evaluate.hpp"

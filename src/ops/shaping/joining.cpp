@@ -1,5 +1,5 @@
-#include "array/detach.hpp"
-#include "array/shape_size.hpp"
+#include "array/record/detach.hpp"
+#include "array/record/shape_size.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ops/elementwise/kinds.hpp"

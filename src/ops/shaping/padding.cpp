@@ -1,4 +1,4 @@
-#include "array/shape_size.hpp"
+#include "array/record/shape_size.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ops/elementwise/kinds.hpp"

@@ -1,6 +1,6 @@
 // The functions that read an array's items again, or in a cycle.
-#include "array/detach.hpp"
-#include "array/shape_size.hpp"
+#include "array/record/detach.hpp"
+#include "array/record/shape_size.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ops/elementwise/kinds.hpp"

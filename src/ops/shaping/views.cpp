@@ -1,5 +1,5 @@
 // The functions that only change shape and strides.
-#include "array/shape_size.hpp"
+#include "array/record/shape_size.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ops/shaping/strided.hpp"

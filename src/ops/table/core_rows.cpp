@@ -1,5 +1,5 @@
 // The rows of the array layer itself.
-#include "array/detach.hpp"
+#include "array/record/detach.hpp"
 #include "ops/table/row.hpp"
 #include "treadle/array/evaluate.hpp"
 #include "treadle/array/formula.hpp"

@@ -4,7 +4,7 @@
 #include "algorithms/bytes/hashes/parallel_hashes.hpp"
 #include "algorithms/bytes/hashes/serial_hash.hpp"
 #include "base/lists.hpp"
-#include "primitives/folds.hpp"
+#include "primitives/reduce/folds.hpp"
 #include "treadle/lang/bits.hpp"
 #include "treadle/lang/threads.hpp"
 

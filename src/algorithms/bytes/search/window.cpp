@@ -1,6 +1,6 @@
 #include "algorithms/bytes/search/window.hpp"
 
-#include "primitives/bisection.hpp"
+#include "primitives/common/bisection.hpp"
 
 namespace treadle::bytes {
 

@@ -1,7 +1,7 @@
 // Sorts each message's n-grams, and measures the runs.
 #include "algorithms/bytes/pieces.hpp"
 #include "base/text.hpp"
-#include "primitives/bisection.hpp"
+#include "primitives/common/bisection.hpp"
 #include "treadle/algorithms/bytes/similarity.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/lang/threads.hpp"

@@ -10,7 +10,7 @@
 #include "algorithms/signal/roots.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
-#include "primitives/checks.hpp"
+#include "primitives/common/checks.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/lang/control.hpp"

@@ -1,0 +1,204 @@
+#include "array/placement/placement.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <unordered_map>
+
+#include "array/run/streams.hpp"
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "runtime/device/device_state.hpp"
+#include "treadle/base/error.hpp"
+#include "treadle/runtime/native.hpp"
+
+namespace treadle::graph {
+namespace {
+
+/// A graph whose every step has fewer items never opens the GPU, however often it runs.
+constexpr std::int64_t least_gpu_items = 1 << 15;
+
+struct History {
+  unsigned runs = 0;
+  unsigned compiled = 0;
+};
+
+struct Survey {
+  Demand demand;
+  Digest kernels;
+  std::vector<Node*> operands;
+  std::int64_t most_items = 0;
+  bool needs_f64 = false;
+};
+
+class Placer {
+ public:
+  Device place(const std::vector<Step>& steps, Form form) {
+    adopt_open_gpu();
+    const Survey survey = survey_of(steps, form);
+    Tier tier = best(survey);
+    if (tier == Tier::Gpu && !calibrated_) {
+      open_gpu();
+      tier = best(survey);
+    }
+    History& history = histories_[survey.kernels];
+    history = {history.runs + 1, history.compiled | bit_of(tier)};
+    for (Node* operand : survey.operands) operand->uses = std::min(operand->uses + 1, 100);
+    if (tier == Tier::Interpreter) return Device("interpreter");
+    return tier == Tier::Gpu ? gpu_.value() : host_device();
+  }
+
+  std::string explain(const std::vector<Step>& steps) {
+    adopt_open_gpu();
+    const Survey survey = survey_of(steps, Form::Any);
+    std::string text =
+        concat("auto chooses ", name_of(best(survey)), ", for a graph that has run ", survey.demand.runs, " times:\n");
+    for (const Tier tier : {Tier::Interpreter, Tier::Cpu, Tier::Gpu}) {
+      text += concat("  ", name_of(tier), ": ");
+      if (const char* reason = objection(survey, tier)) {
+        text += concat(reason, "\n");
+        continue;
+      }
+      const Estimate seconds = estimate_on(survey, tier);
+      std::array<char, 160> line{};
+      std::snprintf(line.data(), line.size(), "%.3g ms to run, %.3g to copy, %.3g to compile, %.3g to open\n",
+                    1e3 * seconds.run, 1e3 * seconds.transfers, 1e3 * seconds.compiling, 1e3 * seconds.opening);
+      text += line.data();
+    }
+    return text;
+  }
+
+ private:
+  std::string name_of(Tier tier) const {
+    if (tier != Tier::Gpu) return tier == Tier::Cpu ? "cpu" : "interpreter";
+    return gpu_ ? gpu_->name() : "a GPU, if there is one";
+  }
+
+  unsigned bit_for(const Buffer<>& buffer) const {
+    if (!buffer.range().allocation) return 0;
+    const Device device = native::device_of(buffer);
+    if (device == gpu_) return bit_of(Tier::Gpu);
+    if (device.properties().target.dialect == Dialect::Ir) return bit_of(Tier::Interpreter);
+    return device == host_device() ? bit_of(Tier::Cpu) : 0;
+  }
+
+  static void add_program(Survey& survey, const Program& program) {
+    survey.kernels.add(program.digest);
+    survey.most_items = std::max(survey.most_items, program.space.extent);
+    for (const Instruction& instruction : program.instructions) {
+      survey.needs_f64 |= instruction.type.part == DType::F64;
+      if (instruction.op == Instruction::Op::Load) find_or_append(survey.operands, instruction.node);
+    }
+  }
+
+  Survey survey_of(const std::vector<Step>& steps, Form form) const {
+    Survey survey;
+    Demand& demand = survey.demand;
+    for (const Step& step : steps) {
+      demand.work += work_of(step);
+      for (const Program& source : step.sources) add_program(survey, source);
+      if (step.sink) add_program(survey, *step.sink);
+      if (step.stage == nullptr) continue;
+      const PendingStage& pending = *step.stage->pending;
+      survey.kernels.add(pending.stage.name);
+      for (const NodePtr& input : std::span(step.stage->operands).last(pending.input_sizes.size())) {
+        find_or_append(survey.operands, &holder_of(*input));
+        survey.most_items = std::max(survey.most_items, input->size);
+        survey.needs_f64 |= input->type.part == DType::F64;
+      }
+    }
+    std::erase_if(survey.operands, [](const Node* node) { return node->kind != Kind::Stored; });
+    for (const Node* node : survey.operands) {
+      demand.operands.push_back(
+          {static_cast<double>(node->buffer.bytes()), bit_for(node->buffer) | bit_for(node->replica), node->uses});
+    }
+    if (form == Form::ForHost && !steps.empty() && steps.back().results[0]) {
+      demand.bytes_to_host = static_cast<double>(steps.back().results[0]->bytes());
+    }
+    // Small graphs say nothing of whether large ones will come again.
+    survey.kernels.add(survey.most_items >= least_gpu_items ? 1 : 0);
+    if (const auto known = histories_.find(survey.kernels); known != histories_.end()) {
+      demand.runs = known->second.runs;
+      demand.compiled = known->second.compiled;
+    }
+    return survey;
+  }
+
+  const char* objection(const Survey& survey, Tier tier) const {
+    if (tier == Tier::Cpu && host_device().properties().kind != DeviceKind::Cpu) return "it has no working C compiler";
+    if (tier != Tier::Gpu) return nullptr;
+    if (calibrated_ && !gpu_) return "there is none";
+    if (gpu_ && survey.needs_f64 && !gpu_->properties().target.has_f64) return "it lacks f64";
+    return gpu_ || survey.most_items >= least_gpu_items ? nullptr : "the arrays are too small to open it for";
+  }
+
+  Estimate estimate_on(const Survey& survey, Tier tier) const {
+    return estimate(survey.demand, tier, costs_.at(static_cast<std::size_t>(tier)), tier != Tier::Gpu || gpu_);
+  }
+
+  Tier best(const Survey& survey) const {
+    Tier chosen = Tier::Interpreter;
+    for (const Tier tier : {Tier::Cpu, Tier::Gpu}) {
+      if (objection(survey, tier) != nullptr) continue;
+      if (estimate_on(survey, tier).weighed < estimate_on(survey, chosen).weighed) chosen = tier;
+    }
+    return chosen;
+  }
+
+  /// A GPU that other arrays use costs nothing to open.
+  void adopt_open_gpu() {
+    if (gpu_ && gpu_->state()->is_lost()) {
+      gpu_.reset();
+      calibrated_ = false;
+    }
+    if (calibrated_) return;
+    for (const Device& device : used_devices()) {
+      const bool may_serve = device.properties().kind == DeviceKind::Gpu &&
+                             device.properties().target.dialect != Dialect::Hip && !device.state()->is_lost();
+      if (may_serve && device.state()->is_shared && (!gpu_ || gpu_->properties().target.is_wgsl())) gpu_ = device;
+    }
+  }
+
+  void open_gpu() {
+    if (!gpu_) gpu_ = Device("auto");
+    calibrated_ = true;
+    if (gpu_->properties().kind != DeviceKind::Gpu) return gpu_.reset();
+    try {
+      costs_[2] = measured_costs(*gpu_);
+      if (host_device().properties().kind == DeviceKind::Cpu) costs_[1] = measured_costs(host_device());
+    } catch (const OutOfMemoryError&) {
+      // Under a tight limit the built-in costs serve.
+      return;
+    }
+  }
+
+  std::array<Costs, tiers> costs_ = {built_in_costs(DeviceKind::EmulatedGpu), built_in_costs(DeviceKind::Cpu),
+                                     built_in_costs(DeviceKind::Gpu)};
+  std::optional<Device> gpu_;
+  bool calibrated_ = false;
+  std::unordered_map<Digest, History, Digest::Hash> histories_;
+};
+
+Placer& placer() {
+  static Placer one;
+  return one;
+}
+
+}  // namespace
+
+const Device& host_device() {
+  static const Device device = [] {
+    try {
+      return Device("cpu");
+    } catch (const DeviceError&) {
+      return Device("interpreter");
+    }
+  }();
+  return device;
+}
+
+Device place_steps(const std::vector<Step>& steps, Form form) { return placer().place(steps, form); }
+
+std::string explain_placement(const std::vector<Step>& steps) { return placer().explain(steps); }
+
+}  // namespace treadle::graph

@@ -1,0 +1,114 @@
+#include <algorithm>
+#include <utility>
+
+#include "array/record/node.hpp"
+#include "base/fork.hpp"
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "treadle/base/error.hpp"
+#include "treadle/runtime/native.hpp"
+
+namespace treadle {
+namespace {
+
+graph::NodePtr constant_node(const HostNumber& number, ItemType type, const Place& place) {
+  auto node = std::make_shared<graph::Node>(graph::Kind::Constant, type, Shape(), place);
+  node->number = number;
+  node->growth.weight = graph::constant_weight;
+  return node;
+}
+
+Array weak_number(const HostNumber& number, ItemType type) {
+  graph::NodePtr node = constant_node(number, type, Place::automatic());
+  node->weak = true;
+  return Array(std::move(node));
+}
+
+/// Guards `known_to`. The graph's lock may be held for as long as a kernel compiles.
+std::unique_lock<Mutex> lock_counts() {
+  static Mutex mutex;
+  return std::unique_lock(mutex);
+}
+
+bool is_known_here(const graph::Node& count) {
+  if (!count.is_read) return false;
+  const auto lock = lock_counts();
+  return std::ranges::count(count.known_to, std::this_thread::get_id()) != 0;
+}
+
+}  // namespace
+
+std::string shape_text(const Shape& shape) {
+  return concat("(", join(map_list(shape, [](std::int64_t side) { return concat(side); })),
+                shape.size() == 1 ? ",)" : ")");
+}
+
+Array::Array(graph::NodePtr node) noexcept : node_(std::move(node)) {
+  if (node_) node_->handles.fetch_add(1, std::memory_order_relaxed);
+}
+
+Array::~Array() {
+  if (node_) node_->handles.fetch_sub(1, std::memory_order_relaxed);
+}
+
+const graph::NodePtr& Array::node() const {
+  if (!node_) throw ArgumentError("an Array is used before it was given a value");
+  return node_;
+}
+
+Array Array::constant(const HostNumber& number, ItemType type, const Place& place) {
+  if (number.real.type != type.part || (type.is_complex && number.imag.type != type.part)) {
+    throw ArgumentError(concat("constant: a number of ", name_of(number.real.type), " for an array of ", type.name()));
+  }
+  return Array(constant_node({number.real, type.is_complex ? number.imag : Scalar(type.part, 0)}, type, place));
+}
+
+Array Array::weak(Scalar number) {
+  if (is_float(number.type)) {
+    number = number.as_double();
+  } else if (number.type != DType::Bool) {
+    number = number.adapted(DType::I64).value_or(number);
+  }
+  return weak_number({number, Scalar(number.type, 0)}, number.type);
+}
+
+Array Array::weak(double real, double imag) { return weak_number({real, imag}, complex128); }
+
+ItemType Array::dtype() const { return node()->type; }
+std::size_t Array::ndim() const { return node()->shape.size(); }
+bool Array::is_counted() const { return node()->count && !is_known_here(*node_->count); }
+const Place& Array::place() const { return node()->place; }
+bool Array::is_weak() const { return node()->weak; }
+std::optional<HostNumber> Array::known_number() const { return node()->number; }
+
+const Shape& Array::capacity() const {
+  return node()->count && !is_counted() ? node_->count->counted_shape : node_->shape;
+}
+
+const Shape& Array::shape() const {
+  if (!is_counted()) return capacity();
+  graph::Node& count = *node_->count;
+  if (!count.is_read) {
+    const auto items = Array(node_->count).item<std::uint64_t>();
+    if (std::cmp_greater(items, node_->size)) {
+      throw ExecutionError(concat("an array's count is ", items, ", above its capacity of ", node_->size));
+    }
+    const auto lock = graph::lock_graph();
+    if (!count.is_read) count.counted_shape = {static_cast<std::int64_t>(items)};
+    count.is_read = true;
+  }
+  const auto lock = lock_counts();
+  count.known_to.push_back(std::this_thread::get_id());
+  return count.counted_shape;
+}
+
+std::int64_t Array::size() const { return node()->count ? shape()[0] : node_->size; }
+
+std::optional<Device> Array::location() const {
+  const auto lock = graph::lock_graph();
+  const graph::Node& holder = graph::holder_of(*node());
+  if (holder.kind != graph::Kind::Stored) return std::nullopt;
+  return native::device_of(holder.buffer);
+}
+
+}  // namespace treadle

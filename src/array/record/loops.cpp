@@ -1,0 +1,125 @@
+// A loop records the same operations again and again, so a hash of the last few names a point of its step. Each cut is
+// made at the point of the one before, and stores all of the loop's state. So all pieces but the first and the last are
+// one kernel.
+#include "array/record/loops.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "array/run/run.hpp"
+
+namespace treadle::graph {
+namespace {
+
+/// About a fifth of a second in NVRTC.
+constexpr std::uint64_t piece_weight = 700;
+/// A point that has not come round in this long belongs to a loop that has ended.
+constexpr std::uint64_t longest_step = 3 * piece_weight;
+
+/// The pending work that would fuse with a node.
+struct Chain {
+  NodePtr end;
+  std::uint64_t weight = 0;
+  std::uint64_t begun_at = 0;
+};
+
+Chain chain_behind(NodePtr end) {
+  std::unordered_set<const Node*> seen;
+  std::vector<const Node*> open = {end.get()};
+  Chain chain = {.end = nullptr, .begun_at = end->growth.recorded_at};
+  while (!open.empty()) {
+    const Node* next = open.back();
+    open.pop_back();
+    chain.weight += own_weight(*next);
+    if (next->kind == Kind::Map) chain.begun_at = std::min(chain.begun_at, next->growth.recorded_at);
+    for (const NodePtr& operand : next->operands) {
+      if (operand->kind != Kind::Output && seen.insert(operand.get()).second) open.push_back(operand.get());
+    }
+  }
+  chain.end = std::move(end);
+  return chain;
+}
+
+/// Its clock is the weight that the thread has recorded.
+class Recording {
+ public:
+  void add(const NodePtr& node) {
+    now_ += own_weight(*node);
+    for (const NodePtr& operand : node->operands) now_ += operand->kind == Kind::Constant ? constant_weight : 0;
+    node->growth.recorded_at = now_;
+    if (node->kind == Kind::Map) {
+      signature_ = (signature_ << 4) + node->formula->function.digest().low;
+      const bool is_the_point = signature_ == point_;
+      if (is_the_point) step_ = now_ - std::exchange(point_seen_at_, now_);
+      if (now_ > next_look_ && (is_the_point || now_ - point_seen_at_ > longest_step)) look(is_the_point);
+    }
+    if (recent_.size() == most_recent) forget();
+    recent_.push_back(node);
+  }
+
+ private:
+  static constexpr std::size_t most_recent = 128;
+
+  static bool is_held(const NodePtr& node) { return node && node->handles > 0 && node->kind != Kind::Stored; }
+
+  void forget() {
+    std::erase_if(recent_, [](const std::weak_ptr<Node>& node) { return !is_held(node.lock()); });
+    if (recent_.size() > most_recent / 2) recent_.erase(recent_.begin(), recent_.end() - most_recent / 2);
+  }
+
+  void look(bool is_the_point) {
+    forget();
+    std::vector<Chain> chains;
+    for (const std::weak_ptr<Node>& node : recent_) {
+      if (NodePtr held = node.lock()) chains.push_back(chain_behind(std::move(held)));
+    }
+    const Chain longest = chains.empty() ? Chain() : std::ranges::max(chains, {}, &Chain::weight);
+    if (longest.weight <= piece_weight) {
+      // A chain just under the limit that nothing adds to is not worth a walk at every call.
+      next_look_ = now_ + std::max(piece_weight - longest.weight, is_the_point ? 0 : piece_weight / 16);
+      return;
+    }
+    // State is what has been built up over more than a step, however lightly.
+    const std::uint64_t step = is_the_point ? step_ : piece_weight / 2;
+    std::vector<NodePtr> state;
+    for (const Chain& chain : chains) {
+      const std::uint64_t ended_at = chain.end->growth.recorded_at;
+      const bool is_state =
+          ended_at - chain.begun_at >= step && now_ - ended_at <= longest_step && chain.end->size <= longest.end->size;
+      if (is_state || chain.weight > piece_weight / 2 + step / 2 || chain.end == longest.end)
+        state.push_back(chain.end);
+    }
+    point_ = signature_;
+    point_seen_at_ = now_;
+    next_look_ = now_ + piece_weight;
+    chains.clear();
+    evaluate(std::move(state), Form::Any, Start::WithLaterWork);
+  }
+
+  std::uint64_t now_ = longest_step;
+  std::uint64_t next_look_ = now_ + piece_weight;
+  std::uint64_t signature_ = 0;
+  std::uint64_t point_ = 0;
+  std::uint64_t point_seen_at_ = 0;
+  std::uint64_t step_ = 0;
+  std::vector<std::weak_ptr<Node>> recent_;
+};
+
+}  // namespace
+
+std::uint32_t own_weight(const Node& node) {
+  switch (node.kind) {
+    case Kind::Constant: return constant_weight;
+    case Kind::Map: return node.formula->function.size() + 2;
+    case Kind::View: return node.layout.is_contiguous() ? 0 : 4 * static_cast<std::uint32_t>(node.layout.sides.size());
+    case Kind::Gather: return 4;
+    default: return 0;
+  }
+}
+
+void follow_loop(const NodePtr& node) {
+  thread_local Recording recording;
+  recording.add(node);
+}
+
+}  // namespace treadle::graph

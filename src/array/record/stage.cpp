@@ -1,0 +1,132 @@
+#include "array/run/run.hpp"
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "treadle/array/formula.hpp"
+#include "treadle/base/error.hpp"
+
+namespace treadle {
+namespace {
+
+using graph::Kind;
+using graph::Node;
+using graph::NodePtr;
+
+/// The arrays of one source with one count, or with none.
+std::vector<NodePtr> source_nodes(const std::string& name, const std::vector<Array>& arrays, bool may_filter) {
+  if (arrays.empty()) throw ArgumentError(concat(name, ": a source has no arrays"));
+  const NodePtr& count = arrays[0].node()->count;
+  bool keeps = count && (may_filter || arrays[0].is_counted());
+  for (const Array& array : arrays) keeps = keeps && array.node()->count == count;
+  return map_list(arrays, [&](const Array& array) {
+    if (keeps) return array.node();
+    if (array.size() != arrays[0].size()) {
+      throw ArgumentError(
+          concat(name, ": arrays of the shapes ", shape_text(arrays[0].shape()), " and ", shape_text(array.shape())));
+    }
+    return graph::settled(array);
+  });
+}
+
+Place stage_place(const Stage& stage) {
+  std::vector<Array> all = stage.inputs;
+  for (const std::vector<Array>& source : stage.sources) all = joined(std::move(all), source);
+  const Place place = common_place(stage.name, all);
+  return place.device() ? place : stage.place;
+}
+
+/// The stage's node, which takes its arrays over.
+NodePtr stage_node(Stage stage) {
+  auto node = std::make_shared<Node>(Kind::Stage, bool_, Shape(), stage_place(stage));
+  node->pending = std::make_unique<graph::PendingStage>();
+  graph::PendingStage& pending = *node->pending;
+  for (const std::vector<Array>& source : stage.sources) {
+    const std::vector<NodePtr> nodes = source_nodes(stage.name, source, stage.takes_filter && pending.sources.empty());
+    pending.sources.push_back({nodes.size(), Array(nodes[0]).is_counted()});
+    node->operands = joined(std::move(node->operands), nodes);
+  }
+  for (const Array& input : stage.inputs) {
+    node->operands.push_back(graph::packed(input.node()));
+    pending.input_sizes.push_back(graph::capacity_of(input));
+  }
+  stage.sources.clear();
+  stage.inputs.clear();
+  pending.stage = std::move(stage);
+  return node;
+}
+
+/// Gives whether they must be evaluated at once.
+bool add_outputs(const NodePtr& node, std::vector<Array>& outputs) {
+  const Stage& stage = node->pending->stage;
+  const bool urgent = graph::admit(*node);
+  const Node* counted = stage.keeps_count && !node->pending->sources.empty() && node->operands[0]->count
+                            ? node->operands[0].get()
+                            : nullptr;
+  for (const Stage::Output& declared : stage.outputs) {
+    auto output = std::make_shared<Node>(Kind::Output, declared.type, declared.shape, node->place);
+    output->output = outputs.size();
+    output->operands = {node};
+    if (counted != nullptr) output->count = counted->count;
+    graph::admit(*output);
+    graph::note_small_reader(output);
+    node->pending->outputs.push_back(output);
+    outputs.emplace_back(std::move(output));
+  }
+  return urgent;
+}
+
+}  // namespace
+
+std::vector<Array> run_stage(Stage stage) {
+  if (stage.outputs.empty() || !stage.work)
+    throw ArgumentError(concat(stage.name, ": a stage needs work and an output"));
+  const NodePtr node = stage_node(std::move(stage));
+  const auto lock = graph::lock_graph();
+  std::vector<Array> outputs;
+  if (add_outputs(node, outputs)) {
+    graph::evaluate({outputs[0].node()}, graph::Form::Any);
+  } else {
+    graph::release_reduced_arrays(outputs[0].node());
+  }
+  return outputs;
+}
+
+std::vector<Array> run_kernel(const Kernel& kernel, const Count& count, std::vector<Stage::Output> outputs,
+                              std::vector<Array> inputs, std::vector<Scalar> numbers) {
+  // A kernel knows its buffers' sizes, and no count.
+  for (Array& input : inputs) input = Array(graph::settled(input));
+  const auto work = [kernel, count, numbers = std::move(numbers)](Stream& stream, const StageData& data) {
+    std::vector<Stream::Argument> arguments(data.outputs.begin(), data.outputs.end());
+    arguments.insert(arguments.end(), data.inputs.begin(), data.inputs.end());
+    arguments.insert(arguments.end(), numbers.begin(), numbers.end());
+    stream.launch_with(kernel, count, arguments);
+  };
+  return run_stage({.name = kernel.code().name,
+                    .inputs = std::move(inputs),
+                    .outputs = std::move(outputs),
+                    .work = work,
+                    .passes = 4});
+}
+
+std::vector<Array> update(Array& target, Stage stage) {
+  stage.overwrites_input = true;
+  stage.outputs.insert(stage.outputs.begin(), {target.shape(), target.dtype()});
+  stage.inputs.insert(stage.inputs.begin(), Array(graph::settled(target)));
+  NodePtr node = stage_node(std::move(stage));
+  const auto lock = graph::lock_graph();
+  graph::evaluate(graph::take_small_readers(*target.node()), graph::Form::Own);
+  std::vector<Array> outputs;
+  add_outputs(node, outputs);
+  const std::weak_ptr<Node> former = node->operands[node->operands.size() - node->pending->input_sizes.size()];
+  node.reset();
+  target = outputs[0];
+  try {
+    graph::evaluate({target.node()}, graph::Form::Any);
+  } catch (...) {
+    // It is gone if the step stored its result before the failure.
+    if (NodePtr kept = former.lock()) target = Array(std::move(kept));
+    throw;
+  }
+  return {outputs.begin() + 1, outputs.end()};
+}
+
+}  // namespace treadle

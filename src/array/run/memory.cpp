@@ -1,0 +1,174 @@
+// An array's way into and out of memory that others see.
+#include <cstring>
+
+#include "array/placement/placement.hpp"
+#include "array/record/storage.hpp"
+#include "array/run/run.hpp"
+#include "array/run/streams.hpp"
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "treadle/array/layout.hpp"
+#include "treadle/base/error.hpp"
+#include "treadle/runtime/native.hpp"
+
+namespace treadle {
+namespace {
+
+using graph::Kind;
+using graph::Node;
+using graph::NodePtr;
+
+NodePtr stored_node(const Buffer<>& buffer, ItemType type, const Shape& shape, const Place& place) {
+  auto node = std::make_shared<Node>(Kind::Stored, type, shape, place);
+  node->store(buffer);
+  return node;
+}
+
+Array over_tensor(const Tensor& tensor, bool is_complex, bool shared) {
+  const ItemType type(tensor.buffer().type(), is_complex);
+  const auto parts = static_cast<std::int64_t>(type.parts());
+  graph::Layout layout = {Shape(tensor.shape().begin(), tensor.shape().end()), tensor.strides(),
+                          static_cast<std::int64_t>(tensor.offset())};
+  Buffer<> buffer = tensor.buffer();
+  if (is_complex) {
+    bool paired = size_of(type.part) >= 4 && is_float(type.part) && tensor.rank() > 0 && layout.sides.back() == 2;
+    for (std::size_t axis = 0; paired && tensor.size() != 0 && axis < tensor.rank(); ++axis) {
+      paired = axis + 1 == tensor.rank() ? layout.strides[axis] == 1
+                                         : layout.sides[axis] == 1 || layout.strides[axis] % 2 == 0;
+    }
+    if (!paired) throw ArgumentError("complex items are adjacent pairs of f32 or f64, along a last axis of 2");
+    layout.sides.pop_back();
+    layout.strides.pop_back();
+    for (std::int64_t& stride : layout.strides) stride /= 2;
+    buffer = buffer.slice(std::min<std::uint64_t>(layout.offset % 2, buffer.size()));
+    layout.offset /= 2;
+  }
+  const std::int64_t items = static_cast<std::int64_t>(buffer.size()) / parts;
+  const graph::Layout merged = layout.merged();
+  const bool whole = merged.is_contiguous() && tensor.size() == buffer.size();
+  const NodePtr node = stored_node(buffer, type, whole ? layout.sides : Shape{items}, native::device_of(buffer));
+  node->shared = shared;
+  return Array(whole ? node : graph::make_view(node, layout.sides, layout));
+}
+
+Tensor tensor_over(const Buffer<>& buffer, ItemType type, const Shape& shape, Shape strides, std::int64_t offset) {
+  Tensor::Shape sides(shape.begin(), shape.end());
+  for (std::int64_t& stride : strides) stride *= type.parts();
+  if (type.is_complex) {
+    sides.push_back(2);
+    strides.push_back(1);
+  }
+  return {buffer, sides, strides, static_cast<std::uint64_t>(offset) * type.parts()};
+}
+
+/// The items in consecutive memory, with the capacity of a counted array.
+Buffer<> consecutive(const Array& array, graph::Form form) {
+  const auto lock = graph::lock_graph();
+  const NodePtr node = graph::packed(array.node());
+  graph::evaluate({node}, form);
+  return graph::items_on(native::device_of(graph::holder_of(*node).buffer), *node);
+}
+
+Buffer<> cut_to_size(const Buffer<>& buffer, const Array& array) {
+  return buffer.slice(0, static_cast<std::uint64_t>(array.size()) * array.dtype().parts());
+}
+
+}  // namespace
+
+Array Array::from_host(std::span<const std::byte> items, ItemType type, const Shape& shape, const Place& place) {
+  const auto node = std::make_shared<Node>(Kind::Stored, type, shape, place);
+  if (items.size() != node->bytes()) {
+    throw ArgumentError(concat("an array of ", type.name(), " with the shape ", shape_text(shape), " has ",
+                               node->bytes(), " bytes, not ", items.size()));
+  }
+  const Device device = place.device() ? *place.device() : graph::host_device();
+  const Buffer<> buffer(device, graph::buffer_type(type), node->size * type.parts());
+  stream_of(device).write_bytes(buffer, items);
+  node->store(buffer);
+  return Array(node);
+}
+
+Array Array::adopt(const Tensor& tensor, bool is_complex) { return over_tensor(tensor, is_complex, false); }
+Array Array::borrow(const Tensor& tensor, bool is_complex) { return over_tensor(tensor, is_complex, true); }
+
+Array Array::to_device(const Place& place) const {
+  if (place == this->place()) return *this;
+  if (const auto number = known_number()) return constant(*number, dtype(), place);
+  Buffer<> items = buffer();
+  const Device device = place.device().value_or(native::device_of(items));
+  const bool shared = [&] {
+    const auto lock = graph::lock_graph();
+    return node_->shared;
+  }();
+  if (device != native::device_of(items) || shared) {
+    const Buffer<> copy(device, items.type(), items.size());
+    stream_of(device).copy(copy, items);
+    items = copy;
+  }
+  return Array(stored_node(items, dtype(), shape(), place));
+}
+
+// A counted array is evaluated before its count is read, since the same pass gives both.
+Buffer<> Array::buffer() const { return cut_to_size(consecutive(*this, graph::Form::Consecutive), *this); }
+
+std::size_t Array::ready_size(ItemType wanted) const {
+  if (wanted != dtype()) throw ArgumentError(concat("the array holds ", dtype().name(), ", not ", wanted.name()));
+  if (is_counted()) consecutive(*this, graph::Form::ForHost);
+  return size();
+}
+
+void Array::read(std::span<std::byte> items) const {
+  const std::uint64_t bytes = ready_size(dtype()) * dtype().bytes();
+  if (items.size() != bytes) {
+    throw ArgumentError(
+        concat("read: an array of the shape ", shape_text(shape()), " has ", bytes, " bytes, not ", items.size()));
+  }
+  if (const auto number = known_number()) {
+    const std::size_t part = size_of(dtype().part);
+    std::memcpy(items.data(), &number->real.bits, part);
+    if (dtype().is_complex) std::memcpy(items.data() + part, &number->imag.bits, part);
+    return;
+  }
+  const Buffer<> buffer = cut_to_size(consecutive(*this, graph::Form::ForHost), *this);
+  graph::await_long_work(native::device_of(buffer)).read_bytes(buffer, items);
+}
+
+Tensor Array::tensor() const {
+  if (!node()->count) {
+    const auto lock = graph::lock_graph();
+    graph::evaluate({node_}, graph::Form::Any);
+    const auto strides = node_->kind == Kind::View ? graph::split_strides(node_->layout, shape()) : std::nullopt;
+    if (strides) return tensor_over(node_->operands[0]->buffer, dtype(), shape(), *strides, node_->layout.offset);
+  }
+  const Buffer<> items = buffer();
+  return tensor_over(items, dtype(), shape(), row_major_strides(shape()), 0);
+}
+
+Tensor Array::share() {
+  Tensor own = tensor();
+  const auto lock = graph::lock_graph();
+  Node& holder = graph::holder_of(*node_);
+  const bool seen = holder.kind == Kind::Stored && own.buffer().range().allocation == holder.buffer.range().allocation;
+  if (seen && holder.shared) return own;
+  // The holder and `own` account for two users of the memory.
+  const bool alone = seen && node_.use_count() == 1 && holder.weak_from_this().use_count() == 1 &&
+                     holder.buffer.range().allocation.use_count() == 2;
+  if (alone) {
+    holder.shared = node_->shared = true;
+    holder.replica = {};
+    return own;
+  }
+  Buffer<> items = buffer();
+  const Device device = native::device_of(items);
+  if (seen && items.range().allocation == holder.buffer.range().allocation) {
+    const Buffer<> copy(device, items.type(), items.size());
+    stream_of(device).copy(copy, items);
+    items = copy;
+  }
+  const NodePtr node = stored_node(items, dtype(), shape(), place());
+  node->shared = true;
+  *this = Array(node);
+  return tensor();
+}
+
+}  // namespace treadle

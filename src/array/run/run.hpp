@@ -1,0 +1,25 @@
+#pragma once
+
+#include "array/schedule/schedule.hpp"
+
+namespace treadle::graph {
+
+/// Whether to submit the work. On WebGPU a submit costs the host as much as many launches, so work that nobody has
+/// asked for yet may wait for a later one.
+enum class Start : std::uint8_t { Now, WithLaterWork };
+
+/// Enqueues the work that puts the targets in memory. The caller holds the graph's lock.
+void evaluate(std::vector<NodePtr> targets, Form form, Start start = Start::Now);
+
+/// Enqueues a step and those that join it, and makes their results Stored. If it throws, they are still pending.
+void run_pass(std::span<Step> steps, Stream& stream);
+
+/// The items of a stored node, or of a contiguous view of one, on a device.
+Buffer<> items_on(const Device& device, Node& node);
+
+/// Each target that is not in memory yet, with the others of its place.
+std::vector<std::vector<NodePtr>> by_place(std::vector<NodePtr> targets, Form form);
+
+bool is_fusing();
+
+}  // namespace treadle::graph

@@ -1,0 +1,141 @@
+#include "array/run/streams.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <list>
+#include <thread>
+
+#include "array/record/node.hpp"
+#include "base/fork.hpp"
+#include "base/system.hpp"
+#include "base/text.hpp"
+#include "runtime/device/device_state.hpp"
+#include "treadle/array/evaluate.hpp"
+#include "treadle/base/error.hpp"
+
+namespace treadle {
+namespace graph {
+namespace {
+
+struct OwnStream {
+  Stream stream;
+  double queued_seconds = 0;
+  bool is_idle = false;  ///< Waiting for an idle WebGPU device still costs a call into its driver.
+};
+
+/// A stream keeps its device open, so a thread that opens device after device lets go of the one it used longest ago.
+constexpr std::size_t most_streams = 32;
+
+std::list<OwnStream>& own_streams() {
+  thread_local std::list<OwnStream> streams;
+  return streams;
+}
+
+struct Usage {
+  Mutex mutex;
+  std::vector<std::weak_ptr<DeviceState>> devices;
+  std::atomic<std::uint64_t> fallbacks = 0;
+  std::atomic<bool> strict = false;
+  std::atomic<void (*)()> interruption_check = nullptr;
+};
+
+Usage& usage() {
+  static Usage all;
+  return all;
+}
+
+OwnStream& own_stream(const Device& device) {
+  std::list<OwnStream>& streams = own_streams();
+  const auto found = std::ranges::find_if(streams, [&](const OwnStream& own) { return own.stream.device() == device; });
+  if (found != streams.end()) {
+    streams.splice(streams.begin(), streams, found);
+    streams.front().is_idle = false;
+    return streams.front();
+  }
+  if (streams.size() == most_streams) streams.pop_back();
+  streams.push_front({Stream(device)});
+  const std::scoped_lock lock(usage().mutex);
+  std::erase_if(usage().devices, [&](const auto& known) { return known.expired() || known.lock() == device.state(); });
+  usage().devices.push_back(device.state());
+  return streams.front();
+}
+
+Stream& await(OwnStream& own) {
+  using namespace std::chrono_literals;
+  const auto check = usage().interruption_check.load();
+  if (check != nullptr && own.queued_seconds > 0.02) {
+    const Event end = own.stream.record();
+    const auto begin = std::chrono::steady_clock::now();
+    while (!end.is_done()) {
+      check();
+      // Sleeping for a small part of the time so far adds as small a part to the wait.
+      std::this_thread::sleep_for(
+          std::min<std::chrono::nanoseconds>((std::chrono::steady_clock::now() - begin) / 128, 5ms));
+    }
+  }
+  own.queued_seconds = 0;
+  return own.stream;
+}
+
+}  // namespace
+
+std::vector<Device> used_devices() {
+  const std::scoped_lock lock(usage().mutex);
+  std::vector<Device> devices;
+  for (const std::weak_ptr<DeviceState>& known : usage().devices) {
+    if (auto state = known.lock()) devices.emplace_back(std::move(state));
+  }
+  return devices;
+}
+
+void note_work(const Device& device, double seconds) { own_stream(device).queued_seconds += seconds; }
+
+Stream& await_long_work(const Device& device) { return await(own_stream(device)); }
+
+}  // namespace graph
+
+Place::Place() : Place(system::environment("TREADLE_DEVICE").value_or("auto")) {}
+
+Place::Place(std::string_view name) {
+  if (name != "auto") device_ = Device(name);
+}
+
+ItemType Place::default_float() const { return !device_ || device_->properties().target.has_f64 ? float64 : float32; }
+
+Stream& stream_of(const Device& device) { return graph::own_stream(device).stream; }
+
+void synchronize() {
+  for (graph::OwnStream& own : graph::own_streams()) {
+    if (!own.is_idle && !own.stream.device().state()->is_lost()) graph::await(own).synchronize();
+    own.is_idle = true;
+  }
+}
+
+ArrayCounters counters() {
+  ArrayCounters sums;
+  for (const Device& device : graph::used_devices()) {
+    const Counters own = device.counters();
+    for (const auto field :
+         {&Counters::launches, &Counters::compiles, &Counters::disk_hits, &Counters::readbacks,
+          &Counters::readback_bytes, &Counters::bytes_in_use, &Counters::peak_bytes, &Counters::pooled_bytes}) {
+      sums.*field += own.*field;
+    }
+  }
+  sums.fallbacks = graph::usage().fallbacks;
+  return sums;
+}
+
+void reset_peak_bytes() {
+  for (const Device& device : graph::used_devices()) device.reset_peak_bytes();
+}
+
+bool set_strict(bool strict) { return graph::usage().strict.exchange(strict); }
+
+void note_fallback(std::string_view reason) {
+  if (graph::usage().strict) throw UnsupportedError(concat("strict mode: ", reason));
+  ++graph::usage().fallbacks;
+}
+
+void set_interruption_check(void (*check)()) { graph::usage().interruption_check = check; }
+
+}  // namespace treadle

@@ -1,0 +1,77 @@
+#include <algorithm>
+
+#include "array/placement/placement.hpp"
+#include "array/run/run.hpp"
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "treadle/array/evaluate.hpp"
+
+namespace treadle {
+namespace graph {
+namespace {
+
+/// "multiply x 3, add"
+std::string fused_names(const Program& program) {
+  std::vector<std::string> names;
+  std::vector<unsigned> times;
+  for (const Node* node : program.computed) {
+    if (node->kind != Kind::Map && node->kind != Kind::Gather && node->kind != Kind::Selected) continue;
+    const std::string other = node->kind == Kind::Gather ? "gather" : "mask";
+    const std::uint32_t k = find_or_append(names, node->kind == Kind::Map ? node->formula->name : other);
+    times.resize(names.size());
+    ++times[k];
+  }
+  for (std::size_t k = 0; k < names.size(); ++k) {
+    if (times[k] > 1) names[k] += concat(" x ", times[k]);
+  }
+  return join(names);
+}
+
+std::string step_text(const Step& step) {
+  std::string text = step.stage != nullptr ? step.stage->pending->stage.name : "elementwise";
+  if (step.stage == nullptr && step.sources[0].filtered) text = "select";
+  if (!step.sources.empty()) {
+    const Space& space = step.sources[0].space;
+    text += concat(" over ", space.count != nullptr ? "at most " : "", space.extent,
+                   space.extent == 1 ? " item" : " items");
+  }
+  std::vector<std::string> results;
+  for (const NodePtr& result : step.results) {
+    if (result)
+      results.push_back(concat(result->type.name(),
+                               result->is_counted()
+                                   ? " (counted)"
+                                   : " " + shape_text({result->count ? Shape{result->extent()} : result->shape})));
+  }
+  text += concat(" -> ", join(results), "\n");
+  for (const Program& source : step.sources) {
+    if (const std::string names = fused_names(source); !names.empty()) text += concat("     fused in: ", names, "\n");
+  }
+  if (const std::string names = step.sink ? fused_names(*step.sink) : ""; !names.empty()) {
+    text += concat("     fused after: ", names, "\n");
+  }
+  if (step.joins_previous) text += "     in the same pass as the step before\n";
+  if (!step.reason.empty()) text += concat("     stored because ", step.reason, "\n");
+  return text;
+}
+
+}  // namespace
+}  // namespace graph
+
+std::string explain(const std::vector<Array>& arrays) {
+  using namespace graph;
+  const auto lock = lock_graph();
+  std::string text;
+  for (const auto& group : by_place(map_list(arrays, [](const Array& array) { return array.node(); }), Form::Any)) {
+    const std::optional<Device>& device = group[0]->place.device();
+    const std::vector<Step> steps =
+        schedule(group, Form::Any, device ? device->properties().target : Target(), is_fusing());
+    text += concat(steps.size(), steps.size() == 1 ? " step" : " steps", " on ",
+                   device ? device->name() + ", where the arrays are" : "auto", ":\n");
+    for (std::size_t k = 0; k < steps.size(); ++k) text += concat("  ", k + 1, ". ", step_text(steps[k]));
+    if (!device) text += explain_placement(steps);
+  }
+  return text.empty() ? "Nothing to run.\n" : text;
+}
+
+}  // namespace treadle

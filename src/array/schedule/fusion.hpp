@@ -1,0 +1,66 @@
+// Decides how much of the graph goes into one program.
+#pragma once
+
+#include <unordered_set>
+
+#include "array/schedule/program.hpp"
+
+namespace treadle::graph {
+
+/// What one program may hold.
+struct Budget {
+  unsigned weight = 0;
+  unsigned bindings = 0;
+  std::uint64_t segment_bytes = 0;
+};
+
+/// Which nodes will be in memory when a step runs.
+class Readiness {
+ public:
+  bool operator()(const Node& node) const {
+    return node.kind == Kind::Stored || (!planned_.empty() && planned_.contains(&node));
+  }
+  void add(const Node& node) { planned_.insert(&node); }
+
+ private:
+  std::unordered_set<const Node*> planned_;
+};
+
+struct FusionRequest {
+  std::vector<Node*> roots;  ///< Of one size or one count.
+  Space space;
+  Budget budget;
+  bool stores_roots = false;  ///< They are what the step makes, so none can be asked for in memory first.
+  bool may_filter = false;
+  bool may_follow_stage = false;  ///< The program may be the sink of one stage whose outputs it reads.
+  bool fuses = true;
+};
+
+/// The program holds only if nothing is needed and nothing overflows.
+struct Fusion {
+  Program program;
+  struct Need {
+    Node* node;
+    std::string_view reason;
+  };
+
+  std::vector<Need> needs;   ///< To be in memory first.
+  Node* overflow = nullptr;  ///< The program is over its budget, and storing this helps most.
+  Node* stage = nullptr;     ///< Whose results it takes.
+  /// The nodes that depend on those results, and their instructions.
+  std::vector<std::pair<Node*, std::uint32_t>> after_stage;
+  unsigned bindings = 0;
+};
+
+Fusion fuse(const FusionRequest& request, const Readiness& ready);
+
+Space space_of(const Node& node);
+
+/// The number of the first part of a stage's output among all its results.
+std::int64_t first_part(const Node& output);
+
+/// The Selected nodes, innermost first, whose masks let `roots` be computed before any item is moved. There are none if
+/// some of their work needs the items in place, or an earlier kernel has made the same selection.
+std::vector<Node*> fusable_selections(const std::vector<Node*>& roots, bool stores_roots, const Readiness& ready);
+
+}  // namespace treadle::graph

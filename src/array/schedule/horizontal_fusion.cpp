@@ -1,0 +1,114 @@
+#include "array/schedule/horizontal_fusion.hpp"
+
+#include <algorithm>
+
+#include "base/lists.hpp"
+#include "primitives/common/readers.hpp"
+#include "treadle/primitives/reduce.hpp"
+
+namespace treadle::graph {
+namespace {
+
+const Stage::Reduction* reduction_of(const Step& step) {
+  if (step.stage == nullptr || !step.stage->pending->stage.reduction) return nullptr;
+  return &*step.stage->pending->stage.reduction;
+}
+
+bool reads(const Program& program, const Node* node) {
+  const auto loads_it = [&](const Instruction& load) { return load.op == Instruction::Op::Load && load.node == node; };
+  return program.space.count == node || std::ranges::any_of(program.instructions, loads_it);
+}
+
+bool depends_on(const Step& later, const Step& earlier) {
+  const auto is_read = [&](const NodePtr& node) {
+    return node && (reads(later.sources[0], node.get()) || reads(later.sink.value(), node.get()));
+  };
+  return is_read(earlier.count) || std::ranges::any_of(earlier.results, is_read);
+}
+
+bool can_share(const Step& first, const Step& other) {
+  if (reduction_of(first) == nullptr || reduction_of(first)->axis.shape != reduction_of(other)->axis.shape)
+    return false;
+  const Program& own = first.sources[0];
+  const auto is_shared = [&](const Instruction& load) {
+    return load.op == Instruction::Op::Load && reads(other.sources[0], load.node);
+  };
+  return own.space.extent == other.sources[0].space.extent && own.space.count == other.sources[0].space.count &&
+         std::ranges::any_of(own.instructions, is_shared);
+}
+
+/// Whether a kernel holds them all, were nothing but one buffer shared.
+bool fit_together(std::span<const Step> group, const Step& other, const Target& target) {
+  unsigned weight = 0;
+  std::size_t bindings = 3;
+  std::size_t values = 0;
+  const auto add = [&](const Step& step) {
+    weight += step.sources[0].weight;
+    values += step.sources[0].results.size();
+    bindings += step.sources[0].buffers - 1 + step.sink.value().buffers + step.sources[0].results.size();
+  };
+  std::ranges::for_each(group, add);
+  add(other);
+  return weight <= 400 && values <= 8 && bindings <= target.max_bindings;
+}
+
+}  // namespace
+
+void join_siblings(std::vector<Step>& steps, const Target& target) {
+  for (std::size_t later = 1; later < steps.size(); ++later) {
+    if (reduction_of(steps[later]) == nullptr) continue;
+    std::size_t end = later;
+    for (std::size_t first = later; first-- > 0;) {
+      if (depends_on(steps[later], steps[first])) break;
+      if (steps[first].joins_previous) continue;
+      if (can_share(steps[first], steps[later]) &&
+          fit_together(std::span(steps).subspan(first, end - first), steps[later], target)) {
+        steps[later].joins_previous = true;
+        const auto at = [&](std::size_t k) { return steps.begin() + static_cast<std::ptrdiff_t>(k); };
+        std::rotate(at(end), at(later), at(later + 1));
+        break;
+      }
+      end = first;
+    }
+  }
+}
+
+void reduce_together(Stream& stream, const std::vector<Sibling>& siblings) {
+  const auto ops =
+      map_list(siblings, [](const Sibling& own) { return own.reduction->op.typed("reduce", own.source.types()); });
+  std::vector<Scalar> identity;
+  for (const TypedMonoid& op : ops) identity = joined(std::move(identity), op.identity);
+  // Gives what `part` makes of each sibling's share of a tuple, given its number and where that share starts.
+  const auto each = [&](const std::function<Tuple(std::size_t, std::size_t)>& part) {
+    Tuple all;
+    for (std::size_t k = 0, first = 0; k < ops.size(); first += ops[k++].identity.size())
+      all = joined(std::move(all), part(k, first));
+    return all;
+  };
+  const auto share = [&](const Tuple& all, std::size_t k, std::size_t first) {
+    return sublist(all, first, ops[k].identity.size());
+  };
+  const Source source = Source::generate(siblings[0].source.count(), [&](const Value<>& index) {
+    return each([&](std::size_t k, std::size_t) {
+      return share(primitives::masked_reader(siblings[k].source, ops[k])({index}), k, 0);
+    });
+  });
+  Monoid op(identity, [&](const Tuple& both) {
+    return each([&](std::size_t k, std::size_t first) {
+      return ops[k](share(both, k, first), share(both, k, identity.size() + first));
+    });
+  });
+  if (std::ranges::all_of(ops, &TypedMonoid::commutes)) op = op.commutative();
+  const Sink sink = [&](const SinkItem& item) {
+    each([&](std::size_t k, std::size_t first) {
+      const Tuple result = share(item.result, k, first);
+      const Function writer =
+          siblings[k].sink.writer("reduce", primitives::stand_in(1, types_of(result)), types_of(result));
+      return writer(joined({item.rank, item.rank}, joined(result, result)));
+    });
+  };
+  if (siblings[0].reduction->axis.is_one_line()) return reduce(stream, source, sink, op);
+  reduce_along(stream, source, siblings[0].reduction->axis, sink, op);
+}
+
+}  // namespace treadle::graph

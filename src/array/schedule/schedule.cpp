@@ -1,0 +1,241 @@
+#include "array/schedule/schedule.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "array/schedule/fusion.hpp"
+#include "array/schedule/horizontal_fusion.hpp"
+#include "base/lists.hpp"
+
+namespace treadle::graph {
+namespace {
+
+using Op = Instruction::Op;
+
+/// The operations in one kernel, with every copy counted, that compile in about a second.
+constexpr unsigned kernel_weight = 8000;
+constexpr unsigned elementwise_weight = 3000;
+
+class Scheduler {
+ public:
+  Scheduler(const Target& target, bool fuses) : target_(target), fuses_(fuses) {}
+
+  std::vector<Step> run(const std::vector<NodePtr>& targets, Form form) {
+    std::vector<std::vector<Node*>> groups;
+    std::vector<Node*> outputs;
+    for (const NodePtr& target : targets) {
+      Node& node = to_store(*target, form);
+      if (ready_(node) || node.kind == Kind::Constant) continue;
+      if (node.kind == Kind::Output) {
+        outputs.push_back(&node);
+        continue;
+      }
+      const auto joins = [&](const std::vector<Node*>& group) {
+        return fuses_ && group[0]->extent() == node.extent() && group[0]->count == node.count &&
+               group.size() < std::min(target_.max_bindings / 2, 16U);
+      };
+      const auto group = std::ranges::find_if(groups, joins);
+      find_or_append(group == groups.end() ? groups.emplace_back() : *group, &node);
+    }
+    for (std::vector<Node*>& group : groups) store(std::move(group));
+    for (Node* output : outputs) store({output});
+    if (fuses_) join_siblings(steps_, target_);
+    return std::move(steps_);
+  }
+
+ private:
+  /// A view stays one if its operand can be stored at no great cost.
+  Node& to_store(Node& node, Form form) const {
+    if (node.kind != Kind::View || form == Form::Own || ready_(node)) return node;
+    Node& operand = *node.operands[0];
+    if (form != Form::Any && !node.layout.is_contiguous()) return node;
+    if (ready_(operand) || operand.kind == Kind::Output || operand.kind == Kind::Selected) return operand;
+    const bool generated = operand.kind == Kind::Constant || operand.kind == Kind::View || node.count;
+    return generated || node.size < operand.size ? node : operand;
+  }
+
+  Budget budget(unsigned weight, unsigned bindings_taken) const {
+    return {weight, std::max(target_.max_bindings - std::min(target_.max_bindings, bindings_taken), 1U),
+            target_.segment_bytes};
+  }
+
+  /// Those that an output takes if it is written at any position.
+  unsigned bindings_of(const Node& node) const {
+    return static_cast<unsigned>((std::max<std::uint64_t>(node.bytes(), 1) - 1) / target_.segment_bytes + 1);
+  }
+
+  /// Stores what a fusion asks for. Gives false if it asks for nothing.
+  bool satisfy(const Fusion& fusion) {
+    const auto store_because = [&](Node* node, std::string_view reason) {
+      if (ready_(*node)) return;
+      store({node});
+      steps_.back().reason = reason;
+    };
+    for (const auto& [node, reason] : fusion.needs) store_because(node, reason);
+    if (fusion.needs.empty() && fusion.overflow != nullptr) {
+      store_because(fusion.overflow, "one kernel would have too many operations, arguments or bindings");
+    }
+    return !fusion.needs.empty() || fusion.overflow != nullptr;
+  }
+
+  Fusion fuse_roots(const std::vector<Node*>& roots, bool selects, bool may_follow) const {
+    unsigned taken = selects ? 4 : 1 + (roots[0]->is_counted() ? 1 : 0);
+    for (const Node* root : roots) taken += selects || root->type == complex128 ? bindings_of(*root) : 1;
+    return fuse({.roots = roots,
+                 .space = space_of(*roots[0]),
+                 .budget = budget(selects ? kernel_weight / 32 : elementwise_weight, taken),
+                 .stores_roots = true,
+                 .may_filter = true,
+                 .may_follow_stage = may_follow,
+                 .fuses = fuses_},
+                ready_);
+  }
+
+  void store(std::vector<Node*> roots) {
+    for (bool may_follow = true;;) {
+      std::erase_if(roots, [&](const Node* root) { return ready_(*root); });
+      if (roots.empty()) return;
+      if (roots[0]->kind == Kind::Output) {
+        run_stage(*roots[0]->operands[0]);
+        continue;
+      }
+      const bool selects = !fusable_selections(roots, true, ready_).empty();
+      // A selection cannot be stored beside work on its own result.
+      const auto selected = std::ranges::find(roots, Kind::Selected, &Node::kind);
+      if (!selects && roots.size() > 1 && selected != roots.end()) {
+        store({*selected});
+        continue;
+      }
+      Fusion fusion = fuse_roots(roots, selects, may_follow);
+      if (satisfy(fusion)) continue;
+      if (fusion.stage == nullptr) return transform(roots, std::move(fusion.program));
+      may_follow = follow_stage(roots, fusion);
+    }
+  }
+
+  void transform(const std::vector<Node*>& roots, Program source) {
+    Step step;
+    Program& sink = step.sink.emplace();
+    std::int64_t part = 0;
+    for (Node* root : roots) {
+      add_store(step, *root, sink.add({.op = Op::Result, .type = root->type, .offset = part}));
+      part += root->type.parts();
+    }
+    if (source.filtered && !ready_(*roots[0]->count)) step.count = roots[0]->count;
+    step.sources.push_back(std::move(source));
+    add(std::move(step));
+  }
+
+  static void add_store(Step& step, Node& node, std::uint32_t instruction) {
+    if (std::ranges::count(step.results, &node, &NodePtr::get) != 0) return;
+    step.sink.value().add({.op = Op::Store,
+                           .type = node.type,
+                           .inputs = {instruction},
+                           .offset = static_cast<std::int64_t>(step.results.size())});
+    step.results.push_back(node.shared_from_this());
+  }
+
+  /// Tries to make the program the stage's sink. Gives false if the two cannot be one kernel.
+  bool follow_stage(const std::vector<Node*>& roots, Fusion& fusion) {
+    const Stage& stage = fusion.stage->pending->stage;
+    if (fusion.program.weight > kernel_weight / stage.source_copies) return false;
+    Step step = {.stage = fusion.stage, .sources = {}, .sink = std::move(fusion.program), .results = {}, .count = {}};
+    const std::vector<std::uint32_t> results = std::exchange(step.sink->results, {});
+    // The stage runs once, so whatever else is still wanted of its results is stored now.
+    std::unordered_map<const Node*, long> edges;
+    for (const auto& [node, instruction] : fusion.after_stage) {
+      for (const NodePtr& operand : node->operands) ++edges[operand.get()];
+    }
+    for (const auto& [node, instruction] : fusion.after_stage) {
+      if (node->weak_from_this().use_count() <= edges[node]) continue;
+      // Of y = x - mean(x), the program for y[0] computes only one item.
+      if (node->extent() != step.sink->space.extent) return false;
+      add_store(step, *node, instruction);
+    }
+    for (std::size_t k = 0; k < roots.size(); ++k) add_store(step, *roots[k], results[k]);
+    store_outputs(step, [&](const Node& output) { return !edges.contains(&output); });
+    if (fusion.bindings + step.results.size() + stage.own_bindings + stage.outputs.size() > target_.max_bindings)
+      return false;
+    add_stage(std::move(step), fusion.bindings);
+    return true;
+  }
+
+  static void store_outputs(Step& step, const std::function<bool(const Node&)>& wanted) {
+    for (const std::weak_ptr<Node>& weak : step.stage->pending->outputs) {
+      const NodePtr output = weak.lock();
+      if (!step.sink) {
+        step.results.push_back(output && output->kind == Kind::Output ? output : nullptr);
+      } else if (output && output->kind == Kind::Output && wanted(*output)) {
+        add_store(step, *output,
+                  step.sink->add({.op = Op::Result, .type = output->type, .offset = first_part(*output)}));
+      }
+    }
+  }
+
+  void run_stage(Node& stage) {
+    Step step = {.stage = &stage, .sources = {}, .sink = {}, .results = {}, .count = {}};
+    if (stage.pending->stage.writes_to_sink) step.sink.emplace();
+    store_outputs(step, [](const Node&) { return true; });
+    add_stage(std::move(step), 0);
+  }
+
+  /// Adds the step, or else steps that must come first. Those may free nodes that it has fused, so the caller starts
+  /// over.
+  void add_stage(Step step, unsigned sink_bindings) {
+    const std::size_t earlier_steps = steps_.size();
+    const PendingStage& pending = *step.stage->pending;
+    const std::vector<Node*> operands = map_list(step.stage->operands, [](const NodePtr& node) { return node.get(); });
+    unsigned taken = pending.stage.own_bindings + sink_bindings + static_cast<unsigned>(step.results.size());
+    for (Node* input : sublist(operands, operands.size() - pending.input_sizes.size())) {
+      store({&to_store(*input, Form::Consecutive)});
+      taken += bindings_of(*input);
+    }
+    Budget each = budget(kernel_weight / pending.stage.source_copies, taken);
+    each.bindings = std::max<unsigned>(each.bindings / std::max<std::size_t>(pending.sources.size(), 1), 1);
+    std::size_t first = 0;
+    for (const PendingStage::SourcePart& part : pending.sources) {
+      step.sources.push_back(source_of(sublist(operands, first, part.arrays), part.counted, each,
+                                       pending.stage.takes_filter && first == 0));
+      first += part.arrays;
+    }
+    if (steps_.size() != earlier_steps) return;
+    if (pending.stage.keeps_count && first != 0 && step.sources[0].filtered && !ready_(*operands[0]->count))
+      step.count = operands[0]->count;
+    add(std::move(step));
+  }
+
+  Program source_of(const std::vector<Node*>& roots, bool counted, const Budget& budget, bool may_filter) {
+    const Space space = counted ? Space{roots[0]->size, roots[0]->count.get()} : space_of(*roots[0]);
+    Fusion fusion =
+        fuse({.roots = roots, .space = space, .budget = budget, .may_filter = may_filter, .fuses = fuses_}, ready_);
+    if (fusion.overflow != nullptr) {
+      // An elementwise kernel has room for much more, so it takes all of the heaviest array.
+      Node* heaviest =
+          std::ranges::max(roots, {}, [&](const Node* root) { return ready_(*root) ? 0 : root->growth.weight; });
+      if (!ready_(*heaviest) && heaviest->kind == Kind::Map) fusion.overflow = heaviest;
+    }
+    satisfy(fusion);
+    return std::move(fusion.program);
+  }
+
+  void add(Step step) {
+    for (const NodePtr& result : step.results) {
+      if (result) ready_.add(*result);
+    }
+    if (step.count) ready_.add(*step.count);
+    steps_.push_back(std::move(step));
+  }
+
+  const Target& target_;
+  bool fuses_;
+  Readiness ready_;
+  std::vector<Step> steps_;
+};
+
+}  // namespace
+
+std::vector<Step> schedule(const std::vector<NodePtr>& targets, Form form, const Target& target, bool fuses) {
+  return Scheduler(target, fuses).run(targets, form);
+}
+
+}  // namespace treadle::graph

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "array/schedule/program.hpp"
+
+namespace treadle::graph {
+
+/// One primitive's call, with all that is fused into it. Without a stage it is a transform, or a select if its source
+/// is filtered.
+struct Step {
+  Node* stage = nullptr;
+  std::vector<Program> sources;
+  std::optional<Program> sink;
+  /// What it stores. For a stage without a sink there is one for each output, which is null if nobody wants it.
+  std::vector<NodePtr> results;
+  NodePtr count;                ///< Of its filter, if it is the first to find that.
+  std::string_view reason{};    ///< Why it is not fused into a later one.
+  bool joins_previous = false;  ///< It is a reduction in the same pass.
+};
+
+/// In what form evaluation leaves a view.
+enum class Form : std::uint8_t {
+  Any,
+  Consecutive,
+  ForHost,  ///< Consecutive, and about to be read back, which is what starts the work.
+  Own,      ///< In memory of its own.
+};
+
+/// The steps that put the targets in memory, in order, for a device with that target. It changes no node.
+std::vector<Step> schedule(const std::vector<NodePtr>& targets, Form form, const Target& target, bool fuses);
+
+}  // namespace treadle::graph

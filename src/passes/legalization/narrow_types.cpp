@@ -1,0 +1,123 @@
+#include <algorithm>
+
+#include "base/lists.hpp"
+#include "ir/evaluate.hpp"
+#include "lang/rewriter.hpp"
+#include "passes/legalization/half_bits.hpp"
+#include "passes/passes.hpp"
+#include "treadle/base/arithmetic.hpp"
+
+namespace treadle::passes {
+namespace {
+
+bool is_narrow(DType type) { return type != DType::Bool && size_of(type) < 4; }
+
+bool is_half(DType type) { return is_float(type) && size_of(type) == 2; }
+
+/// Narrow integers are held extended to 32 bits.
+DType held_type(DType type) {
+  if (!is_narrow(type)) return type;
+  return is_signed(type) ? DType::I32 : DType::U32;
+}
+
+Scalar held_constant(Scalar number) {
+  return is_half(number.type) ? Scalar(DType::U32, number.bits) : ir::convert(number, held_type(number.type));
+}
+
+/// The low bits of an integer, held as a narrow `type`.
+Value<> wrap(const Value<>& integer, DType type) {
+  const Value<> word = cast(integer, held_type(type));
+  const unsigned spare = 32 - bits_of(type);
+  return is_signed(type) ? (word << spare) >> spare : word & low_bits(bits_of(type));
+}
+
+Value<> convert_held(Value<> value, DType from, DType to, const Target& target) {
+  if (is_half(from)) value = decode_half(value, from, target);
+  if (is_half(to)) return encode_half(value, to, target);
+  if (!is_narrow(to)) return cast(value, to);
+  if (!is_float(value.type())) return wrap(value, to);
+  return maximum(minimum(cast(value, held_type(to)), held_constant(Scalar::highest(to))),
+                 held_constant(Scalar::lowest(to)));
+}
+
+Value<> half_arithmetic(const ir::Node& node, DType type, const Tuple& operands, const Target& target) {
+  if (node.op == ir::Op::Negate) return operands[0] ^ 0x8000;
+  if (node.op == ir::Op::Abs) return operands[0] & 0x7fff;
+  const bool compares = ir::is_comparison(node.op);
+  const Value<> result = Trace::current().emit(
+      {.op = node.op, .type = compares ? DType::Bool : DType::F32},
+      map_list(operands, [&](const Value<>& v) -> Value<> { return decode_half(v, type, target); }));
+  if (compares) return result;
+  // This keeps WebGPU's drivers from folding the operation, which opaque() of its rounded bits would not.
+  return encode_half(target.is_wgsl() ? opaque(result) : result, type, target);
+}
+
+Value<> integer_arithmetic(const ir::Node& node, DType type, Tuple operands) {
+  const unsigned width = bits_of(type);
+  const auto own_bits = [&] { return operands[0] & low_bits(width); };
+  switch (node.op) {
+    case ir::Op::PopCount: return popcount(own_bits());
+    case ir::Op::LeadingZeros: return leading_zeros(own_bits()) - (32 - width);
+    case ir::Op::TrailingZeros: return trailing_zeros(operands[0] | (1 << width));
+    case ir::Op::ReverseBits: return lang::unary(node.op, operands[0], node.where) >> (32 - width);
+    case ir::Op::MultiplyHigh: return (operands[0] * operands[1]) >> width;
+    default: break;
+  }
+  if (ir::is_shift(node.op)) operands[1] = operands[1] % width;
+  const Value<> result = Trace::current().emit({.op = node.op, .type = held_type(node.type)}, operands);
+  return ir::is_comparison(node.op) ? result : wrap(result, type);
+}
+
+class Widening : public Rewriter {
+ public:
+  Widening(const ir::Function& function, const Target& target) : Rewriter(function), target_(target) {}
+
+ private:
+  void rewrite_function() override {
+    for (ir::Memory& memory : trace().function.memories) {
+      const DType type = ir::stored_type(memory.type);
+      memory.type = is_half(type) ? DType::U16 : type;
+      if (!target_.is_wgsl()) continue;
+      memory.type = held_type(type);
+      for (std::uint64_t& bits : memory.data) bits = held_constant({type, bits}).bits;
+    }
+    replay(source.body);
+  }
+
+  void rewrite(ir::Id id, const ir::Node& node) override {
+    using enum ir::Op;
+    const DType from = node.operands.empty() ? node.type : source[node.operands[0]].type;
+    if (!is_narrow(node.type) && !is_narrow(from)) return copy(id, node);
+    if (node.op == Constant) return define(id, Value<>(held_constant(*source.constant(id))));
+    if (node.op == Cast) return define(id, convert_held(operand(node, 0), from, node.type, target_));
+    if (node.op == Bitcast) return define(id, wrap(operand(node, 0), node.type));
+    if (ir::is_access(node.op)) return rewrite_access(id, node);
+    if (ir::is_pure(node.op) && node.op != Select && node.op != Opaque) {
+      const Tuple held = operands(node);
+      return define(id,
+                    is_half(from) ? half_arithmetic(node, from, held, target_) : integer_arithmetic(node, from, held));
+    }
+    ir::Node wide = bare(node);
+    wide.type = held_type(node.type);
+    copy(id, wide, operands(node));
+  }
+
+  void rewrite_access(ir::Id id, const ir::Node& node) {
+    ir::Node access = bare(node);
+    access.type = trace().function.memory_of(node).type;
+    if (ir::is_store(node.op)) return copy(id, access, {operand(node, 0), cast(operand(node, 1), access.type)});
+    define(id, cast(trace().emit(access, {operand(node, 0)}), held_type(node.type)));
+  }
+
+  const Target& target_;
+};
+
+}  // namespace
+
+ir::Function widen_narrow_types(const ir::Function& function, const Target& target) {
+  const bool used = function.any_node([](const ir::Node& node) { return is_narrow(node.type); }) ||
+                    std::ranges::any_of(function.memories, [](const ir::Memory& m) { return size_of(m.type) < 4; });
+  return used ? Widening(function, target).run() : function;
+}
+
+}  // namespace treadle::passes

@@ -1,0 +1,84 @@
+#include "treadle/primitives/transform.hpp"
+
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "primitives/common/checks.hpp"
+#include "primitives/common/readers.hpp"
+#include "treadle/base/arithmetic.hpp"
+#include "treadle/base/error.hpp"
+#include "treadle/lang/threads.hpp"
+#include "treadle/primitives/tile.hpp"
+#include "treadle/runtime/kernel_call.hpp"
+
+namespace treadle {
+namespace {
+
+/// Each line of the cache that a block's first row brings in serves its other rows too.
+void transform_by_blocks(Stream& stream, const Function& reader, const Function& writer, std::uint64_t count,
+                         std::uint64_t row_length) {
+  constexpr unsigned block_rows = 64;
+  constexpr unsigned block_columns = 8;
+  const Param rows = Param::index(count / row_length);
+  const Param columns = Param::index(row_length);
+  const Param size = Param::index(count);  // It widens the Index if need be.
+  const std::uint64_t bands = ceil_div(count / row_length, block_rows);
+  KernelCall("transform_by_blocks").with(reader, writer, rows, columns, size).launch(stream, bands, {1}, [&] {
+    const Value<Index> top = global_index() * block_rows;
+    for_({0, columns.get(), block_columns}, [&](const Value<Index>& left) {
+      const Value<Index> width = minimum(columns.get() - left, block_columns);
+      for_(top, minimum(top + block_rows, rows.get()), [&](const Value<Index>& row) {
+        const Value<Index> first = row * columns.get() + left;
+        for_(first, minimum(first + width, size.get()), [&](const Value<>& index) {
+          const Tuple item = reader({index});
+          writer(joined(joined({index, index}, item), item));
+        });
+      });
+    });
+  });
+}
+
+}  // namespace
+
+void transform(Stream& stream, const Source& source, const Sink& sink, std::uint64_t row_length) {
+  primitives::check_unfiltered("transform", source);
+  const Function& reader = source.reader();
+  const Function writer = sink.uncounted("transform").writer("transform", source, source.types());
+  const bool in_place = primitives::check_overlap("transform", reader, writer, true);
+
+  const bool sequential = stream.device().properties().kind == DeviceKind::Cpu;
+  const std::uint64_t count = source.count().capacity();
+  if (sequential && row_length != 0 && !source.count().on_device() && count % row_length == 0) {
+    return transform_by_blocks(stream, reader, writer, count, row_length);
+  }
+  unsigned run = run_length({reader, writer});
+  // With two loads in flight a thread hides more of their latency behind its arithmetic, which gains 5 to 10%.
+  if (run == 4 && primitives::is_long(reader)) run = 8;
+  if (primitives::is_very_long(reader)) run = 1;
+  const TileShape shape = sequential ? TileShape{1, 1 << 14} : TileShape{256, run};
+  KernelCall call("transform");
+  call.with(in_place).streaming(reader).streaming(writer).launch(
+      stream, source.count(), {shape.threads, shape.size()}, [&] {
+        if (sequential) {
+          return for_each_in_tile(shape.size(), workgroup_index(), [&](const Value<>& index) {
+            const Tuple item = reader({index});
+            writer(joined(joined({index, index}, item), item));
+          });
+        }
+        const Tile tile(shape, run, shape.threads, workgroup_index());
+        const std::vector<Tuple> items = tile.load(reader);
+        // Threads past the end have read the last item too.
+        if (in_place) if_(!tile.is_whole(), [] { barrier(); });
+        tile.store(writer, map_list(items, [](const Tuple& item) { return joined(item, item); }));
+      });
+}
+
+void fill(Stream& stream, const Buffer<>& buffer, Scalar value) {
+  const auto item = value.adapted(buffer.type());
+  if (!item) throw ArgumentError(concat("fill: ", value.text(), " is not a value of ", name_of(buffer.type())));
+  const Param number(*item);
+  const Function reader = Function::cached(primitives::key_of("fill", std::vector{buffer.type()}), {{}, {number}},
+                                           {DType::Index}, [&](const Value<>&) { return number.get(); });
+  transform(stream, {buffer.size(), reader, false}, buffer);
+}
+
+}  // namespace treadle

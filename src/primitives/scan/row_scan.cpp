@@ -1,0 +1,51 @@
+#include "primitives/scan/row_scan.hpp"
+
+#include "base/lists.hpp"
+#include "primitives/common/readers.hpp"
+#include "treadle/lang/threads.hpp"
+#include "treadle/primitives/workgroup.hpp"
+#include "treadle/runtime/kernel_call.hpp"
+
+namespace treadle::primitives {
+
+bool suits_row_scan(const DeviceProperties& device, const Source& source, const Matrices& lines) {
+  const std::uint64_t lanes = device.target.subgroup_size;
+  // It does not stream, so each buffer is bound whole.
+  const bool fits = source.count().capacity() <= device.target.segment_bytes / 4;
+  return lanes > 1 && fits && !source.count().on_device() && lines.rows >= lanes && lines.rows <= 4096 * lanes &&
+         lines.count * lanes >= device.resident_threads / 2;
+}
+
+void scan_rows(Stream& stream, const Function& reader, const Matrices& lines, const TypedMonoid& op,
+               const Function& writer, bool inclusive) {
+  const std::uint32_t lanes = stream.device().properties().target.subgroup_size;
+  const Param length = Param::index(lines.rows);
+  const Param items = Param::index(lines.rows * lines.count);
+  const unsigned together = is_long(reader) ? 2 : 4;
+  KernelCall("scan_rows")
+      .with(reader, writer, op, inclusive, length, items)
+      .launch(stream, lines.count * lanes, {}, [&] {
+        const Value<Index> first = minimum(global_index() / lanes * length.get(), items.get());
+        const Value<Index> end = minimum(first + length.get(), items.get());
+        const Tuple identity = constants(op.identity);
+        TupleVar carry(identity);
+        for_({0, length.get(), together * lanes, Unroll::Never}, [&](const Value<>& done) {
+          const auto index = [&](unsigned k) { return first + done + (subgroup_lane() + k * lanes); };
+          const std::vector<TupleVar> loaded = make_list(together, [&](unsigned k) {
+            TupleVar item(identity);
+            if_(index(k) < end, [&] { item.set(reader({index(k)})); });
+            return item;
+          });
+          for (unsigned k = 0; k < together; ++k) {
+            const Tuple item = loaded[k].get();
+            const ScanResult scanned = subgroup_exclusive_scan(item, identity, op);
+            const Tuple before = op(carry.get(), scanned.before);
+            carry.set(op(carry.get(), scanned.total));
+            if_(index(k) < end,
+                [&] { writer(joined(joined({index(k), index(k)}, item), inclusive ? op(before, item) : before)); });
+          }
+        });
+      });
+}
+
+}  // namespace treadle::primitives

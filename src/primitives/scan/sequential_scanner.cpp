@@ -1,0 +1,93 @@
+#include "base/lists.hpp"
+#include "primitives/scan/tile_scanner.hpp"
+#include "treadle/primitives/tile.hpp"
+
+namespace treadle::primitives {
+namespace {
+
+/// One thread goes through a tile that fits the cache twice: for its total, and then to write.
+class SequentialScanner : public TileScanner {
+ public:
+  SequentialScanner(const ScanJob& job, std::uint64_t tile_size) : job_(job), tile_size_(tile_size) {}
+
+  Tuple scan(const Value<Index>& tile) override {
+    tile_ = tile;
+    return total_of(tile);
+  }
+
+  Tuple total_of(const Value<Index>& tile) override {
+    const bool exact = std::ranges::none_of(job_.op.identity, is_float, &Scalar::type);
+    if (job_.flags == Flags::Segments && job_.flags_last() && exact) return total_of_runs(tile);
+    return walk(tile, constants(job_.identity()), [](const Value<>&, const Tuple&, const Tuple&) {});
+  }
+
+  void write(const Tuple& prefix) override {
+    walk(tile_, prefix, [&](const Value<>& index, const Tuple& item, const Tuple& before) {
+      const Tuple values = job_.writer_values(item, before);
+      if (!job_.compacts) return void(job_.writer(joined({index, index}, values)));
+      if_(item.back(), [&] { job_.writer(joined({cast<Index>(before.back()), index}, values)); });
+    });
+  }
+
+ private:
+  using Visit = std::function<void(const Value<>& index, const Tuple& item, const Tuple& before)>;
+
+  /// Visits the tile's items with the state before each, and gives the state after the last. A long running sum of
+  /// floats would swamp its items, so those start afresh in each short block.
+  Tuple walk(const Value<Index>& tile, const Tuple& prefix, const Visit& visit) const {
+    const bool in_blocks = std::ranges::any_of(types_of(prefix), is_float);
+    const std::uint64_t block_size = in_blocks ? std::min<std::uint64_t>(tile_size_, 128) : tile_size_;
+    const Tuple identity = constants(job_.identity());
+    TupleVar blocks(identity);
+    for_({0, cast<Index>(tile_size_ / block_size), 1, Unroll::Never}, [&](const Value<Index>& block) {
+      const Tuple base = job_.combine(prefix, blocks.get());
+      TupleVar running(in_blocks ? identity : base);
+      for_each_in_tile(block_size, tile * (tile_size_ / block_size) + block, [&](const Value<>& index) {
+        const Tuple item = item_at(index);
+        visit(index, item, in_blocks ? job_.combine(base, running.get()) : running.get());
+        running.set(job_.advance(running.get(), item));
+      });
+      blocks.set(in_blocks ? job_.combine(blocks.get(), running.get()) : running.get());
+    });
+    return in_blocks ? job_.combine(prefix, blocks.get()) : blocks.get();
+  }
+
+  // Only the items after the last flag are left in the state, and the loop that finds that flag vectorises.
+  Tuple total_of_runs(const Value<Index>& tile) const {
+    const Value<Index> start = tile * tile_size_;
+    const Value<Index> end = minimum(start + tile_size_, extent() - 1);
+    Var<std::uint32_t> flags(cast<std::uint32_t>(end != start + tile_size_));
+    Var<std::uint32_t> closed(0);
+    Var<std::uint32_t> seen(0);
+    for_(start, end, [&](const Value<>& index) {
+      const Tuple earlier = job_.reader({index});
+      const Value<bool> differs = !job_.neighbour->together(joined(earlier, job_.reader({index + 1})))[0];
+      seen += 1;
+      flags += cast<std::uint32_t>(differs);
+      closed = maximum(closed, select(differs, seen, 0));
+    });
+    TupleVar open(constants(job_.op.identity));
+    for_(start + closed, end, [&](const Value<>& index) {
+      open.set(job_.op(open.get(), sublist(job_.reader({index}), 0, job_.op.identity.size())));
+    });
+    return joined(open.get(), {cast(flags, job_.rank_type())});
+  }
+
+  Tuple item_at(const Value<>& index) const {
+    Tuple item = job_.flagged({job_.reader({index})}, index)[0];
+    if (job_.flags_last()) item.back() = item.back() || index == extent() - 1;
+    return item;
+  }
+
+  const ScanJob& job_;
+  std::uint64_t tile_size_;
+  Value<Index> tile_;
+};
+
+}  // namespace
+
+std::unique_ptr<TileScanner> make_sequential_scanner(const ScanJob& job, std::uint64_t tile_size) {
+  return std::make_unique<SequentialScanner>(job, tile_size);
+}
+
+}  // namespace treadle::primitives

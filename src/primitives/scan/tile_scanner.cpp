@@ -1,0 +1,28 @@
+#include "primitives/scan/tile_scanner.hpp"
+
+#include <algorithm>
+
+#include "primitives/common/readers.hpp"
+
+namespace treadle::primitives {
+
+TileShape default_scan_shape(const DeviceProperties& device, const ScanJob& job) {
+  const unsigned words = register_words(job.reader.result_types());
+  if (device.kind == DeviceKind::Cpu) return {1, std::bit_floor(32768 / words)};
+  if (device.kind == DeviceKind::EmulatedGpu && device.target.is_wgsl())
+    return {256, std::max(std::bit_floor(16 / words), 1U)};
+  // Measured on an H100. A bounded look-back costs more a tile, so with flags, which lengthen it further, tiles are
+  // large.
+  const std::uint32_t items = std::clamp(std::bit_floor(64 / words), 1U, 32U);
+  if (!job.has_flags()) return {words == 1 || !device.forward_progress ? 256U : 128U, items};
+  if (!device.forward_progress) return {device.target.max_workgroup_size < 512 || items == 1 ? 256U : 512U, items};
+  // Left to itself, the compiler gives a scan by segments so many registers that only one workgroup fits.
+  return {256, items, job.flags == Flags::Segments ? 2U : 0U};
+}
+
+std::unique_ptr<TileScanner> make_scanner(const DeviceProperties& device, const ScanJob& job, const TileShape& shape) {
+  if (shape.threads == 1) return make_sequential_scanner(job, shape.size());
+  return make_striped_scanner(device, job, shape);
+}
+
+}  // namespace treadle::primitives

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "runtime/device/device_state.hpp"
+#include "treadle/runtime/count.hpp"
+
+namespace treadle {
+
+/// Where a Param's value goes.
+struct ParamUse {
+  Param param;
+  std::size_t dispatch = 0;
+  std::size_t position = 0;
+  unsigned shift = 0;
+  bool wide_index = false;
+};
+
+struct PlannedLaunch {
+  std::vector<backend::Dispatch> dispatches;
+  std::vector<std::shared_ptr<const CompiledKernel>>
+      kernels;  ///< One for each dispatch, which keeps its program loaded.
+  std::vector<ParamUse> param_uses;
+
+  // The planner's own lists, kept here so that the next launch need not allocate them.
+  Variant variant;
+  std::vector<backend::Address> bindings;
+};
+
+/// Adds to `planned` the dispatches of a launch, which fit the device's grid and bindings, and compiles what each
+/// needs. The buffers are in the order of Variant::buffers; the footprints are those of the kernel's own. Returns
+/// whether the launch may write to its report.
+bool plan_launch(PlannedLaunch& planned, DeviceState& device, const Kernel& kernel, const Count& count,
+                 const Arguments& arguments, std::span<const Footprint> footprints);
+
+}  // namespace treadle

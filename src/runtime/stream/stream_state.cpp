@@ -1,0 +1,185 @@
+#include "runtime/stream/stream_state.hpp"
+
+#include "base/fork.hpp"
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "runtime/kernel/kernel_traced.hpp"
+#include "runtime/stream/profile_log.hpp"
+#include "treadle/base/error.hpp"
+
+namespace treadle {
+namespace {
+
+// The streams own it, since it holds buffers, and those hold the device.
+std::shared_ptr<Ledger> ledger_of(const Device& device, const std::shared_ptr<backend::Queue>& queue) {
+  DeviceState& state = *device.state();
+  const std::scoped_lock lock(state.submitting);
+  std::shared_ptr<Ledger> ledger = state.ledger.lock();
+  if (!ledger) state.ledger = ledger = std::make_shared<Ledger>(device, queue);
+  return ledger;
+}
+
+Step with_touches(Step step, std::span<const BufferRange> buffers, std::span<const ir::MemoryUse> uses) {
+  step.touches.reserve(buffers.size());
+  for (std::size_t k = 0; k < buffers.size(); ++k) step.touch(buffers[k], k < uses.size() ? uses[k] : reading);
+  return step;
+}
+
+}  // namespace
+
+StreamState::StreamState(const Device& device, std::unique_ptr<backend::Queue> adopted)
+    : device(device),
+      shared(*device.state()),
+      is_adopted(adopted != nullptr),
+      queue(adopted ? std::move(adopted) : shared.driver->make_queue()),
+      ledger(ledger_of(device, queue)) {}
+
+StreamState::~StreamState() {
+  try {
+    raise_failure(finish());
+  } catch (const std::exception&) {
+    return;
+  }
+}
+
+void StreamState::accept(const BufferRange& buffer, std::string_view caller) const {
+  shared.require_usable();
+  if (!buffer.allocation) throw ArgumentError(concat(caller, ": a Buffer is used before it was allocated"));
+  if (buffer.allocation->device.get() != &shared) {
+    const std::string& owner = buffer.allocation->device->properties.name;
+    throw ArgumentError(concat(caller, ": a buffer belongs to ", owner, " and the stream to ",
+                               owner == device.name() ? "another opening of " : "", device.name()));
+  }
+  if (recording != nullptr) find_or_append(recording->allocations, buffer.allocation);
+}
+
+std::unique_lock<Mutex> StreamState::begin_work() {
+  shared.require_usable();
+  std::unique_lock lock(shared.submitting);
+  if (account->unsettled < Ledger::most_unsettled) return lock;
+  lock.unlock();
+  catch_up();
+  lock.lock();
+  return lock;
+}
+
+void StreamState::end_work(std::unique_lock<Mutex> lock, std::span<const BufferRange> buffers) const {
+  lock.unlock();
+  const auto is_shared = [](const BufferRange& buffer) { return buffer.allocation->is_shared_with_host.load(); };
+  if (std::ranges::any_of(buffers, is_shared)) queue->finish();
+}
+
+PageCopy StreamState::finish() {
+  std::shared_ptr<Report> report;
+  if (shared.properties.target.is_wgsl()) {
+    const std::scoped_lock lock(shared.submitting);
+    report = ledger->report_to_copy(*account);
+  }
+  if (report) return Reports::copy_page(*queue, *report);
+  queue->finish();
+  return {};
+}
+
+void StreamState::catch_up() {
+  const PageCopy since = finish();
+  const std::scoped_lock lock(shared.submitting);
+  ledger->settle(account, queue, since);
+}
+
+std::shared_ptr<Report> StreamState::borrow_log() {
+  try {
+    return ledger->reports->lend_with_log(queue);
+  } catch (const OutOfMemoryError&) {
+    // The logs of its earlier launches are freed once they are read.
+    catch_up();
+    return ledger->reports->lend_with_log(queue);
+  }
+}
+
+std::unique_lock<Mutex> StreamState::order(std::span<const BufferRange> buffers, std::span<const ir::MemoryUse> uses,
+                                           Step step) {
+  std::unique_lock lock = begin_work();
+  bool matters = step.report != nullptr || step.spoils != nullptr;
+  for (std::size_t k = 0; k < std::min(buffers.size(), uses.size()); ++k) {
+    if (uses[k].written) ++buffers[k].allocation->writes;
+  }
+  for (const BufferRange& buffer : buffers) {
+    order_use(buffer.allocation->block, queue);
+    buffer.allocation->was_used = true;
+    matters |= !buffer.allocation->poison->is_certainly_sound();
+  }
+  if (!matters) return lock;
+  const auto steps = std::make_shared<std::vector<Step>>();
+  steps->push_back(with_touches(std::move(step), buffers, uses));
+  ledger->enter(account, steps);
+  return lock;
+}
+
+void StreamState::launch(const Kernel& kernel, const Count& count, Arguments arguments,
+                         std::span<const Footprint> footprints) {
+  const Kernel::Traced& traced = kernel.traced();
+  if (const auto& on_device = count.on_device()) arguments.buffers.push_back(on_device->range());
+  for (const BufferRange& buffer : arguments.buffers) accept(buffer, traced.code.name);
+  if (!next_report_) next_report_ = ledger->reports->lend(queue);
+  const std::shared_ptr<Report> report = traced.prints ? borrow_log() : next_report_;
+  if (traced.prints) accept(report->words.range(), traced.code.name);
+  arguments.buffers.push_back(report->words.range());
+  const auto buffers = std::span(arguments.buffers).first(arguments.buffers.size() - 1);
+
+  // Every dispatch is compiled before the first runs, so a launch that is refused has written nothing.
+  PlannedLaunch& planned = recording != nullptr ? recording->work : planned_;
+  planned_.dispatches.clear();
+  planned_.kernels.clear();
+  planned_.param_uses.clear();
+  const std::size_t first = planned.dispatches.size();
+  const bool tells =
+      plan_launch(planned, shared, kernel, count, arguments, footprints) || shared.properties.finds_faults;
+  if (shared.properties.finds_faults) {
+    for (backend::Dispatch& dispatch : std::span(planned.dispatches).subspan(first)) dispatch.fault = report->fault;
+  }
+  const Step step = {.report = tells ? report : nullptr};
+  // A launch of no items writes nothing, and so wipes out no poison.
+  const auto uses = std::span(traced.uses).first(planned.dispatches.size() == first ? 0 : traced.uses.size());
+  if (recording != nullptr) {
+    recording->steps.push_back(with_touches(step, buffers, uses));
+    for (const Param& scalar : arguments.scalars) find_or_append(recording->params, scalar);
+    return;
+  }
+  retain(planned);
+  if (step.report == next_report_) next_report_ = nullptr;
+  auto in_order = order(buffers, uses, step);
+  profiled(*this, Activity::Kernel, traced.code.name, count.capacity(), [&] {
+    for (const backend::Dispatch& dispatch : planned.dispatches) queue->launch(dispatch);
+  });
+  ++shared.launches;
+  end_work(std::move(in_order), buffers);
+}
+
+// Nothing tells when one launch is done, so the stream lets go of all its kernels at once, after a wait.
+void StreamState::retain(const PlannedLaunch& work) {
+  const auto is_retained = [&](const auto& kernel) { return retained_.contains(kernel); };
+  if (std::ranges::all_of(work.kernels, is_retained)) return;
+  if (retained_.size() >= DeviceState::most_kernels / 2) {
+    catch_up();
+    retained_.clear();
+  }
+  retained_.insert(work.kernels.begin(), work.kernels.end());
+}
+
+void StreamState::poison(const BufferRange& buffer, std::string cause) {
+  order({&buffer, 1}, {&writing, 1}, {.spoils = std::make_shared<std::string>(std::move(cause))});
+}
+
+void StreamState::require_running(std::string_view caller) const {
+  shared.require_usable();
+  if (recording != nullptr) throw ArgumentError(concat(caller, ": a plan records only launches and copies"));
+}
+
+void StreamState::raise_failure(const PageCopy& since) {
+  shared.foreign.release_finished();
+  const std::scoped_lock lock(shared.submitting);
+  ledger->settle(account, queue, since);
+  if (const Cause cause = std::exchange(account->failure, nullptr)) throw ExecutionError(*cause);
+}
+
+}  // namespace treadle

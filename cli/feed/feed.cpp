@@ -134,8 +134,8 @@ void Feed::fill(Input& input) {
   const std::span room(open_.data() + open_.offsets.back(), open_.data() + options_.chunk_bytes);
   const bool is_large = input.expected_size() >= large_file_bytes;
   // One thread copies from the page cache at a fraction of a GPU's upload speed.
-  if (is_large && !crew_) crew_.emplace(std::clamp(usable_cores() * 3 / 4, 1U, 16U));
-  const std::size_t count = is_large ? input.read(room, *crew_) : input.read(room);
+  if (is_large && !pool_) pool_.emplace(std::clamp(usable_cores() * 3 / 4, 1U, 16U));
+  const std::size_t count = is_large ? input.read(room, *pool_) : input.read(room);
   open_.offsets.back() += count;
   open_.is_last = count < room.size() || input.has_ended();
 }

@@ -7,8 +7,8 @@
 
 #include "feed/channel.hpp"
 #include "feed/chunk.hpp"
-#include "io/crew.hpp"
 #include "io/input.hpp"
+#include "io/thread_pool.hpp"
 #include "treadle/runtime/stream.hpp"
 
 namespace treadle::cli {
@@ -64,7 +64,7 @@ class Feed {
   Chunk open_;
   unsigned blocks_ = 0;
   std::uint64_t files_read_ = 0;
-  std::optional<Crew> crew_;
+  std::optional<ThreadPool> pool_;
 
   // The caller's own.
   std::optional<Chunk> given_;

@@ -40,13 +40,13 @@ std::size_t Input::counted_in(std::span<const std::uint8_t> bytes) {
   return bytes.size();
 }
 
-std::size_t Input::read(std::span<std::uint8_t> bytes, Crew& crew) {
+std::size_t Input::read(std::span<std::uint8_t> bytes, ThreadPool& pool) {
   const off_t start = ftello(file_.get());
   if (start < 0) cannot_read(name_);
   const std::size_t wanted = std::min<std::size_t>(bytes.size(), std::max<off_t>(status_.st_size - start, 0));
-  const std::size_t share = std::max<std::size_t>(wanted / crew.size() / 4096 * 4096 + 4096, 1 << 18);
+  const std::size_t share = std::max<std::size_t>(wanted / pool.size() / 4096 * 4096 + 4096, 1 << 18);
   std::atomic<bool> is_whole = true;
-  crew.run([&](unsigned member) {
+  pool.run([&](unsigned member) {
     const std::size_t first = std::min(member * share, wanted);
     const std::size_t size = std::min(share, wanted - first);
     const off_t from = start + static_cast<off_t>(first);

@@ -10,7 +10,7 @@
 #include <span>
 #include <string>
 
-#include "io/crew.hpp"
+#include "io/thread_pool.hpp"
 
 namespace treadle::cli {
 
@@ -21,8 +21,8 @@ class Input {
 
   /// Fills `bytes`, unless the input ends first. Gives how many were read.
   std::size_t read(std::span<std::uint8_t> bytes);
-  /// The same for a regular file, of which each of the crew reads a share.
-  std::size_t read(std::span<std::uint8_t> bytes, Crew& crew);
+  /// The same for a regular file, of which each thread of the pool reads a share.
+  std::size_t read(std::span<std::uint8_t> bytes, ThreadPool& pool);
   /// Passes over these bytes if all of them come next. Gives their number, or 0.
   std::size_t skip(std::string_view bytes);
   /// Looks ahead for one more byte.

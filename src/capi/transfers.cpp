@@ -24,7 +24,7 @@ class AddressOrder {
     }
     require(layout.shape, caller, "the shape", layout.ndim);
     shape.assign(layout.shape, layout.shape + layout.ndim);
-    graph::size_of_shape(caller, shape);
+    lazy::size_of_shape(caller, shape);
     if (std::ranges::count(shape, 0) != 0) {
       count_ = 0;
       return;

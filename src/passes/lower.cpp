@@ -85,7 +85,8 @@ class Lowering {
     apply("lower_matrices", lower_matrices, target_);
     apply("lower_async_copies", lower_async_copies, target_, variant_);
     apply("lower_grid", lower_grid, target_, variant_);
-    if (target_.dialect == Dialect::StandardWgsl) apply("broadcast_doubted_loads", broadcast_doubted_loads, variant_);
+    if (target_.dialect == Dialect::StandardWgsl)
+      apply("broadcast_non_uniform_loads", broadcast_non_uniform_loads, variant_);
     apply("lower_approximations", lower_approximations, target_);
     apply("lower_matches", lower_matches, target_);
     apply("specialize", specialize, target_, variant_);
@@ -121,7 +122,7 @@ class Lowering {
       apply("split_rare_branches", split_rare_branches);
     }
     if (target_.is_wgsl()) apply("keep_floats_as_written", keep_floats_as_written, target_);
-    apply("define_results", define_results, target_);
+    apply("legalize_operations", legalize_operations, target_);
     if (!target_.has_i64) apply("lower_int64", lower_int64);
   }
 

@@ -24,9 +24,10 @@ ir::Function lower_async_copies(ir::Function function, const Target& target, con
 /// bounded grid takes turns at the launch's workgroups until the count is reached.
 ir::Function lower_grid(const ir::Function& function, const Target& target, const Variant& variant);
 
-/// Browsers doubt every load from a writable binding, even of an argument that only shares it with a written one. Such
-/// a load, if a barrier may depend on it, is passed through workgroup memory, whose uniform load they trust.
-ir::Function broadcast_doubted_loads(ir::Function function, const Variant& variant);
+/// WGSL's uniformity analysis treats every load from a writable binding as non-uniform, even of an argument that only
+/// shares the binding with a written one. If a barrier may depend on such a load, this passes it through workgroup
+/// memory, whose uniform load the analysis accepts.
+ir::Function broadcast_non_uniform_loads(ir::Function function, const Variant& variant);
 
 /// Builds each Match from a ballot for each bit, except in CUDA, whose printer has a shorter form.
 ir::Function lower_matches(const ir::Function& function, const Target& target);
@@ -109,7 +110,7 @@ ir::Function keep_floats_as_written(const ir::Function& function, const Target& 
 
 /// Builds the language's defined results from operations on which all targets agree. Afterwards no operation meets an
 /// operand that a target leaves undefined, and every For steps by one.
-ir::Function define_results(const ir::Function& function, const Target& target);
+ir::Function legalize_operations(const ir::Function& function, const Target& target);
 
 /// Emulates 64-bit integers with pairs of words.
 ir::Function lower_int64(const ir::Function& function);

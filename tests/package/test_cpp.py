@@ -88,7 +88,7 @@ def test_the_library_exports_only_names_that_are_in_the_headers(prefix):
     assert {name for name in exported if "::" not in name} == c_functions
     assert {"treadle::cumsum", "treadle::Array::shape", "treadle::lang::sin_of"} <= exported
     inside = run("nm", "--demangle", library)
-    for private in "treadle::system::", "treadle::cuda::", "treadle::graph::Node::", "treadle::hexadecimal":
+    for private in "treadle::system::", "treadle::cuda::", "treadle::lazy::Node::", "treadle::hexadecimal":
         assert private in inside and not any(name.startswith(private) for name in exported)
 
 

@@ -19,7 +19,7 @@ struct HostNumber {
 };
 
 class Subscript;
-namespace graph {
+namespace lazy {
 struct Node;
 }
 
@@ -118,15 +118,15 @@ class Array {
   void set(const std::vector<Subscript>& subscripts, const Array& values) &;
 
   /// For the array layer's own use.
-  explicit Array(std::shared_ptr<graph::Node> node) noexcept;
-  const std::shared_ptr<graph::Node>& node() const;
+  explicit Array(std::shared_ptr<lazy::Node> node) noexcept;
+  const std::shared_ptr<lazy::Node>& node() const;
 
  private:
   static Array weak(Scalar number);
   static Array weak(double real, double imag);
   std::size_t ready_size(ItemType wanted) const;
 
-  std::shared_ptr<graph::Node> node_;
+  std::shared_ptr<lazy::Node> node_;
 };
 
 }  // namespace treadle

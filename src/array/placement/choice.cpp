@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace treadle::graph {
+namespace treadle::lazy {
 namespace {
 
 // What has come back twice is probably in a loop, so the expectation grows fast.
@@ -28,4 +28,4 @@ Estimate estimate(const Demand& demand, Tier tier, const Costs& costs, bool is_o
   return result;
 }
 
-}  // namespace treadle::graph
+}  // namespace treadle::lazy

@@ -3,7 +3,7 @@
 
 #include "array/placement/costs.hpp"
 
-namespace treadle::graph {
+namespace treadle::lazy {
 
 /// Where "auto" may run a graph.
 enum class Tier : std::uint8_t { Interpreter, Cpu, Gpu };
@@ -37,4 +37,4 @@ struct Estimate {
 
 Estimate estimate(const Demand& demand, Tier tier, const Costs& costs, bool is_open);
 
-}  // namespace treadle::graph
+}  // namespace treadle::lazy

@@ -7,10 +7,10 @@
 #include "treadle/lang/operators.hpp"
 #include "treadle/primitives/transform.hpp"
 
-namespace treadle::graph {
+namespace treadle::lazy {
 namespace {
 
-void add_program(Work& work, const Program& program, double copies) {
+void add_program(Work& work, const FusedProgram& program, double copies) {
   const auto extent = static_cast<double>(program.space.extent);
   work.operations += extent * program.weight;
   work.code += copies * program.weight;
@@ -46,7 +46,7 @@ Work work_of(const Step& step) {
   Work work = {.launches = 1};
   const Stage* stage = step.stage == nullptr ? nullptr : &step.stage->pending->stage;
   const double copies = stage == nullptr ? 4 : stage->source_copies;
-  for (const Program& source : step.sources) add_program(work, source, copies);
+  for (const FusedProgram& source : step.sources) add_program(work, source, copies);
   if (step.sink) add_program(work, *step.sink, copies);
   double largest = 0;
   for (const NodePtr& result : step.results) {
@@ -111,4 +111,4 @@ Costs measured_costs(const Device& device) {
   return costs;
 }
 
-}  // namespace treadle::graph
+}  // namespace treadle::lazy

@@ -3,7 +3,7 @@
 
 #include "array/schedule/schedule.hpp"
 
-namespace treadle::graph {
+namespace treadle::lazy {
 
 struct Work {
   double launches = 0;
@@ -41,4 +41,4 @@ Costs built_in_costs(DeviceKind kind);
 /// The built-in ones, with the rates of launches, memory, arithmetic and transfers measured. It takes about 0.1 s.
 Costs measured_costs(const Device& device);
 
-}  // namespace treadle::graph
+}  // namespace treadle::lazy

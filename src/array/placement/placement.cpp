@@ -12,7 +12,7 @@
 #include "treadle/base/error.hpp"
 #include "treadle/runtime/native.hpp"
 
-namespace treadle::graph {
+namespace treadle::lazy {
 namespace {
 
 /// A graph whose every step has fewer items never opens the GPU, however often it runs.
@@ -82,7 +82,7 @@ class Placer {
     return device == host_device() ? bit_of(Tier::Cpu) : 0;
   }
 
-  static void add_program(Survey& survey, const Program& program) {
+  static void add_program(Survey& survey, const FusedProgram& program) {
     survey.kernels.add(program.digest);
     survey.most_items = std::max(survey.most_items, program.space.extent);
     for (const Instruction& instruction : program.instructions) {
@@ -96,7 +96,7 @@ class Placer {
     Demand& demand = survey.demand;
     for (const Step& step : steps) {
       demand.work += work_of(step);
-      for (const Program& source : step.sources) add_program(survey, source);
+      for (const FusedProgram& source : step.sources) add_program(survey, source);
       if (step.sink) add_program(survey, *step.sink);
       if (step.stage == nullptr) continue;
       const PendingStage& pending = *step.stage->pending;
@@ -201,4 +201,4 @@ Device place_steps(const std::vector<Step>& steps, Form form) { return placer().
 
 std::string explain_placement(const std::vector<Step>& steps) { return placer().explain(steps); }
 
-}  // namespace treadle::graph
+}  // namespace treadle::lazy

@@ -3,7 +3,7 @@
 
 #include "array/placement/choice.hpp"
 
-namespace treadle::graph {
+namespace treadle::lazy {
 
 /// Where such arrays start: the CPU, or the interpreter on a machine without a compiler.
 const Device& host_device();
@@ -14,4 +14,4 @@ Device place_steps(const std::vector<Step>& steps, Form form);
 /// The choice as things stand, and its reasons, with no such effects.
 std::string explain_placement(const std::vector<Step>& steps);
 
-}  // namespace treadle::graph
+}  // namespace treadle::lazy

@@ -11,15 +11,15 @@
 namespace treadle {
 namespace {
 
-graph::NodePtr constant_node(const HostNumber& number, ItemType type, const Place& place) {
-  auto node = std::make_shared<graph::Node>(graph::Kind::Constant, type, Shape(), place);
+lazy::NodePtr constant_node(const HostNumber& number, ItemType type, const Place& place) {
+  auto node = std::make_shared<lazy::Node>(lazy::Kind::Constant, type, Shape(), place);
   node->number = number;
-  node->growth.weight = graph::constant_weight;
+  node->growth.weight = lazy::constant_weight;
   return node;
 }
 
 Array weak_number(const HostNumber& number, ItemType type) {
-  graph::NodePtr node = constant_node(number, type, Place::automatic());
+  lazy::NodePtr node = constant_node(number, type, Place::automatic());
   node->weak = true;
   return Array(std::move(node));
 }
@@ -30,7 +30,7 @@ std::unique_lock<Mutex> lock_counts() {
   return std::unique_lock(mutex);
 }
 
-bool is_known_here(const graph::Node& count) {
+bool is_known_here(const lazy::Node& count) {
   if (!count.is_read) return false;
   const auto lock = lock_counts();
   return std::ranges::count(count.known_to, std::this_thread::get_id()) != 0;
@@ -43,7 +43,7 @@ std::string shape_text(const Shape& shape) {
                 shape.size() == 1 ? ",)" : ")");
 }
 
-Array::Array(graph::NodePtr node) noexcept : node_(std::move(node)) {
+Array::Array(lazy::NodePtr node) noexcept : node_(std::move(node)) {
   if (node_) node_->handles.fetch_add(1, std::memory_order_relaxed);
 }
 
@@ -51,7 +51,7 @@ Array::~Array() {
   if (node_) node_->handles.fetch_sub(1, std::memory_order_relaxed);
 }
 
-const graph::NodePtr& Array::node() const {
+const lazy::NodePtr& Array::node() const {
   if (!node_) throw ArgumentError("an Array is used before it was given a value");
   return node_;
 }
@@ -87,13 +87,13 @@ const Shape& Array::capacity() const {
 
 const Shape& Array::shape() const {
   if (!is_counted()) return capacity();
-  graph::Node& count = *node_->count;
+  lazy::Node& count = *node_->count;
   if (!count.is_read) {
     const auto items = Array(node_->count).item<std::uint64_t>();
     if (std::cmp_greater(items, node_->size)) {
       throw ExecutionError(concat("an array's count is ", items, ", above its capacity of ", node_->size));
     }
-    const auto lock = graph::lock_graph();
+    const auto lock = lazy::lock_graph();
     if (!count.is_read) count.counted_shape = {static_cast<std::int64_t>(items)};
     count.is_read = true;
   }
@@ -105,9 +105,9 @@ const Shape& Array::shape() const {
 std::int64_t Array::size() const { return node()->count ? shape()[0] : node_->size; }
 
 std::optional<Device> Array::location() const {
-  const auto lock = graph::lock_graph();
-  const graph::Node& holder = graph::holder_of(*node());
-  if (holder.kind != graph::Kind::Stored) return std::nullopt;
+  const auto lock = lazy::lock_graph();
+  const lazy::Node& holder = lazy::holder_of(*node());
+  if (holder.kind != lazy::Kind::Stored) return std::nullopt;
   return native::device_of(holder.buffer);
 }
 

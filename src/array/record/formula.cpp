@@ -13,10 +13,10 @@ namespace treadle {
 struct Formula::State {
   struct Form {
     std::vector<ItemType> types;
-    std::shared_ptr<const graph::TracedFormula> traced;
+    std::shared_ptr<const lazy::TracedFormula> traced;
   };
 
-  const std::shared_ptr<const graph::TracedFormula>& traced_for(std::span<const Array> operands) {
+  const std::shared_ptr<const lazy::TracedFormula>& traced_for(std::span<const Array> operands) {
     for (const Form& form : forms) {
       if (std::ranges::equal(form.types, operands, {}, {}, &Array::dtype)) return form.traced;
     }
@@ -36,7 +36,7 @@ struct Formula::State {
     if (!function.captures().buffers.empty()) {
       throw ArgumentError(concat(name, ": a formula runs later and on any device, so it cannot capture a Buffer"));
     }
-    form.traced = std::make_shared<graph::TracedFormula>(graph::TracedFormula{name, function});
+    form.traced = std::make_shared<lazy::TracedFormula>(lazy::TracedFormula{name, function});
     return forms.emplace_back(std::move(form)).traced;
   }
 
@@ -48,10 +48,10 @@ struct Formula::State {
 namespace {
 
 /// The operand whose count the result has: all others have that count too, or are one number.
-const graph::Node* shared_count(std::span<const Array> operands) {
-  const graph::Node* counted = nullptr;
+const lazy::Node* shared_count(std::span<const Array> operands) {
+  const lazy::Node* counted = nullptr;
   for (const Array& operand : operands) {
-    const graph::Node& node = *operand.node();
+    const lazy::Node& node = *operand.node();
     if (node.is_single() && node.shape.size() <= 1) continue;
     if (!node.count || (counted != nullptr && counted->count != node.count)) return nullptr;
     if (counted == nullptr || node.size < counted->size) counted = &node;
@@ -67,34 +67,34 @@ Formula::Formula(std::string name, Callable body)
 Array Formula::operator()(std::span<const Array> operands) const {
   const std::string& name = state_->name;
   if (operands.empty()) throw ArgumentError(concat(name, ": a formula takes at least one array"));
-  const graph::Node* counted = shared_count(operands);
+  const lazy::Node* counted = shared_count(operands);
   Shape shape = counted != nullptr ? counted->shape : operands[0].shape();
   for (const Array& operand : operands.subspan(1)) {
     if (counted == nullptr && operand.ndim() != 0 && operand.shape() != shape) {
       shape = broadcast_together(name, shape, operand.shape());
     }
   }
-  std::vector<graph::NodePtr> nodes;
+  std::vector<lazy::NodePtr> nodes;
   nodes.reserve(operands.size());
   for (const Array& operand : operands) {
-    const graph::NodePtr& node = operand.node();
+    const lazy::NodePtr& node = operand.node();
     const bool fits = counted != nullptr || node->is_single() || (!node->count && node->shape == shape);
     nodes.push_back(fits ? node : broadcast_to(operand, shape).node());
   }
-  const auto lock = graph::lock_graph();
+  const auto lock = lazy::lock_graph();
   const auto& traced = state_->traced_for(operands);
   const std::vector<DType>& results = traced->function.result_types();
-  auto node = std::make_shared<graph::Node>(graph::Kind::Map, ItemType(results[0], results.size() == 2),
-                                            std::move(shape), common_place(name, operands));
+  auto node = std::make_shared<lazy::Node>(lazy::Kind::Map, ItemType(results[0], results.size() == 2), std::move(shape),
+                                           common_place(name, operands));
   node->formula = traced;
   node->operands = std::move(nodes);
   if (counted != nullptr) node->count = counted->count;
-  return Array(graph::record(std::move(node)));
+  return Array(lazy::record(std::move(node)));
 }
 
 Array detach(const Array& array) {
   static const Formula copy("copy", [](const Tuple& parts) { return parts; });
-  const auto lock = graph::lock_graph();
+  const auto lock = lazy::lock_graph();
   return array.node()->shared ? copy(array) : array;
 }
 

@@ -8,7 +8,7 @@
 #include "base/arena.hpp"
 #include "base/lists.hpp"
 
-namespace treadle::graph {
+namespace treadle::lazy {
 namespace {
 
 constexpr std::uint32_t most_depth = 400;
@@ -172,4 +172,4 @@ void release_reduced_arrays(const NodePtr& output) {
   evaluate(std::move(readers), Form::Own);
 }
 
-}  // namespace treadle::graph
+}  // namespace treadle::lazy

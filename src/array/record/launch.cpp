@@ -29,7 +29,7 @@ void launch(const Kernel& kernel, const Count& count, const std::vector<KernelAr
     const std::size_t buffer = buffers++;
     if (buffer >= uses.size() || !uses[buffer].written) {
       slots.push_back({false, stage.inputs.size()});
-      stage.inputs.emplace_back(graph::settled(*array));
+      stage.inputs.emplace_back(lazy::resolved(*array));
     } else if (std::ranges::count(written, array) != 0) {
       throw ArgumentError(concat(name, ": one array is given for two arguments that the kernel writes"));
     } else {
@@ -40,7 +40,7 @@ void launch(const Kernel& kernel, const Count& count, const std::vector<KernelAr
   // Only the first is written where it lies. The others start as copies.
   const std::size_t first_copied = stage.inputs.size();
   for (std::size_t k = 1; k < written.size(); ++k) {
-    stage.inputs.emplace_back(graph::settled(*written[k]));
+    stage.inputs.emplace_back(lazy::resolved(*written[k]));
     stage.outputs.push_back({written[k]->shape(), written[k]->dtype()});
   }
   stage.work = [=](Stream& stream, const StageData& data) {

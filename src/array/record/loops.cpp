@@ -8,7 +8,7 @@
 
 #include "array/run/run.hpp"
 
-namespace treadle::graph {
+namespace treadle::lazy {
 namespace {
 
 /// About a fifth of a second in NVRTC.
@@ -122,4 +122,4 @@ void follow_loop(const NodePtr& node) {
   recording.add(node);
 }
 
-}  // namespace treadle::graph
+}  // namespace treadle::lazy

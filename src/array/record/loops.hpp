@@ -3,7 +3,7 @@
 
 #include "array/record/node.hpp"
 
-namespace treadle::graph {
+namespace treadle::lazy {
 
 /// What the node itself adds to a kernel, in operations.
 std::uint32_t own_weight(const Node& node);
@@ -12,4 +12,4 @@ std::uint32_t own_weight(const Node& node);
 /// to cut it, first evaluates what the thread still holds of it.
 void follow_loop(const NodePtr& node);
 
-}  // namespace treadle::graph
+}  // namespace treadle::lazy

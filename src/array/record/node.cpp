@@ -8,7 +8,7 @@
 #include "runtime/device/device_state.hpp"
 #include "treadle/base/error.hpp"
 
-namespace treadle::graph {
+namespace treadle::lazy {
 namespace {
 
 std::int64_t checked_size(const Shape& shape) {
@@ -53,4 +53,4 @@ Layout Layout::merged() const {
   return result;
 }
 
-}  // namespace treadle::graph
+}  // namespace treadle::lazy

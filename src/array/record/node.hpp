@@ -7,7 +7,7 @@
 #include "base/fork.hpp"
 #include "treadle/array/stage.hpp"
 
-namespace treadle::graph {
+namespace treadle::lazy {
 
 using NodePtr = std::shared_ptr<Node>;
 
@@ -143,10 +143,10 @@ inline std::int64_t capacity_of(const Array& array) {
   return array.node()->count ? array.capacity()[0] : array.node()->size;
 }
 /// The node itself unless it has a count, which is then read, and the node cut to it.
-NodePtr settled(const Array& array);
+NodePtr resolved(const Array& array);
 /// The same items in a node that can be evaluated into consecutive memory without ending a view.
 NodePtr packed(const NodePtr& node);
 /// `layout` has the sides of `shape`, unless it is merged already, and is in range.
 NodePtr make_view(NodePtr parent, Shape shape, const Layout& layout, NodePtr count = nullptr);
 
-}  // namespace treadle::graph
+}  // namespace treadle::lazy

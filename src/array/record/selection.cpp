@@ -8,9 +8,9 @@
 namespace treadle {
 namespace {
 
-using graph::Kind;
-using graph::Node;
-using graph::NodePtr;
+using lazy::Kind;
+using lazy::Node;
+using lazy::NodePtr;
 
 // This reduction runs only if the count is needed before a kernel that selects by the mask has given it.
 NodePtr count_of_mask(const Array& mask) {
@@ -28,13 +28,13 @@ NodePtr count_of_mask(const Array& mask) {
 }  // namespace
 
 Array positions(const Shape& shape, const Place& place) {
-  return Array(graph::record(std::make_shared<Node>(Kind::Positions, DType::Index, shape, place)));
+  return Array(lazy::record(std::make_shared<Node>(Kind::Positions, DType::Index, shape, place)));
 }
 
 Array positions_like(const Array& array) {
   auto node = std::make_shared<Node>(Kind::Positions, DType::Index, array.node()->shape, array.place());
   node->count = array.node()->count;
-  return Array(graph::record(std::move(node)));
+  return Array(lazy::record(std::move(node)));
 }
 
 Array index_constant(std::int64_t number) {
@@ -49,7 +49,7 @@ Array at_positions(const Array& array, const Array& positions) {
                                      common_place("take", std::array{array, positions}));
   node->count = positions.node()->count;
   node->operands = {array.node(), positions.node()};
-  return Array(graph::record(std::move(node)));
+  return Array(lazy::record(std::move(node)));
 }
 
 Array where_true(const Array& array, const Array& mask) {
@@ -59,13 +59,13 @@ Array where_true(const Array& array, const Array& mask) {
     throw ArgumentError(concat("a mask of the shape ", shape_text(mask.shape()), " does not fit an array of ",
                                shape_text(array.shape())));
   }
-  const Array plain_mask = counted ? mask : Array(graph::settled(mask));
+  const Array plain_mask = counted ? mask : Array(lazy::resolved(mask));
   auto node = std::make_shared<Node>(Kind::Selected, array.dtype(), Shape{plain_mask.node()->size},
                                      common_place("a mask", std::array{array, mask}));
-  node->operands = {counted ? array.node() : graph::settled(array), plain_mask.node()};
-  const auto lock = graph::lock_graph();
+  node->operands = {counted ? array.node() : lazy::resolved(array), plain_mask.node()};
+  const auto lock = lazy::lock_graph();
   node->count = count_of_mask(plain_mask);
-  return Array(graph::record(std::move(node)));
+  return Array(lazy::record(std::move(node)));
 }
 
 Array item_count(const Array& array) {
@@ -81,8 +81,8 @@ Array first_items(const Array& array, const Array& count) {
   if (const auto known = count.known_number()) return strided_view(array, {known->real.as_signed()}, {1});
   const Place place = common_place("first_items", std::array{array, count});
   if (place != array.place()) return first_items(array.to_device(place), count);
-  const std::int64_t capacity = graph::capacity_of(array);
-  return Array(graph::make_view(node, {capacity}, {{capacity}, {1}, 0}, count.node()));
+  const std::int64_t capacity = lazy::capacity_of(array);
+  return Array(lazy::make_view(node, {capacity}, {{capacity}, {1}, 0}, count.node()));
 }
 
 }  // namespace treadle

@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "treadle/base/error.hpp"
 
-namespace treadle::graph {
+namespace treadle::lazy {
 
 std::int64_t size_of_shape(std::string_view caller, const Shape& shape) {
   std::int64_t size = 1;
@@ -19,4 +19,4 @@ std::int64_t size_of_shape(std::string_view caller, const Shape& shape) {
   return std::ranges::count(shape, 0) == 0 ? size : 0;
 }
 
-}  // namespace treadle::graph
+}  // namespace treadle::lazy

@@ -7,9 +7,9 @@
 namespace treadle {
 namespace {
 
-using graph::Kind;
-using graph::Node;
-using graph::NodePtr;
+using lazy::Kind;
+using lazy::Node;
+using lazy::NodePtr;
 
 /// The arrays of one source with one count, or with none.
 std::vector<NodePtr> source_nodes(const std::string& name, const std::vector<Array>& arrays, bool may_filter) {
@@ -23,7 +23,7 @@ std::vector<NodePtr> source_nodes(const std::string& name, const std::vector<Arr
       throw ArgumentError(
           concat(name, ": arrays of the shapes ", shape_text(arrays[0].shape()), " and ", shape_text(array.shape())));
     }
-    return graph::settled(array);
+    return lazy::resolved(array);
   });
 }
 
@@ -37,16 +37,16 @@ Place stage_place(const Stage& stage) {
 /// The stage's node, which takes its arrays over.
 NodePtr stage_node(Stage stage) {
   auto node = std::make_shared<Node>(Kind::Stage, bool_, Shape(), stage_place(stage));
-  node->pending = std::make_unique<graph::PendingStage>();
-  graph::PendingStage& pending = *node->pending;
+  node->pending = std::make_unique<lazy::PendingStage>();
+  lazy::PendingStage& pending = *node->pending;
   for (const std::vector<Array>& source : stage.sources) {
     const std::vector<NodePtr> nodes = source_nodes(stage.name, source, stage.takes_filter && pending.sources.empty());
     pending.sources.push_back({nodes.size(), Array(nodes[0]).is_counted()});
     node->operands = joined(std::move(node->operands), nodes);
   }
   for (const Array& input : stage.inputs) {
-    node->operands.push_back(graph::packed(input.node()));
-    pending.input_sizes.push_back(graph::capacity_of(input));
+    node->operands.push_back(lazy::packed(input.node()));
+    pending.input_sizes.push_back(lazy::capacity_of(input));
   }
   stage.sources.clear();
   stage.inputs.clear();
@@ -57,7 +57,7 @@ NodePtr stage_node(Stage stage) {
 /// Gives whether they must be evaluated at once.
 bool add_outputs(const NodePtr& node, std::vector<Array>& outputs) {
   const Stage& stage = node->pending->stage;
-  const bool urgent = graph::admit(*node);
+  const bool urgent = lazy::admit(*node);
   const Node* counted = stage.keeps_count && !node->pending->sources.empty() && node->operands[0]->count
                             ? node->operands[0].get()
                             : nullptr;
@@ -66,8 +66,8 @@ bool add_outputs(const NodePtr& node, std::vector<Array>& outputs) {
     output->output = outputs.size();
     output->operands = {node};
     if (counted != nullptr) output->count = counted->count;
-    graph::admit(*output);
-    graph::note_small_reader(output);
+    lazy::admit(*output);
+    lazy::note_small_reader(output);
     node->pending->outputs.push_back(output);
     outputs.emplace_back(std::move(output));
   }
@@ -80,12 +80,12 @@ std::vector<Array> run_stage(Stage stage) {
   if (stage.outputs.empty() || !stage.work)
     throw ArgumentError(concat(stage.name, ": a stage needs work and an output"));
   const NodePtr node = stage_node(std::move(stage));
-  const auto lock = graph::lock_graph();
+  const auto lock = lazy::lock_graph();
   std::vector<Array> outputs;
   if (add_outputs(node, outputs)) {
-    graph::evaluate({outputs[0].node()}, graph::Form::Any);
+    lazy::evaluate({outputs[0].node()}, lazy::Form::Any);
   } else {
-    graph::release_reduced_arrays(outputs[0].node());
+    lazy::release_reduced_arrays(outputs[0].node());
   }
   return outputs;
 }
@@ -93,8 +93,8 @@ std::vector<Array> run_stage(Stage stage) {
 std::vector<Array> run_kernel(const Kernel& kernel, const Count& count, std::vector<Stage::Output> outputs,
                               std::vector<Array> inputs, std::vector<Scalar> numbers) {
   // A kernel knows its buffers' sizes, and no count.
-  for (Array& input : inputs) input = Array(graph::settled(input));
-  const auto work = [kernel, count, numbers = std::move(numbers)](Stream& stream, const StageData& data) {
+  for (Array& input : inputs) input = Array(lazy::resolved(input));
+  decltype(Stage::work) work = [kernel, count, numbers = std::move(numbers)](Stream& stream, const StageData& data) {
     std::vector<Stream::Argument> arguments(data.outputs.begin(), data.outputs.end());
     arguments.insert(arguments.end(), data.inputs.begin(), data.inputs.end());
     arguments.insert(arguments.end(), numbers.begin(), numbers.end());
@@ -103,24 +103,24 @@ std::vector<Array> run_kernel(const Kernel& kernel, const Count& count, std::vec
   return run_stage({.name = kernel.code().name,
                     .inputs = std::move(inputs),
                     .outputs = std::move(outputs),
-                    .work = work,
+                    .work = std::move(work),
                     .passes = 4});
 }
 
 std::vector<Array> update(Array& target, Stage stage) {
   stage.overwrites_input = true;
   stage.outputs.insert(stage.outputs.begin(), {target.shape(), target.dtype()});
-  stage.inputs.insert(stage.inputs.begin(), Array(graph::settled(target)));
+  stage.inputs.insert(stage.inputs.begin(), Array(lazy::resolved(target)));
   NodePtr node = stage_node(std::move(stage));
-  const auto lock = graph::lock_graph();
-  graph::evaluate(graph::take_small_readers(*target.node()), graph::Form::Own);
+  const auto lock = lazy::lock_graph();
+  lazy::evaluate(lazy::take_small_readers(*target.node()), lazy::Form::Own);
   std::vector<Array> outputs;
   add_outputs(node, outputs);
   const std::weak_ptr<Node> former = node->operands[node->operands.size() - node->pending->input_sizes.size()];
   node.reset();
   target = outputs[0];
   try {
-    graph::evaluate({target.node()}, graph::Form::Any);
+    lazy::evaluate({target.node()}, lazy::Form::Any);
   } catch (...) {
     // It is gone if the step stored its result before the failure.
     if (NodePtr kept = former.lock()) target = Array(std::move(kept));

@@ -2,7 +2,7 @@
 
 #include "treadle/array/layout.hpp"
 
-namespace treadle::graph {
+namespace treadle::lazy {
 
 std::optional<Shape> split_strides(const Layout& layout, const Shape& shape) {
   Shape strides(shape.size());
@@ -25,7 +25,7 @@ std::optional<Shape> split_strides(const Layout& layout, const Shape& shape) {
 
 StridedItems strided_items(const Array& array) {
   const Shape& shape = array.shape();
-  const NodePtr node = settled(array);
+  const NodePtr node = resolved(array);
   const auto lock = lock_graph();
   if (node->kind == Kind::View && node->size != 0) {
     const NodePtr& whole = node->operands[0];
@@ -36,4 +36,4 @@ StridedItems strided_items(const Array& array) {
   return {Array(node), row_major_strides(shape), 0};
 }
 
-}  // namespace treadle::graph
+}  // namespace treadle::lazy

@@ -3,7 +3,7 @@
 
 #include "array/record/node.hpp"
 
-namespace treadle::graph {
+namespace treadle::lazy {
 
 /// The strides of a shape whose axes split those of a merged layout, if they do.
 std::optional<Shape> split_strides(const Layout& layout, const Shape& shape);
@@ -18,4 +18,4 @@ struct StridedItems {
 /// For a Stage that takes strides, and so needs no copy of a view. It evaluates nothing but a count.
 StridedItems strided_items(const Array& array);
 
-}  // namespace treadle::graph
+}  // namespace treadle::lazy

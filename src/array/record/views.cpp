@@ -6,7 +6,7 @@
 #include "treadle/base/error.hpp"
 
 namespace treadle {
-namespace graph {
+namespace lazy {
 namespace {
 
 /// `position` as a coordinate along each of the sides.
@@ -60,7 +60,7 @@ NodePtr make_view(NodePtr parent, Shape shape, const Layout& layout, NodePtr cou
   return record(std::move(node));
 }
 
-NodePtr settled(const Array& array) {
+NodePtr resolved(const Array& array) {
   return array.node()->count ? make_view(array.node(), array.shape(), in_order(array.shape())) : array.node();
 }
 
@@ -71,7 +71,7 @@ NodePtr packed(const NodePtr& node) {
                                                  : node;
 }
 
-}  // namespace graph
+}  // namespace lazy
 
 Shape row_major_strides(const Shape& shape) {
   Shape strides(shape.size());
@@ -100,13 +100,13 @@ Array strided_view(const Array& array, const Shape& shape, const Shape& strides,
     throw ArgumentError(concat("strided_view: the shape ", shape_text(shape), " with strides ", shape_text(strides),
                                " from position ", offset, " does not fit an array of ", size, " items"));
   }
-  return Array(graph::make_view(array.node(), shape, {shape, strides, offset}));
+  return Array(lazy::make_view(array.node(), shape, {shape, strides, offset}));
 }
 
 Array with_shape(const Array& array, const Shape& shape) {
   if (array.is_counted() && shape == array.capacity()) return array;
   if (shape == array.shape() && !array.is_weak()) return array;
-  Array view(graph::make_view(array.node(), shape, {shape, row_major_strides(shape), 0}));
+  Array view(lazy::make_view(array.node(), shape, {shape, row_major_strides(shape), 0}));
   if (view.size() != array.size()) {
     throw ArgumentError(concat("reshape: an array of the shape ", shape_text(array.shape()), " cannot take the shape ",
                                shape_text(shape)));
@@ -128,7 +128,7 @@ Array broadcast_to(const Array& array, const Shape& shape) {
   if (!fits)
     throw ArgumentError(
         concat("broadcast_to: the shape ", shape_text(own), " cannot be broadcast to ", shape_text(shape)));
-  return Array(graph::make_view(array.node(), shape, {shape, strides, 0}));
+  return Array(lazy::make_view(array.node(), shape, {shape, strides, 0}));
 }
 
 }  // namespace treadle

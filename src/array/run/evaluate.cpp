@@ -11,7 +11,7 @@
 #include "treadle/runtime/native.hpp"
 
 namespace treadle {
-namespace graph {
+namespace lazy {
 namespace {
 
 std::atomic<bool> fusing = true;
@@ -97,13 +97,13 @@ void evaluate(std::vector<NodePtr> targets, Form form, Start start) {
   }
 }
 
-}  // namespace graph
+}  // namespace lazy
 
 void eval(const std::vector<Array>& arrays) {
-  const auto lock = graph::lock_graph();
-  graph::evaluate(map_list(arrays, [](const Array& array) { return array.node(); }), graph::Form::Any);
+  const auto lock = lazy::lock_graph();
+  lazy::evaluate(map_list(arrays, [](const Array& array) { return array.node(); }), lazy::Form::Any);
 }
 
-bool set_fusion(bool fuses) { return graph::fusing.exchange(fuses); }
+bool set_fusion(bool fuses) { return lazy::fusing.exchange(fuses); }
 
 }  // namespace treadle

@@ -14,9 +14,9 @@
 namespace treadle {
 namespace {
 
-using graph::Kind;
-using graph::Node;
-using graph::NodePtr;
+using lazy::Kind;
+using lazy::Node;
+using lazy::NodePtr;
 
 NodePtr stored_node(const Buffer<>& buffer, ItemType type, const Shape& shape, const Place& place) {
   auto node = std::make_shared<Node>(Kind::Stored, type, shape, place);
@@ -27,8 +27,8 @@ NodePtr stored_node(const Buffer<>& buffer, ItemType type, const Shape& shape, c
 Array over_tensor(const Tensor& tensor, bool is_complex, bool shared) {
   const ItemType type(tensor.buffer().type(), is_complex);
   const auto parts = static_cast<std::int64_t>(type.parts());
-  graph::Layout layout = {Shape(tensor.shape().begin(), tensor.shape().end()), tensor.strides(),
-                          static_cast<std::int64_t>(tensor.offset())};
+  lazy::Layout layout = {Shape(tensor.shape().begin(), tensor.shape().end()), tensor.strides(),
+                         static_cast<std::int64_t>(tensor.offset())};
   Buffer<> buffer = tensor.buffer();
   if (is_complex) {
     bool paired = size_of(type.part) >= 4 && is_float(type.part) && tensor.rank() > 0 && layout.sides.back() == 2;
@@ -44,11 +44,11 @@ Array over_tensor(const Tensor& tensor, bool is_complex, bool shared) {
     layout.offset /= 2;
   }
   const std::int64_t items = static_cast<std::int64_t>(buffer.size()) / parts;
-  const graph::Layout merged = layout.merged();
+  const lazy::Layout merged = layout.merged();
   const bool whole = merged.is_contiguous() && tensor.size() == buffer.size();
   const NodePtr node = stored_node(buffer, type, whole ? layout.sides : Shape{items}, native::device_of(buffer));
   node->shared = shared;
-  return Array(whole ? node : graph::make_view(node, layout.sides, layout));
+  return Array(whole ? node : lazy::make_view(node, layout.sides, layout));
 }
 
 Tensor tensor_over(const Buffer<>& buffer, ItemType type, const Shape& shape, Shape strides, std::int64_t offset) {
@@ -62,11 +62,11 @@ Tensor tensor_over(const Buffer<>& buffer, ItemType type, const Shape& shape, Sh
 }
 
 /// The items in consecutive memory, with the capacity of a counted array.
-Buffer<> consecutive(const Array& array, graph::Form form) {
-  const auto lock = graph::lock_graph();
-  const NodePtr node = graph::packed(array.node());
-  graph::evaluate({node}, form);
-  return graph::items_on(native::device_of(graph::holder_of(*node).buffer), *node);
+Buffer<> consecutive(const Array& array, lazy::Form form) {
+  const auto lock = lazy::lock_graph();
+  const NodePtr node = lazy::packed(array.node());
+  lazy::evaluate({node}, form);
+  return lazy::items_on(native::device_of(lazy::holder_of(*node).buffer), *node);
 }
 
 Buffer<> cut_to_size(const Buffer<>& buffer, const Array& array) {
@@ -81,8 +81,8 @@ Array Array::from_host(std::span<const std::byte> items, ItemType type, const Sh
     throw ArgumentError(concat("an array of ", type.name(), " with the shape ", shape_text(shape), " has ",
                                node->bytes(), " bytes, not ", items.size()));
   }
-  const Device device = place.device() ? *place.device() : graph::host_device();
-  const Buffer<> buffer(device, graph::buffer_type(type), node->size * type.parts());
+  const Device device = place.device() ? *place.device() : lazy::host_device();
+  const Buffer<> buffer(device, lazy::buffer_type(type), node->size * type.parts());
   stream_of(device).write_bytes(buffer, items);
   node->store(buffer);
   return Array(node);
@@ -97,7 +97,7 @@ Array Array::to_device(const Place& place) const {
   Buffer<> items = buffer();
   const Device device = place.device().value_or(native::device_of(items));
   const bool shared = [&] {
-    const auto lock = graph::lock_graph();
+    const auto lock = lazy::lock_graph();
     return node_->shared;
   }();
   if (device != native::device_of(items) || shared) {
@@ -109,11 +109,11 @@ Array Array::to_device(const Place& place) const {
 }
 
 // A counted array is evaluated before its count is read, since the same pass gives both.
-Buffer<> Array::buffer() const { return cut_to_size(consecutive(*this, graph::Form::Consecutive), *this); }
+Buffer<> Array::buffer() const { return cut_to_size(consecutive(*this, lazy::Form::Consecutive), *this); }
 
 std::size_t Array::ready_size(ItemType wanted) const {
   if (wanted != dtype()) throw ArgumentError(concat("the array holds ", dtype().name(), ", not ", wanted.name()));
-  if (is_counted()) consecutive(*this, graph::Form::ForHost);
+  if (is_counted()) consecutive(*this, lazy::Form::ForHost);
   return size();
 }
 
@@ -129,15 +129,15 @@ void Array::read(std::span<std::byte> items) const {
     if (dtype().is_complex) std::memcpy(items.data() + part, &number->imag.bits, part);
     return;
   }
-  const Buffer<> buffer = cut_to_size(consecutive(*this, graph::Form::ForHost), *this);
-  graph::await_long_work(native::device_of(buffer)).read_bytes(buffer, items);
+  const Buffer<> buffer = cut_to_size(consecutive(*this, lazy::Form::ForHost), *this);
+  lazy::await_long_work(native::device_of(buffer)).read_bytes(buffer, items);
 }
 
 Tensor Array::tensor() const {
   if (!node()->count) {
-    const auto lock = graph::lock_graph();
-    graph::evaluate({node_}, graph::Form::Any);
-    const auto strides = node_->kind == Kind::View ? graph::split_strides(node_->layout, shape()) : std::nullopt;
+    const auto lock = lazy::lock_graph();
+    lazy::evaluate({node_}, lazy::Form::Any);
+    const auto strides = node_->kind == Kind::View ? lazy::split_strides(node_->layout, shape()) : std::nullopt;
     if (strides) return tensor_over(node_->operands[0]->buffer, dtype(), shape(), *strides, node_->layout.offset);
   }
   const Buffer<> items = buffer();
@@ -146,8 +146,8 @@ Tensor Array::tensor() const {
 
 Tensor Array::share() {
   Tensor own = tensor();
-  const auto lock = graph::lock_graph();
-  Node& holder = graph::holder_of(*node_);
+  const auto lock = lazy::lock_graph();
+  Node& holder = lazy::holder_of(*node_);
   const bool seen = holder.kind == Kind::Stored && own.buffer().range().allocation == holder.buffer.range().allocation;
   if (seen && holder.shared) return own;
   // The holder and `own` account for two users of the memory.

@@ -11,7 +11,7 @@
 #include "treadle/primitives/transform.hpp"
 #include "treadle/runtime/native.hpp"
 
-namespace treadle::graph {
+namespace treadle::lazy {
 namespace {
 
 using Op = Instruction::Op;
@@ -55,14 +55,14 @@ class StepRunner {
     finish();
   }
 
-  Sibling as_sibling() {
+  FusedReduction as_fused_reduction() {
     allocate_outputs();
     const Source items = source(step_.sources[0]);
     return {&stage()->reduction.value(), items, sink(items.types())};
   }
 
   void finish() {
-    for (const Program& program : step_.sources) {
+    for (const FusedProgram& program : step_.sources) {
       for (Node* node : program.computed) node->was_computed = true;
     }
     // The first result to be stored may free the others' operands, but not the others.
@@ -84,7 +84,7 @@ class StepRunner {
 
   std::size_t loads_of(const Node& node) const {
     std::size_t loads = 0;
-    for (const Program& program : step_.sources) {
+    for (const FusedProgram& program : step_.sources) {
       loads += std::ranges::count_if(program.instructions,
                                      [&](const Instruction& i) { return i.op == Op::Load && i.node == &node; });
     }
@@ -92,21 +92,21 @@ class StepRunner {
   }
 
   /// Whether the step may write over the node's memory.
-  bool is_spent(const Node& node) {
+  bool is_donatable(const Node& node) {
     if (node.shared || native::device_of(node.buffer) != device_ || node.buffer.range().allocation.use_count() != 1)
       return false;
     if (!freed_) freed_ = freed_by(step_);
     return std::ranges::count(*freed_, &node) != 0;
   }
 
-  Buffer<> taken_over(const Buffer<>& memory) {
-    taken_over_.emplace_back(memory.range().allocation, memory.range().allocation->writes);
+  Buffer<> donated(const Buffer<>& memory) {
+    donated_.emplace_back(memory.range().allocation, memory.range().allocation->writes);
     return memory;
   }
 
   /// The operands of a step that has thrown live on, and must not pass for whole if it had begun to write over them.
   void poison_overwritten(const std::exception& error) const {
-    for (const auto& [allocation, writes] : taken_over_) {
+    for (const auto& [allocation, writes] : donated_) {
       if (allocation->writes == writes) continue;
       stream_.state().poison({allocation, DType::U8, 0, allocation->block.bytes},
                              concat("an array was being overwritten when this stopped the work: ", error.what()));
@@ -121,8 +121,8 @@ class StepRunner {
     }
     for (const Instruction& load : step_.sources[0].instructions) {
       if (load.op != Op::Load || load.inputs[0] != 0 || load.offset != 0 || load.type != result.type) continue;
-      if (load.node->buffer.bytes() == result.bytes() && is_spent(*load.node) && loads_of(*load.node) == 1)
-        return taken_over(load.node->buffer);
+      if (load.node->buffer.bytes() == result.bytes() && is_donatable(*load.node) && loads_of(*load.node) == 1)
+        return donated(load.node->buffer);
     }
     return std::nullopt;
   }
@@ -132,8 +132,8 @@ class StepRunner {
     Node& holder = holder_of(input);
     const auto reads_it = [&](const NodePtr& other) { return &holder_of(*other) == &holder; };
     if (2 * input.size >= holder.size && loads_of(holder) == 0 && std::ranges::count_if(inputs(), reads_it) == 1 &&
-        is_spent(holder)) {
-      return taken_over(items_on(device_, input));
+        is_donatable(holder)) {
+      return donated(items_on(device_, input));
     }
     const Buffer<> copy = allocate(input.type, input.extent());
     stream_.copy(copy, items_on(device_, input));
@@ -157,7 +157,7 @@ class StepRunner {
     }
   }
 
-  Function function(const Program& program, const std::vector<DType>& results) const {
+  Function function(const FusedProgram& program, const std::vector<DType>& results) const {
     std::vector<Buffer<>> buffers;
     buffers.reserve(program.buffers);
     for (const Instruction& access : program.instructions) {
@@ -171,7 +171,7 @@ class StepRunner {
     return function_of(program, buffers, results);
   }
 
-  Source source(const Program& program) const {
+  Source source(const FusedProgram& program) const {
     const auto extent = static_cast<std::uint64_t>(program.space.extent);
     const Count count =
         program.space.count != nullptr ? Count(items_on(device_, *program.space.count), extent) : Count(extent);
@@ -203,7 +203,7 @@ class StepRunner {
       return transform(stream_, items, sink(items.types()), step_.sources[0].transposed_row);
     }
     StageData data;
-    for (const Program& program : step_.sources) data.sources.push_back(source(program));
+    for (const FusedProgram& program : step_.sources) data.sources.push_back(source(program));
     for (std::size_t k = stage()->overwrites_input ? 1 : 0; k < inputs().size(); ++k) data.inputs.push_back(input(k));
     if (step_.sink) {
       std::vector<DType> results;
@@ -222,7 +222,7 @@ class StepRunner {
   std::vector<Buffer<>> outputs_;
   Buffer<> count_;
   /// Operands' memory that holds outputs, and its writes before the step.
-  std::vector<std::pair<std::shared_ptr<Allocation>, std::uint64_t>> taken_over_;
+  std::vector<std::pair<std::shared_ptr<Allocation>, std::uint64_t>> donated_;
   std::optional<std::vector<const Node*>> freed_;
 };
 
@@ -231,9 +231,9 @@ class StepRunner {
 void run_pass(std::span<Step> steps, Stream& stream) {
   if (steps.size() == 1) return StepRunner(steps[0], stream).run();
   std::vector<StepRunner> runners;
-  std::vector<Sibling> siblings;
-  for (Step& step : steps) siblings.push_back(runners.emplace_back(step, stream).as_sibling());
-  reduce_together(stream, siblings);
+  std::vector<FusedReduction> reductions;
+  for (Step& step : steps) reductions.push_back(runners.emplace_back(step, stream).as_fused_reduction());
+  reduce_together(stream, reductions);
   for (StepRunner& runner : runners) runner.finish();
 }
 
@@ -254,4 +254,4 @@ Buffer<> items_on(const Device& device, Node& node) {
   return copy;
 }
 
-}  // namespace treadle::graph
+}  // namespace treadle::lazy

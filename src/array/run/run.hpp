@@ -2,7 +2,7 @@
 
 #include "array/schedule/schedule.hpp"
 
-namespace treadle::graph {
+namespace treadle::lazy {
 
 /// Whether to submit the work. On WebGPU a submit costs the host as much as many launches, so work that nobody has
 /// asked for yet may wait for a later one.
@@ -22,4 +22,4 @@ std::vector<std::vector<NodePtr>> by_place(std::vector<NodePtr> targets, Form fo
 
 bool is_fusing();
 
-}  // namespace treadle::graph
+}  // namespace treadle::lazy

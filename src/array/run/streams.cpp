@@ -14,7 +14,7 @@
 #include "treadle/base/error.hpp"
 
 namespace treadle {
-namespace graph {
+namespace lazy {
 namespace {
 
 struct OwnStream {
@@ -92,7 +92,7 @@ void note_work(const Device& device, double seconds) { own_stream(device).queued
 
 Stream& await_long_work(const Device& device) { return await(own_stream(device)); }
 
-}  // namespace graph
+}  // namespace lazy
 
 Place::Place() : Place(system::environment("TREADLE_DEVICE").value_or("auto")) {}
 
@@ -102,18 +102,18 @@ Place::Place(std::string_view name) {
 
 ItemType Place::default_float() const { return !device_ || device_->properties().target.has_f64 ? float64 : float32; }
 
-Stream& stream_of(const Device& device) { return graph::own_stream(device).stream; }
+Stream& stream_of(const Device& device) { return lazy::own_stream(device).stream; }
 
 void synchronize() {
-  for (graph::OwnStream& own : graph::own_streams()) {
-    if (!own.is_idle && !own.stream.device().state()->is_lost()) graph::await(own).synchronize();
+  for (lazy::OwnStream& own : lazy::own_streams()) {
+    if (!own.is_idle && !own.stream.device().state()->is_lost()) lazy::await(own).synchronize();
     own.is_idle = true;
   }
 }
 
 ArrayCounters counters() {
   ArrayCounters sums;
-  for (const Device& device : graph::used_devices()) {
+  for (const Device& device : lazy::used_devices()) {
     const Counters own = device.counters();
     for (const auto field :
          {&Counters::launches, &Counters::compiles, &Counters::disk_hits, &Counters::readbacks,
@@ -121,21 +121,21 @@ ArrayCounters counters() {
       sums.*field += own.*field;
     }
   }
-  sums.fallbacks = graph::usage().fallbacks;
+  sums.fallbacks = lazy::usage().fallbacks;
   return sums;
 }
 
 void reset_peak_bytes() {
-  for (const Device& device : graph::used_devices()) device.reset_peak_bytes();
+  for (const Device& device : lazy::used_devices()) device.reset_peak_bytes();
 }
 
-bool set_strict(bool strict) { return graph::usage().strict.exchange(strict); }
+bool set_strict(bool strict) { return lazy::usage().strict.exchange(strict); }
 
 void note_fallback(std::string_view reason) {
-  if (graph::usage().strict) throw UnsupportedError(concat("strict mode: ", reason));
-  ++graph::usage().fallbacks;
+  if (lazy::usage().strict) throw UnsupportedError(concat("strict mode: ", reason));
+  ++lazy::usage().fallbacks;
 }
 
-void set_interruption_check(void (*check)()) { graph::usage().interruption_check = check; }
+void set_interruption_check(void (*check)()) { lazy::usage().interruption_check = check; }
 
 }  // namespace treadle

@@ -3,7 +3,7 @@
 
 #include "treadle/array/place.hpp"
 
-namespace treadle::graph {
+namespace treadle::lazy {
 
 /// Those that are still open.
 std::vector<Device> used_devices();
@@ -14,4 +14,4 @@ void note_work(const Device& device, double seconds);
 /// If that is long and waits may be interrupted, waits for it. Gives the stream, which is about to be waited for.
 Stream& await_long_work(const Device& device);
 
-}  // namespace treadle::graph
+}  // namespace treadle::lazy

@@ -7,11 +7,11 @@
 #include "treadle/array/evaluate.hpp"
 
 namespace treadle {
-namespace graph {
+namespace lazy {
 namespace {
 
 /// "multiply x 3, add"
-std::string fused_names(const Program& program) {
+std::string fused_names(const FusedProgram& program) {
   std::vector<std::string> names;
   std::vector<unsigned> times;
   for (const Node* node : program.computed) {
@@ -31,7 +31,7 @@ std::string step_text(const Step& step) {
   std::string text = step.stage != nullptr ? step.stage->pending->stage.name : "elementwise";
   if (step.stage == nullptr && step.sources[0].filtered) text = "select";
   if (!step.sources.empty()) {
-    const Space& space = step.sources[0].space;
+    const IterationSpace& space = step.sources[0].space;
     text += concat(" over ", space.count != nullptr ? "at most " : "", space.extent,
                    space.extent == 1 ? " item" : " items");
   }
@@ -44,7 +44,7 @@ std::string step_text(const Step& step) {
                                    : " " + shape_text({result->count ? Shape{result->extent()} : result->shape})));
   }
   text += concat(" -> ", join(results), "\n");
-  for (const Program& source : step.sources) {
+  for (const FusedProgram& source : step.sources) {
     if (const std::string names = fused_names(source); !names.empty()) text += concat("     fused in: ", names, "\n");
   }
   if (const std::string names = step.sink ? fused_names(*step.sink) : ""; !names.empty()) {
@@ -56,10 +56,10 @@ std::string step_text(const Step& step) {
 }
 
 }  // namespace
-}  // namespace graph
+}  // namespace lazy
 
 std::string explain(const std::vector<Array>& arrays) {
-  using namespace graph;
+  using namespace lazy;
   const auto lock = lock_graph();
   std::string text;
   for (const auto& group : by_place(map_list(arrays, [](const Array& array) { return array.node(); }), Form::Any)) {

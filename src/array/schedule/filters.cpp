@@ -3,7 +3,7 @@
 #include "array/schedule/fusion.hpp"
 #include "base/lists.hpp"
 
-namespace treadle::graph {
+namespace treadle::lazy {
 namespace {
 
 bool is_uniform(const Node& node) {
@@ -47,4 +47,4 @@ std::vector<Node*> fusable_selections(const std::vector<Node*>& roots, bool stor
   return joined(fusable_selections(earlier, false, ready), {found[0]});
 }
 
-}  // namespace treadle::graph
+}  // namespace treadle::lazy

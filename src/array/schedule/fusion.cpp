@@ -6,7 +6,7 @@
 #include "base/arena.hpp"
 #include "base/lists.hpp"
 
-namespace treadle::graph {
+namespace treadle::lazy {
 namespace {
 
 using Op = Instruction::Op;
@@ -268,8 +268,8 @@ class Fuser {
 
   std::uint32_t result_of_stage(Node& output, const Access& access) {
     Node& stage = *output.operands[0];
-    const Space space = space_of(output);
-    const bool follows = request_.may_follow_stage && request_.fuses && selections_.empty() && is_own(access) &&
+    const IterationSpace space = space_of(output);
+    const bool follows = request_.may_fuse_epilogue && request_.fuses && selections_.empty() && is_own(access) &&
                          stage.pending->stage.writes_to_sink && space.extent == program_.space.extent &&
                          space.count == program_.space.count && (fusion_.stage == nullptr || fusion_.stage == &stage);
     if (!follows) return need(output, "a later step reads it from memory");
@@ -281,7 +281,7 @@ class Fuser {
   const FusionRequest& request_;
   const Readiness& ready_;
   Fusion fusion_;
-  Program& program_ = fusion_.program;
+  FusedProgram& program_ = fusion_.program;
   std::vector<Node*> selections_;
   bool count_is_missing_ = false;
   Arena arena_;
@@ -298,7 +298,7 @@ class Fuser {
 
 Fusion fuse(const FusionRequest& request, const Readiness& ready) { return Fuser(request, ready).run(); }
 
-Space space_of(const Node& node) { return {node.extent(), node.is_counted() ? node.count.get() : nullptr}; }
+IterationSpace space_of(const Node& node) { return {node.extent(), node.is_counted() ? node.count.get() : nullptr}; }
 
 std::int64_t first_part(const Node& output) {
   const std::vector<Stage::Output>& outputs = output.operands[0]->pending->stage.outputs;
@@ -307,4 +307,4 @@ std::int64_t first_part(const Node& output) {
   return part;
 }
 
-}  // namespace treadle::graph
+}  // namespace treadle::lazy

@@ -5,7 +5,7 @@
 
 #include "array/schedule/program.hpp"
 
-namespace treadle::graph {
+namespace treadle::lazy {
 
 /// What one program may hold.
 struct Budget {
@@ -28,17 +28,17 @@ class Readiness {
 
 struct FusionRequest {
   std::vector<Node*> roots;  ///< Of one size or one count.
-  Space space;
+  IterationSpace space;
   Budget budget;
   bool stores_roots = false;  ///< They are what the step makes, so none can be asked for in memory first.
   bool may_filter = false;
-  bool may_follow_stage = false;  ///< The program may be the sink of one stage whose outputs it reads.
+  bool may_fuse_epilogue = false;  ///< The program may be the sink of one stage whose outputs it reads.
   bool fuses = true;
 };
 
 /// The program holds only if nothing is needed and nothing overflows.
 struct Fusion {
-  Program program;
+  FusedProgram program;
   struct Need {
     Node* node;
     std::string_view reason;
@@ -54,7 +54,7 @@ struct Fusion {
 
 Fusion fuse(const FusionRequest& request, const Readiness& ready);
 
-Space space_of(const Node& node);
+IterationSpace space_of(const Node& node);
 
 /// The number of the first part of a stage's output among all its results.
 std::int64_t first_part(const Node& output);
@@ -63,4 +63,4 @@ std::int64_t first_part(const Node& output);
 /// some of their work needs the items in place, or an earlier kernel has made the same selection.
 std::vector<Node*> fusable_selections(const std::vector<Node*>& roots, bool stores_roots, const Readiness& ready);
 
-}  // namespace treadle::graph
+}  // namespace treadle::lazy

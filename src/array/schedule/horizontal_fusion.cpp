@@ -6,7 +6,7 @@
 #include "primitives/common/readers.hpp"
 #include "treadle/primitives/reduce.hpp"
 
-namespace treadle::graph {
+namespace treadle::lazy {
 namespace {
 
 const Stage::Reduction* reduction_of(const Step& step) {
@@ -14,7 +14,7 @@ const Stage::Reduction* reduction_of(const Step& step) {
   return &*step.stage->pending->stage.reduction;
 }
 
-bool reads(const Program& program, const Node* node) {
+bool reads(const FusedProgram& program, const Node* node) {
   const auto loads_it = [&](const Instruction& load) { return load.op == Instruction::Op::Load && load.node == node; };
   return program.space.count == node || std::ranges::any_of(program.instructions, loads_it);
 }
@@ -29,7 +29,7 @@ bool depends_on(const Step& later, const Step& earlier) {
 bool can_share(const Step& first, const Step& other) {
   if (reduction_of(first) == nullptr || reduction_of(first)->axis.shape != reduction_of(other)->axis.shape)
     return false;
-  const Program& own = first.sources[0];
+  const FusedProgram& own = first.sources[0];
   const auto is_shared = [&](const Instruction& load) {
     return load.op == Instruction::Op::Load && reads(other.sources[0], load.node);
   };
@@ -54,7 +54,7 @@ bool fit_together(std::span<const Step> group, const Step& other, const Target& 
 
 }  // namespace
 
-void join_siblings(std::vector<Step>& steps, const Target& target) {
+void fuse_horizontally(std::vector<Step>& steps, const Target& target) {
   for (std::size_t later = 1; later < steps.size(); ++later) {
     if (reduction_of(steps[later]) == nullptr) continue;
     std::size_t end = later;
@@ -73,9 +73,9 @@ void join_siblings(std::vector<Step>& steps, const Target& target) {
   }
 }
 
-void reduce_together(Stream& stream, const std::vector<Sibling>& siblings) {
-  const auto ops =
-      map_list(siblings, [](const Sibling& own) { return own.reduction->op.typed("reduce", own.source.types()); });
+void reduce_together(Stream& stream, const std::vector<FusedReduction>& reductions) {
+  const auto ops = map_list(
+      reductions, [](const FusedReduction& own) { return own.reduction->op.typed("reduce", own.source.types()); });
   std::vector<Scalar> identity;
   for (const TypedMonoid& op : ops) identity = joined(std::move(identity), op.identity);
   // Gives what `part` makes of each sibling's share of a tuple, given its number and where that share starts.
@@ -88,9 +88,9 @@ void reduce_together(Stream& stream, const std::vector<Sibling>& siblings) {
   const auto share = [&](const Tuple& all, std::size_t k, std::size_t first) {
     return sublist(all, first, ops[k].identity.size());
   };
-  const Source source = Source::generate(siblings[0].source.count(), [&](const Value<>& index) {
+  const Source source = Source::generate(reductions[0].source.count(), [&](const Value<>& index) {
     return each([&](std::size_t k, std::size_t) {
-      return share(primitives::masked_reader(siblings[k].source, ops[k])({index}), k, 0);
+      return share(primitives::masked_reader(reductions[k].source, ops[k])({index}), k, 0);
     });
   });
   Monoid op(identity, [&](const Tuple& both) {
@@ -103,12 +103,12 @@ void reduce_together(Stream& stream, const std::vector<Sibling>& siblings) {
     each([&](std::size_t k, std::size_t first) {
       const Tuple result = share(item.result, k, first);
       const Function writer =
-          siblings[k].sink.writer("reduce", primitives::stand_in(1, types_of(result)), types_of(result));
+          reductions[k].sink.writer("reduce", primitives::stand_in(1, types_of(result)), types_of(result));
       return writer(joined({item.rank, item.rank}, joined(result, result)));
     });
   };
-  if (siblings[0].reduction->axis.is_one_line()) return reduce(stream, source, sink, op);
-  reduce_along(stream, source, siblings[0].reduction->axis, sink, op);
+  if (reductions[0].reduction->axis.is_one_line()) return reduce(stream, source, sink, op);
+  reduce_along(stream, source, reductions[0].reduction->axis, sink, op);
 }
 
-}  // namespace treadle::graph
+}  // namespace treadle::lazy

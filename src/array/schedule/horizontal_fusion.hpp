@@ -3,17 +3,17 @@
 
 #include "array/schedule/schedule.hpp"
 
-namespace treadle::graph {
+namespace treadle::lazy {
 
 /// Moves each reduction that can share an earlier one's pass to just after it, and marks it.
-void join_siblings(std::vector<Step>& steps, const Target& target);
+void fuse_horizontally(std::vector<Step>& steps, const Target& target);
 
-struct Sibling {
+struct FusedReduction {
   const Stage::Reduction* reduction;
   Source source;
   Sink sink;
 };
 
-void reduce_together(Stream& stream, const std::vector<Sibling>& siblings);
+void reduce_together(Stream& stream, const std::vector<FusedReduction>& reductions);
 
-}  // namespace treadle::graph
+}  // namespace treadle::lazy

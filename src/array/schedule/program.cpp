@@ -6,7 +6,7 @@
 #include "treadle/array/evaluate.hpp"
 #include "treadle/lang/control.hpp"
 
-namespace treadle::graph {
+namespace treadle::lazy {
 namespace {
 
 using Op = Instruction::Op;
@@ -36,7 +36,7 @@ Tuple zero_item(ItemType type) { return constants(std::vector(type.parts(), Scal
 
 class Emitter {
  public:
-  Emitter(const Program& program, const std::vector<Buffer<>>& buffers, const Tuple& inputs)
+  Emitter(const FusedProgram& program, const std::vector<Buffer<>>& buffers, const Tuple& inputs)
       : program_(program), next_buffer_(buffers.begin()), inputs_(inputs) {}
 
   /// Runs the instructions that are left, and gives the results and, with a filter, whether to keep them.
@@ -96,7 +96,7 @@ class Emitter {
     return {};
   }
 
-  const Program& program_;
+  const FusedProgram& program_;
   std::vector<Buffer<>>::const_iterator next_buffer_;
   const Tuple& inputs_;
   std::vector<Tuple> values_;
@@ -105,7 +105,7 @@ class Emitter {
 
 }  // namespace
 
-std::uint32_t Program::add(Instruction instruction) {
+std::uint32_t FusedProgram::add(Instruction instruction) {
   const auto number = [](auto value) { return static_cast<std::uint64_t>(value); };
   digest.add(number(instruction.op) | number(instruction.type.part) << 8 | number(instruction.type.is_complex) << 16 |
              number(instruction.inputs.size()) << 24);
@@ -126,7 +126,8 @@ std::uint32_t Program::add(Instruction instruction) {
   return static_cast<std::uint32_t>(instructions.size() - 1);
 }
 
-Function function_of(const Program& program, const std::vector<Buffer<>>& buffers, const std::vector<DType>& results) {
+Function function_of(const FusedProgram& program, const std::vector<Buffer<>>& buffers,
+                     const std::vector<DType>& results) {
   Digest key = program.digest;
   Arguments captures = {{}, program.scalars};
   std::vector<Buffer<>> accessed;
@@ -147,6 +148,6 @@ Function function_of(const Program& program, const std::vector<Buffer<>>& buffer
   });
 }
 
-}  // namespace treadle::graph
+}  // namespace treadle::lazy
 
-bool treadle::set_relaxed_floats(bool relaxes) { return graph::relaxes_floats.exchange(relaxes); }
+bool treadle::set_relaxed_floats(bool relaxes) { return lazy::relaxes_floats.exchange(relaxes); }

@@ -3,10 +3,10 @@
 
 #include "array/record/node.hpp"
 
-namespace treadle::graph {
+namespace treadle::lazy {
 
 /// The positions that a program runs over.
-struct Space {
+struct IterationSpace {
   std::int64_t extent = 0;
   Node* count = nullptr;  ///< If only the device knows how many of them are in use.
 };
@@ -43,8 +43,8 @@ struct Instruction {
 };
 
 /// A source's reader, which gives `results`, or a sink's writer, which stores.
-struct Program {
-  Space space;
+struct FusedProgram {
+  IterationSpace space;
   std::vector<Instruction> instructions;
   std::vector<std::uint32_t> results;
   std::vector<Param> scalars;
@@ -61,11 +61,12 @@ struct Program {
 };
 
 /// The program as a traced function of a position and then `results`. `buffers` has an entry for each Load and Store.
-Function function_of(const Program& program, const std::vector<Buffer<>>& buffers, const std::vector<DType>& results);
+Function function_of(const FusedProgram& program, const std::vector<Buffer<>>& buffers,
+                     const std::vector<DType>& results);
 
 /// Adds an instruction that turns the position `input` by a merged layout, whose offset makes no position negative.
-std::uint32_t add_strided(Program& program, std::uint32_t input, const Layout& layout, std::int64_t span);
+std::uint32_t add_strided(FusedProgram& program, std::uint32_t input, const Layout& layout, std::int64_t span);
 /// What that instruction computes.
 Value<Index> strided_position(const Value<>& position, std::uint64_t axes, std::span<const Param> scalars);
 
-}  // namespace treadle::graph
+}  // namespace treadle::lazy

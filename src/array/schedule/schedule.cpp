@@ -7,7 +7,7 @@
 #include "array/schedule/horizontal_fusion.hpp"
 #include "base/lists.hpp"
 
-namespace treadle::graph {
+namespace treadle::lazy {
 namespace {
 
 using Op = Instruction::Op;
@@ -39,7 +39,7 @@ class Scheduler {
     }
     for (std::vector<Node*>& group : groups) store(std::move(group));
     for (Node* output : outputs) store({output});
-    if (fuses_) join_siblings(steps_, target_);
+    if (fuses_) fuse_horizontally(steps_, target_);
     return std::move(steps_);
   }
 
@@ -78,7 +78,7 @@ class Scheduler {
     return !fusion.needs.empty() || fusion.overflow != nullptr;
   }
 
-  Fusion fuse_roots(const std::vector<Node*>& roots, bool selects, bool may_follow) const {
+  Fusion fuse_roots(const std::vector<Node*>& roots, bool selects, bool may_be_epilogue) const {
     unsigned taken = selects ? 4 : 1 + (roots[0]->is_counted() ? 1 : 0);
     for (const Node* root : roots) taken += selects || root->type == complex128 ? bindings_of(*root) : 1;
     return fuse({.roots = roots,
@@ -86,13 +86,13 @@ class Scheduler {
                  .budget = budget(selects ? kernel_weight / 32 : elementwise_weight, taken),
                  .stores_roots = true,
                  .may_filter = true,
-                 .may_follow_stage = may_follow,
+                 .may_fuse_epilogue = may_be_epilogue,
                  .fuses = fuses_},
                 ready_);
   }
 
   void store(std::vector<Node*> roots) {
-    for (bool may_follow = true;;) {
+    for (bool may_be_epilogue = true;;) {
       std::erase_if(roots, [&](const Node* root) { return ready_(*root); });
       if (roots.empty()) return;
       if (roots[0]->kind == Kind::Output) {
@@ -106,16 +106,16 @@ class Scheduler {
         store({*selected});
         continue;
       }
-      Fusion fusion = fuse_roots(roots, selects, may_follow);
+      Fusion fusion = fuse_roots(roots, selects, may_be_epilogue);
       if (satisfy(fusion)) continue;
       if (fusion.stage == nullptr) return transform(roots, std::move(fusion.program));
-      may_follow = follow_stage(roots, fusion);
+      may_be_epilogue = fuse_epilogue(roots, fusion);
     }
   }
 
-  void transform(const std::vector<Node*>& roots, Program source) {
+  void transform(const std::vector<Node*>& roots, FusedProgram source) {
     Step step;
-    Program& sink = step.sink.emplace();
+    FusedProgram& sink = step.sink.emplace();
     std::int64_t part = 0;
     for (Node* root : roots) {
       add_store(step, *root, sink.add({.op = Op::Result, .type = root->type, .offset = part}));
@@ -136,7 +136,7 @@ class Scheduler {
   }
 
   /// Tries to make the program the stage's sink. Gives false if the two cannot be one kernel.
-  bool follow_stage(const std::vector<Node*>& roots, Fusion& fusion) {
+  bool fuse_epilogue(const std::vector<Node*>& roots, Fusion& fusion) {
     const Stage& stage = fusion.stage->pending->stage;
     if (fusion.program.weight > kernel_weight / stage.source_copies) return false;
     Step step = {.stage = fusion.stage, .sources = {}, .sink = std::move(fusion.program), .results = {}, .count = {}};
@@ -204,8 +204,8 @@ class Scheduler {
     add(std::move(step));
   }
 
-  Program source_of(const std::vector<Node*>& roots, bool counted, const Budget& budget, bool may_filter) {
-    const Space space = counted ? Space{roots[0]->size, roots[0]->count.get()} : space_of(*roots[0]);
+  FusedProgram source_of(const std::vector<Node*>& roots, bool counted, const Budget& budget, bool may_filter) {
+    const IterationSpace space = counted ? IterationSpace{roots[0]->size, roots[0]->count.get()} : space_of(*roots[0]);
     Fusion fusion =
         fuse({.roots = roots, .space = space, .budget = budget, .may_filter = may_filter, .fuses = fuses_}, ready_);
     if (fusion.overflow != nullptr) {
@@ -238,4 +238,4 @@ std::vector<Step> schedule(const std::vector<NodePtr>& targets, Form form, const
   return Scheduler(target, fuses).run(targets, form);
 }
 
-}  // namespace treadle::graph
+}  // namespace treadle::lazy

@@ -2,14 +2,14 @@
 
 #include "array/schedule/program.hpp"
 
-namespace treadle::graph {
+namespace treadle::lazy {
 
 /// One primitive's call, with all that is fused into it. Without a stage it is a transform, or a select if its source
 /// is filtered.
 struct Step {
   Node* stage = nullptr;
-  std::vector<Program> sources;
-  std::optional<Program> sink;
+  std::vector<FusedProgram> sources;
+  std::optional<FusedProgram> sink;
   /// What it stores. For a stage without a sink there is one for each output, which is null if nobody wants it.
   std::vector<NodePtr> results;
   NodePtr count;                ///< Of its filter, if it is the first to find that.
@@ -28,4 +28,4 @@ enum class Form : std::uint8_t {
 /// The steps that put the targets in memory, in order, for a device with that target. It changes no node.
 std::vector<Step> schedule(const std::vector<NodePtr>& targets, Form form, const Target& target, bool fuses);
 
-}  // namespace treadle::graph
+}  // namespace treadle::lazy

@@ -4,9 +4,9 @@
 #include "array/schedule/program.hpp"
 #include "treadle/lang/operators.hpp"
 
-namespace treadle::graph {
+namespace treadle::lazy {
 
-std::uint32_t add_strided(Program& program, std::uint32_t input, const Layout& layout, std::int64_t span) {
+std::uint32_t add_strided(FusedProgram& program, std::uint32_t input, const Layout& layout, std::int64_t span) {
   std::int64_t size = 1;
   for (const std::int64_t side : layout.sides) size *= side;
   const bool narrow = std::max(size, span) < 1LL << 31;
@@ -58,4 +58,4 @@ Value<Index> strided_position(const Value<>& position, std::uint64_t axes, std::
   return cast<Index>(sum);
 }
 
-}  // namespace treadle::graph
+}  // namespace treadle::lazy

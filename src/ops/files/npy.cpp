@@ -70,7 +70,7 @@ Header read_header(Reader& reader) {
 Array read_array(Reader& reader, const Place& place) {
   const auto [type, shape, is_big_endian, is_column_major] = read_header(reader);
   // What follows the items is ignored, as in NumPy: it may be padding, or another array.
-  std::string items = reader.exactly(graph::size_of_shape("its header", shape) * type.bytes(), "items");
+  std::string items = reader.exactly(lazy::size_of_shape("its header", shape) * type.bytes(), "items");
   for (std::size_t at = 0; is_big_endian && at < items.size(); at += size_of(type.part)) {
     std::reverse(&items[at], &items[at + size_of(type.part)]);
   }

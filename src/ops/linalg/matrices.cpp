@@ -42,7 +42,7 @@ Array adjoint(const Array& x) { return matrix_transpose(x.dtype().is_complex ? c
 Array main_diagonal(const Array& x) { return diagonal(x, 0, -2, -1); }
 
 StridedMatrices::StridedMatrices(const Array& x, const Shape& batch) {
-  const graph::StridedItems items = graph::strided_items(x);
+  const lazy::StridedItems items = lazy::strided_items(x);
   whole = items.whole;
   layout = {.items = {},
             .is_complex = x.dtype().is_complex,

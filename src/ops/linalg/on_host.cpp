@@ -69,7 +69,7 @@ std::vector<Array> decompose(std::string_view caller, const Array& given, const 
   std::vector<double> items = download_columns(x);
   const auto count = static_cast<std::size_t>(x.size() / rows_of(x) / columns_of(x));
   auto outputs = map_list(results, [&](const HostResult& result) {
-    return std::vector<double>(graph::size_of_shape(caller, batch_of(x, result.sides)) * (result.is_complex ? 2 : 1));
+    return std::vector<double>(lazy::size_of_shape(caller, batch_of(x, result.sides)) * (result.is_complex ? 2 : 1));
   });
   for (std::size_t k = 0; k < count; ++k) {
     const auto share = [&](Numbers all) { return all.subspan(k * (all.size() / count), all.size() / count); };

@@ -87,7 +87,7 @@ void assign(Array& target, const Selection& selection, const Array& values) {
   } else if (!share_count(positions, typed)) {
     spread = fitted(typed, positions.shape());
   }
-  const std::int64_t most = graph::size_of_shape("assignment", positions.capacity());
+  const std::int64_t most = lazy::size_of_shape("assignment", positions.capacity());
   if (most == 0) return;
   if (!selection.positions && is_consecutive(selection.strided))
     return assign_run(target, selection.strided.offset, spread);

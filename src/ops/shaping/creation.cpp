@@ -25,7 +25,7 @@ Array moved_to(std::string_view caller, const Array& value, ItemType type, const
 }
 
 Array filled(std::string_view caller, const Shape& shape, const Array& value, ItemType type, const Place& place) {
-  graph::size_of_shape(caller, shape);
+  lazy::size_of_shape(caller, shape);
   return broadcast_to(moved_to(caller, value, type, place), shape);
 }
 
@@ -75,14 +75,14 @@ Array full_like(const Array& x, const Array& value, OptionalType type) {
 
 Array eye(std::int64_t rows, std::optional<std::int64_t> columns, std::int64_t k, OptionalType type,
           const Place& place) {
-  graph::size_of_shape("eye", {rows, columns.value_or(rows)});
+  lazy::size_of_shape("eye", {rows, columns.value_or(rows)});
   return astype(ops::height_above_diagonal(rows, columns.value_or(rows), k, place) == 0,
                 type.value_or(place.default_float()));
 }
 
 Array tri(std::int64_t rows, std::optional<std::int64_t> columns, std::int64_t k, OptionalType type,
           const Place& place) {
-  graph::size_of_shape("tri", {rows, columns.value_or(rows)});
+  lazy::size_of_shape("tri", {rows, columns.value_or(rows)});
   return astype(ops::height_above_diagonal(rows, columns.value_or(rows), k, place) <= 0,
                 type.value_or(place.default_float()));
 }

@@ -104,7 +104,7 @@ Array argwhere(const Array& x) {
 }
 
 Array ravel_multi_index(const std::vector<Array>& coordinates, const Shape& shape, std::string_view mode) {
-  graph::size_of_shape("ravel_multi_index", shape);
+  lazy::size_of_shape("ravel_multi_index", shape);
   if (coordinates.size() != shape.size()) {
     throw ArgumentError(
         concat("ravel_multi_index: ", coordinates.size(), " coordinates for the shape ", shape_text(shape)));
@@ -120,7 +120,7 @@ Array ravel_multi_index(const std::vector<Array>& coordinates, const Shape& shap
 }
 
 std::vector<Array> unravel_index(const Array& indices, const Shape& shape) {
-  const std::int64_t size = graph::size_of_shape("unravel_index", shape);
+  const std::int64_t size = lazy::size_of_shape("unravel_index", shape);
   return ops::unravelled(ops::coordinates_within("unravel_index", indices, size, ops::Bounds::Check), shape);
 }
 

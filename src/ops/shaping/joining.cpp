@@ -77,8 +77,8 @@ Array join_along(std::string_view caller, const std::vector<Array>& arrays, std:
     if (x.size() != 0) pieces.push_back(converted(caller, x, type));
   }
   if (pieces.empty()) return zeros(shape, type, place);
-  const std::int64_t rows = graph::size_of_shape(caller, sublist(shape, 0, along));
-  const std::int64_t width = graph::size_of_shape(caller, shape) / rows;
+  const std::int64_t rows = lazy::size_of_shape(caller, sublist(shape, 0, along));
+  const std::int64_t width = lazy::size_of_shape(caller, shape) / rows;
   if (pieces[0].place() != place) pieces[0] = pieces[0].to_device(place);
   if (pieces.size() == 1) return detach(pieces[0]);
   return with_shape(

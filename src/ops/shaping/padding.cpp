@@ -56,7 +56,7 @@ Array pad(const Array& x, const Shape& widths, std::string_view mode, const Arra
   const ops::Strided own = ops::Strided::over(x.shape());
   const Shape shape =
       make_list(x.ndim(), [&](unsigned axis) { return width(axis, 0) + own.shape[axis] + width(axis, 1); });
-  graph::size_of_shape("pad", shape);
+  lazy::size_of_shape("pad", shape);
   ops::Strided unpadded = {shape, own.strides};
   std::vector<std::size_t> axes;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {

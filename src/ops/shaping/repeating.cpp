@@ -21,7 +21,7 @@ enum class Repeats : std::uint8_t { Whole, EachItem };
 
 /// `x`, `times` as long along each axis. The shorter of the two gains ones in front.
 Array repeated(std::string_view caller, const Array& x, const Shape& times, Repeats what) {
-  graph::size_of_shape(caller, times);
+  lazy::size_of_shape(caller, times);
   const Strided own = Strided::over(with_ndim(x, times.size()).shape());
   const Shape factors = joined(Shape(own.shape.size() - times.size(), 1), times);
   Strided copies;
@@ -30,7 +30,7 @@ Array repeated(std::string_view caller, const Array& x, const Shape& times, Repe
     if (what == Repeats::Whole && factors[axis] != 1) copies.append(factors[axis], 0);
     if (own.shape[axis] != 1) copies.append(own.shape[axis], own.strides[axis]);
     if (what == Repeats::EachItem && factors[axis] != 1) copies.append(factors[axis], 0);
-    shape.push_back(graph::size_of_shape(caller, {own.shape[axis], factors[axis]}));
+    shape.push_back(lazy::size_of_shape(caller, {own.shape[axis], factors[axis]}));
   }
   return with_shape(copies.view(detach(x)), shape);
 }
@@ -39,7 +39,7 @@ Array repeated(std::string_view caller, const Array& x, const Shape& times, Repe
 Array repeated_indices(const Array& counts) {
   const std::vector<std::int64_t> summary = stack({sum(counts), min(counts), max(counts)}).to_vector<std::int64_t>();
   if (summary[1] < 0) throw ArgumentError(concat("repeat: the count ", summary[1], " is negative"));
-  graph::size_of_shape("repeat", {summary[2]});
+  lazy::size_of_shape("repeat", {summary[2]});
   const auto work = [](Stream& stream, const StageData& data) {
     upper_bound(stream, data.inputs[0], data.sources[0], data.outputs[0]);
   };

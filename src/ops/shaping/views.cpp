@@ -29,7 +29,7 @@ Array reshape(const Array& x, const Shape& shape) {
     throw ArgumentError(concat("reshape: only one side of ", shape_text(shape), " may be -1"));
   }
   if (open != sides.end()) *open = 1;
-  const std::int64_t known = graph::size_of_shape("reshape", sides);
+  const std::int64_t known = lazy::size_of_shape("reshape", sides);
   if (open == sides.end() ? known != x.size() : known == 0 || x.size() % known != 0) {
     throw ArgumentError(
         concat("reshape: cannot reshape an array of size ", x.size(), " into shape ", shape_text(shape)));
@@ -106,7 +106,7 @@ Array flip(const Array& x, const Axes& axes) {
 Shape broadcast_shapes(const std::vector<Shape>& shapes) {
   Shape common;
   for (const Shape& shape : shapes) {
-    graph::size_of_shape("broadcast_shapes", shape);
+    lazy::size_of_shape("broadcast_shapes", shape);
     common = broadcast_together("broadcast_shapes", common, shape);
   }
   return common;

@@ -44,9 +44,9 @@ Value<> long_to_float(const Value<>& integer, DType type) {
   return cast(is_signed(integer.type()) ? select(integer < 0, -sum, sum) : sum, type);
 }
 
-class ResultDefiner : public Rewriter {
+class Legalizer : public Rewriter {
  public:
-  ResultDefiner(const ir::Function& function, const Target& target)
+  Legalizer(const ir::Function& function, const Target& target)
       : Rewriter(function), target_(target), uses_(ir::memory_uses(function)), strict_(function.nodes.size()) {
     for (const ir::Node& node : function.nodes) {
       if (node.op == Opaque) strict_[node.operands[0]] = true;
@@ -198,15 +198,15 @@ class ResultDefiner : public Rewriter {
   Value<> hidden_bound(ir::Id id) const {
     const DType type = source[id].type;
     const std::optional<Scalar> known = source.constant(id);
-    const bool doubted = is_signed(type) ? known != Scalar(type, 0) : known && known->bits >> 32 != 0;
-    return doubted ? hidden(value(id), 1) : value(id);
+    const bool is_miscompiled = is_signed(type) ? known != Scalar(type, 0) : known && known->bits >> 32 != 0;
+    return is_miscompiled ? hidden(value(id), 1) : value(id);
   }
 
   // NVIDIA's assembler takes an absolute value never to be negative, which that of MIN is. Subtracting from a zero that
   // it cannot see keeps it from recognising one.
   Value<> negated(const Value<>& value) const {
-    const bool doubted = is_signed(value.type()) && (target_.dialect == Dialect::Cuda || target_.is_wgsl());
-    const Value<> zero = doubted ? trace().parameter({.origin = ir::Origin::Zero}) : Value<>(0U);
+    const bool is_miscompiled = is_signed(value.type()) && (target_.dialect == Dialect::Cuda || target_.is_wgsl());
+    const Value<> zero = is_miscompiled ? trace().parameter({.origin = ir::Origin::Zero}) : Value<>(0U);
     return cast(zero, bits_type(value.type())) - as_bits(value);
   }
 
@@ -289,8 +289,8 @@ class ResultDefiner : public Rewriter {
 
 }  // namespace
 
-ir::Function define_results(const ir::Function& function, const Target& target) {
-  return ResultDefiner(function, target).run();
+ir::Function legalize_operations(const ir::Function& function, const Target& target) {
+  return Legalizer(function, target).run();
 }
 
 }  // namespace treadle::passes

@@ -10,7 +10,7 @@ namespace treadle::passes {
 namespace {
 
 /// For each memory, whether it is a buffer that is only read, in a binding that is writable.
-std::vector<bool> doubted_memories(const ir::Function& function, const Variant& variant) {
+std::vector<bool> non_uniform_memories(const ir::Function& function, const Variant& variant) {
   const std::vector<ir::MemoryUse> uses = ir::memory_uses(function);
   std::vector<std::uint16_t> writable;
   for (std::size_t k = 0; k < uses.size(); ++k) {
@@ -25,13 +25,13 @@ std::vector<bool> doubted_memories(const ir::Function& function, const Variant& 
 
 class LoadBroadcaster : public Rewriter {
  public:
-  LoadBroadcaster(const ir::Function& function, std::vector<bool> doubted)
-      : Rewriter(function), doubted_(std::move(doubted)), uniform_(uniform_nodes(function)) {}
+  LoadBroadcaster(const ir::Function& function, std::vector<bool> non_uniform)
+      : Rewriter(function), non_uniform_(std::move(non_uniform)), uniform_(uniform_nodes(function)) {}
 
  private:
   void rewrite(ir::Id id, const ir::Node& node) override {
     copy(id, node);
-    if (node.op != ir::Op::Load || !doubted_[node.immediate] || !uniform_[id]) return;
+    if (node.op != ir::Op::Load || !non_uniform_[node.immediate] || !uniform_[id]) return;
     const Tuple loaded = parts(id);
     const Shared<> slots(node.type, loaded.size());
     if_(local_index() == 0, [&] {
@@ -40,17 +40,17 @@ class LoadBroadcaster : public Rewriter {
     define(id, make_list(loaded.size(), [&](unsigned k) { return slots.load_uniform(k); }));
   }
 
-  std::vector<bool> doubted_;
+  std::vector<bool> non_uniform_;
   std::vector<bool> uniform_;
 };
 
 }  // namespace
 
-ir::Function broadcast_doubted_loads(ir::Function function, const Variant& variant) {
+ir::Function broadcast_non_uniform_loads(ir::Function function, const Variant& variant) {
   const auto waits = [](const ir::Node& node) { return node.op == ir::Op::Barrier || node.op == ir::Op::UniformLoad; };
-  std::vector<bool> doubted = doubted_memories(function, variant);
-  if (std::ranges::count(doubted, true) == 0 || !function.any_node(waits)) return function;
-  return LoadBroadcaster(function, std::move(doubted)).run();
+  std::vector<bool> non_uniform = non_uniform_memories(function, variant);
+  if (std::ranges::count(non_uniform, true) == 0 || !function.any_node(waits)) return function;
+  return LoadBroadcaster(function, std::move(non_uniform)).run();
 }
 
 }  // namespace treadle::passes

@@ -3,6 +3,7 @@
 
 #include "primitives/histogram/atomic_combine.hpp"
 #include "primitives/histogram/atomic_sums.hpp"
+#include "treadle/lang/threads.hpp"
 
 namespace treadle::primitives {
 

@@ -4,6 +4,7 @@
 #include "base/system.hpp"
 #include "runtime/device/device_state.hpp"
 #include "runtime/device/registry.hpp"
+#include "treadle/base/error.hpp"
 #include "treadle/lang/threads.hpp"
 #include "treadle/runtime/stream.hpp"
 

@@ -34,13 +34,13 @@ Plan::Plan(const Device& device, const std::function<void(Stream&)>& record) : s
   if (recording.steps.empty())
     throw ArgumentError("Plan: nothing was recorded; launch on the stream that it passes in");
   // A replay starts by wiping out any poison that an earlier one left in its scratch.
-  Step fresh_scratch;
+  LedgerItem fresh_scratch;
   for (const auto& allocation : recording.allocations) {
     if (!is_scratch(allocation)) continue;
     fresh_scratch.touches.push_back({allocation->poison, 0, allocation->block.bytes, writing});
   }
-  state_->steps = std::make_shared<std::vector<Step>>(joined({fresh_scratch}, recording.steps));
-  state_->reports = std::ranges::any_of(recording.steps, [](const Step& step) { return step.report != nullptr; });
+  state_->steps = std::make_shared<std::vector<LedgerItem>>(joined({fresh_scratch}, recording.steps));
+  state_->reports = std::ranges::any_of(recording.steps, [](const LedgerItem& step) { return step.report != nullptr; });
   share_scratch(recording);
   for (const auto& allocation : recording.allocations) {
     if (allocation.use_count() == 1) state_->scratch_bytes += allocation->block.bytes;

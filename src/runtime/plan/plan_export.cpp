@@ -80,7 +80,7 @@ class PlanExporter {
 
   std::string failure() {
     const Report* report = nullptr;
-    for (const Step& step : recording_.steps) {
+    for (const LedgerItem& step : recording_.steps) {
       if (step.report) report = step.report.get();
       if (report != nullptr && report->has_log())
         throw UnsupportedError("export_plan: an exported kernel cannot print");

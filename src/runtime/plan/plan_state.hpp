@@ -15,7 +15,7 @@ struct Plan::State {
   Device device;
   std::shared_ptr<Ledger> ledger;  ///< Whose reports the launches write to.
   Recording recording;
-  std::shared_ptr<const std::vector<Step>> steps;
+  std::shared_ptr<const std::vector<LedgerItem>> steps;
   bool reports = false;
   std::uint64_t scratch_bytes = 0;
   std::unique_ptr<backend::Sequence> sequence;

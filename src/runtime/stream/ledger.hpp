@@ -5,7 +5,7 @@
 namespace treadle {
 
 /// One launch or transfer, as far as failures matter.
-struct Step {
+struct LedgerItem {
   struct Touch {
     std::shared_ptr<Poison> poison;
     std::uint64_t begin = 0;
@@ -23,12 +23,12 @@ struct Step {
   Cause spoils{};  ///< Poison for what it writes, whatever it reads.
 };
 
-/// A stream's standing with the ledger.
-struct Account {
+/// Per-stream error state: the first unreported failure, and the launches not yet checked.
+struct StreamErrors {
   Cause failure;              ///< The first that it has not yet thrown.
   std::size_t unsettled = 0;  ///< The weight of its entries.
   /// Plans in an application's encoders. When those are submitted is not known, so every wait reads their reports.
-  std::vector<std::weak_ptr<const std::vector<Step>>> encoded;
+  std::vector<std::weak_ptr<const std::vector<LedgerItem>>> encoded;
 };
 
 /// A device's work whose outcome the host has not yet seen, if it may fail or meet poison. Nothing waits for a launch
@@ -42,33 +42,33 @@ class Ledger {
   /// A stream that has this much unsettled waits, which bounds the ledger's memory.
   static constexpr std::size_t most_unsettled = 512;
 
-  void enter(const std::shared_ptr<Account>& account, std::shared_ptr<const std::vector<Step>> steps);
-  bool holds(const Account& account, const std::shared_ptr<const std::vector<Step>>& steps) const;
+  void enter(const std::shared_ptr<StreamErrors>& account, std::shared_ptr<const std::vector<LedgerItem>> steps);
+  bool holds(const StreamErrors& account, const std::shared_ptr<const std::vector<LedgerItem>>& steps) const;
 
   /// For a plan that is put into an application's encoder.
-  static void watch(Account& account, const std::shared_ptr<const std::vector<Step>>& steps);
+  static void watch(StreamErrors& account, const std::shared_ptr<const std::vector<LedgerItem>>& steps);
 
   /// The report whose page settle() can be given a copy of: the stream's last that has no log. It may be null.
-  std::shared_ptr<Report> report_to_copy(const Account& account) const;
+  std::shared_ptr<Report> report_to_copy(const StreamErrors& account) const;
 
   /// Settles the entries of a stream that has finished them, and those of other streams that they followed.
-  void settle(const std::shared_ptr<Account>& account, const std::shared_ptr<backend::Queue>& queue,
+  void settle(const std::shared_ptr<StreamErrors>& account, const std::shared_ptr<backend::Queue>& queue,
               const PageCopy& since);
 
   const std::shared_ptr<Reports> reports;
 
  private:
   struct Entry {
-    std::shared_ptr<Account> account;
-    std::shared_ptr<const std::vector<Step>> steps;
+    std::shared_ptr<StreamErrors> account;
+    std::shared_ptr<const std::vector<LedgerItem>> steps;
     std::size_t weight = 1;
     bool may_not_have_run = false;  ///< It then counts only if a report tells of a failure.
     /// What its reports have told so far. Replays of a plan share theirs, so one entry may read them for another.
     std::unordered_map<const Report*, Cause> causes{};
   };
 
-  void enter_watched(const std::shared_ptr<Account>& account);
-  std::vector<bool> finished_with(const Account& account) const;
+  void enter_watched(const std::shared_ptr<StreamErrors>& account);
+  std::vector<bool> finished_with(const StreamErrors& account) const;
   static void apply(const Entry& entry);
 
   std::vector<Entry> entries_;

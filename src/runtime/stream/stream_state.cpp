@@ -19,7 +19,7 @@ std::shared_ptr<Ledger> ledger_of(const Device& device, const std::shared_ptr<ba
   return ledger;
 }
 
-Step with_touches(Step step, std::span<const BufferRange> buffers, std::span<const ir::MemoryUse> uses) {
+LedgerItem with_touches(LedgerItem step, std::span<const BufferRange> buffers, std::span<const ir::MemoryUse> uses) {
   step.touches.reserve(buffers.size());
   for (std::size_t k = 0; k < buffers.size(); ++k) step.touch(buffers[k], k < uses.size() ? uses[k] : reading);
   return step;
@@ -97,7 +97,7 @@ std::shared_ptr<Report> StreamState::borrow_log() {
 }
 
 std::unique_lock<Mutex> StreamState::order(std::span<const BufferRange> buffers, std::span<const ir::MemoryUse> uses,
-                                           Step step) {
+                                           LedgerItem step) {
   std::unique_lock lock = begin_work();
   bool matters = step.report != nullptr || step.spoils != nullptr;
   for (std::size_t k = 0; k < std::min(buffers.size(), uses.size()); ++k) {
@@ -109,7 +109,7 @@ std::unique_lock<Mutex> StreamState::order(std::span<const BufferRange> buffers,
     matters |= !buffer.allocation->poison->is_certainly_sound();
   }
   if (!matters) return lock;
-  const auto steps = std::make_shared<std::vector<Step>>();
+  const auto steps = std::make_shared<std::vector<LedgerItem>>();
   steps->push_back(with_touches(std::move(step), buffers, uses));
   ledger->enter(account, steps);
   return lock;
@@ -137,7 +137,7 @@ void StreamState::launch(const Kernel& kernel, const Count& count, Arguments arg
   if (shared.properties.finds_faults) {
     for (backend::Dispatch& dispatch : std::span(planned.dispatches).subspan(first)) dispatch.fault = report->fault;
   }
-  const Step step = {.report = tells ? report : nullptr};
+  const LedgerItem step = {.report = tells ? report : nullptr};
   // A launch of no items writes nothing, and so wipes out no poison.
   const auto uses = std::span(traced.uses).first(planned.dispatches.size() == first ? 0 : traced.uses.size());
   if (recording != nullptr) {

@@ -12,7 +12,7 @@ namespace treadle {
 /// What a stream was given while a Plan was made.
 struct Recording {
   PlannedLaunch work;
-  std::vector<Step> steps;
+  std::vector<LedgerItem> steps;
   std::vector<std::shared_ptr<Allocation>> allocations;
   std::vector<Param> params;
 };
@@ -35,7 +35,7 @@ class StreamState {
   /// Buffers past the end of `uses` are read. Work that is queued without waiting for it must be queued before the lock
   /// is released.
   std::unique_lock<Mutex> order(std::span<const BufferRange> buffers, std::span<const ir::MemoryUse> uses,
-                                Step step = {});
+                                LedgerItem step = {});
   /// Takes the same lock, after a wait if the stream has too much in the ledger.
   std::unique_lock<Mutex> begin_work();
 
@@ -64,7 +64,7 @@ class StreamState {
   const bool is_adopted;
   const std::shared_ptr<backend::Queue> queue;
   const std::shared_ptr<Ledger> ledger;
-  const std::shared_ptr<Account> account = std::make_shared<Account>();
+  const std::shared_ptr<StreamErrors> account = std::make_shared<StreamErrors>();
   const std::uint64_t number = ++shared.streams;
   Recording* recording = nullptr;
 

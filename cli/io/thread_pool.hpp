@@ -11,12 +11,12 @@ namespace treadle::cli {
 unsigned usable_cores();
 
 /// Threads that are kept, to do one job after another together.
-class Crew {
+class ThreadPool {
  public:
-  explicit Crew(unsigned size);
-  Crew(const Crew&) = delete;
-  Crew& operator=(const Crew&) = delete;
-  ~Crew();
+  explicit ThreadPool(unsigned size);
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+  ~ThreadPool();
 
   unsigned size() const { return static_cast<unsigned>(threads_.size() + 1); }
   /// Calls `job`, which does not throw, with each number below size() at once, and waits for all.

@@ -1,4 +1,4 @@
-#include "io/crew.hpp"
+#include "io/thread_pool.hpp"
 
 #include <sched.h>
 
@@ -9,7 +9,7 @@ unsigned usable_cores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-Crew::Crew(unsigned size) : turn_(size) {
+ThreadPool::ThreadPool(unsigned size) : turn_(size) {
   for (unsigned number = 1; number < size; ++number) {
     threads_.emplace_back([this, number] {
       for (turn_.arrive_and_wait(); job_ != nullptr; turn_.arrive_and_wait()) {
@@ -20,12 +20,12 @@ Crew::Crew(unsigned size) : turn_(size) {
   }
 }
 
-Crew::~Crew() {
+ThreadPool::~ThreadPool() {
   job_ = nullptr;
   turn_.arrive_and_wait();
 }
 
-void Crew::run(const std::function<void(unsigned)>& job) {
+void ThreadPool::run(const std::function<void(unsigned)>& job) {
   job_ = &job;
   turn_.arrive_and_wait();
   job(0);

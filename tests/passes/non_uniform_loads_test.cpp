@@ -2,10 +2,10 @@
 
 namespace {
 
-DEVICE_SUITE(DoubtedLoads);
+DEVICE_SUITE(NonUniformLoads);
 
 // Chromium validates the kernel afterwards, and is what would refuse it.
-TEST_P(DoubtedLoads, MayDecideBarriersBesideWhatIsWritten) {
+TEST_P(NonUniformLoads, MayDecideBarriersBesideWhatIsWritten) {
   const td::Kernel rotate("rotate", {4}, [](td::InOut<std::uint32_t> items, td::In<std::uint32_t> turns) {
     const td::Shared<std::uint32_t> ring(4);
     td::Var<std::uint32_t> own(items[td::local_index()]);

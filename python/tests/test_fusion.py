@@ -26,6 +26,8 @@ def spending():
         ("xp.sum(x[x > 0.5] ** 2)", 1),
         ("xp.mean(x[x > 0.5])", 1),
         ("xp.sqrt(xp.sum(xp.roll(x, 3)[::2] * x[::-2]))", 1),
+        ("xp.std(x)", 2),
+        ("xp.gradient(x, 0.5)", 1),
         ("(x - xp.min(x)) / xp.max(x) + 1", 2),
         ("xp.nanmean((x - xp.nanmean(x)) ** 2)", 2),
         ("x.reshape(50, 20) / xp.sqrt(xp.mean(x.reshape(50, 20) ** 2, axis=1, keepdims=True))", 2),

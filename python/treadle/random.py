@@ -55,7 +55,7 @@ class Generator:
     def uniform(
         self, low: Operand = 0.0, high: Operand = 1.0, size: ShapeLike | None = None, dtype: DTypeLike | None = None
     ) -> Array:
-        """Floats between low and high."""
+        """Floats from low to below high."""
         return self._draw("random.uniform", low, high, size, dtype)
 
     def standard_normal(self, size: ShapeLike | None = None, dtype: DTypeLike | None = None) -> Array:

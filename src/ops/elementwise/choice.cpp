@@ -1,5 +1,6 @@
 #include "array/record/detach.hpp"
 #include "base/lists.hpp"
+#include "ops/elementwise/numbers.hpp"
 #include "ops/elementwise/ufunc.hpp"
 #include "treadle/ops/elementwise.hpp"
 #include "treadle/ops/reductions.hpp"
@@ -32,7 +33,7 @@ Array where(const Array& condition, const Array& chosen, const Array& otherwise)
 Array clip(const Array& x, const std::optional<Array>& low, const std::optional<Array>& high) {
   const bool has_low = low && !ops::is_beyond(*low, x.dtype(), true);
   const bool has_high = high && !ops::is_beyond(*high, x.dtype(), false);
-  std::vector<Array> operands = {x};
+  std::vector<Array> operands = {ops::as_strong(x, low.value_or(high.value_or(x)).place())};
   if (has_low) operands.push_back(*low);
   if (has_high) operands.push_back(*high);
   const ItemType type = ops::promoted("clip", operands);

@@ -79,8 +79,8 @@ Complex<> complex_atanh(Pair z) {
   const Complex<> near = {select(x == 1, at_pole, log1p(4 * x / (gap * gap + y * y)) * 0.25),
                           atan2(2 * y, gap * opaque(1 + x) - y * y) * 0.5};
   const Value<> size = hypot(x, y);
-  const Complex<> far = {select(isinf(size), 0, opaque(x / size) / size),
-                         select(isnan(y) || isnan(size), x + y, right_angle)};
+  const auto over_norm = [&](Real part) { return select(isinf(size), 0, opaque(part / size) / size); };
+  const Complex<> far = {over_norm(x), select(isnan(y) || isnan(size), x + y, right_angle - over_norm(y))};
   const Complex<> w = select(is_huge(z), far, near);
   return {copysign(select(x == 0, x, w.real), z.real), copysign(w.imag, z.imag)};
 }

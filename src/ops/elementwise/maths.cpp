@@ -24,6 +24,30 @@ Value<> step_at_zero(Real x, Real at_zero) {
   return select(x == 0, at_zero, select(isnan(x), x, cast(x > 0, x.type())));
 }
 
+// Each of these four takes a number, and then the factors of a power of ten.
+
+Value<> times_factors(Value<> x, const Tuple& operands) {
+  for (std::size_t k = 1; k < operands.size(); ++k) x = opaque(x * operands[k]);
+  return x;
+}
+
+Value<> over_factors(Value<> x, const Tuple& operands) {
+  for (std::size_t k = operands.size(); --k > 0;) x = opaque(x / operands[k]);
+  return x;
+}
+
+Value<> round_to_fraction(const Tuple& operands) {
+  const Value<> scaled = times_factors(operands[0], operands);
+  return select(isfinite(scaled), over_factors(rint(scaled), operands), operands[0]);
+}
+
+Value<> round_to_multiple(const Tuple& operands) {
+  const Value<> whole = rint(over_factors(operands[0], operands));
+  // A unit below the number's last digit changes nothing, and scaling back could overflow.
+  const double unchanged_from = whole.type() == DType::F64 ? 0x1p53 : 0x1p24;
+  return select(abs(whole) < unchanged_from, times_factors(whole, operands), operands[0]);
+}
+
 Array round_integers(const Array& x, std::int64_t digits) {
   static const Formula to_multiple("round", [](Real number, Real unit) {
     const Value<> size = cast(is_signed(number.type()) ? abs(number) : number, bits_type(number.type()));
@@ -93,13 +117,13 @@ Array ldexp(const Array& x, const Array& exponent) {
   if (ops::is_inexact(exponent.dtype())) {
     throw TypeError(concat("ldexp: the exponent must be an integer, not ", exponent.dtype().name()));
   }
-  const Array base = x.is_weak() ? astype(x, result_type(x, exponent)) : x;
+  const Array base = x.is_weak() ? astype(x, fraction.type_for(std::array{x, exponent})) : x;
   return scale(fraction(base), exponent.dtype() == bool_ ? astype(exponent, int8) : exponent);
 }
 
 Array round(const Array& x, std::int64_t decimals) {
   // Past this every float is already whole, or rounds to 0.
-  constexpr std::int64_t most_digits = 308;
+  constexpr std::int64_t most_digits = 400;
   const ItemType type = x.dtype();
   if (ops::kind_of(type) == ops::Kind::Integer) {
     return decimals >= 0 ? detach(astype(x, type)) : ops::round_integers(x, -std::max(decimals, -most_digits));
@@ -107,18 +131,18 @@ Array round(const Array& x, std::int64_t decimals) {
   if (decimals == 0) return rint(x);
   if (type.is_complex) return make_complex(round(real(x), decimals), round(imag(x), decimals));
 
-  static const Formula to_fraction("round", ops::rounding_once([](Real number, Real scale) {
-                                     const Value<> scaled = opaque(number * scale);
-                                     return select(isfinite(scaled), rint(scaled) / scale, number);
-                                   }));
-  static const Formula to_multiple("round", ops::rounding_once([](Real number, Real unit) {
-                                     const Value<> whole = rint(number / unit);
-                                     return select(isfinite(number), select(whole == 0, whole, whole * unit), number);
-                                   }));
+  static const Formula to_fraction("round", ops::rounding_once(&ops::round_to_fraction));
+  static const Formula to_multiple("round", ops::rounding_once(&ops::round_to_multiple));
   const ItemType floating = ops::float_holding(type);
-  const double unit = std::pow(10.0, std::abs(std::clamp(decimals, -most_digits, most_digits)));
-  return (decimals > 0 ? to_fraction : to_multiple)(astype(x, floating),
-                                                    ops::number_as(unit, ops::working_type(floating)));
+  const ItemType working = ops::working_type(floating);
+  // A power of ten that the type does not hold is two factors.
+  const std::int64_t most_in_factor = working == float64 ? 308 : 38;
+  std::vector<Array> operands = {astype(x, floating)};
+  for (auto left = std::abs(std::clamp(decimals, -most_digits, most_digits)); left > 0 && operands.size() < 3;
+       left -= most_in_factor) {
+    operands.push_back(ops::number_as(std::pow(10.0, std::min(left, most_in_factor)), working));
+  }
+  return (decimals > 0 ? to_fraction : to_multiple)(operands);
 }
 
 }  // namespace treadle

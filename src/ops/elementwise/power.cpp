@@ -14,6 +14,12 @@ namespace {
 constexpr int lowest_unrolled = -2;
 constexpr int highest_unrolled = 8;
 
+/// An infinite base has an infinite logarithm, whose product with the power would be NaN.
+Complex<> complex_power(Pair x, Pair y) {
+  const Value<bool> vanishes = (isinf(x.real) || isinf(x.imag)) && y.real < 0 && isfinite(y.imag);
+  return select(vanishes, 0, pow(x, y));
+}
+
 Ufunc whole_power(int power) {
   return {"power", Takes::All, rounding_once([power](Real x) { return lang::unrolled_power(x, power); }),
           on_complex([power](Pair z) { return pow(z, power); })};
@@ -43,7 +49,7 @@ Array pow(const Array& a, const Array& b) {
   static const ops::Ufunc general(
       "power", ops::Takes::BoolsAsInt8,
       [](ops::Real x, ops::Real y) { return is_float(x.type()) ? pow(x, y) : lang::integer_power(x, y); },
-      ops::on_complex([](ops::Pair x, ops::Pair y) { return pow(x, y); }));
+      ops::on_complex(&ops::complex_power));
   const bool may_specialise = b.ndim() == 0 && !b.dtype().is_complex && (b.is_weak() || b.place() == a.place());
   const std::optional<HostNumber> known = may_specialise ? b.known_number() : std::nullopt;
   if (!known) return general(a, b);

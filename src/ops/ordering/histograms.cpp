@@ -1,7 +1,8 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "ops/elementwise/kinds.hpp"
+#include "ops/elementwise/numbers.hpp"
+#include "ops/elementwise/spans.hpp"
 #include "treadle/array/evaluate.hpp"
 #include "treadle/array/stage.hpp"
 #include "treadle/base/error.hpp"
@@ -72,18 +73,6 @@ std::pair<double, double> outer_edges(const Array& x, const std::optional<std::v
   return low == high ? std::pair(low - 0.5, high + 0.5) : ends;
 }
 
-Histogram even_histogram(const Array& x, std::int64_t count, const std::optional<std::vector<double>>& range,
-                         const std::optional<Array>& weights) {
-  if (count < 1) throw ArgumentError(concat("histogram: the number of bins must be positive, not ", count));
-  const ItemType type = ops::is_inexact(x.dtype()) ? x.dtype() : x.place().default_float();
-  const auto ends = outer_edges(x, range);
-  const MakeBins bins = [=](const Device& device, const StageData&) {
-    return Bins::even(device, type.part, count, ends.first, ends.second);
-  };
-  return {count_in_bins("histogram", astype(x, type), weights, count, {}, bins),
-          linspace(ends.first, ends.second, count + 1, true, type, x.place())};
-}
-
 Histogram uneven_histogram(const Array& x, const Array& edges, const std::optional<Array>& weights) {
   if (edges.ndim() != 1 || edges.size() < 2) {
     throw ArgumentError(
@@ -94,11 +83,33 @@ Histogram uneven_histogram(const Array& x, const Array& edges, const std::option
   return {count_in_bins("histogram", astype(x, type), weights, edges.size() - 1, {astype(edges, type)}, bins), edges};
 }
 
+Histogram even_histogram(const Array& x, std::int64_t count, const std::optional<std::vector<double>>& range,
+                         const std::optional<Array>& weights) {
+  if (count < 1) throw ArgumentError(concat("histogram: the number of bins must be positive, not ", count));
+  const ItemType type = ops::is_inexact(x.dtype()) ? x.dtype() : x.place().default_float();
+  const auto ends = outer_edges(x, range);
+  const Array edges = linspace(ends.first, ends.second, count + 1, true, type, x.place());
+  // Even bins are found from their width, and a search of the edges needs none.
+  if (type == float64 && std::isinf(ends.second - ends.first)) return uneven_histogram(x, edges, weights);
+  const MakeBins bins = [=](const Device& device, const StageData&) {
+    return Bins::even(device, type.part, count, ends.first, ends.second);
+  };
+  return {count_in_bins("histogram", astype(x, type), weights, count, {}, bins), edges};
+}
+
+/// Each count's share of the total, over its bin's width.
+Array density_of(const Histogram& histogram) {
+  const ItemType exact = histogram.counts.place().default_float();
+  const Array counts = astype(histogram.counts, {exact.part, histogram.counts.dtype().is_complex});
+  return ops::Difference::of_neighbors(histogram.edges, 0, exact).divide_into(counts / sum(counts));
+}
+
 }  // namespace
 
 Array bincount(const Array& x, const std::optional<Array>& weights, std::int64_t least_length) {
   if (ops::is_inexact(x.dtype())) throw TypeError(concat("bincount: takes integers, not ", x.dtype().name()));
   if (x.ndim() != 1) throw ArgumentError(concat("bincount: takes one axis, not ", x.ndim()));
+  if (weights && weights->dtype().is_complex) throw TypeError("bincount: the weights must be real");
   if (least_length < 0) throw ArgumentError("bincount: minlength must not be negative");
   std::int64_t count = least_length;
   if (x.size() != 0) {
@@ -119,12 +130,10 @@ Histogram histogram(const Array& x, const Array& bins, const std::optional<std::
   if (x.dtype().is_complex || bins.dtype().is_complex) throw TypeError("histogram: takes real numbers");
   if (bins.ndim() == 0 && !is_integer(bins.dtype().part))
     throw TypeError("histogram: bins is an integer or an array of edges");
-  const Array items = x.dtype() == bool_ ? astype(x, uint8) : x;
+  const Array items = x.dtype() == bool_ ? astype(x, uint8) : ops::as_strong(x, bins.place());
   Histogram result = bins.ndim() == 0 ? even_histogram(items, astype(bins, int64).item<std::int64_t>(), range, weights)
                                       : uneven_histogram(items, bins, weights);
-  if (density)
-    result.counts =
-        result.counts / astype(diff(result.edges), result.counts.place().default_float()) / sum(result.counts);
+  if (density) result.counts = density_of(result);
   return result;
 }
 

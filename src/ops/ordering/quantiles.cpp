@@ -2,7 +2,7 @@
 
 #include "base/lists.hpp"
 #include "base/text.hpp"
-#include "ops/elementwise/kinds.hpp"
+#include "ops/elementwise/spans.hpp"
 #include "ops/ordering/sorted.hpp"
 #include "ops/reducing/reduction.hpp"
 #include "treadle/array/formula.hpp"
@@ -36,6 +36,7 @@ class SortedLines {
     for (const std::size_t axis : reduced) length *= x.capacity()[axis];
     const bool counted = x.is_counted();
     const Array lines = counted ? x : reshape(permute_dims(x, order), joined(kept, {length}));
+    may_be_empty_ = counted || length == 0;
     items_ = ops::sorted_together({lines})[0];
     starts_ = astype(positions(shape_, x.place()), int64) * length;
     const Array all = counted ? astype(item_count(x), int64) : Array(length);
@@ -47,8 +48,14 @@ class SortedLines {
   /// Of the items of each line that count.
   const Array& count() const { return count_; }
   Array at(const Array& index) const { return at_positions(items_, starts_ + clip(index, 0, maximum(count_ - 1, 0))); }
+  /// NaN for a line with no items or with a NaN that counts. An integer cannot say so, and is an error.
   Array unless_void(const Array& result) const {
-    return ops::is_inexact(result.dtype()) ? where(is_void_, ops::not_a_number, result) : result;
+    static const Formula checked("quantile", [](const Value<>& is_void, const Value<>& item) {
+      check(!is_void, "quantile: the array is empty");
+      return item;
+    });
+    if (ops::is_inexact(result.dtype())) return where(is_void_, ops::not_a_number, result);
+    return may_be_empty_ ? checked(is_void_, result) : result;
   }
 
  private:
@@ -57,6 +64,7 @@ class SortedLines {
   Array starts_;
   Array count_;
   Array is_void_;
+  bool may_be_empty_;
 };
 
 Array checked_fraction(const char* caller, const Array& q, ItemType type) {
@@ -72,6 +80,14 @@ Array checked_fraction(const char* caller, const Array& q, ItemType type) {
   return known ? fraction : checked(fraction);
 }
 
+/// It starts from the nearer end, so that the result never leaves the two. An infinite end outweighs a finite one.
+Value<> interpolated(ops::Real low, ops::Real high, ops::Real part) {
+  const ops::Span span(low, high);
+  const Value<> point =
+      select(part < 0.5, span.start() + span.length() * part, span.end() - span.length() * (1 - part));
+  return select(low == high, low, select(isinf(low) || isinf(high), low + high, span.unscaled(point)));
+}
+
 Array quantile_of(const char* caller, ops::Nan nan, const Array& x, const Array& q, const Axes& axes, bool keepdims,
                   std::string_view method) {
   const bool picks = method == "lower" || method == "higher" || method == "nearest";
@@ -79,6 +95,7 @@ Array quantile_of(const char* caller, ops::Nan nan, const Array& x, const Array&
     throw ArgumentError(
         concat(caller, ": the method is linear, lower, higher, midpoint or nearest, not '", method, "'"));
   }
+  if (q.dtype().is_complex) throw TypeError(concat(caller, ": quantiles are real numbers"));
   const SortedLines lines(caller, x, axes, keepdims, nan);
   const ItemType exact = common_place(caller, std::array{x, q}).default_float();
   Array fraction = checked_fraction(caller, q, exact);
@@ -90,14 +107,16 @@ Array quantile_of(const char* caller, ops::Nan nan, const Array& x, const Array&
   };
   if (method == "nearest") return lines.unless_void(item(rint(place)));
   if (picks) return lines.unless_void(item(method == "lower" ? floor(place) : ceil(place)));
+  // As in NumPy, the integers 0 and 1 give an item as it is.
+  if (method == "linear" && !ops::is_inexact(q.dtype())) return lines.unless_void(item(place));
   const ItemType type = q.is_weak() ? ops::averaged_type(x) : promote_types(ops::averaged_type(x), q.dtype());
   const ItemType working = ops::working_type(type);
   const Array low = astype(item(floor(place)), working);
   const Array high = astype(item(ceil(place)), working);
-  const Array part = method == "midpoint" ? Array(0.5) : astype(place - floor(place), working);
-  // From the nearer end, so that the result never leaves the two.
-  const Array between = where(part < 0.5, low + (high - low) * part, high - (high - low) * (1 - astype(part, working)));
-  return astype(lines.unless_void(where(low == high, low, between)), type);
+  static const Formula interpolate("quantile", &interpolated);
+  const Array between =
+      method == "midpoint" ? ops::midpoint(low, high) : interpolate(low, high, astype(place - floor(place), working));
+  return astype(lines.unless_void(between), type);
 }
 
 Array median_of(const char* caller, ops::Nan nan, const Array& x, const Axes& axes, bool keepdims) {
@@ -105,7 +124,7 @@ Array median_of(const char* caller, ops::Nan nan, const Array& x, const Axes& ax
   const ItemType working = ops::working_type(ops::averaged_type(x));
   const Array low = astype(lines.at((lines.count() - 1) >> 1), working);
   const Array high = astype(lines.at(lines.count() >> 1), working);
-  return astype(lines.unless_void(where(low == high, low, low * 0.5 + high * 0.5)), ops::averaged_type(x));
+  return astype(lines.unless_void(ops::midpoint(low, high)), ops::averaged_type(x));
 }
 
 }  // namespace

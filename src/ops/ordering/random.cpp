@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "base/text.hpp"
-#include "ops/elementwise/kinds.hpp"
+#include "ops/elementwise/spans.hpp"
 #include "treadle/algorithms/random/philox.hpp"
 #include "treadle/array/formula.hpp"
 #include "treadle/array/layout.hpp"
@@ -62,22 +63,55 @@ Shape drawn_shape(std::string_view caller, const Array& a, const Array& b, const
   return shape.value_or(std::move(own));
 }
 
+Array real_parameter(std::string_view caller, const Array& parameter, ItemType type) {
+  if (parameter.dtype().is_complex) throw TypeError(concat(caller, ": takes real parameters"));
+  return ops::converted(caller, parameter, type);
+}
+
 Array checked_scale(std::string_view caller, const Array& scale, ItemType type) {
   static const Formula checked("scale", [](Given value) {
     check(!(value < 0), "a distribution's scale is negative");
     return value;
   });
-  const Array converted = ops::converted(caller, scale, type);
+  const Array converted = real_parameter(caller, scale, type);
   const auto known = converted.known_number();
   if (known && known->real.as_double() < 0) throw ArgumentError(concat(caller, ": the scale is negative"));
   return known ? converted : checked(converted);
 }
 
-/// Rounded at each step, so that every device gives the same bits.
-Array stretched(const Array& start, const Array& length, const Array& x) {
-  static const Formula formula("stretch",
-                               [](Given start, Given length, Given x) { return start + opaque(length * x); });
-  return formula(start, length, x);
+Array checked_bound(const Array& bound, ItemType type) {
+  static const Formula checked("bound", [](Given value) {
+    check(isfinite(value), "uniform: a bound is not finite");
+    return value;
+  });
+  const Array converted = real_parameter("uniform", bound, type);
+  const auto known = converted.known_number();
+  if (known && !std::isfinite(known->real.as_double())) {
+    throw OverflowError(concat("uniform: the bounds must be finite numbers of ", type.name()));
+  }
+  return known ? converted : checked(converted);
+}
+
+// These two round at each step, so that every device gives the same bits.
+
+/// The point a fraction `x` of the way from `low` to `high`, and never `high` itself unless the two are equal.
+Value<> between_bounds(Given low, Given high, Given x) {
+  const DType working = ops::working_part(x.type());
+  const ops::Span span(cast(low, working), cast(high, working));
+  const Value<> point = span.unscaled(span.start() + opaque(span.length() * cast(x, working)));
+  const Value<> rounded = cast(point, x.type());
+  if (working == x.type()) return select(rounded == high, nextafter(high, low), rounded);
+  // With so few digits, rounding to the nearest would visibly favor the last float and slight the first.
+  const Value<> error = cast(rounded, working) - point;
+  return select(rounded == high || select(low < high, error > 0, error < 0), nextafter(rounded, low), rounded);
+}
+
+/// mean + scale * x, where the product alone may overflow.
+Value<> shifted_and_scaled(Given mean, Given scale, Given x) {
+  const Value<> draw = cast(x, scale.type());
+  const Value<> product = opaque(scale * draw);
+  const Value<> half = opaque(opaque(mean * 0.5) + opaque(opaque(scale * 0.5) * draw));
+  return cast(select(isinf(product), half * 2, mean + product), x.type());
 }
 
 Array population(std::string_view caller, const Array& x, const Place& place) {
@@ -138,21 +172,24 @@ Array Generator::standard_exponential(const Shape& shape, OptionalType type) {
 }
 
 Array Generator::uniform(const Array& low, const Array& high, const std::optional<Shape>& shape, OptionalType type) {
+  static const Formula formula("uniform", &between_bounds);
   const Array x = random(drawn_shape("uniform", low, high, shape), type);
-  const Array start = ops::converted("uniform", low, x.dtype());
-  return stretched(start, ops::converted("uniform", high, x.dtype()) - start, x);
+  return formula(checked_bound(low, x.dtype()), checked_bound(high, x.dtype()), x);
 }
 
 Array Generator::normal(const Array& mean, const Array& deviation, const std::optional<Shape>& shape,
                         OptionalType type) {
-  const Array scale = checked_scale("normal", deviation, type.value_or(key_.place().default_float()));
+  static const Formula formula("normal", &shifted_and_scaled);
+  const ItemType working = ops::working_type(type.value_or(key_.place().default_float()));
+  const Array scale = checked_scale("normal", deviation, working);
   const Array x = standard_normal(drawn_shape("normal", mean, deviation, shape), type);
-  return stretched(ops::converted("normal", mean, x.dtype()), scale, x);
+  return formula(real_parameter("normal", mean, working), scale, x);
 }
 
 Array Generator::exponential(const Array& mean, const std::optional<Shape>& shape, OptionalType type) {
-  const Array scale = checked_scale("exponential", mean, type.value_or(key_.place().default_float()));
-  return scale * standard_exponential(drawn_shape("exponential", mean, mean, shape), type);
+  const ItemType wanted = type.value_or(key_.place().default_float());
+  const Array scale = checked_scale("exponential", mean, ops::working_type(wanted));
+  return astype(scale * standard_exponential(drawn_shape("exponential", mean, mean, shape), type), wanted);
 }
 
 Array Generator::integers(Scalar low, Scalar high, const Shape& shape, ItemType type, bool endpoint) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/lists.hpp"
-#include "ops/elementwise/kinds.hpp"
+#include "ops/elementwise/numbers.hpp"
 #include "ops/ordering/sorted.hpp"
 #include "treadle/array/formula.hpp"
 #include "treadle/array/layout.hpp"
@@ -79,6 +79,11 @@ Unique unique_slices(const Array& x, std::int64_t axis, bool equal_nan) {
   return result;
 }
 
+/// As in NumPy, a bare number is not weak here.
+ItemType common_type(const Array& a, const Array& b) {
+  return result_type(ops::as_strong(a, b.place()), ops::as_strong(b, a.place()));
+}
+
 }  // namespace
 
 Unique unique_all(const Array& x, OptionalAxis axis, bool equal_nan) {
@@ -100,23 +105,20 @@ Array unique_values(const Array& x, bool equal_nan) {
 }
 
 Array isin(const Array& x, const Array& candidates, bool invert) {
-  const Array sorted =
-      sort(astype(candidates, candidates.is_weak() && !ops::overflows(candidates, result_type(x, candidates))
-                                  ? result_type(x, candidates)
-                                  : candidates.dtype()),
-           std::nullopt);
+  const Array items = ops::as_strong(x, candidates.place());
+  const Array sorted = sort(ops::as_strong(candidates, x.place()), std::nullopt);
   // Integers of both signs have no common type that holds them, so they are sought as the candidates' own.
   const bool integers = is_integer(x.dtype().part) && is_integer(sorted.dtype().part);
-  const Array sought = integers ? astype(astype(x, x.dtype()), sorted.dtype()) : x;
+  const Array sought = integers ? astype(items, sorted.dtype()) : items;
   const Array place = searchsorted(sorted, sought);
-  const Array found = (place < astype(item_count(sorted), int64)) & (at_positions(sorted, place) == x);
+  const Array found = (place < astype(item_count(sorted), int64)) & (at_positions(sorted, place) == items);
   return invert ? !found : found;
 }
 
 Array union1d(const Array& a, const Array& b) { return unique(concatenate({a, b}, std::nullopt)); }
 
 Array intersect1d(const Array& a, const Array& b) {
-  const Array values = unique(astype(a, result_type(a, b)));
+  const Array values = unique(astype(a, common_type(a, b)));
   return where_true(values, isin(values, b));
 }
 
@@ -125,6 +127,11 @@ Array setdiff1d(const Array& a, const Array& b) {
   return where_true(values, isin(values, b, true));
 }
 
-Array setxor1d(const Array& a, const Array& b) { return sort(concatenate({setdiff1d(a, b), setdiff1d(b, a)})); }
+Array setxor1d(const Array& a, const Array& b) {
+  // Items that differ may be equal in the result's type.
+  const Array first = astype(a, common_type(a, b));
+  const Array second = astype(b, first.dtype());
+  return sort(concatenate({setdiff1d(first, second), setdiff1d(second, first)}));
+}
 
 }  // namespace treadle

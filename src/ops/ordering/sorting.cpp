@@ -1,6 +1,9 @@
+#include <cmath>
+
 #include "base/lists.hpp"
 #include "base/text.hpp"
-#include "ops/elementwise/kinds.hpp"
+#include "ir/evaluate.hpp"
+#include "ops/elementwise/numbers.hpp"
 #include "ops/ordering/sorted.hpp"
 #include "ops/reducing/reduction.hpp"
 #include "treadle/array/layout.hpp"
@@ -35,6 +38,26 @@ Array along(std::string_view caller, const Array& x, OptionalAxis axis,
   if (!axis) return work(ravel(x));
   if (resolve_axis(caller, *axis, x.ndim()) + 1 == x.ndim()) return work(x);
   return swapaxes(work(swapaxes(x, *axis, -1)), *axis, -1);
+}
+
+/// A search for a number, as one for a number of the sorted array's own type.
+struct Search {
+  Array sought;
+  bool goes_before_equals;
+};
+
+/// No item lies between a number and its rounding, so the direction of that rounding only chooses the side. This is
+/// exact for any two types, and converts no item.
+Search search_for_number(Scalar number, ItemType type, bool goes_before_equals) {
+  const bool is_nan = std::isnan(number.as_double());
+  Scalar rounded = ir::convert(number, type.part);
+  if (!is_float(type.part)) {
+    if (std::is_lt(compare_exactly(number, Scalar::lowest(type.part)))) rounded = Scalar::lowest(type.part);
+    if (is_nan || std::is_gt(compare_exactly(number, Scalar::highest(type.part)))) rounded = Scalar::highest(type.part);
+  }
+  const std::partial_ordering order = compare_exactly(rounded, number);
+  const bool is_exact = std::is_eq(order) || (is_nan && is_float(type.part));
+  return {number_as(rounded, type), is_exact ? goes_before_equals : std::is_gt(order)};
 }
 
 void check_kth(std::string_view caller, const Array& x, const Shape& kth, OptionalAxis axis) {
@@ -127,17 +150,21 @@ Array searchsorted(const Array& sorted, const Array& values, std::string_view si
     throw ArgumentError(concat("searchsorted: the sorted array has ", sorted.ndim(), " axes, not 1"));
   if (sorter && sorter->shape() != sorted.shape())
     throw ArgumentError("searchsorted: sorter has another shape than the array");
-  ItemType type = result_type(sorted, values);
-  if (ops::overflows(values, type)) type = promote_types(type, values.dtype());
+  const bool is_real_number = values.is_weak() && !values.dtype().is_complex && !sorted.dtype().is_complex;
+  const ops::Search search = is_real_number
+                                 ? ops::search_for_number(values.known_number()->real, sorted.dtype(), side == "left")
+                                 : ops::Search{ops::as_strong(values, sorted.place()), side == "left"};
+  const ItemType type = result_type(sorted, search.sought);
   const auto keys = [&](const Array& x) {
     std::vector<Array> parts = ops::real_keys(astype(x, type));
     return std::vector(parts.rbegin(), parts.rend());
   };
-  const auto work = [search = side == "left" ? lower_bound : upper_bound](Stream& stream, const StageData& data) {
-    search(stream, data.sources[1], data.sources[0], data.sink.value());
+  const auto work = [bound = search.goes_before_equals ? lower_bound : upper_bound](Stream& stream,
+                                                                                    const StageData& data) {
+    bound(stream, data.sources[1], data.sources[0], data.sink.value());
   };
   return astype(run_stage({.name = "searchsorted",
-                           .sources = {keys(values), keys(sorter ? take(sorted, *sorter) : sorted)},
+                           .sources = {keys(search.sought), keys(sorter ? take(sorted, *sorter) : sorted)},
                            .outputs = {{values.capacity(), uint64}},
                            .work = work,
                            .writes_to_sink = true,

@@ -28,7 +28,7 @@ struct Lines {
 
 Array running_total(const Lines& lines, Accumulation::Operation operation, Nan nan, OptionalType type) {
   const Accumulation total(operation, nan, lines.items, type, lines.items.capacity()[lines.axis]);
-  return astype(lines.scan({total.terms}, total.op)[0], total.type);
+  return total.result(lines.scan(total.terms, total.op));
 }
 
 Array standard_total(const char* name, Accumulation::Operation operation, const Array& x, OptionalAxis axis,

@@ -15,9 +15,63 @@ ItemType accumulated_type(ItemType type) {
   return is_unsigned(type.part) ? uint64 : int64;
 }
 
-Monoid product_of(ItemType type) {
-  if (!type.is_complex) return Monoid::product();
-  return Monoid({1, 0}, on_complex([](Pair a, Pair b) { return a * b; })).commutative();
+// Factors are multiplied in groups. With plain floats, the product of one group could overflow and meet the 0 of
+// another, which is NaN where a product from left to right is finite. So each carries its exponent apart.
+
+/// The number `parts` * step^`steps`, where the step is a power of two near the square root of the largest float.
+struct ScaledFactor {
+  Tuple parts;
+  Value<> steps;
+
+  bool is_double() const { return parts[0].type() == DType::F64; }
+  Tuple values() const { return joined(parts, {steps}); }
+
+  /// Moves one step from `parts` to `steps`, or back. That changes no digit.
+  void shift(const Value<bool>& shrinks, const Value<bool>& grows) {
+    const double step = is_double() ? 0x1p500 : 0x1p60;
+    const Value<> scale = select(shrinks, 1 / step, select(grows, step, cast(1, parts[0].type())));
+    for (Value<>& part : parts) part = opaque(part * scale);
+    steps = steps + cast(shrinks, steps.type()) - cast(grows, steps.type());
+  }
+
+  /// Takes a step toward the sizes whose products are in range. One brings back such a product, and two any float.
+  void normalize() {
+    const double limit = is_double() ? 0x1p340 : 0x1p40;
+    const Value<> size = parts.size() == 1 ? abs(parts[0]) : abs(parts[0]) + abs(parts[1]);
+    shift(size > limit, size < 1 / limit);
+  }
+};
+
+/// Each factor as the two arrays of a ScaledFactor, whose integer holds the steps of `length` factors.
+std::vector<Array> scaled_factors(const Array& x, std::int64_t length) {
+  static const auto normalized = [](const Tuple& parts) {
+    ScaledFactor factor = {parts, Value<std::int32_t>(0)};
+    factor.normalize();
+    factor.normalize();
+    return factor;
+  };
+  static const Formula scaled("prod", [](const Tuple& parts) { return normalized(parts).parts; });
+  static const Formula steps_of("prod", [](const Tuple& parts) { return normalized(parts).steps; });
+  return {scaled(x), astype(steps_of(x), length < 1 << 28 ? int32 : int64)};
+}
+
+Monoid scaled_product(bool is_complex) {
+  const auto combine = [is_complex](const Tuple& both) {
+    ScaledFactor product = {is_complex ? parts_of(Complex<>{both[0], both[1]} * Complex<>{both[3], both[4]})
+                                       : Tuple{opaque(both[0] * both[2])},
+                            both[both.size() / 2 - 1] + both.back()};
+    product.normalize();
+    return product.values();
+  };
+  return (is_complex ? Monoid({1, 0, 0}, combine) : Monoid({1, 0}, combine)).commutative();
+}
+
+Tuple unscaled_factor(const Tuple& values) {
+  ScaledFactor factor = {sublist(values, 0, values.size() - 1), values.back()};
+  // After four steps it is infinite or 0. Processors are slow to underflow, and a long product often ends at 0.
+  for (Value<>& part : factor.parts) part = select(factor.steps <= -4 && isfinite(part), copysign(0, part), part);
+  for (int k = 0; k < 4; ++k) factor.shift(factor.steps < 0, factor.steps > 0);
+  return factor.parts;
 }
 
 /// Monoid::argmin() or argmax() for items of two parts and an index.
@@ -51,11 +105,20 @@ std::vector<Array> Reduction::operator()(const std::vector<Array>& tuple, const 
 }
 
 Accumulation::Accumulation(Operation operation, Nan nan, const Array& x, OptionalType wanted, std::int64_t length)
-    : type(wanted.value_or(accumulated_type(x.dtype()))), op(operation == Sum ? Monoid::sum() : product_of(type)) {
+    : type(wanted.value_or(accumulated_type(x.dtype()))), op(operation == Sum ? Monoid::sum() : Monoid::product()) {
   const Array numbers = nan == Nan::Skipped && is_inexact(x.dtype()) ? where(isnan(x), operation == Product, x) : x;
   // Flags are counted in 32 bits where those suffice, since many devices emulate 64.
   const bool counts_flags = x.dtype() == bool_ && kind_of(type) == Kind::Integer;
-  terms = counts_flags ? astype(x, counting_type(length)) : astype(astype(numbers, type), working_type(type));
+  terms = {counts_flags ? astype(x, counting_type(length)) : astype(astype(numbers, type), working_type(type))};
+  if (operation == Product && is_inexact(type)) {
+    terms = scaled_factors(terms[0], length);
+    op = scaled_product(type.is_complex);
+  }
+}
+
+Array Accumulation::result(const std::vector<Array>& combined) const {
+  static const Formula unscaled("prod", &unscaled_factor);
+  return astype(combined.size() == 1 ? combined[0] : unscaled(combined), type);
 }
 
 Contest::Contest(bool least, Nan nan, const Array& x, const Array& indices)

@@ -41,8 +41,11 @@ struct Accumulation {
   /// `length` is the most items that make one result.
   Accumulation(Operation operation, Nan nan, const Array& x, OptionalType wanted, std::int64_t length);
 
-  ItemType type;  ///< Of the result.
-  Array terms;    ///< In the type in which they are combined.
+  /// The result, from what `op` made of the terms.
+  Array result(const std::vector<Array>& combined) const;
+
+  ItemType type;             ///< Of the result.
+  std::vector<Array> terms;  ///< In the type in which they are combined. Float factors have their exponents apart.
   Monoid op;
 };
 

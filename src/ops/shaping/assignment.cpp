@@ -2,7 +2,7 @@
 #include "array/record/shape_size.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
-#include "ops/elementwise/kinds.hpp"
+#include "ops/elementwise/numbers.hpp"
 #include "ops/shaping/selection.hpp"
 #include "ops/shaping/writing.hpp"
 #include "treadle/base/error.hpp"
@@ -25,6 +25,12 @@ Array fitted(const Array& values, const Shape& shape) {
                                " into shape ", shape_text(shape)));
   }
   return broadcast_to(with_shape(values, sides), shape);
+}
+
+Array assigned_as(const Array& values, ItemType type) {
+  if (values.is_weak() && values.dtype().is_complex && !type.is_complex && type != bool_)
+    throw TypeError(concat("assignment: an array of ", type.name(), " cannot hold a complex number"));
+  return as_item_of("assignment", values, type);
 }
 
 bool is_one_value(const Array& values) {
@@ -79,7 +85,7 @@ void assign_run(Array& target, std::int64_t first, const Array& values) {
 }  // namespace
 
 void assign(Array& target, const Selection& selection, const Array& values) {
-  const Array typed = converted("assignment", values, target.dtype());
+  const Array typed = assigned_as(values, target.dtype());
   const Array positions = selection.positions ? *selection.positions : selection.strided.positions(target.place());
   Array spread = typed;
   if (positions.is_counted() && typed.ndim() == 0) {
@@ -107,10 +113,8 @@ void assign(Array& target, const Selection& selection, const Array& values) {
 }  // namespace ops
 
 void Array::set(const std::vector<Subscript>& subscripts, const Array& values) & {
-  if (values.is_weak() && values.dtype().is_complex && !dtype().is_complex && dtype() != bool_)
-    throw TypeError(concat("assignment: an array of ", dtype().name(), " cannot hold a complex number"));
   if (ops::is_full_mask(*this, subscripts) && ops::is_one_value(values)) {
-    *this = where(subscripts[0].array, with_shape(ops::converted("assignment", values, dtype()), {}), *this);
+    *this = where(subscripts[0].array, with_shape(ops::assigned_as(values, dtype()), {}), *this);
   } else {
     ops::assign(*this, ops::select_items(*this, subscripts, ops::Bounds::Require), values);
   }

@@ -6,7 +6,8 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ir/evaluate.hpp"
-#include "ops/elementwise/kinds.hpp"
+#include "ops/elementwise/numbers.hpp"
+#include "ops/elementwise/spans.hpp"
 #include "ops/shaping/strided.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/ops/elementwise.hpp"
@@ -17,7 +18,7 @@ namespace ops {
 namespace {
 
 Array moved_to(std::string_view caller, const Array& value, ItemType type, const Place& place) {
-  const Array typed = converted(caller, value, type);
+  const Array typed = as_item_of(caller, value, type);
   if (const auto number = typed.known_number(); number && typed.ndim() == 0 && place.device()) {
     return Array::constant(*number, type, place);
   }
@@ -38,7 +39,8 @@ std::int64_t range_length(Scalar start, Scalar stop, Scalar step, bool is_whole)
     length = static_cast<double>(steps);
   } else {
     const double distance = stop.as_double() - start.as_double();
-    const double steps = distance / step.as_double();
+    const double steps = std::isinf(distance) ? (stop.as_double() / 2 - start.as_double() / 2) / step.as_double() * 2
+                                              : distance / step.as_double();
     // A step too long for the quotient to show still leaves the start.
     length = steps == 0 && distance != 0 && !std::signbit(steps) ? 1 : std::ceil(steps);
   }
@@ -69,7 +71,8 @@ Array ones(const Shape& shape, OptionalType type, const Place& place) {
 Array full_like(const Array& x, const Array& value, OptionalType type) {
   static const Formula second("full_like", [](const Tuple& values) { return sublist(values, 1); });
   const ItemType wanted = type.value_or(x.dtype());
-  if (x.is_counted() && value.ndim() == 0) return second(positions_like(x), ops::converted("full_like", value, wanted));
+  if (x.is_counted() && value.ndim() == 0)
+    return second(positions_like(x), ops::as_item_of("full_like", value, wanted));
   return ops::filled("full_like", x.shape(), value, wanted, x.place());
 }
 
@@ -97,18 +100,22 @@ Array arange(Scalar start, Scalar stop, Scalar step, OptionalType type, const Pl
   if (wanted == bool_ && length > 2)
     throw TypeError(concat("arange: a range of bool has at most 2 items, not ", length));
   const DType part = wanted == bool_ ? DType::U8 : ops::working_part(wanted.part);
-  if (is_whole && is_integer(part) && length > 0 && start.type != DType::Bool && !start.adapted(part)) {
-    throw OverflowError(concat("arange: the integer ", start.text(), " is out of bounds for ", wanted.name()));
-  }
-  if (!is_whole || is_float(part)) {
-    // As in NumPy, the step is the distance between the first two items once they have the array's type.
-    const auto rounded = [&](double number) { return ir::convert(number, wanted.part).as_double(); };
-    const double next = rounded(start.as_double() + step.as_double());
-    start = rounded(start.as_double());
-    step = length > 1 ? next - start.as_double() : 0;
-    if (!is_float(part)) step = ir::convert(step, DType::I64);
-  }
-  return astype(ramp(positions({length}, place), ops::number_as(start, part), ops::number_as(step, part)), wanted);
+  if (is_integer(wanted.part) && length > 0) ops::check_fits("arange", start, wanted);
+  const auto items_from = [&](Scalar first, Scalar by) {
+    return ramp(positions({length}, place), ops::number_as(first, part), ops::number_as(by, part));
+  };
+  if (is_whole && !is_float(part)) return astype(items_from(start, step), wanted);
+
+  // As in NumPy, the step is the distance between the first two items once they have the array's type.
+  const auto rounded = [&](double number) { return ir::convert(number, wanted.part).as_double(); };
+  const double first = rounded(start.as_double());
+  const double second = length > 1 ? start.as_double() + step.as_double() : first;
+  if (is_integer(wanted.part) && length > 1) ops::check_fits("arange", second, wanted);
+  const double by = rounded(second) - first;
+  if (!is_float(part)) return astype(items_from(first, ir::convert(by, DType::I64)), wanted);
+  // The last item may be farther from the first than the largest float.
+  const bool overflows = std::isinf(ir::convert(by * static_cast<double>(length), part).as_double());
+  return astype(overflows ? items_from(first / 2, rounded(second) / 2 - first / 2) * 2 : items_from(first, by), wanted);
 }
 
 Array linspace(const Array& start, const Array& stop, std::int64_t count, bool endpoint, OptionalType type,
@@ -120,8 +127,15 @@ Array linspace(const Array& start, const Array& stop, std::int64_t count, bool e
   const Array first = astype(start, working);
   const Array last = astype(stop, working);
   const Array index = positions(joined({count}, Shape(std::max(start.ndim(), stop.ndim()), 1)), place);
-  const Array step = (last - first) / std::max<std::int64_t>(endpoint ? count - 1 : count, 1);
-  Array samples = astype(index, working.part) * step + first;
+  static const Formula sample("linspace", [](const Tuple& values) {
+    const std::size_t parts = values.size() / 2 - 1;
+    return make_list(parts, [&](unsigned k) {
+      const ops::Span span(values[2 + k], values[2 + parts + k]);
+      return span.unscaled(cast(values[0], values[1].type()) * (span.length() / values[1]) + span.start());
+    });
+  });
+  const std::int64_t steps = std::max<std::int64_t>(endpoint ? count - 1 : count, 1);
+  Array samples = sample(index, ops::number_as(steps, working.part), first, last);
   if (endpoint && count > 1) samples = where(astype(index, uint64) == count - 1, last, samples);
   const ItemType wanted = type.value_or(exact);
   return astype(is_integer(wanted.part) ? floor(samples) : samples, wanted);

@@ -51,6 +51,7 @@ Array coordinates_within(std::string_view caller, const Array& indices, std::int
     check(index >= 0, "index out of bounds: a coordinate is negative");
     return index;
   });
+  if (indices.dtype() == bool_) return coordinates_within(caller, astype(indices, uint8), side, bounds);
   if (!is_integer(indices.dtype().part))
     throw TypeError(concat(caller, ": takes integers, not ", indices.dtype().name()));
   return indices_within(bounds == Bounds::Check ? not_negative(indices) : indices, side, bounds);

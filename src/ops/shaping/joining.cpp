@@ -90,7 +90,11 @@ Array join_along(std::string_view caller, const std::vector<Array>& arrays, std:
 }  // namespace ops
 
 Array concatenate(const std::vector<Array>& arrays, OptionalAxis axis) {
-  return ops::join_along("concatenate", axis ? arrays : map_list(arrays, ravel), axis.value_or(0));
+  if (axis) return ops::join_along("concatenate", arrays, *axis);
+  // The type is chosen first, since a number that is flattened is no longer weak.
+  const ItemType type = ops::promoted("concatenate", arrays);
+  const auto flattened = [&](const Array& x) { return ravel(ops::converted("concatenate", x, type)); };
+  return ops::join_along("concatenate", map_list(arrays, flattened), 0);
 }
 
 Array stack(const std::vector<Array>& arrays, std::int64_t axis) {

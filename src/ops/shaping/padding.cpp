@@ -1,7 +1,7 @@
 #include "array/record/shape_size.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
-#include "ops/elementwise/kinds.hpp"
+#include "ops/elementwise/numbers.hpp"
 #include "ops/shaping/strided.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/ops/elementwise.hpp"
@@ -76,7 +76,7 @@ Array pad(const Array& x, const Shape& widths, std::string_view mode, const Arra
   Array padded = at_positions(x, position);
   if (mode != "constant") return padded;
 
-  const Array fills = ops::converted("pad", values, x.dtype());
+  const Array fills = ops::as_item_of("pad", values, x.dtype());
   for (const std::size_t axis : axes) {
     const auto fill = [&](std::size_t end) {
       return fills.ndim() == 0 ? fills : broadcast_to(fills, {std::ssize(shape), 2}).at({axis, end});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 
 #include "treadle/base/error.hpp"
 
@@ -14,7 +15,9 @@ using table::Takes;
 /// Python's object for each of item_types.
 std::array<PyObject*, item_types.size()> dtype_objects{};
 
-nb::object package_function(const char* module, const char* name) { return nb::module_::import_(module).attr(name); }
+/// The operations that only compare their operands.
+constexpr std::array<std::string_view, 8> comparing = {"equal",   "not_equal",     "less", "less_equal",
+                                                       "greater", "greater_equal", "isin", "searchsorted"};
 
 nb::object as_dtype(nb::handle dtype) { return package_function("treadle._dtypes", "as_dtype")(dtype); }
 
@@ -55,6 +58,8 @@ nb::object number_object(Scalar number) {
 }
 
 }  // namespace
+
+nb::object package_function(const char* module, const char* name) { return nb::module_::import_(module).attr(name); }
 
 ItemType item_type_from(nb::handle dtype) {
   find_dtype_objects();
@@ -100,6 +105,8 @@ Datum Arguments::integer(nb::handle object) const {
   if (PyErr_Occurred() == nullptr) return {Scalar(large)};
   PyErr_Clear();
   if (std::ranges::none_of(objects, is_inexact)) {
+    // Every other integer compares with it as with an infinity.
+    if (std::ranges::count(comparing, caller) != 0) return {Scalar(overflow * std::numeric_limits<double>::infinity())};
     throw OverflowError(std::string(caller) + ": a Python integer is too large for 64 bits");
   }
   return {Scalar(static_cast<double>(nb::float_(object)))};

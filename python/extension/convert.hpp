@@ -12,6 +12,9 @@ namespace treadle::python {
 inline constexpr std::array item_types = {float32, float64, int64,  int32,   bool_,    uint8,     uint32,    uint64,
                                           int8,    int16,   uint16, float16, bfloat16, complex64, complex128};
 
+/// A function of the package's Python source.
+nb::object package_function(const char* module, const char* name);
+
 /// Takes anything that NumPy would as a dtype.
 ItemType item_type_from(nb::handle dtype);
 nb::object dtype_object(ItemType type);

@@ -25,7 +25,7 @@ const table::Operation& row() {
 /// Any other object gets its own turn, as does one that asks for it in NumPy's way.
 bool is_operand(PyObject* object) {
   if (Py_TYPE(object) == ArrayObject::type || PyFloat_Check(object) || PyLong_Check(object)) return true;
-  if (PyComplex_Check(object) || PyList_Check(object) || PyTuple_Check(object)) return true;
+  if (PyComplex_Check(object) || PyList_Check(object) || PyTuple_Check(object) || PyRange_Check(object)) return true;
   const nb::module_ numpy = nb::module_::import_("numpy");
   return nb::isinstance(object, numpy.attr("ndarray")) || nb::isinstance(object, numpy.attr("generic"));
 }
@@ -103,7 +103,12 @@ PyObject* compare(PyObject* left, PyObject* right, int relation) {
   // In the order of Py_LT to Py_GE.
   constexpr std::array<binaryfunc, 6> relations = {binary<"less">,      binary<"less_equal">, binary<"equal">,
                                                    binary<"not_equal">, binary<"greater">,    binary<"greater_equal">};
-  return relations[relation](left, right);
+  if ((relation != Py_EQ && relation != Py_NE) || is_operand(right)) return relations[relation](left, right);
+  // Python would otherwise compare identities, and give one bool.
+  return guarded([&] {
+    return package_function("treadle._objects", "compare_with_object")(nb::handle(left), nb::handle(right),
+                                                                       relation == Py_EQ);
+  });
 }
 
 PyObject* get_items(PyObject* self, PyObject* key) {
@@ -127,7 +132,11 @@ int set_items(PyObject* self, PyObject* key, PyObject* values) {
           "this assignment would change only a temporary array, because a slice is never a way to write to its "
           "parent: instead of x[0][1] = 5, write x[0, 1] = 5");
     }
-    return call(row<"setitem">(), std::array{self, key, values});
+    nb::object items = nb::borrow(values);
+    if (Py_TYPE(values) != ArrayObject::type && !PyFloat_CheckExact(values) && !PyLong_Check(values)) {
+      items = package_function("treadle._objects", "as_items_of")(items, nb::handle(self).attr("dtype"));
+    }
+    return call(row<"setitem">(), std::array{self, key, items.ptr()});
   }));
   return done.is_valid() ? 0 : -1;
 }

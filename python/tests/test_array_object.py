@@ -28,7 +28,7 @@ def test_the_other_operators():
     for apply in operator.neg, operator.pos, operator.invert, abs, lambda x: divmod(x, 4)[0], lambda x: divmod(9, x)[1]:
         same(apply(x), apply(ITEMS))
     same(td.asarray([1.0]) * 10**30, np.array([1e30]))
-    assert (x == "text") is False
+    same(x == "text", ITEMS == "text")
     with pytest.raises(TypeError, match="unsupported operand"):
         x + None
     with pytest.raises(OverflowError):

@@ -10,7 +10,10 @@ from typing import Any
 import numpy
 
 import treadle
-from treadle._core import Array
+from treadle._core import Array, call
+from treadle._dtypes import BFloat16, as_dtype, float32
+from treadle._shorthands import unfixed
+from treadle._typing import DType
 
 _STANDARD_NAMES = {
     "absolute": "abs", "amax": "max", "amin": "min", "arccos": "acos", "arccosh": "acosh", "arcsin": "asin",
@@ -72,11 +75,33 @@ def call_ufunc(ufunc: numpy.ufunc, method: str, inputs: tuple[Any, ...], options
     if method != "__call__":
         name = _UFUNC_METHODS.get((name, method), f"{name}.{method}")
         options = {"axis": 0} | {key: value for key, value in options.items() if key != "dtype" or value is not None}
-    elif (dtype := options.pop("dtype", None)) is not None:
-        inputs = tuple(treadle.asarray(x, dtype) if hasattr(x, "dtype") else x for x in inputs)
     if more_outs:
         raise TypeError(f"{name}: Treadle takes only one `out`")
-    return _stored(name, _counterpart("numpy", name)(*inputs, **options), out)
+    ours = _counterpart("numpy", name)
+    if method == "__call__" and (dtype := options.pop("dtype", None)) is not None:
+        inputs = _cast_for_result(ufunc, inputs, as_dtype(dtype))
+    return _stored(name, ours(*inputs, **options), out)
+
+
+def _cast_for_result(ufunc: numpy.ufunc, inputs: tuple[Any, ...], dtype: DType) -> tuple[Any, ...]:
+    """The inputs as those of NumPy's loop that gives the dtype. It raises TypeError if there is none."""
+
+    def in_numpy(own: DType) -> numpy.dtype[Any]:
+        return float32 if isinstance(own, BFloat16) else own
+
+    def described(x: Any) -> Any:
+        return type(x) if type(x) in (int, float, complex) else in_numpy(x.dtype)
+
+    if dtype.kind == "b" and any(x is None for x in inputs):
+        return inputs
+    inputs = tuple(x if type(x) in (int, float, complex) else unfixed(x) for x in inputs)
+    signature = (None,) * ufunc.nin + (in_numpy(dtype),) * ufunc.nout
+    loop = ufunc.resolve_dtypes((*map(described, inputs), *[None] * ufunc.nout), signature=signature)
+    # Bools come from bools, or from a comparison, which is exact on the inputs as they are.
+    if dtype.kind == "b":
+        return inputs
+    types = (dtype if own == in_numpy(dtype) else own for own in loop[: ufunc.nin])
+    return tuple(call("astype", x, own) for x, own in zip(inputs, types, strict=True))
 
 
 def call_function(function: Callable[..., Any], args: tuple[Any, ...], options: dict[str, Any]) -> Any:

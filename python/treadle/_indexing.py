@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from treadle._conversion import as_index
 from treadle._core import Array, call, call_any, call_many
 from treadle._in_place import changes_argument
+from treadle._objects import as_items_of
 from treadle._typing import Operand, ShapeLike
 
 __all__ = [
@@ -16,6 +17,10 @@ __all__ = [
 def _indices(indices: Operand) -> Operand:
     """An empty list holds integers here."""
     return as_index(indices) if isinstance(indices, list | tuple) else indices
+
+
+def _values(x: Array, values: Operand) -> Operand:
+    return as_items_of(values, x.dtype) if isinstance(x, Array) else values
 
 
 def take(x: Operand, /, indices: Operand, axis: int | None = None, *, mode: str = "raise") -> Array:
@@ -31,13 +36,13 @@ def take_along_axis(x: Operand, /, indices: Operand, axis: int | None = -1) -> A
 @changes_argument(0)
 def put(x: Array, /, ind: Operand, v: Operand, mode: str = "raise") -> None:
     """Assigns v, repeated if it is too short, at positions in row-major order. Where one repeats, the last wins."""
-    call_any("put", x, _indices(ind), v, mode)
+    call_any("put", x, _indices(ind), _values(x, v), mode)
 
 
 @changes_argument(0)
 def put_along_axis(x: Array, /, indices: Operand, values: Operand, axis: int | None) -> None:
     """Assigns to the items that take_along_axis() would give."""
-    call_any("put_along_axis", x, indices, values, axis)
+    call_any("put_along_axis", x, indices, _values(x, values), axis)
 
 
 def nonzero(x: Operand, /) -> tuple[Array, ...]:

@@ -6,6 +6,7 @@ import numpy
 
 from treadle._conversion import asarray
 from treadle._core import Array, call, call_any, call_many
+from treadle._objects import as_items_of
 from treadle._typing import Axes, Operand, ShapeLike
 
 __all__ = [
@@ -156,7 +157,9 @@ def pad(
         raise ValueError(f"pad: the mode {mode!r} does not take constant_values")
     array = asarray(x)
     widths = numpy.broadcast_to(numpy.asarray(pad_width), (array.ndim, 2)).reshape(-1)
-    return call("pad", array, widths, mode, False if constant_values is None else constant_values)
+    return call(
+        "pad", array, widths, mode, False if constant_values is None else as_items_of(constant_values, array.dtype)
+    )
 
 
 def diag(x: Operand, /, k: int = 0) -> Array:

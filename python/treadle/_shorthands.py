@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from treadle._conversion import asarray
-from treadle._core import Array, call
+from treadle._core import Array, call, call_any
 from treadle._creation import arange, linspace, ones
 from treadle._cumulative import cumsum
 from treadle._manipulation import broadcast_to, concat, flip, moveaxis, split, swapaxes
+from treadle._promotion import promote_types
 from treadle._sorting import argsort
-from treadle._typing import Axes, DeviceLike, DTypeLike, Operand
+from treadle._typing import Axes, DeviceLike, DType, DTypeLike, Operand
 
 __all__ = [
     "append", "array_split", "ascontiguousarray", "atleast_1d", "atleast_2d", "column_stack", "copy", "delete",
@@ -28,6 +29,11 @@ def unfixed(x: Operand) -> Array:
 
 def _with_ndim(x: Array, least: int) -> Array:
     return x if x.ndim >= least else x[(None,) * (least - x.ndim)]
+
+
+def _widened(x: Array, dtype: DType) -> Array:
+    """The items in the type in which a result of an inexact dtype is computed, so that it rounds once."""
+    return asarray(x, promote_types(dtype, "float32"))
 
 
 def ndim(a: Operand) -> int:
@@ -190,9 +196,13 @@ def select(condlist: Sequence[Operand], choicelist: Sequence[Operand], default: 
         raise ValueError(
             f"select: each of one or more conditions needs a choice, not {len(condlist)} and {len(choicelist)}"
         )
-    result = call("where", condlist[-1], choicelist[-1], default)
-    for k in reversed(range(len(condlist) - 1)):
-        result = call("where", condlist[k], choicelist[k], result)
+    conditions = [unfixed(condition) for condition in condlist]
+    if any(condition.dtype.kind != "b" for condition in conditions):
+        raise TypeError("select: the conditions must be arrays of bools")
+    # A Python number takes the type of all the choices, and not only of its neighbor.
+    result = call("astype", default, call_any("result_type", [*choicelist, default]))
+    for condition, choice in zip(reversed(conditions), reversed(choicelist), strict=True):
+        result = call("where", condition, choice, result)
     return result
 
 
@@ -204,8 +214,14 @@ def ptp(a: Operand, axis: Axes = None, *, keepdims: bool = False) -> Array:
 
 def sinc(x: Operand) -> Array:
     """sin(pi x) / (pi x), and 1 at 0."""
-    angle = math.pi * asarray(x)
-    return call("where", angle == 0, 1, call("sin", angle) / angle)
+    items = asarray(x)
+    dtype = (math.pi * items).dtype
+    angle = math.pi * _widened(items, dtype)
+    ratio = call("sin", angle) / angle
+    if dtype.kind == "f":
+        # The angle of one of the largest floats overflows.
+        ratio = call("where", call("isinf", angle) & call("isfinite", items), 0, ratio)
+    return asarray(call("where", angle == 0, 1, ratio), dtype)
 
 
 def unwrap(p: Operand, discont: float | None = None, axis: int = -1, *, period: float = math.tau) -> Array:
@@ -213,12 +229,17 @@ def unwrap(p: Operand, discont: float | None = None, axis: int = -1, *, period: 
     x = moveaxis(p, axis, -1)
     if x.dtype.kind not in "if":
         raise TypeError(f"unwrap: takes signed integers and real floats, not {x.dtype}")
-    steps = x[..., 1:] - x[..., :-1]
-    turns = call("where", call("isinf", steps), math.nan, call("sign", steps) * call("ceil", abs(steps) / period - 0.5))
     dtype = (x * period).dtype
+    # Steps between narrow integers would wrap, and float16 cannot count many turns.
+    x = _widened(x, dtype) if dtype.kind == "f" else asarray(x, "int64")
+    steps = x[..., 1:] - x[..., :-1]
+    if dtype.kind == "f":
+        turns = call("where", call("isinf", steps), math.nan, call("ceil", abs(steps) / period - 0.5))
+    else:
+        turns = (abs(steps) + (period - 1) // 2) // period
     # Whole turns add up exactly, where the corrections themselves would drift.
-    counts = asarray(cumsum(call("where", abs(steps) < (discont or 0), 0, turns), -1), dtype)
-    return moveaxis(concat([asarray(x[..., :1], dtype), x[..., 1:] - period * counts], -1), -1, axis)
+    counts = asarray(cumsum(call("where", abs(steps) < (discont or 0), 0, call("sign", steps) * turns), -1), x.dtype)
+    return asarray(moveaxis(concat([x[..., :1], x[..., 1:] - period * counts], -1), -1, axis), dtype)
 
 
 def vdot(a: Operand, b: Operand, /) -> Array:
@@ -229,10 +250,13 @@ def vdot(a: Operand, b: Operand, /) -> Array:
 def digitize(x: Operand, bins: Operand, right: bool = False) -> Array:
     """The index of each item's bin, between edges that rise or fall. It waits to learn which they do."""
     edges, side = unfixed(bins), "left" if right else "right"
+    if iscomplexobj(x) or iscomplexobj(edges):
+        raise TypeError("digitize: takes real numbers")
     if edges.ndim != 1:
         raise ValueError(f"digitize: the edges must have one axis, not the shape {edges.shape}")
-    if (edges[1:] >= edges[:-1]).all():
+    # NaN is greatest, as in a sort.
+    if ((edges[1:] >= edges[:-1]) | call("isnan", edges[1:])).all():
         return call("searchsorted", edges, x, side, None)
-    if (edges[1:] <= edges[:-1]).all():
+    if ((edges[1:] <= edges[:-1]) | call("isnan", edges[:-1])).all():
         return edges.size - call("searchsorted", edges[::-1], x, side, None)
     raise ValueError("digitize: the edges must all rise or all fall")

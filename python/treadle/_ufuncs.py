@@ -42,6 +42,15 @@ def _binary(name: str, doc: str) -> _Binary:
     return named(function, name, doc)
 
 
+def _equality(name: str, doc: str) -> _Binary:
+    def function(x1: Operand | None, x2: Operand | None, /) -> Array:
+        if (x1 is None) == (x2 is None):
+            return call(name, x1, x2)
+        return call("full_like", x2 if x1 is None else x1, name == "not_equal", bool)
+
+    return named(function, name, doc)
+
+
 negative = _unary("negative", "-x.")
 positive = _unary("positive", "+x.")
 abs = absolute = _unary("abs", "The size of each number, which is real.")
@@ -107,8 +116,8 @@ copysign = _binary("copysign", "x1 with the sign of x2.")
 nextafter = _binary("nextafter", "The float next to x1 in the direction of x2.")
 heaviside = _binary("heaviside", "0 where x1 is negative, 1 where it is positive, and x2 where it is 0.")
 ldexp = _binary("ldexp", "x1 * 2**x2, for integers x2.")
-equal = _binary("equal", "x1 == x2.")
-not_equal = _binary("not_equal", "x1 != x2.")
+equal = _equality("equal", "x1 == x2.")
+not_equal = _equality("not_equal", "x1 != x2.")
 less = _binary("less", "x1 < x2.")
 less_equal = _binary("less_equal", "x1 <= x2.")
 greater = _binary("greater", "x1 > x2.")

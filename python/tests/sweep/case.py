@@ -24,7 +24,7 @@ class Operand:
     values  the one variation that its values always come from; by default they follow the trial
     then    a function from the drawn NumPy array to the operand, such as np.sort
     host    whether Treadle too is given it as a NumPy array
-    fixed   whether it keeps its axes in the variations "0-d" and "scalar"
+    fixed   whether it keeps its axes in the variations "0-d" and "scalar", as it must if a number would be a size
     """
 
     shape: str

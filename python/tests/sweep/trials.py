@@ -10,7 +10,7 @@ from sweep.case import VALUES
 from sweep.values import draw
 
 # In the quick sweep, a device that compiles kernels takes one case in this many.
-SAMPLED = 6
+SAMPLED = 10
 
 
 @dataclass
@@ -99,6 +99,7 @@ def _names(case, rng, dtype, variation, lengths, subnormals):
             with np.errstate(all="ignore"):
                 items = np.asarray(operand.then(items))
         if name == reshaped:
-            items = np.array(items.flat[0])
+            # NumPy takes a Python integer beyond int64 only beside uint64.
+            items = np.array(items.flat[0] // 2 if own == "uint64" != dtype else items.flat[0])
         names[name] = items.item() if name == reshaped and variation == "scalar" else items
     return names

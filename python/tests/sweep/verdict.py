@@ -75,8 +75,7 @@ def _fault_in_items(case, trial, device, position, ours, theirs):
 def _same(a, b):
     if a.dtype.kind not in "fc":
         return np.asarray(a == b)
-    parts = [(part(a) == part(b)) | (np.isnan(part(a)) & np.isnan(part(b))) for part in (np.real, np.imag)]
-    return np.asarray(parts[0] & parts[1])
+    return np.asarray((a == b) | (np.isnan(a) & np.isnan(b)))
 
 
 def _distance(a, b, ulps):

@@ -5,25 +5,13 @@
 namespace treadle::image {
 namespace {
 
-Value<> as_written(const std::function<Value<>()>& operation) {
-  Value<> result;
-  strictly([&] { result = operation(); });
-  return result;
-}
-
 // Each of these rounds once, on every device.
 
-Value<> plus(const Value<>& a, const Value<>& b) {
-  return is_float(a.type()) ? as_written([&] { return a + b; }) : soft_double::add(a, b);
-}
+Value<> plus(const Value<>& a, const Value<>& b) { return is_float(a.type()) ? a + b : soft_double::add(a, b); }
 
-Value<> times(const Value<>& a, const Value<>& b) {
-  return is_float(a.type()) ? as_written([&] { return a * b; }) : soft_double::multiply(a, b);
-}
+Value<> times(const Value<>& a, const Value<>& b) { return is_float(a.type()) ? a * b : soft_double::multiply(a, b); }
 
-Value<> over(const Value<>& a, const Value<>& b) {
-  return is_float(a.type()) ? as_written([&] { return a / b; }) : soft_double::divide(a, b);
-}
+Value<> over(const Value<>& a, const Value<>& b) { return is_float(a.type()) ? a / b : soft_double::divide(a, b); }
 
 Value<> negated(const Value<>& x) { return is_float(x.type()) ? -x : soft_double::negate(x); }
 
@@ -62,7 +50,8 @@ Value<> FilterJob::add_term(const Value<>& sum, const Value<>& weight, const Val
   if (summation == Summation::Symmetric) factor = plus(item, opposite());
   if (summation == Summation::Antisymmetric) factor = plus(item, negated(opposite()));
   const bool fuses = summation == Summation::Any && !is_emulated();
-  const Value<> more = fuses ? multiply_add(weight, factor, sum) : plus(sum, times(factor, weight));
+  const Value<> more =
+      fuses ? relaxed([&] { return multiply_add(weight, factor, sum); }) : plus(sum, times(factor, weight));
   return skips_zeros ? select(is_zero(weight), sum, more) : more;
 }
 

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "base/lists.hpp"
+#include "treadle/lang/control.hpp"
 
 namespace treadle::signal {
 namespace {
@@ -47,6 +48,7 @@ Points odd_butterfly(const Points& points) {
 }  // namespace
 
 Points butterfly(const Points& points) {
+  const lang::RelaxedScope relaxed;
   const std::size_t n = points.size();
   if (n == 1) return points;
   if (n == 2) return {points[0] + points[1], points[0] - points[1]};
@@ -87,12 +89,14 @@ Points twiddled(Points points, const Points& twiddles) {
 }
 
 std::array<Complex<>, 2> untangled(const Complex<>& low, const Complex<>& high, const Complex<>& root) {
+  const lang::RelaxedScope relaxed;
   const Complex<> even = low + conj(high);
   const Complex<> odd = times({low.imag + high.imag, high.real - low.real}, root * 0.5);
   return {scaled_and_added(even, 0.5, odd), conj(scaled_and_added(even, 0.5, -odd))};
 }
 
 Complex<> tangled(const Complex<>& low, const Complex<>& high, const Complex<>& root) {
+  const lang::RelaxedScope relaxed;
   const Complex<> even = low + conj(high);
   const Complex<> odd = times(low - conj(high), root);
   return {even.real - odd.imag, even.imag + odd.real};

@@ -1,4 +1,5 @@
-// The parts of a Fourier transform that one thread does in its registers.
+// The parts of a Fourier transform that one thread does in its registers. Their arithmetic is relaxed(), here and
+// not around a whole kernel, so that the sources and sinks that are inlined into one stay as written.
 #pragma once
 
 #include <array>

@@ -129,7 +129,11 @@ struct Correlation {
   }
 
   Tuple with_products(Tuple sum, const Value<>& tap, const Value<>& sample, unsigned count) const {
-    for (unsigned k = 0; k < count; ++k) sum = linalg::plus_product(sum, taps({tap + k}), signal({sample + k}));
+    for (unsigned k = 0; k < count; ++k) {
+      const Tuple weight = taps({tap + k});
+      const Tuple item = signal({sample + k});
+      sum = relaxed([&] { return linalg::plus_product(sum, weight, item); });
+    }
     return sum;
   }
 

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "treadle/lang/arguments.hpp"
+#include "treadle/lang/control.hpp"
 
 namespace treadle::signal {
 namespace {
@@ -42,6 +43,7 @@ Circle Circle::given(std::uint64_t arcs, DType type) {
 
 // The nearest quarter turn is taken off in integers, so the angle that is left is small and has one rounding.
 Complex<> Circle::root(const Value<>& step) const {
+  const lang::RelaxedScope relaxed;
   const DType type = radians_per_quarter_step_.type();
   const Value<> steps = cast<std::uint32_t>(step);
   const Value<> rounded = multiply_add(cast<float>(cast<std::int32_t>(steps)), quarters_per_step_, 0x1p23);
@@ -58,6 +60,7 @@ Complex<> Circle::root(const Value<>& step) const {
 }
 
 Complex<> times(const Complex<>& a, const Complex<>& b) {
+  const lang::RelaxedScope relaxed;
   return {multiply_add(a.real, b.real, -(a.imag * b.imag)), multiply_add(a.real, b.imag, a.imag * b.real)};
 }
 

@@ -88,6 +88,7 @@ class WorkgroupFft {
     for_(0, rows, [&](const Value<>& turn) {
       const Points results = transform(reading_.line.row * rows + turn);
       const Tuple before = sums.get();
+      const lang::RelaxedScope relaxed;
       sums.set(make_list(results.size(), [&](unsigned k) -> Value<> { return before[k] + norm(results[k]); }));
     });
     write(map_list(sums.get(), [&](const Value<>& sum) { return Complex<>{sum, zero}; }));

@@ -1,5 +1,5 @@
-// Double-word arithmetic in kernels: twice the precision of f32 or f64, on any device that has the type. Trace it
-// inside strictly().
+// Double-word arithmetic in kernels: twice the precision of f32 or f64, on any device that has the type. It must not
+// be relaxed().
 #pragma once
 
 #include <optional>

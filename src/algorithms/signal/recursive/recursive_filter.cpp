@@ -52,16 +52,10 @@ Tuple compensated_step(const Cascade& cascade, const Numbers& numbers, const Tup
 Function traced_step(Cascade cascade, const Numbers& numbers, Rounding rounding) {
   const auto param = [&](double number) { return float_param(number, numbers.type); };
   const auto step = [&](const Tuple& inputs) {
-    if (rounding == Rounding::Fused) {
-      cascade.sum = Cascade::Sum::StateFirst;
-      return CascadeStep<Value<>, Fused>(cascade, numbers, param)(inputs);
-    }
-    Tuple results;
-    strictly([&] {
-      results = rounding == Rounding::Serial ? CascadeStep<Value<>>(cascade, numbers, param)(inputs)
-                                             : compensated_step(cascade, numbers, inputs);
-    });
-    return results;
+    if (rounding == Rounding::Serial) return CascadeStep<Value<>>(cascade, numbers, param)(inputs);
+    if (rounding == Rounding::Compensated) return compensated_step(cascade, numbers, inputs);
+    cascade.sum = Cascade::Sum::StateFirst;
+    return relaxed([&] { return CascadeStep<Value<>, Fused>(cascade, numbers, param)(inputs); });
   };
   const std::size_t words = rounding == Rounding::Compensated ? 2 : 1;
   return {std::vector((words * cascade.states() + 1) * numbers.parts(), numbers.type), step};

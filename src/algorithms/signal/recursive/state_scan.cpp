@@ -151,7 +151,7 @@ Buffer<> scan_states(Stream& stream, const Transitions& transitions, std::uint64
                              Param::index(first)};
     const bool has_decayed = distance > matrices.last_nonzero_distance;
     KernelCall("filter_scan").with(round, has_decayed).launch(stream, own.size() / 2, {}, [&] {
-      if_(global_index() < extent(), [&] { strictly([&] { has_decayed ? round.add_zeros() : round.add_terms(); }); });
+      if_(global_index() < extent(), [&] { has_decayed ? round.add_zeros() : round.add_terms(); });
     });
     std::swap(own, next);
   }

@@ -26,6 +26,7 @@ def test_weights_over_several_axes(mode):
     x = sample((5, 7, 6), "float64")
     compare("correlate", x, sample((3, 2, 4), seed=1), mode=mode, cval=-1.0, origin=(1, 0, -2))
     compare("convolve", x, sample((2, 3), seed=1), mode=mode, cval=-1.0, axes=(0, 2))
+    compare("correlate", x, sample((2, 3), seed=1), mode=mode, axes=(2, 0), origin=(1, -1))
 
 
 def test_separable_filters_of_a_large_image(device):
@@ -118,7 +119,7 @@ def test_a_mean_of_the_largest_floats_is_finite(dtype, device):
 def test_differences_on_a_large_offset_are_summed_in_float64(device):
     x = 1000 + sample((9, 200))
     ours = td.ndimage.gaussian_filter1d(td.asarray(x, device=device), 2, order=1)
-    assert_same(ours, scipy.ndimage.gaussian_filter1d(x, 2, order=1), ulps=1, atol=1e-12)
+    assert_same(ours, scipy.ndimage.gaussian_filter1d(x, 2, order=1), ulps=1)
 
 
 def test_a_long_mean_of_float32_does_not_drift():

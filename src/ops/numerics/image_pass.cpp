@@ -43,12 +43,12 @@ Array filter_floats(const char* caller, const Array& x, const Array& weights, co
                     [](Stream&, const StageData& data) { return data.inputs[1]; });
 }
 
-/// SciPy's order for weights along one axis. It takes those within an epsilon of a symmetry to have it.
-Summation line_summation(const std::vector<double>& weights) {
+/// SciPy's order. Along one axis it pairs weights that are within `tolerance` of a symmetry.
+Summation summation_of(const image::Filter& filter, const std::vector<double>& weights, double tolerance) {
+  // Only its filters over several axes skip zeros.
+  if (filter.skips_zeros) return Summation::InOrder;
   const auto mirrors = [&](double sign) {
-    const auto matches = [&](double a, double b) {
-      return std::abs(a - sign * b) <= std::numeric_limits<double>::epsilon();
-    };
+    const auto matches = [&](double a, double b) { return std::abs(a - sign * b) <= tolerance; };
     return weights.size() % 2 == 1 &&
            std::equal(weights.begin(), weights.begin() + std::ssize(weights) / 2, weights.rbegin(), matches);
   };
@@ -58,8 +58,7 @@ Summation line_summation(const std::vector<double>& weights) {
 
 // A sum that is whole but for rounding is truncated to one level or the next by its last bit, so the order matters.
 Array filter_integers(const char* caller, const Array& x, const std::vector<double>& weights, image::Filter filter) {
-  // Only SciPy's filters over several axes skip zeros.
-  filter.summation = filter.skips_zeros ? Summation::InOrder : line_summation(weights);
+  filter.summation = summation_of(filter, weights, std::numeric_limits<double>::epsilon());
   return run_filter(caller, {x.dtype() == bool_ ? astype(x, uint8) : x}, weights.size(), filter,
                     [weights](Stream& stream, const StageData&) { return stream.upload(weights); });
 }
@@ -85,6 +84,16 @@ Array by_parts(const Array& x, const image::Filter& filter,
   return make_complex(pass(real(x), filter), pass(imag(x), imaginary));
 }
 
+/// For terms of both signs, which may cancel or overflow: they are summed as widely as the device can, in SciPy's
+/// order. `known` has the weights if the host does.
+Array filter_widely(const char* caller, const Array& x, const Array& weights, const std::vector<double>& known,
+                    image::Filter filter) {
+  filter.summation = summation_of(filter, known, 0);
+  const Array wide = astype(weights, x.place().default_float());
+  return by_parts(astype(x, working_type(x.dtype())), filter,
+                  [&](const Array& part, const image::Filter& own) { return filter_floats(caller, part, wide, own); });
+}
+
 /// A mean of finite numbers is finite, though rounding may take one of the largest floats over the edge.
 Array kept_finite(const Array& means, const Array& sums) {
   static const Formula bounded("mean", [](const Value<>& mean, const Value<>& sum) {
@@ -107,16 +116,13 @@ Array filter_image(const char* caller, const Array& x, const Array& weights, con
     return type == complex128 ? sums : astype(sums, type);
   }
   if (!is_inexact(x.dtype())) return filter_integers(caller, x, doubles_on_host(weights), filter);
-  // Terms of both signs may cancel or overflow, so they are summed as widely as the device can.
-  const Array wide = astype(weights, x.place().default_float());
-  return by_parts(x, filter,
-                  [&](const Array& part, const image::Filter& own) { return filter_floats(caller, part, wide, own); });
+  return filter_widely(caller, x, weights, {}, filter);
 }
 
 Array filter_image(const char* caller, const Array& x, const std::vector<double>& weights,
                    const image::Filter& filter) {
   if (!is_inexact(x.dtype())) return filter_integers(caller, x, weights, filter);
-  return filter_image(caller, x, held_as(x.place().default_float().part, weights, x), filter);
+  return filter_widely(caller, x, held_as(x.place().default_float().part, weights, x), weights, filter);
 }
 
 Array average_image(const char* caller, const Array& x, const std::vector<double>& weights, double total,
@@ -136,11 +142,11 @@ Array average_image(const char* caller, const Array& x, const std::vector<double
     // Dividing last keeps the mean of equal whole numbers whole.
     return kept_finite(total == 1 ? sums * 2 : sums / (total * scale), sums);
   };
-  return astype(by_parts(astype(x, type), filter, means), x.dtype());
+  return by_parts(astype(x, type), filter, means);
 }
 
 Array like_image(const Array& filtered, const Array& x) {
-  return x.dtype() == bool_ && filtered.dtype() == uint8 ? astype(filtered, bool_) : filtered;
+  return filtered.dtype().is_complex ? filtered : astype(filtered, x.dtype());
 }
 
 }  // namespace treadle::ops

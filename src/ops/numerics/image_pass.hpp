@@ -7,8 +7,8 @@
 
 namespace treadle::ops {
 
-/// The weighted sums, in the image's type, or a complex one for complex weights. As in SciPy, bools go from pass to
-/// pass as uint8.
+/// The weighted sums, in the image's type, or a complex one for complex weights. f16 goes from pass to pass as f32, and
+/// bools as uint8, as in SciPy.
 Array filter_image(const char* caller, const Array& x, const Array& weights, const image::Filter& filter);
 Array filter_image(const char* caller, const Array& x, const std::vector<double>& weights, const image::Filter& filter);
 
@@ -16,7 +16,7 @@ Array filter_image(const char* caller, const Array& x, const std::vector<double>
 Array average_image(const char* caller, const Array& x, const std::vector<double>& weights, double total,
                     const image::Filter& filter);
 
-/// What the last pass over `x` gave, as bools again if `x` holds those.
+/// What the last pass over `x` gave, in the type of `x` unless it is complex.
 Array like_image(const Array& filtered, const Array& x);
 
 }  // namespace treadle::ops

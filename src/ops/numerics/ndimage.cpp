@@ -116,16 +116,15 @@ Array correlate_as(const Form& form, const Array& x, const Array& weights, const
   filter.skips_zeros = skips_zeros;
   const Shape each = for_each_axis(caller, "origins", origins, axes.size());
   for (std::size_t k = 0; k < axes.size(); ++k) {
+    // As in SciPy, the weights' axes are in the image's order, however `axes` lists them.
+    const auto own = std::ranges::count_if(axes, [&](std::size_t other) { return other < axes[k]; });
     image::FilterAxis& axis = filter.axes[axes[k]] =
-        filter_axis(caller, x.shape()[axes[k]], weights.shape()[k], each[k]);
+        filter_axis(caller, x.shape()[axes[k]], weights.shape()[own], each[k]);
     if (flipped) axis.centre = axis.weights - 1 - axis.centre;
   }
-  Shape order(axes.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](std::int64_t k) { return axes[k]; });
   Array turned = flipped ? flip(weights) : weights;
   if (!flipped && weights.dtype().is_complex) turned = conj(weights);
-  return ops::like_image(ops::filter_image(caller, x, permute_dims(turned, order), filter), x);
+  return ops::like_image(ops::filter_image(caller, x, turned, filter), x);
 }
 
 /// Sums in the order of NumPy's pairwise sum.
@@ -242,10 +241,14 @@ Array laplace(const Array& x, const Edges& edges, const Axes& axes) {
   const Passes passes("laplace", x, edges, axes);
   Array result = x;
   for (std::size_t k = 0; k < passes.size(); ++k) {
-    const Array differences = ops::like_image(passes(x, k, {1, -2, 1}), x);
-    result = k == 0 ? differences : result + differences;
+    const Array differences = passes(x, k, {1, -2, 1});
+    if (k == 0) {
+      result = differences;
+    } else {
+      result = x.dtype() == bool_ ? result | differences : result + differences;
+    }
   }
-  return result;
+  return ops::like_image(result, x);
 }
 
 }  // namespace treadle::ndimage

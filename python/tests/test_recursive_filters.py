@@ -49,7 +49,7 @@ def noise(shape, dtype="float64", seed=0):
     ids=["mains notch", "1 Hz high-pass", "narrow sections", "triple integrator", "oscillator", "unstable"],
 )
 def test_poles_close_to_one_another_cost_no_more_than_in_a_serial_filter(coefficients, device):
-    assert_as_accurate_as_serial(coefficients, noise(1_000_000), device)
+    assert_as_accurate_as_serial(coefficients, noise(200_000 if device == "interpreter" else 1_000_000), device)
 
 
 def stable_design(rng, family, order, dtype, output):

@@ -171,6 +171,24 @@ def test_a_few_long_sums(dtype):
     check("convolve", sample(5010, dtype), sample(5000, dtype, 1), mode="valid", modules=(td, np))
 
 
+@pytest.mark.parametrize("dtype", ["float32", "complex128"])
+def test_the_default_method_keeps_nan_and_infinities_in_their_own_sums(dtype, device):
+    x, taps = sample(16_000, dtype), sample(1000, dtype, 1)
+    x[[2000, 5000, 9000, 9400]], taps[7] = [np.nan, np.inf, -np.inf, np.inf], 0
+    ours, theirs = np.asarray(td.signal.convolve(td.asarray(x, device=device), taps)), np.convolve(x, taps)
+    if dtype == "complex128":
+        ours, theirs = (np.where(np.isfinite(y), y, np.nan) for y in (ours, theirs))
+    assert_close(ours, theirs, 16)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_first_sample_far_from_the_rest_costs_detrending_no_digits(dtype, device):
+    x = sample(20_000, dtype)
+    x[0] = 1e4
+    ours = np.asarray(td.signal.detrend(td.asarray(x, device=device), type="constant"))
+    assert_close(ours[1:], (x - x.mean(dtype=np.longdouble))[1:], 2)
+
+
 def test_frame_sizes_may_be_whole_floats():
     x = np.sin(np.arange(100.0))
     _, ours = td.signal.welch(td.asarray(x, device="interpreter"), nperseg=16.0, noverlap=12.0, nfft=32.0)

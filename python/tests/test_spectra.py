@@ -60,6 +60,26 @@ def test_welch_skips_just_the_frames_with_gaps(device, detrend):
     assert np.isnan(ours[1]).all()
 
 
+def test_welch_is_exact_about_frames_that_start_with_a_spike(device):
+    # The window is 0 there, so only the frames' means show the spikes.
+    x = sample(4096)
+    x[::1024] = 1e3
+    ours = td.signal.welch(td.asarray(x, device=device), nperseg=1024, noverlap=0)[1]
+    theirs = scipy.signal.welch(x.astype("float64"), nperseg=1024, noverlap=0)[1]
+    assert_close(ours[2:], theirs[2:], 8)
+
+
+@pytest.mark.parametrize("size", [1e-200, 1e200])
+def test_the_size_of_a_window_does_not_matter(size):
+    x, window = sample(100), np.arange(1.0, 13)
+    ours = td.signal.welch(td.asarray(x, device="interpreter"), window=size * window)[1]
+    assert_close(ours, scipy.signal.welch(x, window=window)[1], 32)
+
+
+def test_a_mean_power_near_the_largest_float_is_finite(device):
+    check("welch", sample(20_000) * np.float32(3e18), device, nperseg=64)
+
+
 def test_welch_stores_no_frames():
     x = td.asarray(sample(2**17), device="interpreter")
     td.eval(x)

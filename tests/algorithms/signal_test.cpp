@@ -64,6 +64,18 @@ TEST_P(Signal, WelchFindsAToneBetweenGaps) {
   }
 }
 
+// This takes the most bindings that welch does.
+TEST_P(Signal, WelchTakesALineOffFramesBetweenGaps) {
+  std::vector<float> samples(2000);
+  for (std::size_t k = 0; k < samples.size(); ++k)
+    samples[k] = static_cast<float>(k) + std::array<float, 4>{1, -1, -1, 1}[k % 4];
+  samples[1000] = std::numeric_limits<float>::infinity();
+  const td::Array window = td::signal::windows::boxcar(16, {.type = td::float32, .place = device});
+  const td::signal::Framing framing = {.window = window, .overlap = 0, .detrend = "linear"};
+  const td::Array power = td::signal::welch(td::asarray(samples, device), framing, "spectrum", "mean", true).values;
+  EXPECT_TRUE(near_items(power.to_vector<float>(), {0, 0, 0, 0, 1, 0, 0, 0, 0}, 1e-4));
+}
+
 TEST_P(Signal, FiltersFollowTheirRecurrences) {
   const std::vector<float> samples = random_items<float>(5003);
   const td::Array x = td::asarray(samples, device);

@@ -12,7 +12,7 @@ Array correlate(const Array& a, const Array& v, std::string_view mode = "valid")
 namespace signal {
 
 // Over all axes. "same" has the shape of `a`. `method` is "direct", "fft", or "auto" for the faster of the two; that
-// keeps integers direct and exact. By FFT, one NaN reaches every result.
+// keeps integers exact, and an infinity or NaN in the sums that it is in. With "fft", one NaN reaches every result.
 Array convolve(const Array& a, const Array& b, std::string_view mode = "full", std::string_view method = "auto");
 Array correlate(const Array& a, const Array& b, std::string_view mode = "full", std::string_view method = "auto");
 /// The other axes broadcast.

@@ -11,7 +11,7 @@ __all__ = [
 
 
 def convolve(in1: Operand, in2: Operand, mode: str = "full", method: str = "auto") -> Array:
-    """The convolution over all axes: "direct", by "fft", or by the faster. By FFT, one NaN reaches every result."""
+    """The convolution over all axes: "direct", by "fft", or the faster. With "fft", one NaN reaches every result."""
     return call("signal.convolve", in1, in2, mode, method)
 
 

@@ -51,8 +51,10 @@ class FrameReader {
   Tuple prepared(Tuple sample, const Value<Index>& k, const Value<>& weight) const {
     for (std::size_t part = 0; part < sample.size(); ++part) {
       Value<>& x = sample[part];
-      // A driver that reordered these two subtractions would round the level away.
-      if (trends_.level) x = opaque(x - read_({start_})[part]) - trends_.level->reader()({number_})[part];
+      if (trends_.level) {
+        const Tuple pivot = trends_.pivot ? trends_.pivot->reader()({number_}) : read_({start_});
+        x = x - pivot[part] - trends_.level->reader()({number_})[part];
+      }
       if (trends_.slope) {
         const Value<> middle = float_param(static_cast<double>(frames_.length - 1) / 2, x.type());
         x = multiply_add(middle - cast(cast<std::int32_t>(k), x.type()), trends_.slope->reader()({number_})[part], x);
@@ -83,7 +85,7 @@ void check_frames(const Source& samples, const Frames& frames, const Buffer<>& w
   if (samples.count().capacity() != frames.channels * frames.samples || window.size() != frames.padded ||
       sums.size() != frames.channels * frames.groups() * frames.frequencies() || window.type() != type ||
       sums.type() != type || !suits(trends.level, samples.types()) || !suits(trends.slope, samples.types()) ||
-      !suits(trends.kept, {DType::Bool})) {
+      !suits(trends.pivot, samples.types()) || !suits(trends.kept, {DType::Bool})) {
     throw ArgumentError("frame powers: a size or a type does not suit the frames");
   }
 }

@@ -3,11 +3,14 @@
 #include <cmath>
 
 #include "base/lists.hpp"
+#include "ops/elementwise/kinds.hpp"
 #include "ops/shaping/strided.hpp"
 #include "ops/signal/samples.hpp"
 #include "treadle/algorithms/signal/correlation.hpp"
 #include "treadle/algorithms/signal/fft.hpp"
+#include "treadle/array/formula.hpp"
 #include "treadle/array/stage.hpp"
+#include "treadle/ops/creation.hpp"
 #include "treadle/ops/elementwise.hpp"
 #include "treadle/ops/fft.hpp"
 #include "treadle/ops/manipulation.hpp"
@@ -87,6 +90,29 @@ Array convolved_by_fft(const Array& a, const Array& b, const Crop& crop, std::ve
   for (std::size_t axis = 0; axis < a.ndim(); ++axis)
     result = sliced(result, axis, {crop.start[axis], crop.start[axis] + crop.size[axis]});
   return result;
+}
+
+Array convolved_by_fft_as_directly(const Array& a, const Array& b, const Crop& crop) {
+  const auto convolved = [&](const Array& x, const Array& y) {
+    return convolved_by_fft(x, y, crop, Axes().resolve("convolve", a.ndim()));
+  };
+  const Array a_finite = isfinite(a);
+  const Array b_finite = isfinite(b);
+  if ((all(a_finite) && all(b_finite)).item<bool>()) return convolved(a, b);
+
+  // Transforms of small whole numbers count each result's terms that are not finite, and add up their signs.
+  const ItemType counts = common_place("convolve", std::array{a, b}).default_float();
+  const auto over_nonfinite_terms = [&](const Array& x, const Array& y) {
+    return rint(convolved(where(a_finite, 0, x), y) + convolved(where(a_finite, x, 0), where(b_finite, 0, y)));
+  };
+  const auto signs = [&](const Array& x) { return astype(x > 0, counts) - astype(x < 0, counts); };
+  const Array terms = over_nonfinite_terms(ones(a.shape(), counts, a.place()), ones(b.shape(), counts, b.place()));
+  const Array finite_sums = convolved(where(a_finite, a, 0), where(b_finite, b, 0));
+  const Array results = where(terms == 0, finite_sums, not_a_number);
+  if (a.dtype().is_complex) return results;
+  const Array balance = over_nonfinite_terms(signs(a), signs(b));
+  const Array infinities = astype(balance, results.dtype()) * std::numeric_limits<double>::infinity();
+  return where(terms != 0 && abs(balance) == terms, infinities, results);
 }
 
 // Both are counted in the time of one product. The constant stands for the transforms' launches.

@@ -18,6 +18,10 @@ Array convolved_directly(const Array& a, const Array& b, const Crop& crop, std::
 /// Along the listed axes; the others broadcast. Integers give floats.
 Array convolved_by_fft(const Array& a, const Array& b, const Crop& crop, std::vector<std::size_t> axes);
 
+/// Over all axes, for floats. An infinity or NaN reaches only the results that it does in a direct sum. This waits to
+/// learn whether there is any.
+Array convolved_by_fft_as_directly(const Array& a, const Array& b, const Crop& crop);
+
 bool is_fft_faster(const Array& a, const Array& b, const Crop& crop);
 
 }  // namespace treadle::ops

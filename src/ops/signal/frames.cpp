@@ -1,5 +1,7 @@
 #include "ops/signal/frames.hpp"
 
+#include <cmath>
+
 #include "base/text.hpp"
 #include "ops/shaping/strided.hpp"
 #include "ops/signal/samples.hpp"
@@ -30,8 +32,11 @@ Framed::Framed(std::string_view caller, const Array& x, const signal::Framing& f
   if (step < 1) throw ArgumentError(concat(caller, ": noverlap must be less than the frame's ", length, " samples"));
   if (nfft < length) throw ArgumentError(concat(caller, ": nfft must be at least the frame's ", length, " samples"));
   signal::check_fft_length(caller, nfft);
-  const Array weights = astype(framing.window, samples.dtype().part);
-  window = weights / (per_frequency ? sqrt(sum(weights * weights) * fs) : abs(sum(weights)));
+  // With a largest weight of 1, their squares neither overflow nor underflow.
+  Array weights = astype(framing.window, x.place().default_float());
+  weights = weights / max(abs(weights));
+  const Array norm = per_frequency ? sqrt(sum(weights * weights)) * std::sqrt(fs) : abs(sum(weights));
+  window = astype(weights / norm, samples.dtype().part);
 }
 
 Array Framed::frames() const {
@@ -46,7 +51,8 @@ Array Framed::frames() const {
 }
 
 Array Framed::transforms() const {
-  const Array level = detrend == "none" ? frames() : Trend(caller, frames(), detrend).residuals();
+  const Array lines = frames();
+  const Array level = detrend == "none" ? lines : Trend(caller, lines, detrend).residuals(lines);
   return onesided ? fft::rfft(level * window, nfft) : fft::fft(level * window, nfft);
 }
 

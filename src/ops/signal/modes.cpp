@@ -62,7 +62,9 @@ struct Operands {
     const ops::Crop part = crop(mode, all_axes(), centre);
     if (a.ndim() == 0) return a * b;
     const bool holds_floats = is_float(a.dtype().part);
-    if (method == "fft" || (method == "auto" && holds_floats && ops::is_fft_faster(a, b, part))) {
+    if (method == "auto" && holds_floats && ops::is_fft_faster(a, b, part))
+      return astype(ops::convolved_by_fft_as_directly(a, b, part), a.dtype());
+    if (method == "fft") {
       const Array result = ops::convolved_by_fft(a, b, part, all_axes());
       // Through int64 a result that is too large wraps, as a direct one does.
       return astype(holds_floats ? result : astype(rint(result), int64), a.dtype());
@@ -119,7 +121,9 @@ Array correlate(const Array& a, const Array& b, std::string_view mode, std::stri
 }
 
 Array fftconvolve(const Array& a, const Array& b, std::string_view mode, const Axes& axes) {
-  const Operands both("fftconvolve", a, b);
+  // Integers become the default float, whatever the other array holds.
+  const auto floats = [](const Array& x) { return is_float(x.dtype().part) ? x : ops::as_samples(x); };
+  const Operands both("fftconvolve", floats(a), floats(b));
   if (a.size() == 0 || b.size() == 0) return ravel(ops::as_samples(a.size() == 0 ? both.a : both.b));
   std::vector<std::size_t> sliding = axes.resolve(both.name, a.ndim());
   if (sliding.empty() && !axes.is_all()) throw ArgumentError("fftconvolve: axes is empty");

@@ -41,7 +41,15 @@ Array extended(const Array& x, std::int64_t width, std::string_view boundary) {
   throw ArgumentError(concat("stft: boundary is 'zeros', 'even', 'odd', 'constant' or none, not '", boundary, "'"));
 }
 
-/// The power of each group of frames, with the axes (..., groups, frequencies).
+Source are_finite(const Source& numbers) {
+  return Source::generate(numbers.count().capacity(), [&](const Value<>& index) {
+    const Tuple parts = numbers.reader()({index});
+    return isfinite(parts[0]) && isfinite(parts.back());
+  });
+}
+
+/// The power of each group of frames over Frames::group_size, with the axes (..., groups, frequencies). With a trend,
+/// the frames that are `kept` are those with a finite pivot.
 Array group_powers(const ops::Framed& framed, const std::optional<ops::Trend>& trend,
                    const std::optional<Array>& kept) {
   const Shape channels = sublist(framed.samples.shape(), 0, framed.samples.ndim() - 1);
@@ -52,19 +60,24 @@ Array group_powers(const ops::Framed& framed, const std::optional<ops::Trend>& t
                          .step = size(framed.step),
                          .padded = size(framed.nfft),
                          .onesided = framed.onesided};
-  std::vector<Array> inputs = {ops::resized(framed.window, 0, framed.nfft)};
+  // A quarter of the window gives a sixteenth of the power, so a group's sum overflows only if its mean would.
+  static_assert(Frames::group_size == 16);
+  std::vector<Array> inputs = {ops::resized(framed.window * 0.25, 0, framed.nfft)};
   std::vector<std::pair<std::optional<Source> FrameTrends::*, ItemType>> members;
   const auto add = [&](std::optional<Source> FrameTrends::* member, const Array& array) {
     members.emplace_back(member, array.dtype());
     inputs.push_back(array);
   };
+  if (trend) add(&FrameTrends::pivot, trend->pivot);
   if (trend) add(&FrameTrends::level, trend->level);
   if (trend && trend->slope) add(&FrameTrends::slope, *trend->slope);
-  if (kept) add(&FrameTrends::kept, *kept);
-  const auto work = [frames, members](Stream& stream, const StageData& data) {
+  if (kept && !trend) add(&FrameTrends::kept, *kept);
+  const auto work = [frames, members, tests_pivots = kept && trend](Stream& stream, const StageData& data) {
     FrameTrends trends;
     for (std::size_t k = 0; k < members.size(); ++k)
       trends.*members[k].first = ops::items_of(data.inputs[k + 1], members[k].second);
+    // A buffer of bools would take one more binding, and standard WebGPU has few.
+    if (tests_pivots) trends.kept = are_finite(*trends.pivot);
     sum_frame_powers(stream, data.sources[0], frames, data.inputs[0], trends, data.outputs[0]);
   };
   const Shape own = {static_cast<std::int64_t>(frames.groups()), static_cast<std::int64_t>(frames.frequencies())};
@@ -82,11 +95,16 @@ Array mean_power(const ops::Framed& framed, bool skip_nan) {
   const Array frames = framed.frames();
   std::optional<ops::Trend> trend;
   if (framed.detrend != "none") trend.emplace("welch", frames, framed.detrend);
-  if (!skip_nan) return sum(group_powers(framed, trend, {}), -2) / frames.shape()[frames.ndim() - 2];
+  const ItemType wide = framed.samples.place().default_float();
+  const auto mean_over = [&](const Array& count, const std::optional<Array>& kept) {
+    const Array total = sum(group_powers(framed, trend, kept), -2, false, wide);
+    return astype(total / count * static_cast<double>(Frames::group_size), framed.window.dtype());
+  };
+  if (!skip_nan) return mean_over(frames.shape()[frames.ndim() - 2], {});
   // A frame's mean shows what it holds, which saves a pass.
-  const Array kept = trend ? isfinite(trend->level) : all(isfinite(frames), -1, true);
-  const Array count = sum(kept, -2, false, framed.window.dtype());
-  return where(count > 0, sum(group_powers(framed, trend, kept), -2) / count, std::numeric_limits<double>::quiet_NaN());
+  const Array kept = trend ? isfinite(trend->pivot) : all(isfinite(frames), -1, true);
+  const Array count = sum(kept, -2, false, wide);
+  return where(count > 0, mean_over(count, kept), std::numeric_limits<double>::quiet_NaN());
 }
 
 /// The median of so many exponential draws, over their mean.
@@ -94,6 +112,12 @@ double median_bias(std::int64_t count) {
   double bias = 1;
   for (std::int64_t k = 2; k < count; k += 2) bias -= 1 / static_cast<double>(k * (k + 1));
   return bias;
+}
+
+// The upper of two middle frames may overflow where their mean does not, so the powers are taken at a quarter.
+Array median_power(const ops::Framed& framed) {
+  const Array powers = power_of(framed.transforms() * 0.5);
+  return median(powers, -2) * (4 / median_bias(powers.shape()[powers.ndim() - 2]));
 }
 
 }  // namespace
@@ -125,9 +149,7 @@ Spectrum welch(const Array& x, const Framing& framing, std::string_view scaling,
     throw ArgumentError(concat("welch: average is 'mean' or 'median', not '", average, "'"));
   if (average == "median" && skip_nan) throw ArgumentError("welch: skip_nan is not supported with the median");
   const ops::Framed framed("welch", x, framing, is_density("welch", scaling, "density"), {2, "constant"});
-  const std::int64_t count = framed.frames().shape()[x.ndim() - 1];
-  const Array power =
-      average == "mean" ? mean_power(framed, skip_nan) : median(power_of(framed.transforms()), -2) / median_bias(count);
+  const Array power = average == "mean" ? mean_power(framed, skip_nan) : median_power(framed);
   return framed.labelled(framed.both_sides(power), static_cast<double>(framed.length) / 2);
 }
 

@@ -28,12 +28,14 @@ struct Frames {
 
 /// Each of these has an item for each frame of each channel.
 struct FrameTrends {
-  /// A frame loses its first sample and then this. Apart, the two keep a small signal on a large offset.
+  /// A frame loses its pivot and then this. Apart, the two keep a small signal on a large offset.
   std::optional<Source> level{};
   /// It also loses this times each sample's distance from the frame's middle.
   std::optional<Source> slope{};
   /// A bool. The other frames count as zeros, whatever they hold.
   std::optional<Source> kept{};
+  /// A number near the frame's mean. By default it is the frame's first sample.
+  std::optional<Source> pivot{};
 };
 
 /// Writes to `sums`, of the shape (channels, groups, frequencies), the squared magnitudes of the frames' transforms,

@@ -60,8 +60,9 @@ Value<> add(const Value<>& a, const Value<>& b) {
   const Unpacked big(larger);
   const Unpacked small(a ^ b ^ larger);
   const Value<> distance = as_long(minimum(big.exponent - small.exponent, 63));
-  const Value<> shifted = small.significand << guard_bits >> distance;
-  const Value<> addend = shifted | as_long(shifted << distance != small.significand << guard_bits);
+  const Value<> guarded = small.significand << guard_bits;
+  const Value<> shifted = guarded >> distance;
+  const Value<> addend = shifted | as_long((shifted << distance) != guarded);
   const Value<> sum = (big.significand << guard_bits) + select((a ^ b) < sign_bit, addend, 0 - addend);
   return select(magnitude(larger) < infinity, rounded(larger & sign_bit, sum, big.exponent - guard_bits),
                 select(a == negate(b), quiet_nan, larger));

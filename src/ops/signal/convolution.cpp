@@ -108,7 +108,7 @@ Array convolved_by_fft_as_directly(const Array& a, const Array& b, const Crop& c
   const auto signs = [&](const Array& x) { return astype(x > 0, counts) - astype(x < 0, counts); };
   const Array terms = over_nonfinite_terms(ones(a.shape(), counts, a.place()), ones(b.shape(), counts, b.place()));
   const Array finite_sums = convolved(where(a_finite, a, 0), where(b_finite, b, 0));
-  const Array results = where(terms == 0, finite_sums, not_a_number);
+  Array results = where(terms == 0, finite_sums, not_a_number);
   if (a.dtype().is_complex) return results;
   const Array balance = over_nonfinite_terms(signs(a), signs(b));
   const Array infinities = astype(balance, results.dtype()) * std::numeric_limits<double>::infinity();

@@ -25,7 +25,8 @@ Chunking choose_chunking(const DeviceProperties& device, const Cascade& cascade,
                          std::uint64_t rows, std::uint64_t length, const FilterOptions& options) {
   const bool is_cpu = device.kind == DeviceKind::Cpu;
   const bool is_forced = options.chunk != 0;
-  const std::uint64_t shortest = is_forced ? options.chunk : (is_cpu ? 2048 : 512);
+  const std::uint64_t usual = is_cpu ? 2048 : 512;
+  const std::uint64_t shortest = is_forced ? options.chunk : usual;
   const std::uint64_t width = cascade.states() * numbers.parts();
   // Finding the transitions takes the cube of the width, which small jobs do not repay.
   const bool stays_whole =

@@ -59,20 +59,20 @@ Transition Transition::operator*(const Transition& other) const {
 std::optional<Transitions> Transitions::find(const Cascade& cascade, const Numbers& numbers, std::uint64_t length,
                                              double limit) {
   const double limit_of_two_terms = numbers.type == DType::F32 ? 0x1p20 : 0x1p10;
-  const auto squares = [&](unsigned terms, double most) -> std::optional<Transitions> {
+  const auto squares = [&](unsigned terms, double bound) -> std::optional<Transitions> {
     Transitions found(cascade.sections());
     found.append(one_sample(cascade, numbers, terms));
     const auto suits = [&](double peak) { return is_in_range(peak, numbers.type); };
     // A state takes a few samples to reach later sections, so only a section's own peak can be judged early.
     const auto grows_too_far = [&] {
       for (std::size_t k = 0; k < found.peaks_.size(); k += found.sections_ + 1) {
-        if (found.peaks_[k] > most) return true;
+        if (found.peaks_[k] > bound) return true;
       }
       return false;
     };
     for (std::uint64_t samples = 2; samples <= length && !grows_too_far(); samples *= 2)
       found.append(found.powers_.back() * found.powers_.back());
-    if (std::ranges::all_of(found.peaks_, suits) && found.amplification() <= most) return found;
+    if (std::ranges::all_of(found.peaks_, suits) && found.amplification() <= bound) return found;
     return std::nullopt;
   };
   std::optional<Transitions> found = squares(2, std::min(limit, limit_of_two_terms));

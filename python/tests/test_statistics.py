@@ -59,7 +59,7 @@ def test_a_fit_keeps_every_power_whatever_the_number_and_size_of_the_points(devi
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 def test_special_functions_are_scipys(name, dtype):
     x = np.array([-2.5, -0.75, 0, 0.25, 1, 3, 7.5, 20, np.inf, np.nan], dtype)
-    theirs = getattr(scipy.special, name)(x.astype(float)).astype(dtype)
+    theirs = getattr(scipy.special, name)(x.astype(float)).astype(getattr(scipy.special, name)(x).dtype)
     assert_same(getattr(td.special, name)(td.asarray(x, device="interpreter")), theirs, ulps=16)
 
 

@@ -1,4 +1,4 @@
-// SciPy's special functions of real numbers. They give f32 for floats of up to 32 bits, and else the default float.
+// SciPy's special functions of real numbers. They give f32 for f32 and bf16, and else the default float.
 #pragma once
 
 #include "treadle/array/array.hpp"
@@ -15,7 +15,7 @@ Array erfinv(const Array& x);
 Array gamma(const Array& x);
 /// ln |gamma(x)|
 Array gammaln(const Array& x);
-/// gamma(x + 1), and 0 below 0.
+/// gamma(x + 1), and 0 below 0, always in the default float.
 Array factorial(const Array& x);
 
 }  // namespace treadle::special

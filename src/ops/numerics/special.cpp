@@ -7,7 +7,11 @@
 namespace treadle::special {
 namespace {
 
-Array widened(const Array& x) { return is_float(x.dtype().part) ? astype(x, ops::working_type(x.dtype())) : x; }
+/// SciPy's choice, which gives even f16 the range of f64. The ufunc takes integers there.
+Array widened(const Array& x) {
+  if (x.dtype() == float16) return astype(x, x.place().default_float());
+  return x.dtype() == bfloat16 ? astype(x, float32) : x;
+}
 
 }  // namespace
 
@@ -21,7 +25,13 @@ TREADLE_SPECIAL(erfc, treadle::erfc(x))
 TREADLE_SPECIAL(erfinv, treadle::erfinv(x))
 TREADLE_SPECIAL(gamma, treadle::gamma(x))
 TREADLE_SPECIAL(gammaln, select(isinf(x), x, lgamma(x)))
-TREADLE_SPECIAL(factorial, select(x < 0, 0, treadle::gamma(x + 1)))
 #undef TREADLE_SPECIAL
+
+// f32 holds none from 35! on, and would round x + 1.
+Array factorial(const Array& x) {
+  static const ops::Ufunc ufunc("factorial", ops::Takes::DefaultFloats,
+                                [](ops::Real x) { return select(x < 0, 0, treadle::gamma(x + 1)); });
+  return ufunc(astype(x, {x.place().default_float().part, x.dtype().is_complex}));
+}
 
 }  // namespace treadle::special

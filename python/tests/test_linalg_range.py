@@ -105,6 +105,7 @@ def test_sums_and_differences_that_come_back_into_range(device):
     assert_rounded(td.trace(on(np.diag([3e38, 3e38, -3e38]), "float32")), 3e38)
     assert td.cross(on([300, 300, 0], "float16"), on([300, 301, 0], "float16")).tolist() == [0, 0, 300]
     assert td.cross(on([2**64, 2**64, 0], "float32"), on([2**64, 2**64 + 2**44, 0], "float32"))[2].item() == 2**108
+    assert td.linalg.matrix_power(on([[0, 300, 0], [0, 0, 300], [0, 0, 0]], "float16"), 3).tolist() == [[0] * 3] * 3
     assert td.polyval(on([300, -60000], "float16"), on([300], "float16")).tolist() == [30000]
 
 
@@ -130,6 +131,16 @@ def test_matrices_at_the_top_of_the_range(device):
     assert_rounded(td.linalg.slogdet(x).logabsdet, np.linalg.slogdet(a.astype(float)).logabsdet)
     assert td.linalg.solve(x, x[0]).tolist() == [0, 1]
     assert_rounded(td.linalg.cond(x, 1), 2)
+    assert_rounded(td.linalg.solve(td.sign(x) * 4, x[0]), [0, 7.5e37])
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1e200, 5e307])
+def test_what_lapack_decomposes(scale):
+    x = td.asarray(np.array([[3, 1], [1, 3]]) * scale, device="cpu")
+    assert_rounded(td.sort(td.linalg.eigvals(x / 2).real), [scale, 2 * scale])
+    assert_rounded(td.linalg.lstsq(x, x[0] / 4 + x[1] / 2)[0], [0.25, 0.5])
+    assert_rounded(td.linalg.cond(x), 2)
+    assert td.linalg.matrix_rank(x).item() == 2
 
 
 def test_a_determinant_keeps_its_digits_through_the_subnormals(device):

@@ -20,7 +20,7 @@ Array largest(const Array& sizes, const Axes& axes, bool keepdims) {
 
 Array euclidean_norm(const Array& x, const Axes& axes, bool keepdims) {
   const Scaled squares = sum_of_squares(x, axes, keepdims);
-  return Scaled{sqrt(squares.fraction), squares.exponent >> 1}.value();
+  return scaled_down(sqrt(squares.fraction), -squares.exponent >> 1);
 }
 
 // Each size is divided by the one that dominates the sum, so that no power leaves the range. A low order shrinks the

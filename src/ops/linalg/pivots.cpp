@@ -70,8 +70,11 @@ Pivots::Pivots(Of factorisation, const Array& factor) : diagonal_(main_diagonal(
   doubts_ = (factorisation == Of::Lu ? of_lu : of_cholesky)(beside, has_exact_test(factor) ? tril(factor) : beside);
 }
 
-Doubt Pivots::doubt() const {
-  return doubts_.size() == 0 ? Doubt::None : static_cast<Doubt>(max(doubts_).item<std::uint32_t>());
+Doubt Pivots::doubt(const std::optional<Array>& also_unreliable) const {
+  if (doubts_.size() == 0) return Doubt::None;
+  Array greatest = max(doubts_);
+  if (also_unreliable) greatest = where(*also_unreliable, maximum(greatest, number_of(Doubt::Unreliable)), greatest);
+  return static_cast<Doubt>(greatest.item<std::uint32_t>());
 }
 
 Array Pivots::are_singular(const Array& matrices) const {

@@ -21,8 +21,8 @@ class Pivots {
   /// Reads the lower triangle of `factor`, which is Cholesky's L or the transpose of LU's U.
   Pivots(Of factorisation, const Array& factor);
 
-  /// The greatest in the batch. It waits.
-  Doubt doubt() const;
+  /// The greatest in the batch, or Unreliable if that is more and the bool `also_unreliable` holds. It waits once.
+  Doubt doubt(const std::optional<Array>& also_unreliable = {}) const;
   /// For each of the matrices that were factored, whether a pivot is 0 or would be in exact arithmetic.
   Array are_singular(const Array& matrices) const;
 

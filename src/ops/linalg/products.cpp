@@ -108,7 +108,7 @@ Array contracted(std::string_view caller, const Array& a, const Array& b, const 
   }
   const FreeAxes rows(a, first);
   const FreeAxes columns(b, second);
-  const auto [x, y] = of_one_type(caller, a, b);
+  const auto [x, y] = of_one_type(caller, strong(a, b), strong(b, a));
   return multiplied(with_shape(permute_dims(x, joined(rows.axes, a_axes)), {rows.items, depth}),
                     with_shape(permute_dims(y, joined(b_axes, columns.axes)), {depth, columns.items}), {},
                     joined(rows.sides, columns.sides));
@@ -119,6 +119,9 @@ Array contracted(std::string_view caller, const Array& a, const Array& b, const 
 Array matrix_power(const Array& x, std::int64_t exponent) {
   require_square("matrix_power", x);
   if (exponent == 0) return broadcast_to(identity(rows_of(x), x.dtype(), x.place()), x.shape());
+  // The powers on the way may not fit a 16-bit float.
+  if (const ItemType working = ops::working_type(x.dtype()); exponent > 2 && working != x.dtype())
+    return astype(matrix_power(astype(x, working), exponent), x.dtype());
   Array square = exponent < 0 ? inv(x) : x;
   std::optional<Array> power;
   const auto bits = static_cast<std::uint64_t>(exponent);

@@ -26,6 +26,9 @@ Array beside_values(const Array& tolerance, const Array& x) {
   return wide.ndim() == 0 ? wide : expand_dims(wide, -1);
 }
 
+/// Each matrix in f64 and near 1, so that neither its singular values nor their reciprocals overflow.
+Scaled prepared(const Array& x, const Place& place) { return near_one(in_double(x, place), {-2, -1}); }
+
 /// The size of rounding errors in the singular values of `x`, relative to the largest.
 double noise_level(const Array& x, double epsilon = double_epsilon) {
   return epsilon * static_cast<double>(std::max(rows_of(x), columns_of(x)));
@@ -40,8 +43,7 @@ Array significant_by_default(const Array& x, const Array& s) {
   Array kept = significant(s, pinv_tolerance);
   const Array certain = significant(s, noise_level(x));
   if (!any(kept & !certain).item<bool>()) return kept;
-  const Array by_columns = scaled_down(x, greatest_exponent(x, -2));
-  const Array balanced = svdvals(scaled_down(by_columns, greatest_exponent(by_columns, -1)));
+  const Array balanced = svdvals(near_one(near_one(x, -2).fraction, -1).fraction);
   return kept & (certain | significant(balanced, noise_level(x)));
 }
 
@@ -54,20 +56,22 @@ Array least_solution(const Svd& parts, const Array& kept, const Array& projected
 
 Array pinv(const Array& x, const std::optional<Array>& rtol) {
   require_matrices("pinv", x);
-  const Array wide = in_double(x, x.place());
+  const auto [wide, exponent] = prepared(x, x.place());
   const Svd parts = svd(wide, false);
   const Array kept = rtol ? significant(parts.s, beside_values(*rtol, x)) : significant_by_default(wide, parts.s);
-  return from_double(least_solution(parts, kept, adjoint(parts.u)), decomposed_type(x), x.place());
+  const Scaled inverse = {least_solution(parts, kept, adjoint(parts.u)), -exponent};
+  return from_double(inverse.value(), decomposed_type(x), x.place());
 }
 
 Array matrix_rank(const Array& x, const std::optional<Array>& rtol, const std::optional<Array>& atol) {
   if (rtol && atol) throw ArgumentError("matrix_rank: takes a relative or an absolute tolerance, not both");
   if (x.ndim() < 2) return astype(any(x), int64);
-  const Array s = svdvals(in_double(x, x.place()));
+  const auto [wide, exponent] = prepared(x, x.place());
+  const Array s = svdvals(wide);
   // The rank is that of the matrix before its items were rounded, so their own precision counts here.
   const double epsilon = ops::working_part(x.dtype().part) == DType::F32 ? 0x1p-23 : double_epsilon;
-  const Array kept =
-      atol ? s > beside_values(*atol, x) : significant(s, beside_values(rtol.value_or(noise_level(x, epsilon)), x));
+  const Array kept = atol ? Scaled{s, squeeze(exponent, -1)}.value() > beside_values(*atol, x)
+                          : significant(s, beside_values(rtol.value_or(noise_level(x, epsilon)), x));
   return from_double(count_nonzero(kept, -1), int64, x.place());
 }
 
@@ -78,21 +82,28 @@ LeastSquares lstsq(const Array& a, const Array& b, std::optional<double> rtol) {
   }
   const Place place = common_place("lstsq", std::array{a, b});
   const ItemType type = promote_types(decomposed_type(a), decomposed_type(b));
-  const Array matrix = in_double(a, place);
-  const Array sides = in_double(b.ndim() == 1 ? expand_dims(b, 1) : b, place);
+  const auto [matrix, exponent] = prepared(a, place);
+  // Each right side is scaled no more than it must be, since its small items may stand alone.
+  constexpr int safe_exponent = 900;
+  const Array columns = in_double(b.ndim() == 1 ? expand_dims(b, 1) : b, place);
+  const Array greatest = greatest_exponent(columns, 0);
+  const Array side_exponents = greatest - clip(greatest, -safe_exponent, safe_exponent);
+  const Array sides = scaled_down(columns, side_exponents);
   const Svd parts = svd(matrix, false);
   // LAPACK takes a negative tolerance to mean epsilon.
   if (rtol && *rtol < 0) rtol = double_epsilon;
   const Array kept = significant(parts.s, rtol.value_or(noise_level(a)));
-  const Array x = least_solution(parts, kept, matmul(adjoint(parts.u), sides));
+  const Array solution = least_solution(parts, kept, matmul(adjoint(parts.u), sides));
+  const Array x = Scaled{solution, side_exponents - exponent}.value();
   const Array rank = count_nonzero(kept);
   const bool has_residuals = rows_of(a) > columns_of(a) && rank.item<std::int64_t>() == columns_of(a);
-  const Array residuals =
-      has_residuals ? sum(square(abs(sides - matmul(matrix, x))), 0) : zeros({0}, ItemType(type.part), place);
+  const Array residuals = has_residuals
+                              ? sum(square(abs(Scaled{sides - matmul(matrix, solution), side_exponents}.value())), 0)
+                              : zeros({0}, ItemType(type.part), place);
   return {.x = from_double(b.ndim() == 1 ? squeeze(x, 1) : x, type, place),
           .residuals = from_double(residuals, type.part, place),
           .rank = from_double(rank, int64, place),
-          .s = from_double(parts.s, type.part, place)};
+          .s = from_double(Scaled{parts.s, squeeze(exponent)}.value(), type.part, place)};
 }
 
 Array cond(const Array& x, const NormOrder& order) {
@@ -100,15 +111,14 @@ Array cond(const Array& x, const NormOrder& order) {
   if (rows_of(x) == 0 || columns_of(x) == 0) throw LinAlgError("cond: an empty matrix has no condition number");
   const auto ratio = [&] {
     if (const double* number = std::get_if<double>(&order); number != nullptr && std::abs(*number) == 2) {
-      const Array s = svdvals(in_double(x, x.place()));
+      const Array s = svdvals(prepared(x, x.place()).fraction);
       const Array largest = s.at({ellipsis, 0});
       const Array least = s.at({ellipsis, -1});
       return from_double(*number > 0 ? largest / least : least / largest, decomposed_type(x).part, x.place());
     }
     require_square("cond", x);
     // The ratio does not depend on the matrix's scale, but the range of each norm does.
-    const Array items = astype(x, decomposed_type(x));
-    const Array scaled = scaled_down(items, greatest_exponent(items, {-2, -1}));
+    const Array scaled = near_one(astype(x, decomposed_type(x)), {-2, -1}).fraction;
     const Array inverse = unchecked_inverse(scaled);
     const Array finite = isfinite(inverse);
     const Array product = matrix_norm(scaled, false, order) * matrix_norm(where(finite, inverse, 0), false, order);

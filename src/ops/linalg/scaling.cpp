@@ -45,8 +45,8 @@ Item item_ldexp(const Item& item, const Operand& exponent) {
 
 /// `b` is real, or both are complex.
 Item item_product(const Item& a, const Item& b) {
-  if (b.size() == 1) return map_list(a, [&](const Value<>& part) { return part * b[0]; });
-  return {a[0] * b[0] - a[1] * b[1], a[0] * b[1] + a[1] * b[0]};
+  if (b.size() == a.size()) return plus_product(zero_item(a[0].type(), a.size()), a, b);
+  return map_list(a, [&](const Value<>& part) { return multiply_add(part, b[0], 0); });
 }
 
 Tuple all_but_last(const Tuple& values) { return sublist(values, 0, values.size() - 1); }
@@ -92,16 +92,17 @@ Tuple joined_bands(const Tuple& sums) {
   const Item middle = sublist(sums, parts, parts);
   const Item large = sublist(sums, 2 * parts, parts);
   const Bands bands = Bands::of(sums[0].type());
+  const auto power = [&](int exponent) { return cast(std::ldexp(1.0, exponent), sums[0].type()); };
   // Twice a band's exponent is out of range, so it is applied in two steps.
-  const auto moved = [&](const Item& sum, int exponent) {
-    const Value<> factor = cast(std::ldexp(1.0, exponent), sums[0].type());
-    return item_times(item_times(sum, factor), factor);
-  };
-  const auto with_exponent = [](const Item& sum, int exponent) { return joined(sum, {cast<std::int32_t>(exponent)}); };
-  return select(magnitude(large) > 0, with_exponent(item_sum(large, moved(middle, bands.down)), -2 * bands.down),
-                select(magnitude(middle) + magnitude(large) < std::ldexp(1.0, bands.middle_below),
-                       with_exponent(item_sum(small, moved(middle, bands.up)), -2 * bands.up),
-                       with_exponent(item_sum(item_sum(middle, large), moved(small, -bands.up)), 0)));
+  const auto moved = [](const Item& sum, const Value<>& factor) { return item_times(item_times(sum, factor), factor); };
+  const Value<bool> is_large = !(magnitude(large) == 0);
+  const Value<bool> is_small = magnitude(middle) < power(bands.middle_below);
+  // The factor is chosen, and not the result, since ordinary data would underflow in the choices that are thrown away,
+  // and that stalls a CPU.
+  const Value<> factor = select(is_large, power(bands.down), select(is_small, power(bands.up), power(0)));
+  const Item outer = select(is_large, large, select(is_small, small, moved(small, power(-bands.up))));
+  const Exponent exponent = select(is_large, Exponent(-2 * bands.down), select(is_small, Exponent(-2 * bands.up), 0));
+  return joined(item_sum(moved(middle, factor), outer), {exponent});
 }
 
 /// A sum of terms, each of which is a product that `term` makes of its operands' parts.
@@ -168,6 +169,11 @@ Array scaled_down(const Array& x, const Array& exponent) {
   return scale(x, exponent);
 }
 
+Scaled near_one(const Array& x, const Axes& axes) {
+  const Array exponent = greatest_exponent(x, axes);
+  return {scaled_down(x, exponent), exponent};
+}
+
 Scaled sum_of_products(const Array& a, const Array& b, const Axes& axes, bool keepdims) {
   static const BandedSum sum("sum_of_products", [](Band band, const Tuple& parts) {
     const std::size_t first = parts.size() == 2 ? 1 : 2;
@@ -186,7 +192,7 @@ Scaled sum_of_items(const Array& x, const Axes& axes, bool keepdims) {
 Scaled sum_of_squares(const Array& x, const Axes& axes, bool keepdims) {
   static const BandedSum sum("norm", [](Band band, const Tuple& parts) {
     return term_in(band, parts, parts, [](const Item& z, const Item& /*same*/) -> Item {
-      return {z.size() == 1 ? z[0] * z[0] : z[0] * z[0] + z[1] * z[1]};
+      return {multiply_add(z[0], z[0], z.size() == 1 ? cast(0, z[0].type()) : z[1] * z[1])};
     });
   });
   return sum({x}, axes, keepdims);

@@ -22,6 +22,8 @@ struct Scaled {
 Array greatest_exponent(const Array& x, const Axes& axes);
 /// x / 2^exponent, for an exponent within those bounds.
 Array scaled_down(const Array& x, const Array& exponent);
+/// `x` with the greatest_exponent() along the axes taken out.
+Scaled near_one(const Array& x, const Axes& axes);
 
 // These read their operands once, and neither overflow nor underflow.
 

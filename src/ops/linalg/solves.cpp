@@ -134,9 +134,9 @@ Array widest(const Array& x) {
 }
 
 /// Throws if a matrix is singular. It waits once if all pivots are sound, and else takes more care.
-PackedLu regular_lu(std::string_view caller, const Array& a) {
+PackedLu regular_lu(std::string_view caller, const Array& a, const std::optional<Array>& needs_more_range = {}) {
   PackedLu factors = packed_lu(a);
-  const Doubt doubt = factors.examined().doubt();
+  const Doubt doubt = factors.examined().doubt(needs_more_range);
   if (doubt >= Doubt::Unreliable) factors = equilibrated_lu(widest(a));
   if (doubt != Doubt::None) refuse_if_any(caller, factors.examined().are_singular(a), "singular");
   return factors;
@@ -246,7 +246,11 @@ Array inv(const Array& x) {
 
 Array solve(const Array& a, const Array& b) {
   const System system("solve", a, b);
-  return system.shaped(solved(regular_lu("solve", system.a), system.b));
+  // The sums of a substitution may be far larger than both the right side and the solution.
+  constexpr double near_overflow = 0x1p100;
+  const bool is_single = system.a.dtype().part == DType::F32;
+  const auto needs_more_range = is_single ? std::optional(any(abs(system.b) > near_overflow)) : std::nullopt;
+  return system.shaped(solved(regular_lu("solve", system.a, needs_more_range), system.b));
 }
 
 Array solve_triangular(const Array& a, const Array& b, bool lower, bool unit_diagonal) {

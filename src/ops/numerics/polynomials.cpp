@@ -40,7 +40,8 @@ Array polyval(const Array& p, const Array& x) {
 Array polyder(const Array& p, std::int64_t order) {
   check_coefficients("polyder", p, order);
   Array result = p;
-  for (; order > 0 && result.size() > 0; --order) result = result[Slice{0, -1}] * powers(result.size() - 1, p);
+  for (order = std::min(order, p.size() + 1); order > 0; --order)
+    result = result[Slice{0, -1}] * powers(result.size() - 1, p);
   return result;
 }
 
@@ -66,21 +67,21 @@ Array polyfit(const Array& x, const Array& y, std::int64_t degree, std::optional
                                shape_text(y.shape()), ", and any weight for each of its items"));
   }
   const Place place = common_place("polyfit", std::array{x, y, weights.value_or(x)});
-  // With the points and the weights scaled to about 1, no power of a point overflows or vanishes.
-  const Array points = expand_dims(linalg::in_double(x, place), 1);
-  const Array exponent = linalg::greatest_exponent(points, {});
-  const Array given = weights ? expand_dims(real(linalg::in_double(*weights, place)), 1) : ones_like(points, float64);
-  const Array factor = linalg::scaled_down(given, linalg::greatest_exponent(given, {}));
-  const Array repeated = broadcast_to(linalg::scaled_down(points, exponent), {x.size(), degree});
-  const Array design = flip(cumulative_prod(repeated, 1, {}, true), 1) * factor;
+  // With the points, the weights and the values scaled to about 1, no power of a point overflows or vanishes.
+  const auto columns = [&](const Array& items) {
+    return linalg::near_one(reshape(linalg::in_double(items, place), {x.size(), items.size() / x.size()}), 0);
+  };
+  const linalg::Scaled points = columns(x);
+  const linalg::Scaled values = columns(y);
+  const Array factor = weights ? real(columns(*weights).fraction) : astype(1, float64);
+  const Array design =
+      flip(cumulative_prod(broadcast_to(points.fraction, {x.size(), degree}), 1, {}, true), 1) * factor;
   // Columns of one length make the problem as well conditioned as it can be.
   const Array lengths = linalg::vector_norm(design, 0);
   const Array scale = where(lengths == 0, 1, lengths);
-  const Array targets = reshape(linalg::in_double(y, place), {x.size(), y.size() / x.size()}) * factor;
-  const Array degrees = expand_dims(arange(degree, -1, -1, int32, points.place()), 1);
-  const Array solution =
-      linalg::Scaled{linalg::lstsq(design / scale, targets, rcond).x / expand_dims(scale, 1), -exponent * degrees}
-          .value();
+  const Array fit = linalg::lstsq(design / scale, values.fraction * factor, rcond).x / expand_dims(scale, 1);
+  const Array degrees = expand_dims(arange(degree, -1, -1, int32, fit.place()), 1);
+  const Array solution = linalg::Scaled{fit, values.exponent - points.exponent * degrees}.value();
   return linalg::from_double(y.ndim() == 1 ? ravel(solution) : solution,
                              {place.default_float().part, solution.dtype().is_complex}, place);
 }

@@ -70,20 +70,16 @@ Comoments comoments_of(const Array& x, const CovarianceOptions& options) {
   variables = astype(variables, ops::working_type(type));
 
   Array importance = ones({variables.shape()[1]}, variables.dtype().part, variables.place());
-  if (options.weights) {
-    const Array given = observation_weights(*options.weights, variables);
-    importance = linalg::scaled_down(given, linalg::greatest_exponent(given, {}));
-  }
+  if (options.weights) importance = linalg::near_one(observation_weights(*options.weights, variables), {}).fraction;
   const Array weights =
       options.frequencies ? observation_weights(*options.frequencies, variables) * importance : importance;
   const bool is_weighted = options.weights || options.frequencies;
   // An outlier that has no weight must not set the scale.
   if (is_weighted) variables = where((weights == 0) & isfinite(variables), 0, variables);
-  const Array exponents = linalg::greatest_exponent(variables, 1);
-  variables = linalg::scaled_down(variables, exponents);
+  const auto [scaled, exponents] = linalg::near_one(variables, 1);
 
   const Array total = sum(weights);
-  const Array deviations = variables - sum(variables * weights, 1, true) / total;
+  const Array deviations = scaled - sum(scaled * weights, 1, true) / total;
   return {.type = type,
           .sums = matmul(is_weighted ? deviations * weights : deviations, linalg::adjoint(deviations)),
           .exponents = exponents,
@@ -100,8 +96,9 @@ Value<> point_on_line(const Value<>& x, const Value<>& x0, const Value<>& x1, co
   const Value<> shrink = select(isinf(x1 - x0), cast(0.5, x.type()), 1);
   const Value<> share = (x - select(from_end, x1, x0)) * shrink / (x1 * shrink - x0 * shrink);
   const Value<> careful = select(from_end, y1, y0) + (share * y1 - share * y0);
-  const Value<> between =
-      select(is_ordinary, slope * (x - x0) + y0, select(isfinite(y0) && isfinite(y1), careful, y0 + y1));
+  // Between two finite points an infinite value wins, however small its share.
+  const Value<bool> is_unbounded = isfinite(x0) && isfinite(x1) && (isinf(y0) || isinf(y1));
+  const Value<> between = select(is_ordinary, slope * (x - x0) + y0, select(is_unbounded, y0 + y1, careful));
   return select(isnan(x), x, select(x == x0 || y0 == y1, y0, between));
 }
 

@@ -40,6 +40,8 @@ def machine(tmp_path_factory):
         build(folder / f"libcublasLt.so.{major}", others)
         linked = ["-Wl,--no-as-needed", folder / f"libcublasLt.so.{major}"]
         build(folder / f"libcublas.so.{major}", f"-DMAJOR={major}", MOCKS / "cublas.c", *linked)
+    # This one comes first among those of its name, and has none of the functions.
+    build(root / "nvidia/cu13/lib/libcublas.so.12", others)
     (root / "nvidia/__init__.py").touch()
     return root
 

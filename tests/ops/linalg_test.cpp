@@ -6,14 +6,14 @@ namespace {
 DEVICE_SUITE(LinearAlgebra);
 
 TEST_P(LinearAlgebra, ASingularMatrixIsToldFromAnIllConditionedOne) {
-  const td::Array a = td::asarray<float>({1, 1, 3, 3, 1, 1, 1, 1 + 0x1p-23}, {2, 2, 2}, device);
+  const td::Array a = td::asarray<float>({1, 1, 3, 3, 1, 1, 1, 1 + 0x1p-23}, td::Shape{2, 2, 2}, device);
   EXPECT_EQ(td::linalg::det(a).to_vector<float>(), (std::vector<float>{0, 0x1p-23}));
   EXPECT_THROW(td::linalg::inv(a[0]), td::linalg::LinAlgError);
   EXPECT_FLOAT_EQ(td::linalg::inv(a[1]).at({1, 1}).item<float>(), 0x1p23);
 }
 
 TEST_P(LinearAlgebra, SquaresAndProductsMayLeaveTheRangeOfF32) {
-  const td::Array x = td::asarray<float>({3e30, 4e30, 3e-30, 4e-30}, {2, 2}, device);
+  const td::Array x = td::asarray<float>({3e30, 4e30, 3e-30, 4e-30}, td::Shape{2, 2}, device);
   const std::vector<float> norms = td::linalg::vector_norm(x, 1).to_vector<float>();
   EXPECT_FLOAT_EQ(norms[0], 5e30);
   EXPECT_FLOAT_EQ(norms[1], 5e-30);

@@ -78,7 +78,7 @@ Doubt Pivots::doubt(const std::optional<Array>& also_unreliable) const {
 }
 
 Array Pivots::are_singular(const Array& matrices) const {
-  const Array has_zero = any(diagonal_ == 0, -1);
+  Array has_zero = any(diagonal_ == 0, -1);
   if (!has_exact_test(matrices) || matrices.size() == 0) return has_zero;
   const Array doubt = max(doubts_, {-2, -1});
   return has_zero |

@@ -31,12 +31,6 @@ Array in_double(const Array& x, const Place& place) {
 
 Array from_double(const Array& x, ItemType type, const Place& place) { return astype(x, type).to_device(place); }
 
-Array strong(const Array& x, const Array& other) {
-  if (!x.is_weak()) return x;
-  const ItemType own = x.dtype();
-  return astype(x, {ops::is_inexact(own) ? other.place().default_float().part : own.part, own.is_complex});
-}
-
 Array adjoint(const Array& x) { return matrix_transpose(x.dtype().is_complex ? conj(x) : x); }
 
 Array main_diagonal(const Array& x) { return diagonal(x, 0, -2, -1); }

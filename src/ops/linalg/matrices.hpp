@@ -22,9 +22,6 @@ ItemType decomposed_type(const Array& x);
 Array in_double(const Array& x, const Place& place);
 /// Brings a result of such work back.
 Array from_double(const Array& x, ItemType type, const Place& place);
-/// A bare number with a type of its own, as NumPy gives it in all but elementwise functions, so that it does not wrap
-/// or round to the type of the `other` operand.
-Array strong(const Array& x, const Array& other);
 /// Of the last two axes.
 Array adjoint(const Array& x);
 Array main_diagonal(const Array& x);

@@ -3,6 +3,7 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ops/elementwise/kinds.hpp"
+#include "ops/elementwise/numbers.hpp"
 #include "ops/linalg/matrices.hpp"
 #include "ops/linalg/scaling.hpp"
 #include "treadle/array/formula.hpp"
@@ -65,7 +66,9 @@ std::pair<Array, Array> of_one_type(std::string_view caller, const Array& a, con
   return {ops::converted(caller, a, type), ops::converted(caller, b, type)};
 }
 
-Array scalar_product(const Array& a, const Array& b) { return strong(a, b) * strong(b, a); }
+Array scalar_product(const Array& a, const Array& b) {
+  return ops::as_strong(a, b.place()) * ops::as_strong(b, a.place());
+}
 
 /// a b - c d, which may be in range although its products are not.
 Array difference_of_products(const Array& a, const Array& b, const Array& c, const Array& d) {
@@ -108,7 +111,7 @@ Array contracted(std::string_view caller, const Array& a, const Array& b, const 
   }
   const FreeAxes rows(a, first);
   const FreeAxes columns(b, second);
-  const auto [x, y] = of_one_type(caller, strong(a, b), strong(b, a));
+  const auto [x, y] = of_one_type(caller, ops::as_strong(a, b.place()), ops::as_strong(b, a.place()));
   return multiplied(with_shape(permute_dims(x, joined(rows.axes, a_axes)), {rows.items, depth}),
                     with_shape(permute_dims(y, joined(b_axes, columns.axes)), {depth, columns.items}), {},
                     joined(rows.sides, columns.sides));
@@ -174,7 +177,7 @@ Array inner(const Array& a, const Array& b) {
 }
 
 Array outer(const Array& a, const Array& b) {
-  return with_shape(linalg::strong(a, b), {a.size(), 1}) * with_shape(linalg::strong(b, a), {b.size()});
+  return with_shape(ops::as_strong(a, b.place()), {a.size(), 1}) * with_shape(ops::as_strong(b, a.place()), {b.size()});
 }
 
 Array cross(const Array& a, const Array& b, std::int64_t axis) {

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "ops/elementwise/kinds.hpp"
+#include "ops/elementwise/numbers.hpp"
 #include "ops/linalg/matrices.hpp"
 #include "ops/linalg/scaling.hpp"
 #include "treadle/array/formula.hpp"
@@ -30,7 +31,7 @@ Array powers(std::int64_t count, const Array& p) { return arange(count, 0, -1, i
 
 Array polyval(const Array& p, const Array& x) {
   if (p.ndim() == 0) throw ArgumentError("polyval: coefficients need an axis");
-  const Array at = linalg::strong(x, p);
+  const Array at = ops::as_strong(x, p.place());
   const ItemType type = result_type(p, at);
   Array sum = zeros_like(at, ops::working_type(type));
   for (std::int64_t k = 0; k < p.shape()[0]; ++k) sum = k == 0 ? sum + p[0] : sum * at + p[k];

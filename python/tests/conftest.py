@@ -13,7 +13,7 @@ os.environ["SCIPY_ARRAY_API"] = "1"
 def pytest_addoption(parser):
     parser.addoption("--devices", default="interpreter,cpu,webgpu", help="the devices to test, with commas between")
     parser.addoption("--graphs", type=int, default=12, help="random graphs a device; the interpreter takes ten times")
-    parser.addoption("--sweep", choices=["quick", "long"], default="quick", help="how much of the sweep to run")
+    parser.addoption("--sweep", choices=["quick", "wide", "long"], default="quick", help="how much of the sweep to run")
     parser.addoption("--sweep-seed", type=int, default=0, help="the seed of the sweep's inputs and sample")
 
 

@@ -1,8 +1,9 @@
 """The differential sweep: each public array function against NumPy or SciPy, on hard inputs.
 
     pytest python/tests/sweep                       quick, as in CI
-    pytest python/tests/sweep -k ordering           one module of cases/
+    pytest python/tests/sweep --sweep=wide          the same, but no device leaves out a case
     pytest python/tests/sweep --sweep=long          every dtype with every variation, on every device
+    pytest python/tests/sweep -k ordering           one module of cases/
     pytest python/tests/sweep --sweep-seed=7        other inputs, and another sample
 
 Cases

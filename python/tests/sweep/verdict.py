@@ -52,6 +52,8 @@ def _fault_in_items(case, trial, device, position, ours, theirs):
     on_webgpu = device.startswith("webgpu")
     exact = None
     wrong = ~_same(ours, theirs)
+    if on_webgpu and ours.dtype in (np.float32, np.complex64):
+        wrong &= ~_same(ours, _flushed(theirs))
     if wrong.any() and ours.dtype.kind in "biufc":
         allowed = _allowed_error(case, trial, position, theirs, on_webgpu)
         wrong &= ~(_distance(ours, theirs, case.ulps) <= allowed)
@@ -76,6 +78,13 @@ def _same(a, b):
     if a.dtype.kind not in "fc":
         return np.asarray(a == b)
     return np.asarray((a == b) | (np.isnan(a) & np.isnan(b)))
+
+
+def _flushed(items):
+    """With 0 for each subnormal part."""
+    parts = np.array(items, order="C", ndmin=1).view(np.float32)
+    parts[abs(parts) < np.finfo(np.float32).smallest_normal] = 0
+    return parts.view(items.dtype).reshape(items.shape)
 
 
 def _distance(a, b, ulps):

@@ -4,6 +4,7 @@
 
 #include "array/record/detach.hpp"
 #include "base/text.hpp"
+#include "lang/math/shortcuts.hpp"
 #include "ops/elementwise/complex_maths.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/ops/elementwise.hpp"
@@ -32,7 +33,7 @@ Value<> times_factors(Value<> x, const Tuple& operands) {
 }
 
 Value<> over_factors(Value<> x, const Tuple& operands) {
-  for (std::size_t k = operands.size(); --k > 0;) x = opaque(x / operands[k]);
+  for (std::size_t k = operands.size(); --k > 0;) x = opaque(lang::shared_quotient(x, operands[k]));
   return x;
 }
 

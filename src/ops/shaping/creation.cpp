@@ -6,6 +6,7 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ir/evaluate.hpp"
+#include "lang/math/shortcuts.hpp"
 #include "ops/elementwise/numbers.hpp"
 #include "ops/elementwise/spans.hpp"
 #include "ops/shaping/strided.hpp"
@@ -131,7 +132,8 @@ Array linspace(const Array& start, const Array& stop, std::int64_t count, bool e
     const std::size_t parts = values.size() / 2 - 1;
     return make_list(parts, [&](unsigned k) {
       const ops::Span span(values[2 + k], values[2 + parts + k]);
-      return span.unscaled(cast(values[0], values[1].type()) * (span.length() / values[1]) + span.start());
+      const Value<> step = lang::shared_quotient(span.length(), values[1]);
+      return span.unscaled(cast(values[0], step.type()) * step + span.start());
     });
   });
   const std::int64_t steps = std::max<std::int64_t>(endpoint ? count - 1 : count, 1);

@@ -15,6 +15,11 @@ def standard(name, length, dtype):
     return np.asarray(getattr(td.random.default_rng(7), f"standard_{name}")((3, length), dtype))
 
 
+def lies_between(draws, ends):
+    x, (low, high) = np.asarray(draws), np.asarray(ends)
+    return (low <= x) & ((x < high) | (x == low))
+
+
 def scaled_cases(like):
     shared = {"x": PARAMETER, "dtypes": like, "without": "mixed", "like": [like], "standard": standard}
     return [
@@ -43,11 +48,12 @@ CASES = [
         size=[5, (2, 0), (3, 4), -1],
     ),
     Case(
-        RNG + "a, b = ends; x = rng.uniform(low=a, high=b, size=(40, n), dtype=dtype); (a <= x) & ((x < b) | (x == a))",
+        RNG + "lies_between(rng.uniform(low=ends[0], high=ends[1], size=(40, n), dtype=dtype), ends)",
         theirs="np.ones((40, n), bool)",
         ends=Operand("2 n", then=lambda x: np.sort(x, 0), fixed=True),
         dtypes=FLOATS,
         without="nonfinite",
+        lies_between=lies_between,
     ),
     *[case for like in FLOATS.split() for case in scaled_cases(like)],
     Case(

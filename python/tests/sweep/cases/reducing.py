@@ -71,6 +71,15 @@ CASES = [
         scale="np.nansum(abs(x))",
     ),
     Case("xp.cumulative_prod(x, axis=axis, dtype=dtype, include_initial=keep)", x=MATRIX, **AXIS, **PRODUCT),
+    # More items than a tile, and than float16 counts to.
+    *each(
+        "xp.{}(x)",
+        "nanmean std",
+        x="n",
+        lengths={"n": (70_000,)},
+        dtypes="int8 float16 float32",
+        scale="np.nanmean(abs(x))",
+    ),
     *[
         Case(
             f"xp.{name}(x, axis=axis), xp.take_along_axis(x, xp.{name}(x, axis, return_index=True)[1], axis)",

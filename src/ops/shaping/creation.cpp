@@ -137,7 +137,7 @@ Array linspace(const Array& start, const Array& stop, std::int64_t count, bool e
     });
   });
   const std::int64_t steps = std::max<std::int64_t>(endpoint ? count - 1 : count, 1);
-  Array samples = sample(index, ops::number_as(steps, working.part), first, last);
+  Array samples = sample(std::array{index, ops::number_as(steps, working.part), first, last});
   if (endpoint && count > 1) samples = where(astype(index, uint64) == count - 1, last, samples);
   const ItemType wanted = type.value_or(exact);
   return astype(is_integer(wanted.part) ? floor(samples) : samples, wanted);

@@ -96,7 +96,7 @@ LAPACK_TYPES = "float32 float64 " + COMPLEX
 WEIGHTS = Operand("n", then=positive, fixed=True)
 
 PRODUCTS = [
-    summed("x @ y", x="2 m k", y="k n"),
+    summed("xp.matmul(x, y)", x="2 m k", y="k n"),
     summed("x @ y", x="17 k", y="k 18"),
     summed("x @ y, y @ y", x="m k", y="k"),
     summed("xp.dot(x, y)", x="2 m k", y="k n"),
@@ -106,9 +106,23 @@ PRODUCTS = [
     summed("xp.tensordot(x, y, axes)", x="m n k", y="n k", axes=[2, 0, ([2], [1])]),
     summed("xp.einsum(text, x, y)", x="m n", y="n n", text=["ij,jk", "ij,jj->i", "...j,kj->k...", "ij,kl->k"]),
     summed("xp.einsum(text, x, y, z)", x="n", y="n n", z="n", text=["i,ij,j", "i,ii,i->i", "i,ij,k->k"]),
+    Case(
+        "xp.einsum('ij,j', x, y, dtype=complex, optimize=True)",
+        x="m n",
+        y="n",
+        without="limits",
+        scale="abs(x) @ abs(y)",
+        exact="x @ y",
+    ),
+    Case("xp.linalg.diagonal(x, offset=k)", x="2 m n", k=[0, 1, -2], ulps=0),
     Case("xp.cross(x, y, axis=axis)", x="3 n 3", y="3 1 3", axis=[0, -1], scale="abs(x).max(initial=0) * abs(y).max()"),
     Case("xp.trace(x, k, 2, 0), xp.linalg.trace(x, offset=k)", x="m 2 n", k=[0, 1, -1], scale="abs(x).max(initial=0)"),
-    Case("xp.trace(x, dtype=wide)", x="n n", wide=["float64", "complex128"], scale="abs(x).max(initial=0)"),
+    Case(
+        "xp.trace(x, dtype=wide), xp.linalg.trace(x, dtype=wide)",
+        x="n n",
+        wide=["float64", "complex128"],
+        scale="abs(x).max(initial=0)",
+    ),
     # A matrix product is not scaled, so which items overflow depends on the order of the factors.
     Case(
         "xp.linalg.matrix_power(x, k)",
@@ -174,6 +188,31 @@ SOLVES = [
         without="nonfinite limits",
         scale="largest",
     ),
+    Case(
+        "order, lower, upper = sp.linalg.lu(x, p_indices=True); order.astype(int), lower, upper",
+        x=Operand("n n", then=lambda a: dominant(a)[::-1], fixed=True),
+        dtypes=LAPACK_TYPES,
+        without="nonfinite limits",
+        scale="largest",
+    ),
+    Case(
+        "sp.linalg.solve_triangular(x / 8, y, unit_diagonal=True)",
+        x=Operand("n n", values="ordinary", fixed=True),
+        y=Operand("n m", fixed=True),
+        dtypes=LAPACK_TYPES,
+        without="nonfinite limits",
+        scale="largest",
+        ulps=32,
+    ),
+    *each(
+        "sp.linalg.{}(x, atol=atol, rtol=rtol)",
+        "issymmetric ishermitian",
+        x=Operand("2 2", fixed=True),
+        atol=[2.1, None, 0.1],
+        rtol=[None, 0.9, 3.1],
+        dtypes=LAPACK_TYPES,
+        without="nonfinite limits",
+    ),
     # Reference LAPACK refuses NaN, as Treadle does, and OpenBLAS lets it through.
     Case(
         "xp.linalg.cholesky(x, upper=upper)",
@@ -196,6 +235,23 @@ DECOMPOSITIONS = [
     on_host("xp.linalg.svdvals(x), xp.linalg.svd(x, full).S", x="2 m n", full=[True, False], scale="largest"),
     on_host("xp.linalg.eigvalsh(x, half), xp.linalg.eigh(x, half)[0]", x="2 n n", half=["L", "U"], scale="largest"),
     on_host("xp.sort(abs(xp.linalg.eigvals(x)))", x=Operand("n n", then=hermitian), scale="largest", ulps=32),
+    on_host("xp.linalg.svd(x, compute_uv=False)", x="m n", scale="largest"),
+    on_host(
+        "values, vectors = xp.linalg.eig(x); xp.sort(abs(values)), vectors.shape",
+        x=Operand("n n", then=hermitian),
+        scale="largest",
+        ulps=32,
+    ),
+    # A cutoff above the smallest singular values, which drops them.
+    on_host(
+        "xp.linalg.pinv(x, rtol=0.5), xp.linalg.lstsq(x, y, rcond=0.5)[0]",
+        x=Operand("m n", values="ordinary"),
+        y="m",
+        dtypes=LAPACK_TYPES,
+        without="limits",
+        scale="largest",
+        ulps=256,
+    ),
     # NumPy refuses f16 unless it is empty.
     on_host(
         "xp.linalg.pinv(x, rcond)",
@@ -259,6 +315,17 @@ STATISTICS = [
         ulps=64,
     ),
     Case(
+        "xp.cov(x, y, fweights=f, aweights=w), xp.corrcoef(x, y, fweights=f, aweights=w)",
+        theirs="c = np.cov(x, y, fweights=f, aweights=w); spread = np.diag(c).real ** 0.5; c, c / np.outer(spread, spread)",
+        x=Operand("2 6", values="ordinary", fixed=True),
+        y=Operand("6", values="ordinary", fixed=True),
+        f=np.array([1, 2, 1, 3, 1, 1]),
+        w=np.array([0.5, 1, 2, 1, 0.25, 3]),
+        dtypes=INTEGERS + INEXACT,
+        scale="largest",
+        ulps=64,
+    ),
+    Case(
         "xp.cov(x, dtype=dtype), xp.corrcoef(x, dtype=dtype)",
         x="3 n",
         dtypes=INEXACT,
@@ -301,10 +368,11 @@ POLYNOMIALS = [
     Case("xp.polyder(p, order)", p="n", order=[0, 1, 3]),
     Case("xp.polyint(p, order, k)", p=Operand("n", fixed=True), order=[0, 1, 2], k=[None, 3, [1, 2]]),
     on_host(
-        "xp.polyfit(x, y, degree, w=w)",
+        "xp.polyfit(x, y, degree, rcond, w=w)",
         x=np.arange(-3, 4),
         y="7 m",
         degree=[0, 1, 2],
+        rcond=[None, None, 1e-9],
         w=[None, np.arange(1, 8)],
         exact="np.polyfit(x, y / 256, degree, w=w) * 256",
         scale="abs(y).max(initial=0)",

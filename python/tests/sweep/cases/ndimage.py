@@ -69,6 +69,8 @@ CASES = [
                   exact="box_means(x, size, axes, mode, cval, origin)"),
     *in_each_kind(f"size, axis, {MODE}", "uniform_filter1d", size=[3, 1, 6, 49], axis=[0, -1, -1], box_means=box_means,
                   exact="box_means(x, size, axis, mode, cval, 0)"),
+    Case("sp.ndimage.gaussian_filter1d(x, 1.5, truncate=2, radius=radius), sp.ndimage.uniform_filter1d(x, 4, origin=-1)",
+         x=Operand("m n", **SMALL), radius=[None, 1], scale=LARGEST),
     *in_each_kind(f"axis, {MODE}", "sobel prewitt", axis=[0, -1]),
     *in_each_kind(f"{MODE}, axes=axes", "laplace", axes=[None, 1, (), (1, 0)]),
     Case("sp.ndimage.uniform_filter(x), sp.ndimage.gaussian_filter(x, 1), sp.ndimage.laplace(x)", x="m n",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sweep import COMPLEX, INEXACT, INTEGERS, REAL, Case, Operand, each
+from sweep import COMPLEX, FLOATS, INEXACT, INTEGERS, REAL, Case, Operand, each
 
 MODES = ["full", "same", "valid"]
 NORMS = ["backward", "ortho", "forward", None]
@@ -77,18 +77,24 @@ TRANSFORMS = [
     # Over no axes we still give complex numbers.
     *transforms("{}(x, sides, axes, norm)", "fftn ifftn rfftn irfftn", "empty 0-d scalar", x="m 3 n",
                 sides=[None, (4, 5), None], axes=[None, (2, 0), (1,)], norm=NORMS),
-    *transforms("{}(x, sides, norm=norm)", "fft2 ifft2 rfft2 irfft2", "empty", x="m n", sides=[None, (4, 5), (-1, 3)],
-                norm=NORMS),
+    *transforms("{}(x, sides, axes, norm)", "fft2 ifft2 rfft2 irfft2", "empty", x="m n", sides=[None, (4, 5), (-1, 3)],
+                axes=[(-2, -1), (1, 0)], norm=NORMS),
     *each("xp.fft.{}(x, axes)", "fftshift ifftshift", x=Operand("m n", fixed=True), axes=[None, 0, (1, 0), (0, 0)],
           ulps=0, signed_zeros=True),
     *each("xp.fft.{}(n, d)", "fftfreq rfftfreq", n=[1, 2, 7, 8], d=[1, 0.1, -3, 1e-300, 1e300, np.inf, np.nan],
           dtypes="float64"),
+    *each("xp.fft.{}(7, 0.1, dtype=dtype, device=device)", "fftfreq rfftfreq", theirs="np.fft.{}(7, 0.1).astype(dtype)",
+          dtypes=FLOATS),
     Case("sp.fft.next_fast_len(n, real)", n=[0, 1, 13, 1021, 10**9 + 7], real=[False, True], dtypes="int64"),
     Case(transformed("sp.signal.hilbert(x, size, axis)", "axis"), x="m n", size=[None, 5, 12], axis=[-1, 0], lengths=POINTS,
          without="limits", scale="largest", ulps=16),
 ]  # fmt: skip
 
 WINDOW = {"n": [1, 2, 7, 16, 33, 0], "sym": [True, False, False, True, True], "dtypes": "float64"}
+OPEN_WINDOW_CALLS = [
+    *(f"windows.{name}(9" for name in ("boxcar", "hann", "hamming", "blackman", "bartlett", "tukey")),
+    "windows.kaiser(9, 2", "windows.general_cosine(9, [1, 0.5]", "get_window('hann', 9",
+]  # fmt: skip
 WINDOWS = [
     *each("sp.signal.windows.{}(n, sym)", "boxcar hann hamming blackman bartlett", **WINDOW, scale="np.ones(1)"),
     Case("sp.signal.windows.kaiser(n, beta, sym)", **WINDOW, beta=[0, -3, 1e-200, 19.9, 20.1, 1, 0, np.nan, 700, 8.6],
@@ -98,6 +104,8 @@ WINDOWS = [
     # The cosine of a right angle is 0 here and 6e-17 in SciPy, which an infinite weight tells apart.
     Case("sp.signal.windows.general_cosine(n, a, sym)", a=Operand("m", host=True, fixed=True), **WINDOW,
          without="nonfinite limits", scale="abs(a).sum()", ulps=32),
+    *(Case(f"sp.signal.{call}, dtype=dtype, device=device)", theirs=f"sp.signal.{call}).astype(dtype)", dtypes=FLOATS,
+           scale="np.ones(1)") for call in OPEN_WINDOW_CALLS),
     Case("sp.signal.get_window(window, n, sym)", **WINDOW | {"n": [8, 9, 1]}, scale="np.ones(1)",
          window=["hann", "hamming_symmetric", ("tukey", 0.3), ("kaiser", 4), 4.0, ("general_cosine", [1, 0.5])]),
 ]  # fmt: skip
@@ -155,6 +163,10 @@ SPECTRA = [
              onesided=[True, True, False, True, False], average=["mean", "mean", "median", "mean", "median"]),
     spectrum("welch(x, window=w, axis=axis)", "nonfinite", axis=0, x="n 2",
              w=Operand("8", dtypes=REAL, values="ordinary", then=lambda w: w + (w == 0), fixed=True)),
+    # The frames do not overlap, and only the last is spoiled.
+    Case("sp.signal.welch(xp.append(x, x[:8] * np.nan), nperseg=8, noverlap=0, skip_nan=True)", dtypes=INEXACT,
+         theirs="sp.signal.welch(x, nperseg=8, noverlap=0)", x=Operand("24", values="ordinary", fixed=True),
+         scale="largest", ulps=64),
     *(spectrum(f"{name}(x, nperseg=8, detrend='linear')", "nonfinite", x="2 n") for name in ("welch", "stft")),
     spectrum("spectrogram(x, fs, ('tukey', 0.25), 8, noverlap, nfft, detrend, True, scaling, -1, mode)", **FRAMING,
              detrend=["constant", False], scaling=["density", "spectrum"], mode=["psd", "complex", "magnitude"]),

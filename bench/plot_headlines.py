@@ -1,4 +1,4 @@
-"""Draws the README's table of speeds as docs/headlines.svg. Run it after changing that table."""
+"""Draws the README's table of speeds as docs/images/headlines.svg. Run it after changing that table."""
 
 import math
 import re
@@ -128,7 +128,7 @@ def chart(table: Table) -> str:
 
 def main() -> None:
     table = read_table((CHECKOUT / "README.md").read_text(encoding="utf-8"))
-    (CHECKOUT / "docs/headlines.svg").write_text(chart(table), encoding="utf-8")
+    (CHECKOUT / "docs/images/headlines.svg").write_text(chart(table), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-// What a kernel may hold. docs/tir.md states these.
+// What a kernel may hold. docs/reference/tir.md states these.
 #pragma once
 
 #include <cstddef>

@@ -52,8 +52,8 @@ def site():
     (folder / "later.json").write_text('{"format": "treadle-plan", "version": 2}')
     (folder / "keys.bin").write_bytes(KEYS.tobytes())
     (folder / "image.bin").write_bytes(IMAGE)
-    (folder / "manual.js").write_text(*examples("docs/browser.md", "js"))
-    run_compiled("cpp", *examples("docs/browser.md", "cpp"), folder)
+    (folder / "manual.js").write_text(*examples("docs/guides/browser.md", "js"))
+    run_compiled("cpp", *examples("docs/guides/browser.md", "cpp"), folder)
     return folder
 
 

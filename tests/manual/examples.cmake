@@ -1,5 +1,6 @@
 # Makes each C++ block of the README and the manual into a test, for examples_test.cpp to include.
-file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/docs/*.md" "${PROJECT_SOURCE_DIR}/README.md")
+file(GLOB_RECURSE pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/docs/*.md")
+list(APPEND pages "${PROJECT_SOURCE_DIR}/README.md")
 list(FILTER pages EXCLUDE REGEX "/browser\\.md$") # The browser's tests run that one.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 set(tests "")

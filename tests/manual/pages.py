@@ -7,7 +7,7 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).parents[2]
 BUILD = Path(os.environ["TREADLE_BUILD_FOLDER"])
-PAGES = ["README.md", *(f"docs/{page.name}" for page in sorted(CHECKOUT.glob("docs/*.md")))]
+PAGES = ["README.md", *(page.relative_to(CHECKOUT).as_posix() for page in sorted(CHECKOUT.glob("docs/**/*.md")))]
 COMPILERS = {
     "c": ["cc", "-std=c99", "-include", "stdio.h", "-include", "treadle/treadle.h"],
     "cpp": ["c++", "-std=c++20", "-include", "treadle/treadle.hpp", "-Dtd=treadle"],

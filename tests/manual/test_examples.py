@@ -5,7 +5,7 @@ import pytest
 from distributed import LocalCluster
 from pages import BUILD, CHECKOUT, PAGES, examples, output_of, run_compiled
 
-CLUSTERS = "docs/clusters.md"
+CLUSTERS = "docs/guides/clusters.md"
 
 
 def run_script(script, folder):
@@ -38,7 +38,7 @@ def test_the_set_ups_for_many_gpus_serve_the_cpu_of_this_host(number, tmp_path):
 
 
 def test_the_c_example_squares_a_matrix(tmp_path):
-    assert run_compiled("c", *examples("docs/c.md", "c"), tmp_path) == "[7 10; 15 22]\n"
+    assert run_compiled("c", *examples("docs/reference/c.md", "c"), tmp_path) == "[7 10; 15 22]\n"
 
 
 def anchors_of(path):

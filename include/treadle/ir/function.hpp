@@ -182,7 +182,7 @@ Digest digest_of(const Function& function);
 /// The nonzero error word that stands for a message.
 std::uint32_t error_code(const std::string& message);
 
-/// The function in the .tir format of docs/tir.md.
+/// The function in the .tir format of docs/reference/tir.md.
 std::string to_text(const Function& function);
 /// As that format spells them.
 std::string_view name_of(Space space);

@@ -23,7 +23,7 @@ enum class Op : std::uint8_t {
   DispatchIndex,  ///< The workgroup's number in one dispatch of a launch. Made by lowering.
   DispatchSize,
 
-  // Arithmetic, with the results that docs/kernels.md defines. immediate, where may_round(): an Evaluation.
+  // Arithmetic, with the results that docs/reference/kernels.md defines. immediate, where may_round(): an Evaluation.
   Negate,
   Not,
   Abs,

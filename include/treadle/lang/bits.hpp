@@ -1,4 +1,4 @@
-// Functions of integers of every width. docs/maths.md defines their result for every input.
+// Functions of integers of every width. docs/reference/maths.md defines their result for every input.
 #pragma once
 
 #include "treadle/lang/operators.hpp"

@@ -1,4 +1,4 @@
-// Complex numbers in kernels. docs/maths.md gives their accuracy and special cases.
+// Complex numbers in kernels. docs/reference/maths.md gives their accuracy and special cases.
 #pragma once
 
 #include "treadle/lang/math.hpp"

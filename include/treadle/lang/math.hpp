@@ -1,5 +1,6 @@
 // Maths functions of floats, written in the kernel language. They treat NaN, infinities and zeros as C's do, and the
-// elementary ones are within 4 ULP over their whole domain on every device. docs/maths.md has each one's error.
+// elementary ones are within 4 ULP over their whole domain on every device. docs/reference/maths.md has each one's
+// error.
 #pragma once
 
 #include "treadle/lang/operators.hpp"

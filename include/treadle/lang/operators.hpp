@@ -1,4 +1,4 @@
-// Arithmetic on traced values. Both operands have one type; docs/kernels.md defines every result.
+// Arithmetic on traced values. Both operands have one type; docs/reference/kernels.md defines every result.
 #pragma once
 
 #include <concepts>

@@ -1,4 +1,4 @@
-// Algorithms on arrays of uint8 with one axis. docs/bytes.md is their manual.
+// Algorithms on arrays of uint8 with one axis. docs/reference/bytes.md is their manual.
 //
 // `offsets` cut the data into messages: they ascend from 0 to its length, and results gain a first axis with an entry
 // for each message. A length that is on the device stays there, unless a function says that it reads it.

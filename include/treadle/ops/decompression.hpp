@@ -1,4 +1,4 @@
-// Decompression of arrays of uint8 with one axis. docs/decompression.md is its manual.
+// Decompression of arrays of uint8 with one axis. docs/reference/decompression.md is its manual.
 #pragma once
 
 #include "treadle/algorithms/bytes/decompression.hpp"

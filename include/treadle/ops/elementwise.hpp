@@ -1,5 +1,5 @@
 // NumPy's elementwise functions. Operands broadcast and are promoted; one of a kind that a function does not take
-// throws TypeError. docs/functions.md lists where results differ from NumPy's.
+// throws TypeError. docs/reference/functions.md lists where results differ from NumPy's.
 #pragma once
 
 #include "treadle/ops/promotion.hpp"

@@ -1,4 +1,4 @@
-// Algorithms on graphs in compressed sparse rows. docs/graphs.md is their manual.
+// Algorithms on graphs in compressed sparse rows. docs/reference/graphs.md is their manual.
 #pragma once
 
 #include "treadle/array/array.hpp"

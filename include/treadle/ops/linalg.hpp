@@ -1,5 +1,5 @@
 // Linear algebra on the last two axes of an array; the others are a batch. Integers become the default float, and
-// 16-bit floats f32. docs/linalg.md says what runs where, and what waits.
+// 16-bit floats f32. docs/reference/linalg.md says what runs where, and what waits.
 #pragma once
 
 #include <variant>

@@ -1,4 +1,4 @@
-// Search in arrays of uint8. docs/search.md is its manual.
+// Search in arrays of uint8. docs/reference/search.md is its manual.
 #pragma once
 
 #include "treadle/algorithms/bytes/packs.hpp"

@@ -1,4 +1,4 @@
-// How alike messages are. docs/similarity.md is the manual.
+// How alike messages are. docs/reference/similarity.md is the manual.
 #pragma once
 
 #include "treadle/algorithms/bytes/similarity.hpp"

@@ -42,7 +42,8 @@ struct Target {
   bool is_wgsl() const { return dialect == Dialect::Wgsl || dialect == Dialect::StandardWgsl; }
 };
 
-/// A common device that takes the dialect, for compiling with none at hand. docs/command.md gives each one's figures.
+/// A common device that takes the dialect, for compiling with none at hand. docs/reference/command.md gives each one's
+/// figures.
 Target typical_target(Dialect dialect);
 
 /// The facts about one dispatch that its code is specialised on.

@@ -79,8 +79,8 @@ class Kernel {
   /// Checks code that was built or loaded some other way, whose arguments are all in its signature.
   explicit Kernel(ir::Function code);
 
-  /// Reads the .tir format of docs/tir.md. A mistake throws KernelError, which starts "name:line:column: ", and a later
-  /// version of the format throws UnsupportedError.
+  /// Reads the .tir format of docs/reference/tir.md. A mistake throws KernelError, which starts "name:line:column: ",
+  /// and a later version of the format throws UnsupportedError.
   static Kernel parse(std::string_view text, std::string_view name = "text");
   /// The same from a file. Throws ArgumentError if it cannot be read.
   static Kernel load(const std::string& path);

@@ -1,4 +1,4 @@
-"""The kernel language, for the bodies of @treadle.kernel. docs/python-kernels.md is its manual."""
+"""The kernel language, for the bodies of @treadle.kernel. docs/guides/python-kernels.md is its manual."""
 
 from treadle.lang._control import *
 from treadle.lang._functions import *

@@ -1,4 +1,4 @@
-// docs/browser.md defines the manifest.
+// docs/guides/browser.md defines the manifest.
 #include "treadle/runtime/plan_export.hpp"
 
 #include "base/lists.hpp"

@@ -1,4 +1,4 @@
-// docs/bytes.md says what each codec writes and accepts.
+// docs/reference/bytes.md says what each codec writes and accepts.
 #pragma once
 
 #include "treadle/algorithms/bytes/messages.hpp"

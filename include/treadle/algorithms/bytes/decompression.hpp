@@ -1,4 +1,5 @@
-// Decompresses each message of a batch, with a thread for each. docs/decompression.md says what each format accepts.
+// Decompresses each message of a batch, with a thread for each. docs/reference/decompression.md says what each format
+// accepts.
 //
 // The formats are "gzip", "zlib", "deflate", "lz4" and "lz4-block". A long message takes several launches, so these
 // functions wait for the stream.

@@ -1,4 +1,4 @@
-// What a search looks for. docs/search.md gives each syntax.
+// What a search looks for. docs/reference/search.md gives each syntax.
 #pragma once
 
 #include <cstdint>

@@ -2,6 +2,7 @@
 
 #include "base/lists.hpp"
 #include "treadle/lang/complex.hpp"
+#include "treadle/lang/control.hpp"
 
 namespace treadle::linalg {
 
@@ -26,6 +27,7 @@ Item item_sum(const Item& a, const Item& b) {
 
 Item plus_product(const Item& sum, const Item& a, const Item& b) {
   if (!is_float(a[0].type())) return {a[0] * b[0] + sum[0]};
+  const lang::RelaxedScope relaxed;
   if (a.size() == 1) return {multiply_add(a[0], b[0], sum[0])};
   return {multiply_add(-a[1], b[1], multiply_add(a[0], b[0], sum[0])),
           multiply_add(a[1], b[0], multiply_add(a[0], b[1], sum[1]))};

@@ -21,7 +21,7 @@ Item cast_item(const Item& item, DType type);
 Item conjugate_item(Item item);
 Item negated(const Item& item);
 Item item_sum(const Item& a, const Item& b);
-/// sum + a b
+/// sum + a b. It is relaxed(), since the order of a dot product is unspecified.
 Item plus_product(const Item& sum, const Item& a, const Item& b);
 Item quotient(const Item& a, const Item& b);
 /// |real| + |imag|, by which LAPACK chooses pivots.

@@ -132,7 +132,7 @@ struct Correlation {
     for (unsigned k = 0; k < count; ++k) {
       const Tuple weight = taps({tap + k});
       const Tuple item = signal({sample + k});
-      sum = relaxed([&] { return linalg::plus_product(sum, weight, item); });
+      sum = linalg::plus_product(sum, weight, item);
     }
     return sum;
   }

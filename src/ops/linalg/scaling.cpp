@@ -45,8 +45,9 @@ Item item_ldexp(const Item& item, const Operand& exponent) {
 
 /// `b` is real, or both are complex.
 Item item_product(const Item& a, const Item& b) {
-  if (b.size() == a.size()) return plus_product(zero_item(a[0].type(), a.size()), a, b);
-  return map_list(a, [&](const Value<>& part) { return multiply_add(part, b[0], 0); });
+  if (b.size() == 1) return map_list(a, [&](const Value<>& part) { return multiply_add(part, b[0], 0); });
+  return map_list(plus_product(zero_item(a[0].type(), a.size()), a, b),
+                  [](const Value<>& part) { return opaque(part); });
 }
 
 Tuple all_but_last(const Tuple& values) { return sublist(values, 0, values.size() - 1); }

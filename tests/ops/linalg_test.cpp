@@ -3,16 +3,16 @@
 
 namespace {
 
-DEVICE_SUITE(LinearAlgebra);
+DEVICE_SUITE(LinearAlgebraOnArrays);
 
-TEST_P(LinearAlgebra, ASingularMatrixIsToldFromAnIllConditionedOne) {
+TEST_P(LinearAlgebraOnArrays, ASingularMatrixIsToldFromAnIllConditionedOne) {
   const td::Array a = td::asarray<float>({1, 1, 3, 3, 1, 1, 1, 1 + 0x1p-23}, td::Shape{2, 2, 2}, device);
   EXPECT_EQ(td::linalg::det(a).to_vector<float>(), (std::vector<float>{0, 0x1p-23}));
   EXPECT_THROW(td::linalg::inv(a[0]), td::linalg::LinAlgError);
   EXPECT_FLOAT_EQ(td::linalg::inv(a[1]).at({1, 1}).item<float>(), 0x1p23);
 }
 
-TEST_P(LinearAlgebra, SquaresAndProductsMayLeaveTheRangeOfF32) {
+TEST_P(LinearAlgebraOnArrays, SquaresAndProductsMayLeaveTheRangeOfF32) {
   const td::Array x = td::asarray<float>({3e30, 4e30, 3e-30, 4e-30}, td::Shape{2, 2}, device);
   const std::vector<float> norms = td::linalg::vector_norm(x, 1).to_vector<float>();
   EXPECT_FLOAT_EQ(norms[0], 5e30);
@@ -21,7 +21,7 @@ TEST_P(LinearAlgebra, SquaresAndProductsMayLeaveTheRangeOfF32) {
   EXPECT_FLOAT_EQ(td::corrcoef(x, {.type = td::float32}).at({0, 1}).item<float>(), 1);
 }
 
-TEST_P(LinearAlgebra, LeastSquaresWorksInF64WhateverTheDeviceHas) {
+TEST_P(LinearAlgebraOnArrays, LeastSquaresWorksInF64WhateverTheDeviceHas) {
   // The values are whole and below 2^24, so the line fits exactly.
   const td::Array x = td::arange(0, 8000, 1, td::float32, device);
   const td::Array design = td::stack({td::ones_like(x), x}, 1);

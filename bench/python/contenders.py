@@ -19,14 +19,11 @@ class Contender(NamedTuple):
     to_host: Callable[[Any], Any] = np.asarray
 
 
-def median_seconds(
-    run: Callable[[], Any], least_runs: int = 5, seconds: float = 0.3, prepare: Callable[[], Any] = lambda: None
-) -> float:
-    """After as long a warm-up. `prepare` comes before each run, and is not timed."""
+def median_seconds(run: Callable[[], Any], least_runs: int = 5, seconds: float = 0.3) -> float:
+    """After as long a warm-up."""
     for _ in range(2):
         times: list[float] = []
         while len(times) < least_runs or sum(times) < seconds:
-            prepare()
             begin = time.perf_counter()
             run()
             times.append(time.perf_counter() - begin)
@@ -49,14 +46,6 @@ def treadle(program: Program, data: Any, device: str) -> Contender:
         return result
 
     return Contender(run)
-
-
-def empty_wait(device: str) -> float:
-    """The wait for a launch on one item, which WebGPU's figures leave out. Its recording and submit are not timed."""
-    if not device.startswith("webgpu"):
-        return 0
-    x = td.asarray(np.ones(1, np.float32), device=device)
-    return median_seconds(td.synchronize, seconds=0.05, prepare=lambda: td.eval(x + 1))
 
 
 def numpy(program: Program, data: Any) -> Contender:

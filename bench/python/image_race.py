@@ -37,7 +37,7 @@ def main() -> None:
         for device in options.devices.split(","):
             ours = contenders.treadle(functools.partial(blur, sigma, td), data, device)
             np.testing.assert_allclose(np.asarray(ours.run()[::61]), expected, atol=1e-6)
-            seconds = contenders.median_seconds(ours.run, seconds=0.05) - contenders.empty_wait(device)
+            seconds = contenders.median_seconds(ours.run, seconds=0.05)
             print(f"sigma {sigma:2} {device:7}{1e3 * seconds:9.3f} ms {their_seconds / seconds:6.2f}x {options.peer}")
 
 

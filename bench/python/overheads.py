@@ -27,12 +27,11 @@ def axes(devices: list[str], log2_items: int) -> None:
     data = workloads.uniform(1 << log2_items).reshape(side, side, -1)
     for device in devices:
         x = td.asarray(data, device=device)
-        empty = contenders.empty_wait(device)
-        copy = seconds_of(lambda _, own: own + 1, x, device) - empty
+        copy = seconds_of(lambda _, own: own + 1, x, device)
         for name, passes in (("sum", 1), ("cumsum", 2)):
             for axis in range(3):
                 along = functools.partial(getattr(td, name), axis=axis)
-                seconds = seconds_of(lambda _, own, along=along: along(own), x, device) - empty
+                seconds = seconds_of(lambda _, own, along=along: along(own), x, device)
                 wanted = getattr(np, name)(data[:, :, -1] if axis < 2 else data[-1], min(axis, 1), float)
                 np.testing.assert_allclose(along(x)[..., -1] if axis < 2 else along(x)[-1], wanted, rtol=1e-4)
                 share = copy * passes / 2 / seconds

@@ -48,9 +48,7 @@ def time_treadle(workload: Workload, data: Any, expected: Any, device: str) -> t
         raise SystemExit(f"{device} is off by {error:.1e}")
     del result
     seconds = contenders.median_seconds(contender.run)
-    wait = contenders.empty_wait(device)
-    notes = f"first call {first:.2f} s, peak {peak:.3f} inputs, error {error:.0e}"
-    return seconds - wait, f"{notes}, less a wait of {1e3 * wait:.3f} ms" if wait else notes
+    return seconds, f"first call {first:.2f} s, peak {peak:.3f} inputs, error {error:.0e}"
 
 
 def race(name: str, items: int, devices: list[str], peers: list[str]) -> None:

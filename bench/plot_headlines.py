@@ -1,13 +1,11 @@
-"""Draws the README's table of speeds as docs/images/headlines.svg. Run it after changing that table."""
+"""Draws the README's speedups as a bar chart, for report.py."""
 
 import math
 import re
 from dataclasses import dataclass
 from html import escape
 from itertools import groupby
-from pathlib import Path
 
-CHECKOUT = Path(__file__).parents[1]
 WIDTH, MARGIN, LEFT, RIGHT = 840, 28, 400, 790
 TOP, HEADING, ROW, BAR = 96, 30, 34, 11
 
@@ -39,26 +37,7 @@ text { font: 14px system-ui, -apple-system, "Segoe UI", Helvetica, Arial, sans-s
 class Row:
     workload: str
     peer: str
-    speeds: list[float]
-
-
-@dataclass
-class Table:
-    setting: str
-    devices: list[str]
-    rows: list[Row]
-
-
-def read_table(readme: str) -> Table:
-    """Leaves out a row with no peer, whose figures are rates and not speeds."""
-    section = readme.split("\n## Speed\n")[1].split("\n## ")[0].strip()
-    lines = [line.strip("|").split("|") for line in section.splitlines() if line.startswith("|")]
-    head, _, *body = ([cell.strip() for cell in line] for line in lines)
-    rows: list[Row] = []
-    for workload, peer, *figures in body:
-        if peer:
-            rows.append(Row(workload, rows[-1].peer if peer == "The same" else peer, [float(f) for f in figures]))
-    return Table(section.split(". ")[0], head[2:], rows)
+    speeds: dict[int, float]  # By the number of each device that was measured.
 
 
 def superscript(power: re.Match[str]) -> str:
@@ -79,7 +58,7 @@ class Axis:
     """Logarithmic, so that half as fast and twice as fast have bars of one length."""
 
     def __init__(self, rows: list[Row]) -> None:
-        powers = [0.0, *(math.log2(speed) for row in rows for speed in row.speeds)]
+        powers = [0.0, *(math.log2(speed) for row in rows for speed in row.speeds.values())]
         self.powers = range(math.floor(min(powers)), math.ceil(max(powers)) + 1)
 
     def x_of(self, speed: float) -> float:
@@ -95,7 +74,7 @@ class Axis:
 
     def bars(self, row: Row, top: float) -> list[str]:
         parts = [text(MARGIN + 12, top + BAR + 6, row.workload)]
-        for device, speed in enumerate(row.speeds):
+        for device, speed in row.speeds.items():
             start, end = sorted((self.x_of(1), self.x_of(speed)))
             width, y = max(end - start, 2), top + device * (BAR + 2)
             x, anchor = (start + width + 6, "start") if speed >= 1 else (start - 6, "end")
@@ -103,17 +82,17 @@ class Axis:
         return parts
 
 
-def chart(table: Table) -> str:
+def chart(setting: str, devices: list[str], rows: list[Row]) -> str:
     title = "Treadle's speed, relative to its peers"
-    parts = [text(MARGIN, 42, title, "title"), text(MARGIN, 64, f"{table.setting}. Further right is faster.", "note")]
-    for device, name in enumerate(table.devices):
-        x = WIDTH - MARGIN - 84 * (len(table.devices) - device)
+    parts = [text(MARGIN, 42, title, "title"), text(MARGIN, 64, f"{setting}. Further right is faster.", "note")]
+    for device, name in enumerate(devices):
+        x = WIDTH - MARGIN - 84 * (len(devices) - device)
         parts += [bar(x, 31, BAR, device), text(x + BAR + 6, 42, name)]
-    axis, y = Axis(table.rows), TOP - 8
-    for peer, rows in groupby(table.rows, lambda row: row.peer):
-        parts.append(text(MARGIN, y + 19, "Against " + re.sub("^The ", "the ", peer), "peer"))
+    axis, y = Axis(rows), TOP - 8
+    for peer, group in groupby(rows, lambda row: row.peer):
+        parts.append(text(MARGIN, y + 19, "Against " + re.sub("^Best ", "the best ", peer), "peer"))
         y += HEADING
-        for row in rows:
+        for row in group:
             parts += axis.bars(row, y)
             y += ROW
     height = y + 40
@@ -124,12 +103,3 @@ def chart(table: Table) -> str:
         f'<rect x="0.5" y="0.5" width="{WIDTH - 1}" height="{height - 1}" rx="10" class="card"/>',
     ]
     return "\n".join([*head, *axis.grid(y), *parts, "</svg>\n"])
-
-
-def main() -> None:
-    table = read_table((CHECKOUT / "README.md").read_text(encoding="utf-8"))
-    (CHECKOUT / "docs/images/headlines.svg").write_text(chart(table), encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

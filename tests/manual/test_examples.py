@@ -53,3 +53,8 @@ def test_a_pages_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose):
         target = path.parent / name if name else path
         assert target.exists() and (not anchor or anchor in anchors_of(target)), f"{name}#{anchor}"
+
+
+def test_the_index_links_to_every_page() -> None:
+    linked = {f"docs/{name}" for name in re.findall(r"\]\(([^)#]+)", (CHECKOUT / "docs/README.md").read_text())}
+    assert set(PAGES) - linked == {"README.md", "docs/README.md"}

@@ -115,7 +115,8 @@ class Results:
         link = Path(os.path.relpath(CHECKOUT / "docs/reference/benchmarks.md", page.parent)).as_posix()
         machines = " and ".join(f"[{self.machines[key].name}]({link}#machines)" for key in table.machines)
         commands = "\n".join(["```sh", *table.commands, "```"]) if table.commands else ""
-        parts = [f"{table.method}\nMeasured on {machines}.", commands, markdown(table.columns, table.rows), table.notes]
+        method = f"{table.method}\nMeasured on {machines}." if machines else table.method
+        parts = [method, commands, markdown(table.columns, table.rows), table.notes]
         return "\n\n".join(part for part in parts if part)
 
 

@@ -1,47 +1,122 @@
 #include "array_object.hpp"
 
-#include <algorithm>
-#include <chrono>
-#include <list>
-#include <thread>
-
+#include "convert.hpp"
 #include "dlpack.hpp"
+#include "operators.hpp"
+#include "treadle/base/error.hpp"
 
 namespace treadle::python {
+namespace {
 
-ArrayObject::~ArrayObject() {
-  released([this] { value_ = Array(); });
-  dlpack::release_borrowed();
-}
+struct ScalarObject : ArrayObject {
+  using ArrayObject::ArrayObject;
+};
 
-nb::object ArrayObject::wrap(Array value) {
+/// Each kind of number has a class, since Python's `numbers` module classifies by class.
+enum class NumberKind : std::uint8_t { Bool, Integer, Real, Complex };
+
+template <NumberKind Kind>
+struct ScalarOf : ScalarObject {
+  using ScalarObject::ScalarObject;
+};
+
+PyTypeObject* array_type = nullptr;
+PyTypeObject* scalar_type = nullptr;
+template <NumberKind Kind>
+PyTypeObject* scalar_type_of = nullptr;
+
+template <class Object, class Held>
+nb::object make_instance(PyTypeObject* type, Held held) {
   nb::object object = nb::inst_alloc(reinterpret_cast<PyObject*>(type));
-  new (nb::inst_ptr<ArrayObject>(object)) ArrayObject(std::move(value));
+  new (nb::inst_ptr<Object>(object)) Object(std::move(held));
   nb::inst_mark_ready(object);
   return object;
 }
 
-const Array& ArrayObject::value() const {
-  while (is_changing_) {
-    released([] { std::this_thread::sleep_for(std::chrono::microseconds(50)); });
-    if (PyErr_CheckSignals() != 0) throw ErrorIsSet();
-  }
-  return value_;
+template <NumberKind Kind>
+nb::object make_scalar(Array value) {
+  return make_instance<ScalarOf<Kind>>(scalar_type_of<Kind>, std::move(value));
 }
 
-void ArrayObject::change_all(const std::vector<ArrayObject*>& objects,
-                             const std::function<void(const std::vector<Array*>&)>& work) {
-  // Waiting for one lets other threads claim the others, so none is claimed until all are free.
-  while (std::ranges::any_of(objects, &ArrayObject::is_changing_)) {
-    for (const ArrayObject* object : objects) object->value();
+PyTypeObject* as_type(nb::handle type) { return reinterpret_cast<PyTypeObject*>(type.ptr()); }
+
+template <NumberKind Kind>
+void bind_scalar(nb::module_& module, const char* name) {
+  scalar_type_of<Kind> = as_type(nb::class_<ScalarOf<Kind>, ScalarObject>(module, name, nb::is_final()));
+}
+
+nb::object shape_of(const ArrayObject& self) {
+  const Shape shape = self.with_reference([](const ArrayRef& x) { return x.shape(); });
+  const auto tuple = nb::steal(PyTuple_New(shape.size()));
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    PyTuple_SET_ITEM(tuple.ptr(), axis, PyLong_FromLongLong(shape[axis]));
   }
-  std::list<Claim> claims;
-  std::vector<Array*> values;
-  for (ArrayObject* object : objects) {
-    claims.emplace_back(object->is_changing_);
-    values.push_back(&object->value_);
-  }
-  released([&] { work(values); });
+  return tuple;
+}
+
+}  // namespace
+
+ArrayObject::~ArrayObject() {
+  released([this] { held_ = Array(); });
+  dlpack::release_borrowed();
+}
+
+ArrayObject* ArrayObject::of(nb::handle object) {
+  const PyTypeObject* type = Py_TYPE(object.ptr());
+  const bool is_ours = type == array_type || type->tp_base == scalar_type;
+  return is_ours && nb::inst_ready(object) ? nb::inst_ptr<ArrayObject>(object) : nullptr;
+}
+
+nb::object ArrayObject::wrap(ArrayRef reference) {
+  return make_instance<ArrayObject>(array_type, std::move(reference));
+}
+
+nb::object ArrayObject::wrap_scalar(Array value) {
+  const ItemType type = value.dtype();
+  if (type.is_complex) return make_scalar<NumberKind::Complex>(std::move(value));
+  if (is_float(type.part)) return make_scalar<NumberKind::Real>(std::move(value));
+  return type == bool_ ? make_scalar<NumberKind::Bool>(std::move(value))
+                       : make_scalar<NumberKind::Integer>(std::move(value));
+}
+
+ArrayRef ArrayObject::reference_in(table::Datum held) {
+  const Array* scalar = held.get_if<Array>();
+  return scalar != nullptr ? ArrayRef(*scalar).read_only() : std::move(*held.get_if<ArrayRef>());
+}
+
+void ArrayObject::rebind(const ArrayObject& other) {
+  if (is_scalar() || other.is_scalar()) throw TypeError("a scalar cannot be changed");
+  auto former = std::exchange(held_, decltype(held_)(other.held_));
+  released([&] { former = Array(); });
+}
+
+void bind_arrays(nb::module_& module) {
+  std::vector<PyType_Slot> slots = operator_slots();
+  slots.push_back({});
+  nb::class_<ArrayObject> array(
+      module, "Array", nb::type_slots(slots.data()), nb::is_weak_referenceable(),
+      "An n-dimensional array. Operations on it are recorded, and run together, fused, when a result is needed.\n\n"
+      "Its slices, transposes and reshapes are views, as NumPy's are. asarray() makes one.");
+  array_type = as_type(array);
+  array.def_prop_ro("shape", shape_of, "The length of each axis. That of a masked array is read from the device.")
+      .def_prop_ro(
+          "dtype", [](const ArrayObject& self) { return dtype_object(self.dtype()); }, "The items' type.")
+      .def_prop_ro("ndim", &ArrayObject::ndim, "The number of axes.")
+      .def_prop_ro(
+          "size",
+          [](const ArrayObject& self) { return self.with_reference([](const ArrayRef& x) { return x.size(); }); },
+          "The number of items.")
+      .def_prop_ro(
+          "device",
+          [](const ArrayObject& self) { return self.with_reference([](const ArrayRef& x) { return x.place(); }); },
+          "Where its work runs.");
+  module.def("rebind", [](ArrayObject& self, const ArrayObject& other) { self.rebind(other); });
+  scalar_type = as_type(nb::class_<ScalarObject, ArrayObject>(
+      module, "Scalar", "One number, which never changes. It stays on the device until it is read."));
+  bind_scalar<NumberKind::Bool>(module, "BoolScalar");
+  bind_scalar<NumberKind::Integer>(module, "IntegerScalar");
+  bind_scalar<NumberKind::Real>(module, "RealScalar");
+  bind_scalar<NumberKind::Complex>(module, "ComplexScalar");
 }
 
 }  // namespace treadle::python

@@ -1,61 +1,56 @@
 #pragma once
 
+#include <variant>
+
 #include "interpreter_lock.hpp"
-#include "treadle/array/array.hpp"
+#include "treadle/ops/table.hpp"
 
 namespace treadle::python {
 
-/// What a treadle.Array holds. Python's lock guards it.
+/// What a treadle.Array holds: a reference or, in a Scalar, a value. Python's lock guards it.
 class ArrayObject {
  public:
-  explicit ArrayObject(Array value) : value_(std::move(value)) {}
+  explicit ArrayObject(ArrayRef reference) : held_(std::move(reference)) {}
+  explicit ArrayObject(Array scalar) : held_(std::move(scalar)) {}
   ArrayObject(const ArrayObject&) = delete;
   ArrayObject& operator=(const ArrayObject&) = delete;
   ~ArrayObject();
 
-  /// Set when the class is bound.
-  static inline PyTypeObject* type = nullptr;
-
   /// Null if `object` is something else.
-  static ArrayObject* of(nb::handle object) {
-    return Py_TYPE(object.ptr()) == type ? nb::inst_ptr<ArrayObject>(object) : nullptr;
+  static ArrayObject* of(nb::handle object);
+  static nb::object wrap(ArrayRef reference);
+  /// `value` has no axes, and is not in shared memory.
+  static nb::object wrap_scalar(Array value);
+
+  const table::Operation::Operand& held() const { return held_; }
+  bool is_scalar() const { return std::holds_alternative<Array>(held_); }
+  ItemType dtype() const {
+    return std::visit([](const auto& held) { return held.dtype(); }, held_);
   }
-  static nb::object wrap(Array value);
+  std::size_t ndim() const {
+    return std::visit([](const auto& held) { return held.ndim(); }, held_);
+  }
+  table::Datum datum() const {
+    return std::visit([](const auto& held) { return table::Datum{held}; }, held_);
+  }
 
-  /// Waits while another thread changes it.
-  const Array& value() const;
-
-  /// Gives what `work` makes of the value, without Python's lock.
+  /// Gives what `work` makes of the reference, without Python's lock. That of a scalar is read-only.
   template <class Work>
-  auto read(const Work& work) const {
-    Array copy = value();
-    const Released released;
-    const Array held = std::move(copy);
-    return work(held);
+  auto with_reference(const Work& work) const {
+    table::Datum held = datum();
+    return released([&] { return work(reference_in(std::move(held))); });
   }
+  /// The same for a datum() of one. It may wait for the array layer's lock, so the caller must not hold Python's.
+  static ArrayRef reference_in(table::Datum held);
 
-  /// Lets `work` change the value, without Python's lock. No copy is held, so its memory can be written in place.
-  template <class Work>
-  auto change(const Work& work) {
-    value();
-    const Claim claim(is_changing_);
-    const Released released;
-    return work(value_);
-  }
-
-  /// The same for several, among which one may come twice.
-  static void change_all(const std::vector<ArrayObject*>& objects,
-                         const std::function<void(const std::vector<Array*>&)>& work);
+  /// From now on it is the other array, as NumPy's is after an assignment to its shape or flags.
+  void rebind(const ArrayObject& other);
 
  private:
-  struct Claim {
-    explicit Claim(bool& flag) : flag(flag) { flag = true; }
-    ~Claim() { flag = false; }
-    bool& flag;
-  };
-
-  Array value_;
-  bool is_changing_ = false;
+  table::Operation::Operand held_;
 };
+
+/// Adds Array, and Scalar with its subclasses.
+void bind_arrays(nb::module_& module);
 
 }  // namespace treadle::python

@@ -1,5 +1,7 @@
 #include "call.hpp"
 
+#include <algorithm>
+
 #include "errors.hpp"
 #include "treadle/base/error.hpp"
 
@@ -9,34 +11,69 @@ namespace {
 using table::Datum;
 using table::Takes;
 
-/// Runs without Python's lock, and so lets go of the arguments too.
-Datum consume(const table::Operation& operation, table::List& arguments) {
-  table::List held = std::move(arguments);
-  return operation(held);
-}
-
-Datum consume_with_target(const table::Operation& operation, table::List& arguments, Array& target) {
-  table::List held = std::move(arguments);
-  const auto give_back = [&](Datum* datum) { target = std::move(*datum->get_if<Array>()); };
-  held[0].held = std::move(target);
-  const std::unique_ptr<Datum, decltype(give_back)> lent(held.data(), give_back);
-  return operation(held);
+/// Leaves as values only the scalars. Every array gets a base of its own, which no other library's write reaches.
+void make_references(Datum& result) {
+  if (const Array* array = result.get_if<Array>()) {
+    result = array->ndim() == 0 ? Datum{detach(*array)} : Datum{ArrayRef(detach(*array))};
+  } else if (table::List* list = result.get_if<table::List>()) {
+    std::ranges::for_each(*list, make_references);
+  }
 }
 
 Datum run(const table::Operation& operation, std::span<PyObject* const> objects, table::List& arguments) {
   const Arguments given{operation.name, objects};
-  ArrayObject* target = nullptr;
   arguments.reserve(operation.parameters.size());
   for (const table::Form form : operation.parameters) {
     const nb::handle object = arguments.size() < objects.size() ? objects[arguments.size()] : Py_None;
     if (form.takes == Takes::Target) {
-      target = ArrayObject::of(object);
-      if (target == nullptr) throw TypeError(std::string(operation.name) + ": can only change a treadle.Array");
+      const ArrayObject* target = ArrayObject::of(object);
+      if (target == nullptr || target->is_scalar()) {
+        throw TypeError(std::string(operation.name) + ": can only change a treadle.Array, and not a scalar");
+      }
     }
-    arguments.push_back(form.takes == Takes::Target ? Datum() : given.datum(object, form.takes, form.list_depth > 0));
+    arguments.push_back(given.datum(object, form.takes, form.list_depth > 0));
   }
-  if (target == nullptr) return released([&] { return consume(operation, arguments); });
-  return target->change([&](Array& value) { return consume_with_target(operation, arguments, value); });
+  return released([&] {
+    // The arguments too must be let go of without Python's lock.
+    table::List held = std::move(arguments);
+    Datum result = operation(held);
+    make_references(result);
+    return result;
+  });
+}
+
+/// Sets the operand and gives true if the object is a float, an int64, or an array whose axes are in order.
+bool take_plain_operand(PyObject* object, table::Operation::Operand& operand) {
+  if (const ArrayObject* array = ArrayObject::of(object)) {
+    const auto* reference = std::get_if<ArrayRef>(&array->held());
+    if (reference != nullptr && !reference->has_axes_in_order()) return false;
+    operand = array->held();
+  } else if (PyFloat_CheckExact(object)) {
+    operand = Array(PyFloat_AS_DOUBLE(object));
+  } else {
+    int overflow = 0;
+    const std::int64_t number = PyLong_CheckExact(object) ? PyLong_AsLongLongAndOverflow(object, &overflow) : 0;
+    if (!PyLong_CheckExact(object) || overflow != 0) return false;
+    operand = Array(number);
+  }
+  return true;
+}
+
+/// Most calls in a loop are elementwise and need no conversion. Gives no object for any other.
+nb::object call_elementwise(const table::Operation& operation, std::span<PyObject* const> objects) {
+  const bool is_elementwise =
+      operation.takes_only_arrays && operation.traits.keeps_order && !operation.traits.stays_array;
+  if (!is_elementwise || objects.size() != operation.parameters.size()) return {};
+  std::array<table::Operation::Operand, 2> operands;
+  for (std::size_t k = 0; k < objects.size(); ++k) {
+    if (!take_plain_operand(objects[k], operands[k])) return {};
+  }
+  Array result = released([&] {
+    const auto held = std::move(operands);
+    return detach(operation.apply(std::span(held).first(objects.size())));
+  });
+  return result.ndim() == 0 ? ArrayObject::wrap_scalar(std::move(result))
+                            : ArrayObject::wrap(ArrayRef(std::move(result)));
 }
 
 PyObject* call_by_name(PyObject* /*module*/, PyObject* const* objects, Py_ssize_t count) {
@@ -55,6 +92,7 @@ nb::object call(const table::Operation& operation, std::span<PyObject* const> ob
   if (objects.size() > operation.parameters.size()) {
     throw TypeError(std::string(operation.name) + ": too many arguments");
   }
+  if (nb::object result = call_elementwise(operation, objects)) return result;
   table::List arguments;
   try {
     return object_of(run(operation, objects, arguments));

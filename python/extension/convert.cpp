@@ -12,8 +12,9 @@ namespace {
 using table::Datum;
 using table::Takes;
 
-/// Python's object for each of item_types.
+/// For each of item_types: its dtype, and its class, such as treadle.float32.
 std::array<PyObject*, item_types.size()> dtype_objects{};
+std::array<PyObject*, item_types.size()> type_objects{};
 
 /// The operations that only compare their operands.
 constexpr std::array<std::string_view, 8> comparing = {"equal",   "not_equal",     "less", "less_equal",
@@ -25,6 +26,8 @@ void find_dtype_objects() {
   if (dtype_objects.back() != nullptr) return;
   for (std::size_t at = 0; at < item_types.size(); ++at) {
     const std::string_view name = item_types[at].name();
+    const nb::object type = nb::getattr(nb::module_::import_("treadle"), nb::str(name.data(), name.size()));
+    type_objects[at] = type.inc_ref().ptr();
     dtype_objects[at] = as_dtype(nb::str(name.data(), name.size())).release().ptr();
   }
 }
@@ -32,7 +35,7 @@ void find_dtype_objects() {
 bool is_sequence(nb::handle object) { return PyTuple_Check(object.ptr()) || PyList_Check(object.ptr()); }
 
 bool is_inexact(nb::handle object) {
-  if (const ArrayObject* array = ArrayObject::of(object)) return is_float(array->value().dtype().part);
+  if (const ArrayObject* array = ArrayObject::of(object)) return is_float(array->dtype().part);
   const nb::object kind = nb::getattr(object, "kind", nb::none());
   return PyFloat_Check(object.ptr()) || kind.equal(nb::str("f")) || kind.equal(nb::str("c"));
 }
@@ -41,6 +44,22 @@ bool holds_array(nb::handle object) {
   if (!is_sequence(object)) return ArrayObject::of(object) != nullptr;
   const std::span items(PySequence_Fast_ITEMS(object.ptr()), PySequence_Fast_GET_SIZE(object.ptr()));
   return std::ranges::any_of(items, [](PyObject* item) { return ArrayObject::of(item) != nullptr; });
+}
+
+bool is_integer_scalar(PyObject* object) {
+  const ArrayObject* array = ArrayObject::of(object);
+  return array != nullptr && array->is_scalar() && is_integer(array->dtype().part);
+}
+
+/// A view's offset must be known on the host, and a write waits for its indices anyway. Only a read that gives a copy
+/// can leave a scalar index on the device.
+bool needs_host_integers(std::string_view caller, nb::handle indexed, std::span<PyObject* const> entries) {
+  const ArrayObject* array = ArrayObject::of(indexed);
+  if (caller != "getitem" || array == nullptr) return true;
+  const auto is_whole_number = [](PyObject* entry) { return PyLong_CheckExact(entry) || is_integer_scalar(entry); };
+  const auto is_array = [](PyObject* entry) { return ArrayObject::of(entry) != nullptr && !is_integer_scalar(entry); };
+  const bool gives_scalar = entries.size() == array->ndim() && std::ranges::all_of(entries, is_whole_number);
+  return !gives_scalar && std::ranges::none_of(entries, is_array);
 }
 
 /// One that is too large is clamped, as Python's own slices do.
@@ -63,6 +82,9 @@ nb::object package_function(const char* module, const char* name) { return nb::m
 
 ItemType item_type_from(nb::handle dtype) {
   find_dtype_objects();
+  if (const auto* type = std::ranges::find(type_objects, dtype.ptr()); type != type_objects.end()) {
+    return item_types.at(type - type_objects.begin());
+  }
   const auto* found = std::ranges::find(dtype_objects, dtype.ptr());
   if (found == dtype_objects.end()) found = std::ranges::find(dtype_objects, as_dtype(dtype).ptr());
   return item_types.at(found - dtype_objects.begin());
@@ -77,7 +99,7 @@ Datum Arguments::datum(nb::handle object, Takes takes, bool takes_list) const {
   if (takes == Takes::Subscript) return subscripts(object);
   if (object.is_none()) return {};
   if (takes == Takes::Type) return {item_type_from(object)};
-  if (const ArrayObject* array = ArrayObject::of(object)) return {array->value()};
+  if (const ArrayObject* array = ArrayObject::of(object)) return array->datum();
   PyObject* pointer = object.ptr();
   // NumPy's float64 derives from float, and is not weak.
   if (PyFloat_CheckExact(pointer)) return {Scalar(PyFloat_AS_DOUBLE(pointer))};
@@ -87,14 +109,14 @@ Datum Arguments::datum(nb::handle object, Takes takes, bool takes_list) const {
     return {HostNumber{PyComplex_RealAsDouble(pointer), PyComplex_ImagAsDouble(pointer)}};
   }
   if (takes == Takes::Array && takes_list && is_sequence(object)) return list(object, Takes::Array);
-  if (takes == Takes::Array) return {array(object)};
+  if (takes == Takes::Array) return array(object);
   return is_sequence(object) ? list(object, Takes::Other) : other(object);
 }
 
-Array Arguments::array(nb::handle object) const {
+Datum Arguments::array(nb::handle object) const {
   const nb::object device = std::ranges::any_of(objects, holds_array) ? nb::object(nb::str("auto")) : nb::none();
   const nb::object made = package_function("treadle._conversion", "asarray")(object, nb::arg("device") = device);
-  return ArrayObject::of(made)->value();
+  return ArrayObject::of(made)->datum();
 }
 
 Datum Arguments::integer(nb::handle object) const {
@@ -122,22 +144,25 @@ Datum Arguments::list(nb::handle object, Takes takes) const {
 }
 
 Datum Arguments::subscripts(nb::handle key) const {
+  PyObject* const only = key.ptr();
+  const std::span<PyObject* const> entries =
+      PyTuple_Check(only) ? std::span<PyObject* const>(PySequence_Fast_ITEMS(only), PyTuple_GET_SIZE(only))
+                          : std::span(&only, 1);
+  const bool reads_scalars =
+      std::ranges::any_of(entries, is_integer_scalar) && needs_host_integers(caller, objects[0], entries);
   table::List items;
-  if (!PyTuple_Check(key.ptr())) {
-    items.push_back(subscript(key));
-  } else {
-    for (const nb::handle item : key) items.push_back(subscript(item));
-  }
+  items.reserve(entries.size());
+  for (PyObject* entry : entries) items.push_back(subscript(entry, reads_scalars));
   return {std::move(items)};
 }
 
-Datum Arguments::subscript(nb::handle object) const {
+Datum Arguments::subscript(nb::handle object, bool reads_scalars) const {
   if (object.ptr() == Py_Ellipsis) return {ellipsis};
   if (PySlice_Check(object.ptr())) {
     const auto* slice = reinterpret_cast<PySliceObject*>(object.ptr());
     return {Slice{slice_bound(slice->start), slice_bound(slice->stop), slice_bound(slice->step).value_or(1)}};
   }
-  if (PyLong_CheckExact(object.ptr())) {
+  if (PyLong_CheckExact(object.ptr()) || (reads_scalars && is_integer_scalar(object.ptr()))) {
     const std::int64_t index = PyNumber_AsSsize_t(object.ptr(), PyExc_IndexError);
     if (PyErr_Occurred() != nullptr) throw ErrorIsSet();
     return {Scalar(index)};
@@ -167,7 +192,8 @@ Datum Arguments::other(nb::handle object) const {
 }
 
 nb::object object_of(Datum&& datum) {
-  if (auto* array = datum.get_if<Array>()) return ArrayObject::wrap(std::move(*array));
+  if (auto* reference = datum.get_if<ArrayRef>()) return ArrayObject::wrap(std::move(*reference));
+  if (auto* scalar = datum.get_if<Array>()) return ArrayObject::wrap_scalar(std::move(*scalar));
   if (const Scalar* number = datum.get_if<Scalar>()) return number_object(*number);
   if (const HostNumber* parts = datum.get_if<HostNumber>()) {
     return nb::steal(PyComplex_FromDoubles(parts->real.as_double(), parts->imag.as_double()));

@@ -27,17 +27,17 @@ struct Arguments {
 
   table::Datum datum(nb::handle object, table::Takes takes, bool takes_list = false) const;
   /// An array of anything that asarray() takes.
-  Array array(nb::handle object) const;
+  table::Datum array(nb::handle object) const;
 
  private:
   table::Datum integer(nb::handle object) const;
   table::Datum list(nb::handle object, table::Takes takes) const;
   table::Datum subscripts(nb::handle key) const;
-  table::Datum subscript(nb::handle object) const;
+  table::Datum subscript(nb::handle object, bool reads_scalars) const;
   table::Datum other(nb::handle object) const;
 };
 
-/// A list becomes a tuple.
+/// A list becomes a tuple, a reference an Array, and a value a Scalar.
 nb::object object_of(table::Datum&& datum);
 
 }  // namespace treadle::python

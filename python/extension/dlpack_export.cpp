@@ -1,3 +1,5 @@
+#include <nanobind/stl/optional.h>
+
 #include <algorithm>
 
 #include "dlpack.hpp"
@@ -13,7 +15,7 @@ struct Request {
   std::int32_t device_index;
   /// -1 if it needs no ordering.
   std::intptr_t stream;
-  bool is_copy;
+  std::optional<bool> copy;
   bool is_versioned;
 };
 
@@ -48,60 +50,42 @@ struct Loan {
   std::intptr_t stream;
   View view{};
   bool is_read_only = false;
+  bool is_copy = false;
 };
 
-Tensor compact_copy(const Array& array) {
-  const Buffer<> items = array.buffer();
-  const Buffer<> copy(native::device_of(items), items.type(), items.size());
-  stream_of(native::device_of(items)).copy(copy, items);
-  Tensor::Shape shape(array.shape().begin(), array.shape().end());
+std::unique_ptr<Loan> lend_copy(const ArrayRef& array, const Request& request) {
+  const Device device = array.materialize();
+  const Buffer<> items = array.value().buffer();
+  const Buffer<> copy(device, items.type(), items.size());
+  stream_of(device).copy(copy, items);
+  const Shape sides = array.shape();
+  Tensor::Shape shape(sides.begin(), sides.end());
   if (array.dtype().is_complex) shape.push_back(2);
-  return {copy, shape};
-}
-
-/// Whether two items may share memory, as in a broadcast or in sliding windows, so that a write to one changes both.
-bool has_overlap(const Tensor& tensor) {
-  if (tensor.size() == 0) return false;
-  std::vector<std::pair<std::uint64_t, std::uint64_t>> axes;
-  for (std::size_t axis = 0; axis < tensor.rank(); ++axis) {
-    if (tensor.shape()[axis] > 1) axes.emplace_back(std::abs(tensor.strides()[axis]), tensor.shape()[axis]);
-  }
-  std::ranges::sort(axes);
-  std::uint64_t reach = 0;
-  for (const auto& [stride, side] : axes) {
-    if (stride <= reach) return true;
-    reach += stride * (side - 1);
-  }
-  return false;
-}
-
-/// How an array lies in memory before it is shared.
-struct Storage {
-  explicit Storage(const Tensor& tensor)
-      : access(access_to(tensor.buffer())),
-        overlaps(has_overlap(tensor)),
-        is_reversed(std::ranges::any_of(tensor.strides(), [](std::int64_t stride) { return stride < 0; })) {}
-
-  Access access;
-  bool overlaps;
-  bool is_reversed;
-};
-
-/// Null if the memory is read-only and the consumer cannot be told so.
-std::unique_ptr<Loan> shared_loan(Array& array, const Request& request) {
-  const Storage storage(array.tensor());
-  if (storage.access == Access::ReadOnly && !request.is_versioned) return nullptr;
-  // PyTorch ends the process at a negative stride.
-  if (storage.is_reversed || (storage.overlaps && !request.is_versioned))
-    array = Array::adopt(compact_copy(array), array.dtype().is_complex).to_device(array.place());
-  auto loan = std::make_unique<Loan>(array.share(), array.dtype(), request);
-  loan->is_read_only = storage.overlaps || storage.access != Access::Writable;
+  auto loan = std::make_unique<Loan>(Tensor(copy, shape), array.dtype(), request);
+  loan->is_copy = true;
   return loan;
 }
 
-std::unique_ptr<Loan> lend(Array& array, const Request& request) {
-  auto loan = request.is_copy ? std::make_unique<Loan>(compact_copy(array), array.dtype(), request)
-                              : shared_loan(array, request);
+/// Null if the memory is read-only and the consumer cannot be told so.
+std::unique_ptr<Loan> lend_memory(const ArrayRef& array, const Request& request) {
+  const ArrayLayout layout = array.layout();
+  const bool is_writable = array.is_writable() && layout.is_nested();
+  // PyTorch ends the process at a negative stride. The copy is read-only, since a write to it would be lost.
+  const bool is_reversed = std::ranges::any_of(layout.merged().strides, [](std::int64_t stride) { return stride < 0; });
+  if (is_reversed && !request.copy) {
+    std::unique_ptr<Loan> loan = lend_copy(array, request);
+    loan->is_read_only = true;
+    return loan;
+  }
+  auto loan = std::make_unique<Loan>(array.share(), array.dtype(), request);
+  const Access access = access_to(loan->buffer);
+  loan->is_read_only = !is_writable || access != Access::Writable;
+  if (is_writable || request.is_versioned) return loan;
+  return access == Access::ReadOnly || request.copy == false ? nullptr : lend_copy(array, request);
+}
+
+std::unique_ptr<Loan> lend(const ArrayRef& array, const Request& request) {
+  auto loan = request.copy == true ? lend_copy(array, request) : lend_memory(array, request);
   if (!loan) return nullptr;
   Stream& stream = stream_of(native::device_of(loan->buffer));
   const bool is_host = native::handle_of(stream) == nullptr;
@@ -127,10 +111,10 @@ nb::object capsule_of(std::unique_ptr<Loan> loan, Managed managed) {
   }));
 }
 
-nb::object export_capsule(ArrayObject& array, std::int32_t device_type, std::int32_t device_index, std::intptr_t stream,
-                          bool is_copy, bool is_versioned) {
-  std::unique_ptr<Loan> loan = array.change(
-      [&](Array& value) { return lend(value, {device_type, device_index, stream, is_copy, is_versioned}); });
+nb::object export_capsule(const ArrayObject& array, std::int32_t device_type, std::int32_t device_index,
+                          std::intptr_t stream, std::optional<bool> copy, bool is_versioned) {
+  std::unique_ptr<Loan> loan = array.with_reference(
+      [&](const ArrayRef& x) { return lend(x, {device_type, device_index, stream, copy, is_versioned}); });
   if (!loan) {
     PyErr_SetString(PyExc_BufferError,
                     "__dlpack__: the array's memory is read-only, which a consumer from before DLPack 1 cannot be "
@@ -138,20 +122,21 @@ nb::object export_capsule(ArrayObject& array, std::int32_t device_type, std::int
     throw ErrorIsSet();
   }
   if (!is_versioned) return capsule_of(std::move(loan), Legacy());
-  const std::uint64_t flags = (is_copy ? Versioned::is_copied : 0) | (loan->is_read_only ? Versioned::is_read_only : 0);
+  const std::uint64_t flags =
+      (loan->is_copy ? Versioned::is_copied : 0) | (loan->is_read_only ? Versioned::is_read_only : 0);
   return capsule_of(std::move(loan), Versioned{1, 0, nullptr, nullptr, flags, {}});
 }
 
 Place location_of(const ArrayObject& array) {
-  return array.read([](const Array& value) {
-    return value.place().device() ? value.place() : Place(native::device_of(value.tensor().buffer()));
+  return array.with_reference([](const ArrayRef& reference) {
+    return reference.place().device() ? reference.place() : Place(reference.materialize());
   });
 }
 
 }  // namespace
 
 void bind_export(nb::module_& module) {
-  module.def("export_capsule", export_capsule);
+  module.def("export_capsule", export_capsule, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
   module.def("location", location_of);
 }
 

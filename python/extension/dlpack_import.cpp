@@ -106,7 +106,9 @@ nb::object import_capsule(nb::handle capsule, const Place& place, bool is_host, 
     if (!is_aligned) stream.write_bytes(items, {extent.start, items.bytes()});
     if (is_aligned) note_access(items, access);
     const Tensor tensor(items, extent.shape, extent.strides, extent.origin);
-    return is_aligned ? Array::borrow(tensor, type.is_complex) : Array::adopt(tensor, type.is_complex);
+    if (!is_aligned) return ArrayRef(Array::adopt(tensor, type.is_complex));
+    const ArrayRef shared(Array::borrow(tensor, type.is_complex));
+    return access == Access::ReadOnly ? shared.read_only() : shared;
   }));
 }
 

@@ -72,7 +72,9 @@ void set_error(const std::exception_ptr& exception) {
 void bind_errors(nb::module_& module) {
   device_error = add_error(module, "DeviceError", PyExc_RuntimeError, "A device is missing, or its driver failed.");
   kernel_error = add_error(module, "KernelError", PyExc_ValueError, "A kernel breaks a rule of the language.");
-  execution_error = add_error(module, "ExecutionError", PyExc_RuntimeError, "A kernel failed while it ran.");
+  // NumPy raises ValueError for what is found here only on the device, such as the maximum of no items.
+  const nb::tuple both = nb::make_tuple(nb::handle(PyExc_RuntimeError), nb::handle(PyExc_ValueError));
+  execution_error = add_error(module, "ExecutionError", both.ptr(), "A kernel failed while it ran.");
   unsupported_error =
       add_error(module, "UnsupportedError", PyExc_NotImplementedError, "The device lacks something, or has a limit.");
   axis_error = nb::object(nb::module_::import_("numpy.exceptions").attr("AxisError")).release().ptr();

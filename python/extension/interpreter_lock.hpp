@@ -4,6 +4,8 @@
 
 #include <nanobind/nanobind.h>
 
+#include <string>
+
 namespace treadle::python {
 
 namespace nb = nanobind;
@@ -31,6 +33,9 @@ struct ErrorIsSet {};
 
 /// Runs Python's signal handlers from a thread without its lock, and throws ErrorIsSet if one raises.
 void check_signals();
+
+/// The file and line of the innermost frame outside Treadle and NumPy, from a thread without Python's lock.
+std::string describe_call_site();
 
 /// A fork holds Python's lock while it waits for other threads' calls to end, so those must not ask for it meanwhile.
 void pause_signal_checks_at_forks();

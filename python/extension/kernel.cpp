@@ -10,18 +10,17 @@ namespace treadle::python {
 namespace {
 
 void launch_on_objects(const Kernel& kernel, const std::vector<std::uint64_t>& sides, const nb::list& objects) {
-  std::vector<ArrayObject*> arrays;
-  std::vector<KernelArgument> arguments;
-  for (const nb::handle object : objects) {
-    ArrayObject* array = ArrayObject::of(object);  // NOLINT(misc-const-correctness): the launch changes it.
-    if (array != nullptr) arrays.push_back(array);
-    arguments.push_back(array != nullptr ? KernelArgument(nullptr) : number_from(object));
-  }
   const Count count = sides.size() == 1 ? Count(sides[0]) : Grid{sides.at(0), sides.at(1), sides.at(2)};
-  ArrayObject::change_all(arrays, [&](const std::vector<Array*>& values) {
-    auto next = values.begin();
-    for (KernelArgument& argument : arguments) {
-      if (std::holds_alternative<Array*>(argument)) argument = *next++;
+  table::List given;
+  for (const nb::handle object : objects) {
+    const ArrayObject* array = ArrayObject::of(object);
+    given.push_back(array != nullptr ? array->datum() : table::Datum{number_from(object)});
+  }
+  released([&] {
+    std::vector<KernelArgument> arguments;
+    for (table::Datum& argument : given) {
+      const Scalar* number = argument.get_if<Scalar>();
+      arguments.push_back(number != nullptr ? KernelArgument(*number) : ArrayObject::reference_in(std::move(argument)));
     }
     launch(kernel, count, arguments);
   });

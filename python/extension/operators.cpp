@@ -6,6 +6,7 @@
 #include "call.hpp"
 #include "errors.hpp"
 #include "treadle/base/error.hpp"
+#include "treadle/ops/elementwise.hpp"
 
 namespace treadle::python {
 namespace {
@@ -24,7 +25,7 @@ const table::Operation& row() {
 
 /// Any other object gets its own turn, as does one that asks for it in NumPy's way.
 bool is_operand(PyObject* object) {
-  if (Py_TYPE(object) == ArrayObject::type || PyFloat_Check(object) || PyLong_Check(object)) return true;
+  if (ArrayObject::of(object) != nullptr || PyFloat_Check(object) || PyLong_Check(object)) return true;
   if (PyComplex_Check(object) || PyList_Check(object) || PyTuple_Check(object) || PyRange_Check(object)) return true;
   const nb::module_ numpy = nb::module_::import_("numpy");
   return nb::isinstance(object, numpy.attr("ndarray")) || nb::isinstance(object, numpy.attr("generic"));
@@ -43,45 +44,34 @@ PyObject* binary(PyObject* left, PyObject* right) {
   });
 }
 
-/// Bool, unsigned, signed, real, complex. NumPy casts a result in place to its own kind or a later one.
-int kind_of(ItemType type) {
-  if (is_float(type.part)) return type.is_complex ? 4 : 3;
-  if (type == bool_) return 0;
-  return is_signed(type.part) ? 2 : 1;
+bool is_scalar(PyObject* object) {
+  const ArrayObject* array = ArrayObject::of(object);
+  return array != nullptr && array->is_scalar();
 }
 
-void assign_result(const table::Operation& operation, Array& target, table::Datum operand) {
-  std::array operands = {table::Datum{target}, std::move(operand)};
-  table::Datum result = operation(operands);
-  const Array& made = *result.get_if<Array>();
-  const auto complaint = [&](const std::string& what) { return std::string(operation.name) + " in place: " + what; };
-  if (kind_of(made.dtype()) > kind_of(target.dtype())) {
-    throw TypeError(complaint("cannot cast the result from " + std::string(made.dtype().name()) + " to " +
-                              std::string(target.dtype().name())));
-  }
-  const bool shares_count = made.is_counted() && target.is_counted();
-  if (!shares_count && made.shape() != target.shape()) {
-    throw ArgumentError(complaint("a result of shape " + shape_text(made.shape()) + " does not fit an array of shape " +
-                                  shape_text(target.shape())));
-  }
-  if (made.dtype() != target.dtype()) {
-    const table::Operation& cast = row<"astype">();
-    table::List arguments(cast.parameters.size());
-    arguments[0] = result;
-    arguments[1].held = target.dtype();
-    result = cast(arguments);
-  }
-  target = *result.get_if<Array>();
+/// A list or a tuple times a scalar is repeated, as it is by one of NumPy's.
+PyObject* multiply(PyObject* left, PyObject* right) {
+  const auto repeats = [](PyObject* sequence, PyObject* count) {
+    return (PyList_Check(sequence) || PyTuple_Check(sequence)) && is_scalar(count);
+  };
+  return repeats(left, right) || repeats(right, left) ? Py_NewRef(Py_NotImplemented) : binary<"multiply">(left, right);
 }
 
+/// For a scalar Python falls back to the plain operator, and rebinds the name.
 template <Name Called>
 PyObject* in_place(PyObject* self, PyObject* other) {
   return guarded([&] {
-    if (!is_operand(other)) return nb::borrow(Py_NotImplemented);
+    if (is_scalar(self) || !is_operand(other)) return nb::borrow(Py_NotImplemented);
     const table::Operation& operation = row<Called>();
     const std::array objects{self, other};
     table::Datum operand = Arguments{operation.name, objects}.datum(other, table::Takes::Array);
-    ArrayObject::of(self)->change([&](Array& target) { assign_result(operation, target, std::move(operand)); });
+    ArrayObject::of(self)->with_reference([&](const ArrayRef& target) {
+      const Array result = [&] {
+        std::array operands = {table::Datum{target.value()}, std::move(operand)};
+        return Array(std::move(*operation(operands).array()));
+      }();
+      assign_result(operation.name, target, result);
+    });
     return nb::borrow(self);
   });
 }
@@ -115,25 +105,11 @@ PyObject* get_items(PyObject* self, PyObject* key) {
   return guarded([&] { return call(row<"getitem">(), std::array{self, key}); });
 }
 
-/// Whether only the running expression holds it.
-bool is_temporary(PyObject* object) {
-#if PY_VERSION_HEX >= 0x030e0000
-  return PyUnstable_Object_IsUniqueReferencedTemporary(object) != 0;
-#else
-  return Py_REFCNT(object) == 1;
-#endif
-}
-
 int set_items(PyObject* self, PyObject* key, PyObject* values) {
   const nb::object done = nb::steal(guarded([&] {
     if (values == nullptr) throw ArgumentError("cannot delete an array's items");
-    if (is_temporary(self)) {
-      throw ArgumentError(
-          "this assignment would change only a temporary array, because a slice is never a way to write to its "
-          "parent: instead of x[0][1] = 5, write x[0, 1] = 5");
-    }
     nb::object items = nb::borrow(values);
-    if (Py_TYPE(values) != ArrayObject::type && !PyFloat_CheckExact(values) && !PyLong_Check(values)) {
+    if (ArrayObject::of(values) == nullptr && !PyFloat_CheckExact(values) && !PyLong_Check(values)) {
       items = package_function("treadle._objects", "as_items_of")(items, nb::handle(self).attr("dtype"));
     }
     return call(row<"setitem">(), std::array{self, key, items.ptr()});
@@ -160,13 +136,14 @@ std::vector<PyType_Slot> operator_slots() {
                        slot(Py_nb_invert, unary<"bitwise_invert">),
                        slot(Py_nb_power, without_modulus<binary<"pow">>),
                        slot(Py_nb_inplace_power, without_modulus<in_place<"pow">>),
+                       slot(Py_nb_multiply, multiply),
+                       slot(Py_nb_inplace_multiply, in_place<"multiply">),
                        slot(Py_nb_divmod, quotient_and_remainder),
                        slot(Py_tp_richcompare, compare),
                        slot(Py_mp_subscript, get_items),
                        slot(Py_mp_ass_subscript, set_items)};
   add_both<"add">(slots, Py_nb_add, Py_nb_inplace_add);
   add_both<"subtract">(slots, Py_nb_subtract, Py_nb_inplace_subtract);
-  add_both<"multiply">(slots, Py_nb_multiply, Py_nb_inplace_multiply);
   add_both<"divide">(slots, Py_nb_true_divide, Py_nb_inplace_true_divide);
   add_both<"floor_divide">(slots, Py_nb_floor_divide, Py_nb_inplace_floor_divide);
   add_both<"remainder">(slots, Py_nb_remainder, Py_nb_inplace_remainder);

@@ -30,26 +30,26 @@ Array constant_of(std::span<const std::byte> item, ItemType type, const Place& p
   return Array::constant(number, type, place);
 }
 
-nb::object upload(nb::handle items, nb::handle dtype, const nb::tuple& sizes, const Place& place) {
+nb::object upload(nb::handle items, nb::handle dtype, const nb::tuple& sizes, const Place& place, bool is_index) {
   const HostBytes bytes(items, PyBUF_SIMPLE);
   const ItemType type = item_type_from(dtype);
   Shape shape;
   for (const nb::handle size : sizes) shape.push_back(nb::cast<std::int64_t>(size));
   return ArrayObject::wrap(released([&] {
-    const bool is_number = shape.empty() && bytes.span().size() == type.bytes();
-    return is_number ? constant_of(bytes.span(), type, place) : Array::from_host(bytes.span(), type, shape, place);
+    if (shape.empty() && bytes.span().size() == type.bytes()) return ArrayRef(constant_of(bytes.span(), type, place));
+    return ArrayRef((is_index ? Array::from_host_indices : Array::from_host)(bytes.span(), type, shape, place));
   }));
 }
 
 void download(const ArrayObject& array, nb::handle items) {
   const HostBytes bytes(items, PyBUF_WRITABLE);
-  array.read([&](const Array& value) { value.read(bytes.span()); });
+  array.with_reference([&](const ArrayRef& x) { x.value().read(bytes.span()); });
 }
 
 }  // namespace
 
 void bind_transfers(nb::module_& module) {
-  module.def("upload", upload);
+  module.def("upload", upload, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg() = false);
   module.def("download", download);
 }
 

@@ -13,8 +13,9 @@ os.environ["SCIPY_ARRAY_API"] = "1"
 def pytest_addoption(parser):
     parser.addoption("--devices", default="interpreter,cpu,webgpu", help="the devices to test, with commas between")
     parser.addoption("--graphs", type=int, default=12, help="random graphs a device; the interpreter takes ten times")
+    parser.addoption("--programs", type=int, default=10, help="programs of views; the interpreter takes ten times")
     parser.addoption("--sweep", choices=["quick", "wide", "long"], default="quick", help="how much of the sweep to run")
-    parser.addoption("--sweep-seed", type=int, default=0, help="the seed of the sweep's inputs and sample")
+    parser.addoption("--sweep-seed", type=int, default=0, help="the seed of the sweep and of the programs of views")
 
 
 def pytest_generate_tests(metafunc):

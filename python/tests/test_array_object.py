@@ -38,17 +38,19 @@ def test_the_other_operators():
 
 
 @pytest.mark.parametrize("name", ARITHMETIC)
-def test_an_operator_in_place_changes_this_object_alone_and_keeps_its_dtype(name):
+def test_an_operator_in_place_changes_its_views_but_no_copy_and_keeps_its_dtype(name):
     apply, x = getattr(operator, f"i{name}"), td.asarray(ITEMS)
-    row = x[0]
+    row, copied = x[0], x[0].copy()
     assert apply(x, np.int64([3, 2, 1])) is x
-    same(x, apply(ITEMS.copy(), np.int64([3, 2, 1])))
-    same(row, ITEMS[0])
+    expected = apply(ITEMS.copy(), np.int64([3, 2, 1]))
+    same(x, expected)
+    same(row, expected[0])
+    same(copied, ITEMS[0])
 
 
 def test_an_operator_in_place_changes_neither_kind_nor_shape():
     x = td.asarray(ITEMS[0])
-    with pytest.raises(TypeError, match="float64 to int32"):
+    with pytest.raises(TypeError, match="float64 result to the int32"):
         x += 0.5
     with pytest.raises(ValueError, match=r"\(2, 3\).*\(3,\)"):
         x += ITEMS
@@ -73,16 +75,14 @@ def test_a_wrong_index_is_an_index_error(device, key):
         td.asarray(ITEMS, device=device)[key].tolist()
 
 
-def test_a_write_that_could_change_nothing_raises():
+def test_a_write_through_a_temporary_view_lands():
     x = td.asarray(ITEMS)
-    with pytest.raises(ValueError, match=r"x\[0, 1\] = 5"):
-        x[0][1] = 5
-    with pytest.raises(ValueError, match="temporary"):
-        x.T[0] += 1
+    x[0][1] = 5
+    x.T[0] += 1
     row = x[0]
-    row[1] = 5
+    row[2] = 9
     x[1] += 1
-    assert (row.tolist(), x.tolist()) == ([1, 5, 3], [[1, 2, 3], [5, 6, 7]])
+    assert (row.tolist(), x.tolist()) == ([2, 5, 9], [[2, 5, 9], [6, 6, 7]])
 
 
 @pytest.mark.parametrize(
@@ -96,12 +96,13 @@ def test_a_write_that_could_change_nothing_raises():
         "td.random.default_rng(0).shuffle(x={})",
     ],
 )
-def test_a_call_that_works_in_place_needs_a_named_array(call):
+def test_a_call_that_works_in_place_changes_a_view_as_it_does_an_array(call):
     x = td.arange(20)[::-1]
-    with pytest.raises(ValueError, match="only a temporary"):
-        eval(call.format("x[:10]"))
-    eval(call.format("x"))
-    assert x.tolist() != list(range(20))[::-1]
+    alone = x[:10].copy()
+    eval(call.format("x[:10]"))
+    eval(call.format("alone"))
+    assert alone.tolist() != list(range(19, 9, -1))
+    assert x.tolist() == alone.tolist() + list(range(9, -1, -1))
 
 
 CALLS = """T mT real imag sum(0) prod(axis=1) min() max(1,keepdims=True) mean(1) var(0,ddof=1) std(1) all() any(0)
@@ -149,6 +150,8 @@ def test_repr_reads_only_the_edges_of_a_large_array():
         lambda x: np.reshape(x, (3, 2)),
         lambda x: np.multiply(x, 2, out=x),
         lambda x: np.zeros_like(x),
+        lambda x: np.ones_like(x, None, "F", True),
+        lambda x: np.median(x, 0, None, False, True),
     ],
 )
 def test_numpys_functions_run_ours(call):
@@ -160,8 +163,8 @@ def test_one_that_we_lack_is_named_and_nothing_is_read_back():
     before = td.counters()["readbacks"]
     with pytest.raises(TypeError, match=r"no numpy\.busday_count"):
         np.busday_count(x, x)
-    with pytest.raises(TypeError, match=r"no numpy\.add\.reduceat"):
-        np.add.reduceat(x, [0])
+    with pytest.raises(TypeError, match=r"no numpy\.frexp"):
+        np.frexp(x)
     assert (np.shape(x), td.counters()["readbacks"]) == ((2, 3), before)
 
 

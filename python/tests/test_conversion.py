@@ -24,7 +24,7 @@ def test_any_strides_and_byte_order_are_taken(device):
     items = np.arange(24, dtype=">i4").reshape(2, 3, 4)
     for view in items, items.T, items[::-1, :, ::2], np.broadcast_to(items[0, 0], (3, 4)):
         x = td.asarray(view, device=device)
-        assert x.dtype is td.int32
+        assert x.dtype is np.dtype("int32")
         assert x.tolist() == view.tolist()
 
 
@@ -44,7 +44,7 @@ def test_any_strides_and_byte_order_are_taken(device):
 )
 def test_python_objects_take_numpys_dtypes(given, dtype, items):
     x = td.asarray(given)
-    assert x.dtype is dtype
+    assert x.dtype is np.dtype(dtype)
     assert x.tolist() == items
 
 

@@ -61,13 +61,12 @@ def test_work_sees_what_shared_memory_held_when_it_was_recorded():
     assert [np.unique(np.asarray(y)).tolist() for y in (doubled, copied, also_copied, x)] == [[2], [1], [1], [5]]
 
 
-def test_borrowed_memory_is_never_written():
-    items = np.zeros(10)
+def test_a_write_reaches_borrowed_memory():
+    items = np.zeros(4)
     x = td.asarray(items, copy=False)
     x[2] = 1
     x += 1
-    assert float(x[2]) == 2
-    assert not items.any()
+    assert items.tolist() == x.tolist() == [1, 1, 2, 1]
 
 
 def test_a_consumers_write_reaches_only_the_array_that_it_took():
@@ -100,7 +99,10 @@ def test_read_only_memory_is_lent_on_as_read_only(read_only, host):
 
 
 def test_what_is_made_from_read_only_memory_is_writable(read_only):
-    x, changed = td.from_dlpack(read_only), td.from_dlpack(read_only)
+    x = td.from_dlpack(read_only)
+    with pytest.raises(ValueError, match="read-only"):
+        x[0, 0] = 5
+    changed = x.copy()
     changed[0, 0] = 5
     for own in np.from_dlpack(x, copy=True), *map(np.from_dlpack, [x.copy(), x + 1, changed]):
         own[...] = -1

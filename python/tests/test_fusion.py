@@ -1,20 +1,12 @@
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import numpy as np
 import pytest
+from counting import spending
 
 import treadle as td
 
 DATA = np.random.default_rng(0).random(1000, np.float32)
-
-
-@contextmanager
-def spending():
-    spent = {}
-    before = td.counters()
-    yield spent
-    spent.update({name: total - before[name] for name, total in td.counters().items()})
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ def axpy(y, x, a):
 def test_a_kernel_changes_the_array_that_it_stores_to_and_no_other(device):
     x = td.arange(1000, dtype=td.float32, device=device)
     y = td.ones(1000, dtype=td.float32, device=device)
-    earlier, doubled = y[:10], 2 * y
+    earlier, doubled = y[:10].copy(), 2 * y
     axpy[1000](y, x, 2.0)
     assert y.tolist() == [2 * k + 1 for k in range(1000)]
     assert (earlier.tolist(), doubled.tolist()) == ([1] * 10, [2] * 1000)
@@ -194,14 +194,21 @@ def test_blocks_may_reuse_names_that_carry_nothing():
     assert y.tolist() == [6, 8, 4, 7]
 
 
-def test_storing_to_a_temporary_is_refused():
+def test_a_store_to_a_view_reaches_its_base():
     y = td.ones(4, td.float32)
-    with pytest.raises(ValueError, match="argument 1 is stored to, but is a temporary"):
-        axpy[2](y[:2], y, 2.0)
-    with pytest.raises(ValueError, match="argument 1 is stored to, but is a temporary"):
-        axpy[2](y=y[:2], x=y, a=2.0)
-    axpy[2](y, y[2:], 2.0)
+    axpy[2](y[:2], y[2:], 2.0)
     assert y.tolist() == [3, 3, 1, 1]
+    axpy[2](y=y[::-2], x=td.asarray([1, 2], td.float32), a=2.0)
+    assert y.tolist() == [3, 7, 1, 3]
+
+
+def test_a_store_to_a_scalar_is_refused():
+    @td.kernel
+    def clear(total):
+        total[()] = 0
+
+    with pytest.raises(TypeError, match="argument 1 is stored to, but a scalar is immutable"):
+        clear[1](td.ones(4, td.float32).sum())
 
 
 def test_maths_functions_are_those_of_their_names():

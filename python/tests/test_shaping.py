@@ -155,7 +155,7 @@ def test_nothing_selected_is_an_ordinary_empty_array(device):
         (ValueError, "zeros: .* negative", lambda x: td.zeros(-1)),
         (ValueError, "arange: the step", lambda x: td.arange(0, 1, 0)),
         (np.exceptions.AxisError, "flip: axis 2", lambda x: td.flip(x, 2)),
-        (TypeError, "order", lambda x: td.ravel(x, order="F")),
+        (ValueError, "order", lambda x: td.ravel(x, order="Z")),
     ],
 )
 def test_a_mistake_is_named(error, message, call):

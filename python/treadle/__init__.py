@@ -18,6 +18,8 @@ from treadle import primitives as primitives
 from treadle import random as random
 from treadle import signal as signal
 from treadle import special as special
+from treadle._assignment import *
+from treadle._classes import *
 from treadle._constants import *
 from treadle._conversion import *
 from treadle._convolution import *
@@ -26,18 +28,21 @@ from treadle._core import Device as Device
 from treadle._core import DeviceError as DeviceError
 from treadle._core import ExecutionError as ExecutionError
 from treadle._core import KernelError as KernelError
+from treadle._core import Scalar as Scalar
 from treadle._core import UnsupportedError as UnsupportedError
 from treadle._creation import *
 from treadle._cumulative import *
 from treadle._dlpack import *
-from treadle._dtypes import *
+from treadle._dtypes import bfloat16 as bfloat16
 from treadle._einsum import *
 from treadle._elementwise import *
 from treadle._evaluation import *
 from treadle._files import *
+from treadle._grids import *
 from treadle._indexing import *
 from treadle._inspection import *
 from treadle._manipulation import *
+from treadle._memory import *
 from treadle._products import *
 from treadle._promotion import *
 from treadle._reductions import *

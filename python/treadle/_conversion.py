@@ -10,26 +10,36 @@ from typing import Any
 import numpy
 
 from treadle import _core
-from treadle._core import Array, Device, call, call_any
+from treadle._core import Array, Device, Scalar, call, call_any
 from treadle._dlpack import from_dlpack, is_on_gpu, refuse_masked
 from treadle._dtypes import BFloat16, as_dtype, complex64, float32
+from treadle._order import copy_in_order, in_order, is_c_contiguous, is_f_contiguous, reversed_axes
 from treadle._typing import DeviceLike, DType, DTypeLike
 from treadle._unpickling import restored
 
-__all__ = ["array", "asarray"]
+__all__ = ["array", "asanyarray", "asarray"]
 
 # A cluster's worker clears this, so that whatever arrives goes to its own device.
 unpickle_to_named_device = True
 
 
 def asarray(
-    obj: object, /, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None, copy: bool | None = None
+    obj: object,
+    /,
+    dtype: DTypeLike | None = None,
+    order: str | None = None,
+    *,
+    device: DeviceLike | None = None,
+    copy: bool | None = None,
 ) -> Array:
     """An array of an Array, a NumPy array, a buffer, a number, or nested sequences of numbers.
 
     Data from the host is copied before the call returns. With `copy=False` memory is shared as by from_dlpack(), and
     anything that needs a copy raises ValueError. Another library's array on a GPU is shared unless `copy` is True.
+    Row-major and column-major data keep their order, unless `order` is "C" or "F".
     """
+    if order is not None:
+        return _in_given_order(asarray(obj, dtype, device=device, copy=copy and None), order, copy)
     wanted = None if dtype is None else as_dtype(dtype)
     if isinstance(obj, Array):
         return _converted(obj, wanted, device, copy)
@@ -49,6 +59,9 @@ def asarray(
     return _uploaded(obj, wanted, call_any("place", device))
 
 
+asanyarray = asarray
+
+
 def array(
     obj: object,
     /,
@@ -56,11 +69,24 @@ def array(
     *,
     device: DeviceLike | None = None,
     copy: bool | None = True,
+    order: str | None = None,
     ndmin: int = 0,
 ) -> Array:
     """asarray() that by default gives a new array, with axes in front to make up ndmin."""
-    result = asarray(obj, dtype, device=device, copy=copy)
+    result = asarray(obj, dtype, order, device=device, copy=copy)
     return result if result.ndim >= ndmin else result[(None,) * (ndmin - result.ndim)]
+
+
+def unfixed(x: object) -> Array:
+    """Data from the host is fixed to no device, so that it can join any array."""
+    return x if isinstance(x, Array) else asarray(x, device="auto")
+
+
+def _in_given_order(x: Array, order: str, copy: bool | None) -> Array:
+    result = copy_in_order("asarray", x, order) if copy else in_order("asarray", x, order)
+    if copy is False and result is not x:
+        raise ValueError(f"asarray: the order {order!r} needs a copy, and copy is False")
+    return result
 
 
 def _refuse_mistaken(obj: object) -> None:
@@ -75,7 +101,8 @@ def _converted(x: Array, dtype: DType | None, device: DeviceLike | None, copy: b
         result = call("astype", result, dtype)
     if copy is False and result is not x:
         raise ValueError("asarray: another dtype or device needs a copy, and copy is False")
-    return call("detach", x) if copy and result is x else result
+    # A Scalar is immutable, so the array that stands for it is a copy.
+    return call("copy", x) if result is x and (copy or type(x) is not Array) else result
 
 
 def _stacked(obj: object, dtype: DType | None, device: DeviceLike | None) -> Array:
@@ -85,7 +112,7 @@ def _stacked(obj: object, dtype: DType | None, device: DeviceLike | None) -> Arr
     return asarray(obj, dtype, device="auto" if device is None and not isinstance(obj, Array) else device)
 
 
-def _uploaded(obj: object, dtype: DType | None, device: Device) -> Array:
+def _uploaded(obj: object, dtype: DType | None, device: Device, is_index: bool = False) -> Array:
     if isinstance(dtype, BFloat16):
         return call("astype", _uploaded(obj, None, device), dtype)
     if isinstance(obj, bytes):
@@ -97,8 +124,16 @@ def _uploaded(obj: object, dtype: DType | None, device: Device) -> Array:
     if found.kind in "fc" and dtype is None and _is_untyped(obj) and call_any("default_float", device) is float32:
         found = float32 if found.kind == "f" else complex64
     if not isinstance(found, BFloat16):
-        items = numpy.asarray(items, dtype=found, order="C")
-    return _core.upload(items.reshape(-1).view(numpy.uint8), found, items.shape, device)
+        items = numpy.asarray(items, dtype=found)
+    return _upload_in_order(items, found, device, is_index)
+
+
+def _upload_in_order(items: numpy.ndarray[Any, Any], dtype: DType, device: Device, is_index: bool = False) -> Array:
+    """Column-major items stay so. Any others become row-major."""
+    if items.flags.fnc and not is_index:
+        return reversed_axes(_upload_in_order(items.T, dtype, device))
+    data = numpy.asarray(items, order="C").reshape(-1).view(numpy.uint8)
+    return _core.upload(data, dtype, items.shape, device, is_index)
 
 
 def _first_leaf(obj: object) -> object:
@@ -125,7 +160,7 @@ def as_index(obj: Any) -> Array | int:
         items = items.astype(numpy.int64)
     if items.dtype.kind not in "biu":
         raise IndexError("only integers, slices, ellipsis, None and arrays of integers or bools are valid indices")
-    return items.item() if items.ndim == 0 else asarray(items, device="auto")
+    return items.item() if items.ndim == 0 else _uploaded(items, None, call_any("place", "auto"), is_index=True)
 
 
 def to_numpy(x: Array) -> numpy.ndarray[Any, Any]:
@@ -133,6 +168,15 @@ def to_numpy(x: Array) -> numpy.ndarray[Any, Any]:
     if isinstance(x.dtype, BFloat16):
         x = call("astype", x, float32)
     return raw_items(x)
+
+
+def on_host(argument: Any) -> Any:
+    """An argument for NumPy, with Treadle's arrays and scalars read back, in lists and tuples too."""
+    if type(argument) in (list, tuple):
+        return type(argument)(map(on_host, argument))
+    if isinstance(argument, Scalar):
+        return to_numpy(argument)[()]
+    return to_numpy(argument) if isinstance(argument, Array) else argument
 
 
 def raw_items(x: Array) -> numpy.ndarray[Any, Any]:
@@ -144,8 +188,19 @@ def raw_items(x: Array) -> numpy.ndarray[Any, Any]:
     return items
 
 
-def from_raw_items(items: numpy.ndarray[Any, Any], dtype: DType, device: str | None) -> Array:
+def raw_items_in_order(x: Array) -> numpy.ndarray[Any, Any]:
+    """raw_items(), but column-major if x is."""
+    if x.ndim > 1 and is_f_contiguous(x) and not is_c_contiguous(x):
+        return raw_items(reversed_axes(x)).T
+    return raw_items(x)
+
+
+def from_raw_items(items: numpy.ndarray[Any, Any], dtype: DType, device: str | None, is_scalar: bool = False) -> Array:
     """The inverse of raw_items(), which pickles name. None is the default device."""
-    items = numpy.asarray(items, items.dtype.newbyteorder("="), order="C")
-    wanted = device if unpickle_to_named_device else None
-    return restored(lambda: _core.upload(items, dtype, items.shape, call_any("place", wanted)))
+
+    def restore() -> Array:
+        place = call_any("place", device if unpickle_to_named_device else None)
+        x = _upload_in_order(numpy.asarray(items, items.dtype.newbyteorder("=")), dtype, place)
+        return x[()] if is_scalar else x
+
+    return restored(restore)

@@ -1,9 +1,14 @@
-"""New arrays. They take no memory until they must, and with no dtype have the device's default float."""
+"""New arrays. They take no memory until they must, and with no dtype have the device's default float.
+
+`order` is "C" for row-major or "F" for column-major. The functions that take a model also know "K", which keeps the
+order of its axes in memory, and "A", which is "F" only if the model is column-major.
+"""
 
 import numpy
 
 from treadle._conversion import asarray
 from treadle._core import Array, call, call_many
+from treadle._order import axes_in_order, copy_with_axes, in_order, order_named
 from treadle._typing import DeviceLike, DTypeLike, Operand, ShapeLike
 
 __all__ = [
@@ -12,28 +17,47 @@ __all__ = [
 ]  # fmt: skip
 
 
+def _ordered(caller: str, x: Array, order: str) -> Array:
+    return in_order(caller, x, order_named(caller, order, "CF"))
+
+
 def full(
-    shape: ShapeLike, fill_value: Operand, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None
+    shape: ShapeLike,
+    fill_value: Operand,
+    dtype: DTypeLike | None = None,
+    order: str = "C",
+    *,
+    device: DeviceLike | None = None,
 ) -> Array:
     """An array of one value, which gives the dtype if there is none."""
     if device is None and isinstance(fill_value, Array):
         device = fill_value.device
-    return call("full", shape, fill_value, dtype, device)
+    x = call("full", shape, fill_value, dtype, device)
+    return x if order == "C" else _ordered("full", x, order)
 
 
-def zeros(shape: ShapeLike, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None) -> Array:
+def zeros(
+    shape: ShapeLike, dtype: DTypeLike | None = None, order: str = "C", *, device: DeviceLike | None = None
+) -> Array:
     """An array of zeros."""
-    return call("zeros", shape, dtype, device)
+    x = call("zeros", shape, dtype, device)
+    return x if order == "C" else _ordered("zeros", x, order)
 
 
-def ones(shape: ShapeLike, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None) -> Array:
+def ones(
+    shape: ShapeLike, dtype: DTypeLike | None = None, order: str = "C", *, device: DeviceLike | None = None
+) -> Array:
     """An array of ones."""
-    return call("ones", shape, dtype, device)
+    x = call("ones", shape, dtype, device)
+    return x if order == "C" else _ordered("ones", x, order)
 
 
-def empty(shape: ShapeLike, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None) -> Array:
+def empty(
+    shape: ShapeLike, dtype: DTypeLike | None = None, order: str = "C", *, device: DeviceLike | None = None
+) -> Array:
     """zeros(), which costs no more."""
-    return call("zeros", shape, dtype, device)
+    x = call("zeros", shape, dtype, device)
+    return x if order == "C" else _ordered("empty", x, order)
 
 
 def full_like(
@@ -41,34 +65,52 @@ def full_like(
     /,
     fill_value: Operand,
     dtype: DTypeLike | None = None,
+    order: str = "K",
     *,
     shape: ShapeLike | None = None,
     device: DeviceLike | None = None,
 ) -> Array:
     """One value, with whichever of the dtype, shape and device of x are not given."""
-    if shape is None and device is None:
+    if shape is None and device is None and order == "K":
         return call("full_like", x, fill_value, dtype)
     model = asarray(x)
-    return full(
+    x = full(
         model.shape if shape is None else shape,
         fill_value,
         model.dtype if dtype is None else dtype,
         device=model.device if device is None else device,
     )
+    letter = order_named("full_like", order or "K")
+    if letter == "K" and x.ndim == model.ndim:
+        return copy_with_axes(x, axes_in_order(model, letter))
+    is_column_major = letter == "F" or (letter == "A" and model.flags.f_contiguous and not model.flags.c_contiguous)
+    return in_order("full_like", x, "F") if is_column_major else x
 
 
 def zeros_like(
-    x: Operand, /, dtype: DTypeLike | None = None, *, shape: ShapeLike | None = None, device: DeviceLike | None = None
+    x: Operand,
+    /,
+    dtype: DTypeLike | None = None,
+    order: str = "K",
+    *,
+    shape: ShapeLike | None = None,
+    device: DeviceLike | None = None,
 ) -> Array:
     """full_like() of 0."""
-    return full_like(x, False, dtype, shape=shape, device=device)
+    return full_like(x, False, dtype, order, shape=shape, device=device)
 
 
 def ones_like(
-    x: Operand, /, dtype: DTypeLike | None = None, *, shape: ShapeLike | None = None, device: DeviceLike | None = None
+    x: Operand,
+    /,
+    dtype: DTypeLike | None = None,
+    order: str = "K",
+    *,
+    shape: ShapeLike | None = None,
+    device: DeviceLike | None = None,
 ) -> Array:
     """full_like() of 1."""
-    return full_like(x, True, dtype, shape=shape, device=device)
+    return full_like(x, True, dtype, order, shape=shape, device=device)
 
 
 empty_like = zeros_like
@@ -80,6 +122,7 @@ def eye(
     /,
     k: int = 0,
     dtype: DTypeLike | None = None,
+    order: str = "C",
     *,
     M: int | None = None,
     device: DeviceLike | None = None,
@@ -87,7 +130,8 @@ def eye(
     """Ones on diagonal k, which is above the main one if positive. M is NumPy's name for n_cols."""
     if n_cols is not None and M is not None:
         raise TypeError("eye: M is another name for n_cols; give one of them")
-    return call("eye", n_rows, M if n_cols is None else n_cols, k, dtype, device)
+    x = call("eye", n_rows, M if n_cols is None else n_cols, k, dtype, device)
+    return x if order == "C" else _ordered("eye", x, order)
 
 
 def identity(n: int, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None) -> Array:

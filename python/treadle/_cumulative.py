@@ -4,7 +4,9 @@ from typing import Any, Literal, Protocol, overload
 
 from treadle._core import Array, call, call_any, call_many
 from treadle._naming import named
-from treadle._typing import Axes, DTypeLike, Operand
+from treadle._output import stored
+from treadle._reduction_options import accumulator_dtype
+from treadle._typing import Axes, DTypeLike, Operand, Out
 
 __all__ = [
     "cummax", "cummin", "cumprod", "cumsum", "cumulative_prod", "cumulative_sum", "diff", "gradient", "nancummax",
@@ -13,7 +15,9 @@ __all__ = [
 
 
 class _Total(Protocol):
-    def __call__(self, x: Operand, /, axis: int | None = None, dtype: DTypeLike | None = None) -> Array: ...
+    def __call__(
+        self, x: Operand, /, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None
+    ) -> Array: ...
 
 
 class _Extreme(Protocol):
@@ -26,8 +30,10 @@ class _Extreme(Protocol):
 
 
 def _total(name: str, doc: str) -> _Total:
-    def function(x: Operand, /, axis: int | None = None, dtype: DTypeLike | None = None) -> Array:
-        return call(name, x, axis, dtype)
+    def function(x: Operand, /, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None) -> Array:
+        if out is None:
+            return call(name, x, axis, dtype)
+        return stored(name, call(name, x, axis, accumulator_dtype(name, x, dtype, out)), out, "unsafe")
 
     return named(function, name, f"{doc} With no axis it runs over all items in row-major order.")
 
@@ -52,23 +58,39 @@ nancummax = _extreme("nancummax", "The greatest number so far, or NaN before the
 
 
 def cumulative_sum(
-    x: Operand, /, *, axis: int | None = None, dtype: DTypeLike | None = None, include_initial: bool = False
+    x: Operand,
+    /,
+    *,
+    axis: int | None = None,
+    dtype: DTypeLike | None = None,
+    out: Out = None,
+    include_initial: bool = False,
 ) -> Array:
     """The running sum, which may start with 0. An array of several axes needs one named."""
-    return call("cumulative_sum", x, axis, dtype, include_initial)
+    dtype = accumulator_dtype("cumulative_sum", x, dtype, out)
+    return stored("cumulative_sum", call("cumulative_sum", x, axis, dtype, include_initial), out, "unsafe")
 
 
 def cumulative_prod(
-    x: Operand, /, *, axis: int | None = None, dtype: DTypeLike | None = None, include_initial: bool = False
+    x: Operand,
+    /,
+    *,
+    axis: int | None = None,
+    dtype: DTypeLike | None = None,
+    out: Out = None,
+    include_initial: bool = False,
 ) -> Array:
     """The running product, which may start with 1. An array of several axes needs one named."""
-    return call("cumulative_prod", x, axis, dtype, include_initial)
+    dtype = accumulator_dtype("cumulative_prod", x, dtype, out)
+    return stored("cumulative_prod", call("cumulative_prod", x, axis, dtype, include_initial), out, "unsafe")
 
 
 def diff(
     x: Operand, /, n: int = 1, axis: int = -1, prepend: Operand | None = None, append: Operand | None = None
 ) -> Array:
     """Each item less the one before, n times over. Bools give whether they differ."""
+    if n == 0 and isinstance(x, Array):
+        return x
     return call("diff", x, n, axis, prepend, append)
 
 

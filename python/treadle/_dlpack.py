@@ -57,7 +57,7 @@ def capsule_of(
     if wanted[0] not in _BACK_ENDS:
         raise BufferError(f"__dlpack__: memory on {_core.location(x)} cannot be shared; ask for a copy on the CPU")
     is_versioned = version is not None and version[0] >= 1
-    return _core.export_capsule(x, *wanted, _consumer_stream(wanted[0], stream), bool(copy), is_versioned)
+    return _core.export_capsule(x, *wanted, _consumer_stream(wanted[0], stream), copy, is_versioned)
 
 
 def _request(x: Any, stream: int | None) -> object:
@@ -70,9 +70,9 @@ def _request(x: Any, stream: int | None) -> object:
 def from_dlpack(x: Any, /, *, device: DeviceLike | None = None, copy: bool | None = None) -> Array:
     """An array over the memory of another library's, on the CPU or a CUDA or HIP device.
 
-    Work on it starts as it is recorded, and sees what that memory holds then. Treadle never writes there, and lends
-    read-only memory on as read-only. `copy=True` gives an array of its own, and with `copy=False` whatever needs a
-    copy raises BufferError.
+    Work on it starts as it is recorded, and sees what that memory holds then. Writes reach that memory, and read-only
+    memory gives a read-only array. `copy=True` gives an array of its own, and with `copy=False` whatever needs a copy
+    raises BufferError.
     """
     target: Device | None = None if device is None else call_any("place", device)
     shared = x if isinstance(x, Array) else _borrowed(x, target, copy)

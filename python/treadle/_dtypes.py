@@ -1,14 +1,15 @@
-"""The dtypes. They are NumPy's own objects, but for bfloat16, which NumPy lacks."""
+"""The dtypes of arrays. They are NumPy's own objects, but for bfloat16, which NumPy lacks."""
 
 import builtins
 from typing import Any
 
 import numpy
 
-__all__ = [
-    "bfloat16", "bool", "bool_", "complex64", "complex128", "float16", "float32", "float64",
-    "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
-]  # fmt: skip
+
+class DTypeClass(type):
+    """A class that stands for one of the dtypes below, as treadle.float32 does."""
+
+    dtype: numpy.dtype[Any]
 
 
 class BFloat16:
@@ -17,6 +18,13 @@ class BFloat16:
     name = "bfloat16"
     kind = "f"
     itemsize = 2
+
+    def __call__(self, value: object = 0, /) -> Any:
+        """A scalar, or an array cast to bfloat16."""
+        # That module needs this one.
+        from treadle._classes import as_scalar_of
+
+        return as_scalar_of(value, self)
 
     def __eq__(self, other: object) -> builtins.bool:
         return _is_bfloat16(other)
@@ -36,7 +44,7 @@ def _is_bfloat16(dtype: object) -> builtins.bool:
     return name == BFloat16.name
 
 
-bool = bool_ = numpy.dtype("bool")
+bool = numpy.dtype("bool")
 int8 = numpy.dtype("int8")
 int16 = numpy.dtype("int16")
 int32 = numpy.dtype("int32")
@@ -61,6 +69,8 @@ _BY_KIND_AND_SIZE = {(dtype.kind, dtype.itemsize): dtype for dtype in (*STANDARD
 
 def as_dtype(dtype: Any) -> numpy.dtype[Any] | BFloat16:
     """The one of the objects above that a dtype, a type or a name stands for, in either byte order."""
+    if isinstance(dtype, DTypeClass):
+        return dtype.dtype
     if isinstance(dtype, numpy.dtype) and (known := _BY_KIND_AND_SIZE.get((dtype.kind, dtype.itemsize))) is not None:
         return known
     if _is_bfloat16(dtype):
@@ -70,3 +80,21 @@ def as_dtype(dtype: Any) -> numpy.dtype[Any] | BFloat16:
         hint = "; give text as bytes, and many texts joined, with their offsets" if is_text else ""
         raise TypeError(f"Treadle's arrays hold bools and numbers of up to 64 bits a part, not {dtype!r}{hint}")
     return as_dtype(numpy.dtype(dtype))
+
+
+def in_numpy(dtype: numpy.dtype[Any] | BFloat16) -> numpy.dtype[Any]:
+    """The dtype that stands for it in NumPy's rules."""
+    return float32 if isinstance(dtype, BFloat16) else dtype
+
+
+def allows_cast(
+    source: numpy.dtype[Any] | BFloat16, target: numpy.dtype[Any] | BFloat16, casting: Any
+) -> builtins.bool:
+    """Whether one of NumPy's rules for `casting` allows it."""
+    allowed = numpy.can_cast(in_numpy(source), in_numpy(target), casting)
+    if source is target or casting in ("same_kind", "unsafe"):
+        return allowed
+    if casting == "safe":
+        # bfloat16 has 8 digits, so it holds only the types of one byte.
+        return allowed and (target is not bfloat16 or source.itemsize == 1)
+    return False

@@ -7,13 +7,14 @@ from collections.abc import Collection, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
+from treadle._conversion import asarray, unfixed
 from treadle._core import Array, call, call_many
-from treadle._dtypes import bfloat16, float16, float32
-from treadle._inspection import isdtype
+from treadle._dtypes import as_dtype, bfloat16, float16, float32
 from treadle._manipulation import diagonal, permute_dims, squeeze
-from treadle._promotion import astype, result_type
-from treadle._shorthands import unfixed
-from treadle._typing import DTypeLike, Operand
+from treadle._order import in_order
+from treadle._output import dtype_of_out, require_cast, scalar_if_0d, stored
+from treadle._promotion import result_type
+from treadle._typing import Casting, DTypeLike, Operand, Out
 
 __all__ = ["einsum"]
 
@@ -121,16 +122,37 @@ def _contracted(factors: list[_Factor], output: list[str], lengths: dict[str, in
 def _contracted_in_range(factors: list[_Factor], output: list[str], lengths: dict[str, int]) -> Array:
     """For floats, whose partial results may leave their range although the final one does not."""
     dtype = factors[0].items.dtype
-    arrays = [astype(items, float32) if dtype in (float16, bfloat16) else items for items, _ in factors]
+    arrays = [asarray(items, float32) if dtype in (float16, bfloat16) else items for items, _ in factors]
     exponent, *balanced = call_many("balance_factors", arrays)
     scaled = [_Factor(items, factor.labels) for items, factor in zip(balanced, factors, strict=True)]
-    return astype(call("unbalance_product", _contracted(scaled, output, lengths), exponent), dtype)
+    return asarray(call("unbalance_product", _contracted(scaled, output, lengths), exponent), dtype)
 
 
-def einsum(subscripts: str, /, *operands: Operand, dtype: DTypeLike | None = None, optimize: object = None) -> Array:
+def _view(factor: _Factor, output: list[str]) -> Array:
+    """A transpose or a diagonal. Unlike diagonal()'s, it can be written."""
+    items, labels = factor
+    if len(labels) == len(output):
+        return permute_dims(items, [labels.index(label) for label in output])
+    strides = [
+        sum(stride for own, stride in zip(labels, items.strides, strict=True) if own == label) for label in output
+    ]
+    return call("as_strided", items, [items.shape[labels.index(label)] for label in output], strides)
+
+
+def einsum(
+    subscripts: str,
+    /,
+    *operands: Operand,
+    out: Out = None,
+    dtype: DTypeLike | None = None,
+    order: str = "K",
+    casting: Casting = "safe",
+    optimize: object = None,
+) -> Array:
     """Sums products over the axes that the output does not name, as in "bij,bjk->bik".
 
-    Whatever `optimize` is, the pair with the smallest result is multiplied first.
+    Whatever `optimize` is, the pair with the smallest result is multiplied first. One operand with nothing to sum gives
+    a view.
     """
     if not isinstance(subscripts, str):
         raise TypeError("einsum: takes the subscripts first, as a string")
@@ -138,11 +160,18 @@ def einsum(subscripts: str, /, *operands: Operand, dtype: DTypeLike | None = Non
     if parts is None or len(terms := parts[1].split(",")) != len(operands):
         raise ValueError(f"einsum: {subscripts!r} is not a list of letters for each of {len(operands)} arrays")
     arrays = [unfixed(operand) for operand in operands]
-    dtype = result_type(*arrays) if dtype is None else dtype
-    factors = [_Factor(astype(x, dtype), _labels(term, x.ndim)) for term, x in zip(terms, arrays, strict=True)]
+    if dtype is None:
+        dtype = result_type(*arrays, *([] if out is None else [dtype_of_out("einsum", out)]))
+    for x in arrays:
+        require_cast("einsum", "an operand", x.dtype, as_dtype(dtype), casting)
+    factors = [_Factor(asarray(x, dtype), _labels(term, x.ndim)) for term, x in zip(terms, arrays, strict=True)]
     output = _output_labels(parts[2], [label for factor in factors for label in factor.labels])
     lengths = _lengths(factors)
-    factors = [_simplified(factor, lengths) for factor in factors]
-    if _has_partial_results(factors, output) and isdtype(factors[0].items.dtype, ("real floating", "complex floating")):
-        return _contracted_in_range(factors, output, lengths)
-    return _contracted(factors, output, lengths)
+    if len(factors) == 1 and len(output) == len(lengths):
+        result = _view(factors[0], output)
+    else:
+        factors = [_simplified(factor, lengths) for factor in factors]
+        may_overflow = _has_partial_results(factors, output) and as_dtype(dtype).kind in "fc"
+        contract = _contracted_in_range if may_overflow else _contracted
+        result = in_order("einsum", contract(factors, output, lengths), order)
+    return stored("einsum", scalar_if_0d(result), out, casting)

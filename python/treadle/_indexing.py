@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+import numpy
+
 from treadle._conversion import as_index
 from treadle._core import Array, call, call_any, call_many
-from treadle._in_place import changes_argument
 from treadle._objects import as_items_of
-from treadle._typing import Operand, ShapeLike
+from treadle._output import stored
+from treadle._typing import Operand, Out, ShapeLike
 
 __all__ = [
     "argwhere", "flatnonzero", "nonzero", "put", "put_along_axis", "ravel_multi_index", "take", "take_along_axis",
@@ -15,17 +17,19 @@ __all__ = [
 
 
 def _indices(indices: Operand) -> Operand:
-    """An empty list holds integers here."""
-    return as_index(indices) if isinstance(indices, list | tuple) else indices
+    """Indices from the host are checked at the call. An empty list holds integers here."""
+    holds_integers = isinstance(indices, numpy.ndarray) and indices.dtype.kind in "iu"
+    return as_index(indices) if holds_integers or isinstance(indices, list | tuple) else indices
 
 
 def _values(x: Array, values: Operand) -> Operand:
     return as_items_of(values, x.dtype) if isinstance(x, Array) else values
 
 
-def take(x: Operand, /, indices: Operand, axis: int | None = None, *, mode: str = "raise") -> Array:
+def take(x: Operand, /, indices: Operand, axis: int | None = None, out: Out = None, mode: str = "raise") -> Array:
     """The items at indices along an axis, or in row-major order. One out of range may "raise", "wrap" or "clip"."""
-    return call("take", x, _indices(indices), axis, mode)
+    items = call("take", x, _indices(indices), axis, mode)
+    return items if out is None else stored("take", items, out, "unsafe")
 
 
 def take_along_axis(x: Operand, /, indices: Operand, axis: int | None = -1) -> Array:
@@ -33,13 +37,11 @@ def take_along_axis(x: Operand, /, indices: Operand, axis: int | None = -1) -> A
     return call("take_along_axis", x, indices, axis)
 
 
-@changes_argument(0)
 def put(x: Array, /, ind: Operand, v: Operand, mode: str = "raise") -> None:
     """Assigns v, repeated if it is too short, at positions in row-major order. Where one repeats, the last wins."""
     call_any("put", x, _indices(ind), _values(x, v), mode)
 
 
-@changes_argument(0)
 def put_along_axis(x: Array, /, indices: Operand, values: Operand, axis: int | None) -> None:
     """Assigns to the items that take_along_axis() would give."""
     call_any("put_along_axis", x, indices, _values(x, values), axis)

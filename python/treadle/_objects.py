@@ -8,6 +8,7 @@ import numpy
 
 from treadle._conversion import asarray
 from treadle._core import Array, call
+from treadle._output import scalar_if_0d
 from treadle._typing import DType, Operand
 
 
@@ -36,4 +37,4 @@ def compare_with_object(x: Array, other: Any, is_equal: bool) -> Any:
     if hasattr(other, "__array__") or isinstance(other, array.array | memoryview | bytearray):
         return call(name, x, other)
     answer = getattr(type(other), "__eq__" if is_equal else "__ne__")(other, x)
-    return call("full_like", x, not is_equal, bool) if answer is NotImplemented else answer
+    return scalar_if_0d(call("full_like", x, not is_equal, bool)) if answer is NotImplemented else answer

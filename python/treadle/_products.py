@@ -3,14 +3,45 @@
 from collections.abc import Sequence
 
 from treadle._core import Array, call
-from treadle._typing import DTypeLike, Operand, ShapeLike
+from treadle._output import stored
+from treadle._reduction_options import accumulator_dtype
+from treadle._typing import Casting, DTypeLike, Operand, Out, ShapeLike
+from treadle._ufuncs.call import cast_for_loop, outputs
 
-__all__ = ["cross", "dot", "inner", "matmul", "outer", "tensordot", "trace"]
+__all__ = ["cross", "dot", "inner", "matmul", "outer", "tensordot", "trace", "vecdot"]
 
 
-def matmul(x1: Operand, x2: Operand, /) -> Array:
+def matmul(
+    x1: Operand,
+    x2: Operand,
+    /,
+    out: Out | tuple[Out] = None,
+    *,
+    dtype: DTypeLike | None = None,
+    casting: Casting = "same_kind",
+) -> Array:
     """The matrix product over the last two axes. The others broadcast, and a vector is a row or a column."""
-    return call("matmul", x1, x2)
+    if out is None and dtype is None and casting == "same_kind":
+        return call("matmul", x1, x2)
+    product = call("matmul", *cast_for_loop("matmul", (x1, x2), dtype, casting))
+    return stored("matmul", product, outputs("matmul", out, 1)[0], casting)
+
+
+def vecdot(
+    x1: Operand,
+    x2: Operand,
+    /,
+    out: Out | tuple[Out] = None,
+    *,
+    axis: int = -1,
+    dtype: DTypeLike | None = None,
+    casting: Casting = "same_kind",
+) -> Array:
+    """sum(conj(x1) * x2) along an axis of each. The other axes broadcast."""
+    if out is None and dtype is None and casting == "same_kind":
+        return call("vecdot", x1, x2, axis)
+    product = call("vecdot", *cast_for_loop("vecdot", (x1, x2), dtype, casting), axis)
+    return stored("vecdot", product, outputs("vecdot", out, 1)[0], casting)
 
 
 def tensordot(x1: Operand, x2: Operand, /, axes: int | Sequence[ShapeLike] = 2) -> Array:
@@ -21,9 +52,10 @@ def tensordot(x1: Operand, x2: Operand, /, axes: int | Sequence[ShapeLike] = 2) 
     return call("tensordot_along", x1, x2, first, second)
 
 
-def dot(a: Operand, b: Operand) -> Array:
+def dot(a: Operand, b: Operand, out: Out = None) -> Array:
     """Sums products over the last axis of a and the last but one of b."""
-    return call("dot", a, b)
+    product = call("dot", a, b)
+    return product if out is None else stored("dot", product, out)
 
 
 def inner(a: Operand, b: Operand, /) -> Array:
@@ -31,9 +63,10 @@ def inner(a: Operand, b: Operand, /) -> Array:
     return call("inner", a, b)
 
 
-def outer(a: Operand, b: Operand) -> Array:
+def outer(a: Operand, b: Operand, out: Out = None) -> Array:
     """The product of each item of a with each of b, as a matrix."""
-    return call("outer", a, b)
+    product = call("outer", a, b)
+    return product if out is None else stored("outer", product, out)
 
 
 def cross(x1: Operand, x2: Operand, /, *, axis: int = -1) -> Array:
@@ -41,6 +74,9 @@ def cross(x1: Operand, x2: Operand, /, *, axis: int = -1) -> Array:
     return call("cross", x1, x2, axis)
 
 
-def trace(a: Operand, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: DTypeLike | None = None) -> Array:
+def trace(
+    a: Operand, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: DTypeLike | None = None, out: Out = None
+) -> Array:
     """The sum of a diagonal."""
-    return call("trace", a, offset, axis1, axis2, dtype)
+    total = call("trace", a, offset, axis1, axis2, accumulator_dtype("trace", a, dtype, out))
+    return stored("trace", total, out, "unsafe")

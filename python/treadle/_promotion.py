@@ -3,20 +3,22 @@
 import numpy
 
 from treadle._conversion import asarray
-from treadle._core import Array, call, call_any
-from treadle._typing import DeviceLike, DType, DTypeLike, Number, Operand
+from treadle._core import Array, Scalar, call, call_any
+from treadle._dtypes import allows_cast, as_dtype
+from treadle._typing import Casting, DeviceLike, DType, DTypeLike, Number, Operand
 
 __all__ = ["astype", "can_cast", "promote_types", "result_type"]
 
 
 def astype(x: Operand, dtype: DTypeLike, /, *, copy: bool = True, device: DeviceLike | None = None) -> Array:
     """The items as another dtype. Integers wrap, and a float saturates to an integer."""
-    return asarray(x if isinstance(x, Array) else asarray(x, device=device), dtype, device=device, copy=copy or None)
+    result = asarray(x if isinstance(x, Array) else asarray(x, device=device), dtype, device=device, copy=copy or None)
+    return result[()] if isinstance(x, Scalar) else result
 
 
-def can_cast(from_: DTypeLike | Array, to: DTypeLike, /) -> bool:
-    """Whether NumPy calls the cast safe."""
-    return bool(call_any("can_cast", from_.dtype if isinstance(from_, Array) else from_, to))
+def can_cast(from_: DTypeLike | Array, to: DTypeLike, /, casting: Casting = "safe") -> bool:
+    """Whether NumPy's rule of that name allows the cast."""
+    return allows_cast(as_dtype(from_.dtype if isinstance(from_, Array) else from_), as_dtype(to), casting)
 
 
 def promote_types(type1: DTypeLike, type2: DTypeLike, /) -> DType:

@@ -1,30 +1,28 @@
 """NumPy's short forms of other functions. They are as lazy as those."""
 
-import builtins
 import math
 import operator
 from collections.abc import Sequence
 from itertools import accumulate
+from typing import Any
 
-from treadle._conversion import asarray
-from treadle._core import Array, call, call_any
+import numpy
+
+from treadle._conversion import asarray, unfixed
+from treadle._core import Array, Scalar, call, call_any
 from treadle._creation import arange, linspace, ones
 from treadle._cumulative import cumsum
 from treadle._manipulation import broadcast_to, concat, flip, moveaxis, split, swapaxes
+from treadle._output import scalar_if_0d, stored
 from treadle._promotion import promote_types
 from treadle._sorting import argsort
-from treadle._typing import Axes, DeviceLike, DType, DTypeLike, Operand
+from treadle._typing import Axes, DeviceLike, DType, DTypeLike, Operand, Out
 
 __all__ = [
-    "append", "array_split", "ascontiguousarray", "atleast_1d", "atleast_2d", "column_stack", "copy", "delete",
-    "digitize", "divmod", "dstack", "fliplr", "flipud", "insert", "iscomplexobj", "isrealobj", "logspace", "ndim", "ptp",
-    "rot90", "select", "shape", "sinc", "size", "unwrap", "vdot",
+    "append", "array_split", "atleast_1d", "atleast_2d", "atleast_3d", "column_stack", "delete", "digitize", "dsplit",
+    "dstack", "fliplr", "flipud", "hsplit", "insert", "iscomplexobj", "isrealobj", "isscalar", "logspace", "ndim",
+    "ptp", "rot90", "select", "shape", "sinc", "size", "unwrap", "vdot", "vsplit",
 ]  # fmt: skip
-
-
-def unfixed(x: Operand) -> Array:
-    """Data from the host is fixed to no device, so that it can join any array."""
-    return x if isinstance(x, Array) else asarray(x, device="auto")
 
 
 def _with_ndim(x: Array, least: int) -> Array:
@@ -61,24 +59,32 @@ def isrealobj(x: Operand) -> bool:
     return not iscomplexobj(x)
 
 
-def copy(a: Operand) -> Array:
-    """An array with the same items. Memory is copied only when one of the two is written."""
-    return asarray(a, copy=True)
+def isscalar(element: object) -> bool:
+    """Whether it is a Scalar, or anything that NumPy calls one. An array with no axes is not."""
+    return isinstance(element, Scalar) or numpy.isscalar(element)
 
 
-def ascontiguousarray(a: Operand, dtype: DTypeLike | None = None) -> Array:
-    """asarray() with at least one axis. How the items lie in memory is Treadle's choice."""
-    return _with_ndim(asarray(a, dtype), 1)
+def _one_or_all(arrays: list[Array]) -> Any:
+    return arrays[0] if len(arrays) == 1 else tuple(arrays)
 
 
-def atleast_1d(a: Operand, /) -> Array:
-    """The array, with an axis if it had none."""
-    return _with_ndim(asarray(a), 1)
+def _with_depth(x: Array) -> Array:
+    return _with_ndim(x, 2)[..., None] if x.ndim < 3 else x
 
 
-def atleast_2d(a: Operand, /) -> Array:
-    """The array, with axes of size 1 in front if it had fewer than two."""
-    return _with_ndim(asarray(a), 2)
+def atleast_1d(*arrays: Operand) -> Any:
+    """Each array, with an axis if it had none. Several give a tuple."""
+    return _one_or_all([_with_ndim(asarray(a), 1) for a in arrays])
+
+
+def atleast_2d(*arrays: Operand) -> Any:
+    """Each array, with axes of size 1 in front if it had fewer than two. Several give a tuple."""
+    return _one_or_all([_with_ndim(asarray(a), 2) for a in arrays])
+
+
+def atleast_3d(*arrays: Operand) -> Any:
+    """atleast_2d(), with an axis of size 1 at the end if it had fewer than three."""
+    return _one_or_all([_with_depth(asarray(a)) for a in arrays])
 
 
 def append(arr: Operand, values: Operand, axis: int | None = None) -> Array:
@@ -93,7 +99,7 @@ def column_stack(tup: Sequence[Operand]) -> Array:
 
 def dstack(tup: Sequence[Operand]) -> Array:
     """Joins arrays along their third axis, with vectors as rows."""
-    return concat([_with_ndim(x, 2)[..., None] if x.ndim < 3 else x for x in map(unfixed, tup)], 2)
+    return concat([_with_depth(unfixed(x)) for x in tup], 2)
 
 
 def _along_first(arr: Operand, axis: int | None) -> Array:
@@ -147,9 +153,32 @@ def array_split(ary: Operand, indices_or_sections: int | Sequence[int], axis: in
     parts = operator.index(indices_or_sections)  # type: ignore[arg-type]
     if parts < 1:
         raise ValueError(f"array_split: the number of parts must be positive, not {parts}")
-    least, longer = builtins.divmod(size(ary, axis), parts)
+    least, longer = divmod(size(ary, axis), parts)
     cuts = list(accumulate(least + (k < longer) for k in range(parts)))
     return split(ary, cuts, axis)[:-1]
+
+
+def hsplit(ary: Operand, indices_or_sections: int | Sequence[int]) -> list[Array]:
+    """split() along the second axis, or the only one."""
+    return split(ary, indices_or_sections, 1 if _ndim_at_least("hsplit", ary, 1) > 1 else 0)
+
+
+def vsplit(ary: Operand, indices_or_sections: int | Sequence[int]) -> list[Array]:
+    """split() along the first of at least two axes."""
+    _ndim_at_least("vsplit", ary, 2)
+    return split(ary, indices_or_sections, 0)
+
+
+def dsplit(ary: Operand, indices_or_sections: int | Sequence[int]) -> list[Array]:
+    """split() along the third axis."""
+    _ndim_at_least("dsplit", ary, 3)
+    return split(ary, indices_or_sections, 2)
+
+
+def _ndim_at_least(caller: str, a: Operand, least: int) -> int:
+    if (count := ndim(a)) < least:
+        raise ValueError(f"{caller}: takes an array of at least {least} axes, not {count}")
+    return count
 
 
 def flipud(m: Operand) -> Array:
@@ -167,7 +196,7 @@ def rot90(m: Operand, k: int = 1, axes: Sequence[int] = (0, 1)) -> Array:
     first, second = axes
     both = flip(m, (first, second))
     if k % 2 == 0:
-        return both if k % 4 == 2 else copy(m)
+        return both if k % 4 == 2 else asarray(m)[...]
     return swapaxes(flip(m, second if k % 4 == 1 else first), first, second)
 
 
@@ -183,11 +212,6 @@ def logspace(
 ) -> Array:
     """base ** linspace()."""
     return asarray(call("pow", base, linspace(start, stop, num, endpoint, device=device)), dtype)
-
-
-def divmod(x1: Operand, x2: Operand, /) -> tuple[Array, Array]:
-    """floor_divide() and remainder()."""
-    return call("floor_divide", x1, x2), call("remainder", x1, x2)
 
 
 def select(condlist: Sequence[Operand], choicelist: Sequence[Operand], default: Operand = 0) -> Array:
@@ -206,10 +230,10 @@ def select(condlist: Sequence[Operand], choicelist: Sequence[Operand], default: 
     return result
 
 
-def ptp(a: Operand, axis: Axes = None, *, keepdims: bool = False) -> Array:
+def ptp(a: Operand, axis: Axes = None, out: Out = None, keepdims: bool = False) -> Array:
     """max() less min(), in one pass."""
     x = asarray(a)
-    return call("max", x, axis, keepdims) - call("min", x, axis, keepdims)
+    return stored("ptp", call("max", x, axis, keepdims) - call("min", x, axis, keepdims), out)
 
 
 def sinc(x: Operand) -> Array:
@@ -221,7 +245,7 @@ def sinc(x: Operand) -> Array:
     if dtype.kind == "f":
         # The angle of one of the largest floats overflows.
         ratio = call("where", call("isinf", angle) & call("isfinite", items), 0, ratio)
-    return asarray(call("where", angle == 0, 1, ratio), dtype)
+    return scalar_if_0d(asarray(call("where", angle == 0, 1, ratio), dtype))
 
 
 def unwrap(p: Operand, discont: float | None = None, axis: int = -1, *, period: float = math.tau) -> Array:

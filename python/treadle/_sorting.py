@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from treadle._core import Array, call
-from treadle._typing import Axes, Operand, ShapeLike
+from treadle._output import stored
+from treadle._typing import Axes, Operand, Out, ShapeLike
 
 __all__ = [
     "argpartition", "argsort", "lexsort", "median", "nanmedian", "nanpercentile", "nanquantile", "partition",
@@ -52,37 +53,43 @@ def searchsorted(x1: Operand, x2: Operand, /, side: str = "left", sorter: Operan
     return call("searchsorted", x1, x2, side, sorter)
 
 
-def median(a: Operand, axis: Axes = None, *, keepdims: bool = False) -> Array:
+def median(a: Operand, axis: Axes = None, out: Out = None, *, keepdims: bool = False) -> Array:
     """The middle item, or the mean of the two middle ones."""
-    return call("median", a, axis, keepdims)
+    return stored("median", call("median", a, axis, keepdims), out, "unsafe")
 
 
-def nanmedian(a: Operand, axis: Axes = None, *, keepdims: bool = False) -> Array:
+def nanmedian(a: Operand, axis: Axes = None, out: Out = None, *, keepdims: bool = False) -> Array:
     """The median of the items that are not NaN."""
-    return call("nanmedian", a, axis, keepdims)
+    return stored("nanmedian", call("nanmedian", a, axis, keepdims), out, "unsafe")
 
 
-def quantile(a: Operand, q: Operand, axis: Axes = None, *, method: str = "linear", keepdims: bool = False) -> Array:
+def quantile(
+    a: Operand, q: Operand, axis: Axes = None, out: Out = None, *, method: str = "linear", keepdims: bool = False
+) -> Array:
     """The quantiles q, from 0 to 1, by the method "linear", "lower", "higher", "midpoint" or "nearest"."""
-    return call("quantile", a, q, axis, keepdims, method)
+    return stored("quantile", call("quantile", a, q, axis, keepdims, method), out, "unsafe")
 
 
-def nanquantile(a: Operand, q: Operand, axis: Axes = None, *, method: str = "linear", keepdims: bool = False) -> Array:
+def nanquantile(
+    a: Operand, q: Operand, axis: Axes = None, out: Out = None, *, method: str = "linear", keepdims: bool = False
+) -> Array:
     """The quantiles of the items that are not NaN."""
-    return call("nanquantile", a, q, axis, keepdims, method)
+    return stored("nanquantile", call("nanquantile", a, q, axis, keepdims, method), out, "unsafe")
 
 
 def _fraction(q: Operand) -> Operand:
     return q / 100 if isinstance(q, int | float) else call("divide", q, 100)
 
 
-def percentile(a: Operand, q: Operand, axis: Axes = None, *, method: str = "linear", keepdims: bool = False) -> Array:
+def percentile(
+    a: Operand, q: Operand, axis: Axes = None, out: Out = None, *, method: str = "linear", keepdims: bool = False
+) -> Array:
     """quantile(), with q from 0 to 100."""
-    return quantile(a, _fraction(q), axis, method=method, keepdims=keepdims)
+    return quantile(a, _fraction(q), axis, out, method=method, keepdims=keepdims)
 
 
 def nanpercentile(
-    a: Operand, q: Operand, axis: Axes = None, *, method: str = "linear", keepdims: bool = False
+    a: Operand, q: Operand, axis: Axes = None, out: Out = None, *, method: str = "linear", keepdims: bool = False
 ) -> Array:
     """nanquantile(), with q from 0 to 100."""
-    return nanquantile(a, _fraction(q), axis, method=method, keepdims=keepdims)
+    return nanquantile(a, _fraction(q), axis, out, method=method, keepdims=keepdims)

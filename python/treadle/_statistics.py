@@ -63,13 +63,15 @@ def polyval(p: Operand, x: Operand) -> Array:
 
 
 def polyder(p: Operand, m: int = 1) -> Array:
-    """The polynomial's derivative of order m."""
-    return call("polyder", p, m)
+    """The polynomial's derivative of order m. As in NumPy, that of order 0 is p itself."""
+    result = call("polyder", p, m)
+    return p if m == 0 and isinstance(p, Array) else result
 
 
 def polyint(p: Operand, m: int = 1, k: Operand | None = None) -> Array:
-    """The polynomial's integral of order m, with the constants k."""
-    return call("polyint", p, m, 0 if k is None else k)
+    """The polynomial's integral of order m, with the constants k. That of order 0 is p itself."""
+    result = call("polyint", p, m, 0 if k is None else k)
+    return p if m == 0 and isinstance(p, Array) else result
 
 
 def polyfit(x: Operand, y: Operand, deg: int, rcond: float | None = None, *, w: Operand | None = None) -> Array:

@@ -1,7 +1,7 @@
 """Names for annotations."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy
 
@@ -17,3 +17,6 @@ DeviceLike: TypeAlias = Device | str
 ShapeLike: TypeAlias = int | Sequence[int]
 Axes: TypeAlias = int | Sequence[int] | None
 Bytes: TypeAlias = Operand | bytes | bytearray | memoryview
+Casting: TypeAlias = Literal["no", "equiv", "safe", "same_kind", "unsafe"]
+# A function returns its `out`, although the annotation says Array. One of NumPy's is filled by a readback.
+Out: TypeAlias = Array | numpy.ndarray[Any, Any] | None

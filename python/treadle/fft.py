@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
 from treadle._core import Array, call, call_any
-from treadle._typing import Axes, DeviceLike, DTypeLike, Operand
+from treadle._output import stored
+from treadle._typing import Axes, DeviceLike, DTypeLike, Operand, Out
 
 __all__ = [
     "fft", "fft2", "fftfreq", "fftn", "fftshift", "hfft", "ifft", "ifft2", "ifftn", "ifftshift", "ihfft", "irfft",
@@ -23,74 +24,74 @@ def _named(norm: _Norm) -> str:
     return "backward" if norm is None else norm
 
 
-def fft(x: Operand, /, n: int | None = None, axis: int = -1, norm: _Norm = "backward") -> Array:
+def fft(x: Operand, /, n: int | None = None, axis: int = -1, norm: _Norm = "backward", out: Out = None) -> Array:
     """The discrete Fourier transform along an axis."""
-    return call("fft.fft", x, n, axis, _named(norm))
+    return stored("fft", call("fft.fft", x, n, axis, _named(norm)), out)
 
 
-def ifft(x: Operand, /, n: int | None = None, axis: int = -1, norm: _Norm = "backward") -> Array:
+def ifft(x: Operand, /, n: int | None = None, axis: int = -1, norm: _Norm = "backward", out: Out = None) -> Array:
     """The inverse of fft()."""
-    return call("fft.ifft", x, n, axis, _named(norm))
+    return stored("ifft", call("fft.ifft", x, n, axis, _named(norm)), out)
 
 
-def rfft(x: Operand, /, n: int | None = None, axis: int = -1, norm: _Norm = "backward") -> Array:
+def rfft(x: Operand, /, n: int | None = None, axis: int = -1, norm: _Norm = "backward", out: Out = None) -> Array:
     """The first n // 2 + 1 frequencies of real items."""
-    return call("fft.rfft", x, n, axis, _named(norm))
+    return stored("rfft", call("fft.rfft", x, n, axis, _named(norm)), out)
 
 
-def irfft(x: Operand, /, n: int | None = None, axis: int = -1, norm: _Norm = "backward") -> Array:
+def irfft(x: Operand, /, n: int | None = None, axis: int = -1, norm: _Norm = "backward", out: Out = None) -> Array:
     """The inverse of rfft(). n is the length of the result, which is even unless it is given."""
-    return call("fft.irfft", x, n, axis, _named(norm))
+    return stored("irfft", call("fft.irfft", x, n, axis, _named(norm)), out)
 
 
-def hfft(x: Operand, /, n: int | None = None, axis: int = -1, norm: _Norm = "backward") -> Array:
+def hfft(x: Operand, /, n: int | None = None, axis: int = -1, norm: _Norm = "backward", out: Out = None) -> Array:
     """The real spectrum of a Hermitian signal, from its first half. n is the length of the result."""
-    return call("fft.hfft", x, n, axis, _named(norm))
+    return stored("hfft", call("fft.hfft", x, n, axis, _named(norm)), out)
 
 
-def ihfft(x: Operand, /, n: int | None = None, axis: int = -1, norm: _Norm = "backward") -> Array:
+def ihfft(x: Operand, /, n: int | None = None, axis: int = -1, norm: _Norm = "backward", out: Out = None) -> Array:
     """The inverse of hfft()."""
-    return call("fft.ihfft", x, n, axis, _named(norm))
+    return stored("ihfft", call("fft.ihfft", x, n, axis, _named(norm)), out)
 
 
-def fftn(x: Operand, /, s: _Sides = None, axes: Axes = None, norm: _Norm = "backward") -> Array:
+def fftn(x: Operand, /, s: _Sides = None, axes: Axes = None, norm: _Norm = "backward", out: Out = None) -> Array:
     """The transform over several axes: by default all, or the last len(s)."""
-    return call("fft.fftn", x, s, axes, _named(norm))
+    return stored("fftn", call("fft.fftn", x, s, axes, _named(norm)), out)
 
 
-def ifftn(x: Operand, /, s: _Sides = None, axes: Axes = None, norm: _Norm = "backward") -> Array:
+def ifftn(x: Operand, /, s: _Sides = None, axes: Axes = None, norm: _Norm = "backward", out: Out = None) -> Array:
     """The inverse of fftn()."""
-    return call("fft.ifftn", x, s, axes, _named(norm))
+    return stored("ifftn", call("fft.ifftn", x, s, axes, _named(norm)), out)
 
 
-def rfftn(x: Operand, /, s: _Sides = None, axes: Axes = None, norm: _Norm = "backward") -> Array:
+def rfftn(x: Operand, /, s: _Sides = None, axes: Axes = None, norm: _Norm = "backward", out: Out = None) -> Array:
     """fftn() of real items, with the last of the axes halved."""
-    return call("fft.rfftn", x, s, axes, _named(norm))
+    return stored("rfftn", call("fft.rfftn", x, s, axes, _named(norm)), out)
 
 
-def irfftn(x: Operand, /, s: _Sides = None, axes: Axes = None, norm: _Norm = "backward") -> Array:
+def irfftn(x: Operand, /, s: _Sides = None, axes: Axes = None, norm: _Norm = "backward", out: Out = None) -> Array:
     """The inverse of rfftn(). s is the shape of the result along the axes."""
-    return call("fft.irfftn", x, s, axes, _named(norm))
+    return stored("irfftn", call("fft.irfftn", x, s, axes, _named(norm)), out)
 
 
-def fft2(x: Operand, /, s: _Sides = None, axes: Axes = (-2, -1), norm: _Norm = "backward") -> Array:
+def fft2(x: Operand, /, s: _Sides = None, axes: Axes = (-2, -1), norm: _Norm = "backward", out: Out = None) -> Array:
     """fftn() over the last two axes."""
-    return fftn(x, s, axes, norm)
+    return fftn(x, s, axes, norm, out)
 
 
-def ifft2(x: Operand, /, s: _Sides = None, axes: Axes = (-2, -1), norm: _Norm = "backward") -> Array:
+def ifft2(x: Operand, /, s: _Sides = None, axes: Axes = (-2, -1), norm: _Norm = "backward", out: Out = None) -> Array:
     """ifftn() over the last two axes."""
-    return ifftn(x, s, axes, norm)
+    return ifftn(x, s, axes, norm, out)
 
 
-def rfft2(x: Operand, /, s: _Sides = None, axes: Axes = (-2, -1), norm: _Norm = "backward") -> Array:
+def rfft2(x: Operand, /, s: _Sides = None, axes: Axes = (-2, -1), norm: _Norm = "backward", out: Out = None) -> Array:
     """rfftn() over the last two axes."""
-    return rfftn(x, s, axes, norm)
+    return rfftn(x, s, axes, norm, out)
 
 
-def irfft2(x: Operand, /, s: _Sides = None, axes: Axes = (-2, -1), norm: _Norm = "backward") -> Array:
+def irfft2(x: Operand, /, s: _Sides = None, axes: Axes = (-2, -1), norm: _Norm = "backward", out: Out = None) -> Array:
     """irfftn() over the last two axes."""
-    return irfftn(x, s, axes, norm)
+    return irfftn(x, s, axes, norm, out)
 
 
 def fftfreq(n: int, /, d: float = 1.0, *, dtype: DTypeLike | None = None, device: DeviceLike | None = None) -> Array:

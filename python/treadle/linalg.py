@@ -12,8 +12,7 @@ from treadle._conversion import asarray
 from treadle._core import Array, call, call_many
 from treadle._creation import arange
 from treadle._manipulation import matrix_transpose
-from treadle._products import cross, matmul, tensordot
-from treadle._reductions import vecdot
+from treadle._products import cross, matmul, tensordot, vecdot
 from treadle._typing import Axes, DTypeLike, Operand
 
 __all__ = [
@@ -72,8 +71,9 @@ def outer(x1: Operand, x2: Operand, /) -> Array:
 
 
 def matrix_power(x: Operand, n: int, /) -> Array:
-    """The product of n copies, or of -n inverses."""
-    return call("linalg.matrix_power", x, n)
+    """The product of n copies, or of -n inverses. As in NumPy, the first power is x itself."""
+    power = call("linalg.matrix_power", x, n)
+    return x if n == 1 and isinstance(x, Array) else power
 
 
 def vector_norm(x: Operand, /, *, axis: Axes = None, keepdims: bool = False, ord: float = 2) -> Array:

@@ -12,7 +12,6 @@ from typing import Any, cast
 import numpy
 
 from treadle._core import Array, call_any
-from treadle._in_place import changes_argument
 from treadle._typing import DeviceLike, DTypeLike, Operand, ShapeLike
 
 __all__ = ["Generator", "default_rng"]
@@ -94,7 +93,6 @@ class Generator:
         """The slices of x along an axis, or the integers below x, in a random order."""
         return self._draw("random.permutation", x, axis)
 
-    @changes_argument(1)
     def shuffle(self, x: Array, axis: int = 0) -> None:
         """Puts the slices of x along an axis in a random order."""
         x[...] = self.permutation(x, axis)

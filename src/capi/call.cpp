@@ -16,13 +16,14 @@ void check_argument_count(const table::Operation& operation, std::size_t count) 
   }
 }
 
-/// Lends the slot's array to the operation, which can then write in place if nothing else holds its memory.
+/// A handle is a value, so the operation writes to a base of its own, which then replaces the slot's array.
 table::Datum change_target(const table::Operation& operation, table::List& arguments, Slot& target) {
   const std::scoped_lock lock(target.mutex);
-  const auto give_back = [&](table::Datum* datum) { target.array = std::move(*datum->get_if<Array>()); };
-  arguments[0].held = std::move(target.array);
-  const std::unique_ptr<table::Datum, decltype(give_back)> lent(arguments.data(), give_back);
-  return operation(arguments);
+  const ArrayRef reference(detach(target.array));
+  arguments[0].held = reference;
+  table::Datum result = operation(arguments);
+  target.array = reference;
+  return result;
 }
 
 table::Datum run_operation(const table::Operation& operation, std::span<const treadle_value> values) {

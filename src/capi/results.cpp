@@ -23,7 +23,7 @@ class ResultMemory {
   }
 
   treadle_value hold(table::Datum& datum) {
-    if (auto* array = datum.get_if<Array>()) {
+    if (Array* array = datum.array()) {
       return {TREADLE_ARRAY, {.array = arrays_.emplace_back(make_handle(std::move(*array)))}};
     }
     if (auto* text = datum.get_if<std::string>()) return hold_text(std::move(*text));
@@ -98,7 +98,7 @@ void free_memory(treadle_value& value) {
 }  // namespace
 
 treadle_value result_from(table::Datum datum) {
-  if (auto* array = datum.get_if<Array>()) return {TREADLE_ARRAY, {.array = make_handle(std::move(*array))}};
+  if (Array* array = datum.array()) return {TREADLE_ARRAY, {.array = make_handle(std::move(*array))}};
   auto memory = std::make_unique<ResultMemory>();
   treadle_value value = memory->hold(datum);
   if (has_memory(value)) {

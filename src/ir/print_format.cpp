@@ -1,5 +1,6 @@
 #include "ir/print_format.hpp"
 
+#include "base/call_site.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/ir/scalar.hpp"
 
@@ -35,7 +36,7 @@ std::string PrintFormat::text() const {
 std::optional<std::size_t> PrintFormat::words() const {
   std::size_t count = 0;
   for (const std::string& field : fields) {
-    const std::optional<DType> type = dtype_named(field);
+    const std::optional<DType> type = field == "site" ? DType::U32 : dtype_named(field);
     if (!type || type == DType::Index) return std::nullopt;
     count += ceil_div(size_of(*type), 4);
   }
@@ -49,7 +50,8 @@ std::string PrintFormat::line(std::span<const std::uint32_t> words) const {
     const DType type = dtype_named(fields[k]).value_or(DType::U32);
     std::uint64_t bits = words[next++];
     if (size_of(type) == 8) bits |= std::uint64_t{words[next++]} << 32;
-    whole += Scalar(type, bits).text() + texts[k + 1];
+    whole += fields[k] == "site" ? call_site_text(static_cast<std::uint32_t>(bits)) : Scalar(type, bits).text();
+    whole += texts[k + 1];
   }
   return whole;
 }

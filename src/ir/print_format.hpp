@@ -1,4 +1,5 @@
 // The text of a Print. Each value's place is its type in braces, as in "x = {f32}", and a plain brace is doubled.
+// "{site}" takes a call_site_number(). A Fail that has operands has such a text too.
 #pragma once
 
 #include <optional>
@@ -12,11 +13,14 @@ namespace treadle::ir {
 
 inline constexpr std::size_t most_printed_values = 32;
 
-/// A kernel's report is its error word, and if it prints also these.
+/// A kernel's report. Word 0 is the error_code() of a failure's message, or 0.
 struct ReportLayout {
-  static constexpr std::uint32_t cursor = 1;   ///< The words of the log that are taken.
-  static constexpr std::uint32_t dropped = 2;  ///< The lines that found it full.
-  static constexpr std::uint32_t log = 4;      ///< Lines: the error_code() of a format, and then its values' words.
+  static constexpr std::uint32_t detail_count = 1;  ///< How many words of values the failure has.
+  static constexpr std::uint32_t details = 2;
+  static constexpr std::uint32_t failure_words = 8;  ///< The whole report of a kernel that does not print.
+  static constexpr std::uint32_t cursor = 8;         ///< The words of the log that are taken.
+  static constexpr std::uint32_t dropped = 9;        ///< The lines that found it full.
+  static constexpr std::uint32_t log = 12;           ///< Lines: the error_code() of a format, and then its values' words.
   /// A line may start anywhere below this.
   static constexpr std::uint32_t log_words = 1 << 18;
   static constexpr std::uint32_t size = log + log_words + 2 * most_printed_values;

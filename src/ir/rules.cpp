@@ -66,7 +66,7 @@ class NodeRules {
   void check_operands() const {
     const Op op = node_.op;
     const std::size_t wanted =
-        op == Op::Print ? printed_words() : info(op).operands + (is_store(op) ? node_.lanes - 1 : 0);
+        op == Op::Print || (op == Op::Fail && !node_.operands.empty()) ? printed_words() : info(op).operands + (is_store(op) ? node_.lanes - 1 : 0);
     require(node_.operands.size() == wanted, "takes ", wanted, " operands, not ", node_.operands.size());
     const std::size_t blocks = op == Op::If ? 2 : static_cast<std::size_t>(is_loop(op));
     require(node_.blocks.size() == blocks, "has the wrong number of blocks");
@@ -188,7 +188,10 @@ class NodeRules {
       case Op::WaitForCopies: return require(node_.immediate < 64, "at most 63 groups may be pending");
       case Op::Print: return require_types(0, DType::U32);
       case Op::If: return require_condition();
-      case Op::Fail: return require(node_.immediate < function_.messages.size(), "no such message");
+      case Op::Fail:
+        require(node_.operands.size() <= ReportLayout::failure_words - ReportLayout::details, "has too many values");
+        require_types(0, DType::U32);
+        return require(node_.immediate < function_.messages.size(), "no such message");
       default: return;
     }
   }

@@ -4,6 +4,8 @@
 
 #include "base/text.hpp"
 #include "ir/rules.hpp"
+#include "base/lists.hpp"
+#include "lang/failure.hpp"
 #include "lang/trace.hpp"
 #include "treadle/lang/front_end.hpp"
 
@@ -143,11 +145,16 @@ void break_(const Where& where) { jump(ir::Op::Break, where); }
 void continue_(const Where& where) { jump(ir::Op::Continue, where); }
 void return_(const Where& where) { jump(ir::Op::Return, where); }
 
-void check(const Operand& condition, const std::string& message) {
+void lang::check_with_values(const Operand& condition, const std::string& format, const Tuple& values) {
   Trace& trace = Trace::current(condition.where);
-  if_({!condition.as(DType::Bool), condition.where},
-      [&] { trace.emit({.op = ir::Op::Fail, .immediate = trace.message(message), .where = condition.where}); });
+  if_({!condition.as(DType::Bool), condition.where}, [&] {
+    Tuple words;
+    for (const Value<>& value : values) words = joined(std::move(words), pack_words({value}));
+    trace.emit({.op = ir::Op::Fail, .immediate = trace.message(format), .where = condition.where}, words);
+  });
 }
+
+void check(const Operand& condition, const std::string& message) { lang::check_with_values(condition, message, {}); }
 
 bool lang::exchange_relaxed(bool relaxes) { return std::exchange(Trace::current().relaxed, relaxes); }
 

@@ -58,7 +58,8 @@ TEST_P(Functions, SubscriptsReadAsInNumPy) {
   EXPECT_EQ(ints(x.at({td::Slice{.step = -2}, td::asarray({3, 0}, device)})), (Ints{11, 8, 3, 0}));
   EXPECT_EQ(x.at({td::ellipsis, td::newaxis, 1}).shape(), (td::Shape{3, 1}));
   EXPECT_THROW(x[3], td::IndexError);
-  EXPECT_THROW(ints(x[td::asarray({3}, device)]), td::ExecutionError);
+  EXPECT_THROW(x[td::asarray({3}, device)], td::IndexError);
+  EXPECT_THROW(ints(x[td::asarray({2}, device) + 1]), td::ExecutionError);
 }
 
 TEST_P(Functions, AssignmentKeepsTheLastValueAndRefusesABadIndex) {

@@ -18,6 +18,12 @@ struct HostNumber {
   Scalar imag;
 };
 
+/// The least and the greatest of some integers.
+struct IntegerRange {
+  std::int64_t least = 0;
+  std::int64_t most = 0;
+};
+
 class Subscript;
 namespace lazy {
 struct Node;
@@ -25,8 +31,8 @@ struct Node;
 
 /// An n-dimensional array. Operations on it are recorded, and run together, fused, when a result is needed.
 ///
-/// It is a value: copies and slices cost nothing, and changing one changes no other. Any thread may read an array;
-/// one that is being assigned to belongs to one thread.
+/// It is a value: copies and slices cost nothing, and changing one changes no other. For views that write to their
+/// parent, see ArrayRef. Any thread may read an array; one that is being assigned to belongs to one thread.
 class Array {
  public:
   /// A shape past either is an ArgumentError.
@@ -52,6 +58,10 @@ class Array {
 
   /// Copies the items, which are in row-major order, before it returns.
   static Array from_host(std::span<const std::byte> items, ItemType type, const Shape& shape, const Place& place = {});
+  /// The same for integers that will serve as indices. Their range is noted whatever their number, so that they are
+  /// checked on the host.
+  static Array from_host_indices(std::span<const std::byte> items, ItemType type, const Shape& shape,
+                                 const Place& place = {});
   /// One number, which kernels take as an argument. Its parts have the type's DType.
   static Array constant(const HostNumber& number, ItemType type, const Place& place = Place::automatic());
   /// Takes over a tensor's memory, which the caller no longer writes. For a complex type the tensor's last axis is the
@@ -80,6 +90,9 @@ class Array {
   bool is_weak() const;
   /// Its one number, if that came from the host and is known without running anything.
   std::optional<HostNumber> known_number() const;
+
+  /// The range of its integers, if they came from the host and it was noted.
+  std::optional<IntegerRange> known_range() const;
 
   /// The same items at another place.
   Array to_device(const Place& place) const;
@@ -128,5 +141,8 @@ class Array {
 
   std::shared_ptr<lazy::Node> node_;
 };
+
+/// The same items, which no other library's write can reach. It copies only an array that is borrowed or shared.
+Array detach(const Array& array);
 
 }  // namespace treadle

@@ -42,6 +42,12 @@ bool set_fusion(bool fuses);
 /// starts from then on, as inside a kernel's relaxed(). Gives the former setting.
 bool set_relaxed_floats(bool relaxes);
 
+/// When a check is recorded whose failure shows only later, `describe` is asked where the user's program is, such as
+/// "solver.py:12". It is called without any of the library's locks.
+void set_call_site_source(std::string (*describe)());
+/// What it says, or nothing.
+std::string current_call_site();
+
 /// While an array waits for a device, `check` is called every few milliseconds. What it throws ends the wait, and the
 /// work goes on.
 void set_interruption_check(void (*check)());

@@ -3,7 +3,7 @@
 
 #include <variant>
 
-#include "treadle/array/array.hpp"
+#include "treadle/array/reference.hpp"
 #include "treadle/primitives/axis.hpp"
 #include "treadle/primitives/monoid.hpp"
 #include "treadle/primitives/sink.hpp"
@@ -54,9 +54,12 @@ struct Stage {
   bool writes_to_sink = false;
   /// The outputs have the first source's count, if it is counted. With a filter, the sink asks for that count.
   bool keeps_count = false;
-  /// The first output starts as the first input, which is taken out of `inputs`. That costs no copy if nothing else
-  /// needs its memory.
-  bool overwrites_input = false;
+  /// So many of the first outputs start as the first inputs, which are taken out of `inputs`. That costs no copy if
+  /// nothing else needs their memory.
+  unsigned overwrites_input = 0;
+  /// Whether a check in the work may fail. Its outputs then share no launch with other arrays, and an assignment of one
+  /// waits to see that none did.
+  bool may_fail = false;
 
   /// How many times each source is compiled into a kernel, and how many bindings the work needs beside those of its
   /// sources, inputs and outputs. They limit what is fused.
@@ -85,11 +88,13 @@ std::vector<Array> run_kernel(const Kernel& kernel, const Count& count, std::vec
 /// copied. Gives the stage's own outputs.
 std::vector<Array> update(Array& target, Stage stage);
 
-/// An array, which the launch may replace and does not keep a pointer to, or a number.
-using KernelArgument = std::variant<Array*, Scalar>;
+/// An array, which the launch may replace and does not keep a pointer to, a number, or a reference.
+using KernelArgument = std::variant<Array*, Scalar, ArrayRef>;
 
-/// Launches a kernel at once, on arrays in row-major order and numbers. Each array that it stores to changes, and no
-/// copy or slice of one does. If it throws, each is as it was or, if partly overwritten, throws when it is read.
+/// Launches a kernel at once, on arrays in row-major order and numbers. Each Array that it stores to changes, and no copy
+/// or slice of one does. A store to an ArrayRef reaches its base, in place if its items are consecutive there. What the
+/// kernel only reads keeps its values from before the launch. If it throws, each array is as it was or, if partly
+/// overwritten, throws when it is read.
 void launch(const Kernel& kernel, const Count& count, const std::vector<KernelArgument>& arguments);
 
 /// Combines the parts of `arrays`, which have one shape or one count, as one tuple over the given axes. Those are

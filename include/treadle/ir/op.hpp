@@ -117,7 +117,7 @@ enum class Op : std::uint8_t {
   CommitCopies,
   WaitForCopies,  ///< immediate: how many groups may still be pending.
   Print,          ///< (words...); a line in the format Function::messages[immediate].
-  Fail,           ///< Sets the error word to Function::messages[immediate].
+  Fail,           ///< (words...); sets the error word to Function::messages[immediate], a format if it has words.
 };
 
 /// The six groups of Op.

@@ -2,6 +2,7 @@
 // throws TypeError. docs/reference/functions.md lists where results differ from NumPy's.
 #pragma once
 
+#include "treadle/array/reference.hpp"
 #include "treadle/ops/promotion.hpp"
 
 namespace treadle {
@@ -152,12 +153,18 @@ inline Array operator!(const Array& x) { return logical_not(x); }
 
 /// Replaces `target` by the result of an operation on it, cast within its kind. `caller` starts an error's message.
 Array& assign_result(std::string_view caller, Array& target, const Array& result);
+ArrayRef assign_result(std::string_view caller, const ArrayRef& target, const Array& result);
 
 #define TREADLE_OPERATOR(symbol, function) \
   inline Array operator symbol(const Array& a, const Array& b) { return function(a, b); }
-#define TREADLE_ASSIGNING(symbol, function) \
-  TREADLE_OPERATOR(symbol, function)        \
-  inline Array& operator symbol## = (Array & a, const Array& b) { return assign_result(#function, a, function(a, b)); }
+#define TREADLE_ASSIGNING(symbol, function)                                 \
+  TREADLE_OPERATOR(symbol, function)                                        \
+  inline Array& operator symbol## = (Array & a, const Array& b) {           \
+    return assign_result(#function, a, function(a, b));                     \
+  }                                                                         \
+  inline ArrayRef operator symbol## = (const ArrayRef& a, const Array& b) { \
+    return assign_result(#function, a, function(a.value(), b));             \
+  }
 TREADLE_ASSIGNING(+, add)
 TREADLE_ASSIGNING(-, subtract)
 TREADLE_ASSIGNING(*, multiply)

@@ -1,17 +1,11 @@
-// NumPy's indexing. An index from the host that is out of range throws IndexError at once. One in an array throws
-// ExecutionError when the result is read, or before an assignment writes anything.
+// NumPy's indexing. An index that is out of range throws IndexError before an assignment writes anything. In a read it
+// throws at once if it came from the host, and otherwise throws ExecutionError when the result is read.
 #pragma once
 
+#include "treadle/array/reference.hpp"
 #include "treadle/ops/axes.hpp"
 
 namespace treadle {
-
-/// Python's start:stop:step. `Slice{}` is a whole axis, and `Slice{.step = -1}` reverses it.
-struct Slice {
-  std::optional<std::int64_t> start{};
-  std::optional<std::int64_t> stop{};
-  std::int64_t step = 1;
-};
 
 /// Python's None: a new axis of size 1.
 struct NewAxis {};
@@ -33,6 +27,7 @@ class Subscript {
   Subscript(Ellipsis /*unused*/) : kind(Kind::Ellipsis) {}
   /// Integers, or a mask.
   Subscript(Array array) : kind(Kind::Array), array(std::move(array)) {}
+  Subscript(const ArrayRef& array) : Subscript(array.value()) {}
 
   Kind kind;  ///< Says which of the next three holds it, if any.
   std::int64_t index = 0;
@@ -46,8 +41,13 @@ Array take(const Array& x, const Array& indices, OptionalAxis axis = {}, std::st
 Array take_along_axis(const Array& x, const Array& indices, OptionalAxis axis = -1);
 /// Assigns at positions in row-major order. The values repeat if they are too few.
 void put(Array& x, const Array& indices, const Array& values, std::string_view mode = "raise");
+void put(const ArrayRef& x, const Array& indices, const Array& values, std::string_view mode = "raise");
 /// Assigns to the items that take_along_axis() would give.
 void put_along_axis(Array& x, const Array& indices, const Array& values, OptionalAxis axis);
+void put_along_axis(const ArrayRef& x, const Array& indices, const Array& values, OptionalAxis axis);
+/// Combines each selected item with its value, once for each time that it is selected, as NumPy's ufunc.at does. `op`
+/// is "sum", "prod", "min" or "max", or for bools "any" or "all". The items are real.
+void combine_at(const ArrayRef& x, const std::vector<Subscript>& subscripts, const Array& values, std::string_view op);
 
 /// The coordinates of the items that are not 0, as an int64 array for each axis. They share a count on the device.
 std::vector<Array> nonzero(const Array& x);

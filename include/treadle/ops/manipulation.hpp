@@ -2,36 +2,9 @@
 // needed. Each gives a value, so assigning to it never changes its operand.
 #pragma once
 
-#include "treadle/array/layout.hpp"
-#include "treadle/ops/axes.hpp"
+#include "treadle/ops/views.hpp"
 
 namespace treadle {
-
-/// One side may be -1, for whatever fits.
-Array reshape(const Array& x, const Shape& shape);
-Array ravel(const Array& x);
-/// With no axes given, they are reversed.
-Array permute_dims(const Array& x, const Axes& axes = {});
-inline Array transpose(const Array& x, const Axes& axes = {}) { return permute_dims(x, axes); }
-Array matrix_transpose(const Array& x);
-Array swapaxes(const Array& x, std::int64_t first, std::int64_t second);
-Array moveaxis(const Array& x, const Axes& source, const Axes& destination);
-Array squeeze(const Array& x, const Axes& axes = {});
-/// The axes are those of the result.
-Array expand_dims(const Array& x, const Axes& axes);
-Array flip(const Array& x, const Axes& axes = {});
-Shape broadcast_shapes(const std::vector<Shape>& shapes);
-std::vector<Array> broadcast_arrays(const std::vector<Array>& arrays);
-/// The window's axes come last.
-Array sliding_window_view(const Array& x, const Shape& window, const Axes& axes = {});
-/// The diagonal's axis comes last.
-Array diagonal(const Array& x, std::int64_t offset = 0, std::int64_t first = 0, std::int64_t second = 1);
-
-std::vector<Array> unstack(const Array& x, std::int64_t axis = 0);
-/// Into equal parts.
-std::vector<Array> split(const Array& x, std::int64_t parts, std::int64_t axis = 0);
-/// Before each of the indices.
-std::vector<Array> split_at(const Array& x, const Shape& indices, std::int64_t axis = 0);
 
 /// With no axis, the arrays are flattened first. Up to four fuse, and more are copied with a launch each.
 Array concatenate(const std::vector<Array>& arrays, OptionalAxis axis = 0);

@@ -11,16 +11,19 @@ struct Datum;
 using List = std::vector<Datum>;
 
 /// An argument or a result: nothing, a real number (bool, int64, uint64 or float64), a complex one, text, a type, a
-/// place, an array, a list of these, a slice or an ellipsis. A number serves as a weak array, one item as a list of
-/// one, and nothing as a new axis.
+/// place, an array, a list of these, a slice, an ellipsis or a reference. A number serves as a weak array, a reference
+/// as its value, an array as a reference to a base of its own, one item as a list of one, and nothing as a new axis.
 struct Datum {
-  std::variant<std::monostate, Scalar, HostNumber, std::string, ItemType, Place, Array, List, Slice, Ellipsis> held;
+  std::variant<std::monostate, Scalar, HostNumber, std::string, ItemType, Place, Array, List, Slice, Ellipsis, ArrayRef>
+      held;
 
   /// Null if it holds another kind.
   template <class T>
   T* get_if() {
     return std::get_if<T>(&held);
   }
+  /// Replaces a reference by its value. Null if it holds neither that nor an array.
+  Array* array();
   bool is_nothing() const { return held.index() == 0; }
 };
 
@@ -34,7 +37,7 @@ enum class Takes : std::uint8_t {
   Type,
   Place,
   Array,
-  Target,  ///< An array that the operation changes, in its Datum. Only a first parameter is one.
+  Target,  ///< A reference that the operation writes through. Only a first parameter is one.
   Subscript,
 };
 
@@ -43,6 +46,13 @@ struct Form {
   Takes takes = Takes::Other;
   std::uint8_t list_depth = 0;  ///< 1 for a list, and 2 for a list of lists.
   bool is_optional = false;     ///< Whether it takes nothing.
+};
+
+/// What NumPy makes of a row's results, for front ends that have references and scalars. A result that is an ArrayRef
+/// is never a scalar, and may be a view of an argument. One that is an Array is a scalar if it has no axes.
+struct ResultTraits {
+  bool keeps_order = false;  ///< Its axes are laid out as those of the references among the arguments are.
+  bool stays_array = false;  ///< It is a reference even with no axes.
 };
 
 /// One row of the table. It lasts until the process ends.
@@ -59,6 +69,8 @@ struct Operation {
   /// For the table's own use: the C++ function, and what converts its arguments and results.
   Function function;
   Datum (*adaptor)(const Operation& operation, Datum* arguments);
+  ResultTraits traits{};
+  bool takes_only_arrays = false;  ///< One or two of them, and it gives one.
 
   /// One for each of `parameters`.
   std::vector<std::string_view> parameter_names() const;
@@ -67,6 +79,10 @@ struct Operation {
 
   /// Takes an argument for each parameter, and may move from them. Throws TypeError for one of the wrong kind.
   Datum operator()(std::span<Datum> arguments) const;
+
+  /// The same at less cost, for a row that takes only arrays. It ignores `traits`.
+  using Operand = std::variant<Array, ArrayRef>;
+  Array apply(std::span<const Operand> operands) const;
 };
 
 /// Throws UnsupportedError if there is none of that name.

@@ -94,6 +94,7 @@ struct Counters {
   std::uint64_t disk_hits = 0;  ///< Of those, the ones whose machine code was on disk.
   std::uint64_t readbacks = 0;  ///< Reads to the host, each of which waited.
   std::uint64_t readback_bytes = 0;
+  std::uint64_t copied_bytes = 0;  ///< By Stream::copy() within the device.
   std::uint64_t bytes_in_use = 0;  ///< Now, and next the most since reset_peak_bytes().
   std::uint64_t peak_bytes = 0;
   std::uint64_t pooled_bytes = 0;  ///< Free, and kept for reuse.

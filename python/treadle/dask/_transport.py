@@ -9,7 +9,7 @@ import numpy
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from treadle._conversion import from_raw_items, raw_items
-from treadle._core import Array
+from treadle._core import Array, Scalar
 from treadle._dtypes import as_dtype
 
 
@@ -40,7 +40,7 @@ class FailedChunk(NDArrayOperatorsMixin):
 def reduced(x: Array) -> tuple[Any, ...]:
     """A worker's pickle of an array. Dask pickles those that are inside other objects."""
     try:
-        return from_raw_items, (raw_items(x), x.dtype, None)
+        return from_raw_items, (raw_items(x), x.dtype, None, isinstance(x, Scalar))
     except Exception as error:  # noqa: BLE001
         return FailedChunk, (error,)
 
@@ -51,7 +51,8 @@ def serialized(x: Array) -> tuple[dict[str, Any], list[Any]]:
         items = raw_items(x)
     except Exception as error:  # noqa: BLE001
         return {"failed": True}, [pickle.dumps(error)]
-    return {"dtype": x.dtype.name, "raw": items.dtype.str, "shape": items.shape}, [items.reshape(-1).view("u1").data]
+    header = {"dtype": x.dtype.name, "raw": items.dtype.str, "shape": items.shape, "is_scalar": isinstance(x, Scalar)}
+    return header, [items.reshape(-1).view("u1").data]
 
 
 def deserialized(header: dict[str, Any], frames: list[Any]) -> Array | FailedChunk:
@@ -60,4 +61,4 @@ def deserialized(header: dict[str, Any], frames: list[Any]) -> Array | FailedChu
     if "failed" in header:
         return FailedChunk(pickle.loads(frame))
     items = numpy.frombuffer(frame, header["raw"]).reshape(header["shape"])
-    return from_raw_items(items, as_dtype(header["dtype"]), None)
+    return from_raw_items(items, as_dtype(header["dtype"]), None, header["is_scalar"])

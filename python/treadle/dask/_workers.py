@@ -49,8 +49,10 @@ class Devices(WorkerPlugin):
             _set_default_device(treadle.Device(devices[place]).name)
             undo.callback(setattr, _conversion, "unpickle_to_named_device", True)
             _conversion.unpickle_to_named_device = False
-            undo.callback(copyreg.dispatch_table.pop, treadle.Array, None)
-            copyreg.pickle(treadle.Array, reduced)
+            kinds: list[type[treadle.Array]] = [treadle.Array, *treadle.Scalar.__subclasses__()]
+            for kind in kinds:
+                undo.callback(copyreg.dispatch_table.pop, kind, None)
+                copyreg.pickle(kind, reduced)
             self._undo = undo.pop_all()
 
     def teardown(self, worker: Worker) -> None:

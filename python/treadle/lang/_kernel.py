@@ -13,7 +13,6 @@ from typing import Any, NamedTuple, overload
 import numpy
 
 from treadle import _core
-from treadle._in_place import temporaries_in
 from treadle._typing import ShapeLike
 from treadle.lang._memory import View
 from treadle.lang._tracing import DTYPES, Trace, at_line, state, type_name
@@ -56,12 +55,11 @@ def _declared(position: int, argument: _Argument) -> View | Value:
     return View(memory, own, shape, position)
 
 
-def _check_arguments(name: str, trace: Trace, given: tuple[Any, ...], temporaries: set[int]) -> None:
+def _check_arguments(name: str, trace: Trace, given: tuple[Any, ...]) -> None:
     for position in trace.written:
-        if id(given[position]) in temporaries:
-            raise ValueError(
-                f"{name}: argument {position + 1} is stored to, but is a temporary array, and a slice is never a way to"
-                " write to its parent. Give it a name, and assign it back"
+        if isinstance(given[position], _core.Scalar):
+            raise TypeError(
+                f"{name}: argument {position + 1} is stored to, but a scalar is immutable; pass asarray() of it"
             )
     for (position, type_), place in trace.narrowed.items():
         limits = numpy.iinfo(DTYPES[type_])
@@ -90,9 +88,8 @@ class Kernel:
         sides = _three_sides("a launch", count)
 
         def launch(*arguments: object, **options: object) -> None:
-            temporaries = temporaries_in(arguments, range(len(arguments))) | temporaries_in(options, options)
             (traced, trace), given = self._prepared(arguments, options)
-            _check_arguments(self._function.__name__, trace, given, temporaries)
+            _check_arguments(self._function.__name__, trace, given)
             flat: list[object] = []
             for one in given:
                 flat.append(one.item() if isinstance(one, numpy.generic) else one)

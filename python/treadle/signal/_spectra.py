@@ -40,7 +40,7 @@ def _spectrum(
     x = asarray(x)
     if x.size == 0:
         empty = x.real.astype("float64")
-        return empty, empty, empty
+        return empty, empty.copy(), empty.copy()
     nperseg, noverlap, nfft = (None if size is None else int(size) for size in (nperseg, noverlap, nfft))
     weights = _window_for(caller, x, axis, window, nperseg)
     f, t, values = call_many(

@@ -36,6 +36,7 @@ double best_seconds(Stream& stream, const std::function<void()>& work) {
 
 void Work::operator+=(const Work& other) {
   launches += other.launches;
+  kernels += other.kernels;
   bytes += other.bytes;
   operations += other.operations;
   code += other.code;
@@ -43,11 +44,17 @@ void Work::operator+=(const Work& other) {
 }
 
 Work work_of(const Step& step) {
-  Work work = {.launches = 1};
+  // In a batch a step costs a barrier, and the host's time to describe it.
+  Work work = {.launches = step.joins_previous && step.stage == nullptr ? 0.1 : 1};
+  work.kernels = work.launches;
   const Stage* stage = step.stage == nullptr ? nullptr : &step.stage->pending->stage;
   const double copies = stage == nullptr ? 4 : stage->source_copies;
   for (const FusedProgram& source : step.sources) add_program(work, source, copies);
   if (step.sink) add_program(work, *step.sink, copies);
+  if (step.overwritten != nullptr) {
+    work.bytes += static_cast<double>(step.sources[0].space.extent) * step.overwritten->type.bytes();
+    return work;
+  }
   double largest = 0;
   for (const NodePtr& result : step.results) {
     if (!result) continue;
@@ -59,7 +66,7 @@ Work work_of(const Step& step) {
   for (const NodePtr& operand : (stage == nullptr ? step.results[0].get() : step.stage)->operands) {
     largest = std::max(largest, static_cast<double>(operand->bytes()));
   }
-  work.launches = std::min(passes + 1, 8.0);
+  work.kernels = work.launches = std::min(passes + 1, 8.0);
   work.bytes += (passes - 1) * largest;
   work.operations += 2 * passes * largest;
   work.code += 500;

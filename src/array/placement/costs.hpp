@@ -7,6 +7,7 @@ namespace treadle::lazy {
 
 struct Work {
   double launches = 0;
+  double kernels = 0;     ///< To compile.
   double bytes = 0;       ///< Read and written.
   double operations = 0;  ///< Over all items.
   double code = 0;        ///< Operations to compile.
@@ -31,7 +32,7 @@ struct Costs {
   double serial_operation = 0;
 
   double seconds(const Work& work) const;
-  double seconds_to_compile(const Work& work) const { return work.launches * compile + work.code * compile_operation; }
+  double seconds_to_compile(const Work& work) const { return work.kernels * compile + work.code * compile_operation; }
   double seconds_to_transfer(double bytes) const { return transfer + bytes * transfer_byte; }
 };
 

@@ -25,7 +25,8 @@ struct History {
 
 struct Survey {
   Demand demand;
-  Digest kernels;
+  Digest kernels;  ///< Of the distinct steps, in any order, so that it does not matter where a loop is cut.
+  unsigned repeats = 1;  ///< About how often each of those comes.
   std::vector<Node*> operands;
   std::int64_t most_items = 0;
   bool needs_f64 = false;
@@ -42,7 +43,7 @@ class Placer {
       tier = best(survey);
     }
     History& history = histories_[survey.kernels];
-    history = {history.runs + 1, history.compiled | bit_of(tier)};
+    history = {history.runs + survey.repeats, history.compiled | bit_of(tier)};
     for (Node* operand : survey.operands) operand->uses = std::min(operand->uses + 1, 100);
     if (tier == Tier::Interpreter) return Device("interpreter");
     return tier == Tier::Gpu ? gpu_.value() : host_device();
@@ -82,8 +83,15 @@ class Placer {
     return device == host_device() ? bit_of(Tier::Cpu) : 0;
   }
 
+  static Digest key_of(const Step& step) {
+    Digest key;
+    for (const FusedProgram& source : step.sources) key.add(source.digest);
+    if (step.sink) key.add(step.sink->digest);
+    if (step.stage != nullptr) key.add(step.stage->pending->stage.name);
+    return key;
+  }
+
   static void add_program(Survey& survey, const FusedProgram& program) {
-    survey.kernels.add(program.digest);
     survey.most_items = std::max(survey.most_items, program.space.extent);
     for (const Instruction& instruction : program.instructions) {
       survey.needs_f64 |= instruction.type.part == DType::F64;
@@ -94,14 +102,20 @@ class Placer {
   Survey survey_of(const std::vector<Step>& steps, Form form) const {
     Survey survey;
     Demand& demand = survey.demand;
+    std::vector<std::uint64_t> distinct;
     for (const Step& step : steps) {
-      demand.work += work_of(step);
+      Work work = work_of(step);
+      const std::size_t known = distinct.size();
+      if (find_or_append(distinct, key_of(step).low) < known) work.code = work.kernels = 0;
+      demand.work += work;
+      if (step.overwritten != nullptr) {
+        find_or_append(survey.operands, step.overwritten);
+        survey.needs_f64 |= step.overwritten->type.part == DType::F64;
+      }
       for (const FusedProgram& source : step.sources) add_program(survey, source);
       if (step.sink) add_program(survey, *step.sink);
       if (step.stage == nullptr) continue;
-      const PendingStage& pending = *step.stage->pending;
-      survey.kernels.add(pending.stage.name);
-      for (const NodePtr& input : std::span(step.stage->operands).last(pending.input_sizes.size())) {
+      for (const NodePtr& input : inputs_of(*step.stage)) {
         find_or_append(survey.operands, &holder_of(*input));
         survey.most_items = std::max(survey.most_items, input->size);
         survey.needs_f64 |= input->type.part == DType::F64;
@@ -115,6 +129,9 @@ class Placer {
     if (form == Form::ForHost && !steps.empty() && steps.back().results[0]) {
       demand.bytes_to_host = static_cast<double>(steps.back().results[0]->bytes());
     }
+    std::ranges::sort(distinct);
+    for (const std::uint64_t key : distinct) survey.kernels.add(key);
+    survey.repeats = static_cast<unsigned>(steps.size() / std::max<std::size_t>(distinct.size(), 1));
     // Small graphs say nothing of whether large ones will come again.
     survey.kernels.add(survey.most_items >= least_gpu_items ? 1 : 0);
     if (const auto known = histories_.find(survey.kernels); known != histories_.end()) {

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "array/record/node.hpp"
+#include "array/run/reclaim.hpp"
 #include "base/fork.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
@@ -48,7 +49,8 @@ Array::Array(lazy::NodePtr node) noexcept : node_(std::move(node)) {
 }
 
 Array::~Array() {
-  if (node_) node_->handles.fetch_sub(1, std::memory_order_relaxed);
+  if (!node_ || node_->handles.fetch_sub(1, std::memory_order_relaxed) != 1) return;
+  if (node_->holds_large_memory && node_.use_count() > 1) lazy::note_dropped_array(node_);
 }
 
 const lazy::NodePtr& Array::node() const {
@@ -81,22 +83,36 @@ const Place& Array::place() const { return node()->place; }
 bool Array::is_weak() const { return node()->weak; }
 std::optional<HostNumber> Array::known_number() const { return node()->number; }
 
+std::optional<IntegerRange> Array::known_range() const {
+  const std::optional<HostNumber>& number = node()->number;
+  const std::optional<Scalar> whole = number && is_integer(dtype().part) ? number->real.adapted(DType::I64) : std::nullopt;
+  if (whole) return IntegerRange{whole->as_signed(), whole->as_signed()};
+  const auto lock = lazy::lock_graph();
+  return node_->shared ? std::nullopt : node_->range;
+}
+
 const Shape& Array::capacity() const {
   return node()->count && !is_counted() ? node_->count->counted_shape : node_->shape;
 }
 
-const Shape& Array::shape() const {
-  if (!is_counted()) return capacity();
-  lazy::Node& count = *node_->count;
+void lazy::read_count(Node& node) {
+  Node& count = *node.count;
   if (!count.is_read) {
-    const auto items = Array(node_->count).item<std::uint64_t>();
-    if (std::cmp_greater(items, node_->size)) {
-      throw ExecutionError(concat("an array's count is ", items, ", above its capacity of ", node_->size));
+    const auto items = Array(node.count).item<std::uint64_t>();
+    if (std::cmp_greater(items, node.size)) {
+      throw ExecutionError(concat("an array's count is ", items, ", above its capacity of ", node.size));
     }
-    const auto lock = lazy::lock_graph();
+    const auto lock = lock_graph();
     if (!count.is_read) count.counted_shape = {static_cast<std::int64_t>(items)};
     count.is_read = true;
   }
+  if (node.holds_large_memory) shrink_to_fit(node);
+}
+
+const Shape& Array::shape() const {
+  if (!is_counted()) return capacity();
+  lazy::read_count(*node_);
+  lazy::Node& count = *node_->count;
   const auto lock = lock_counts();
   count.known_to.push_back(std::this_thread::get_id());
   return count.counted_shape;

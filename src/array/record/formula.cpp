@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "array/record/detach.hpp"
 #include "array/record/node.hpp"
 #include "base/text.hpp"
 #include "treadle/array/layout.hpp"
@@ -94,7 +93,6 @@ Array Formula::operator()(std::span<const Array> operands) const {
 
 Array detach(const Array& array) {
   static const Formula copy("copy", [](const Tuple& parts) { return parts; });
-  const auto lock = lazy::lock_graph();
   return array.node()->shared ? copy(array) : array;
 }
 

@@ -1,60 +1,110 @@
-#include "array/record/node.hpp"
+// A user's kernel on arrays and references.
+#include <deque>
+
+#include "array/record/reference.hpp"
+#include "array/record/writes.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "runtime/kernel/kernel_traced.hpp"
-#include "treadle/array/stage.hpp"
 #include "treadle/base/error.hpp"
 
 namespace treadle {
+namespace {
 
-void launch(const Kernel& kernel, const Count& count, const std::vector<KernelArgument>& arguments) {
-  const std::string& name = kernel.code().name;
-  const std::vector<ir::MemoryUse>& uses = kernel.traced().uses;
-  // An argument is one of the stage's outputs, one of its inputs or a number.
+/// One launch, as a stage that overwrites the bases of the arguments that the kernel stores to.
+class KernelLaunch {
+ public:
+  KernelLaunch(const Kernel& kernel, const std::vector<KernelArgument>& arguments)
+      : kernel_(kernel),
+        stage_{.name = kernel.code().name, .work = nullptr, .may_fail = !kernel.code().messages.empty(), .passes = 4} {
+    const std::vector<ir::MemoryUse>& uses = kernel.traced().uses;
+    std::size_t buffers = 0;
+    for (const KernelArgument& argument : arguments) {
+      if (const Scalar* number = std::get_if<Scalar>(&argument)) {
+        slots_.push_back({.number = *number});
+        continue;
+      }
+      const bool is_written = buffers < uses.size() && uses[buffers].written;
+      ++buffers;
+      const ArrayRef* reference = std::get_if<ArrayRef>(&argument);
+      if (!is_written) {
+        add_read(reference != nullptr ? reference->value() : *std::get<Array*>(argument));
+      } else if (reference != nullptr) {
+        add_written(*reference);
+      } else {
+        add_written(*std::get<Array*>(argument));
+      }
+    }
+  }
+
+  void run(const Count& count) {
+    stage_.work = [kernel = kernel_, count, slots = slots_](Stream& stream, const StageData& data) {
+      // An Argument only points to its buffer.
+      std::deque<Buffer<>> ranges;
+      stream.launch_with(kernel, count, map_list(slots, [&](const Slot& slot) -> Stream::Argument {
+                           if (slot.number) return *slot.number;
+                           if (!slot.is_written) return data.inputs[slot.place];
+                           return ranges.emplace_back(data.outputs[slot.place].slice(slot.first, slot.size));
+                         }));
+    };
+    // A kernel that only checks or prints must run too.
+    Array unused = Array::constant({Scalar(false), Scalar(false)}, bool_);
+    if (bases_.empty()) bases_.push_back(&unused);
+    lazy::write_by_stage(bases_, std::move(stage_), true);
+    for (const auto& [reference, packed] : written_back_) reference.assign(packed.value());
+  }
+
+ private:
+  /// An argument is a number, one of the stage's inputs, or a range of one of its outputs.
   struct Slot {
+    std::optional<Scalar> number{};
     bool is_written = false;
     std::size_t place = 0;
-    std::optional<Scalar> number{};
+    std::uint64_t first = 0;
+    std::uint64_t size = 0;
   };
-  std::vector<Slot> slots;
-  std::vector<Array*> written;
-  Stage stage = {.name = name, .work = nullptr, .passes = 4};
-  std::size_t buffers = 0;
-  for (const KernelArgument& argument : arguments) {
-    if (const Scalar* number = std::get_if<Scalar>(&argument)) {
-      slots.push_back({.number = *number});
-      continue;
-    }
-    Array* array = std::get<Array*>(argument);  // NOLINT(misc-const-correctness): it may be written.
-    const std::size_t buffer = buffers++;
-    if (buffer >= uses.size() || !uses[buffer].written) {
-      slots.push_back({false, stage.inputs.size()});
-      stage.inputs.emplace_back(lazy::resolved(*array));
-    } else if (std::ranges::count(written, array) != 0) {
-      throw ArgumentError(concat(name, ": one array is given for two arguments that the kernel writes"));
-    } else {
-      slots.push_back({true, written.size()});
-      written.push_back(array);
-    }
+
+  void add_read(const Array& array) {
+    slots_.push_back({.place = stage_.inputs.size()});
+    stage_.inputs.emplace_back(lazy::resolved(array));
   }
-  // Only the first is written where it lies. The others start as copies.
-  const std::size_t first_copied = stage.inputs.size();
-  for (std::size_t k = 1; k < written.size(); ++k) {
-    stage.inputs.emplace_back(lazy::resolved(*written[k]));
-    stage.outputs.push_back({written[k]->shape(), written[k]->dtype()});
+
+  void add_range(Array& base, std::int64_t first, std::int64_t size) {
+    const std::uint64_t parts = base.dtype().parts();
+    slots_.push_back(
+        {.is_written = true, .place = find_or_append(bases_, &base), .first = first * parts, .size = size * parts});
   }
-  stage.work = [=](Stream& stream, const StageData& data) {
-    for (std::size_t k = 1; k < data.outputs.size(); ++k)
-      stream.copy(data.outputs[k], data.inputs[first_copied + k - 1]);
-    stream.launch_with(kernel, count, map_list(slots, [&](const Slot& slot) {
-                         return slot.number ? Stream::Argument(*slot.number)
-                                            : (slot.is_written ? data.outputs : data.inputs)[slot.place];
-                       }));
-  };
-  // A kernel that only checks or prints must run too.
-  Array unused = Array::constant({Scalar(false), Scalar(false)}, bool_);
-  const std::vector<Array> others = update(written.empty() ? unused : *written[0], std::move(stage));
-  for (std::size_t k = 1; k < written.size(); ++k) *written[k] = others[k - 1];
+
+  void add_written(Array& array) {
+    if (std::ranges::count(bases_, &array) != 0) {
+      throw ArgumentError(concat(stage_.name, ": one array is given for two arguments that the kernel writes"));
+    }
+    array = detach(array);
+    add_range(array, 0, array.size());
+  }
+
+  void add_written(const ArrayRef& reference) {
+    reference.require_writable(stage_.name);
+    const ArrayLayout layout = reference.layout();
+    if (reference.has_items_of_base() && layout.is_contiguous()) {
+      return add_range(reference.base().value, layout.size() == 0 ? 0 : layout.offset, layout.size());
+    }
+    // A kernel takes consecutive items, so these are gathered first and written back after.
+    add_written(written_back_.emplace_back(reference, ArrayRef(detach(reference.value()))).second);
+  }
+
+  const Kernel& kernel_;
+  Stage stage_;
+  std::vector<Slot> slots_;
+  std::vector<Array*> bases_;
+  std::vector<std::pair<ArrayRef, ArrayRef>> written_back_;
+};
+
+}  // namespace
+
+void launch(const Kernel& kernel, const Count& count, const std::vector<KernelArgument>& arguments) {
+  const auto lock = lazy::lock_graph();
+  KernelLaunch(kernel, arguments).run(count);
 }
 
 }  // namespace treadle

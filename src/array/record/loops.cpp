@@ -33,14 +33,14 @@ Chain chain_behind(NodePtr end) {
     chain.weight += own_weight(*next);
     if (next->kind == Kind::Map) chain.begun_at = std::min(chain.begun_at, next->growth.recorded_at);
     for (const NodePtr& operand : next->operands) {
-      if (operand->kind != Kind::Output && seen.insert(operand.get()).second) open.push_back(operand.get());
+      if (!operand->is_materialized_whole() && seen.insert(operand.get()).second) open.push_back(operand.get());
     }
   }
   chain.end = std::move(end);
   return chain;
 }
 
-/// Its clock is the weight that the thread has recorded.
+/// Detects loops in the stream of operations. Time is the total cost of the operations recorded on this thread.
 class Recording {
  public:
   void add(const NodePtr& node) {
@@ -111,7 +111,7 @@ std::uint32_t own_weight(const Node& node) {
   switch (node.kind) {
     case Kind::Constant: return constant_weight;
     case Kind::Map: return node.formula->function.size() + 2;
-    case Kind::View: return node.layout.is_contiguous() ? 0 : 4 * static_cast<std::uint32_t>(node.layout.sides.size());
+    case Kind::View: return node.layout.is_contiguous() ? 0 : 4 * static_cast<std::uint32_t>(node.layout.shape.size());
     case Kind::Gather: return 4;
     default: return 0;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "array/record/shape_size.hpp"
+#include "array/run/reclaim.hpp"
 #include "base/fork.hpp"
 #include "base/text.hpp"
 #include "runtime/device/device_state.hpp"
@@ -18,11 +19,18 @@ std::int64_t checked_size(const Shape& shape) {
   return size_of_shape("array", shape);
 }
 
+constinit Mutex graph_mutex;
+thread_local unsigned graph_lock_depth = 0;
+
 }  // namespace
 
-std::unique_lock<RecursiveMutex> lock_graph() {
-  static RecursiveMutex mutex;
-  return std::unique_lock(mutex);
+GraphLock::GraphLock() : depth_(graph_lock_depth) {
+  if (depth_ == 0) graph_mutex.lock();
+  ++depth_;
+}
+
+GraphLock::~GraphLock() {
+  if (--depth_ == 0) graph_mutex.unlock();
 }
 
 Node::Node(Kind kind, ItemType type, Shape shape, Place place)
@@ -35,22 +43,46 @@ void Node::store(Buffer<> items) {
   formula.reset();
   was_computed = false;
   growth = {.stored = 1};
+  holds_large_memory = buffer.bytes() >= large_bytes;
+  if (holds_large_memory) note_large_array(shared_from_this());
 }
 
-Layout Layout::merged() const {
-  Layout result{.sides = {}, .strides = {}, .offset = offset};
-  if (std::ranges::count(sides, 0) != 0) return {};
-  for (std::size_t axis = 0; axis < sides.size(); ++axis) {
-    if (sides[axis] == 1) continue;
-    if (!result.sides.empty() && result.strides.back() == sides[axis] * strides[axis]) {
-      result.sides.back() *= sides[axis];
-      result.strides.back() = strides[axis];
-    } else {
-      result.sides.push_back(sides[axis]);
-      result.strides.push_back(strides[axis]);
-    }
+NodePtr stored_node(const Buffer<>& buffer, ItemType type, const Shape& shape, const Place& place) {
+  auto node = std::make_shared<Node>(Kind::Stored, type, shape, place);
+  node->store(buffer);
+  return node;
+}
+
+bool Readers::is_gone(const std::weak_ptr<Node>& reader) {
+  const NodePtr node = reader.lock();
+  return !node || node->kind == Kind::Stored;
+}
+
+void Readers::add(const NodePtr& reader) {
+  const std::weak_ptr<Node>& last = others_.empty() ? first_ : others_.back();
+  if (!last.owner_before(reader) && !reader.owner_before(last)) return;
+  if (others_.size() == others_.capacity()) {
+    std::erase_if(others_, is_gone);
+    others_.reserve(2 * others_.size());
   }
-  return result;
+  if (others_.empty() && is_gone(first_)) {
+    first_ = reader;
+  } else {
+    others_.push_back(reader);
+  }
+}
+
+std::vector<NodePtr> Readers::alive() {
+  std::vector<NodePtr> found;
+  const auto take = [&](const std::weak_ptr<Node>& reader) {
+    NodePtr node = reader.lock();
+    if (!node || node->kind == Kind::Stored) return true;
+    found.push_back(std::move(node));
+    return false;
+  };
+  take(first_);
+  std::erase_if(others_, take);
+  return found;
 }
 
 }  // namespace treadle::lazy

@@ -1,38 +1,38 @@
 // The graph of recorded work.
+//
+// Nodes are immutable values: a node's items never change, and a write records a new node. Only its representation
+// changes, once, when it is materialized and lets go of its operands. Edges to operands own them. Edges to readers are
+// weak, and let the scheduler find what still needs an array before it overwrites or frees that array's memory.
 #pragma once
 
 #include <atomic>
 #include <thread>
 
 #include "base/fork.hpp"
+#include "treadle/array/layout.hpp"
 #include "treadle/array/stage.hpp"
 
 namespace treadle::lazy {
 
 using NodePtr = std::shared_ptr<Node>;
 
-/// Guards all that changes in a node: its kind, its operands and its memory. Nobody waits for a device while holding
-/// it.
-std::unique_lock<RecursiveMutex> lock_graph();
+/// Guards all that changes in a node: its kind, its operands, its readers and its memory.
+/// It nests, and only the outermost costs more than a count.
+class GraphLock {
+ public:
+  GraphLock();
+  GraphLock(const GraphLock&) = delete;
+  GraphLock& operator=(const GraphLock&) = delete;
+  ~GraphLock();
+
+ private:
+  unsigned& depth_;
+};
+[[nodiscard]] inline GraphLock lock_graph() { return {}; }
 
 struct TracedFormula {
   std::string name;
   Function function;
-};
-
-/// Positions in another array, for each coordinate of a shape.
-struct Layout {
-  Shape sides;
-  Shape strides;
-  std::int64_t offset = 0;
-
-  /// The same positions in the same order, with as few axes as that takes.
-  Layout merged() const;
-  /// Of a merged layout.
-  bool is_contiguous() const { return sides.empty() || (sides.size() == 1 && strides[0] == 1); }
-  bool is_one_item() const { return sides.empty() || (sides.size() == 1 && strides[0] == 0); }
-
-  bool operator==(const Layout&) const = default;
 };
 
 /// A stage whose work has not run. Its node's operands are the sources' arrays and then the inputs.
@@ -46,6 +46,8 @@ struct PendingStage {
   std::vector<SourcePart> sources;
   std::vector<std::int64_t> input_sizes;
   std::vector<std::weak_ptr<Node>> outputs;
+  bool aliases_input = false;  ///< Its one output is its one input's memory as another type, and it has no work.
+  bool is_eager = false;       ///< It runs as it is recorded, so its failure is the stream's and not only its outputs'.
 };
 
 /// How much pending work lies behind a node, as far as can be told without a walk.
@@ -54,26 +56,44 @@ struct Growth {
   std::uint32_t depth = 0;        ///< Of the longest chain of nodes.
   std::uint32_t stored = 0;       ///< About the arrays in memory that it reads.
   std::uint64_t lineage = 0;      ///< Nodes of one lineage are taken to share their work.
-  std::uint64_t recorded_at = 0;  ///< By the weight that its thread had recorded.
+  std::uint64_t recorded_at = 0;  ///< The total weight of the operations that its thread had recorded by then.
   bool follows_stage = false;
 };
 
 /// That of a Constant, since a kernel takes only so many arguments.
 inline constexpr std::uint32_t constant_weight = 6;
 
+/// From this size on, an array's memory is worth running work early to free.
+inline constexpr std::uint64_t large_bytes = 1 << 18;
+
 enum class Kind : std::uint8_t {
   Stored,
   Constant,
   Positions,
   Map,       ///< A formula of its operands, which have its size or one item.
-  View,      ///< Of its operand.
+  View,      ///< Its operand's items at the positions of `layout`.
   Gather,    ///< Its first operand's items, at the positions that the second gives.
   Selected,  ///< Its first operand's items, where the second is true.
-  Stage,     ///< No array, but the operand of Outputs.
+  /// Its first operand's items, with those at the positions of `layout` replaced by the second's, or by its one item.
+  Update,
+  Stage,  ///< No array, but the operand of Outputs.
   Output,
 };
 
-/// A node changes once, when it becomes Stored and lets go of its operands.
+/// The pending nodes that have a node as an operand.
+class Readers {
+ public:
+  void add(const NodePtr& reader);
+  /// Oldest first. A node that reads it twice in a row is there once.
+  std::vector<NodePtr> alive();
+
+ private:
+  static bool is_gone(const std::weak_ptr<Node>& reader);
+
+  std::weak_ptr<Node> first_;  ///< Most nodes have one reader, which then costs no allocation.
+  std::vector<std::weak_ptr<Node>> others_;
+};
+
 struct Node : std::enable_shared_from_this<Node> {
   Node(Kind kind, ItemType type, Shape shape, Place place);
 
@@ -82,23 +102,32 @@ struct Node : std::enable_shared_from_this<Node> {
   const Shape shape;  ///< The capacity, if it has a count.
   const std::int64_t size;
   const Place place;
+  std::uint64_t serial = 0;  ///< Its place in the order of recording. A node depends on none with a higher one.
   std::vector<NodePtr> operands;
+  Readers readers;
   NodePtr count;                 ///< A uint64 with no axes. Arrays that have one count node have one length.
   std::atomic<int> handles = 0;  ///< The Arrays that stand for it.
 
   Buffer<> buffer;
   Buffer<> replica;  ///< A copy on the device that last needed one.
   std::optional<HostNumber> number;
+  std::optional<IntegerRange> range;  ///< Of integers that came from the host.
   std::shared_ptr<const TracedFormula> formula;
-  Layout layout;  ///< Merged.
+  ArrayLayout layout;  ///< Merged.
   std::unique_ptr<PendingStage> pending;
   std::size_t output = 0;
 
   bool weak = false;
-  bool shared = false;        ///< Another library may write its memory.
+  std::atomic<bool> shared = false;  ///< Another library may read and write its memory.
+  /// An Update or a Stage that overwrites shared memory where it lies, as a write through an ArrayRef must.
+  bool writes_through = false;
+  /// A check in its work, or in work behind it, may fail, and nobody has yet seen that none did.
+  bool may_fail = false;
   bool was_computed = false;  ///< A kernel has computed it, or work behind it, without storing that.
   bool is_held_back = false;  ///< The work that stores it may not have been submitted yet.
   std::uint8_t uses = 0;      ///< By graphs that "auto" has placed.
+  /// Whether it is Stored and large. Array's destructor reads this without the lock.
+  std::atomic<bool> holds_large_memory = false;
   Growth growth;
 
   /// In a count, once the host has read it.
@@ -108,13 +137,14 @@ struct Node : std::enable_shared_from_this<Node> {
   /// changing while it records.
   std::vector<std::thread::id> known_to;
   std::weak_ptr<Node> count_as_mask;
-  std::vector<std::weak_ptr<Node>> small_readers;
 
   bool is_counted() const { return count && !count->is_read; }
   /// Its size as far as the host knows.
   std::int64_t extent() const { return count && count->is_read ? count->counted_shape[0] : size; }
   bool is_single() const { return size == 1 && !count; }
   std::uint64_t bytes() const { return static_cast<std::uint64_t>(extent()) * type.bytes(); }
+  /// Whether reading any of it puts all of it in memory, so that a view of it costs nothing more.
+  bool is_materialized_whole() const { return kind == Kind::Stored || kind == Kind::Output || kind == Kind::Update; }
 
   void store(Buffer<> items);
 };
@@ -125,28 +155,29 @@ constexpr DType buffer_type(ItemType type) { return type.part == DType::Index ? 
 /// The node whose memory an evaluated one is in.
 inline Node& holder_of(Node& node) { return node.kind == Kind::View ? *node.operands[0] : node; }
 
+/// The operands of a Stage's node that its work needs in memory.
+inline std::span<const NodePtr> inputs_of(const Node& stage) {
+  return std::span(stage.operands).last(stage.pending->input_sizes.size());
+}
+
+NodePtr stored_node(const Buffer<>& buffer, ItemType type, const Shape& shape, const Place& place);
+
 /// Enters a new node in the graph, which may evaluate what lies behind it or the node itself.
 NodePtr record(NodePtr node);
 /// What record() does for a node that the caller evaluates if it must. Gives whether it must.
-bool admit(Node& node);
-
-/// Tells the large arrays just behind a small one that it reads them.
-void note_small_reader(const NodePtr& reader);
-/// Those that are still alive, which the array then forgets.
-std::vector<NodePtr> take_small_readers(Node& read);
-/// Called with each stage's first output. Starts the earlier reductions of two large arrays that have been dropped, so
-/// a loop that sums one chunk after another does not hold them all.
-void release_reduced_arrays(const NodePtr& output);
+bool admit(const NodePtr& node);
 
 /// Its size as far as this thread knows.
 inline std::int64_t capacity_of(const Array& array) {
   return array.node()->count ? array.capacity()[0] : array.node()->size;
 }
+/// Waits for the count of a node that has one, unless the host has read it. No thread's arrays stop being counted.
+void read_count(Node& node);
 /// The node itself unless it has a count, which is then read, and the node cut to it.
 NodePtr resolved(const Array& array);
 /// The same items in a node that can be evaluated into consecutive memory without ending a view.
 NodePtr packed(const NodePtr& node);
-/// `layout` has the sides of `shape`, unless it is merged already, and is in range.
-NodePtr make_view(NodePtr parent, Shape shape, const Layout& layout, NodePtr count = nullptr);
+/// `layout` has the shape `shape`, unless it is merged already, and is in range.
+NodePtr make_view(NodePtr parent, Shape shape, const ArrayLayout& layout, NodePtr count = nullptr);
 
 }  // namespace treadle::lazy

@@ -1,3 +1,4 @@
+#include "array/record/writes.hpp"
 #include "array/run/run.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
@@ -34,8 +35,9 @@ Place stage_place(const Stage& stage) {
   return place.device() ? place : stage.place;
 }
 
-/// The stage's node, which takes its arrays over.
-NodePtr stage_node(Stage stage) {
+}  // namespace
+
+NodePtr lazy::stage_node(Stage stage) {
   auto node = std::make_shared<Node>(Kind::Stage, bool_, Shape(), stage_place(stage));
   node->pending = std::make_unique<lazy::PendingStage>();
   lazy::PendingStage& pending = *node->pending;
@@ -48,16 +50,16 @@ NodePtr stage_node(Stage stage) {
     node->operands.push_back(lazy::packed(input.node()));
     pending.input_sizes.push_back(lazy::capacity_of(input));
   }
+  node->may_fail = stage.may_fail;
   stage.sources.clear();
   stage.inputs.clear();
   pending.stage = std::move(stage);
   return node;
 }
 
-/// Gives whether they must be evaluated at once.
-bool add_outputs(const NodePtr& node, std::vector<Array>& outputs) {
+bool lazy::record_outputs(const NodePtr& node, std::vector<Array>& outputs) {
   const Stage& stage = node->pending->stage;
-  const bool urgent = lazy::admit(*node);
+  const bool urgent = lazy::admit(node);
   const Node* counted = stage.keeps_count && !node->pending->sources.empty() && node->operands[0]->count
                             ? node->operands[0].get()
                             : nullptr;
@@ -66,27 +68,20 @@ bool add_outputs(const NodePtr& node, std::vector<Array>& outputs) {
     output->output = outputs.size();
     output->operands = {node};
     if (counted != nullptr) output->count = counted->count;
-    lazy::admit(*output);
-    lazy::note_small_reader(output);
+    lazy::admit(output);
     node->pending->outputs.push_back(output);
     outputs.emplace_back(std::move(output));
   }
   return urgent;
 }
 
-}  // namespace
-
 std::vector<Array> run_stage(Stage stage) {
   if (stage.outputs.empty() || !stage.work)
     throw ArgumentError(concat(stage.name, ": a stage needs work and an output"));
-  const NodePtr node = stage_node(std::move(stage));
+  const NodePtr node = lazy::stage_node(std::move(stage));
   const auto lock = lazy::lock_graph();
   std::vector<Array> outputs;
-  if (add_outputs(node, outputs)) {
-    lazy::evaluate({outputs[0].node()}, lazy::Form::Any);
-  } else {
-    lazy::release_reduced_arrays(outputs[0].node());
-  }
+  if (lazy::record_outputs(node, outputs)) lazy::evaluate({outputs[0].node()}, lazy::Form::Any);
   return outputs;
 }
 
@@ -104,29 +99,8 @@ std::vector<Array> run_kernel(const Kernel& kernel, const Count& count, std::vec
                     .inputs = std::move(inputs),
                     .outputs = std::move(outputs),
                     .work = std::move(work),
+                    .may_fail = !kernel.code().messages.empty(),
                     .passes = 4});
-}
-
-std::vector<Array> update(Array& target, Stage stage) {
-  stage.overwrites_input = true;
-  stage.outputs.insert(stage.outputs.begin(), {target.shape(), target.dtype()});
-  stage.inputs.insert(stage.inputs.begin(), Array(lazy::resolved(target)));
-  NodePtr node = stage_node(std::move(stage));
-  const auto lock = lazy::lock_graph();
-  lazy::evaluate(lazy::take_small_readers(*target.node()), lazy::Form::Own);
-  std::vector<Array> outputs;
-  add_outputs(node, outputs);
-  const std::weak_ptr<Node> former = node->operands[node->operands.size() - node->pending->input_sizes.size()];
-  node.reset();
-  target = outputs[0];
-  try {
-    lazy::evaluate({target.node()}, lazy::Form::Any);
-  } catch (...) {
-    // It is gone if the step stored its result before the failure.
-    if (NodePtr kept = former.lock()) target = Array(std::move(kept));
-    throw;
-  }
-  return {outputs.begin() + 1, outputs.end()};
 }
 
 }  // namespace treadle

@@ -3,10 +3,13 @@
 #include <algorithm>
 
 #include "array/placement/placement.hpp"
+#include "array/run/reclaim.hpp"
 #include "array/run/run.hpp"
 #include "array/run/streams.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
+#include "lang/trace.hpp"
+#include "runtime/stream/stream_state.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/runtime/native.hpp"
 
@@ -41,9 +44,12 @@ void start_held_back(const std::vector<NodePtr>& targets) {
 void run_steps(std::vector<Step> steps, const Device& device, Start start) {
   Stream& stream = stream_of(device);
   for (auto first = steps.begin(); first != steps.end();) {
-    const auto end = std::ranges::find(first + 1, steps.end(), false, &Step::joins_previous);
     note_work(device, built_in_costs(device.properties().kind).seconds(work_of(*first)));
-    run_pass({first, end}, stream);
+    // Whoever recorded this work may be reading something else by the time that it fails.
+    const ScopedValue defers(stream.state().defers_failures, first->stage == nullptr || !first->stage->pending->is_eager);
+    const ScopedValue checks(stream.state().input_checks, nullptr);
+    const auto joined_end = std::ranges::find(first + 1, steps.end(), false, &Step::joins_previous);
+    const auto end = first + static_cast<std::ptrdiff_t>(run_pass({first, joined_end}, stream));
     if (start == Start::WithLaterWork) note_held_back({first, end});
     // A later step may reuse these results only if nothing else holds them.
     for (; first != end; ++first) *first = {};
@@ -95,6 +101,7 @@ void evaluate(std::vector<NodePtr> targets, Form form, Start start) {
       evaluate_automatically(group, form, start);
     }
   }
+  reclaim_after_evaluation();
 }
 
 }  // namespace lazy

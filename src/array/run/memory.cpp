@@ -1,8 +1,11 @@
 // An array's way into and out of memory that others see.
+#include "array/run/memory.hpp"
+
 #include <cstring>
 
 #include "array/placement/placement.hpp"
-#include "array/record/storage.hpp"
+#include "array/record/writes.hpp"
+#include "array/run/reclaim.hpp"
 #include "array/run/run.hpp"
 #include "array/run/streams.hpp"
 #include "base/lists.hpp"
@@ -18,37 +21,54 @@ using lazy::Kind;
 using lazy::Node;
 using lazy::NodePtr;
 
-NodePtr stored_node(const Buffer<>& buffer, ItemType type, const Shape& shape, const Place& place) {
-  auto node = std::make_shared<Node>(Kind::Stored, type, shape, place);
-  node->store(buffer);
-  return node;
+using lazy::stored_node;
+
+/// Up to this many integers have their range noted as they are uploaded, in case they serve as indices.
+constexpr std::int64_t most_scanned_items = 1 << 12;
+
+std::optional<IntegerRange> range_of(std::span<const std::byte> items, DType type) {
+  IntegerRange range = {INT64_MAX, INT64_MIN};
+  for (std::size_t first = 0; first < items.size(); first += size_of(type)) {
+    Scalar item(type, 0);
+    std::memcpy(&item.bits, &items[first], size_of(type));
+    if (is_unsigned(type) && item.bits > INT64_MAX) return std::nullopt;
+    const std::int64_t number = is_signed(type) ? item.as_signed() : static_cast<std::int64_t>(item.bits);
+    range = {std::min(range.least, number), std::max(range.most, number)};
+  }
+  return items.empty() ? IntegerRange() : range;
+}
+
+Buffer<> copy_of(const Buffer<>& items, const Device& device) {
+  const Buffer<> copy(device, items.type(), items.size());
+  stream_of(device).copy(copy, items);
+  return copy;
 }
 
 Array over_tensor(const Tensor& tensor, bool is_complex, bool shared) {
   const ItemType type(tensor.buffer().type(), is_complex);
   const auto parts = static_cast<std::int64_t>(type.parts());
-  lazy::Layout layout = {Shape(tensor.shape().begin(), tensor.shape().end()), tensor.strides(),
-                         static_cast<std::int64_t>(tensor.offset())};
+  ArrayLayout layout = {Shape(tensor.shape().begin(), tensor.shape().end()), tensor.strides(),
+                        static_cast<std::int64_t>(tensor.offset())};
   Buffer<> buffer = tensor.buffer();
   if (is_complex) {
-    bool paired = size_of(type.part) >= 4 && is_float(type.part) && tensor.rank() > 0 && layout.sides.back() == 2;
+    bool paired = size_of(type.part) >= 4 && is_float(type.part) && tensor.rank() > 0 && layout.shape.back() == 2;
     for (std::size_t axis = 0; paired && tensor.size() != 0 && axis < tensor.rank(); ++axis) {
       paired = axis + 1 == tensor.rank() ? layout.strides[axis] == 1
-                                         : layout.sides[axis] == 1 || layout.strides[axis] % 2 == 0;
+                                         : layout.shape[axis] == 1 || layout.strides[axis] % 2 == 0;
     }
     if (!paired) throw ArgumentError("complex items are adjacent pairs of f32 or f64, along a last axis of 2");
-    layout.sides.pop_back();
+    layout.shape.pop_back();
     layout.strides.pop_back();
     for (std::int64_t& stride : layout.strides) stride /= 2;
     buffer = buffer.slice(std::min<std::uint64_t>(layout.offset % 2, buffer.size()));
     layout.offset /= 2;
   }
   const std::int64_t items = static_cast<std::int64_t>(buffer.size()) / parts;
-  const lazy::Layout merged = layout.merged();
+  const ArrayLayout merged = layout.merged();
   const bool whole = merged.is_contiguous() && tensor.size() == buffer.size();
-  const NodePtr node = stored_node(buffer, type, whole ? layout.sides : Shape{items}, native::device_of(buffer));
+  const NodePtr node = stored_node(buffer, type, whole ? layout.shape : Shape{items}, native::device_of(buffer));
   node->shared = shared;
-  return Array(whole ? node : lazy::make_view(node, layout.sides, layout));
+  return Array(whole ? node : lazy::make_view(node, layout.shape, layout));
 }
 
 Tensor tensor_over(const Buffer<>& buffer, ItemType type, const Shape& shape, Shape strides, std::int64_t offset) {
@@ -81,11 +101,20 @@ Array Array::from_host(std::span<const std::byte> items, ItemType type, const Sh
     throw ArgumentError(concat("an array of ", type.name(), " with the shape ", shape_text(shape), " has ",
                                node->bytes(), " bytes, not ", items.size()));
   }
+  if (items.size() >= lazy::large_bytes) lazy::reclaim_before_upload();
+  if (is_integer(type.part) && node->size <= most_scanned_items) node->range = range_of(items, type.part);
   const Device device = place.device() ? *place.device() : lazy::host_device();
   const Buffer<> buffer(device, lazy::buffer_type(type), node->size * type.parts());
   stream_of(device).write_bytes(buffer, items);
   node->store(buffer);
   return Array(node);
+}
+
+Array Array::from_host_indices(std::span<const std::byte> items, ItemType type, const Shape& shape,
+                               const Place& place) {
+  Array indices = from_host(items, type, shape, place);
+  if (is_integer(type.part) && !indices.node_->range) indices.node_->range = range_of(items, type.part);
+  return indices;
 }
 
 Array Array::adopt(const Tensor& tensor, bool is_complex) { return over_tensor(tensor, is_complex, false); }
@@ -96,16 +125,12 @@ Array Array::to_device(const Place& place) const {
   if (const auto number = known_number()) return constant(*number, dtype(), place);
   Buffer<> items = buffer();
   const Device device = place.device().value_or(native::device_of(items));
-  const bool shared = [&] {
-    const auto lock = lazy::lock_graph();
-    return node_->shared;
-  }();
-  if (device != native::device_of(items) || shared) {
-    const Buffer<> copy(device, items.type(), items.size());
-    stream_of(device).copy(copy, items);
-    items = copy;
-  }
-  return Array(stored_node(items, dtype(), shape(), place));
+  if (device != native::device_of(items) || node_->shared) items = copy_of(items, device);
+  const NodePtr moved = stored_node(items, dtype(), shape(), place);
+  moved->range = known_range();
+  const auto lock = lazy::lock_graph();
+  moved->may_fail = node_->may_fail;
+  return Array(moved);
 }
 
 // A counted array is evaluated before its count is read, since the same pass gives both.
@@ -131,14 +156,16 @@ void Array::read(std::span<std::byte> items) const {
   }
   const Buffer<> buffer = cut_to_size(consecutive(*this, lazy::Form::ForHost), *this);
   lazy::await_long_work(native::device_of(buffer)).read_bytes(buffer, items);
+  const auto lock = lazy::lock_graph();
+  node_->may_fail = false;
 }
 
 Tensor Array::tensor() const {
   if (!node()->count) {
     const auto lock = lazy::lock_graph();
     lazy::evaluate({node_}, lazy::Form::Any);
-    const auto strides = node_->kind == Kind::View ? lazy::split_strides(node_->layout, shape()) : std::nullopt;
-    if (strides) return tensor_over(node_->operands[0]->buffer, dtype(), shape(), *strides, node_->layout.offset);
+    const auto layout = node_->kind == Kind::View && node_->size != 0 ? node_->layout.reshaped(shape()) : std::nullopt;
+    if (layout) return tensor_over(node_->operands[0]->buffer, dtype(), shape(), layout->strides, layout->offset);
   }
   const Buffer<> items = buffer();
   return tensor_over(items, dtype(), shape(), row_major_strides(shape()), 0);
@@ -158,17 +185,45 @@ Tensor Array::share() {
     holder.replica = {};
     return own;
   }
-  Buffer<> items = buffer();
-  const Device device = native::device_of(items);
-  if (seen && items.range().allocation == holder.buffer.range().allocation) {
-    const Buffer<> copy(device, items.type(), items.size());
-    stream_of(device).copy(copy, items);
-    items = copy;
-  }
-  const NodePtr node = stored_node(items, dtype(), shape(), place());
-  node->shared = true;
-  *this = Array(node);
+  lazy::make_shared_memory(*this);
   return tensor();
+}
+
+Buffer<> lazy::make_shared_memory(Array& array) {
+  if (array.node()->shared && array.node()->kind == Kind::Stored) return array.node()->buffer;
+  const NodePtr node = [&] {
+    const Buffer<> items = array.buffer();
+    return stored_node(items, array.dtype(), array.shape(), array.place());
+  }();
+  array = Array(node);
+  // The old node is gone by now unless something else would see the other library's writes.
+  if (node->buffer.range().allocation.use_count() != 1)
+    node->buffer = copy_of(node->buffer, native::device_of(node->buffer));
+  node->shared = true;
+  return node->buffer;
+}
+
+Buffer<> lazy::same_bytes_as(const Buffer<>& items, ItemType type) {
+  const bool is_aligned = items.range().offset % type.bytes() == 0;
+  return (is_aligned ? items : copy_of(items, native::device_of(items))).reinterpret(buffer_type(type));
+}
+
+Array lazy::reinterpreted(const Array& array, ItemType type) {
+  if (array.dtype() == type) return array;
+  const auto lock = lock_graph();
+  const Shape shape = {array.size() * array.dtype().bytes() / type.bytes()};
+  const Node& own = *array.node();
+  if (own.kind == Kind::Stored && own.shared) {
+    const NodePtr alias = stored_node(same_bytes_as(own.buffer, type), type, shape, own.place);
+    alias->shared = true;
+    return Array(alias);
+  }
+  const NodePtr stage = stage_node(
+      {.name = "view", .inputs = {Array(resolved(detach(array)))}, .outputs = {{shape, type}}, .work = nullptr});
+  stage->pending->aliases_input = true;
+  std::vector<Array> outputs;
+  record_outputs(stage, outputs);
+  return outputs[0];
 }
 
 }  // namespace treadle

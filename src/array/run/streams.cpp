@@ -5,7 +5,7 @@
 #include <list>
 #include <thread>
 
-#include "array/record/node.hpp"
+#include "array/record/writes.hpp"
 #include "base/fork.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
@@ -37,6 +37,7 @@ struct Usage {
   std::atomic<std::uint64_t> fallbacks = 0;
   std::atomic<bool> strict = false;
   std::atomic<void (*)()> interruption_check = nullptr;
+  std::atomic<std::string (*)()> call_site_source = nullptr;
 };
 
 Usage& usage() {
@@ -105,6 +106,10 @@ ItemType Place::default_float() const { return !device_ || device_->properties()
 Stream& stream_of(const Device& device) { return lazy::own_stream(device).stream; }
 
 void synchronize() {
+  {
+    const auto lock = lazy::lock_graph();
+    lazy::start_pending_writes();
+  }
   for (lazy::OwnStream& own : lazy::own_streams()) {
     if (!own.is_idle && !own.stream.device().state()->is_lost()) lazy::await(own).synchronize();
     own.is_idle = true;
@@ -117,7 +122,7 @@ ArrayCounters counters() {
     const Counters own = device.counters();
     for (const auto field :
          {&Counters::launches, &Counters::compiles, &Counters::disk_hits, &Counters::readbacks,
-          &Counters::readback_bytes, &Counters::bytes_in_use, &Counters::peak_bytes, &Counters::pooled_bytes}) {
+          &Counters::readback_bytes, &Counters::copied_bytes, &Counters::bytes_in_use, &Counters::peak_bytes, &Counters::pooled_bytes}) {
       sums.*field += own.*field;
     }
   }
@@ -134,6 +139,13 @@ bool set_strict(bool strict) { return lazy::usage().strict.exchange(strict); }
 void note_fallback(std::string_view reason) {
   if (lazy::usage().strict) throw UnsupportedError(concat("strict mode: ", reason));
   ++lazy::usage().fallbacks;
+}
+
+void set_call_site_source(std::string (*describe)()) { lazy::usage().call_site_source = describe; }
+
+std::string current_call_site() {
+  const auto describe = lazy::usage().call_site_source.load();
+  return describe != nullptr ? describe() : "";
 }
 
 void set_interruption_check(void (*check)()) { lazy::usage().interruption_check = check; }

@@ -30,6 +30,7 @@ std::string fused_names(const FusedProgram& program) {
 std::string step_text(const Step& step) {
   std::string text = step.stage != nullptr ? step.stage->pending->stage.name : "elementwise";
   if (step.stage == nullptr && step.sources[0].filtered) text = "select";
+  if (step.overwritten != nullptr) text = "assignment";
   if (!step.sources.empty()) {
     const IterationSpace& space = step.sources[0].space;
     text += concat(" over ", space.count != nullptr ? "at most " : "", space.extent,
@@ -50,7 +51,7 @@ std::string step_text(const Step& step) {
   if (const std::string names = step.sink ? fused_names(*step.sink) : ""; !names.empty()) {
     text += concat("     fused after: ", names, "\n");
   }
-  if (step.joins_previous) text += "     in the same pass as the step before\n";
+  if (step.joins_previous) text += concat("     in the same ", step.stage != nullptr ? "pass" : "launch", " as the step before\n");
   if (!step.reason.empty()) text += concat("     stored because ", step.reason, "\n");
   return text;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "array/schedule/axes.hpp"
 #include "base/arena.hpp"
 #include "base/lists.hpp"
 
@@ -22,12 +23,6 @@ struct Access {
   bool repeats = false;  ///< Each item is needed at several of the program's positions.
   bool masked = false;   ///< The positions are those of the program's masks.
 };
-
-bool is_large_transpose(const Layout& layout) {
-  const std::size_t axes = layout.sides.size();
-  return axes >= 2 && std::abs(layout.strides[axes - 2]) == 1 && layout.strides.back() != 0 &&
-         std::min(layout.sides[axes - 2], layout.sides.back()) >= 256;
-}
 
 class Fuser {
  public:
@@ -51,9 +46,10 @@ class Fuser {
     for (Node* root : request_.roots) {
       program_.results.push_back(own.span == 0 ? add({.op = Op::Nothing, .type = root->type}) : item(*root, own));
     }
-    // What is needed may bring the count with it, as may the stage that this follows.
+    // Don't schedule the count separately if a dependency or the fused producer computes it.
     if (count_is_missing_ && fusion_.needs.empty() && fusion_.stage == nullptr)
       need(*program_.space.count, "a later step runs over that many items");
+    axes_.finish();
     return std::move(fusion_);
   }
 
@@ -65,13 +61,8 @@ class Fuser {
     std::uint32_t instruction;
   };
 
-  struct KnownLayout {
-    std::uint32_t input;
-    Layout layout;
-    std::uint32_t instruction;
-  };
-
   std::uint32_t add(Instruction instruction) {
+    behind_.resize(program_.instructions.size());
     double behind = instruction.op == Op::Apply ? instruction.node->formula->function.size() : 0;
     if (instruction.op == Op::Load) behind = 8;
     for (const std::uint32_t input : instruction.inputs) behind += behind_[input];
@@ -102,8 +93,14 @@ class Fuser {
     return add_with({.op = Op::Shift, .inputs = {access.base}}, {Scalar(DType::Index, access.offset)});
   }
 
-  std::uint32_t item(Node& node, Access access) {
+  bool is_overwritten(const Node& node) const {
+    return request_.update != nullptr && &node == request_.update->operands[0].get();
+  }
+
+  /// `view` is the one through which it is read, if any.
+  std::uint32_t item(Node& node, Access access, const Node* view = nullptr) {
     if (fusion_.overflow != nullptr) return 0;
+    if (is_overwritten(node) && view == nullptr) fusion_.overlaps = true;
     const bool one_position = program_.space.extent == 1 && program_.space.count == nullptr && selections_.empty();
     if (node.kind == Kind::Constant || (node.is_single() && !(one_position && is_own(access)))) {
       access = node.kind == Kind::Constant ? Access() : one_item(0);
@@ -160,7 +157,7 @@ class Fuser {
     }
     if (is_over_budget() && heaviest_ != nullptr) fusion_.overflow = heaviest_;
     const bool can_be_stored = (node.kind == Kind::Map || node.kind == Kind::Gather) && !is_stored_root(node);
-    if (can_be_stored && instruction != 0 && behind_[instruction] > heaviest_weight_) {
+    if (can_be_stored && instruction != 0 && instruction < behind_.size() && behind_[instruction] > heaviest_weight_) {
       heaviest_ = &node;
       heaviest_weight_ = behind_[instruction];
     }
@@ -170,7 +167,7 @@ class Fuser {
 
   bool is_over_budget() const {
     return program_.weight > request_.budget.weight || fusion_.bindings > request_.budget.bindings ||
-           program_.scalars.size() > most_scalars;
+           program_.scalars.size() + axes_.pending_scalars() > most_scalars;
   }
 
   std::uint32_t compute(Node& node, const Access& access) {
@@ -187,7 +184,10 @@ class Fuser {
         auto inputs = map_list(node.operands, [&](const NodePtr& operand) { return item(*operand, access); });
         return add({.op = Op::Apply, .type = node.type, .inputs = std::move(inputs), .node = &node});
       }
-      case Kind::View: return item(*node.operands[0], through(node, access));
+      case Kind::View: return view(node, access);
+      case Kind::Update:
+        return is_own(access) && is_stored_root(node) ? rewrite(node, access)
+                                                      : need(node, "a later step reads it from memory");
       case Kind::Gather: return gather(node, access);
       case Kind::Selected: {
         const auto selects = [&](const Node* selected) { return selected->count == node.count; };
@@ -197,6 +197,23 @@ class Fuser {
       }
       default: return result_of_stage(node, access);
     }
+  }
+
+  std::uint32_t view(const Node& node, const Access& access) {
+    if (is_overwritten(*node.operands[0])) {
+      const ArrayLayout& written = request_.update->layout;
+      const bool is_same_item = node.layout == written && (is_own(access) || node.is_single());
+      fusion_.overlaps |= !is_same_item && !node.layout.is_disjoint_from(written);
+    }
+    return item(*node.operands[0], through(node, access), &node);
+  }
+
+  /// An Update as an elementwise choice between the new values and the old, over all of the array.
+  std::uint32_t rewrite(const Node& update, const Access& own) {
+    const ProgramAxes::Located located = axes_.locate(update.layout, update.size);
+    const std::uint32_t fresh = item(*update.operands[1], {located.position, 0, update.layout.size()});
+    const std::uint32_t old = item(*update.operands[0], own);
+    return add({.op = Op::Choose, .type = update.type, .inputs = {located.coordinates, fresh, old}});
   }
 
   std::uint32_t load(Node& node, const Access& access) {
@@ -215,7 +232,7 @@ class Fuser {
   }
 
   Access through(const Node& view, Access access) {
-    const Layout& layout = view.layout;
+    const ArrayLayout& layout = view.layout;
     access.masked = false;
     if (layout.is_contiguous()) {
       access.offset += layout.offset;
@@ -223,38 +240,25 @@ class Fuser {
     }
     if (layout.is_one_item() || (zero_ != 0 && access.base == zero_)) {
       std::int64_t place = layout.offset;
-      for (std::size_t axis = layout.sides.size(); axis-- > 0; access.offset /= layout.sides[axis]) {
-        place += access.offset % layout.sides[axis] * layout.strides[axis];
+      for (std::size_t axis = layout.shape.size(); axis-- > 0; access.offset /= layout.shape[axis]) {
+        place += access.offset % layout.shape[axis] * layout.strides[axis];
       }
       return one_item(place);
     }
-    Layout relative = {layout.sides, layout.strides, 0};
+    ArrayLayout relative = {layout.shape, layout.strides, 0};
     std::int64_t span = 1;
     std::int64_t distinct = 1;
-    for (std::size_t axis = 0; axis < layout.sides.size(); ++axis) {
-      const std::int64_t reach = (layout.sides[axis] - 1) * layout.strides[axis];
+    for (std::size_t axis = 0; axis < layout.shape.size(); ++axis) {
+      const std::int64_t reach = (layout.shape[axis] - 1) * layout.strides[axis];
       relative.offset -= std::min<std::int64_t>(reach, 0);
       span += std::abs(reach);
-      distinct *= reach == 0 ? 1 : layout.sides[axis];
+      distinct *= reach == 0 ? 1 : layout.shape[axis];
     }
-    return {strided(position(access), relative, span), layout.offset - relative.offset, span,
-            access.repeats || view.size >= 2 * std::min(span, distinct)};
-  }
-
-  std::uint32_t strided(std::uint32_t input, const Layout& layout, std::int64_t span) {
-    for (const KnownLayout& known : layouts_) {
-      if (known.input == input && known.layout == layout) return known.instruction;
+    const bool repeats = access.repeats || view.size >= 2 * std::min(span, distinct);
+    if (const auto direct = axes_.compose(access.base, access.offset, layout)) {
+      return {direct->position, direct->offset, direct->span, repeats};
     }
-    Layout steps = layout;
-    std::uint32_t position = input;
-    // The four items that a thread takes together then share the arithmetic and the load.
-    if (input == 0 && layout.strides.back() == 0 && layout.sides.back() % 4 == 0) {
-      position = add({.op = Op::Quarter, .inputs = {input}});
-      steps.sides.back() /= 4;
-    }
-    if (input == 0 && is_large_transpose(layout)) program_.transposed_row = layout.sides.back();
-    behind_.push_back(behind_[input]);
-    return layouts_.emplace_back(KnownLayout{input, layout, add_strided(program_, position, steps, span)}).instruction;
+    return {axes_.map(position(access), relative), layout.offset - relative.offset, span, repeats};
   }
 
   std::uint32_t gather(const Node& node, const Access& access) {
@@ -286,7 +290,7 @@ class Fuser {
   bool count_is_missing_ = false;
   Arena arena_;
   std::pmr::unordered_multimap<const Node*, Visit> visits_{arena_.get()};
-  std::vector<KnownLayout> layouts_;
+  ProgramAxes axes_{program_};
   std::uint32_t zero_ = 0;
   std::pmr::vector<double> behind_{arena_.get()};  ///< About how much work each instruction stands for.
   std::pmr::unordered_set<const Node*> followers_{arena_.get()};

@@ -34,6 +34,7 @@ struct FusionRequest {
   bool may_filter = false;
   bool may_fuse_epilogue = false;  ///< The program may be the sink of one stage whose outputs it reads.
   bool fuses = true;
+  const Node* update = nullptr;  ///< The Update whose values the one root is, if that is to run in place.
 };
 
 /// The program holds only if nothing is needed and nothing overflows.
@@ -50,6 +51,8 @@ struct Fusion {
   /// The nodes that depend on those results, and their instructions.
   std::vector<std::pair<Node*, std::uint32_t>> after_stage;
   unsigned bindings = 0;
+  /// It may read an item that the request's update writes at another position, so the two cannot share memory.
+  bool overlaps = false;
 };
 
 Fusion fuse(const FusionRequest& request, const Readiness& ready);

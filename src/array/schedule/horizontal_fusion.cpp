@@ -29,6 +29,8 @@ bool depends_on(const Step& later, const Step& earlier) {
 bool can_share(const Step& first, const Step& other) {
   if (reduction_of(first) == nullptr || reduction_of(first)->axis.shape != reduction_of(other)->axis.shape)
     return false;
+  // A failure spoils all that its launch writes.
+  if (first.stage->may_fail || other.stage->may_fail) return false;
   const FusedProgram& own = first.sources[0];
   const auto is_shared = [&](const Instruction& load) {
     return load.op == Instruction::Op::Load && reads(other.sources[0], load.node);

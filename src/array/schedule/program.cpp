@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "array/schedule/axes.hpp"
 #include "base/lists.hpp"
 #include "treadle/array/evaluate.hpp"
 #include "treadle/lang/control.hpp"
@@ -13,20 +14,17 @@ using Op = Instruction::Op;
 
 std::atomic<bool> relaxes_floats = false;
 
-/// A complex64 is moved as one u64, so that its accesses merge and stream as a real number's do.
-Buffer<> as_accessed(const Buffer<>& buffer, ItemType type) {
-  return type == complex64 ? buffer.reinterpret(DType::U64) : buffer;
-}
-
-Tuple load_item(const Buffer<>& buffer, ItemType type, const Value<>& position) {
-  const InOut<> view = buffer.view().unchecked();
+Tuple load_item(const AccessedMemory& memory, ItemType type, Value<> position) {
+  const InOut<> view = memory.buffer.view().unchecked();
+  if (!memory.first.empty()) position = position + memory.first;
   if (type == complex128) return view.load_run(position * 2, 2).lanes();
   if (type == complex64) return unpack_words(pack_words({view[position]}), DType::F32, 2);
   return {type.part == DType::Index ? cast(view[position], DType::Index) : view[position]};
 }
 
-void store_item(const Buffer<>& buffer, ItemType type, const Value<>& position, const Tuple& item) {
-  const InOut<> view = buffer.view().unchecked();
+void store_item(const AccessedMemory& memory, ItemType type, Value<> position, const Tuple& item) {
+  const InOut<> view = memory.buffer.view().unchecked();
+  if (!memory.first.empty()) position = position + memory.first;
   if (type == complex128) return view.store_run(position * 2, Vector<>(item));
   if (type == complex64) return view.store(position, unpack_words(pack_words(item), DType::U64, 1)[0]);
   view.store(position, type.part == DType::Index ? cast(item[0], DType::U64) : item[0]);
@@ -36,8 +34,9 @@ Tuple zero_item(ItemType type) { return constants(std::vector(type.parts(), Scal
 
 class Emitter {
  public:
-  Emitter(const FusedProgram& program, const std::vector<Buffer<>>& buffers, const Tuple& inputs)
-      : program_(program), next_buffer_(buffers.begin()), inputs_(inputs) {}
+  Emitter(const FusedProgram& program, std::span<const Value<>> scalars, std::span<const AccessedMemory> memory,
+          const Tuple& inputs, const RowPosition* in_row)
+      : program_(program), scalars_(scalars), next_buffer_(memory.begin()), inputs_(inputs), in_row_(in_row) {}
 
   /// Runs the instructions that are left, and gives the results and, with a filter, whether to keep them.
   Tuple finish() {
@@ -71,34 +70,55 @@ class Emitter {
     return items;
   }
 
+  /// Within a row the program's own coordinates are those of its start, which takes the divisions out of the loop.
+  Value<> position_for_axes(const Instruction& instruction) const {
+    return in_row_ != nullptr && instruction.inputs[0] == 0 ? in_row_->start : values_[instruction.inputs[0]][0];
+  }
+
   Tuple emit(const Instruction& instruction) {
     const Tuple in = items_of(instruction.inputs);
-    const auto scalars = std::span(program_.scalars).subspan(instruction.first_scalar);
+    const auto scalars = scalars_.subspan(instruction.first_scalar);
     const ItemType type = instruction.type;
     switch (instruction.op) {
       case Op::Origin: return {inputs_[0]};
       case Op::Zero:
       case Op::Nothing: return zero_item(type);
-      case Op::Shift: return {in[0] + scalars[0].get()};
-      case Op::Quarter: return {in[0] >> 2};
-      case Op::Strided: return {strided_position(in[0], instruction.axes, scalars)};
+      case Op::Shift: return {in[0] + scalars[0]};
+      case Op::Quarter: return {position_for_axes(instruction) >> 2};
+      case Op::Coordinates:
+        return emit_coordinates(position_for_axes(instruction), instruction.axes, scalars, type.part);
+      case Op::Locate: return emit_located(position_for_axes(instruction), instruction.axes, scalars);
+      case Op::Affine: {
+        const Value<Index> position = emit_affine(in, instruction.axes, scalars);
+        return {in_row_ != nullptr && instruction.step
+                    ? emit_along_row(position, *instruction.step, in_row_->offset, scalars)
+                    : position};
+      }
+      case Op::Choose:
+        if (in_row_ != nullptr) return values_[instruction.inputs[in_row_->is_located ? 1 : 2]];
+        return select(in[0], values_[instruction.inputs[1]], values_[instruction.inputs[2]]);
       case Op::Clamp: {
         const DType common = in[0].type() != DType::Index && size_of(in[0].type()) == 8 ? DType::U64 : DType::Index;
-        return {cast<Index>(minimum(cast(in[0], common), cast(scalars[0].get(), common)))};
+        return {cast<Index>(minimum(cast(in[0], common), cast(scalars[0], common)))};
       }
       case Op::Load: return load_item(*next_buffer_++, type, in[0]);
-      case Op::Constant: return make_list(type.parts(), [&](unsigned part) { return scalars[part].get(); });
+      case Op::Constant: return make_list(type.parts(), [&](unsigned part) { return scalars[part]; });
       case Op::Apply: return instruction.node->formula->function(in);
       case Op::Result: return sublist(inputs_, 1 + instruction.offset, type.parts());
-      case Op::Store: store_item(*next_buffer_++, type, inputs_[0], in); break;
+      case Op::Store:
+        store_item(*next_buffer_++, type, instruction.inputs.size() > 1 ? in.back() : inputs_[0],
+                   sublist(in, 0, type.parts()));
+        break;
       case Op::Keep: break;
     }
     return {};
   }
 
   const FusedProgram& program_;
-  std::vector<Buffer<>>::const_iterator next_buffer_;
+  std::span<const Value<>> scalars_;
+  std::span<const AccessedMemory>::iterator next_buffer_;
   const Tuple& inputs_;
+  const RowPosition* in_row_;
   std::vector<Tuple> values_;
   Value<> kept_;
 };
@@ -110,7 +130,6 @@ std::uint32_t FusedProgram::add(Instruction instruction) {
   digest.add(number(instruction.op) | number(instruction.type.part) << 8 | number(instruction.type.is_complex) << 16 |
              number(instruction.inputs.size()) << 24);
   for (const std::uint32_t input : instruction.inputs) digest.add(input);
-  if (instruction.op == Op::Strided) digest.add(instruction.axes);
   if (instruction.op == Op::Result) digest.add(instruction.offset);
   if (instruction.op == Op::Apply) {
     const Function& function = instruction.node->formula->function;
@@ -119,31 +138,47 @@ std::uint32_t FusedProgram::add(Instruction instruction) {
     weight += function.size();
     reports |= function.reports();
   }
-  weight += instruction.op == Op::Strided ? 4 * std::bit_width(instruction.axes) : 1;
+  ++weight;
   buffers += instruction.op == Op::Load || instruction.op == Op::Store ? 1 : 0;
   filtered |= instruction.op == Op::Keep;
   instructions.push_back(std::move(instruction));
   return static_cast<std::uint32_t>(instructions.size() - 1);
 }
 
+Digest FusedProgram::key() const {
+  Digest all = digest;
+  all.add(results.size());
+  for (const std::uint32_t result : results) all.add(result);
+  return all;
+}
+
+// A complex64 is moved as one u64, so that its accesses merge and stream as a real number's do.
+Buffer<> as_accessed(const Buffer<>& buffer, ItemType type) {
+  return type == complex64 ? buffer.reinterpret(DType::U64) : buffer;
+}
+
+Tuple emit_program(const FusedProgram& program, std::span<const Value<>> scalars,
+                   std::span<const AccessedMemory> memory, const Tuple& inputs, const RowPosition* in_row) {
+  return Emitter(program, scalars, memory, inputs, in_row).finish();
+}
+
 Function function_of(const FusedProgram& program, const std::vector<Buffer<>>& buffers,
                      const std::vector<DType>& results) {
-  Digest key = program.digest;
+  Digest key = program.key();
   Arguments captures = {{}, program.scalars};
-  std::vector<Buffer<>> accessed;
+  std::vector<AccessedMemory> accessed;
   accessed.reserve(buffers.size());
   for (const Instruction& instruction : program.instructions) {
     if (instruction.op != Op::Load && instruction.op != Op::Store) continue;
-    accessed.push_back(as_accessed(buffers[accessed.size()], instruction.type));
-    key.add(captures.position_of(accessed.back().range()));
+    accessed.push_back({as_accessed(buffers[accessed.size()], instruction.type)});
+    key.add(captures.position_of(accessed.back().buffer.range()));
   }
-  key.add(program.results.size());
-  for (const std::uint32_t result : program.results) key.add(result);
   for (const DType type : results) key.add(static_cast<std::uint64_t>(type));
   const bool relaxes = relaxes_floats;
   key.add(relaxes ? 1 : 0);
   return Function::cached(key, std::move(captures), joined({DType::Index}, results), [&](const Tuple& inputs) {
-    const auto emit = [&] { return Emitter(program, accessed, inputs).finish(); };
+    const Tuple scalars = map_list(program.scalars, [](const Param& scalar) { return scalar.get(); });
+    const auto emit = [&] { return emit_program(program, scalars, accessed, inputs); };
     return relaxes ? relaxed(emit) : emit();
   });
 }

@@ -18,17 +18,21 @@ struct Instruction {
     Zero,
     Shift,    ///< Its input plus a scalar.
     Quarter,  ///< Its input over 4.
-    Strided,  ///< Its input taken apart into coordinates, which are multiplied by strides.
+    Affine,   ///< A scalar, plus its input's coordinates times scalar strides.
     Clamp,    ///< Its input, an integer, or a scalar if that is less.
+    // These give coordinates, for an Affine. axes.hpp explains them.
+    Coordinates,  ///< Those of its input, a row-major position.
+    Locate,       ///< Whether a nested layout has its input, a position, and then the coordinates there.
     // These give an item.
-    Load,  ///< At its input, from `items` of `node` that start at `offset`.
+    Choose,  ///< Its second input if its first, a Locate, found the position, and otherwise its third.
+    Load,    ///< At its input, from `items` of `node` that start at `offset`.
     Constant,
     Nothing,  ///< Zeros, for an array without items.
     Apply,    ///< The formula of `node`.
     Result,   ///< A stage's, from its part number `offset` on.
     // These give nothing.
     Keep,   ///< Drops the position unless its input is true.
-    Store,  ///< Into the step's result number `offset`.
+    Store,  ///< Its first input, into `items` of the step's `result` that start at `offset`, at any second input.
   };
 
   Op op;
@@ -37,9 +41,22 @@ struct Instruction {
   Node* node = nullptr;
   std::int64_t offset = 0;
   std::int64_t items = 0;
+  std::uint32_t result = 0;
   std::uint32_t first_scalar = 0;
-  /// Strided: a bit for each axis whose stride is not 0, innermost first, under a leading 1.
+  /// A bit for each axis, under a leading 1. Affine: whether its stride is not 0, innermost first. Locate: whether its
+  /// stride is not 1, the largest stride first.
   std::uint64_t axes = 0;
+  /// Of an Affine on the program's own axes: what it adds from one position to the next, within a row.
+  std::optional<std::int64_t> step{};
+};
+
+/// How a program's positions fall into rows, within which every Affine on its own axes is linear.
+struct Rows {
+  std::int64_t length = 0;  ///< Any divisor serves too, and 0 means any length. It is 1 if there are no such rows.
+  /// For a program with a Locate: that instruction, and the columns in which it may find a position.
+  std::optional<std::uint32_t> locate{};
+  std::int64_t first_column = 0;
+  std::int64_t end_column = 0;
 };
 
 /// A source's reader, which gives `results`, or a sink's writer, which stores.
@@ -53,20 +70,35 @@ struct FusedProgram {
   unsigned buffers = 0;
   bool filtered = false;
   bool reports = false;
+  Rows rows;
   std::int64_t transposed_row = 0;  ///< The length of its rows, if it reads a large matrix down its columns.
   std::vector<Node*> computed;      ///< The pending nodes whose work it holds, each after its operands.
 
   /// Appends an instruction that takes the scalars from `instruction.first_scalar` on, and gives its number.
   std::uint32_t add(Instruction instruction);
+  /// Tells programs apart that emit different code.
+  Digest key() const;
 };
 
 /// The program as a traced function of a position and then `results`. `buffers` has an entry for each Load and Store.
 Function function_of(const FusedProgram& program, const std::vector<Buffer<>>& buffers,
                      const std::vector<DType>& results);
 
-/// Adds an instruction that turns the position `input` by a merged layout, whose offset makes no position negative.
-std::uint32_t add_strided(FusedProgram& program, std::uint32_t input, const Layout& layout, std::int64_t span);
-/// What that instruction computes.
-Value<Index> strided_position(const Value<>& position, std::uint64_t axes, std::span<const Param> scalars);
+/// A buffer that a Load or a Store accesses, from item `first` on if that is not empty.
+struct AccessedMemory {
+  Buffer<> buffer;
+  Value<> first{};
+};
+/// The buffer of such items in the type that programs access it by.
+Buffer<> as_accessed(const Buffer<>& buffer, ItemType type);
+/// A position as the start of some consecutive ones within a row, and an offset from it.
+struct RowPosition {
+  Value<> start;
+  Value<> offset;
+  bool is_located = false;  ///< What the program's Locate says of them all.
+};
+/// Emits the program into the code being traced, with values for its scalars, and gives its results.
+Tuple emit_program(const FusedProgram& program, std::span<const Value<>> scalars,
+                   std::span<const AccessedMemory> memory, const Tuple& inputs, const RowPosition* in_row = nullptr);
 
 }  // namespace treadle::lazy

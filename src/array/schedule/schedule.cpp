@@ -1,10 +1,22 @@
+// Cuts the graph into steps. It works back from the targets: fusing a node either gives a program or names the nodes
+// that must be in memory first, which are then scheduled before it is fused again. `ready_` holds what the steps so far
+// store.
+//
+// A write takes one of two forms. In place, a step stores only the new items, into the old value's memory; whatever
+// else still reads that value is scheduled before it. As a rewrite, a step stores all items into other memory, choosing
+// the new or the old for each. For example, `u[1:-1] = (u[2:] + u[:-2]) / 2` reads items that it writes, and covers
+// most of u, so it is a rewrite. A following `u[0] = u[1]` reads no item that it writes, and runs in place.
 #include "array/schedule/schedule.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_map>
 
+#include "array/schedule/axes.hpp"
 #include "array/schedule/fusion.hpp"
 #include "array/schedule/horizontal_fusion.hpp"
+#include "array/schedule/pending_readers.hpp"
+#include "array/schedule/small_steps.hpp"
 #include "base/lists.hpp"
 
 namespace treadle::lazy {
@@ -15,31 +27,40 @@ using Op = Instruction::Op;
 /// The operations in one kernel, with every copy counted, that compile in about a second.
 constexpr unsigned kernel_weight = 8000;
 constexpr unsigned elementwise_weight = 3000;
+/// Copying even a tiny array costs a launch, which is worth as much as this many bytes of readers' results.
+constexpr std::uint64_t copy_overhead_bytes = 8 << 10;
+
+constexpr std::string_view read_before_write = "it reads an array that is about to be overwritten";
 
 class Scheduler {
  public:
   Scheduler(const Target& target, bool fuses) : target_(target), fuses_(fuses) {}
 
   std::vector<Step> run(const std::vector<NodePtr>& targets, Form form) {
+    targets_ = targets;
     std::vector<std::vector<Node*>> groups;
     std::vector<Node*> outputs;
     for (const NodePtr& target : targets) {
       Node& node = to_store(*target, form);
       if (ready_(node) || node.kind == Kind::Constant) continue;
-      if (node.kind == Kind::Output) {
+      if (node.is_materialized_whole()) {
         outputs.push_back(&node);
         continue;
       }
       const auto joins = [&](const std::vector<Node*>& group) {
-        return fuses_ && group[0]->extent() == node.extent() && group[0]->count == node.count &&
-               group.size() < std::min(target_.max_bindings / 2, 16U);
+        // A failure spoils all that its launch writes.
+        return fuses_ && !node.may_fail && !group[0]->may_fail && group[0]->extent() == node.extent() &&
+               group[0]->count == node.count && group.size() < std::min(target_.max_bindings / 2, 16U);
       };
       const auto group = std::ranges::find_if(groups, joins);
       find_or_append(group == groups.end() ? groups.emplace_back() : *group, &node);
     }
     for (std::vector<Node*>& group : groups) store(std::move(group));
     for (Node* output : outputs) store({output});
-    if (fuses_) fuse_horizontally(steps_, target_);
+    if (fuses_) {
+      fuse_horizontally(steps_, target_);
+      batch_small_steps(steps_);
+    }
     return std::move(steps_);
   }
 
@@ -49,7 +70,7 @@ class Scheduler {
     if (node.kind != Kind::View || form == Form::Own || ready_(node)) return node;
     Node& operand = *node.operands[0];
     if (form != Form::Any && !node.layout.is_contiguous()) return node;
-    if (ready_(operand) || operand.kind == Kind::Output || operand.kind == Kind::Selected) return operand;
+    if (ready_(operand) || operand.is_materialized_whole() || operand.kind == Kind::Selected) return operand;
     const bool generated = operand.kind == Kind::Constant || operand.kind == Kind::View || node.count;
     return generated || node.size < operand.size ? node : operand;
   }
@@ -64,12 +85,20 @@ class Scheduler {
     return static_cast<unsigned>((std::max<std::uint64_t>(node.bytes(), 1) - 1) / target_.segment_bytes + 1);
   }
 
+  void note_reason(const Node& stored, std::string_view reason) {
+    for (Step& step : std::views::reverse(steps_)) {
+      if (step.count.get() != &stored && std::ranges::count(step.results, &stored, &NodePtr::get) == 0) continue;
+      step.reason = reason;
+      return;
+    }
+  }
+
   /// Stores what a fusion asks for. Gives false if it asks for nothing.
   bool satisfy(const Fusion& fusion) {
     const auto store_because = [&](Node* node, std::string_view reason) {
       if (ready_(*node)) return;
       store({node});
-      steps_.back().reason = reason;
+      note_reason(*node, reason);
     };
     for (const auto& [node, reason] : fusion.needs) store_because(node, reason);
     if (fusion.needs.empty() && fusion.overflow != nullptr) {
@@ -92,6 +121,84 @@ class Scheduler {
   }
 
   void store(std::vector<Node*> roots) {
+    if (roots[0]->kind == Kind::Update) return store_updates(*roots[0]);
+    store_elementwise(std::move(roots));
+  }
+
+  /// Schedules the nodes that readers_to_run() gave. Gives false if there are none.
+  bool run_readers(const std::optional<std::vector<NodePtr>>& readers, std::string_view reason) {
+    if (!readers) return false;
+    for (const NodePtr& reader : *readers) {
+      if (ready_(*reader)) continue;
+      store({reader.get()});
+      note_reason(*reader, reason);
+    }
+    return !readers->empty();
+  }
+
+  /// The readers to run so that `writer` may overwrite `old`, or nothing if a copy costs less.
+  std::optional<std::vector<NodePtr>> readers_before_write(Node& old, const Node& writer) const {
+    if (old.shared) return std::nullopt;
+    return readers_to_run(
+        old,
+        {.ready = ready_, .targets = targets_, .writer = &writer, .most_bytes = old.bytes() + copy_overhead_bytes});
+  }
+
+  // The oldest first, which keeps a long chain of writes from recursing.
+  void store_updates(Node& latest) {
+    std::vector<Node*> chain;
+    for (Node* node = &latest; node->kind == Kind::Update && !ready_(*node); node = node->operands[0].get()) {
+      chain.push_back(node);
+    }
+    for (Node* update : std::views::reverse(chain)) {
+      while (!ready_(*update)) advance_update(*update);
+    }
+  }
+
+  /// Schedules the update, or else something that must come first.
+  void advance_update(Node& update) {
+    Node& old = *update.operands[0];
+    Node& values = *update.operands[1];
+    const std::int64_t items = update.layout.size();
+    const bool may_rewrite = fuses_ && !update.writes_through && 2 * items >= update.size &&
+                             !is_small_write(items, update.size) && update.layout.is_nested();
+    if (!ready_(old)) return may_rewrite && !old.is_materialized_whole() ? store_elementwise({&update}) : store({&old});
+    const auto readers = readers_before_write(old, update);
+    if (run_readers(readers, read_before_write)) return;
+    if (!readers && may_rewrite) return store_elementwise({&update});
+
+    Fusion fusion = fuse({.roots = {&values},
+                          .space = {items},
+                          .budget = budget(elementwise_weight, 1 + bindings_of(update)),
+                          .fuses = fuses_,
+                          .update = &update},
+                         ready_);
+    if (satisfy(fusion)) return;
+    if (!fusion.overlaps || !readers) return write_in_place(update, std::move(fusion));
+    if (may_rewrite) return store_elementwise({&update});
+    store({&values});
+    note_reason(values, "it overlaps the items that it is assigned to");
+  }
+
+  void write_in_place(Node& update, Fusion fusion) {
+    Step step = {
+        .results = {update.shared_from_this()}, .overwritten = update.operands[0].get(), .needs_copy = fusion.overlaps};
+    ArrayLayout layout = update.layout;
+    Instruction store = {.op = Op::Store, .type = update.type, .offset = layout.lowest()};
+    layout.offset -= store.offset;
+    store.items = layout.highest() + 1;
+    FusedProgram& sink = step.sink.emplace();
+    const std::uint32_t origin = sink.add({.op = Op::Origin});
+    store.inputs.push_back(sink.add({.op = Op::Result, .type = update.type}));
+    ProgramAxes axes(sink);
+    if (!layout.is_contiguous()) store.inputs.push_back(axes.map(origin, layout));
+    sink.add(std::move(store));
+    axes.finish();
+    step.sources.push_back(std::move(fusion.program));
+    add(std::move(step));
+  }
+
+  void store_elementwise(std::vector<Node*> roots) {
     for (bool may_be_epilogue = true;;) {
       std::erase_if(roots, [&](const Node* root) { return ready_(*root); });
       if (roots.empty()) return;
@@ -131,7 +238,8 @@ class Scheduler {
     step.sink.value().add({.op = Op::Store,
                            .type = node.type,
                            .inputs = {instruction},
-                           .offset = static_cast<std::int64_t>(step.results.size())});
+                           .items = node.extent(),
+                           .result = static_cast<std::uint32_t>(step.results.size())});
     step.results.push_back(node.shared_from_this());
   }
 
@@ -186,9 +294,13 @@ class Scheduler {
     const PendingStage& pending = *step.stage->pending;
     const std::vector<Node*> operands = map_list(step.stage->operands, [](const NodePtr& node) { return node.get(); });
     unsigned taken = pending.stage.own_bindings + sink_bindings + static_cast<unsigned>(step.results.size());
-    for (Node* input : sublist(operands, operands.size() - pending.input_sizes.size())) {
+    const std::vector<Node*> inputs = sublist(operands, operands.size() - pending.input_sizes.size());
+    for (Node* input : inputs) {
       store({&to_store(*input, Form::Consecutive)});
       taken += bindings_of(*input);
+    }
+    for (Node* old : sublist(inputs, 0, pending.stage.overwrites_input)) {
+      if (ready_(*old)) run_readers(readers_before_write(*old, *step.stage), read_before_write);
     }
     Budget each = budget(kernel_weight / pending.stage.source_copies, taken);
     each.bindings = std::max<unsigned>(each.bindings / std::max<std::size_t>(pending.sources.size(), 1), 1);
@@ -223,10 +335,37 @@ class Scheduler {
       if (result) ready_.add(*result);
     }
     if (step.count) ready_.add(*step.count);
+    const std::vector<Node*> read = large_arrays_left_behind(step);
     steps_.push_back(std::move(step));
+    // Otherwise a loop that keeps a small summary of each step would keep each step's array too.
+    for (Node* array : read) {
+      run_readers(readers_to_run(*array, {.ready = ready_, .targets = targets_, .most_bytes = small_beside(*array)}),
+                  "it is all that keeps a large array in memory");
+    }
+  }
+
+  /// The large arrays that nobody holds and that the step reads, if it makes another.
+  static std::vector<Node*> large_arrays_left_behind(const Step& step) {
+    std::vector<Node*> arrays;
+    const auto is_large = [](const NodePtr& result) { return result && result->bytes() >= large_bytes; };
+    if (step.overwritten != nullptr || std::ranges::none_of(step.results, is_large)) return arrays;
+    const auto note = [&](Node& array) {
+      if (array.bytes() >= large_bytes && array.handles == 0 && !array.shared) find_or_append(arrays, &array);
+    };
+    for (const FusedProgram& source : step.sources) {
+      for (const Instruction& load : source.instructions) {
+        if (load.op == Op::Load) note(*load.node);
+      }
+    }
+    if (step.stage == nullptr) return arrays;
+    for (const NodePtr& input : inputs_of(*step.stage)) {
+      note(holder_of(*input));
+    }
+    return arrays;
   }
 
   const Target& target_;
+  std::span<const NodePtr> targets_;
   bool fuses_;
   Readiness ready_;
   std::vector<Step> steps_;

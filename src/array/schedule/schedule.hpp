@@ -8,13 +8,16 @@ namespace treadle::lazy {
 /// is filtered.
 struct Step {
   Node* stage = nullptr;
-  std::vector<FusedProgram> sources;
-  std::optional<FusedProgram> sink;
+  std::vector<FusedProgram> sources{};
+  std::optional<FusedProgram> sink{};
   /// What it stores. For a stage without a sink there is one for each output, which is null if nobody wants it.
-  std::vector<NodePtr> results;
-  NodePtr count;                ///< Of its filter, if it is the first to find that.
+  std::vector<NodePtr> results{};
+  NodePtr count{};                ///< Of its filter, if it is the first to find that.
   std::string_view reason{};    ///< Why it is not fused into a later one.
-  bool joins_previous = false;  ///< It is a reduction in the same pass.
+  bool joins_previous = false;  ///< It is a reduction in the same pass, or a small step in the same launch.
+  /// For an Update that writes only its own items: the old value, whose memory or a copy of it becomes the result's.
+  Node* overwritten = nullptr;
+  bool needs_copy = false;  ///< The step reads items of that value which it also writes.
 };
 
 /// In what form evaluation leaves a view.

@@ -109,4 +109,11 @@ Array& assign_result(std::string_view caller, Array& target, const Array& result
   return target = astype(result, target.dtype());
 }
 
+ArrayRef assign_result(std::string_view caller, const ArrayRef& target, const Array& result) {
+  target.require_writable(caller);
+  Array value = target;
+  target.assign(assign_result(caller, value, result));
+  return target;
+}
+
 }  // namespace treadle

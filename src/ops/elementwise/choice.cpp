@@ -1,4 +1,3 @@
-#include "array/record/detach.hpp"
 #include "base/lists.hpp"
 #include "ops/elementwise/numbers.hpp"
 #include "ops/elementwise/ufunc.hpp"

@@ -2,7 +2,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "array/record/detach.hpp"
 #include "base/text.hpp"
 #include "lang/math/shortcuts.hpp"
 #include "ops/elementwise/complex_maths.hpp"

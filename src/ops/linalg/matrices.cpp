@@ -1,6 +1,6 @@
 #include "ops/linalg/matrices.hpp"
 
-#include "array/record/storage.hpp"
+#include "array/record/views.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ops/elementwise/kinds.hpp"
@@ -42,13 +42,13 @@ StridedMatrices::StridedMatrices(const Array& x, const Shape& batch) {
             .is_complex = x.dtype().is_complex,
             .rows = static_cast<std::uint64_t>(rows_of(x)),
             .columns = static_cast<std::uint64_t>(columns_of(x)),
-            .row_stride = items.strides[x.ndim() - 2],
-            .column_stride = items.strides.back(),
-            .offset = items.offset};
+            .row_stride = items.layout.strides[x.ndim() - 2],
+            .column_stride = items.layout.strides.back(),
+            .offset = items.layout.offset};
   const std::size_t added = batch.size() + 2 - x.ndim();
   for (std::size_t axis = 0; axis < batch.size(); ++axis) {
     if (batch[axis] == 1) continue;
-    const std::int64_t stride = axis < added || x.shape()[axis - added] == 1 ? 0 : items.strides[axis - added];
+    const std::int64_t stride = axis < added || x.shape()[axis - added] == 1 ? 0 : items.layout.strides[axis - added];
     Matrices::Axis& last = layout.batch.back();
     if (last.side == 1 || last.stride == stride * batch[axis]) {
       last = {last.side * batch[axis], stride};

@@ -44,6 +44,7 @@ Array count_in_bins(const char* caller, const Array& x, const std::optional<Arra
                  .source_copies = 64,
                  .own_bindings = 4,
                  .passes = 2};
+  stage.may_fail = !stage.inputs.empty();
   if (weights) stage.sources.push_back({*weights});
   return run_stage(std::move(stage))[0];
 }

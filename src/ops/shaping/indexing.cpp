@@ -13,20 +13,6 @@ namespace treadle {
 namespace ops {
 namespace {
 
-/// The positions that take_along_axis() reads and put_along_axis() writes.
-Array positions_along(std::string_view caller, const Array& x, const Array& indices, OptionalAxis axis, Bounds bounds) {
-  Strided others = Strided::over(axis ? x.shape() : Shape{x.size()});
-  if (indices.ndim() != others.shape.size()) {
-    throw ArgumentError(
-        concat(caller, ": the indices have ", indices.ndim(), " axes and the array ", others.shape.size()));
-  }
-  const std::size_t along = resolve_axis(caller, axis.value_or(0), indices.ndim());
-  Array within = indices_within(indices, std::exchange(others.shape[along], 1), bounds);
-  if (indices.ndim() == 1) return within;
-  broadcast_together(caller, others.shape, indices.shape());
-  return advanced(others.positions(x.place()), within, others.strides[along]);
-}
-
 /// The int64 coordinates of positions, which are an Index and in range.
 std::vector<Array> unravelled(const Array& positions, const Shape& shape) {
   static const Formula coordinate("unravel_index",
@@ -54,7 +40,9 @@ Array coordinates_within(std::string_view caller, const Array& indices, std::int
   if (indices.dtype() == bool_) return coordinates_within(caller, astype(indices, uint8), side, bounds);
   if (!is_integer(indices.dtype().part))
     throw TypeError(concat(caller, ": takes integers, not ", indices.dtype().name()));
-  return indices_within(bounds == Bounds::Check ? not_negative(indices) : indices, side, bounds);
+  const std::optional<IntegerRange> range = indices.known_range();
+  const bool may_be_negative = !range || range->least < 0;
+  return indices_within(bounds == Bounds::Check && may_be_negative ? not_negative(indices) : indices, side, bounds);
 }
 
 }  // namespace
@@ -64,8 +52,16 @@ Array Array::operator[](const Subscript& subscript) const { return at({subscript
 
 Array Array::at(const std::vector<Subscript>& subscripts) const {
   if (ops::is_full_mask(*this, subscripts)) return where_true(*this, subscripts[0].array);
-  const ops::Selection selection = ops::select_items(*this, subscripts, ops::Bounds::Check);
-  return selection.positions ? at_positions(*this, *selection.positions) : selection.strided.view(*this);
+  if (ops::is_basic(subscripts))
+    return strided_view(*this, ops::select_layout(ArrayLayout::row_major(shape()), subscripts));
+  return at_positions(*this, ops::select_positions(*this, subscripts, ops::Bounds::Check).positions);
+}
+
+ArrayRef ArrayRef::operator[](const Subscript& subscript) const { return at({subscript}); }
+
+ArrayRef ArrayRef::at(const std::vector<Subscript>& subscripts) const {
+  if (ops::is_basic(subscripts)) return with_layout(ops::select_layout(layout(), subscripts));
+  return ArrayRef(value().at(subscripts));
 }
 
 Array take(const Array& x, const Array& indices, OptionalAxis axis, std::string_view mode) {
@@ -78,19 +74,6 @@ Array take(const Array& x, const Array& indices, OptionalAxis axis, std::string_
 
 Array take_along_axis(const Array& x, const Array& indices, OptionalAxis axis) {
   return at_positions(x, ops::positions_along("take_along_axis", x, indices, axis, ops::Bounds::Check));
-}
-
-void put(Array& x, const Array& indices, const Array& values, std::string_view mode) {
-  const Array positions =
-      ops::indices_within(ravel(indices), x.size(), ops::bounds_named("put", mode, ops::Bounds::Require));
-  if (values.size() == 0) return;
-  const bool cycles = values.size() != 1 && values.size() != indices.size();
-  const Array items = cycles ? take(values, arange(0, indices.size(), 1, int64, x.place()), {}, "wrap") : values;
-  ops::assign(x, {{}, positions, true}, items.ndim() == 0 ? items : ravel(items));
-}
-
-void put_along_axis(Array& x, const Array& indices, const Array& values, OptionalAxis axis) {
-  ops::assign(x, {{}, ops::positions_along("put_along_axis", x, indices, axis, ops::Bounds::Require), true}, values);
 }
 
 std::vector<Array> nonzero(const Array& x) {

@@ -1,10 +1,9 @@
-#include "array/record/detach.hpp"
 #include "array/record/shape_size.hpp"
+#include "array/record/store_item.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ops/elementwise/kinds.hpp"
 #include "ops/shaping/strided.hpp"
-#include "ops/shaping/writing.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/ops/creation.hpp"
 #include "treadle/ops/manipulation.hpp"
@@ -29,7 +28,7 @@ Array join_fused(const std::vector<Array>& pieces, std::int64_t rows, std::int64
   Array result;
   std::int64_t start = 0;
   for (const Array& piece : pieces) {
-    const Array position = Strided{{rows, width}, {piece.size() / rows, 1}}.positions(place);
+    const Array position = positions_of({{rows, width}, {piece.size() / rows, 1}}, place);
     const Array edge = index_constant(start);
     result = start == 0 ? at_positions(piece, position)
                         : choose(column, edge, result, at_positions(piece, shift(position, edge)));

@@ -53,11 +53,11 @@ Array pad(const Array& x, const Shape& widths, std::string_view mode, const Arra
         concat("pad: the widths ", shape_text(widths), " do not suit an array of dimension ", x.ndim()));
   }
   const auto width = [&](std::size_t axis, std::size_t end) { return widths[(2 * axis + end) % widths.size()]; };
-  const ops::Strided own = ops::Strided::over(x.shape());
+  const ArrayLayout own = ArrayLayout::row_major(x.shape());
   const Shape shape =
       make_list(x.ndim(), [&](unsigned axis) { return width(axis, 0) + own.shape[axis] + width(axis, 1); });
   lazy::size_of_shape("pad", shape);
-  ops::Strided unpadded = {shape, own.strides};
+  ArrayLayout unpadded = {shape, own.strides};
   std::vector<std::size_t> axes;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     if (shape[axis] == own.shape[axis]) continue;
@@ -67,7 +67,7 @@ Array pad(const Array& x, const Shape& widths, std::string_view mode, const Arra
     axes.push_back(axis);
     unpadded.strides[axis] = 0;
   }
-  Array position = unpadded.positions(x.place());
+  Array position = positions_of(unpadded, x.place());
   for (const std::size_t axis : axes) {
     const Array index = ops::indices_on(shape, axis, x.place());
     position =

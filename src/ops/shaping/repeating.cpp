@@ -1,5 +1,4 @@
 // The functions that read an array's items again, or in a cycle.
-#include "array/record/detach.hpp"
 #include "array/record/shape_size.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
@@ -22,9 +21,9 @@ enum class Repeats : std::uint8_t { Whole, EachItem };
 /// `x`, `times` as long along each axis. The shorter of the two gains ones in front.
 Array repeated(std::string_view caller, const Array& x, const Shape& times, Repeats what) {
   lazy::size_of_shape(caller, times);
-  const Strided own = Strided::over(with_ndim(x, times.size()).shape());
+  const ArrayLayout own = ArrayLayout::row_major(with_ndim(x, times.size()).shape());
   const Shape factors = joined(Shape(own.shape.size() - times.size(), 1), times);
-  Strided copies;
+  ArrayLayout copies;
   Shape shape;
   for (std::size_t axis = 0; axis < factors.size(); ++axis) {
     if (what == Repeats::Whole && factors[axis] != 1) copies.append(factors[axis], 0);
@@ -32,7 +31,7 @@ Array repeated(std::string_view caller, const Array& x, const Shape& times, Repe
     if (what == Repeats::EachItem && factors[axis] != 1) copies.append(factors[axis], 0);
     shape.push_back(lazy::size_of_shape(caller, {own.shape[axis], factors[axis]}));
   }
-  return with_shape(copies.view(detach(x)), shape);
+  return with_shape(strided_view(detach(x), copies), shape);
 }
 
 /// Each index as often as its count says.

@@ -1,7 +1,10 @@
 #include "ops/shaping/selection.hpp"
 
+#include "base/call_site.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
+#include "lang/failure.hpp"
+#include "treadle/array/evaluate.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/lang/control.hpp"
 #include "treadle/ops/elementwise.hpp"
@@ -27,13 +30,27 @@ Value<> from_either_end(const Value<>& index, const Value<>& depth, const Value<
   return select(index < 0, side - 1 - cast<Index>(depth), cast<Index>(depth));
 }
 
+[[noreturn]] void refuse_index(auto index, std::int64_t side) {
+  throw IndexError(concat("index ", index, " is out of bounds for an axis of size ", side));
+}
+
+void require_within(const IntegerRange& range, std::int64_t side) {
+  if (range.least < -side) refuse_index(range.least, side);
+  if (range.most >= side) refuse_index(range.most, side);
+}
+
 void require_within(const Array& indices, std::int64_t side) {
   const Array outside = indices < -side || indices >= side;
   if (!any(outside).item<bool>()) return;
   const Array first = where_true(indices, outside)[0];
-  const std::string text =
-      first.dtype() == uint64 ? concat(first.item<std::uint64_t>()) : concat(astype(first, int64).item<std::int64_t>());
-  throw IndexError(concat("index ", text, " is out of bounds for an axis of size ", side));
+  if (first.dtype() == uint64) refuse_index(first.item<std::uint64_t>(), side);
+  refuse_index(astype(first, int64).item<std::int64_t>(), side);
+}
+
+/// The user's line, for a failure that is reported later. It is a kernel's argument, so lines share their kernels.
+Array call_site_constant() {
+  const std::string site = current_call_site();
+  return Array::constant({call_site_number(site.empty() ? site : ", at " + site), {}}, uint32);
 }
 
 bool is_mask(const Subscript& subscript) { return subscript.kind == Entry::Array && subscript.array.dtype() == bool_; }
@@ -46,37 +63,40 @@ std::size_t axes_taken(const Subscript& subscript) {
 /// Walks an array's axes beside the subscripts.
 class Selector {
  public:
-  Selector(const Array& x, const std::vector<Subscript>& subscripts, Bounds bounds)
-      : all_(Strided::over(x.shape())), bounds_(bounds) {
+  Selector(const ArrayLayout& all, const std::vector<Subscript>& subscripts, Bounds bounds)
+      : all_(all), bounds_(bounds), kept_{.offset = all.offset} {
+    const std::size_t ndim = all.shape.size();
     std::size_t taken = 0;
     for (const Subscript& subscript : subscripts) taken += axes_taken(subscript);
-    if (taken > x.ndim()) {
-      throw IndexError(concat("too many indices: the array has ", x.ndim(), " axes, but ", taken, " were indexed"));
+    if (taken > ndim) {
+      throw IndexError(concat("too many indices: the array has ", ndim, " axes, but ", taken, " were indexed"));
     }
     if (std::ranges::count(subscripts, Entry::Ellipsis, &Subscript::kind) > 1)
       throw IndexError("an index can only have a single ellipsis");
-    for (const Subscript& subscript : subscripts) apply(subscript, x.ndim() - taken);
-    keep_axes(x.ndim() - axis_);
+    for (const Subscript& subscript : subscripts) apply(subscript, ndim - taken);
+    keep_axes(ndim - axis_);
   }
 
-  Selection finish(const Place& place) const {
-    if (picks_.empty()) return {kept_};
+  /// Of the axes that no array indexes.
+  ArrayLayout take_layout() { return std::move(kept_); }
+
+  Selection positions(const Place& place) const {
     // One array that indexes the only axis is the positions, and so keeps its count.
     if (picks_.size() == 1 && kept_.shape.empty() && kept_.offset == 0 && picks_[0].stride == 1) {
-      return {{}, picks_[0].indices, may_repeat_};
+      return {picks_[0].indices, may_repeat_};
     }
     const Shape common = picked_shape();
     // As in NumPy, the arrays' axes take their place if they are neighbours, and otherwise come first.
     const std::size_t before = runs_of_picks_ == 1 ? picks_at_ : 0;
-    Strided base = kept_;
+    ArrayLayout base = kept_;
     base.shape.insert(base.shape.begin() + static_cast<std::ptrdiff_t>(before), common.begin(), common.end());
     base.strides.insert(base.strides.begin() + static_cast<std::ptrdiff_t>(before), common.size(), 0);
-    Array positions = base.positions(place);
+    Array positions = positions_of(base, place);
     for (const Pick& pick : picks_) {
       const Shape aligned = joined(pick.indices.shape(), Shape(kept_.shape.size() - before, 1));
       positions = advanced(positions, with_shape(pick.indices, aligned), pick.stride);
     }
-    return {{}, positions, may_repeat_};
+    return {positions, may_repeat_};
   }
 
  private:
@@ -141,10 +161,10 @@ class Selector {
     }
   }
 
-  Strided all_;
+  const ArrayLayout& all_;
   Bounds bounds_;
   std::size_t axis_ = 0;
-  Strided kept_;
+  ArrayLayout kept_;
   std::vector<Pick> picks_;
   bool may_repeat_ = false;
   bool is_picking_ = false;
@@ -163,8 +183,11 @@ Bounds bounds_named(std::string_view caller, std::string_view mode, Bounds raisi
 
 Array indices_within(const Array& indices, std::int64_t side, Bounds bounds) {
   using Number = const Value<>&;
-  static const Formula checked("index", [](Number index, Number end) {
-    check(is_below(depth_of(index), end), "index out of bounds for its axis");
+  static const Formula checked("index", [](Number index, Number end, Number site) {
+    const DType wide = is_signed(index.type()) ? DType::I64 : DType::U64;
+    lang::check_with_values(is_below(depth_of(index), end),
+                            concat("index out of bounds: {", name_of(wide), "} on an axis of size {u64}{site}"),
+                            {cast(index, wide), cast(end, DType::U64), site});
     return from_either_end(index, depth_of(index), end);
   });
   static const Formula trusted("index",
@@ -181,14 +204,42 @@ Array indices_within(const Array& indices, std::int64_t side, Bounds bounds) {
   }
   if (side == 0 && indices.size() != 0) throw IndexError("index out of bounds for an axis of size 0");
   const Array end = index_constant(side);
-  if (bounds == Bounds::Check) return checked(indices, end);
-  if (bounds != Bounds::Require) return (bounds == Bounds::Wrap ? wrapped : clipped)(indices, end);
-  require_within(indices, side);
+  if (bounds == Bounds::Wrap || bounds == Bounds::Clip)
+    return (bounds == Bounds::Wrap ? wrapped : clipped)(indices, end);
+  if (const std::optional<IntegerRange> range = indices.known_range()) {
+    if (indices.size() != 0) require_within(*range, side);
+  } else if (bounds == Bounds::Require) {
+    require_within(indices, side);
+  } else {
+    return checked(indices, end, call_site_constant());
+  }
   return trusted(indices, end);
 }
 
-Selection select_items(const Array& x, const std::vector<Subscript>& subscripts, Bounds bounds) {
-  return Selector(x, subscripts, bounds).finish(x.place());
+bool is_basic(const std::vector<Subscript>& subscripts) {
+  return std::ranges::count(subscripts, Entry::Array, &Subscript::kind) == 0;
+}
+
+ArrayLayout select_layout(const ArrayLayout& all, const std::vector<Subscript>& subscripts) {
+  return Selector(all, subscripts, Bounds::Check).take_layout();
+}
+
+Array positions_along(std::string_view caller, const Array& x, const Array& indices, OptionalAxis axis, Bounds bounds) {
+  ArrayLayout others = ArrayLayout::row_major(axis ? x.shape() : Shape{x.size()});
+  if (indices.ndim() != others.shape.size()) {
+    throw ArgumentError(
+        concat(caller, ": the indices have ", indices.ndim(), " axes and the array ", others.shape.size()));
+  }
+  const std::size_t along = resolve_axis(caller, axis.value_or(0), indices.ndim());
+  const std::int64_t side = std::exchange(others.shape[along], 1);
+  if (indices.ndim() == 1) return indices_within(indices, side, bounds);
+  const bool is_empty = std::ranges::count(broadcast_together(caller, others.shape, indices.shape()), 0) != 0;
+  const Array within = indices_within(indices, side, is_empty ? Bounds::Clip : bounds);
+  return advanced(positions_of(others, x.place()), within, others.strides[along]);
+}
+
+Selection select_positions(const Array& x, const std::vector<Subscript>& subscripts, Bounds bounds) {
+  return Selector(ArrayLayout::row_major(x.shape()), subscripts, bounds).positions(x.place());
 }
 
 bool share_count(const Array& a, const Array& b) {

@@ -7,8 +7,8 @@ namespace treadle::ops {
 
 /// What becomes of an index out of range.
 enum class Bounds : std::uint8_t {
-  Check,    ///< Reported when the result is read.
-  Require,  ///< Waited for, and thrown at once.
+  Check,    ///< Thrown at once if the indices came from the host, and otherwise when the result is read.
+  Require,  ///< Thrown at once, which may have to wait for the indices.
   Wrap,
   Clip,
 };
@@ -19,22 +19,27 @@ Bounds bounds_named(std::string_view caller, std::string_view mode, Bounds raisi
 /// A user's integers as an Index below `side`. A negative one counts from the end, unless they are clipped.
 Array indices_within(const Array& indices, std::int64_t side, Bounds bounds);
 
+/// Whether the subscripts hold no array, so that they select a view.
+bool is_basic(const std::vector<Subscript>& subscripts);
+
+/// The part of a layout that basic subscripts select.
+ArrayLayout select_layout(const ArrayLayout& all, const std::vector<Subscript>& subscripts);
+
+/// Row-major positions, as an Index.
 struct Selection {
-  /// All that there is to say, unless there are `positions`.
-  Strided strided;
-  std::optional<Array> positions{};
+  Array positions;
   bool may_repeat = false;
 };
 
-Selection select_items(const Array& x, const std::vector<Subscript>& subscripts, Bounds bounds);
+Selection select_positions(const Array& x, const std::vector<Subscript>& subscripts, Bounds bounds);
+
+/// The positions that take_along_axis() reads and put_along_axis() writes.
+Array positions_along(std::string_view caller, const Array& x, const Array& indices, OptionalAxis axis, Bounds bounds);
 
 /// Whether the subscripts are one mask that has an entry for each item.
 bool is_full_mask(const Array& x, const std::vector<Subscript>& subscripts);
 
 /// Whether both are counted, by one count.
 bool share_count(const Array& a, const Array& b);
-
-/// Writes `values`, which broadcast to the selection. Where a position repeats, the last wins.
-void assign(Array& target, const Selection& selection, const Array& values);
 
 }  // namespace treadle::ops

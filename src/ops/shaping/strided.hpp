@@ -7,26 +7,6 @@
 
 namespace treadle::ops {
 
-/// The position offset + sum(coordinate * stride) at each coordinate of a shape.
-struct Strided {
-  /// Each item's own position.
-  static Strided over(const Shape& shape) { return {shape, row_major_strides(shape), 0}; }
-
-  void append(std::int64_t side, std::int64_t stride);
-  void erase(std::size_t axis);
-  /// Narrows an axis to a slice of it.
-  void cut(std::size_t axis, const Slice& slice);
-
-  /// The items of `x` at these positions.
-  Array view(const Array& x) const { return strided_view(x, shape, strides, offset); }
-  /// The positions themselves, as an Index.
-  Array positions(const Place& place) const;
-
-  Shape shape;
-  Shape strides;
-  std::int64_t offset = 0;
-};
-
 /// The remainder that is not negative.
 constexpr std::int64_t cycled(std::int64_t index, std::int64_t period) { return (index % period + period) % period; }
 

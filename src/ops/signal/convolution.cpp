@@ -50,10 +50,10 @@ Array convolved_directly(const Array& a, const Array& b, const Crop& crop, std::
   // A thread for each of a few very long sums would leave the device idle, and a reduction shares each one out.
   if (a.ndim() == 1 && std::ranges::max(widths) == 0 && b.size() >= least_reduced_taps &&
       16 * crop.size[0] <= b.size()) {
-    Strided windows = Strided::over(padded.shape());
+    ArrayLayout windows = ArrayLayout::row_major(padded.shape());
     windows.shape[0] = crop.size[0];
     windows.append(b.size(), 1);
-    return sum(windows.view(padded) * flip(b), -1, false, type);
+    return sum(strided_view(padded, windows) * flip(b), -1, false, type);
   }
   std::vector<signal::Padding> padding;
   if (std::ranges::max(widths) > 0) {

@@ -43,11 +43,11 @@ Array Framed::frames() const {
   if (length > samples.shape().back())
     throw ArgumentError(
         concat(caller, ": the window has ", length, " items and the signal only ", samples.shape().back()));
-  Strided layout = Strided::over(samples.shape());
+  ArrayLayout layout = ArrayLayout::row_major(samples.shape());
   layout.shape.back() = (layout.shape.back() - length) / step + 1;
   layout.strides.back() = step;
   layout.append(length, 1);
-  return layout.view(samples);
+  return strided_view(samples, layout);
 }
 
 Array Framed::transforms() const {

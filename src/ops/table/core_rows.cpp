@@ -1,5 +1,4 @@
 // The rows of the array layer itself.
-#include "array/record/detach.hpp"
 #include "ops/table/row.hpp"
 #include "treadle/array/evaluate.hpp"
 #include "treadle/array/formula.hpp"
@@ -15,6 +14,7 @@ List named_counters() {
                                                                           {"disk_hits", now.disk_hits},
                                                                           {"readbacks", now.readbacks},
                                                                           {"readback_bytes", now.readback_bytes},
+                                                                          {"copied_bytes", now.copied_bytes},
                                                                           {"fallbacks", now.fallbacks},
                                                                           {"bytes_in_use", now.bytes_in_use},
                                                                           {"peak_bytes", now.peak_bytes},
@@ -48,11 +48,18 @@ const Rows core_rows = {
     {"devices", device_names, "-> name..."},
     {"place", [](const Place& place) { return place; }, "place"},
     {"default_float", [](const Place& place) { return place.default_float(); }, "place"},
-    {"to_device", [](const Array& array, const Place& place) { return array.to_device(place); }, "array, place"},
-    {"detach", detach, "array"},
-    {"load", load, "path, place"},
     {"save", save, "path, array"},
 };
+
+const Rows array_rows({.stays_array = true},
+                      {
+                          {"to_device", [](const Array& array, const Place& place) { return array.to_device(place); },
+                           "array, place"},
+                          {"detach", detach, "array"},
+                          {"load", load, "path, place"},
+                      });
+
+const Rows copy_rows({.keeps_order = true, .stays_array = true}, {{"copy", detach, "array"}});
 
 }  // namespace
 }  // namespace treadle::table

@@ -23,7 +23,7 @@ struct ComplexParts {
 /// The number that a datum is, or that an array with no axes holds. Reading that waits.
 std::optional<Scalar> number_in(Datum& datum) {
   if (const Scalar* number = datum.get_if<Scalar>()) return *number;
-  const Array* array = datum.get_if<Array>();
+  const Array* array = datum.array();
   if (array == nullptr || array->ndim() != 0 || array->dtype().is_complex) return std::nullopt;
   Scalar number(array->dtype().part, 0);
   array->read(std::as_writable_bytes(std::span(&number.bits, 1)).first(size_of(number.type)));
@@ -32,9 +32,14 @@ std::optional<Scalar> number_in(Datum& datum) {
 
 }  // namespace
 
+Array* Datum::array() {
+  if (const ArrayRef* reference = get_if<ArrayRef>()) held = reference->value();
+  return get_if<Array>();
+}
+
 void Given::refuse(std::string_view wanted) const {
-  constexpr std::array kinds = {"none",     "",         "a complex number", "text",    "a dtype",
-                                "a device", "an array", "a list",           "a slice", "an ellipsis"};
+  constexpr std::array kinds = {"none",     "",       "a complex number", "text",        "a dtype", "a device",
+                                "an array", "a list", "a slice",          "an ellipsis", "an array"};
   const Scalar* number = datum.get_if<Scalar>();
   std::string found(kinds[datum.held.index()]);
   if (number != nullptr) found = concat(is_float(number->type) ? "the float " : "", number->text());
@@ -44,9 +49,14 @@ void Given::refuse(std::string_view wanted) const {
 Array& Given::array() const {
   if (const Scalar* real = datum.get_if<Scalar>()) datum.held = weak_array(*real);
   if (const HostNumber* parts = datum.get_if<HostNumber>()) datum.held = Array(ComplexParts{*parts});
-  auto* array = datum.get_if<Array>();
+  Array* array = datum.array();
   if (array == nullptr) refuse("an array");
   return *array;
+}
+
+ArrayRef& Given::reference() const {
+  if (datum.get_if<ArrayRef>() == nullptr) datum.held = ArrayRef(std::move(array()));
+  return *datum.get_if<ArrayRef>();
 }
 
 std::uint64_t Given::integer_bits(DType type) const {
@@ -96,7 +106,7 @@ Subscript Given::subscript() const {
   if (datum.is_nothing()) return newaxis;
   if (const Slice* slice = datum.get_if<Slice>()) return *slice;
   if (datum.get_if<Ellipsis>() != nullptr) return ellipsis;
-  if (const Array* indices = datum.get_if<Array>()) return *indices;
+  if (const Array* indices = datum.array()) return *indices;
   const Scalar* number = datum.get_if<Scalar>();
   if (number == nullptr || is_float(number->type)) {
     throw IndexError("only integers, slices, ellipsis, newaxis and arrays of integers or bools are valid indices");

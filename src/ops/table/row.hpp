@@ -11,12 +11,14 @@
 namespace treadle::table {
 
 /// An argument on its way to a parameter. Each conversion throws TypeError, with the operation's name, if it cannot.
+/// A parameter of this type takes an array, and lets the row tell a reference from a value.
 struct Given {
   Datum& datum;
   std::string_view caller;
 
   [[noreturn]] void refuse(std::string_view wanted) const;
   Array& array() const;
+  ArrayRef& reference() const;
   /// Throws OverflowError if the type cannot hold it.
   std::uint64_t integer_bits(DType type) const;
   double real() const;
@@ -35,6 +37,10 @@ struct Parameter {
   static decltype(auto) from(const Given& given) {
     if constexpr (std::is_same_v<T, Array>) {
       return given.array();
+    } else if constexpr (std::is_same_v<T, ArrayRef>) {
+      return given.reference();
+    } else if constexpr (std::is_same_v<T, Given>) {
+      return Given(given);
     } else if constexpr (std::is_same_v<T, bool>) {
       return given.truth();
     } else if constexpr (std::is_integral_v<T>) {
@@ -97,7 +103,7 @@ constexpr Form form_of = [] {
   if (std::is_same_v<T, std::string> || std::is_same_v<T, std::string_view>) return Form{Takes::Text};
   if (std::is_same_v<T, ItemType>) return Form{Takes::Type};
   if (std::is_same_v<T, Place>) return Form{Takes::Place, 0, true};
-  if (std::is_same_v<T, Array>) return Form{Takes::Array};
+  if (std::is_same_v<T, Array> || std::is_same_v<T, ArrayRef> || std::is_same_v<T, Given>) return Form{Takes::Array};
   if (std::is_same_v<T, Subscript>) return Form{Takes::Subscript};
   if (std::is_same_v<T, Axes>) return Form{Takes::Integer, 1, true};
   return Form{Takes::Other, 0, std::is_same_v<T, Datum>};
@@ -151,14 +157,18 @@ Datum datum_of(T result) {
   }
 }
 
-/// A name, a function or a lambda that captures nothing, and the names of its parameters. A first parameter of `Array&`
-/// is changed in place.
+using Unary = Array (*)(const Array&);
+using Binary = Array (*)(const Array&, const Array&);
+
+/// A name, a function or a lambda that captures nothing, and the names of its parameters. A first parameter of
+/// `ArrayRef&` is a target.
 struct Row : Operation {
   template <class Result, class... Parameters>
   Row(std::string_view name, Result (*function)(Parameters...), decltype(names_for(function)) names)
       : Operation{name, forms<Parameters...>, names.text, reinterpret_cast<Function>(function),
                   adapt<Result, Parameters...>} {
     static_assert(sizeof...(Parameters) <= most_parameters);
+    takes_only_arrays = std::is_same_v<decltype(function), Unary> || std::is_same_v<decltype(function), Binary>;
   }
   template <class Lambda>
     requires std::is_class_v<Lambda>
@@ -167,7 +177,7 @@ struct Row : Operation {
  private:
   template <class... Parameters>
   static constexpr std::array<Form, sizeof...(Parameters)> forms = {
-      std::is_same_v<Parameters, Array&> ? Form{Takes::Target} : form_of<std::remove_cvref_t<Parameters>>...};
+      std::is_same_v<Parameters, ArrayRef&> ? Form{Takes::Target} : form_of<std::remove_cvref_t<Parameters>>...};
 
   template <class Result, class... Parameters>
   static Datum adapt(const Operation& operation, [[maybe_unused]] Datum* arguments) {
@@ -186,7 +196,8 @@ struct Row : Operation {
 
 /// An object of this type at namespace scope adds its rows to the table. No two rows may have one name.
 struct Rows {
-  Rows(std::initializer_list<Row> rows);
+  Rows(std::initializer_list<Row> rows) : Rows({}, rows) {}
+  Rows(ResultTraits traits, std::initializer_list<Row> rows);
 };
 
 }  // namespace treadle::table

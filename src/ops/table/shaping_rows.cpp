@@ -1,6 +1,8 @@
+#include "ops/shaping/selection.hpp"
 #include "ops/table/row.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/ops/creation.hpp"
+#include "treadle/ops/elementwise.hpp"
 #include "treadle/ops/manipulation.hpp"
 
 namespace treadle::table {
@@ -12,64 +14,78 @@ Scalar range_bound(const Array& number) {
   return known->real;
 }
 
-const Rows creation_rows = {
-    {"full", full, "shape, value, type, place"},
-    {"zeros", zeros, "shape, type, place"},
-    {"ones", ones, "shape, type, place"},
-    {"full_like", full_like, "x, value, type"},
-    {"eye", eye, "rows, columns, k, type, place"},
-    {"tri", tri, "rows, columns, k, type, place"},
-    {"linspace", linspace, "start, stop, count, endpoint, type, place"},
-    {"meshgrid", meshgrid, "arrays, indexing, sparse -> grid..."},
-    {"arange",
-     [](const Array& start, const Array& stop, const Array& step, OptionalType type, const Place& place) {
-       return arange(range_bound(start), range_bound(stop), range_bound(step), type, place);
-     },
-     "start, stop, step, type, place"},
-};
+const Rows like_rows({.keeps_order = true, .stays_array = true}, {{"full_like", full_like, "x, value, type"}});
 
-const Rows manipulation_rows = {
-    {"reshape", reshape, "x, shape"},
-    {"ravel", ravel, "x"},
-    {"permute_dims", permute_dims, "x, axes"},
-    {"matrix_transpose", matrix_transpose, "x"},
-    {"swapaxes", swapaxes, "x, first, second"},
-    {"moveaxis", moveaxis, "x, source, destination"},
-    {"squeeze", squeeze, "x, axes"},
-    {"expand_dims", expand_dims, "x, axes"},
-    {"flip", flip, "x, axes"},
-    {"broadcast_to", broadcast_to, "array, shape"},
-    {"broadcast_shapes", broadcast_shapes, "shapes -> size..."},
-    {"broadcast_arrays", broadcast_arrays, "arrays -> array..."},
-    {"sliding_window_view", sliding_window_view, "x, window, axes"},
-    {"diagonal", diagonal, "x, offset, first, second"},
-    {"unstack", unstack, "x, axis -> part..."},
-    {"split", split, "x, parts, axis -> part..."},
-    {"split_at", split_at, "x, indices, axis -> part..."},
-    {"concatenate", concatenate, "arrays, axis"},
-    {"stack", stack, "arrays, axis"},
-    {"hstack", hstack, "arrays"},
-    {"vstack", vstack, "arrays"},
-    {"roll", roll, "x, shifts, axes"},
-    {"tile", tile, "x, repetitions"},
-    {"repeat", repeat, "x, counts, axis"},
-    {"pad", pad, "x, widths, mode, values"},
-    {"diag", diag, "x, k"},
-    {"tril", tril, "x, k"},
-    {"triu", triu, "x, k"},
-    {"kron", kron, "a, b"},
-};
+const Rows creation_rows({.stays_array = true}, {
+                                                    {"full", full, "shape, value, type, place"},
+                                                    {"zeros", zeros, "shape, type, place"},
+                                                    {"ones", ones, "shape, type, place"},
+                                                    {"eye", eye, "rows, columns, k, type, place"},
+                                                    {"tri", tri, "rows, columns, k, type, place"},
+                                                    {"linspace", linspace, "start, stop, count, endpoint, type, place"},
+                                                    {"meshgrid", meshgrid, "arrays, indexing, sparse -> grid..."},
+                                                    {"arange",
+                                                     [](const Array& start, const Array& stop, const Array& step,
+                                                        OptionalType type, const Place& place) {
+                                                       return arange(range_bound(start), range_bound(stop),
+                                                                     range_bound(step), type, place);
+                                                     },
+                                                     "start, stop, step, type, place"},
+                                                });
+
+const Rows manipulation_rows({.stays_array = true}, {
+                                                        {"concatenate", concatenate, "arrays, axis"},
+                                                        {"stack", stack, "arrays, axis"},
+                                                        {"hstack", hstack, "arrays"},
+                                                        {"vstack", vstack, "arrays"},
+                                                        {"roll", roll, "x, shifts, axes"},
+                                                        {"tile", tile, "x, repetitions"},
+                                                        {"repeat", repeat, "x, counts, axis"},
+                                                        {"pad", pad, "x, widths, mode, values"},
+                                                        {"tril", tril, "x, k"},
+                                                        {"triu", triu, "x, k"},
+                                                    });
+
+const Rows product_rows = {{"kron", kron, "a, b"}};
+
+/// As in NumPy, an integer for each axis gives a scalar, which later writes do not change.
+Datum get_items(const Given& x, const std::vector<Subscript>& subscripts) {
+  const bool has_ellipsis = std::ranges::count(subscripts, Subscript::Kind::Ellipsis, &Subscript::kind) != 0;
+  ArrayRef items = x.reference().at(subscripts);
+  if (items.ndim() == 0 && !has_ellipsis) return {items.value()};
+  return {std::move(items)};
+}
+
+void set_items(ArrayRef& x, const std::vector<Subscript>& subscripts, const Given& values) {
+  // Python ends `x[a:b] += 1` by assigning the changed view to itself.
+  const ArrayRef* view = values.datum.get_if<ArrayRef>();
+  if (view != nullptr && view->shares_base_with(x) && ops::is_basic(subscripts) && x.at(subscripts).is_same_as(*view)) {
+    return x.require_writable("assignment");
+  }
+  x.set(subscripts, values.array());
+}
 
 const Rows indexing_rows = {
-    {"getitem", [](const Array& x, const std::vector<Subscript>& subscripts) { return x.at(subscripts); },
-     "x, subscripts"},
-    {"setitem",
-     [](Array& x, const std::vector<Subscript>& subscripts, const Array& values) { x.set(subscripts, values); },
-     "x, subscripts, values"},
+    {"getitem", get_items, "x, subscripts"},
+    {"setitem", set_items, "x, subscripts, values"},
+    {"assign_result", [](ArrayRef& x, const Array& result) { assign_result("out", x, result); }, "x, result"},
+    {"combine_at",
+     [](ArrayRef& x, const std::vector<Subscript>& subscripts, const Array& values, std::string_view op) {
+       combine_at(x, subscripts, values, op);
+     },
+     "x, subscripts, values, op"},
     {"take", take, "x, indices, axis, mode"},
     {"take_along_axis", take_along_axis, "x, indices, axis"},
-    {"put", put, "x, indices, values, mode"},
-    {"put_along_axis", put_along_axis, "x, indices, values, axis"},
+    {"put",
+     [](ArrayRef& x, const Array& indices, const Array& values, std::string_view mode) {
+       put(x, indices, values, mode);
+     },
+     "x, indices, values, mode"},
+    {"put_along_axis",
+     [](ArrayRef& x, const Array& indices, const Array& values, OptionalAxis axis) {
+       put_along_axis(x, indices, values, axis);
+     },
+     "x, indices, values, axis"},
     {"nonzero", nonzero, "x -> coordinate..."},
     {"flatnonzero", flatnonzero, "x"},
     {"argwhere", argwhere, "x"},

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "array/record/node.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
+#include "ops/shaping/memory_order.hpp"
 #include "ops/table/row.hpp"
 #include "treadle/base/error.hpp"
 
@@ -23,10 +25,25 @@ std::string form_text(Form form) {
                 std::string(form.list_depth, ']'), form.is_optional ? "?" : "");
 }
 
+/// Those of the references, or none if row-major order suits them all.
+std::vector<ArrayLayout> layouts_if_transposed(std::span<Datum> arguments) {
+  const auto is_transposed = [](Datum& argument) {
+    const ArrayRef* reference = argument.get_if<ArrayRef>();
+    return reference != nullptr && !reference->has_axes_in_order();
+  };
+  std::vector<ArrayLayout> layouts;
+  if (std::ranges::none_of(arguments, is_transposed)) return layouts;
+  for (Datum& argument : arguments) {
+    if (const ArrayRef* reference = argument.get_if<ArrayRef>()) layouts.push_back(reference->layout());
+  }
+  return layouts;
+}
+
 }  // namespace
 
-Rows::Rows(std::initializer_list<Row> rows) {
-  for (const Operation& row : rows) {
+Rows::Rows(ResultTraits traits, std::initializer_list<Row> rows) {
+  for (Operation row : std::vector<Operation>(rows.begin(), rows.end())) {
+    row.traits = traits;
     if (!rows_by_name().emplace(row.name, row).second) throw Error(concat("two operations are named ", row.name));
   }
 }
@@ -51,7 +68,30 @@ Datum Operation::operator()(std::span<Datum> arguments) const {
   if (arguments.size() != parameters.size()) {
     throw TypeError(concat(name, ": takes ", parameters.size(), " arguments, not ", arguments.size()));
   }
-  return adaptor(*this, arguments.data());
+  const std::vector<ArrayLayout> order =
+      traits.keeps_order ? layouts_if_transposed(arguments) : std::vector<ArrayLayout>();
+  Datum result = adaptor(*this, arguments.data());
+  if (Array* array = result.get_if<Array>()) {
+    if (!order.empty()) return {ops::in_order_of(*array, order)};
+    if (traits.stays_array && array->ndim() == 0) return {ArrayRef(detach(*array))};
+  }
+  return result;
+}
+
+Array Operation::apply(std::span<const Operand> operands) const {
+  if (!takes_only_arrays || operands.size() != parameters.size()) {
+    throw TypeError(concat(signature(), " cannot be applied to ", operands.size(), " arrays"));
+  }
+  // Reading each reference and recording the result would otherwise take the lock in turn.
+  std::optional<lazy::GraphLock> lock(std::in_place);
+  std::array<Array, 2> values;
+  for (std::size_t k = 0; k < operands.size(); ++k) {
+    values.at(k) = std::visit([](const auto& held) { return Array(held); }, operands[k]);
+    // The operation may wait for its count.
+    if (values.at(k).is_counted()) lock.reset();
+  }
+  if (operands.size() == 1) return reinterpret_cast<Unary>(function)(values[0]);
+  return reinterpret_cast<Binary>(function)(values[0], values[1]);
 }
 
 const Operation& operation(std::string_view name) {

@@ -23,7 +23,13 @@ class ReportLowering : public Rewriter {
     if (node.op == ir::Op::Print) return print(node);
     if (node.op != ir::Op::Fail) return copy(id, node);
     const std::string message = concat(source.name, ": ", source.messages[node.immediate], " (at ", node.where, ")");
-    access(ir::Op::AtomicStore, 0U, {code_of(message)});
+    if (node.operands.empty()) return void(access(ir::Op::AtomicStore, 0U, {code_of(message)}));
+    // Only the first thread to fail gives its values, so that they belong together.
+    if_(access(ir::Op::AtomicCompareExchange, 0U, {Value<>(0U), code_of(message)}) == 0, [&] {
+      const auto count = static_cast<std::uint32_t>(node.operands.size());
+      access(ir::Op::AtomicStore, Words::detail_count, {Value<>(count)});
+      for (std::uint32_t k = 0; k < count; ++k) access(ir::Op::AtomicStore, Words::details + k, {operand(node, k)});
+    });
   }
 
   void print(const ir::Node& node) const {

@@ -1,4 +1,4 @@
-#include "treadle/primitives/transform.hpp"
+#include "primitives/movement/transform.hpp"
 
 #include "base/lists.hpp"
 #include "base/text.hpp"
@@ -37,6 +37,30 @@ void transform_by_blocks(Stream& stream, const Function& reader, const Function&
   });
 }
 
+void transform_by_tiles(Stream& stream, const Function& reader, const Function& writer, const Count& count, bool in_place) {
+  const bool sequential = stream.device().properties().kind == DeviceKind::Cpu;
+  unsigned run = run_length({reader, writer});
+  // With two loads in flight a thread hides more of their latency behind its arithmetic, which gains 5 to 10%.
+  if (run == 4 && primitives::is_long(reader)) run = 8;
+  if (primitives::is_very_long(reader)) run = 1;
+  const TileShape shape = sequential ? TileShape{1, 1 << 14} : TileShape{256, run};
+  KernelCall call("transform");
+  call.with(in_place).streaming(reader).streaming(writer).launch(
+      stream, count, {shape.threads, shape.size()}, [&] {
+        if (sequential) {
+          return for_each_in_tile(shape.size(), workgroup_index(), [&](const Value<>& index) {
+            const Tuple item = reader({index});
+            writer(joined(joined({index, index}, item), item));
+          });
+        }
+        const Tile tile(shape, run, shape.threads, workgroup_index());
+        const std::vector<Tuple> items = tile.load(reader);
+        // Threads past the end have read the last item too.
+        if (in_place) if_(!tile.is_whole(), [] { barrier(); });
+        tile.store(writer, map_list(items, [](const Tuple& item) { return joined(item, item); }));
+      });
+}
+
 }  // namespace
 
 void transform(Stream& stream, const Source& source, const Sink& sink, std::uint64_t row_length) {
@@ -50,26 +74,12 @@ void transform(Stream& stream, const Source& source, const Sink& sink, std::uint
   if (sequential && row_length != 0 && !source.count().on_device() && count % row_length == 0) {
     return transform_by_blocks(stream, reader, writer, count, row_length);
   }
-  unsigned run = run_length({reader, writer});
-  // With two loads in flight a thread hides more of their latency behind its arithmetic, which gains 5 to 10%.
-  if (run == 4 && primitives::is_long(reader)) run = 8;
-  if (primitives::is_very_long(reader)) run = 1;
-  const TileShape shape = sequential ? TileShape{1, 1 << 14} : TileShape{256, run};
-  KernelCall call("transform");
-  call.with(in_place).streaming(reader).streaming(writer).launch(
-      stream, source.count(), {shape.threads, shape.size()}, [&] {
-        if (sequential) {
-          return for_each_in_tile(shape.size(), workgroup_index(), [&](const Value<>& index) {
-            const Tuple item = reader({index});
-            writer(joined(joined({index, index}, item), item));
-          });
-        }
-        const Tile tile(shape, run, shape.threads, workgroup_index());
-        const std::vector<Tuple> items = tile.load(reader);
-        // Threads past the end have read the last item too.
-        if (in_place) if_(!tile.is_whole(), [] { barrier(); });
-        tile.store(writer, map_list(items, [](const Tuple& item) { return joined(item, item); }));
-      });
+  transform_by_tiles(stream, reader, writer, source.count(), in_place);
+}
+
+void primitives::transform_in_place(Stream& stream, const Source& source, const Sink& sink) {
+  const Function writer = sink.writer("transform", source, source.types());
+  transform_by_tiles(stream, source.reader(), writer, source.count(), writes_what_is_read(source.reader(), writer));
 }
 
 void fill(Stream& stream, const Buffer<>& buffer, Scalar value) {

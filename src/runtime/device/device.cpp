@@ -90,7 +90,7 @@ const DeviceProperties& Device::properties() const { return state_->properties; 
 
 Counters Device::counters() const {
   Counters counters = {state_->launches, state_->compiles, state_->disk_hits, state_->readbacks,
-                       state_->readback_bytes};
+                       state_->readback_bytes, state_->copied_bytes};
   state_->pool.report(counters);
   return counters;
 }

@@ -65,6 +65,7 @@ class DeviceState {
   std::atomic<std::uint64_t> disk_hits = 0;
   std::atomic<std::uint64_t> readbacks = 0;
   std::atomic<std::uint64_t> readback_bytes = 0;
+  std::atomic<std::uint64_t> copied_bytes = 0;
 
  private:
   CompiledKernel compile(const ir::Function& code, const Variant& variant);

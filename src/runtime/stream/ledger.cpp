@@ -112,7 +112,8 @@ void Ledger::apply(const Entry& entry) {
     const auto told = entry.causes.find(step.report.get());
     const Cause own = told == entry.causes.end() ? nullptr : told->second;
     const Cause& cause = inherited ? inherited : own;
-    if (!account.failure && (own || step.reads_back)) account.failure = cause;
+    Cause& first = step.defers ? account.deferred : account.failure;
+    if (!first && (own || step.reads_back)) first = cause;
     for (const LedgerItem::Touch& touch : step.touches) {
       if (touch.use.written) touch.poison->set(touch.begin, touch.end, cause);
     }

@@ -20,12 +20,14 @@ struct LedgerItem {
   bool reads_back = false;           ///< The host gets what it reads, so poison there is the stream's failure.
   std::shared_ptr<Report> report{};  ///< Null if it has nothing to tell.
   std::vector<Touch> touches{};
+  bool defers = false;  ///< Its failure is thrown by a read of what it spoilt, or by synchronize(), but by no other read.
   Cause spoils{};  ///< Poison for what it writes, whatever it reads.
 };
 
 /// Per-stream error state: the first unreported failure, and the launches not yet checked.
 struct StreamErrors {
   Cause failure;              ///< The first that it has not yet thrown.
+  Cause deferred;             ///< The same among the items that defer.
   std::size_t unsettled = 0;  ///< The weight of its entries.
   /// Plans in an application's encoders. When those are submitted is not known, so every wait reads their reports.
   std::vector<std::weak_ptr<const std::vector<LedgerItem>>> encoded;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/fork.hpp"
+#include "ir/print_format.hpp"
 #include "runtime/device/device_state.hpp"
 #include "treadle/runtime/buffer.hpp"
 
@@ -8,11 +9,11 @@ namespace treadle {
 
 /// Where a launch tells of a failure, and of what it prints.
 struct Report {
-  Buffer<std::uint32_t> words;  ///< The error word, or a whole ir::ReportLayout. Zero until something is told.
+  Buffer<std::uint32_t> words;  ///< The failure's part of an ir::ReportLayout, or all of it. Zero until something is told.
   /// See backend::Dispatch::fault.
   std::shared_ptr<std::string> fault = std::make_shared<std::string>();
 
-  bool has_log() const { return words.size() > 1; }
+  bool has_log() const { return words.size() > ir::ReportLayout::failure_words; }
 };
 
 /// A page of error words as it once stood.
@@ -44,7 +45,9 @@ class Reports : public std::enable_shared_from_this<Reports> {
  private:
   void add_page(const std::shared_ptr<backend::Queue>& queue);
   std::shared_ptr<Report> take_word();
-  std::uint32_t read_log(const std::shared_ptr<backend::Queue>& queue, const Report& report,
+  std::string failure_text(std::span<const std::uint32_t> words) const;
+  /// Gives the words before the log.
+  std::vector<std::uint32_t> read_log(const std::shared_ptr<backend::Queue>& queue, const Report& report,
                          std::vector<std::string>& lines) const;
 
   Device device_;

@@ -118,6 +118,7 @@ void Stream::copy(const Buffer<>& to, const Buffer<>& from) {
   }
   if (between_devices) return copy_through_host(*this, to, from);
   if (target.overlaps(origin)) throw ArgumentError("copy: the buffers overlap");
+  state_->shared.copied_bytes += to.bytes();
   const std::uint32_t alignment = device().properties().copy_alignment;
   if (state_->recording != nullptr || (target.offset | origin.offset | to.bytes()) % alignment != 0 ||
       (alignment > 1 && target.allocation == origin.allocation)) {
@@ -141,6 +142,7 @@ void Stream::flush() {
 void Stream::synchronize() {
   state_->require_running("synchronize");
   state_->raise_failure(state_->finish());
+  state_->raise_deferred_failure();
 }
 
 Event Stream::record() {

@@ -99,7 +99,7 @@ std::shared_ptr<Report> StreamState::borrow_log() {
 std::unique_lock<Mutex> StreamState::order(std::span<const BufferRange> buffers, std::span<const ir::MemoryUse> uses,
                                            LedgerItem step) {
   std::unique_lock lock = begin_work();
-  bool matters = step.report != nullptr || step.spoils != nullptr;
+  bool matters = step.report != nullptr || step.spoils != nullptr || !step.touches.empty();
   for (std::size_t k = 0; k < std::min(buffers.size(), uses.size()); ++k) {
     if (uses[k].written) ++buffers[k].allocation->writes;
   }
@@ -137,7 +137,7 @@ void StreamState::launch(const Kernel& kernel, const Count& count, Arguments arg
   if (shared.properties.finds_faults) {
     for (backend::Dispatch& dispatch : std::span(planned.dispatches).subspan(first)) dispatch.fault = report->fault;
   }
-  const LedgerItem step = {.report = tells ? report : nullptr};
+  LedgerItem step = {.report = tells ? report : nullptr, .defers = defers_failures};
   // A launch of no items writes nothing, and so wipes out no poison.
   const auto uses = std::span(traced.uses).first(planned.dispatches.size() == first ? 0 : traced.uses.size());
   if (recording != nullptr) {
@@ -146,6 +146,12 @@ void StreamState::launch(const Kernel& kernel, const Count& count, Arguments arg
     return;
   }
   retain(planned);
+  if (defers_failures && tells && std::ranges::none_of(uses, &ir::MemoryUse::written)) {
+    if (!input_checks) input_checks = std::make_shared<Poison>();
+    step.touches.push_back({input_checks, 0, 1, {.read = true, .written = true}});
+  } else if (input_checks) {
+    step.touches.push_back({input_checks, 0, 1, reading});
+  }
   if (step.report == next_report_) next_report_ = nullptr;
   auto in_order = order(buffers, uses, step);
   profiled(*this, Activity::Kernel, traced.code.name, count.capacity(), [&] {
@@ -179,7 +185,21 @@ void StreamState::raise_failure(const PageCopy& since) {
   shared.foreign.release_finished();
   const std::scoped_lock lock(shared.submitting);
   ledger->settle(account, queue, since);
-  if (const Cause cause = std::exchange(account->failure, nullptr)) throw ExecutionError(*cause);
+  const Cause cause = std::exchange(account->failure, nullptr);
+  if (!cause) return;
+  // One error tells that something failed. Any other is still thrown by a read of what it spoilt.
+  account->deferred = nullptr;
+  throw ExecutionError(*cause);
+}
+
+void StreamState::raise_deferred_failure() {
+  const std::scoped_lock lock(shared.submitting);
+  if (const Cause cause = std::exchange(account->deferred, nullptr)) throw ExecutionError(*cause);
+}
+
+void StreamState::verify(const Buffer<>& buffer) {
+  order({&buffer.range(), 1}, {}, {.reads_back = true});
+  raise_failure(finish());
 }
 
 }  // namespace treadle

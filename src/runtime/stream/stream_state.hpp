@@ -58,6 +58,10 @@ class StreamState {
   PageCopy finish();
   /// Once the queue has finished: throws the first failure since the last call.
   void raise_failure(const PageCopy& since = {});
+  /// Then throws the first deferred failure that no read has met.
+  void raise_deferred_failure();
+  /// Waits, and throws as a read of the buffer would.
+  void verify(const Buffer<>& buffer);
 
   const Device device;
   DeviceState& shared;
@@ -67,6 +71,10 @@ class StreamState {
   const std::shared_ptr<StreamErrors> account = std::make_shared<StreamErrors>();
   const std::uint64_t number = ++shared.streams;
   Recording* recording = nullptr;
+  bool defers_failures = false;  ///< See LedgerItem::defers.
+  /// A launch that only checks its inputs writes nothing that its failure could spoil. While failures are deferred it
+  /// spoils this, which all later launches count as read, until whoever defers them resets it.
+  std::shared_ptr<Poison> input_checks;
 
  private:
   /// Waits for the queue and settles its work. A failure is kept for the next read or wait.

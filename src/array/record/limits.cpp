@@ -12,7 +12,7 @@ namespace treadle::lazy {
 namespace {
 
 constexpr std::uint32_t most_depth = 400;
-constexpr std::uint64_t large_bytes = 1 << 20;
+constexpr std::uint64_t least_dead_bytes = 1 << 20;
 
 Growth growth_of(const Node& node) {
   static std::uint64_t lineages = 0;
@@ -32,7 +32,9 @@ Growth growth_of(const Node& node) {
     growth.stored += other.stored;
   }
   ++growth.depth;
+  // Nothing fuses across these two, so the weight starts afresh.
   if (node.kind == Kind::Output) return {.depth = growth.depth + 4, .stored = 1, .follows_stage = true};
+  if (node.kind == Kind::Update) return {.depth = growth.depth, .stored = 1};
   growth.weight = std::min(growth.weight + own_weight(node), 1U << 20);
   growth.recorded_at = node.growth.recorded_at;
   if (growth.lineage == 0) growth.lineage = ++lineages;
@@ -61,7 +63,7 @@ void walk_behind(const Node& node, const Visit& visit) {
 
 /// Whether it alone keeps much more memory alive than its own would be.
 bool holds_dead_memory(const Node& node) {
-  if (node.kind != Kind::Map || node.growth.stored < 3 || node.bytes() < large_bytes) return false;
+  if (node.kind != Kind::Map || node.growth.stored < 3 || node.bytes() < least_dead_bytes) return false;
   std::uint64_t dead_bytes = 0;
   unsigned dead = 0;
   walk_behind(node, [&](const NodePtr& other) {
@@ -75,37 +77,11 @@ bool holds_dead_memory(const Node& node) {
   return dead >= 2 && dead_bytes >= 2 * node.bytes();
 }
 
-void add_small_reader(Node& read, const NodePtr& reader) {
-  std::vector<std::weak_ptr<Node>>& readers = read.small_readers;
-  if (readers.size() == readers.capacity()) {
-    std::erase_if(readers, [](const std::weak_ptr<Node>& other) { return other.expired(); });
-    readers.reserve(2 * readers.size());
-  }
-  readers.push_back(reader);
-}
-
-/// The large arrays in memory that a stage reads to make a small output.
-std::vector<NodePtr> reduced_by(const Node& output) {
-  std::vector<NodePtr> reduced;
-  const Node& stage = *output.operands[0];
-  const auto is_far_larger = [&](const NodePtr& node) { return node->size / 8 >= output.size; };
-  // Items have at most 16 bytes.
-  const auto may_read_much = [&](const NodePtr& node) {
-    return is_far_larger(node) && static_cast<std::uint64_t>(node->size) >= large_bytes / 16;
-  };
-  if (std::ranges::none_of(stage.operands, may_read_much)) return reduced;
-  unsigned visits = 0;
-  walk_behind(stage, [&](const NodePtr& node) {
-    if (node->kind == Kind::Stored && !node->shared && node->bytes() >= large_bytes && is_far_larger(node))
-      reduced.push_back(node);
-    return ++visits < 64 ? Walk::On : Walk::Stop;
-  });
-  return reduced;
-}
-
 }  // namespace
 
-bool admit(Node& node) {
+bool admit(const NodePtr& admitted) {
+  static std::uint64_t recorded = 0;
+  Node& node = *admitted;
   node.growth = growth_of(node);
   if (node.kind != Kind::Output && (node.growth.depth > most_depth || holds_dead_memory(node))) {
     std::vector<NodePtr> behind = node.operands;
@@ -114,62 +90,27 @@ bool admit(Node& node) {
     evaluate(std::move(behind), Form::Any);
     node.growth = growth_of(node);
   }
+  node.serial = ++recorded;
+  node.may_fail |= node.kind == Kind::Map && node.formula->function.reports();
   bool reads_shared = false;
-  for (const NodePtr& operand : node.operands) reads_shared |= operand->shared;
+  for (const NodePtr& operand : node.operands) {
+    reads_shared |= operand->shared;
+    node.may_fail |= operand->may_fail;
+    if (operand->kind != Kind::Constant) operand->readers.add(admitted);
+  }
   if (node.kind != Kind::View) return reads_shared;
   node.shared = reads_shared;
+  if (!reads_shared && node.size == node.operands[0]->size && node.layout.is_contiguous()) {
+    node.range = node.operands[0]->range;
+  }
   return false;
 }
 
 NodePtr record(NodePtr node) {
   const auto lock = lock_graph();
   follow_loop(node);
-  if (admit(*node)) evaluate({node}, Form::Any);
-  if (node->kind == Kind::View || node->kind == Kind::Gather) note_small_reader(node);
+  if (admit(node)) evaluate({node}, Form::Any);
   return node;
-}
-
-void note_small_reader(const NodePtr& reader) {
-  const auto note = [&](Node& read) {
-    if (read.handles != 0 && read.size / 8 >= reader->size) add_small_reader(read, reader);
-  };
-  if (reader->kind == Kind::View && reader->operands[0]->operands.empty()) return note(*reader->operands[0]);
-  unsigned visits = 0;
-  walk_behind(*reader, [&](const NodePtr& other) {
-    note(*other);
-    return ++visits < 12 ? Walk::On : Walk::Stop;
-  });
-}
-
-std::vector<NodePtr> take_small_readers(Node& read) {
-  std::vector<NodePtr> readers;
-  for (const std::weak_ptr<Node>& reader : std::exchange(read.small_readers, {})) {
-    if (NodePtr alive = reader.lock()) readers.push_back(std::move(alive));
-  }
-  return readers;
-}
-
-void release_reduced_arrays(const NodePtr& output) {
-  thread_local std::vector<std::weak_ptr<Node>> watched;
-  const std::vector<NodePtr> current = reduced_by(*output);
-  if (current.empty()) return;
-  std::vector<NodePtr> dropped;
-  std::erase_if(watched, [&](const std::weak_ptr<Node>& weak) {
-    NodePtr node = weak.lock();
-    if (!node || node->small_readers.empty() || std::ranges::count(current, node) != 0) return true;
-    if (node->handles == 0) dropped.push_back(std::move(node));
-    return false;
-  });
-  for (const NodePtr& node : current) {
-    add_small_reader(*node, output);
-    watched.push_back(node);
-  }
-  if (dropped.size() < 2) return;
-  std::vector<NodePtr> readers;
-  for (const NodePtr& node : dropped) readers = joined(std::move(readers), take_small_readers(*node));
-  // A view may be of memory that has been shared since.
-  std::erase_if(readers, [](const NodePtr& reader) { return reader->shared; });
-  evaluate(std::move(readers), Form::Own);
 }
 
 }  // namespace treadle::lazy

@@ -1,4 +1,4 @@
-"""The methods of Array and Device that need no C++. attach() gives them to those classes."""
+"""The methods of Array."""
 
 from __future__ import annotations
 
@@ -11,26 +11,26 @@ import numpy
 
 import treadle
 from treadle import _core, _dispatch, _dlpack, _printing
-from treadle._conversion import asarray, from_raw_items, raw_items, to_numpy
-from treadle._in_place import changes_argument
+from treadle._conversion import asarray, from_raw_items, raw_items, raw_items_in_order, to_numpy
+from treadle._dtypes import as_dtype
 from treadle._inspection import API_VERSIONS
-from treadle._unpickling import device_named
+from treadle._methods.flags import Flags
+from treadle._methods.flat import FlatIterator
+from treadle._order import axes_in_order, copy_in_order, order_named
+from treadle._output import require_cast
 
 if TYPE_CHECKING:
-    from treadle._core import Array, Device
-    from treadle._typing import DeviceLike, DTypeLike, Number, ShapeLike
+    from treadle._core import Array
+    from treadle._typing import Casting, DeviceLike, DTypeLike, Number, Operand, ShapeLike
 
 # Each method's `self` is the class that it is attached to.
 # mypy: disable-error-code="misc"
 
 
-def _forward(name: str, *keywords: str) -> Callable[..., Array]:
-    """A method that calls the function of its name. It takes `keywords` by position too, as NumPy's does."""
+def _forward(name: str) -> Callable[..., Array]:
+    """A method that calls the function of its name."""
 
     def method(self: Array, /, *args: Any, **options: Any) -> Array:
-        if keywords:
-            options |= zip(keywords, args, strict=False)
-            args = args[len(keywords) :]
         result: Array = getattr(treadle, name)(self, *args, **options)
         return result
 
@@ -51,33 +51,40 @@ def _only_item(x: Array, wanted: str) -> Any:
     return to_numpy(x).item()
 
 
+def set_shape(x: Array, shape: ShapeLike) -> None:
+    """The body of `x.shape = shape`. Other views of the same items keep their shapes."""
+    view = _core.call("reshape", x, shape)
+    if isinstance(x, _core.Scalar) or (x.size != 0 and not _core.call_any("may_share_memory", x, view)):
+        raise AttributeError(f"this array cannot take the shape {view.shape} without a copy; use reshape()")
+    _core.rebind(x, view)
+
+
 class ArrayMethods:
-    all = _forward("all", "axis")
-    any = _forward("any", "axis")
-    argmax = _forward("argmax", "axis")
-    argmin = _forward("argmin", "axis")
-    argsort = _forward("argsort", "axis")
+    all = _forward("all")
+    any = _forward("any")
+    argmax = _forward("argmax")
+    argmin = _forward("argmin")
+    argsort = _forward("argsort")
     clip = _forward("clip")
-    conj = conjugate = _forward("conj")
-    cumprod = _forward("cumprod", "axis", "dtype")
-    cumsum = _forward("cumsum", "axis", "dtype")
-    diagonal = _forward("diagonal", "offset", "axis1", "axis2")
+    cumprod = _forward("cumprod")
+    cumsum = _forward("cumsum")
+    diagonal = _forward("diagonal")
     dot = _forward("dot")
-    max = _forward("max", "axis")
-    mean = _forward("mean", "axis", "dtype")
-    min = _forward("min", "axis")
-    prod = _forward("prod", "axis", "dtype")
+    max = _forward("max")
+    mean = _forward("mean")
+    min = _forward("min")
+    prod = _forward("prod")
     ravel = _forward("ravel")
     repeat = _forward("repeat")
-    round = _forward("round", "decimals")
+    round = _forward("round")
     searchsorted = _forward("searchsorted")
-    squeeze = _forward("squeeze", "axis")
-    std = _forward("std", "axis", "dtype")
-    sum = _forward("sum", "axis", "dtype")
+    squeeze = _forward("squeeze")
+    std = _forward("std")
+    sum = _forward("sum")
     swapaxes = _forward("swapaxes")
     take = _forward("take")
-    trace = _forward("trace", "offset", "axis1", "axis2", "dtype")
-    var = _forward("var", "axis", "dtype")
+    trace = _forward("trace")
+    var = _forward("var")
 
     @property
     def __array_priority__(self: Array) -> float:
@@ -96,13 +103,42 @@ class ArrayMethods:
 
     @property
     def real(self: Array) -> Array:
-        """The real parts."""
+        """The real parts, as a view."""
         return _core.call("real", self)
+
+    @real.setter
+    def real(self: Array, values: Operand) -> None:
+        self.real[...] = values
 
     @property
     def imag(self: Array) -> Array:
-        """The imaginary parts."""
+        """The imaginary parts, as a view. Those of real numbers are read-only."""
         return _core.call("imag", self)
+
+    @imag.setter
+    def imag(self: Array, values: Operand) -> None:
+        if self.dtype.kind != "c":
+            raise TypeError(f"an array of {self.dtype} has no imaginary parts to set")
+        self.imag[...] = values
+
+    @property
+    def flat(self: Array) -> FlatIterator:
+        """The items in row-major order, to iterate over, read and write."""
+        return FlatIterator(self)
+
+    @flat.setter
+    def flat(self: Array, values: Operand) -> None:
+        FlatIterator(self)[...] = values
+
+    @property
+    def flags(self: Array) -> Flags:
+        """Whether it is contiguous, and whether it can be written."""
+        return Flags(self)
+
+    @property
+    def strides(self: Array) -> tuple[int, ...]:
+        """The bytes from one item to the next along each axis."""
+        return tuple(_core.call_any("strides", self))
 
     @property
     def itemsize(self: Array) -> int:
@@ -114,24 +150,52 @@ class ArrayMethods:
         """The bytes of all items."""
         return self.size * self.itemsize
 
-    def astype(self: Array, dtype: DTypeLike, *, copy: bool = True) -> Array:
-        """The items as another dtype."""
-        return asarray(self, dtype, copy=copy or None)
+    def astype(
+        self: Array,
+        dtype: DTypeLike,
+        order: str = "K",
+        casting: Casting = "unsafe",
+        subok: bool = True,
+        copy: bool = True,
+    ) -> Array:
+        """The items as another dtype. `subok` has no effect."""
+        if casting != "unsafe":
+            require_cast("astype", "the array", self.dtype, as_dtype(dtype), casting)
+        return asarray(self, dtype, None if order == "K" else order, copy=copy or None)
 
-    def copy(self: Array) -> Array:
+    def copy(self: Array, order: str = "C") -> Array:
         """An array with the same items. Memory is copied only when one of the two is written."""
-        return asarray(self, copy=True)
+        return _core.call("detach", self) if order == "C" else copy_in_order("copy", self, order or "C")
 
-    def flatten(self: Array) -> Array:
-        """A copy of the items along one axis, in row-major order."""
-        return _core.call("ravel", self.copy())
+    def view(self: Array, dtype: DTypeLike | None = None) -> Array:
+        """The same bytes as another dtype. Another item size needs a contiguous last axis, and changes its length."""
+        if dtype is None or any(dtype is kind for kind in (_core.Array, treadle.ndarray, numpy.ndarray)):
+            return self[...]
+        return _core.call("view", self, dtype)
+
+    def setflags(self: Array, write: bool | None = None) -> None:
+        """Sets flags.writeable."""
+        if write is not None:
+            self.flags.writeable = write
+
+    def conj(self: Array) -> Array:
+        """The complex conjugates. As in NumPy, a real array gives itself."""
+        return _core.call("conj", self) if self.dtype.kind == "c" else self
+
+    conjugate = conj
+
+    def flatten(self: Array, order: str = "C") -> Array:
+        """A copy of the items along one axis, in the order "C", "F", "A" or "K"."""
+        return _core.call("detach", treadle.ravel(self, order))
 
     def nonzero(self: Array) -> tuple[Array, ...]:
         """The coordinates of the items that are not 0, as an array for each axis."""
         return _core.call_many("nonzero", self)
 
-    def reshape(self: Array, *shape: ShapeLike) -> Array:
-        """The same items in another shape. One size may be -1."""
+    def reshape(self: Array, *shape: ShapeLike, **options: Any) -> Array:
+        """treadle.reshape() of this array, with its `order` and `copy`."""
+        if options:
+            return treadle.reshape(self, _one_sequence(shape), **options)
         return _core.call("reshape", self, _one_sequence(shape))
 
     def transpose(self: Array, *axes: ShapeLike | None) -> Array:
@@ -139,15 +203,17 @@ class ArrayMethods:
         order = _one_sequence(axes) if axes else None
         return _core.call("permute_dims", self, range(self.ndim)[::-1] if order is None else order)
 
-    @changes_argument(0)
     def fill(self: Array, value: Number) -> None:
         """Sets every item."""
         self[...] = value
 
-    @changes_argument(0)
-    def sort(self: Array, axis: int = -1) -> None:
+    def put(self: Array, indices: Operand, values: Operand, mode: str = "raise") -> None:
+        """treadle.put() on this array."""
+        treadle.put(self, indices, values, mode)
+
+    def sort(self: Array, axis: int = -1, kind: str | None = None) -> None:
         """Sorts the array in place."""
-        self[...] = _forward("sort")(self, axis=axis)
+        self[...] = treadle.sort(self, axis, kind)
 
     def to_device(self: Array, device: DeviceLike, /, *, stream: int | None = None) -> Array:
         """The same items on another device."""
@@ -166,9 +232,10 @@ class ArrayMethods:
         """The items as nested lists of Python's numbers."""
         return to_numpy(self).tolist()
 
-    def tobytes(self: Array) -> bytes:
-        """The items' bytes, in row-major order."""
-        return raw_items(self).tobytes()
+    def tobytes(self: Array, order: str = "C") -> bytes:
+        """The items' bytes, in the order "C", "F" or "A"."""
+        axes = axes_in_order(self, order_named("tobytes", order, "CFA"))
+        return raw_items(self).transpose(axes).tobytes()
 
     def __bytes__(self: Array) -> bytes:
         return raw_items(self).tobytes()
@@ -224,13 +291,13 @@ class ArrayMethods:
         return format(_only_item(self, "a formatted number"), spec) if spec else str(self)
 
     def __copy__(self: Array) -> Array:
-        return self.copy()
+        return self.copy("K")
 
     def __deepcopy__(self: Array, memo: object) -> Array:
-        return self.copy()
+        return self.copy("K")
 
     def __reduce__(self: Array) -> tuple[Any, ...]:
-        return from_raw_items, (raw_items(self), self.dtype, self.device.name)
+        return from_raw_items, (raw_items_in_order(self), self.dtype, self.device.name, isinstance(self, _core.Scalar))
 
     def __array_namespace__(self: Array, /, *, api_version: str | None = None) -> ModuleType:
         """The treadle module."""
@@ -261,7 +328,7 @@ class ArrayMethods:
 
     def __array_ufunc__(self: Array, ufunc: numpy.ufunc, method: str, /, *inputs: Any, **options: Any) -> Any:
         known = _core.Array | numpy.ndarray | numpy.generic
-        if any(hasattr(x, "__array_ufunc__") and not isinstance(x, known) for x in inputs):
+        if any(hasattr(x, "__array_ufunc__") and not isinstance(x, known) for x in (*inputs, *options.get("out", ()))):
             return NotImplemented
         return _dispatch.call_ufunc(ufunc, method, inputs, options)
 
@@ -270,32 +337,4 @@ class ArrayMethods:
     ) -> Any:
         if not all(issubclass(kind, _core.Array | numpy.ndarray) for kind in types):
             return NotImplemented
-        return _dispatch.call_function(func, args, kwargs)
-
-
-class DeviceMethods:
-    def __eq__(self: Device, other: object) -> bool:
-        if isinstance(other, str):
-            return self.name in (other, f"{other}:0")
-        return self.name == other.name if isinstance(other, _core.Device) else NotImplemented
-
-    def __hash__(self: Device) -> int:
-        return hash(self.name)
-
-    def __repr__(self: Device) -> str:
-        return f"Device({self.name!r})"
-
-    def __str__(self: Device) -> str:
-        return self.name
-
-    def __reduce__(self: Device) -> tuple[Any, ...]:
-        return device_named, (self.name,)
-
-
-def attach() -> None:
-    """A class of the extension cannot derive from one of Python's, so it takes the members instead."""
-    for target, source in (_core.Array, ArrayMethods), (_core.Device, DeviceMethods):
-        target.__module__ = "treadle"
-        for name, member in vars(source).items():
-            if callable(member) or isinstance(member, property):
-                setattr(target, name, member)
+        return _dispatch.call_function(func, types, args, kwargs)

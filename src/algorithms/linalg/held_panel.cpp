@@ -61,7 +61,7 @@ class HeldPanel {
     Tuple best = none;
     for (unsigned k = 0; k < rows_.size(); ++k) {
       const Value<bool> is_open = numbers[k] >= diagonal && numbers[k] < height_;
-      best = better_pivot(best, select(is_open, Tuple{magnitude(item(k, 0)), numbers[k]}, none));
+      best = better_pivot(best, select(is_open, pivot_candidate(item(k, 0), numbers[k]), none));
     }
     return maximum(scan_subgroups(threads_, subgroup_reduce(best, better_pivot), none, better_pivot).total[1],
                    diagonal);

@@ -1,6 +1,8 @@
 // Crout's order: a column is brought up to date only when its turn comes, so each item is stored twice.
 #include "algorithms/linalg/panel.hpp"
 
+#include <cmath>
+
 #include "algorithms/linalg/arguments.hpp"
 #include "base/lists.hpp"
 #include "treadle/primitives/workgroup.hpp"
@@ -83,7 +85,7 @@ class Panel {
   void for_rows(const Position& first, const Visit& body) const { for_columns(first, a_.rows(), body); }
 
   void consider(const Position& row, const Item& item) {
-    best_.set(better_pivot(best_.get(), {magnitude(item), cast<std::uint32_t>(row)}));
+    best_.set(better_pivot(best_.get(), pivot_candidate(item, cast<std::uint32_t>(row))));
   }
 
   Value<> chosen_row() const {
@@ -183,6 +185,11 @@ void factor_in_memory(Stream& stream, const Matrices& a, std::uint64_t first, st
 }
 
 }  // namespace
+
+Tuple pivot_candidate(const Item& item, const Word& row) {
+  const Value<> size = magnitude(item);
+  return {select(isnan(size), cast(INFINITY, size.type()), size), row};
+}
 
 Tuple better_pivot(const Tuple& a, const Tuple& b) {
   return select(b[0] > a[0] || (b[0] == a[0] && b[1] < a[1]), b, a);

@@ -14,7 +14,9 @@ struct Pivoting {
   Buffer<> pivots;
 };
 
-/// A candidate is a magnitude and its row. The larger is better, and of equal ones the earlier.
+/// The item's magnitude and its row. NaN counts as infinite, or else a 0 would be chosen and the matrix seem singular.
+Tuple pivot_candidate(const Item& item, const Word& row);
+/// The larger candidate is better, and of equal ones the earlier.
 Tuple better_pivot(const Tuple& a, const Tuple& b);
 Tuple no_pivot(DType type);
 

@@ -100,3 +100,49 @@ def test_infinity_and_nan_are_not_singular(device):
     a = np.array([[[np.inf, np.inf], [np.inf, np.inf]], [[np.nan, np.nan], [1, 1]]], np.float32)
     assert np.isnan(np.asarray(td.linalg.inv(td.asarray(a, device=device)))).all()
     assert np.isnan(np.asarray(td.linalg.det(td.asarray(a, device=device)))).all()
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("side", [129, 300])
+def test_a_large_matrix_with_a_repeated_column_is_singular(device, side, dtype):
+    if device == "interpreter" and side > 129:
+        pytest.skip("too slow")
+    a = np.random.default_rng(0).integers(-3, 4, (side, side)).astype(dtype)
+    a[:, 1] = a[:, 0]
+    x = td.asarray(a, device=device)
+    with pytest.raises(td.linalg.LinAlgError, match="inv: the matrix is singular"):
+        td.linalg.inv(x)
+    assert td.linalg.det(x).item() == 0
+
+
+def test_large_singular_matrices_are_told_from_nearly_singular_ones(device):
+    rng = np.random.default_rng(3)
+    a = whole(rng, (3, 130, 130), "float64", 3)
+    a[:, :3, 0] = 0  # The exact elimination must exchange rows.
+    a[:2, 0] = a[:2, 1] + 3 * a[:2, 2]
+    a[1, 0, -1] += 2.0**-30
+    sign = td.linalg.slogdet(td.asarray(a, device=device)).sign
+    assert abs(sign).tolist() == [0, 1, 1]
+
+
+@pytest.mark.parametrize("dtype", ["float32", "complex128"])
+@pytest.mark.parametrize(("side", "place"), [(2, 0), (3, 0), (3, 1), (70, 20)])
+def test_nan_on_the_diagonal_spoils_only_its_own_matrix(device, dtype, side, place):
+    a = np.array([np.eye(side)] * 2, dtype)
+    a[0, place, place] = np.nan
+    x = td.asarray(a, device=device)
+    np.testing.assert_array_equal(np.asarray(td.linalg.det(x)), [np.nan, 1])
+    np.testing.assert_array_equal(np.asarray(td.linalg.slogdet(x).logabsdet), [np.nan, 0])
+    inverse = np.asarray(td.linalg.inv(x))
+    assert np.isnan(inverse[0, place, place])
+    np.testing.assert_array_equal(inverse[1], a[1])
+
+
+@pytest.mark.parametrize("side", [3, 70])
+def test_infinity_on_the_diagonal_gives_an_infinite_determinant(device, side):
+    a = np.eye(side, dtype=np.float32)
+    a[1, 1] = -np.inf
+    x = td.asarray(a, device=device)
+    assert td.linalg.det(x).item() == -np.inf
+    assert [part.item() for part in td.linalg.slogdet(x)] == [-1, np.inf]
+    np.testing.assert_array_equal(np.asarray(td.linalg.inv(x)), np.diag(1 / np.diag(a)))

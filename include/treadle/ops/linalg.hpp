@@ -42,10 +42,11 @@ struct Lu {
   Array l;
   Array u;
 };
-/// With partial pivoting. This and the determinants take a singular matrix, and do not wait.
+/// With partial pivoting. It takes a singular matrix, and does not wait.
 Lu lu(const Array& x);
 
-/// The determinant of each matrix. Up to a side of 128 it is exactly 0 for a singular one.
+/// The determinant of each matrix. It is exactly 0 for a singular one. This and slogdet() wait only if the matrices
+/// have more than 128 rows.
 Array det(const Array& x);
 /// The determinant's sign, and the logarithm of its size.
 std::pair<Array, Array> slogdet(const Array& x);

@@ -3,6 +3,7 @@
 #include "algorithms/linalg/arguments.hpp"
 #include "treadle/lang/math.hpp"
 #include "treadle/lang/threads.hpp"
+#include "treadle/primitives/transform.hpp"
 
 namespace treadle::linalg {
 namespace {
@@ -73,31 +74,66 @@ class PrimeField {
   Param imaginary_unit_;
 };
 
-/// Gaussian elimination without division, of one matrix by a square of threads.
-class ModularElimination {
+/// The residues of one matrix of the batch, and the steps of Gaussian elimination without division.
+class ResidueMatrix {
  public:
-  ModularElimination(const MatrixArgument& a, const PrimeField& field, const Buffer<>& residues, unsigned lanes)
-      : a_(a), field_(field), residues_(residues.view().unchecked()), side_(a.rows()), lanes_(lanes) {}
+  ResidueMatrix(const PrimeField& field, const Buffer<>& residues, const Position& matrix, const Position& side)
+      : field_(field), residues_(residues.view().unchecked()), matrix_(matrix), side_(side) {}
 
-  /// A column without a pivot turns all that follows it into 0, so the last item tells.
-  Value<bool> finds_singular() const {
-    const Position start = a_.start(workgroup_index());
-    for_items(Position(0), [&](const Position& row, const Position& column) {
-      store(row, column, field_.residue(a_.load(start + a_.step(row, column))));
-    });
-    for_(0, side_ - 1, [&](const Position& turn) { eliminate(turn); });
-    return load(side_ - 1, side_ - 1) == 0;
-  }
-
- private:
-  Position at(const Position& row, const Position& column) const {
-    return (workgroup_index() * side_ + row) * side_ + column;
-  }
   Word load(const Position& row, const Position& column) const { return residues_[at(row, column)]; }
   void store(const Position& row, const Position& column, const Word& item) const {
     residues_.store(at(row, column), item);
   }
 
+  /// The first row from the diagonal down whose item in the column is not 0, or else the last row.
+  Position pivot_row(const Position& column) const {
+    Var<Index> row(column);
+    while_([&] { return row.get() + 1 < side_ && load(row, column) == 0; }, [&] { row += 1; });
+    return row;
+  }
+
+  /// The workgroup exchanges two rows from the column `first` on.
+  void exchange(const Position& a, const Position& b, const Position& first, unsigned threads) const {
+    for_({first + local_index(), side_, threads}, [&](const Position& column) {
+      const Word moved = load(a, column);
+      store(a, column, load(b, column));
+      store(b, column, moved);
+    });
+  }
+
+  /// One item of `pivot` times the row, less `factor` times the row `turn`.
+  void update(const Position& row, const Position& column, const Position& turn, const Word& pivot,
+              const Word& factor) const {
+    store(row, column,
+          field_.difference(field_.product(load(row, column), pivot), field_.product(load(turn, column), factor)));
+  }
+
+ private:
+  Position at(const Position& row, const Position& column) const { return (matrix_ * side_ + row) * side_ + column; }
+
+  const PrimeField& field_;
+  InOut<> residues_;
+  Position matrix_;
+  Position side_;
+};
+
+/// The elimination of one matrix by a square of threads.
+class WorkgroupElimination {
+ public:
+  WorkgroupElimination(const MatrixArgument& a, const PrimeField& field, const Buffer<>& residues, unsigned lanes)
+      : a_(a), field_(field), side_(a.rows()), residues_(field, residues, workgroup_index(), side_), lanes_(lanes) {}
+
+  /// A column without a pivot turns all that follows it into 0, so the last item tells.
+  Value<bool> finds_singular() const {
+    const Position start = a_.start(workgroup_index());
+    for_items(Position(0), [&](const Position& row, const Position& column) {
+      residues_.store(row, column, field_.residue(a_.load(start + a_.step(row, column))));
+    });
+    for_(0, side_ - 1, [&](const Position& turn) { eliminate(turn); });
+    return residues_.load(side_ - 1, side_ - 1) == 0;
+  }
+
+ private:
   /// Visits the items from (first, first) on, and waits for the other threads.
   void for_items(const Position& first, const std::function<void(const Position&, const Position&)>& visit) const {
     for_({first + local_index() / lanes_, side_, lanes_}, [&](const Position& row) {
@@ -108,32 +144,24 @@ class ModularElimination {
 
   // Each thread finds the pivot for itself. The pivot's own column is left as it is, since they are still reading it.
   void eliminate(const Position& turn) const {
-    Var<Index> seeking(turn);
-    while_([&] { return seeking.get() + 1 < side_ && load(seeking, turn) == 0; }, [&] { seeking += 1; });
-    const Position chosen = seeking;
-    for_({turn + 1 + local_index(), side_, lanes_ * lanes_}, [&](const Position& column) {
-      const Word moved = load(chosen, column);
-      store(chosen, column, load(turn, column));
-      store(turn, column, moved);
-    });
+    const Position chosen = residues_.pivot_row(turn);
+    residues_.exchange(chosen, turn, turn + 1, lanes_ * lanes_);
     barrier();
-    const Word pivot = load(chosen, turn);
+    const Word pivot = residues_.load(chosen, turn);
     for_items(turn + 1, [&](const Position& row, const Position& column) {
-      const Word factor = select(row == chosen, 0, load(row, turn));
-      store(row, column,
-            field_.difference(field_.product(load(row, column), pivot), field_.product(load(turn, column), factor)));
+      residues_.update(row, column, turn, pivot, select(row == chosen, 0, residues_.load(row, turn)));
     });
   }
 
   const MatrixArgument& a_;
   const PrimeField& field_;
-  InOut<> residues_;
   Position side_;
+  ResidueMatrix residues_;
   unsigned lanes_;
 };
 
-void find_singular_modulo(std::uint32_t prime, Stream& stream, const Matrices& matrices, const Buffer<>& suspects,
-                          const Buffer<>& singular, const Buffer<>& residues) {
+void eliminate_by_workgroups(std::uint32_t prime, Stream& stream, const Matrices& matrices, const Buffer<>& suspects,
+                             const Buffer<>& singular, const Buffer<>& residues) {
   const unsigned gpu_lanes = matrices.rows <= 16 ? 4 : 16;
   const unsigned lanes = stream.device().properties().kind == DeviceKind::Cpu ? 1 : gpu_lanes;
   const MatrixArgument a(matrices);
@@ -143,9 +171,66 @@ void find_singular_modulo(std::uint32_t prime, Stream& stream, const Matrices& m
       .launch(stream, matrices.count(), {lanes * lanes, 1}, [&] {
         Var<bool> is_singular(false);
         if_(suspects.view().unchecked()[workgroup_index()] != 0,
-            [&] { is_singular = ModularElimination(a, field, residues, lanes).finds_singular(); });
+            [&] { is_singular = WorkgroupElimination(a, field, residues, lanes).finds_singular(); });
         if_(local_index() == 0, [&] { singular.store(workgroup_index(), cast<std::uint32_t>(is_singular.get())); });
       });
+}
+
+/// For each column, one launch finds the pivot, and another updates the rows below it with a workgroup for each. Both
+/// skip a matrix once it has shown a column without a pivot.
+void eliminate_by_launches(std::uint32_t prime, Stream& stream, const Matrices& matrices, const Buffer<>& suspects,
+                           const Buffer<>& singular, const Buffer<>& residues) {
+  const unsigned threads = stream.device().properties().kind == DeviceKind::Cpu ? 1 : 256;
+  const MatrixArgument a(matrices);
+  const PrimeField field(prime);
+  const auto is_undecided = [&](const Position& matrix) {
+    return suspects.view().unchecked()[matrix] != 0 && singular.view().unchecked()[matrix] == 0;
+  };
+  const auto for_rows_from = [&](const char* name, std::uint64_t first_row, const auto& visit) {
+    const Param first = Param::index(first_row);
+    KernelCall(name)
+        .with(a, field, suspects, singular, residues, first, threads)
+        .launch(stream, matrices.count() * (matrices.rows - first_row), {threads, 1}, [&] {
+          const Position start = first.get();
+          const Position matrix = workgroup_index() / (a.rows() - start);
+          const Position row = start + workgroup_index() % (a.rows() - start);
+          if_(is_undecided(matrix),
+              [&] { visit(ResidueMatrix(field, residues, matrix, a.rows()), matrix, start, row); });
+        });
+  };
+
+  fill(stream, singular, 0);
+  for_rows_from("singular_residues", 0,
+                [&](const ResidueMatrix& m, const Position& matrix, const Position& /*first*/, const Position& row) {
+                  for_({local_index(), a.rows(), threads}, [&](const Position& column) {
+                    m.store(row, column, field.residue(a.load(a.start(matrix) + a.step(row, column))));
+                  });
+                });
+  for (std::uint64_t column = 0; column < matrices.rows; ++column) {
+    const Param turn = Param::index(column);
+    KernelCall("singular_pivot")
+        .with(a, field, suspects, singular, residues, turn, threads)
+        .launch(stream, matrices.count(), {threads, 1}, [&] {
+          const ResidueMatrix m(field, residues, workgroup_index(), a.rows());
+          Var<Index> chosen(turn.get());
+          Var<bool> has_no_pivot(false);
+          if_(is_undecided(workgroup_index()), [&] {
+            chosen = m.pivot_row(turn.get());
+            has_no_pivot = m.load(chosen, turn.get()) == 0;
+          });
+          barrier();
+          if_(has_no_pivot.get() && local_index() == 0, [&] { singular.store(workgroup_index(), 1); });
+          if_(chosen.get() != turn.get(), [&] { m.exchange(chosen, turn.get(), turn.get(), threads); });
+        });
+    if (column + 1 == matrices.rows) break;
+    for_rows_from("singular_update", column + 1,
+                  [&](const ResidueMatrix& m, const Position& /*matrix*/, const Position& first, const Position& row) {
+                    const Word pivot = m.load(first - 1, first - 1);
+                    const Word factor = m.load(row, first - 1);
+                    for_({first + local_index(), a.rows(), threads},
+                         [&](const Position& k) { m.update(row, k, first - 1, pivot, factor); });
+                  });
+  }
 }
 
 }  // namespace
@@ -153,8 +238,9 @@ void find_singular_modulo(std::uint32_t prime, Stream& stream, const Matrices& m
 void find_singular(Stream& stream, const Matrices& a, const Buffer<>& suspects, const Buffer<>& singular) {
   const Buffer<> residues(stream.device(), DType::U32, a.count() * a.rows * a.rows);
   const Buffer<> remaining(stream.device(), DType::U32, a.count());
-  find_singular_modulo(first_prime, stream, a, suspects, remaining, residues);
-  find_singular_modulo(second_prime, stream, a, remaining, singular, residues);
+  const auto eliminate = a.rows <= largest_workgroup_side ? eliminate_by_workgroups : eliminate_by_launches;
+  eliminate(first_prime, stream, a, suspects, remaining, residues);
+  eliminate(second_prime, stream, a, remaining, singular, residues);
 }
 
 }  // namespace treadle::linalg

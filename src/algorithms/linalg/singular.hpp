@@ -11,8 +11,9 @@
 
 namespace treadle::linalg {
 
-/// One workgroup does a whole elimination, which past this side would take far longer than the factorisation.
-inline constexpr std::int64_t largest_exact_side = 128;
+/// Up to this side one workgroup eliminates a whole matrix, so the test costs next to nothing if there is no suspect.
+/// A larger matrix is spread over the device, which takes four launches a column with or without suspects.
+inline constexpr std::int64_t largest_workgroup_side = 128;
 
 /// Both buffers have a flag for each matrix. Only the `suspects` are examined, and they are square and finite.
 void find_singular(Stream& stream, const Matrices& a, const Buffer<>& suspects, const Buffer<>& singular);

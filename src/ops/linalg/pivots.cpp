@@ -48,8 +48,6 @@ Value<> doubt_from(const Tuple& parts) {
       level(!(isfinite(parts[parts.size() / 2]) && isfinite(parts.back())), Doubt::NotFinite));
 }
 
-bool has_exact_test(const Array& x) { return rows_of(x) > 1 && rows_of(x) <= largest_exact_side; }
-
 Array exactly_singular(const Array& x, const Array& suspects) {
   const StridedMatrices matrices(x, batch_of(x));
   const auto work = [layout = matrices.layout](Stream& stream, const StageData& data) {
@@ -63,11 +61,17 @@ Array exactly_singular(const Array& x, const Array& suspects) {
 
 }  // namespace
 
-Pivots::Pivots(Of factorisation, const Array& factor) : diagonal_(main_diagonal(factor)) {
+bool is_large(const Array& matrices) { return rows_of(matrices) > largest_workgroup_side; }
+
+// Small pivots are usual in large positive definite matrices, such as those of kernel methods, so too many of them
+// would pay for the exact test.
+Pivots::Pivots(Of factorisation, const Array& factor)
+    : has_exact_test_(rows_of(factor) > 1 && (factorisation == Of::Lu || !is_large(factor))),
+      diagonal_(main_diagonal(factor)) {
   static const Formula of_lu("pivots", &doubt_from<Of::Lu>);
   static const Formula of_cholesky("pivots", &doubt_from<Of::Cholesky>);
   const Array beside = expand_dims(diagonal_, -1);
-  doubts_ = (factorisation == Of::Lu ? of_lu : of_cholesky)(beside, has_exact_test(factor) ? tril(factor) : beside);
+  doubts_ = (factorisation == Of::Lu ? of_lu : of_cholesky)(beside, has_exact_test_ ? tril(factor) : beside);
 }
 
 Doubt Pivots::doubt(const std::optional<Array>& also_unreliable) const {
@@ -79,10 +83,11 @@ Doubt Pivots::doubt(const std::optional<Array>& also_unreliable) const {
 
 Array Pivots::are_singular(const Array& matrices) const {
   Array has_zero = any(diagonal_ == 0, -1);
-  if (!has_exact_test(matrices) || matrices.size() == 0) return has_zero;
+  if (!has_exact_test_ || matrices.size() == 0) return has_zero;
   const Array doubt = max(doubts_, {-2, -1});
-  return has_zero |
-         exactly_singular(matrices, (doubt != number_of(Doubt::None)) & (doubt != number_of(Doubt::NotFinite)));
+  const Array suspects = (doubt != number_of(Doubt::None)) & (doubt != number_of(Doubt::NotFinite));
+  if (is_large(matrices) && !any(suspects).item<bool>()) return has_zero;
+  return has_zero | exactly_singular(matrices, suspects);
 }
 
 }  // namespace treadle::linalg

@@ -13,6 +13,9 @@ enum class Doubt : std::uint8_t {
   NotFinite,
 };
 
+/// Whether the exact test of these matrices is too costly to queue without knowing that one of them needs it.
+bool is_large(const Array& matrices);
+
 /// The pivots of square matrices that have been factored.
 class Pivots {
  public:
@@ -23,10 +26,12 @@ class Pivots {
 
   /// The greatest in the batch, or Unreliable if that is more and the bool `also_unreliable` holds. It waits once.
   Doubt doubt(const std::optional<Array>& also_unreliable = {}) const;
-  /// For each of the matrices that were factored, whether a pivot is 0 or would be in exact arithmetic.
+  /// For each of the matrices that were factored, whether a pivot is 0 or would be in exact arithmetic. It waits if
+  /// they are large.
   Array are_singular(const Array& matrices) const;
 
  private:
+  bool has_exact_test_;
   Array diagonal_;
   Array doubts_;  ///< For each item that is examined.
 };

@@ -133,12 +133,21 @@ Array widest(const Array& x) {
   return x.dtype().part == DType::F64 ? x : astype(x, {x.place().default_float().part, x.dtype().is_complex});
 }
 
+/// For each matrix. Pivots of f32 cast doubt on many regular matrices, and for large ones it costs far less to clear
+/// that by factoring again in f64 than by the exact test.
+Array are_singular(const Array& a, const PackedLu& factors) {
+  const Pivots pivots = factors.examined();
+  if (is_large(a) && widest(a).dtype() != factors.triangles.dtype() && pivots.doubt() != Doubt::None)
+    return equilibrated_lu(widest(a)).examined().are_singular(a);
+  return pivots.are_singular(a);
+}
+
 /// Throws if a matrix is singular. It waits once if all pivots are sound, and else takes more care.
 PackedLu regular_lu(std::string_view caller, const Array& a, const std::optional<Array>& needs_more_range = {}) {
   PackedLu factors = packed_lu(a);
   const Doubt doubt = factors.examined().doubt(needs_more_range);
   if (doubt >= Doubt::Unreliable) factors = equilibrated_lu(widest(a));
-  if (doubt != Doubt::None) refuse_if_any(caller, factors.examined().are_singular(a), "singular");
+  if (doubt != Doubt::None) refuse_if_any(caller, are_singular(a, factors), "singular");
   return factors;
 }
 
@@ -187,7 +196,7 @@ Scaled determinant_factors(std::string_view caller, const Array& x) {
   const Array diagonal = main_diagonal(factors.triangles);
   // Each exchange of rows changes the sign.
   const Array with_signs = where(factors.pivots == arange(0, rows_of(x), 1, uint32, x.place()), diagonal, -diagonal);
-  return {where(expand_dims(factors.examined().are_singular(a), -1), 0, with_signs),
+  return {where(expand_dims(are_singular(a, factors), -1), 0, with_signs),
           sum(factors.row_exponents.value(), {-2, -1}, false, int32)};
 }
 
@@ -234,8 +243,7 @@ std::pair<Array, Array> slogdet(const Array& x) {
 Array unchecked_inverse(const Array& x) {
   const Array a = astype(x, decomposed_type(x));
   const PackedLu factors = equilibrated_lu(a);
-  return where(expand_dims(factors.examined().are_singular(a), Shape{-2, -1}), NAN,
-               solved(factors, identities_like(a)));
+  return where(expand_dims(are_singular(a, factors), Shape{-2, -1}), NAN, solved(factors, identities_like(a)));
 }
 
 Array inv(const Array& x) {

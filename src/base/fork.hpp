@@ -24,7 +24,9 @@ class ForkGuard {
 
   static void enter();
   static void leave();
-  /// For a thread that a fork waits for, through a hook or a guarded thread, and so must not hold up in turn.
+  /// From now on this thread takes locks without delaying a fork or being blocked by one. It is for worker threads: a
+  /// pending fork waits for their work, so blocking them would deadlock. Something else must see that the worker is
+  /// idle at the fork, either an on_fork() hook or a thread that holds a guard while it waits for the worker.
   static void exempt_this_thread();
 };
 

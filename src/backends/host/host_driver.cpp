@@ -64,6 +64,8 @@ class HostMark : public backend::Mark {
 class HostQueue : public backend::Queue {
  public:
   HostQueue() {
+    // The first all() holds a static's initialisation guard, which a child forked meanwhile would wait on for ever.
+    const ForkGuard until_it_is_registered;
     const std::scoped_lock lock(all().mutex);
     all().queues.insert(this);
   }

@@ -86,13 +86,10 @@ Library::Library(const std::vector<std::string>& names, const std::function<void
   std::string absence;
   std::string refusal;
   for (const std::string& name : with_suggestions(names)) {
-    void* handle = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
-    if (handle == nullptr) {
+    if (!open(name)) {
       if (absence.empty()) absence = dlerror();
       continue;
     }
-    name_ = name;
-    handle_ = std::shared_ptr<void>(handle, dlclose);
     try {
       if (accept) accept(*this);
       return;
@@ -103,6 +100,27 @@ Library::Library(const std::vector<std::string>& names, const std::function<void
     }
   }
   throw DeviceError(refusal.empty() ? absence : refusal);
+}
+
+std::optional<Library> Library::find(const std::vector<std::string>& names,
+                                     const std::function<bool(const Library&)>& suits) {
+  for (const std::string& name : with_suggestions(names)) {
+    try {
+      Library library;
+      if (library.open(name) && suits(library)) return library;
+    } catch (const DeviceError&) {
+      continue;
+    }
+  }
+  return std::nullopt;
+}
+
+bool Library::open(const std::string& name) {
+  void* handle = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (handle == nullptr) return false;
+  name_ = name;
+  handle_ = std::shared_ptr<void>(handle, dlclose);
+  return true;
 }
 
 void Library::keep_loaded() const { dlopen(name_.c_str(), RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE); }

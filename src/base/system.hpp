@@ -19,6 +19,11 @@ class Library {
   /// throws DeviceError with the first refusal, or else with the loader's reason for the first name.
   explicit Library(const std::vector<std::string>& names, const std::function<void(const Library&)>& accept = nullptr);
 
+  /// The first of `names` that loads and that `suits`, if any does. A DeviceError from `suits`, such as that of a
+  /// missing symbol, counts as false.
+  static std::optional<Library> find(const std::vector<std::string>& names,
+                                     const std::function<bool(const Library&)>& suits);
+
   /// From now on, `path` is tried before the loader looks for `name`, and after paths suggested earlier.
   static void suggest(const std::string& name, const std::string& path);
 
@@ -32,6 +37,9 @@ class Library {
   void keep_loaded() const;
 
  private:
+  Library() = default;
+
+  bool open(const std::string& name);
   void* symbol(const char* name) const;
 
   std::string name_;

@@ -115,6 +115,19 @@ const CompilerApi& hiprtc() {
   return api;
 }
 
+std::optional<CompilerApi> find_nvrtc(int newest, const std::function<bool(const CompilerApi&)>& suits) {
+  CompilerApi api;
+  const auto chosen = system::Library::find(nvrtc_names(newest), [&](const system::Library& library) {
+    api = compiler_in(library, Platform::Cuda);
+    if (!suits(api)) return false;
+    load_builtins(api);
+    return true;
+  });
+  if (!chosen) return std::nullopt;
+  chosen->keep_loaded();
+  return api;
+}
+
 CompilerApi load_nvrtc(int newest, const std::function<void(const CompilerApi&)>& accept) {
   CompilerApi api;
   const system::Library chosen(nvrtc_names(newest), [&](const system::Library& library) {

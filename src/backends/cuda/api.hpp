@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string_view>
 
 namespace treadle::cuda {
@@ -153,8 +154,10 @@ const DriverApi& driver(Platform platform);
 const DriverApi& started_driver(Platform platform);
 const CompilerApi& hiprtc();
 
-/// The newest NVRTC, of major version `newest` or an older one, for which `accept` does not throw DeviceError. Throws
-/// DeviceError if there is none.
+/// The newest NVRTC, of major version `newest` or an older one, that `suits`.
+std::optional<CompilerApi> find_nvrtc(int newest, const std::function<bool(const CompilerApi&)>& suits);
+/// The same for one that must exist. `accept` refuses one by throwing DeviceError, and if it refuses all, the first
+/// refusal is thrown.
 CompilerApi load_nvrtc(int newest, const std::function<void(const CompilerApi&)>& accept);
 
 }  // namespace treadle::cuda

@@ -20,6 +20,10 @@ int version_of(const CompilerApi& api) {
 
 std::string version_text(int version) { return concat(version / 1000, ".", version % 1000 / 10); }
 
+std::string capability_text(int capability) {
+  return concat("compute capability ", capability / 10, ".", capability % 10);
+}
+
 /// In ascending order.
 std::vector<int> capabilities_of(const CompilerApi& api) {
   int count = 0;
@@ -27,6 +31,14 @@ std::vector<int> capabilities_of(const CompilerApi& api) {
   std::vector<int> capabilities(count);
   if (count == 0 || api.nvrtcGetSupportedArchs(capabilities.data()) != 0) throw DeviceError("NVRTC lists no GPU");
   return capabilities;
+}
+
+void require_usable_ptx(const CompilerApi& api, int capability, int driver_version) {
+  const std::string refusal =
+      concat("NVRTC ", version_text(version_of(api)), " does not compile for ", capability_text(capability));
+  if (capability < capabilities_of(api).front())
+    throw DeviceError(refusal + "; install NVRTC 12 (nvidia-cuda-nvrtc-cu12)");
+  if (version_of(api) > driver_version) throw DeviceError(refusal + ", and its PTX needs a newer driver");
 }
 
 std::string fetch(Handle program, Status (*size_of_text)(Handle, std::size_t*), Status (*read)(Handle, char*)) {
@@ -40,31 +52,24 @@ std::string fetch(Handle program, Status (*size_of_text)(Handle, std::size_t*), 
 }  // namespace
 
 Compiler Compiler::for_cuda(int capability, int driver_version) {
-  const std::string card = concat("compute capability ", capability / 10, ".", capability % 10);
   if (capability < oldest_capability) {
-    throw DeviceError(concat("it has ", card, ", and Treadle needs ", oldest_capability / 10, ".0 or later"));
+    throw DeviceError(
+        concat("it has ", capability_text(capability), ", and Treadle needs ", oldest_capability / 10, ".0 or later"));
   }
   // A driver runs the machine code of its own major version and of older ones, but only PTX that is no newer than it.
   const int newest = driver_version / 1000;
   if (newest < 12)
     throw DeviceError(concat("the driver runs CUDA ", version_text(driver_version), ", not 12 or later"));
   const auto knows_the_card = [&](const CompilerApi& api) {
-    if (std::ranges::count(capabilities_of(api), capability) == 0) throw DeviceError("no machine code");
+    return std::ranges::count(capabilities_of(api), capability) != 0;
   };
-  int portable = 0;
-  const auto makes_usable_ptx = [&](const CompilerApi& api) {
-    const std::vector<int> known = capabilities_of(api);
-    const std::string refusal = concat("NVRTC ", version_text(version_of(api)), " does not compile for ", card);
-    if (capability < known.front()) throw DeviceError(refusal + "; install NVRTC 12 (nvidia-cuda-nvrtc-cu12)");
-    if (version_of(api) > driver_version) throw DeviceError(refusal + ", and its PTX needs a newer driver");
-    portable = *std::prev(std::ranges::upper_bound(known, capability));
-  };
-  try {
-    return {load_nvrtc(newest, knows_the_card), concat("sm_", capability)};
-  } catch (const DeviceError&) {
-    const CompilerApi api = load_nvrtc(newest, makes_usable_ptx);
-    return {api, concat("compute_", portable)};
-  }
+  if (const auto api = find_nvrtc(newest, knows_the_card)) return {*api, concat("sm_", capability)};
+
+  // The driver can compile PTX that was made for an older card.
+  const CompilerApi api =
+      load_nvrtc(newest, [&](const CompilerApi& found) { require_usable_ptx(found, capability, driver_version); });
+  const std::vector<int> known = capabilities_of(api);
+  return {api, concat("compute_", *std::prev(std::ranges::upper_bound(known, capability)))};
 }
 
 Compiler Compiler::for_hip(std::string architecture) { return {hiprtc(), std::move(architecture)}; }

@@ -1,6 +1,7 @@
 // The kinds of cell in which a histogram keeps its sums. Each has a form in shared memory, and one for the totals.
 #pragma once
 
+#include "lang/math/two_sum.hpp"
 #include "primitives/histogram/atomic_combine.hpp"
 #include "primitives/histogram/atomic_sums.hpp"
 #include "treadle/lang/threads.hpp"
@@ -108,11 +109,10 @@ class CompensatedCells {
   static Value<> packed(const Tuple& pair) { return unpack_words(pack_words(pair), DType::U64, 1)[0]; }
   static Tuple unpacked(const Value<>& sum) { return unpack_words(pack_words({sum}), DType::F32, 2); }
 
-  /// Knuth's two-sum of the rounded parts, with both errors folded back in.
+  /// The exact sum of the rounded parts, with both errors folded back in.
   static Tuple add_pairs(const Tuple& a, const Tuple& b) {
-    const Value<> rough = a[0] + b[0];
-    const Value<> from_b = rough - a[0];
-    const Value<> error = ((a[0] - (rough - from_b)) + (b[0] - from_b)) + (a[1] + b[1]);
+    const auto [rough, lost] = lang::two_sum(a[0], b[0]);
+    const Value<> error = lost + (a[1] + b[1]);
     const Value<> sum = select(isfinite(error), rough + error, rough);
     return {sum, select(isfinite(sum), error - (sum - rough), 0)};
   }

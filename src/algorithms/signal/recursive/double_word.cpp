@@ -1,6 +1,7 @@
 #include "algorithms/signal/recursive/double_word.hpp"
 
 #include "lang/math/extended.hpp"
+#include "lang/math/two_sum.hpp"
 
 namespace treadle::signal {
 
@@ -12,11 +13,8 @@ DoubleWord DoubleWord::normalized() const {
 
 DoubleWord DoubleWord::operator-() const { return low ? DoubleWord{-high, -*low} : DoubleWord{-high}; }
 
-// Knuth's TwoSum.
 DoubleWord DoubleWord::operator+(const DoubleWord& other) const {
-  const Value<> sum = high + other.high;
-  const Value<> taken = sum - high;
-  Value<> error = (high - (sum - taken)) + (other.high - taken);
+  auto [sum, error] = lang::two_sum(high, other.high);
   if (low) error = error + *low;
   if (other.low) error = error + *other.low;
   return {sum, error};

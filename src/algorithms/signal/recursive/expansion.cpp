@@ -2,15 +2,16 @@
 
 #include <cmath>
 
+#include "lang/math/two_sum.hpp"
+
 namespace treadle::signal {
 namespace {
 
-/// Knuth's TwoSum: `a` becomes the rounded sum, and `b` its error.
+/// `a` becomes the rounded sum, and `b` its error.
 void add_exactly(double& a, double& b) {
-  const double sum = a + b;
-  const double taken = sum - a;
-  b = (a - (sum - taken)) + (b - taken);
+  const auto [sum, error] = lang::two_sum(a, b);
   a = sum;
+  b = error;
 }
 
 }  // namespace

@@ -1,29 +1,17 @@
+// Makes float arithmetic on WebGPU give the results that the kernel wrote.
+//
+// Every operation that rounds and is not relaxed has its result made opaque, so that a driver cannot combine it with
+// the next. For example, `(a + b) - a` becomes `opaque(opaque(a + b) - a)`, which no longer folds to `b`. The driver's
+// own error in `/` and `sqrt` is a separate matter, which correct_rounding.hpp mends where it can.
 #include <cmath>
 
 #include "lang/rewriter.hpp"
 #include "passes/passes.hpp"
+#include "passes/webgpu/correct_rounding.hpp"
 #include "treadle/lang/math.hpp"
 
 namespace treadle::passes {
 namespace {
-
-/// A refinement gives NaN or loses the sign where the estimate is infinite or zero, and there the estimate is exact.
-Value<> refined_if_ordinary(const Value<>& refined, const Value<>& estimate) {
-  const Value<> magnitude = bitcast<std::uint32_t>(refined) & 0x7fffffffU;
-  return select(magnitude - 1 < Scalar::highest(DType::F32).bits - 1, refined, estimate);
-}
-
-// WGSL allows both of these to be a few ULP off, so that 6 / 3 may be less than 2. One Newton step on the exact
-// residual, which takes a fused multiply-add, makes them the nearest float.
-Value<> refine_quotient(const Value<>& a, const Value<>& b, const Value<>& estimate) {
-  const Value<> residual = opaque(multiply_add(-estimate, b, a));
-  return refined_if_ordinary(multiply_add(residual, fast::divide(1, b), estimate), estimate);
-}
-
-Value<> refine_root(const Value<>& a, const Value<>& estimate) {
-  const Value<> residual = opaque(multiply_add(-estimate, estimate, a));
-  return refined_if_ordinary(multiply_add(residual, opaque(fast::rsqrt(a) * 0.5), estimate), estimate);
-}
 
 class FloatKeeper : public Rewriter {
  public:
@@ -37,6 +25,7 @@ class FloatKeeper : public Rewriter {
     // A driver would multiply by a constant's rounded reciprocal.
     if (divides && source.constant(node.operands[1])) inputs[1] = opaque(inputs[1]);
     Value<> result = opaque(trace().emit(bare(node), inputs));
+    // has_shortcuts is what says that multiply_add() is fused. Without that, refining could make the result worse.
     if (target_.has_shortcuts && node.type == DType::F32) {
       if (divides) result = opaque(refine_quotient(inputs[0], inputs[1], result));
       if (node.op == ir::Op::Sqrt) result = opaque(refine_root(inputs[0], result));

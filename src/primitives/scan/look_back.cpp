@@ -2,6 +2,7 @@
 
 #include "base/lists.hpp"
 #include "base/text.hpp"
+#include "primitives/common/claim_next.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
 
@@ -40,12 +41,6 @@ LookBack::LookBack(Stream& stream, const Count& count, std::uint64_t tile_size, 
       }
     });
   });
-}
-
-Value<Index> claim_next(const Buffer<>& counters, const Operand& which) {
-  Var<std::uint32_t> claimed(0);
-  if_(local_index() == 0, [&] { claimed = counters.view().unchecked().atomic_add(which, 1); });
-  return cast<Index>(workgroup_broadcast(claimed.get()));
 }
 
 Value<Index> LookBack::claim_tile() const { return claim_next(words_, 0); }
@@ -95,11 +90,12 @@ class LookBack::Walk {
   Walk(const LookBack& table, const Tuple& identity, const Combine& combine)
       : table_(table), identity_(identity), combine_(combine), parts_(table.types_, most_levels) {}
 
-  /// Reads the nodes in the tile's prefix, and publishes the tile's own node if `speaks`. The first subgroup climbs
-  /// through the levels that this node needs, while the others read a higher level each, so the waits overlap.
+  /// Reads the nodes in the tile's prefix, and publishes the tile's own node if `should_publish`. The first subgroup
+  /// climbs through the levels that this node needs, while the others read a higher level each, so the waits overlap.
   ///
-  /// Gives the thread 0, or if its subgroup gave up waiting, 1 more than the tile that owns the missing node.
-  Word run(const Word& tile, const Tuple& total, const Value<bool>& speaks) const {
+  /// Returns 0 if every node that this thread's subgroup needs was written. If the subgroup timed out on one, it
+  /// returns the number of that node's tile plus 1.
+  Word run(const Word& tile, const Tuple& total, const Value<bool>& should_publish) const {
     const Word own_level = trailing_zeros(tile + 1) / digit_bits;
     const Word levels = levels_of(tile);
     Var<std::uint32_t> missing(0);
@@ -107,7 +103,8 @@ class LookBack::Walk {
     TupleVar node(total);
     while_([&] { return level < levels && missing == 0; },
            [&] {
-             if_(level == own_level && subgroup_lane() == 0 && speaks, [&] { table_.publish(tile, node.get()); });
+             if_(level == own_level && subgroup_lane() == 0 && should_publish,
+                 [&] { table_.publish(tile, node.get()); });
              const Tuple part = combine_siblings(tile, level * digit_bits, missing);
              if_(subgroup_lane() == 0, [&] { parts_.store(level, part); });
              if_(level < own_level, [&] { node.set(combine_(part, node.get())); });
@@ -129,11 +126,11 @@ class LookBack::Walk {
   /// The combination of the nodes that the tile's digit at `shift` counts. A subgroup reads a node a lane.
   Tuple combine_siblings(const Word& tile, const Word& shift, Var<std::uint32_t>& missing) const {
     const Word count = (tile >> shift) % (1U << digit_bits);
-    const Word eldest = (tile >> shift) - count;
+    const Word first_sibling = (tile >> shift) - count;
     TupleVar sum(identity_);
     for_({0, count, subgroup_size()}, [&](const Word& first) {
       const Word sibling = first + subgroup_lane();
-      const Tuple values = await(((eldest + minimum(sibling + 1, count)) << shift) - 1, missing);
+      const Tuple values = await(((first_sibling + minimum(sibling + 1, count)) << shift) - 1, missing);
       if_(missing != 0, [] { break_(); });
       sum.set(combine_(sum.get(), subgroup_reduce(select(sibling < count, values, identity_), combine_)));
     });
@@ -147,13 +144,13 @@ class LookBack::Walk {
     loop_([&] {
       const Node node = table_.read(owner);
       values.set(node.values);
-      const LaneMask silent = subgroup_ballot(!node.written);
-      if_(!silent.any(), [] { break_(); });
+      const LaneMask unwritten = subgroup_ballot(!node.written);
+      if_(!unwritten.any(), [] { break_(); });
       if (table_.waiting_ == Waiting::Spin) return;
       polls += 1;
       if_(polls == most_polls, [&] {
         // The nearest one, so that tiles that wait together help different tiles.
-        missing = subgroup_broadcast(owner + 1, silent.last());
+        missing = subgroup_broadcast(owner + 1, unwritten.last());
         break_();
       });
     });
@@ -177,20 +174,21 @@ Tuple LookBack::exchange(const Value<Index>& tile, const Tuple& total, const Tup
   }
 
   // The workgroup stands in for the owner of a missing node, which is always an earlier tile, and then tries again.
-  Var<std::uint32_t> served(own);
-  TupleVar served_total(total);
+  // `current_tile` is the tile whose node it is computing.
+  Var<std::uint32_t> current_tile(own);
+  TupleVar current_total(total);
   const Shared<std::uint32_t> nearest_missing(1);
-  const Value<bool> answers = waiting_ == Waiting::Withheld ? (own + 4) % 5 >= 2 : Value<bool>(true);
+  const Value<bool> publishes_own = waiting_ == Waiting::Withheld ? (own + 4) % 5 >= 2 : Value<bool>(true);
   loop_([&] {
     if_(local_index() == 0, [&] { nearest_missing.store(0, 0); });
     shared_barrier();
-    const Walk::Word found = walk.run(served.get(), served_total.get(), answers || served != own);
+    const Walk::Word found = walk.run(current_tile.get(), current_total.get(), publishes_own || current_tile != own);
     if_(found != 0, [&] { nearest_missing.atomic_max(0, found); });
     const Walk::Word missing = nearest_missing.load_uniform(0);
-    if_(missing == 0 && served == own, [] { break_(); });
-    served = select(missing == 0, own, missing - 1);
-    served_total.set(total);
-    if_(missing != 0, [&] { served_total.set(recompute(cast<Index>(missing - 1))); });
+    if_(missing == 0 && current_tile == own, [] { break_(); });
+    current_tile = select(missing == 0, own, missing - 1);
+    current_total.set(total);
+    if_(missing != 0, [&] { current_total.set(recompute(cast<Index>(missing - 1))); });
   });
   return walk.prefix(own);
 }

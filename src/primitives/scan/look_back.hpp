@@ -7,9 +7,9 @@ namespace treadle::primitives {
 
 /// How a tile waits for an earlier one.
 enum class Waiting : std::uint8_t {
-  Spin,      ///< Until it answers, which needs forward progress.
+  Spin,      ///< Until it publishes, which needs forward progress.
   Bounded,   ///< For a while, and then it does that tile's part itself.
-  Withheld,  ///< The same, and two tiles in five never answer.
+  Withheld,  ///< The same, and two tiles in five never publish.
 };
 
 /// The table through which each tile of a single-pass scan learns the combination of all tiles before it.
@@ -58,8 +58,5 @@ class LookBack {
   unsigned tile_words_;
   Buffer<std::uint32_t> words_;  ///< The tile counter, padded like a tile, and then each tile's node.
 };
-
-/// The workgroup's number, in the order in which workgroups started, from one of the counters.
-Value<Index> claim_next(const Buffer<>& counters, const Operand& which);
 
 }  // namespace treadle::primitives

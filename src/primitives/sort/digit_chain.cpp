@@ -1,8 +1,8 @@
 #include "primitives/sort/digit_chain.hpp"
 
 #include "base/lists.hpp"
+#include "primitives/common/claim_next.hpp"
 #include "primitives/common/count_argument.hpp"
-#include "primitives/scan/look_back.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/primitives/tile.hpp"
 #include "treadle/primitives/transform.hpp"

@@ -9,14 +9,37 @@ constexpr double most_fused_amplification = 32;
 constexpr std::uint64_t least_stretches = 8;
 /// More parts of states than this, as double words, do not fit a thread's registers.
 constexpr std::uint64_t widest_compensated = 32;
+/// The samples in a chunk, unless the filter's memory needs more. A CPU has few threads to fill, so its chunks are
+/// longer, and there are fewer states to scan.
+constexpr std::uint64_t usual_cpu_chunk = 2048;
+constexpr std::uint64_t usual_gpu_chunk = 512;
+
+/// The work of chunks as a multiple of that of whole rows: a pass from rest, and then the pass that gives the results.
+constexpr std::uint64_t chunked_cost = 2;
+/// The same where the pass from rest is in double words.
+constexpr std::uint64_t compensated_cost = 8;
+
+/// A CPU's `resident_threads` counts this many for each core, though one row keeps a core busy.
+constexpr std::uint64_t resident_threads_per_core = 1024;
+/// A GPU is limited by memory, whatever the arithmetic costs, and one in this many of its threads saturates that.
+constexpr std::uint64_t resident_threads_per_busy_one = 4;
+/// Chunks up to this multiple of the usual length are not worth a compensated pass, even if they leave a GPU idle.
+constexpr std::uint64_t tolerated_chunk_growth = 4;
+
+// Finding the transitions takes the cube of a state's width, and a sample takes only the width. So the samples that
+// repay it are counted in squares of the width.
+/// In a row, for chunks to repay it.
+constexpr std::uint64_t least_samples_to_chunk = 16;
+/// In all rows, if they stay whole and the only gain is Rounding::Fused.
+constexpr std::uint64_t least_samples_to_fuse = 4096;
 
 /// Below this, the scan's double words add less error than one step of a serial filter.
 double most_amplification(DType type) { return type == DType::F32 ? 0x1p18 : 0x1p46; }
 
 /// Whether so many rows would finish sooner whole than in chunks that take `cost` times the work.
 bool are_whole_rows_faster(const DeviceProperties& device, std::uint64_t rows, std::uint64_t cost) {
-  // A CPU counts 1,024 threads a core. A GPU is limited by memory, whatever the arithmetic costs.
-  return rows * (device.kind == DeviceKind::Cpu ? 1024 * cost : 4) >= device.resident_threads;
+  const bool is_cpu = device.kind == DeviceKind::Cpu;
+  return rows * (is_cpu ? resident_threads_per_core * cost : resident_threads_per_busy_one) >= device.resident_threads;
 }
 
 }  // namespace
@@ -25,13 +48,12 @@ Chunking choose_chunking(const DeviceProperties& device, const Cascade& cascade,
                          std::uint64_t rows, std::uint64_t length, const FilterOptions& options) {
   const bool is_cpu = device.kind == DeviceKind::Cpu;
   const bool is_forced = options.chunk != 0;
-  const std::uint64_t usual = is_cpu ? 2048 : 512;
+  const std::uint64_t usual = is_cpu ? usual_cpu_chunk : usual_gpu_chunk;
   const std::uint64_t shortest = is_forced ? options.chunk : usual;
   const std::uint64_t width = cascade.states() * numbers.parts();
-  // Finding the transitions takes the cube of the width, which small jobs do not repay.
-  const bool stays_whole =
-      length <= shortest || (!is_forced && (length <= 16 * width * width || are_whole_rows_faster(device, rows, 2)));
-  if (stays_whole && rows * length < 4096 * width * width) return {};
+  const bool stays_whole = length <= shortest || (!is_forced && (length <= least_samples_to_chunk * width * width ||
+                                                                 are_whole_rows_faster(device, rows, chunked_cost)));
+  if (stays_whole && rows * length < least_samples_to_fuse * width * width) return {};
   std::optional<Transitions> transitions = Transitions::find(
       cascade, numbers, length, stays_whole ? most_fused_amplification : most_amplification(numbers.type));
   if (!transitions) return {};
@@ -45,8 +67,9 @@ Chunking choose_chunking(const DeviceProperties& device, const Cascade& cascade,
   // Starting from rest adds a transient, which may be far larger than the true states. Its rounding errors fade with it
   // if a chunk outlasts the filter's memory, and must otherwise be compensated.
   const bool can_compensate = width <= widest_compensated && length / least_stretches >= shortest &&
-                              (is_forced || !are_whole_rows_faster(device, rows, 8));
-  const std::uint64_t longest_to_fill_gpu = std::max(4 * rows * length / device.resident_threads, 4 * shortest);
+                              (is_forced || !are_whole_rows_faster(device, rows, compensated_cost));
+  const std::uint64_t longest_to_fill_gpu = std::max(
+      resident_threads_per_busy_one * rows * length / device.resident_threads, tolerated_chunk_growth * shortest);
   const bool is_too_long = !is_cpu && (memory > longest_chunk || (can_compensate && memory > longest_to_fill_gpu));
   if (forgets && !is_too_long) return {rounding, rounding, std::max(memory, shortest), std::move(transitions)};
   if (can_compensate) return {rounding, Rounding::Compensated, shortest, std::move(transitions)};

@@ -12,6 +12,10 @@ namespace {
 
 DEVICE_SUITE(Graphs);
 
+td::Value<bool> is_key_at_its_slot(const td::graph::HashTable& table, const td::Value<td::Index>& slot) {
+  return td::cast<td::Index>(table.find(table.key_at(slot)).slot) == slot;
+}
+
 template <class T>
 void expect_keys_counted(td::Stream& stream) {
   std::vector<T> numbers = {0, 1, ~T{0}, 0};
@@ -31,8 +35,7 @@ void expect_keys_counted(td::Stream& stream) {
   td::KernelCall("list_keys").with(table, listed).launch(stream, table.slots(), {}, [&] {
     const auto slot = td::global_index();
     td::if_(slot >= td::extent(), [] { td::return_(); });
-    td::check(!table.is_used(slot) || td::cast<td::Index>(table.find(table.key_at(slot)).slot) == slot,
-              "a key is not at its slot");
+    td::check(!table.is_used(slot) || is_key_at_its_slot(table, slot), "a key is not at its slot");
     td::check(!table.find(2 + td::cast<T>(slot)).found, "an absent key was found");
     listed.store(slot, table.key_at(slot));
   });

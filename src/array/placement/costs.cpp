@@ -43,27 +43,27 @@ void Work::operator+=(const Work& other) {
   serial += other.serial;
 }
 
-Work work_of(const Step& step) {
+Work work_of(const Step& step, const Slots& slots) {
   // In a batch a step costs a barrier, and the host's time to describe it.
-  Work work = {.launches = step.joins_previous && step.stage == nullptr ? 0.1 : 1};
+  Work work = {.launches = step.joins_previous && !step.stage ? 0.1 : 1};
   work.kernels = work.launches;
-  const Stage* stage = step.stage == nullptr ? nullptr : &step.stage->pending->stage;
+  const Stage* stage = step.stage ? &slots.stage(step.stage) : nullptr;
   const double copies = stage == nullptr ? 4 : stage->source_copies;
   for (const FusedProgram& source : step.sources) add_program(work, source, copies);
   if (step.sink) add_program(work, *step.sink, copies);
-  if (step.overwritten != nullptr) {
-    work.bytes += static_cast<double>(step.sources[0].space.extent) * step.overwritten->type.bytes();
+  if (step.overwritten) {
+    work.bytes += static_cast<double>(step.sources[0].space.extent) * slots[step.overwritten].type.bytes();
     return work;
   }
   double largest = 0;
-  for (const NodePtr& result : step.results) {
+  for (const Slot result : step.results) {
     if (!result) continue;
-    work.bytes += static_cast<double>(result->bytes());
-    largest = std::max(largest, static_cast<double>(result->bytes()));
+    work.bytes += static_cast<double>(slots[result].bytes());
+    largest = std::max(largest, static_cast<double>(slots[result].bytes()));
   }
   if (stage == nullptr && !step.sources[0].filtered) return work;
   const double passes = stage == nullptr ? 2 : stage->passes;
-  for (const NodePtr& operand : (stage == nullptr ? step.results[0].get() : step.stage)->operands) {
+  for (const NodePtr& operand : slots[step.stage ? step.stage : step.results[0]].operands) {
     largest = std::max(largest, static_cast<double>(operand->bytes()));
   }
   work.kernels = work.launches = std::min(passes + 1, 8.0);

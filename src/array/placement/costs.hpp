@@ -16,7 +16,7 @@ struct Work {
   void operator+=(const Work& other);
 };
 
-Work work_of(const Step& step);
+Work work_of(const Step& step, const Slots& slots);
 
 /// In seconds.
 struct Costs {

@@ -25,7 +25,7 @@ struct History {
 
 struct Survey {
   Demand demand;
-  Digest kernels;  ///< Of the distinct steps, in any order, so that it does not matter where a loop is cut.
+  Digest kernels;        ///< Of the distinct steps, in any order, so that it does not matter where a loop is cut.
   unsigned repeats = 1;  ///< About how often each of those comes.
   std::vector<Node*> operands;
   std::int64_t most_items = 0;
@@ -34,9 +34,9 @@ struct Survey {
 
 class Placer {
  public:
-  Device place(const std::vector<Step>& steps, Form form) {
+  Device place(const BoundSchedule& bound, Form form) {
     adopt_open_gpu();
-    const Survey survey = survey_of(steps, form);
+    const Survey survey = survey_of(bound, form);
     Tier tier = best(survey);
     if (tier == Tier::Gpu && !calibrated_) {
       open_gpu();
@@ -49,9 +49,9 @@ class Placer {
     return tier == Tier::Gpu ? gpu_.value() : host_device();
   }
 
-  std::string explain(const std::vector<Step>& steps) {
+  std::string explain(const BoundSchedule& bound) {
     adopt_open_gpu();
-    const Survey survey = survey_of(steps, Form::Any);
+    const Survey survey = survey_of(bound, Form::Any);
     std::string text =
         concat("auto chooses ", name_of(best(survey)), ", for a graph that has run ", survey.demand.runs, " times:\n");
     for (const Tier tier : {Tier::Interpreter, Tier::Cpu, Tier::Gpu}) {
@@ -83,39 +83,41 @@ class Placer {
     return device == host_device() ? bit_of(Tier::Cpu) : 0;
   }
 
-  static Digest key_of(const Step& step) {
+  static Digest key_of(const Step& step, const Slots& slots) {
     Digest key;
     for (const FusedProgram& source : step.sources) key.add(source.digest);
     if (step.sink) key.add(step.sink->digest);
-    if (step.stage != nullptr) key.add(step.stage->pending->stage.name);
+    if (step.stage) key.add(slots.stage(step.stage).name);
     return key;
   }
 
-  static void add_program(Survey& survey, const FusedProgram& program) {
+  static void add_program(Survey& survey, const FusedProgram& program, const Slots& slots) {
     survey.most_items = std::max(survey.most_items, program.space.extent);
     for (const Instruction& instruction : program.instructions) {
       survey.needs_f64 |= instruction.type.part == DType::F64;
-      if (instruction.op == Instruction::Op::Load) find_or_append(survey.operands, instruction.node);
+      if (instruction.op == Instruction::Op::Load) find_or_append(survey.operands, &slots[instruction.slot]);
     }
   }
 
-  Survey survey_of(const std::vector<Step>& steps, Form form) const {
+  Survey survey_of(const BoundSchedule& bound, Form form) const {
+    const Schedule& steps = *bound.steps;
+    const Slots& slots = bound.slots;
     Survey survey;
     Demand& demand = survey.demand;
     std::vector<std::uint64_t> distinct;
     for (const Step& step : steps) {
-      Work work = work_of(step);
+      Work work = work_of(step, slots);
       const std::size_t known = distinct.size();
-      if (find_or_append(distinct, key_of(step).low) < known) work.code = work.kernels = 0;
+      if (find_or_append(distinct, key_of(step, slots).low) < known) work.code = work.kernels = 0;
       demand.work += work;
-      if (step.overwritten != nullptr) {
-        find_or_append(survey.operands, step.overwritten);
-        survey.needs_f64 |= step.overwritten->type.part == DType::F64;
+      if (step.overwritten) {
+        find_or_append(survey.operands, &slots[step.overwritten]);
+        survey.needs_f64 |= slots[step.overwritten].type.part == DType::F64;
       }
-      for (const FusedProgram& source : step.sources) add_program(survey, source);
-      if (step.sink) add_program(survey, *step.sink);
-      if (step.stage == nullptr) continue;
-      for (const NodePtr& input : inputs_of(*step.stage)) {
+      for (const FusedProgram& source : step.sources) add_program(survey, source, slots);
+      if (step.sink) add_program(survey, *step.sink, slots);
+      if (!step.stage) continue;
+      for (const NodePtr& input : inputs_of(slots[step.stage])) {
         find_or_append(survey.operands, &holder_of(*input));
         survey.most_items = std::max(survey.most_items, input->size);
         survey.needs_f64 |= input->type.part == DType::F64;
@@ -127,7 +129,7 @@ class Placer {
           {static_cast<double>(node->buffer.bytes()), bit_for(node->buffer) | bit_for(node->replica), node->uses});
     }
     if (form == Form::ForHost && !steps.empty() && steps.back().results[0]) {
-      demand.bytes_to_host = static_cast<double>(steps.back().results[0]->bytes());
+      demand.bytes_to_host = static_cast<double>(slots[steps.back().results[0]].bytes());
     }
     std::ranges::sort(distinct);
     for (const std::uint64_t key : distinct) survey.kernels.add(key);
@@ -214,8 +216,8 @@ const Device& host_device() {
   return device;
 }
 
-Device place_steps(const std::vector<Step>& steps, Form form) { return placer().place(steps, form); }
+Device place_steps(const BoundSchedule& bound, Form form) { return placer().place(bound, form); }
 
-std::string explain_placement(const std::vector<Step>& steps) { return placer().explain(steps); }
+std::string explain_placement(const BoundSchedule& bound) { return placer().explain(bound); }
 
 }  // namespace treadle::lazy

@@ -9,9 +9,9 @@ namespace treadle::lazy {
 const Device& host_device();
 
 /// It may open and calibrate the GPU, and remembers the graph.
-Device place_steps(const std::vector<Step>& steps, Form form);
+Device place_steps(const BoundSchedule& bound, Form form);
 
 /// The choice as things stand, and its reasons, with no such effects.
-std::string explain_placement(const std::vector<Step>& steps);
+std::string explain_placement(const BoundSchedule& bound);
 
 }  // namespace treadle::lazy

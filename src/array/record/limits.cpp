@@ -14,6 +14,13 @@ namespace {
 constexpr std::uint32_t most_depth = 400;
 constexpr std::uint64_t least_dead_bytes = 1 << 20;
 
+/// A stage takes the scheduler several frames of the stack.
+std::uint32_t depth_of(const Node& node) {
+  std::uint32_t depth = 0;
+  for (const NodePtr& operand : node.operands) depth = std::max(depth, operand->growth.depth);
+  return depth + (node.kind == Kind::Output ? 5 : 1);
+}
+
 Growth growth_of(const Node& node) {
   static std::uint64_t lineages = 0;
   Growth growth;
@@ -25,15 +32,14 @@ Growth growth_of(const Node& node) {
   if (heaviest != nullptr) growth = heaviest->growth;
   for (const NodePtr& operand : node.operands) {
     const Growth& other = operand->growth;
-    growth.depth = std::max(growth.depth, other.depth);
     growth.follows_stage |= other.follows_stage;
     if (operand.get() == heaviest || (other.lineage != 0 && other.lineage == growth.lineage)) continue;
     growth.weight += other.weight;
     growth.stored += other.stored;
   }
-  ++growth.depth;
+  growth.depth = depth_of(node);
   // Nothing fuses across these two, so the weight starts afresh.
-  if (node.kind == Kind::Output) return {.depth = growth.depth + 4, .stored = 1, .follows_stage = true};
+  if (node.kind == Kind::Output) return {.depth = growth.depth, .stored = 1, .follows_stage = true};
   if (node.kind == Kind::Update) return {.depth = growth.depth, .stored = 1};
   growth.weight = std::min(growth.weight + own_weight(node), 1U << 20);
   growth.recorded_at = node.growth.recorded_at;
@@ -77,13 +83,26 @@ bool holds_dead_memory(const Node& node) {
   return dead >= 2 && dead_bytes >= 2 * node.bytes();
 }
 
+/// A node's depth is found when it is recorded, and is too large once the work behind it has run.
+std::uint32_t refresh_depth(Node& node, std::unordered_set<const Node*>& seen) {
+  if (node.operands.empty() || !seen.insert(&node).second) return node.growth.depth;
+  for (const NodePtr& operand : node.operands) refresh_depth(*operand, seen);
+  return node.growth.depth = depth_of(node);
+}
+
+bool is_too_deep(Node& node) {
+  if (node.growth.depth <= most_depth) return false;
+  std::unordered_set<const Node*> seen;
+  return refresh_depth(node, seen) > most_depth / 4 * 3;
+}
+
 }  // namespace
 
 bool admit(const NodePtr& admitted) {
   static std::uint64_t recorded = 0;
   Node& node = *admitted;
   node.growth = growth_of(node);
-  if (node.kind != Kind::Output && (node.growth.depth > most_depth || holds_dead_memory(node))) {
+  if (node.kind != Kind::Output && (is_too_deep(node) || holds_dead_memory(node))) {
     std::vector<NodePtr> behind = node.operands;
     std::erase_if(
         behind, [](const NodePtr& other) { return other->growth.depth <= most_depth / 2 && other->growth.stored < 2; });

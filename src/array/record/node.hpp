@@ -129,6 +129,8 @@ struct Node : std::enable_shared_from_this<Node> {
   /// Whether it is Stored and large. Array's destructor reads this without the lock.
   std::atomic<bool> holds_large_memory = false;
   Growth growth;
+  std::uint32_t slot = 0;  ///< Its number in the Slots that has this stamp.
+  std::uint64_t slot_stamp = 0;
 
   /// In a count, once the host has read it.
   Shape counted_shape;

@@ -1,8 +1,9 @@
 // Runs small steps in one launch.
 //
-// Steps that differ only in their numbers, such as the offsets of `x[i] = x[i - 1] + 1`, are statements of one form. The
-// kernel holds each form once, and loops over a table that gives each statement's form and numbers. So however a long
-// loop is cut into batches, it needs few kernels. A short batch passes its numbers as arguments, which saves the upload.
+// Steps that differ only in their numbers, such as the offsets of `x[i] = x[i - 1] + 1`, are statements of one form.
+// The kernel holds each form once, and loops over a table that gives each statement's form and numbers. So however a
+// long loop is cut into batches, it needs few kernels. A short batch passes its numbers as arguments, which saves the
+// upload.
 #include <algorithm>
 #include <map>
 
@@ -45,18 +46,24 @@ std::uint32_t words_of(DType type) { return static_cast<std::uint32_t>(ceil_div(
 void emit_statement(const StatementForm& form, const Tuple& numbers, std::uint32_t threads) {
   const FusedProgram& source = form.model->sources[0];
   const FusedProgram& sink = form.model->sink.value();
-  const auto memory = make_list(form.memory.size(), [&](unsigned k) { return AccessedMemory{form.memory[k], numbers[1 + k]}; });
+  const auto memory =
+      make_list(form.memory.size(), [&](unsigned k) { return AccessedMemory{form.memory[k], numbers[1 + k]}; });
   const auto scalars = std::span(numbers).subspan(1 + memory.size());
   for_({cast<Index>(local_index()), numbers[0], threads}, [&](const Value<>& position) {
     const Tuple items = emit_program(source, scalars, memory, {position});
-    emit_program(sink, scalars.subspan(source.scalars.size()), std::span(memory).subspan(source.buffers), joined({position}, items));
+    emit_program(sink, scalars.subspan(source.scalars.size()), std::span(memory).subspan(source.buffers),
+                 joined({position}, items));
   });
 }
 
 class Batch {
  public:
-  Batch(std::span<Step> steps, Stream& stream)
-      : steps_(steps), stream_(stream), target_(stream.device().properties().target), memory_(steps, stream) {}
+  Batch(std::span<const Step> steps, const Slots& slots, Stream& stream)
+      : steps_(steps),
+        slots_(slots),
+        stream_(stream),
+        target_(stream.device().properties().target),
+        memory_(steps, slots, stream) {}
 
   std::size_t run() {
     while (statements_.size() < steps_.size() && try_add_next()) {
@@ -75,7 +82,10 @@ class Batch {
  private:
   /// Results that nobody holds share one allocation for each type, so that they do not each make a new form.
   bool is_temporary(const Node& result) const {
-    return result.handles == 0 && std::ranges::count(steps_, &result, &Step::overwritten) == 0;
+    const auto overwrites_it = [&](const Step& step) {
+      return step.overwritten && &slots_[step.overwritten] == &result;
+    };
+    return result.handles == 0 && std::ranges::none_of(steps_, overwrites_it);
   }
 
   std::optional<Buffer<>> scratch_for(const Node& result) {
@@ -84,7 +94,9 @@ class Batch {
     if (!free.range().allocation) {
       std::uint64_t items = 0;
       for (const Step& step : steps_) {
-        for (const NodePtr& other : step.results) items += step.overwritten == nullptr && other->type == result.type ? other->extent() : 0;
+        for (const Slot other : step.results) {
+          if (!step.overwritten && slots_[other].type == result.type) items += slots_[other].extent();
+        }
       }
       free = {stream_.device(), buffer_type(result.type), items * result.type.parts()};
     }
@@ -98,8 +110,10 @@ class Batch {
     for (const Instruction& access : program.instructions) {
       if (access.op != Instruction::Op::Load && access.op != Instruction::Op::Store) continue;
       const BufferRange range = as_accessed(*next++, access.type).range();
-      form.memory.emplace_back(BufferRange{range.allocation, range.type, 0, range.allocation->block.bytes / size_of(range.type)});
-      statement.numbers.emplace_back(DType::Index, range.offset / (access.type.part == DType::Index ? 8 : access.type.bytes()));
+      form.memory.emplace_back(
+          BufferRange{range.allocation, range.type, 0, range.allocation->block.bytes / size_of(range.type)});
+      statement.numbers.emplace_back(DType::Index,
+                                     range.offset / (access.type.part == DType::Index ? 8 : access.type.bytes()));
     }
     form.key.add(program.key());
   }
@@ -108,7 +122,8 @@ class Batch {
   bool has_bindings_for(const StatementForm& added) const {
     std::vector<const Allocation*> allocations;
     for (const StatementForm& form : joined(forms_, {added})) {
-      for (const Buffer<>& buffer : form.memory) find_or_append<const Allocation*>(allocations, buffer.range().allocation.get());
+      for (const Buffer<>& buffer : form.memory)
+        find_or_append<const Allocation*>(allocations, buffer.range().allocation.get());
     }
     std::uint64_t bindings = 2;
     for (const Allocation* allocation : allocations) bindings += allocation->block.segments.size();
@@ -124,9 +139,10 @@ class Batch {
     Statement statement = {.numbers = {Scalar(DType::Index, step.sources[0].space.extent)}};
     for (const FusedProgram* program : {step.sources.data(), &step.sink.value()}) describe(*program, form, statement);
     for (const FusedProgram* program : {step.sources.data(), &step.sink.value()}) {
-      for (const Param& scalar : program->scalars) statement.numbers.push_back(scalar.number());
+      for (const Param& scalar : program->scalars_for(slots_)) statement.numbers.push_back(scalar.number());
     }
-    statement.form = std::ranges::find_if(forms_, [&](const StatementForm& known) { return known.matches(form); }) - forms_.begin();
+    statement.form =
+        std::ranges::find_if(forms_, [&](const StatementForm& known) { return known.matches(form); }) - forms_.begin();
     if (statement.form == forms_.size()) {
       if (forms_.size() == most_forms || !has_bindings_for(form)) return memory_.undo_last(), false;
       form.number_types = map_list(statement.numbers, [](Scalar number) { return number.type; });
@@ -160,7 +176,8 @@ class Batch {
     call.launch(stream_, 1, {width}, [&] {
       for (std::size_t k = 0; k < statements_.size(); ++k) {
         if (k != 0) barrier();
-        emit_statement(forms_[statements_[k].form], map_list(arguments[k], [](const Param& number) { return number.get(); }), width);
+        emit_statement(forms_[statements_[k].form],
+                       map_list(arguments[k], [](const Param& number) { return number.get(); }), width);
       }
     });
   }
@@ -173,7 +190,8 @@ class Batch {
       const std::size_t end = words.size() + row_words;
       words.push_back(labels[statement.form]);
       for (const Scalar number : statement.numbers) {
-        for (unsigned k = 0; k < words_of(number.type); ++k) words.push_back(static_cast<std::uint32_t>(number.bits >> (32 * k)));
+        for (unsigned k = 0; k < words_of(number.type); ++k)
+          words.push_back(static_cast<std::uint32_t>(number.bits >> (32 * k)));
       }
       words.resize(end);
     }
@@ -217,7 +235,8 @@ class Batch {
     });
   }
 
-  std::span<Step> steps_;
+  std::span<const Step> steps_;
+  const Slots& slots_;
   Stream& stream_;
   const Target& target_;
   BufferAssignment memory_;
@@ -228,6 +247,8 @@ class Batch {
 
 }  // namespace
 
-std::size_t run_batch(std::span<Step> steps, Stream& stream) { return Batch(steps, stream).run(); }
+std::size_t run_batch(std::span<const Step> steps, const Slots& slots, Stream& stream) {
+  return Batch(steps, slots, stream).run();
+}
 
 }  // namespace treadle::lazy

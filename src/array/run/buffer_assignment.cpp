@@ -13,11 +13,11 @@ namespace {
 /// Below this, looking for an elementwise result's donor costs more than the pool does.
 constexpr std::uint64_t least_donated_bytes = 1 << 16;
 
-std::size_t loads_of(const Step& step, const Node& node) {
+std::size_t loads_of(const Step& step, const Node& node, const Slots& slots) {
   std::size_t loads = 0;
   for (const FusedProgram& program : step.sources) {
     loads += std::ranges::count_if(program.instructions, [&](const Instruction& instruction) {
-      return instruction.op == Instruction::Op::Load && instruction.node == &node;
+      return instruction.op == Instruction::Op::Load && &slots[instruction.slot] == &node;
     });
   }
   return loads;
@@ -32,7 +32,7 @@ Buffer<> BufferAssignment::allocate(ItemType type, std::int64_t items) const {
 std::optional<Buffer<>> BufferAssignment::made_earlier(const Node& node) const {
   for (std::size_t step = outputs_.size(); node.kind != Kind::Stored && step-- > 0;) {
     for (std::size_t k = 0; k < outputs_[step].size(); ++k) {
-      if (steps_[step].results[k].get() == &node) return outputs_[step][k];
+      if (const Slot result = steps_[step].results[k]; result && &slots_[result] == &node) return outputs_[step][k];
     }
   }
   return std::nullopt;
@@ -48,7 +48,8 @@ std::vector<Buffer<>> BufferAssignment::buffers_of(const FusedProgram& program, 
   buffers.reserve(program.buffers);
   for (const Instruction& access : program.instructions) {
     if (access.op != Instruction::Op::Load && access.op != Instruction::Op::Store) continue;
-    const Buffer<> all = access.op == Instruction::Op::Load ? items_of(*access.node) : outputs_[step][access.result];
+    const Buffer<> all =
+        access.op == Instruction::Op::Load ? items_of(slots_[access.slot]) : outputs_[step][access.result];
     const std::uint64_t first = std::min<std::uint64_t>(access.offset * access.type.parts(), all.size());
     const auto size = static_cast<std::uint64_t>(std::max<std::int64_t>(access.items, 0)) * access.type.parts();
     buffers.push_back(all.slice(first, std::min(size, all.size() - first)));
@@ -60,8 +61,8 @@ std::vector<Buffer<>> BufferAssignment::buffers_of(const FusedProgram& program, 
 void BufferAssignment::release_operands_through(std::size_t step) {
   std::vector<const Node*> open;
   for (; released_steps_ <= step; ++released_steps_) {
-    for (const NodePtr& result : steps_[released_steps_].results) {
-      if (result) open.push_back(result.get());
+    for (const Slot result : steps_[released_steps_].results) {
+      if (result) open.push_back(&slots_[result]);
     }
   }
   while (!open.empty()) {
@@ -93,15 +94,15 @@ Buffer<> BufferAssignment::donated(const Buffer<>& memory) {
 
 /// An operand's memory, if it is read only where the result is written.
 std::optional<Buffer<>> BufferAssignment::donor_for(const Step& step, const Node& result) {
-  if (step.stage != nullptr || step.sources[0].filtered || result.bytes() < least_donated_bytes ||
-      result.type == complex128) {
+  if (step.stage || step.sources[0].filtered || result.bytes() < least_donated_bytes || result.type == complex128) {
     return std::nullopt;
   }
   for (const Instruction& load : step.sources[0].instructions) {
     if (load.op != Instruction::Op::Load || load.inputs[0] != 0 || load.offset != 0 || load.type != result.type)
       continue;
-    if (load.node->buffer.bytes() == result.bytes() && loads_of(step, *load.node) == 1 && is_donatable(*load.node)) {
-      return donated(items_of(*load.node));
+    Node& operand = slots_[load.slot];
+    if (operand.buffer.bytes() == result.bytes() && loads_of(step, operand, slots_) == 1 && is_donatable(operand)) {
+      return donated(items_of(operand));
     }
   }
   return std::nullopt;
@@ -109,11 +110,11 @@ std::optional<Buffer<>> BufferAssignment::donor_for(const Step& step, const Node
 
 bool BufferAssignment::may_overwrite(const Step& step, Node& input) {
   Node& holder = holder_of(input);
-  if (holder.shared) return (step.stage != nullptr ? step.stage : step.results[0].get())->writes_through;
-  if (step.stage == nullptr) return !step.needs_copy && is_donatable(input);
+  if (holder.shared) return slots_[step.stage ? step.stage : step.results[0]].writes_through;
+  if (!step.stage) return !step.needs_copy && is_donatable(input);
   const auto reads_it = [&](const NodePtr& other) { return &holder_of(*other) == &holder; };
-  return 2 * input.size >= holder.size && loads_of(step, holder) == 0 &&
-         std::ranges::count_if(inputs_of(*step.stage), reads_it) == 1 && is_donatable(holder);
+  return 2 * input.size >= holder.size && loads_of(step, holder, slots_) == 0 &&
+         std::ranges::count_if(inputs_of(slots_[step.stage]), reads_it) == 1 && is_donatable(holder);
 }
 
 Buffer<> BufferAssignment::overwritten(const Step& step, Node& input) {
@@ -126,27 +127,27 @@ Buffer<> BufferAssignment::overwritten(const Step& step, Node& input) {
 
 bool BufferAssignment::next_needs_copy() {
   const Step& step = steps_[outputs_.size()];
-  return step.overwritten != nullptr && !may_overwrite(step, *step.overwritten);
+  return step.overwritten && !may_overwrite(step, slots_[step.overwritten]);
 }
 
 void BufferAssignment::assign_next(const std::function<std::optional<Buffer<>>(const Node&)>& place) {
   const Step& step = steps_[outputs_.size()];
   std::vector<Buffer<>> outputs;
   outputs.reserve(step.results.size());
-  for (const NodePtr& result : step.results) {
-    if (step.overwritten != nullptr) {
-      outputs.push_back(overwritten(step, *step.overwritten));
+  for (const Slot result : step.results) {
+    if (step.overwritten) {
+      outputs.push_back(overwritten(step, slots_[step.overwritten]));
     } else if (step.sink) {
-      std::optional<Buffer<>> memory = place ? place(*result) : std::nullopt;
-      if (!memory) memory = donor_for(step, *result);
-      outputs.push_back(memory ? *memory : allocate(result->type, result->extent()));
+      std::optional<Buffer<>> memory = place ? place(slots_[result]) : std::nullopt;
+      if (!memory) memory = donor_for(step, slots_[result]);
+      outputs.push_back(memory ? *memory : allocate(slots_[result].type, slots_[result].extent()));
     } else {
-      const PendingStage& pending = *step.stage->pending;
+      const PendingStage& pending = *slots_[step.stage].pending;
       const Stage::Output& output = pending.stage.outputs[outputs.size()];
       if (pending.aliases_input) {
-        outputs.push_back(same_bytes_as(items_of(*inputs_of(*step.stage)[0]), output.type));
+        outputs.push_back(same_bytes_as(items_of(*inputs_of(slots_[step.stage])[0]), output.type));
       } else if (outputs.size() < pending.stage.overwrites_input) {
-        outputs.push_back(overwritten(step, *inputs_of(*step.stage)[outputs.size()]));
+        outputs.push_back(overwritten(step, *inputs_of(slots_[step.stage])[outputs.size()]));
       } else {
         outputs.push_back(allocate(output.type, ArrayLayout{output.shape}.size()));
       }
@@ -158,13 +159,13 @@ void BufferAssignment::assign_next(const std::function<std::optional<Buffer<>>(c
 void BufferAssignment::commit() const {
   for (const Step& step : steps_.first(outputs_.size())) {
     for (const FusedProgram& program : step.sources) {
-      for (Node* node : program.computed) node->was_computed = true;
+      for (const Slot slot : program.computed) slots_[slot].was_computed = true;
     }
   }
   // The first result to be stored may free the others' operands, but not the others.
   for (std::size_t step = 0; step < outputs_.size(); ++step) {
     for (std::size_t k = 0; k < outputs_[step].size(); ++k) {
-      if (const NodePtr& result = steps_[step].results[k]) result->store(outputs_[step][k]);
+      if (const Slot result = steps_[step].results[k]) slots_[result].store(outputs_[step][k]);
     }
   }
 }

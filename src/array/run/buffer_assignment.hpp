@@ -1,8 +1,9 @@
 // Chooses the memory for the results of the steps in one launch.
 //
-// A result takes over an operand's memory (buffer donation) only if that operand will be gone once the step has run. The
-// scheduler arranges for that, but it is checked here by counting: every reference to the node must come from a node that
-// these steps free. So a reference that the scheduler could not see, such as another thread's, costs a copy and no more.
+// A result takes over an operand's memory (buffer donation) only if that operand will be gone once the step has run.
+// The scheduler arranges for that, but it is checked here by counting: every reference to the node must come from a
+// node that these steps free. So a reference that the scheduler could not see, such as another thread's, costs a copy
+// and no more.
 #pragma once
 
 #include <unordered_map>
@@ -14,7 +15,10 @@ namespace treadle::lazy {
 class BufferAssignment {
  public:
   /// `steps` are assigned in order, and their nodes stay pending until commit().
-  BufferAssignment(std::span<Step> steps, Stream& stream) : steps_(steps), stream_(stream) {}
+  BufferAssignment(std::span<const Step> steps, const Slots& slots, Stream& stream)
+      : steps_(steps), slots_(slots), stream_(stream) {}
+
+  const Slots& slots() const { return slots_; }
 
   /// Gives the next step its memory, with any copy that it starts from enqueued. A result for which `place` gives a
   /// buffer takes that.
@@ -24,7 +28,6 @@ class BufferAssignment {
   /// Takes back the last assignment, which made no copy.
   void undo_last() { outputs_.pop_back(); }
 
-  std::size_t assigned() const { return outputs_.size(); }
   /// One for each of the step's results.
   const std::vector<Buffer<>>& outputs_of(std::size_t step) const { return outputs_[step]; }
   /// Of a node that is stored or that an assigned step makes, or of a contiguous view of a stored one.
@@ -47,7 +50,8 @@ class BufferAssignment {
   bool may_overwrite(const Step& step, Node& input);
   Buffer<> overwritten(const Step& step, Node& input);
 
-  std::span<Step> steps_;
+  std::span<const Step> steps_;
+  const Slots& slots_;
   Stream& stream_;
   std::vector<std::vector<Buffer<>>> outputs_;
   /// For each node, how many references to it the first `released_steps_` steps drop.

@@ -25,13 +25,11 @@ bool is_evaluated(const Node& node, Form form) {
          (form == Form::Any || (form != Form::Own && node.layout.is_contiguous()));
 }
 
-void note_held_back(std::span<const Step> steps) {
-  for (const Step& step : steps) {
-    for (const NodePtr& result : step.results) {
-      if (result) result->is_held_back = true;
-    }
-    if (step.count && step.count->kind == Kind::Stored) step.count->is_held_back = true;
+void note_held_back(const Step& step, const Slots& slots) {
+  for (const Slot result : step.results) {
+    if (result) slots[result].is_held_back = true;
   }
+  if (step.count && slots[step.count].kind == Kind::Stored) slots[step.count].is_held_back = true;
 }
 
 void start_held_back(const std::vector<NodePtr>& targets) {
@@ -41,28 +39,33 @@ void start_held_back(const std::vector<NodePtr>& targets) {
   }
 }
 
-void run_steps(std::vector<Step> steps, const Device& device, Start start) {
+void run_steps(BoundSchedule bound, const Device& device, Start start) {
   Stream& stream = stream_of(device);
-  for (auto first = steps.begin(); first != steps.end();) {
-    note_work(device, built_in_costs(device.properties().kind).seconds(work_of(*first)));
+  const Slots& slots = bound.slots;
+  for (std::span<const Step> left = *bound.steps; !left.empty();) {
+    const Step& first = left[0];
+    note_work(device, built_in_costs(device.properties().kind).seconds(work_of(first, slots)));
     // Whoever recorded this work may be reading something else by the time that it fails.
-    const ScopedValue defers(stream.state().defers_failures, first->stage == nullptr || !first->stage->pending->is_eager);
+    const ScopedValue defers(stream.state().defers_failures, !first.stage || !slots[first.stage].pending->is_eager);
     const ScopedValue checks(stream.state().input_checks, nullptr);
-    const auto joined_end = std::ranges::find(first + 1, steps.end(), false, &Step::joins_previous);
-    const auto end = first + static_cast<std::ptrdiff_t>(run_pass({first, joined_end}, stream));
-    if (start == Start::WithLaterWork) note_held_back({first, end});
-    // A later step may reuse these results only if nothing else holds them.
-    for (; first != end; ++first) *first = {};
+    const auto joined_end = std::ranges::find(left.subspan(1), false, &Step::joins_previous);
+    const std::size_t done = run_pass({left.begin(), joined_end}, slots, stream);
+    for (const Step& step : left.first(done)) {
+      if (start == Start::WithLaterWork) note_held_back(step, slots);
+      bound.release_results(step);
+    }
+    left = left.subspan(done);
   }
   if (start == Start::Now) stream.flush();
 }
 
 void evaluate_automatically(const std::vector<NodePtr>& targets, Form form, Start start) {
-  std::vector<Step> steps = schedule(targets, form, Target(), is_fusing());
+  BoundSchedule steps = schedule(targets, form, Target(), is_fusing());
   const Device device = place_steps(steps, form);
   if (device.properties().kind != DeviceKind::Gpu) return run_steps(std::move(steps), device, start);
   if (device.properties().target.is_wgsl()) {
-    steps.clear();
+    // What it holds would count as wanted.
+    steps = {};
     steps = schedule(targets, form, device.properties().target, is_fusing());
   }
   std::string refusal;

@@ -19,7 +19,8 @@ constexpr std::int64_t tile_items = 1 << 14;
 /// A program, with its buffers and scalars as a kernel's arguments.
 class BoundProgram {
  public:
-  BoundProgram(const FusedProgram& program, const BufferAssignment& memory) : program_(program) {
+  BoundProgram(const FusedProgram& program, const BufferAssignment& memory)
+      : program_(program), scalars_(program.scalars_for(memory.slots())) {
     const std::vector<Buffer<>> buffers = memory.buffers_of(program, 0);
     for (const Instruction& access : program.instructions) {
       if (access.op != Instruction::Op::Load && access.op != Instruction::Op::Store) continue;
@@ -29,7 +30,7 @@ class BoundProgram {
 
   void add_to(KernelCall& call) const {
     const Digest key = program_.key();
-    call.with(key.low, key.high, program_.scalars);
+    call.with(key.low, key.high, scalars_);
     for (const AccessedMemory& accessed : memory_) call.with(accessed.buffer);
     for (const Instruction& instruction : program_.instructions) {
       if (instruction.step) call.with(step_class(*instruction.step));
@@ -47,10 +48,11 @@ class BoundProgram {
 
  private:
   Tuple scalars() const {
-    return map_list(program_.scalars, [](const Param& scalar) { return scalar.get(); });
+    return map_list(scalars_, [](const Param& scalar) { return scalar.get(); });
   }
 
   const FusedProgram& program_;
+  std::vector<Param> scalars_;
   std::vector<AccessedMemory> memory_;
 };
 
@@ -63,8 +65,8 @@ bool has_own_axes(const FusedProgram& program) {
 bool run_as_loop_nest(const Step& step, const BufferAssignment& memory, Stream& stream) {
   const FusedProgram& reader = step.sources[0];
   const FusedProgram& writer = step.sink.value();
-  if (stream.device().properties().kind != DeviceKind::Cpu || reader.space.count != nullptr ||
-      reader.transposed_row != 0 || !(reader.rows.locate || has_own_axes(reader) || has_own_axes(writer))) {
+  if (stream.device().properties().kind != DeviceKind::Cpu || reader.space.count || reader.transposed_row != 0 ||
+      !(reader.rows.locate || has_own_axes(reader) || has_own_axes(writer))) {
     return false;
   }
   const std::int64_t common_length = std::gcd(reader.rows.length, writer.rows.length);

@@ -17,37 +17,37 @@ namespace {
 class StepRunner {
  public:
   StepRunner(const Step& step, std::size_t number, const BufferAssignment& memory, Stream& stream)
-      : step_(step), number_(number), memory_(memory), stream_(stream) {}
+      : step_(step), number_(number), memory_(memory), slots_(memory.slots()), stream_(stream) {}
 
   void launch() {
-    const auto has_items = [](const NodePtr& result) { return result && result->extent() != 0; };
+    const auto has_items = [&](Slot result) { return result && slots_[result].extent() != 0; };
     if (std::ranges::none_of(step_.results, has_items)) return;
-    if (step_.stage != nullptr) return run_stage(step_.stage->pending->stage);
+    if (step_.stage) return run_stage(slots_.stage(step_.stage));
     if (!step_.sources[0].filtered && run_as_loop_nest(step_, memory_, stream_)) return;
     const Source items = source(step_.sources[0]);
     if (items.is_filtered()) return select(stream_, items, sink(items.types()));
-    if (step_.overwritten != nullptr) return primitives::transform_in_place(stream_, items, sink(items.types()));
+    if (step_.overwritten) return primitives::transform_in_place(stream_, items, sink(items.types()));
     transform(stream_, items, sink(items.types()), step_.sources[0].transposed_row);
   }
 
   FusedReduction as_fused_reduction() {
     const Source items = source(step_.sources[0]);
-    return {&step_.stage->pending->stage.reduction.value(), items, sink(items.types())};
+    return {&slots_.stage(step_.stage).reduction.value(), items, sink(items.types())};
   }
 
   void store_count() const {
-    if (count_.range().allocation) step_.count->store(count_);
+    if (count_.range().allocation) slots_[step_.count].store(count_);
   }
 
  private:
   Function function(const FusedProgram& program, const std::vector<DType>& results) const {
-    return function_of(program, memory_.buffers_of(program, number_), results);
+    return function_of(program, slots_, memory_.buffers_of(program, number_), results);
   }
 
   Source source(const FusedProgram& program) const {
     const auto extent = static_cast<std::uint64_t>(program.space.extent);
-    Node* count = program.space.count;
-    return {count != nullptr ? Count(memory_.items_of(*count), extent) : Count(extent), function(program, {}),
+    const Slot count = program.space.count;
+    return {count ? Count(memory_.items_of(slots_[count]), extent) : Count(extent), function(program, {}),
             program.filtered};
   }
 
@@ -60,8 +60,8 @@ class StepRunner {
 
   /// A count that was read since the stage was recorded may have made the array's memory smaller.
   Buffer<> input(std::size_t k) const {
-    Node& node = *inputs_of(*step_.stage)[k];
-    const auto size = static_cast<std::uint64_t>(step_.stage->pending->input_sizes[k]) * node.type.parts();
+    Node& node = *inputs_of(slots_[step_.stage])[k];
+    const auto size = static_cast<std::uint64_t>(slots_[step_.stage].pending->input_sizes[k]) * node.type.parts();
     const Buffer<> items = memory_.items_of(node);
     if (items.size() >= size) return items.slice(0, size);
     const Buffer<> padded(stream_.device(), items.type(), size);
@@ -70,10 +70,10 @@ class StepRunner {
   }
 
   void run_stage(const Stage& stage) {
-    if (step_.stage->pending->aliases_input) return;
+    if (slots_[step_.stage].pending->aliases_input) return;
     StageData data;
     for (const FusedProgram& program : step_.sources) data.sources.push_back(source(program));
-    for (std::size_t k = stage.overwrites_input; k < inputs_of(*step_.stage).size(); ++k)
+    for (std::size_t k = stage.overwrites_input; k < inputs_of(slots_[step_.stage]).size(); ++k)
       data.inputs.push_back(input(k));
     if (step_.sink) {
       std::vector<DType> results;
@@ -89,12 +89,13 @@ class StepRunner {
   const Step& step_;
   std::size_t number_;
   const BufferAssignment& memory_;
+  const Slots& slots_;
   Stream& stream_;
   Buffer<> count_;
 };
 
-void run_reductions(std::span<Step> steps, Stream& stream) {
-  BufferAssignment memory(steps, stream);
+void run_reductions(std::span<const Step> steps, const Slots& slots, Stream& stream) {
+  BufferAssignment memory(steps, slots, stream);
   std::vector<FusedReduction> reductions;
   for (const Step& step : steps) {
     memory.assign_next();
@@ -106,10 +107,10 @@ void run_reductions(std::span<Step> steps, Stream& stream) {
 
 }  // namespace
 
-std::size_t run_pass(std::span<Step> steps, Stream& stream) {
-  if (steps.size() > 1 && steps[0].stage != nullptr) return run_reductions(steps, stream), steps.size();
-  if (const std::size_t batched = steps.size() > 1 ? run_batch(steps, stream) : 0; batched != 0) return batched;
-  BufferAssignment memory(steps, stream);
+std::size_t run_pass(std::span<const Step> steps, const Slots& slots, Stream& stream) {
+  if (steps.size() > 1 && steps[0].stage) return run_reductions(steps, slots, stream), steps.size();
+  if (const std::size_t batched = steps.size() > 1 ? run_batch(steps, slots, stream) : 0; batched != 0) return batched;
+  BufferAssignment memory(steps, slots, stream);
   memory.assign_next();
   StepRunner runner(steps[0], 0, memory, stream);
   try {

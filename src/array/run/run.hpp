@@ -11,12 +11,12 @@ enum class Start : std::uint8_t { Now, WithLaterWork };
 /// Enqueues the work that puts the targets in memory. The caller holds the graph's lock.
 void evaluate(std::vector<NodePtr> targets, Form form, Start start = Start::Now);
 
-/// Enqueues the first step and those that join it, or as many of them as fit one launch, and makes their results Stored.
-/// Gives how many. If it throws, they are still pending.
-std::size_t run_pass(std::span<Step> steps, Stream& stream);
+/// Enqueues the first step and those that join it, or as many of them as fit one launch, and makes their results
+/// Stored. Gives how many. If it throws, they are still pending.
+std::size_t run_pass(std::span<const Step> steps, const Slots& slots, Stream& stream);
 
 /// The same for small steps. It gives 0 if the first is better launched alone.
-std::size_t run_batch(std::span<Step> steps, Stream& stream);
+std::size_t run_batch(std::span<const Step> steps, const Slots& slots, Stream& stream);
 
 /// The items of a stored node, or of a contiguous view of one, on a device.
 Buffer<> items_on(const Device& device, Node& node);

@@ -26,7 +26,8 @@ struct Access {
 
 class Fuser {
  public:
-  Fuser(const FusionRequest& request, const Readiness& ready) : request_(request), ready_(ready) {}
+  Fuser(const FusionRequest& request, const Readiness& ready, Slots& slots)
+      : request_(request), ready_(ready), slots_(slots) {}
 
   Fusion run() {
     program_.space = request_.space;
@@ -38,8 +39,8 @@ class Fuser {
     // A selection is a step of its own even where nothing else fuses.
     if (request_.stores_roots && !request_.fuses && request_.roots[0]->kind == Kind::Selected)
       selections_ = request_.roots;
-    if (!selections_.empty()) program_.space = space_of(*selections_[0]->operands[1]);
-    if (program_.space.count != nullptr && !ready_(*program_.space.count)) count_is_missing_ = true;
+    if (!selections_.empty()) program_.space = space_of(*selections_[0]->operands[1], slots_);
+    if (program_.space.count && !ready_(slots_[program_.space.count])) count_is_missing_ = true;
     const Access own = {.span = program_.space.extent, .masked = true};
     if (own.span == 0) selections_.clear();
     for (const Node* selected : selections_) add({.op = Op::Keep, .inputs = {item(*selected->operands[1], own)}});
@@ -48,7 +49,7 @@ class Fuser {
     }
     // Don't schedule the count separately if a dependency or the fused producer computes it.
     if (count_is_missing_ && fusion_.needs.empty() && fusion_.stage == nullptr)
-      need(*program_.space.count, "a later step runs over that many items");
+      need(slots_[program_.space.count], "a later step runs over that many items");
     axes_.finish();
     return std::move(fusion_);
   }
@@ -63,7 +64,7 @@ class Fuser {
 
   std::uint32_t add(Instruction instruction) {
     behind_.resize(program_.instructions.size());
-    double behind = instruction.op == Op::Apply ? instruction.node->formula->function.size() : 0;
+    double behind = instruction.op == Op::Apply ? instruction.formula->function.size() : 0;
     if (instruction.op == Op::Load) behind = 8;
     for (const std::uint32_t input : instruction.inputs) behind += behind_[input];
     behind_.push_back(behind + 1);
@@ -101,7 +102,7 @@ class Fuser {
   std::uint32_t item(Node& node, Access access, const Node* view = nullptr) {
     if (fusion_.overflow != nullptr) return 0;
     if (is_overwritten(node) && view == nullptr) fusion_.overlaps = true;
-    const bool one_position = program_.space.extent == 1 && program_.space.count == nullptr && selections_.empty();
+    const bool one_position = program_.space.extent == 1 && !program_.space.count && selections_.empty();
     if (node.kind == Kind::Constant || (node.is_single() && !(one_position && is_own(access)))) {
       access = node.kind == Kind::Constant ? Access() : one_item(0);
     }
@@ -149,7 +150,7 @@ class Fuser {
   }
 
   void note_computed(Node& node, std::uint32_t instruction) {
-    program_.computed.push_back(&node);
+    program_.computed.push_back(slots_.of(node));
     const auto follows = [&](const NodePtr& operand) { return followers_.contains(operand.get()); };
     if (fusion_.stage != nullptr && std::ranges::any_of(node.operands, follows)) {
       followers_.insert(&node);
@@ -175,14 +176,14 @@ class Fuser {
     switch (node.kind) {
       case Kind::Constant: {
         const HostNumber number = node.number.value_or(HostNumber());
-        const Instruction constant = {.op = Op::Constant, .type = node.type};
+        const Instruction constant = {.op = Op::Constant, .type = node.type, .slot = slots_.of(node)};
         return node.type.is_complex ? add_with(constant, {number.real, number.imag})
                                     : add_with(constant, {number.real});
       }
       case Kind::Positions: return position(access);
       case Kind::Map: {
         auto inputs = map_list(node.operands, [&](const NodePtr& operand) { return item(*operand, access); });
-        return add({.op = Op::Apply, .type = node.type, .inputs = std::move(inputs), .node = &node});
+        return add({.op = Op::Apply, .type = node.type, .inputs = std::move(inputs), .formula = node.formula});
       }
       case Kind::View: return view(node, access);
       case Kind::Update:
@@ -226,7 +227,7 @@ class Fuser {
     return add({.op = Op::Load,
                 .type = node.type,
                 .inputs = {access.base},
-                .node = &node,
+                .slot = slots_.of(node),
                 .offset = access.offset,
                 .items = items});
   }
@@ -272,7 +273,7 @@ class Fuser {
 
   std::uint32_t result_of_stage(Node& output, const Access& access) {
     Node& stage = *output.operands[0];
-    const IterationSpace space = space_of(output);
+    const IterationSpace space = space_of(output, slots_);
     const bool follows = request_.may_fuse_epilogue && request_.fuses && selections_.empty() && is_own(access) &&
                          stage.pending->stage.writes_to_sink && space.extent == program_.space.extent &&
                          space.count == program_.space.count && (fusion_.stage == nullptr || fusion_.stage == &stage);
@@ -284,6 +285,7 @@ class Fuser {
 
   const FusionRequest& request_;
   const Readiness& ready_;
+  Slots& slots_;
   Fusion fusion_;
   FusedProgram& program_ = fusion_.program;
   std::vector<Node*> selections_;
@@ -300,9 +302,13 @@ class Fuser {
 
 }  // namespace
 
-Fusion fuse(const FusionRequest& request, const Readiness& ready) { return Fuser(request, ready).run(); }
+Fusion fuse(const FusionRequest& request, const Readiness& ready, Slots& slots) {
+  return Fuser(request, ready, slots).run();
+}
 
-IterationSpace space_of(const Node& node) { return {node.extent(), node.is_counted() ? node.count.get() : nullptr}; }
+IterationSpace space_of(const Node& node, Slots& slots) {
+  return {node.extent(), node.is_counted() ? slots.of(node.count) : Slot()};
+}
 
 std::int64_t first_part(const Node& output) {
   const std::vector<Stage::Output>& outputs = output.operands[0]->pending->stage.outputs;

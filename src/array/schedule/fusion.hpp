@@ -55,9 +55,9 @@ struct Fusion {
   bool overlaps = false;
 };
 
-Fusion fuse(const FusionRequest& request, const Readiness& ready);
+Fusion fuse(const FusionRequest& request, const Readiness& ready, Slots& slots);
 
-IterationSpace space_of(const Node& node);
+IterationSpace space_of(const Node& node, Slots& slots);
 
 /// The number of the first part of a stage's output among all its results.
 std::int64_t first_part(const Node& output);

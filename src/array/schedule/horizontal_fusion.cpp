@@ -9,31 +9,28 @@
 namespace treadle::lazy {
 namespace {
 
-const Stage::Reduction* reduction_of(const Step& step) {
-  if (step.stage == nullptr || !step.stage->pending->stage.reduction) return nullptr;
-  return &*step.stage->pending->stage.reduction;
-}
+bool is_reduction(const Step& step, const Slots& slots) { return step.stage && slots.stage(step.stage).reduction; }
 
-bool reads(const FusedProgram& program, const Node* node) {
-  const auto loads_it = [&](const Instruction& load) { return load.op == Instruction::Op::Load && load.node == node; };
-  return program.space.count == node || std::ranges::any_of(program.instructions, loads_it);
+bool reads(const FusedProgram& program, Slot slot) {
+  const auto loads_it = [&](const Instruction& load) { return load.op == Instruction::Op::Load && load.slot == slot; };
+  return program.space.count == slot || std::ranges::any_of(program.instructions, loads_it);
 }
 
 bool depends_on(const Step& later, const Step& earlier) {
-  const auto is_read = [&](const NodePtr& node) {
-    return node && (reads(later.sources[0], node.get()) || reads(later.sink.value(), node.get()));
+  const auto is_read = [&](Slot slot) {
+    return slot && (reads(later.sources[0], slot) || reads(later.sink.value(), slot));
   };
   return is_read(earlier.count) || std::ranges::any_of(earlier.results, is_read);
 }
 
-bool can_share(const Step& first, const Step& other) {
-  if (reduction_of(first) == nullptr || reduction_of(first)->axis.shape != reduction_of(other)->axis.shape)
-    return false;
+bool can_share(const Step& first, const Step& other, const Slots& slots) {
+  const auto axes_of = [&](const Step& step) { return slots.stage(step.stage).reduction.value().axis.shape; };
+  if (!is_reduction(first, slots) || axes_of(first) != axes_of(other)) return false;
   // A failure spoils all that its launch writes.
-  if (first.stage->may_fail || other.stage->may_fail) return false;
+  if (slots[first.stage].may_fail || slots[other.stage].may_fail) return false;
   const FusedProgram& own = first.sources[0];
   const auto is_shared = [&](const Instruction& load) {
-    return load.op == Instruction::Op::Load && reads(other.sources[0], load.node);
+    return load.op == Instruction::Op::Load && reads(other.sources[0], load.slot);
   };
   return own.space.extent == other.sources[0].space.extent && own.space.count == other.sources[0].space.count &&
          std::ranges::any_of(own.instructions, is_shared);
@@ -56,14 +53,14 @@ bool fit_together(std::span<const Step> group, const Step& other, const Target& 
 
 }  // namespace
 
-void fuse_horizontally(std::vector<Step>& steps, const Target& target) {
+void fuse_horizontally(Schedule& steps, const Slots& slots, const Target& target) {
   for (std::size_t later = 1; later < steps.size(); ++later) {
-    if (reduction_of(steps[later]) == nullptr) continue;
+    if (!is_reduction(steps[later], slots)) continue;
     std::size_t end = later;
     for (std::size_t first = later; first-- > 0;) {
       if (depends_on(steps[later], steps[first])) break;
       if (steps[first].joins_previous) continue;
-      if (can_share(steps[first], steps[later]) &&
+      if (can_share(steps[first], steps[later], slots) &&
           fit_together(std::span(steps).subspan(first, end - first), steps[later], target)) {
         steps[later].joins_previous = true;
         const auto at = [&](std::size_t k) { return steps.begin() + static_cast<std::ptrdiff_t>(k); };

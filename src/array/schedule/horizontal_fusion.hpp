@@ -6,7 +6,7 @@
 namespace treadle::lazy {
 
 /// Moves each reduction that can share an earlier one's pass to just after it, and marks it.
-void fuse_horizontally(std::vector<Step>& steps, const Target& target);
+void fuse_horizontally(Schedule& steps, const Slots& slots, const Target& target);
 
 struct FusedReduction {
   const Stage::Reduction* reduction;

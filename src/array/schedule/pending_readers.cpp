@@ -39,11 +39,13 @@ class Search {
   /// Whether it will still be pending once the steps planned so far have run.
   bool is_live(Node& node) {
     if (request_.ready(node)) return false;
-    if (is_wanted(node)) return true;
+    // Whatever reads an Update needs it stored first.
+    if (is_wanted(node) || node.kind == Kind::Update) return true;
     if (const auto known = liveness_.find(&node); known != liveness_.end()) return known->second;
     const std::vector<NodePtr> readers = node.readers.alive();
     // Something keeps a node that has no readers, as an array keeps its count.
-    const bool lives = readers.empty() || std::ranges::any_of(readers, [&](const NodePtr& next) { return is_live(*next); });
+    const bool lives =
+        readers.empty() || std::ranges::any_of(readers, [&](const NodePtr& next) { return is_live(*next); });
     return liveness_[&node] = lives;
   }
 

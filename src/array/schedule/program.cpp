@@ -103,7 +103,7 @@ class Emitter {
       }
       case Op::Load: return load_item(*next_buffer_++, type, in[0]);
       case Op::Constant: return make_list(type.parts(), [&](unsigned part) { return scalars[part]; });
-      case Op::Apply: return instruction.node->formula->function(in);
+      case Op::Apply: return instruction.formula->function(in);
       case Op::Result: return sublist(inputs_, 1 + instruction.offset, type.parts());
       case Op::Store:
         store_item(*next_buffer_++, type, instruction.inputs.size() > 1 ? in.back() : inputs_[0],
@@ -132,7 +132,7 @@ std::uint32_t FusedProgram::add(Instruction instruction) {
   for (const std::uint32_t input : instruction.inputs) digest.add(input);
   if (instruction.op == Op::Result) digest.add(instruction.offset);
   if (instruction.op == Op::Apply) {
-    const Function& function = instruction.node->formula->function;
+    const Function& function = instruction.formula->function;
     digest.add(function.digest());
     for (const Param& captured : function.captures().scalars) digest.add(find_or_append(scalars, captured));
     weight += function.size();
@@ -152,6 +152,17 @@ Digest FusedProgram::key() const {
   return all;
 }
 
+std::vector<Param> FusedProgram::scalars_for(const Slots& slots) const {
+  std::vector<Param> bound = scalars;
+  for (const Instruction& constant : instructions) {
+    if (constant.op != Op::Constant) continue;
+    const HostNumber& number = slots[constant.slot].number.value();
+    bound[constant.first_scalar] = Param(number.real);
+    if (constant.type.is_complex) bound[constant.first_scalar + 1] = Param(number.imag);
+  }
+  return bound;
+}
+
 // A complex64 is moved as one u64, so that its accesses merge and stream as a real number's do.
 Buffer<> as_accessed(const Buffer<>& buffer, ItemType type) {
   return type == complex64 ? buffer.reinterpret(DType::U64) : buffer;
@@ -162,10 +173,11 @@ Tuple emit_program(const FusedProgram& program, std::span<const Value<>> scalars
   return Emitter(program, scalars, memory, inputs, in_row).finish();
 }
 
-Function function_of(const FusedProgram& program, const std::vector<Buffer<>>& buffers,
+Function function_of(const FusedProgram& program, const Slots& slots, const std::vector<Buffer<>>& buffers,
                      const std::vector<DType>& results) {
   Digest key = program.key();
-  Arguments captures = {{}, program.scalars};
+  const std::vector<Param> arguments = program.scalars_for(slots);
+  Arguments captures = {{}, arguments};
   std::vector<AccessedMemory> accessed;
   accessed.reserve(buffers.size());
   for (const Instruction& instruction : program.instructions) {
@@ -177,7 +189,7 @@ Function function_of(const FusedProgram& program, const std::vector<Buffer<>>& b
   const bool relaxes = relaxes_floats;
   key.add(relaxes ? 1 : 0);
   return Function::cached(key, std::move(captures), joined({DType::Index}, results), [&](const Tuple& inputs) {
-    const Tuple scalars = map_list(program.scalars, [](const Param& scalar) { return scalar.get(); });
+    const Tuple scalars = map_list(arguments, [](const Param& scalar) { return scalar.get(); });
     const auto emit = [&] { return emit_program(program, scalars, accessed, inputs); };
     return relaxes ? relaxed(emit) : emit();
   });

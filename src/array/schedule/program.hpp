@@ -1,14 +1,14 @@
 // The elementwise work that is fused into one side of a kernel.
 #pragma once
 
-#include "array/record/node.hpp"
+#include "array/schedule/slots.hpp"
 
 namespace treadle::lazy {
 
 /// The positions that a program runs over.
 struct IterationSpace {
   std::int64_t extent = 0;
-  Node* count = nullptr;  ///< If only the device knows how many of them are in use.
+  Slot count{};  ///< If only the device knows how many of them are in use.
 };
 
 struct Instruction {
@@ -24,12 +24,12 @@ struct Instruction {
     Coordinates,  ///< Those of its input, a row-major position.
     Locate,       ///< Whether a nested layout has its input, a position, and then the coordinates there.
     // These give an item.
-    Choose,  ///< Its second input if its first, a Locate, found the position, and otherwise its third.
-    Load,    ///< At its input, from `items` of `node` that start at `offset`.
-    Constant,
-    Nothing,  ///< Zeros, for an array without items.
-    Apply,    ///< The formula of `node`.
-    Result,   ///< A stage's, from its part number `offset` on.
+    Choose,    ///< Its second input if its first, a Locate, found the position, and otherwise its third.
+    Load,      ///< At its input, from `items` of `slot` that start at `offset`.
+    Constant,  ///< The number of `slot`.
+    Nothing,   ///< Zeros, for an array without items.
+    Apply,     ///< Its formula.
+    Result,    ///< A stage's, from its part number `offset` on.
     // These give nothing.
     Keep,   ///< Drops the position unless its input is true.
     Store,  ///< Its first input, into `items` of the step's `result` that start at `offset`, at any second input.
@@ -38,7 +38,8 @@ struct Instruction {
   Op op;
   ItemType type = DType::Index;
   std::vector<std::uint32_t> inputs{};
-  Node* node = nullptr;
+  Slot slot{};
+  std::shared_ptr<const TracedFormula> formula{};
   std::int64_t offset = 0;
   std::int64_t items = 0;
   std::uint32_t result = 0;
@@ -64,24 +65,25 @@ struct FusedProgram {
   IterationSpace space;
   std::vector<Instruction> instructions;
   std::vector<std::uint32_t> results;
-  std::vector<Param> scalars;
-  Digest digest;  ///< Of its code, without sizes, scalars or buffers.
+  std::vector<Param> scalars;  ///< Those of a Constant are placeholders, which scalars_for() fills in.
+  Digest digest;               ///< Of its code, without sizes, scalars or buffers.
   unsigned weight = 0;
   unsigned buffers = 0;
   bool filtered = false;
   bool reports = false;
   Rows rows;
   std::int64_t transposed_row = 0;  ///< The length of its rows, if it reads a large matrix down its columns.
-  std::vector<Node*> computed;      ///< The pending nodes whose work it holds, each after its operands.
+  std::vector<Slot> computed;       ///< The pending nodes whose work it holds, each after its operands.
 
   /// Appends an instruction that takes the scalars from `instruction.first_scalar` on, and gives its number.
   std::uint32_t add(Instruction instruction);
   /// Tells programs apart that emit different code.
   Digest key() const;
+  std::vector<Param> scalars_for(const Slots& slots) const;
 };
 
 /// The program as a traced function of a position and then `results`. `buffers` has an entry for each Load and Store.
-Function function_of(const FusedProgram& program, const std::vector<Buffer<>>& buffers,
+Function function_of(const FusedProgram& program, const Slots& slots, const std::vector<Buffer<>>& buffers,
                      const std::vector<DType>& results);
 
 /// A buffer that a Load or a Store accesses, from item `first` on if that is not empty.

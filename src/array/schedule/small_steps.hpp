@@ -1,5 +1,5 @@
-// Consecutive small steps share a launch, in which one workgroup runs them in order. That is safe however they depend on
-// each other, and costs one barrier a step in place of a launch.
+// Consecutive small steps share a launch, in which one workgroup runs them in order. That is safe however they depend
+// on each other, and costs one barrier a step in place of a launch.
 #pragma once
 
 #include "array/schedule/schedule.hpp"
@@ -10,6 +10,6 @@ namespace treadle::lazy {
 bool is_small_write(std::int64_t items, std::int64_t size);
 
 /// Marks each run of small elementwise steps that holds a write as one batch.
-void batch_small_steps(std::vector<Step>& steps);
+void batch_small_steps(Schedule& steps, const Slots& slots);
 
 }  // namespace treadle::lazy

@@ -45,19 +45,11 @@ void bind_scalar(nb::module_& module, const char* name) {
   scalar_type_of<Kind> = as_type(nb::class_<ScalarOf<Kind>, ScalarObject>(module, name, nb::is_final()));
 }
 
-nb::object shape_of(const ArrayObject& self) {
-  const Shape shape = self.with_reference([](const ArrayRef& x) { return x.shape(); });
-  const auto tuple = nb::steal(PyTuple_New(shape.size()));
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    PyTuple_SET_ITEM(tuple.ptr(), axis, PyLong_FromLongLong(shape[axis]));
-  }
-  return tuple;
-}
-
 }  // namespace
 
+// Letting go of an array never takes the array layer's lock, so Python's can stay held.
 ArrayObject::~ArrayObject() {
-  released([this] { held_ = Array(); });
+  held_ = Array();
   dlpack::release_borrowed();
 }
 
@@ -84,10 +76,21 @@ ArrayRef ArrayObject::reference_in(table::Datum held) {
   return scalar != nullptr ? ArrayRef(*scalar).read_only() : std::move(*held.get_if<ArrayRef>());
 }
 
+nb::object ArrayObject::shape() const {
+  if (shape_.is_valid()) return shape_;
+  if (ndim() == 0) return nb::tuple();
+  const Shape sides = with_reference([](const ArrayRef& x) { return x.shape(); });
+  const auto tuple = nb::steal(PyTuple_New(std::ssize(sides)));
+  for (std::size_t axis = 0; axis < sides.size(); ++axis) {
+    PyTuple_SET_ITEM(tuple.ptr(), axis, PyLong_FromLongLong(sides[axis]));
+  }
+  return shape_ = tuple;
+}
+
 void ArrayObject::rebind(const ArrayObject& other) {
   if (is_scalar() || other.is_scalar()) throw TypeError("a scalar cannot be changed");
-  auto former = std::exchange(held_, decltype(held_)(other.held_));
-  released([&] { former = Array(); });
+  held_ = other.held_;
+  shape_ = nb::object();
 }
 
 void bind_arrays(nb::module_& module) {
@@ -98,7 +101,9 @@ void bind_arrays(nb::module_& module) {
       "An n-dimensional array. Operations on it are recorded, and run together, fused, when a result is needed.\n\n"
       "Its slices, transposes and reshapes are views, as NumPy's are. asarray() makes one.");
   array_type = as_type(array);
-  array.def_prop_ro("shape", shape_of, "The length of each axis. That of a masked array is read from the device.")
+  array
+      .def_prop_ro("shape", &ArrayObject::shape,
+                   "The length of each axis. That of a masked array is read from the device.")
       .def_prop_ro(
           "dtype", [](const ArrayObject& self) { return dtype_object(self.dtype()); }, "The items' type.")
       .def_prop_ro("ndim", &ArrayObject::ndim, "The number of axes.")

@@ -43,11 +43,14 @@ class ArrayObject {
   /// The same for a datum() of one. It may wait for the array layer's lock, so the caller must not hold Python's.
   static ArrayRef reference_in(table::Datum held);
 
+  nb::object shape() const;
+
   /// From now on it is the other array, as NumPy's is after an assignment to its shape or flags.
   void rebind(const ArrayObject& other);
 
  private:
   table::Operation::Operand held_;
+  mutable nb::object shape_;  ///< Once it has been asked for.
 };
 
 /// Adds Array, and Scalar with its subclasses.

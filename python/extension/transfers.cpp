@@ -43,7 +43,8 @@ nb::object upload(nb::handle items, nb::handle dtype, const nb::tuple& sizes, co
 
 void download(const ArrayObject& array, nb::handle items) {
   const HostBytes bytes(items, PyBUF_WRITABLE);
-  array.with_reference([&](const ArrayRef& x) { x.value().read(bytes.span()); });
+  table::Datum held = array.datum();
+  released([&] { Array(std::move(*held.array())).read(bytes.span()); });
 }
 
 }  // namespace

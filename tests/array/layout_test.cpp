@@ -1,6 +1,8 @@
 // Each answer of ArrayLayout is compared with the positions that it stands for, on seeded random layouts.
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <array>
 #include <random>
 #include <set>
 

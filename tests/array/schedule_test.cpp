@@ -1,5 +1,7 @@
 #include "array/schedule/schedule.hpp"
 
+#include <algorithm>
+
 #include "array/fixture.hpp"
 
 namespace {

@@ -95,7 +95,9 @@ TEST(CCalls, EachFailureHasItsStatusAndMessage) {
 
   const treadle_value huge = call("arange", {integer(0), integer(1LL << 44), integer(1), {}, text("interpreter")});
   EXPECT_EQ(treadle_evaluate(&huge.as.array, 1), TREADLE_ERROR_MEMORY);
-  const treadle_value outside = call("getitem", {value(upload({1}, {1})), value(upload({5}, {}))});
+  expect_error(try_call("getitem", {x, value(upload({5}, {}))}), TREADLE_ERROR_INDEX, "index 5");
+  const treadle_value outside =
+      call("getitem", {value(upload({1}, {1})), call("add", {value(upload({5}, {})), integer(1)})});
   const treadle_layout number = {TREADLE_INT32, 0, nullptr, nullptr};
   std::int32_t item = 0;
   expect_error(treadle_download(outside.as.array, &item, &number), TREADLE_ERROR_EXECUTION, "index");

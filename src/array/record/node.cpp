@@ -54,6 +54,7 @@ NodePtr stored_node(const Buffer<>& buffer, ItemType type, const Shape& shape, c
 }
 
 bool Readers::is_gone(const std::weak_ptr<Node>& reader) {
+  if (reader.expired()) return true;
   const NodePtr node = reader.lock();
   return !node || node->kind == Kind::Stored;
 }

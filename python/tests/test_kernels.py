@@ -256,11 +256,6 @@ def mixes_types(x, n):
     x[0] = x[0] + n[0]  # expected f32 but got i32
 
 
-def branches_in_python(x, n):
-    if x[0] > 0:  # cannot branch
-        x[1] = 0
-
-
 def parts_the_workgroup(x, n):
     with lang.if_(x[lang.global_index()] > 0):
         lang.barrier()  # differs between threads
@@ -358,10 +353,6 @@ def overflows(x, n):
     n[0] = n[0] + 2**70  # does not fit
 
 
-def rounds_in_python(x, n):
-    x[0] = round(x[0])  # lang's maths
-
-
 def calls_numpy(x, n):
     x[0] = np.sqrt(x[0])  # those of treadle.lang
 
@@ -394,9 +385,9 @@ def stores_a_fraction(x, n):
 @pytest.mark.parametrize(
     "function",
     [
-        *[mixes_types, branches_in_python, parts_the_workgroup, leaks_a_value, returns_in_python],
+        *[mixes_types, parts_the_workgroup, leaks_a_value, returns_in_python],
         *[counts_from_the_end, calls_an_array_function, separates_its_else, stores_a_fraction, forgets_with],
-        *[breaks_in_python, swaps_places, miscounts, names_no_type, overflows, rounds_in_python, calls_numpy],
+        *[breaks_in_python, swaps_places, miscounts, names_no_type, overflows, calls_numpy],
         *[assigns_in_a_branch, assigns_in_both_branches, counts_in_python, assigns_twice, swaps_arrays],
         *[assigns_for_pythons_next_turn, ends_a_loop_in_python],
     ],

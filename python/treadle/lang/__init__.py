@@ -4,6 +4,7 @@ from treadle.lang._control import *
 from treadle.lang._functions import *
 from treadle.lang._kernel import *
 from treadle.lang._memory import *
+from treadle.lang._syntax.callees import function as function
 from treadle.lang._values import Value as Value
 from treadle.lang._values import index as index
 from treadle.lang._variables import Var as Var

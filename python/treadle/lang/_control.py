@@ -1,15 +1,19 @@
-"""Control flow that depends on a kernel's values. Python's own `if` and `for` specialise and unroll instead."""
+"""Statements of the language, and its blocks in their explicit `with` form, which needs no source to rewrite."""
 
 from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from typing import ParamSpec, TypeVar
+from typing import ParamSpec, TypeVar, cast
 
 from treadle import _core
+from treadle.lang._flow.loops import DeviceIteration, UnrolledIteration, While
+from treadle.lang._flow.ranges import DeviceRange, counting
+from treadle.lang._flow.regions import Region, Target, jump
+from treadle.lang._memory import View
 from treadle.lang._statements import Statements
-from treadle.lang._tracing import at_line, is_unsigned, line, state, users_frame
+from treadle.lang._tracing import at_line, is_signed, is_unsigned, line, state, users_frame
 from treadle.lang._values import Given, Value, alike, applied, plain, raw
 
 __all__ = [
@@ -24,6 +28,7 @@ __all__ = [
     "print_",
     "relaxed",
     "return_",
+    "static",
     "while_",
 ]
 
@@ -50,13 +55,41 @@ def _block(steps: Callable[_P, Iterator[_T]]) -> Callable[_P, AbstractContextMan
     return make
 
 
+class _ExplicitBlock(Region):
+    def __init__(self, block: _core.Block, is_loop: bool) -> None:
+        super().__init__(line())
+        self.block, self.is_loop = block, is_loop
+        self.next, self.exit = Target(self, "continue"), Target(self, "break")
+
+
+def _jump(operation: str) -> None:
+    """Acts on the innermost loop on the device. In an explicit loop, Python's loops over constants do not count."""
+    regions = state.trace.regions
+    is_in_explicit_loop = any(isinstance(region, _ExplicitBlock) and region.is_loop for region in regions)
+    for region in reversed(regions):
+        if isinstance(region, UnrolledIteration) and not is_in_explicit_loop:
+            if not isinstance(region.loop, While):
+                break
+            region.loop.roll(could_unroll=False, must=True)
+        if isinstance(region, DeviceIteration) and region.loop.could_unroll and is_in_explicit_loop:
+            region.loop.unroll()
+        if isinstance(region, DeviceIteration) and region.loop.has_else:
+            break
+        if isinstance(region, _ExplicitBlock | DeviceIteration) and region.is_loop:
+            return jump(region.exit if operation == "break" else region.next)
+    raise _core.KernelError(at_line(f"{operation}_() is not directly in a loop on the device; write `{operation}`"))
+
+
 @contextmanager
 def _inside(block: _core.Block, is_if: bool = False, is_loop: bool = False) -> Iterator[None]:
+    region = _ExplicitBlock(block, is_loop)
+    state.trace.regions.append(region)
     try:
         statements = Statements(users_frame())
         yield
-        statements.refuse_carried_names(is_loop)
+        statements.refuse_carried_state(is_loop)
     finally:
+        state.trace.regions.remove(region)
         block.close(line())
         state.trace.last_branch = block if is_if else None
 
@@ -77,10 +110,24 @@ def else_() -> Iterator[None]:
         yield
 
 
+def _may_count_down(bounds: list[Value | bool | int | float]) -> bool:
+    if not isinstance(bounds[2], Value):
+        return bounds[2] < 0
+    return is_signed(bounds[2].type)
+
+
 @_block
 def for_(start: Given, stop: Given | None = None, step: Given = 1) -> Iterator[Value]:
-    """A loop that gives its counter, with range()'s arguments. The step is positive, and the counter never wraps."""
+    """A loop that gives its counter, with range()'s arguments. The counter never wraps."""
     bounds = [plain(bound) for bound in ((0, start, step) if stop is None else (start, stop, step))]
+    if _may_count_down(bounds):
+        loop = counting(*bounds)
+        counter_type = next((one.dtype for one in bounds if isinstance(one, Value) and not one.is_weak), None)
+        block = _core.open_block("for", line(), loop.bounds)
+        with _inside(block, is_loop=True):
+            counter = loop.item(block.counter)
+            yield counter if counter_type is None else counter.astype(counter_type)
+        return
     if isinstance(bounds[2], Value):
         check(bounds[2] > 0, "for_: the step must be positive")
         bounds[2] = applied("maximum", bounds[2], 1)
@@ -125,17 +172,24 @@ def relaxed() -> Iterator[None]:
 
 def break_() -> None:
     """Leaves the innermost loop."""
-    _core.apply("break", line(), ())
+    _jump("break")
 
 
 def continue_() -> None:
     """Goes on to the innermost loop's next turn."""
-    _core.apply("continue", line(), ())
+    _jump("continue")
 
 
 def return_() -> None:
     """Ends the thread."""
     _core.apply("return", line(), ())
+
+
+def static(value: _T) -> _T:
+    """Requires a value to be known while tracing. `for k in static(range(n))` is unrolled whatever its length."""
+    if isinstance(value, Value | View | DeviceRange):
+        raise TypeError(at_line("static() takes what is known while tracing, such as a keyword-only parameter"))
+    return cast("_T", tuple(value)) if isinstance(value, range) else value
 
 
 def barrier() -> None:

@@ -8,13 +8,18 @@ import itertools
 import operator
 import sys
 from collections.abc import Callable, Hashable, Sequence
+from types import FunctionType
 from typing import Any, NamedTuple, overload
 
 import numpy
 
 from treadle import _core
 from treadle._typing import ShapeLike
+from treadle.lang._flow.passes import trace_kernel
+from treadle.lang._flow.snapshot import Snapshot
 from treadle.lang._memory import View
+from treadle.lang._syntax import source
+from treadle.lang._syntax.callees import callee
 from treadle.lang._tracing import DTYPES, Trace, at_line, state, type_name
 from treadle.lang._values import Value, index
 
@@ -27,6 +32,14 @@ class _Argument(NamedTuple):
     type: str
     axes: int | None = None
     is_weak: bool = False
+
+
+class _Specialization(NamedTuple):
+    """A finished trace, which holds while the globals and closures that it could read stay as they were."""
+
+    traced: _core.Traced
+    trace: Trace
+    inputs: Snapshot
 
 
 def _described(name: str, given: object) -> _Argument:
@@ -82,7 +95,10 @@ class Kernel:
         self._function = function
         self._signature = inspect.signature(function)
         self._workgroup = _three_sides("a workgroup", workgroup)
-        self._traced: dict[object, tuple[_core.Traced, Trace]] = {}
+        self._traced: dict[object, _Specialization] = {}
+        # Read now, in case the file is edited before the first launch.
+        if isinstance(function, FunctionType):
+            source.remember(function)
 
     def __getitem__(self, count: ShapeLike) -> Callable[..., None]:
         sides = _three_sides("a launch", count)
@@ -108,7 +124,10 @@ class Kernel:
         module = self._function.__module__
         if module != "__main__" and getattr(sys.modules.get(module), name, None) is self:
             return name
-        return Kernel, (self._function, self._workgroup)
+        # The receiver may not have the files or notebook cells, so the sources go too.
+        functions = Snapshot(self._function).functions
+        sources = {source.identity(one.__code__): source.text_of(one.__code__, one.__globals__) for one in functions}
+        return _unpickled, (self._function, self._workgroup, sources)
 
     def text(self, *arguments: object, **options: object) -> str:
         """The kernel for such arguments in the .tir format, which C++ and `treadle compile` read."""
@@ -126,25 +145,36 @@ class Kernel:
                 raise TypeError(at_line(f"{name}: {option} is compiled in, so it must be hashable"))
         # 0, 0.0, -0.0 and False are equal, and trace differently.
         key = (described, tuple((option, value, repr(value)) for option, value in bound.kwargs.items()))
-        if key not in self._traced:
-            trace = Trace("f64" if any(one.type == "f64" for one in described) else "f32")
-            traced = _core.Traced(name, self._workgroup, lambda: self._run(trace, described, bound.kwargs))
-            self._traced[key] = traced, trace
-        return self._traced[key], bound.args
+        known = self._traced.get(key)
+        if known is None or not known.inputs.is_current():
+            known = self._traced[key] = self._trace(described, bound.kwargs)
+        return (known.traced, known.trace), bound.args
 
-    def _run(self, trace: Trace, described: tuple[_Argument, ...], constants: dict[str, object]) -> None:
-        outer, state.trace = state.trace, trace
-        try:
-            result: object = self._function(*itertools.starmap(_declared, enumerate(described)), **constants)
-        finally:
-            state.trace = outer
-        if trace.unentered:
-            raise _core.KernelError(next(iter(trace.unentered.values())))
+    def _trace(self, described: tuple[_Argument, ...], constants: dict[str, object]) -> _Specialization:
+        traced, trace = trace_kernel(
+            self._function.__name__,
+            self._workgroup,
+            lambda: self._run(described, constants),
+            "f64" if any(one.type == "f64" for one in described) else "f32",
+            Snapshot(self._function, constants.items()),
+        )
+        # Taken afresh, so that what the function itself did to its globals does not count as a change.
+        return _Specialization(traced, trace, Snapshot(self._function, constants.items()))
+
+    def _run(self, described: tuple[_Argument, ...], constants: dict[str, object]) -> None:
+        function = callee(self._function)
+        state.trace.awaits_kernel = function is not self._function and function.__name__ != "<lambda>"
+        result: object = function(*itertools.starmap(_declared, enumerate(described)), **constants)
         if result is not None:
             code = self._function.__code__
             raise _core.KernelError(
                 f"{code.co_filename}:{code.co_firstlineno}: a kernel stores its results, and returns none"
             )
+
+
+def _unpickled(function: Callable[..., None], workgroup: ShapeLike, sources: dict[source.Identity, str]) -> Kernel:
+    source.remembered.update(sources)
+    return Kernel(function, workgroup)
 
 
 @overload
@@ -157,7 +187,7 @@ def kernel(function: Callable[..., None] | None = None, /, *, workgroup: ShapeLi
         @td.kernel
         def axpy(y, x, a):
             i = td.lang.global_index()
-            with td.lang.if_(i < x.size):
+            if i < x.size:
                 y[i] = a * x[i] + y[i]
 
         axpy[x.size](y, x, 2.0)

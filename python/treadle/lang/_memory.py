@@ -10,6 +10,8 @@ from typing import NoReturn, TypeAlias
 
 from treadle import _core
 from treadle._typing import DType, DTypeLike, ShapeLike
+from treadle.lang._flow.ranges import DeviceRange
+from treadle.lang._syntax.advice import why_not_rewritten
 from treadle.lang._tracing import DTYPES, at_line, is_float, line, state, type_name
 from treadle.lang._values import Given, Value, alike, index, plain, raw, select
 
@@ -49,6 +51,12 @@ class View:
         """The same items in row-major order, with one index."""
         return View(self._memory, self._type, None, self._argument)
 
+    def as_range(self) -> DeviceRange:
+        """What `for item in x` iterates over."""
+        if not self.shape:
+            raise TypeError(at_line("an array without axes has no length"))
+        return DeviceRange(0, self.shape[0], 1, self.__getitem__)
+
     def _position(self, key: _Key) -> Given:
         places = [plain(one) for one in (key if isinstance(key, tuple) else (key,))]
         axes = 1 if self._shape is None else len(self._shape)
@@ -82,7 +90,8 @@ class View:
         self._access("store", key, value)
 
     def __iter__(self) -> NoReturn:
-        raise TypeError(at_line("an array's length is not known while tracing; use `with lang.for_(x.size)`"))
+        advice = why_not_rewritten("; loop over it with a plain `for` statement")
+        raise TypeError(at_line(f"an array's length is not known while tracing{advice}"))
 
     __len__ = __iter__
 

@@ -1,14 +1,16 @@
-"""Finds Python's own jumps and assignments that would act once, while tracing, and not in each thread."""
+"""Finds the jumps and assignments in an explicit `with` block that would act once, while tracing, and not in each thread."""
 
 import ast
 import functools
 import itertools
-import linecache
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from types import FrameType
 
 from treadle import _core
+from treadle.lang._flow.snapshot import Snapshot, names_in
+from treadle.lang._syntax.bytecode import is_jumping_out, may_read
+from treadle.lang._syntax.source import text_of
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 
@@ -88,37 +90,59 @@ def _live_before(statements: list[ast.stmt], live: set[str], bodies: dict[int, _
 @functools.lru_cache(maxsize=16)
 def _bodies_by_line(source: str) -> dict[int, _Body]:
     """For each line of a `with` header."""
-    try:
-        tree = ast.parse(source)
-    except SyntaxError:  # The file has been edited since it was imported.
-        return {}
     bodies: dict[int, _Body] = {}
-    for node in ast.walk(tree):
+    for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.FunctionDef):
             _live_before(node.body, set(), bodies)
     return bodies
 
 
 class Statements:
-    """Those of the `with` that a frame is entering. A jump out of it is refused at once."""
+    """Those of the `with` that a frame is entering. If there is source, a jump out of it is refused at once."""
 
     def __init__(self, frame: FrameType) -> None:
-        path = frame.f_code.co_filename
-        self._frame, self._file, self._before = frame, path.rpartition("/")[2], dict(frame.f_locals)
-        self._body = _bodies_by_line("".join(linecache.getlines(path, frame.f_globals))).get(frame.f_lineno, _Body())
-        if jump := self._body.jump:
+        code = frame.f_code
+        self._frame, self._file, self._before = frame, code.co_filename.rpartition("/")[2], dict(frame.f_locals)
+        self._line, self._offset = frame.f_lineno, frame.f_lasti
+        text = text_of(code, frame.f_globals)
+        self._body = _bodies_by_line(text).get(self._line, _Body()) if text else None
+        self._globals = {name: frame.f_globals[name] for name in names_in(code) if name in frame.f_globals}
+        self._reachable = Snapshot(None, [*self._before.items(), *self._globals.items()])
+        if jump := self._body and self._body.jump:
             word = type(jump).__name__.lower()
             raise _core.KernelError(
                 f"{self._file}:{jump.lineno}: Python's {word} would leave this block once, for all threads;"
                 f" use lang.{word}_()"
             )
 
-    def refuse_carried_names(self, is_loop: bool) -> None:
-        """At the block's end: a name that stands for something else now, and will be read."""
-        for name, number in self._body.assigned.items():
-            is_read = name in self._body.read_later or (is_loop and name in self._body.read_each_turn)
-            if is_read and name in self._before and self._before[name] is not self._frame.f_locals.get(name):
+    def refuse_carried_state(self, is_loop: bool) -> None:
+        """At the block's end: whatever Python has changed in it, and may read again."""
+        frame, code = self._frame, self._frame.f_code
+        if self._body is None and is_jumping_out(code, frame.f_lasti, self._line):
+            raise _core.KernelError(
+                f"{self._file}:{self._line}: Python's return, break or continue would leave this block once, for all"
+                " threads; use lang.return_(), lang.break_() or lang.continue_()"
+            )
+        now = frame.f_locals
+        for name, before in self._before.items():
+            if before is not now.get(name) and not name.startswith("__treadle") and self._is_read(name, is_loop):
+                number = self._body.assigned.get(name, self._line) if self._body else self._line
                 raise _core.KernelError(
-                    f"{self._file}:{number}: assigning to `{name}` here would act once, for all threads;"
-                    f" for a number, make a lang.Var before the block and write `{name}.value = ...`"
+                    f"{self._file}:{number}: assigning to `{name}` here would act once, for all threads; write a plain"
+                    f" `if` or loop, or make a lang.Var before the block and write `{name}.value = ...`"
                 )
+        changed = [name for name, before in self._globals.items() if frame.f_globals.get(name) is not before]
+        for name in [*changed, *(slot.name for slot, _ in self._reachable.changes())]:
+            raise _core.KernelError(
+                f"{self._file}:{self._line}: changing `{name}` in this block would act once, for all threads; write a"
+                " plain `if` or loop, or keep a lang.Var there"
+            )
+
+    def _is_read(self, name: str, is_loop: bool) -> bool:
+        code, body = self._frame.f_code, self._body
+        if name in code.co_freevars:
+            return True
+        if body is not None:
+            return name in body.read_later or (is_loop and name in body.read_each_turn)
+        offsets = [self._frame.f_lasti, self._offset] if is_loop else [self._frame.f_lasti]
+        return name in code.co_cellvars or any(may_read(code, offset, name) for offset in offsets)

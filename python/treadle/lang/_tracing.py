@@ -1,15 +1,24 @@
 """What this thread knows of the kernel that it is tracing."""
 
+from __future__ import annotations
+
 import sys
 import threading
+from collections import Counter
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from types import FrameType
+from typing import TYPE_CHECKING
 
 import numpy
 
 from treadle._core import Block
 from treadle._dtypes import as_dtype, bfloat16
 from treadle._typing import DType, DTypeLike
+
+if TYPE_CHECKING:
+    from treadle.lang._flow.layouts import Layout
+    from treadle.lang._flow.regions import Region
 
 DTYPES: dict[str, DType] = {
     "bool": numpy.dtype(bool),
@@ -20,8 +29,28 @@ DTYPES: dict[str, DType] = {
 
 
 @dataclass
+class Learned:
+    """What one pass over a kernel hands to the next. Statements and calls go by the keys of their regions."""
+
+    keys: dict[Hashable, int] = field(default_factory=dict)
+    layouts: dict[Hashable, dict[str, Layout]] = field(default_factory=dict)
+    """The variables of each join."""
+    flags: Counter[int] = field(default_factory=Counter)
+    """For each loop, the number of targets further out that are jumped to from within it."""
+    labels: dict[int, bool] = field(default_factory=dict)
+    """Whether only some threads jump to a label."""
+    label_sites: set[Hashable] = field(default_factory=set)
+    """Where in the source that has been so, which is the guess for a label that is not yet known."""
+    device_loops: dict[int, bool] = field(default_factory=dict)
+    """The `while` loops that run on the device, and whether each might be unrolled instead."""
+    unrolled: set[int] = field(default_factory=set)
+    failures: dict[int, Exception] = field(default_factory=dict)
+    """The error that each of the unrolled loops gave as a device loop."""
+
+
+@dataclass
 class Trace:
-    """What tracing a kernel finds out. Arguments go by their positions."""
+    """What one pass over a kernel finds out. Arguments go by their positions."""
 
     default_float: str = "f32"
     last_branch: Block | None = None
@@ -30,6 +59,22 @@ class Trace:
     """Where a Python integer among the arguments is given a type, which each launch's must fit."""
     unentered: dict[object, str] = field(default_factory=dict)
     """The error for each block that has been made and not yet entered."""
+
+    learned: Learned = field(default_factory=Learned)
+    is_draft: bool = False
+    """Whether this pass has learned something too late to use it."""
+    regions: list[Region] = field(default_factory=list)
+    outside: set[Hashable] = field(default_factory=set)
+    """The identities of the slots that outlive the kernel."""
+    awaits_kernel: bool = False
+    """Whether the next rewritten function to start is the kernel itself."""
+    device_branches: int = 0
+    rolled: list[int] = field(default_factory=list)
+    """The finished device loops that could have been unrolled."""
+    suspects: list[int] = field(default_factory=list)
+    """The innermost such loop that an error has left."""
+    interruption: BaseException | None = None
+    """An exception that left a block half traced."""
 
 
 class _State(threading.local):

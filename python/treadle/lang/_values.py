@@ -10,6 +10,7 @@ import numpy
 
 from treadle import _core
 from treadle._typing import DType, DTypeLike
+from treadle.lang._syntax.advice import why_not_rewritten
 from treadle.lang._tracing import DTYPES, at_line, is_float, is_signed, is_unsigned, line, state, type_name
 
 index = "index"
@@ -75,6 +76,15 @@ def select(condition: Given, chosen: Given, otherwise: Given) -> Value:
     """`chosen` where the condition holds, else `otherwise`. Both are evaluated."""
     a, b = alike(chosen, otherwise)
     return Value(_core.apply("select", line(), (raw(condition), a.handle, b.handle)), a.is_weak)
+
+
+def signed(value: Value) -> Value:
+    """As a Python integer: a weak int64. A position that has wrapped below 0 is negative, whatever its width."""
+    wide = value.astype("int64")
+    if value.type == index:
+        zero = value ^ value
+        wide = select(value > ~zero >> 1, -(zero - value).astype("int64"), wide)
+    return Value(wide.handle, is_weak=True)
 
 
 def _power(base: Given, exponent: Given) -> Value:
@@ -173,12 +183,11 @@ class Value:
         return applied("not", self)
 
     def __bool__(self) -> NoReturn:
-        raise TypeError(
-            at_line("Python cannot branch on a kernel's value; use `with lang.if_()`, lang.select(), and & | ~")
-        )
+        raise TypeError(at_line(f"Python cannot branch on a kernel's value here{why_not_rewritten()}"))
 
     def __index__(self, *_: object) -> NoReturn:
-        raise TypeError(at_line("a kernel's value is not known while tracing; use `with lang.for_()` or lang's maths"))
+        advice = why_not_rewritten("; to index a list by it, make the list a lang.table() or a lang.local()")
+        raise TypeError(at_line(f"a kernel's value is not known while tracing{advice}"))
 
     def __array__(self, *arguments: Any, **options: Any) -> NoReturn:
         raise TypeError(at_line("array functions do not take a kernel's value; use those of treadle.lang"))

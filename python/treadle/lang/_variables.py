@@ -8,12 +8,25 @@ from typing import Any
 
 from treadle import _core
 from treadle._typing import DTypeLike
-from treadle.lang._tracing import at_line, line, type_name
+from treadle.lang._syntax.bytecode import returns_value
+from treadle.lang._syntax.transform import RUNTIME
+from treadle.lang._tracing import at_line, line, type_name, users_frame
 from treadle.lang._values import Given, Value, alike, raw
+
+
+def _is_callers(variable: Var) -> bool:
+    """Whether a helper that returns a value is updating its argument. A rewritten helper has made its own copy."""
+    frame = users_frame()
+    code = frame.f_code
+    if RUNTIME in code.co_freevars or id(frame) == variable.frame_id or not returns_value(code):
+        return False
+    return any(frame.f_locals.get(name) is variable for name in code.co_varnames[: code.co_argcount])
 
 
 def _in_place(function: Callable[[Any, Any], Any]) -> Callable[[Var, Given], Var]:
     def update(self: Var, other: Given) -> Var:
+        if _is_callers(self):
+            return Var(function(self.value, other))
         self.value = function(self.value, other)
         return self
 
@@ -27,6 +40,7 @@ class Var(Value):
         first = alike(initial)[0].handle if dtype is None else raw(initial, type_name(dtype))
         wanted = first if dtype is None else _core.convert("exactly", type_name(dtype), line(), (first,))
         super().__init__(_core.apply("variable", line(), (wanted,)))
+        self.frame_id = id(users_frame())
 
     @property
     def value(self) -> Value:

@@ -1,0 +1,226 @@
+"""`for` and `while`, as loops on the device or unrolled.
+
+A loop that depends on a value on the device is a device loop. One whose length is known while tracing can be either,
+so it is unrolled if it is short, and is otherwise tried as a device loop first. If that fails, say because the counter
+indexes a Python list, the next pass unrolls it.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Iterator
+from types import TracebackType
+from typing import Any
+
+from treadle import _core
+from treadle.lang._flow.branches import negation
+from treadle.lang._flow.join import Join
+from treadle.lang._flow.ranges import Counting, DeviceRange
+from treadle.lang._flow.regions import Label, Names, Region, Retrace, Target, Unreachable, jump
+from treadle.lang._flow.snapshot import Snapshot
+from treadle.lang._memory import View
+from treadle.lang._tracing import at_line, line, state
+from treadle.lang._values import Value
+
+SHORT_LOOP = 64
+"""The most copies of a body that nested loops make unasked. It covers 3 x 3 x 3 stencils and 8 x 8 register tiles."""
+
+LONGEST_UNROLLED = 1 << 16
+"""Unrolling more than this would take minutes to compile, so the device loop's error is the more useful answer."""
+
+LONGEST_HOST_RECURRENCE = 1024
+"""Up to this length, a recurrence of Python numbers alone is unrolled, to keep Python's precision and range."""
+
+
+class Loop(Label):
+    """What `for` and `while` share. As a label, it is where `break` leads when the device loop's own exit will not do.
+
+    `dead_after` and `dead_at_top` name variables that nothing reads after the loop, and from one iteration to the next.
+    `changing` names those that the loop assigns and carries.
+    """
+
+    def __init__(
+        self,
+        names: Names,
+        dead_after: Collection[str],
+        dead_at_top: Collection[str],
+        changing: Collection[str],
+        has_else: bool,
+    ) -> None:
+        super().__init__(names.__code__, names, dead_after)
+        self.names, self.dead_after, self.dead_at_top, self.changing = names, dead_after, dead_at_top, changing
+        self.has_else = has_else
+        self.copies = 1
+        self.could_unroll = False
+        self.current: Region
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> bool:
+        if isinstance(error, Exception) and self.could_unroll and not state.trace.suspects:
+            state.trace.suspects.append(self.key)
+        return super().__exit__(kind, error, traceback)
+
+    def unroll(self) -> None:
+        """Starts again, with this loop unrolled."""
+        state.trace.learned.unrolled.add(self.key)
+        raise Retrace
+
+
+class UnrolledIteration(Label):
+    """One copy of a loop's body. As a label, it is where `continue` leads."""
+
+    def __init__(self, loop: Loop) -> None:
+        super().__init__((loop.site, "iteration"), loop.names, loop.dead_at_top)
+        self.loop = loop
+
+    def notice_jump(self) -> None:
+        self.loop.notice_jump()
+
+    def break_(self) -> None:
+        self.loop.leave()
+
+    def continue_(self) -> None:
+        self.leave()
+
+
+class DeviceIteration(Region):
+    """The body of a device loop, which is traced once."""
+
+    def __init__(self, loop: Loop, counting: Counting | None) -> None:
+        super().__init__((loop.site, "body"))
+        self.loop = loop
+        snapshot = Snapshot(loop.names)
+        # A counted loop ends at its top, with no block in which to store anything, so it has one join for both.
+        dead = loop.dead_at_top if counting is None else set(loop.dead_at_top) & set(loop.dead_after)
+        self._top = Join((self.key, "top"), snapshot, dead, loop.changing)
+        dead_at_exit = set(loop.dead_at_top) if loop.has_else else loop.dead_after
+        self._exit = Join((self.key, "exit"), snapshot, dead_at_exit) if counting is None else self._top
+        self.next, self.exit = Target(self, "continue", self._top), Target(self, "break", self._exit)
+        self._top.arrive()
+        block = self.open_loop() if counting is None else self.open_loop("for", counting.bounds)
+        self._counter, self._counting = block.counter, counting
+
+    def start(self) -> None:
+        self._top.begin_iteration()
+
+    def item(self) -> Any:
+        assert self._counting is not None
+        return self._counting.item(self._counter)
+
+    def break_(self) -> None:
+        if self.loop.has_else:
+            self.loop.leave()
+        jump(self.exit)
+        raise Unreachable
+
+    def continue_(self) -> None:
+        jump(self.next)
+        raise Unreachable
+
+    def finish(self, falls_through: bool) -> None:
+        if falls_through:
+            self._top.arrive()
+        self.close()
+        self._top.resolve()
+        if not self._exit.is_reached:
+            raise Unreachable
+        if self._exit is not self._top:
+            self._exit.resolve()
+
+    def carries_python_numbers(self) -> bool:
+        return self._top.carries_python_numbers()
+
+
+class For(Loop):
+    """Iterating over it makes `current` the region of each iteration to trace, in which item() is its item."""
+
+    def __init__(self, items: Any, *description: Any) -> None:
+        super().__init__(*description)
+        self._items = items.as_range() if isinstance(items, View) else items
+        self._item: Any = None
+
+    def __iter__(self) -> Iterator[None]:
+        items, trace = self._items, state.trace
+        length = 0
+        if isinstance(items, range) and self.key not in trace.learned.unrolled:
+            length = max(0, -((items.start - items.stop) // items.step))
+            outer_copies = math.prod(region.copies for region in trace.regions if isinstance(region, Loop))
+            if length > 1 and length * outer_copies > SHORT_LOOP:
+                items, self.could_unroll = DeviceRange(items.start, items.stop, items.step), length <= LONGEST_UNROLLED
+            else:
+                self.copies = length
+        if not isinstance(items, DeviceRange):
+            for self._item in items:
+                self.current = UnrolledIteration(self)
+                yield
+            return
+        branches = trace.device_branches
+        self.current = body = DeviceIteration(self, items.counting())
+        yield
+        if self.could_unroll and length <= LONGEST_HOST_RECURRENCE:
+            trace.rolled.append(self.key)
+            if not trace.is_draft and branches == trace.device_branches and body.carries_python_numbers():
+                self.unroll()
+
+    def item(self) -> Any:
+        return self.current.item() if isinstance(self.current, DeviceIteration) else self._item
+
+
+class While(Loop):
+    """Unrolled until its test, or a jump, turns out to depend on the device, or until it proves long."""
+
+    def __init__(self, *description: Any) -> None:
+        super().__init__(*description)
+        self._is_finished = self._has_jumps = False
+
+    def __iter__(self) -> Iterator[None]:
+        learned = state.trace.learned
+        if self.key in learned.device_loops and self.key not in learned.unrolled:
+            self.could_unroll = learned.device_loops[self.key]
+            self.current = DeviceIteration(self, None)
+            yield
+            return
+        count = 0
+        while not self._is_finished:
+            if count > SHORT_LOOP:
+                self.roll(could_unroll=True, must=self._has_jumps or count > LONGEST_UNROLLED)
+            self.current = UnrolledIteration(self)
+            yield
+            count += 1
+
+    def holds(self, test: object) -> bool:
+        """Takes the outcome of the loop's test, and says whether to trace the body."""
+        fails = negation(test)
+        if not isinstance(self.current, DeviceIteration):
+            if isinstance(fails, Value):
+                self.roll(could_unroll=False, must=True)
+            self._is_finished = bool(fails)
+            return not fails
+        if isinstance(fails, Value):
+            branch = _core.open_block("if", line(), (fails.handle,))
+            try:
+                jump(self.current.exit)
+            finally:
+                branch.close(line())
+        elif fails:
+            jump(self.current.exit)
+            raise Unreachable
+        return True
+
+    def notice_jump(self) -> None:
+        if not self._is_finished and not isinstance(self.current, DeviceIteration):
+            self._has_jumps = True
+            self.roll(could_unroll=True, must=False)
+
+    def roll(self, could_unroll: bool, must: bool) -> None:
+        """Starts again with this as a device loop, unless that has failed before. Then `must` raises that failure."""
+        learned = state.trace.learned
+        if self.key not in learned.unrolled:
+            learned.device_loops[self.key] = could_unroll
+            raise Retrace
+        if must:
+            raise learned.failures.get(self.key) or _core.KernelError(at_line("this loop cannot be unrolled"))
+
+
+def innermost_iteration() -> UnrolledIteration | DeviceIteration:
+    """The one that Python's `break` and `continue` act on."""
+    return next(one for one in reversed(state.trace.regions) if isinstance(one, UnrolledIteration | DeviceIteration))

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 from treadle import _core
 from treadle._naming import named
 from treadle._typing import DTypeLike
 from treadle.lang._tracing import at_line, line, type_name
-from treadle.lang._values import Given, Value, alike, applied, raw, select
+from treadle.lang._values import Given, Value, alike, applied, composite_among, raw, select
 
 __all__ = [
     "acos",
@@ -94,11 +95,13 @@ def cast(value: Given, dtype: DTypeLike) -> Value:
 
 
 def _row(name: str, count: int, floats: bool = False) -> Callable[..., Value]:
-    def function(*operands: Given) -> Value:
+    def function(*operands: Given) -> Any:
         if len(operands) != count:
             raise TypeError(at_line(f"{name}() takes {count} arguments, not {len(operands)}"))
         if count == 0:
             return Value(_core.apply(name, line(), ()))
+        if (composite := composite_among(operands)) is not None:
+            return composite.apply(function, *operands)
         return applied(name, *operands, floats=floats)
 
     return named(function, name, f"The kernel language's {name}(), of {count} operands.")

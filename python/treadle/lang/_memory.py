@@ -8,16 +8,24 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import NoReturn, TypeAlias
 
+import numpy
+import numpy.typing
+
 from treadle import _core
 from treadle._typing import DType, DTypeLike, ShapeLike
 from treadle.lang._flow.ranges import DeviceRange
 from treadle.lang._syntax.advice import why_not_rewritten
 from treadle.lang._tracing import DTYPES, at_line, is_float, line, state, type_name
 from treadle.lang._values import Given, Value, alike, index, plain, raw, select
+from treadle.lang._vectors import Vector
 
-__all__ = ["View", "local", "shared"]
+__all__ = ["View", "local", "shared", "table"]
 
 _Key: TypeAlias = "Given | tuple[Given, ...]"
+
+
+def _with_lane(key: _Key, lane: int) -> tuple[Given, ...]:
+    return (*key, lane) if isinstance(key, tuple) else (key, lane)
 
 
 class View:
@@ -75,7 +83,8 @@ class View:
         position = wide[0].astype(index)
         for place, length in zip(wide[1:], lengths[1:], strict=True):
             position = position * length.astype(index) + place.astype(index)
-        return select(reduce(operator.and_, map(operator.lt, wide, lengths)), position, self.size)
+        is_inside: Value = reduce(operator.and_, map(operator.lt, wide, lengths))
+        return select(is_inside, position, self.size)
 
     def _access(self, name: str, key: _Key, *values: Given) -> Value:
         if values and self._argument is not None:
@@ -86,8 +95,16 @@ class View:
     def __getitem__(self, key: _Key) -> Value:
         return self._access("load", key)
 
-    def __setitem__(self, key: _Key, value: Given) -> None:
-        self._access("store", key, value)
+    def __setitem__(self, key: _Key, value: Given | Vector) -> None:
+        if isinstance(value, Vector):
+            for k, lane in enumerate(value):
+                self._access("store", _with_lane(key, k), lane)
+        else:
+            self._access("store", key, value)
+
+    def vector(self, key: _Key, lanes: int) -> Vector:
+        """The first items of a row. `key` indexes every axis but the last."""
+        return Vector(tuple(self[_with_lane(key, k)] for k in range(lanes)))
 
     def __iter__(self) -> NoReturn:
         advice = why_not_rewritten("; loop over it with a plain `for` statement")
@@ -139,3 +156,15 @@ def shared(shape: ShapeLike, dtype: DTypeLike) -> View:
 def local(shape: ShapeLike, dtype: DTypeLike) -> View:
     """An array of one thread's own. Its first contents are unspecified."""
     return _allocate(False, shape, dtype)
+
+
+def table(items: numpy.typing.ArrayLike, dtype: DTypeLike | None = None) -> View:
+    """A local array that starts with these constants. Python's floats take the kernel's default float type."""
+    host = numpy.asarray(items)
+    if dtype is None:
+        is_weak = host.dtype.kind == "f" and not isinstance(items, numpy.ndarray)
+        dtype = DTYPES[state.trace.default_float] if is_weak else host.dtype
+    result = local(host.shape, dtype)
+    for position, item in enumerate(host.ravel().tolist()):
+        result.flat[position] = item
+    return result

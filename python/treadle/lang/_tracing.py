@@ -53,6 +53,7 @@ class Trace:
     """What one pass over a kernel finds out. Arguments go by their positions."""
 
     default_float: str = "f32"
+    workgroup_size: int = 1
     last_branch: Block | None = None
     written: set[int] = field(default_factory=set)
     narrowed: dict[tuple[int, str], str] = field(default_factory=dict)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, NoReturn, TypeAlias, overload
 
 import numpy
 
@@ -17,6 +18,20 @@ index = "index"
 """The unsigned type of positions and sizes."""
 
 Given: TypeAlias = "Value | bool | int | float | numpy.generic"
+
+
+class Composite:
+    """A vector or a complex number. Its own operators take precedence over those of its members."""
+
+    __array_ufunc__ = None
+
+    def apply(self, function: Callable[..., Any], *operands: Any) -> Any:
+        """A function of numbers, extended to operands of which this is one."""
+        raise NotImplementedError
+
+
+def composite_among(operands: tuple[object, ...]) -> Composite | None:
+    return next((one for one in operands if isinstance(one, Composite)), None)
 
 
 def plain(given: Given) -> Value | bool | int | float:
@@ -72,8 +87,14 @@ def applied(name: str, *operands: Given, floats: bool = False) -> Value:
     return Value(result, all(value.is_weak for value in values) and result.type != "bool")
 
 
-def select(condition: Given, chosen: Given, otherwise: Given) -> Value:
+@overload
+def select(condition: Given, chosen: Given, otherwise: Given) -> Value: ...
+@overload
+def select(condition: Given | Composite, chosen: Given | Composite, otherwise: Given | Composite) -> Any: ...
+def select(condition: Any, chosen: Any, otherwise: Any) -> Any:
     """`chosen` where the condition holds, else `otherwise`. Both are evaluated."""
+    if (composite := composite_among((condition, chosen, otherwise))) is not None:
+        return composite.apply(select, condition, chosen, otherwise)
     a, b = alike(chosen, otherwise)
     return Value(_core.apply("select", line(), (raw(condition), a.handle, b.handle)), a.is_weak)
 
@@ -115,8 +136,22 @@ def _compared(name: str, left: Given, right: Given) -> Value:
 _Binary: TypeAlias = "Callable[[Value, Given], Value]"
 
 
-def _both_ways(function: str | Callable[[Given, Given], Value]) -> tuple[_Binary, _Binary]:
-    def forward(a: Given, b: Given) -> Value:
+def _with_complex(symbol: Callable[[Any, Any], Any] | None, a: Any, b: Any) -> Any:
+    from treadle.lang._complex import Complex  # It is built on this module.
+
+    if symbol is None:
+        return NotImplemented
+    return symbol(*(Complex(one.real, one.imag) if isinstance(one, complex) else one for one in (a, b)))
+
+
+def _both_ways(
+    function: str | Callable[[Given, Given], Value], symbol: Callable[[Any, Any], Any] | None = None
+) -> tuple[_Binary, _Binary]:
+    def forward(a: Any, b: Any) -> Any:
+        if isinstance(a, Composite) or isinstance(b, Composite):
+            return NotImplemented
+        if isinstance(a, complex) or isinstance(b, complex):
+            return _with_complex(symbol, a, b)
         return applied(function, a, b) if isinstance(function, str) else function(a, b)
 
     return forward, lambda a, b: forward(b, a)
@@ -149,10 +184,10 @@ class Value:
         """The same bits as another type of the same width."""
         return Value(_core.convert("bits", type_name(dtype), line(), (raw(self),)))
 
-    __add__, __radd__ = _both_ways("add")
-    __sub__, __rsub__ = _both_ways("subtract")
-    __mul__, __rmul__ = _both_ways("multiply")
-    __truediv__, __rtruediv__ = _both_ways(lambda a, b: applied("divide", a, b, floats=True))
+    __add__, __radd__ = _both_ways("add", operator.add)
+    __sub__, __rsub__ = _both_ways("subtract", operator.sub)
+    __mul__, __rmul__ = _both_ways("multiply", operator.mul)
+    __truediv__, __rtruediv__ = _both_ways(lambda a, b: applied("divide", a, b, floats=True), operator.truediv)
     __floordiv__, __rfloordiv__ = _both_ways("floored_quotient")
     __mod__, __rmod__ = _both_ways("floored_remainder")
     __pow__, __rpow__ = _both_ways(_power)

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 import numpy
 
 from treadle import _core
+from treadle.lang._complex import Complex
 from treadle.lang._flow.snapshot import UNBOUND, is_same
 from treadle.lang._tracing import DTYPES, is_float, line, state, type_name
 from treadle.lang._values import Value, index, plain, raw, signed
@@ -97,6 +98,8 @@ def _members(value: Any) -> dict[Any, Any] | None:
         return dict(enumerate(value))
     if isinstance(value, dict):
         return value
+    if isinstance(value, complex):
+        return {"real": value.real, "imag": value.imag}
     if dataclasses.is_dataclass(value) and not isinstance(value, type | Conflict | MaybeBound):
         return {one.name: getattr(value, one.name) for one in dataclasses.fields(value)}
     return None
@@ -105,6 +108,8 @@ def _members(value: Any) -> dict[Any, Any] | None:
 def _rebuilt(example: Any, members: list[Any]) -> object:
     if isinstance(example, tuple):
         return tuple.__new__(type(example), members)
+    if isinstance(example, complex):
+        return Complex(*members) if any(isinstance(one, Value) for one in members) else example
     if isinstance(example, list):
         return members
     keys = list(_members(example) or ())
@@ -120,6 +125,10 @@ def frozen(value: Any, is_older: Callable[[object], bool]) -> Any:
     """A copy that later changes to the value's lists and records do not reach. Older objects keep their identity."""
     members = None if is_older(value) else _members(value)
     return value if members is None else _rebuilt(value, [frozen(one, is_older) for one in members.values()])
+
+
+def _class_of(value: object) -> type:
+    return Complex if isinstance(value, complex) else type(value)
 
 
 def _is_mutable(value: Any) -> bool:
@@ -160,7 +169,8 @@ def layout_of(values: Sequence[Any], before: Any, is_older: Callable[[object], b
 
     members = [_members(one) or {} for one in values]
     if _members(first) is None or any(
-        type(one) is not type(first) or list(own) != list(members[0]) for one, own in zip(values, members, strict=True)
+        _class_of(one) is not _class_of(first) or list(own) != list(members[0])
+        for one, own in zip(values, members, strict=True)
     ):
         return Conflict(
             f"is {kinds}, chosen by a condition on the device; only numbers, and tuples, lists and records of one"

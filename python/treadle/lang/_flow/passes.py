@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 
 from treadle import _core
@@ -19,7 +20,7 @@ def trace_kernel(
     """`outside` is the state that outlives the kernel. What a discarded pass does to it is undone."""
     learned = Learned()
     for _ in range(MOST_PASSES):
-        trace = Trace(default_float, learned=learned, outside=outside.identities)
+        trace = Trace(default_float, math.prod(workgroup), learned=learned, outside=outside.identities)
         outer, state.trace = state.trace, trace
         try:
             return _core.Traced(name, workgroup, lambda: _run_pass(body)), trace

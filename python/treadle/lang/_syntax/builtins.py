@@ -11,12 +11,13 @@ from typing import Any
 import numpy
 
 from treadle.lang import _functions
+from treadle.lang._complex import Complex
 from treadle.lang._control import check
 from treadle.lang._flow.branches import negation, truth
 from treadle.lang._flow.ranges import DeviceRange
 from treadle.lang._memory import View
 from treadle.lang._tracing import DTYPES, at_line, is_float, state
-from treadle.lang._values import Value, select, signed
+from treadle.lang._values import Value, alike, select, signed
 
 
 def _is_traced(argument: object) -> bool:
@@ -117,6 +118,7 @@ _FOR_TRACED: dict[Any, Callable[..., Any]] = {
     bool: truth,
     int: signed,
     float: _float,
+    complex: lambda real, imag=0.0: Complex(*alike(real, imag, floats=True)),
     round: _rounding(_functions.rint),
     divmod: lambda a, b: (a // b, a % b),
     math.floor: _rounding(_functions.floor),

@@ -1,0 +1,98 @@
+"""Vectors, complex numbers, tables and collectives in Python kernels."""
+
+import itertools
+
+import numpy as np
+import pytest
+from python_oracle import assert_as_in_python
+
+import treadle as td
+from treadle import lang
+
+
+def test_vectors_act_as_numpys_rows(device):
+    @td.kernel(workgroup=4)
+    def geometry(out, x):
+        i = lang.global_index()
+        a, b = x.vector((0, i), 3), x.vector((1, i), 3)
+        out[0, i] = lang.cross(a, b) + lang.dot(a, b)
+        out[1, i] = lang.normalize(a).zxy * lang.length(b)
+        out[2, i] = lang.select(a < b, a[i % 3] - b, -abs(a)).insert(i % 3, 7)
+
+    a, b = x = np.random.default_rng(0).normal(size=(2, 4, 3)).astype(np.float32)
+    out = td.zeros((3, 4, 3), td.float32, device=device)
+    geometry[4](out, td.asarray(x, device=device))
+    lanes = np.arange(4), np.arange(4) % 3
+    chosen = np.where(a < b, a[lanes][:, None] - b, -abs(a))
+    chosen[lanes] = 7
+    ratio = np.linalg.norm(b, axis=1) / np.linalg.norm(a, axis=1)
+    expected = [np.cross(a, b) + np.vecdot(a, b)[:, None], a[:, [2, 0, 1]] * ratio[:, None], chosen]
+    np.testing.assert_allclose(out, expected, atol=1e-5)
+
+
+def test_complex_numbers_act_as_pythons(device):
+    def mix(x):
+        z = x + 2j
+        if x > 1:
+            z = z**3 / complex(1, x) - z.conjugate() ** -2
+        return abs(z) + (1 / z).imag + (x * z).real
+
+    assert_as_in_python(mix, device, [0.5, 1.5, 3, -4], np.float32)
+
+
+def test_a_table_is_indexed_on_the_device(device):
+    @td.kernel(workgroup=4)
+    def look_up(out):
+        i = lang.global_index()
+        out[i] = lang.table([[0.5, 1], [2, 4]])[i // 2, i % 2]
+
+    out = td.zeros(4, td.float32, device=device)
+    look_up[4](out)
+    assert out.tolist() == [0.5, 1, 2, 4]
+
+
+def latest_positive(a, b):
+    if b > 0:
+        return b
+    return a
+
+
+@pytest.mark.parametrize("size", [1, 24, 64])
+def test_workgroups_reduce_scan_and_sort(device, size):
+    @td.kernel(workgroup=size)
+    def collect(out, x):
+        i = lang.global_index()
+        out[0, i] = lang.workgroup_reduce(x[i], max)
+        out[1, i] = lang.workgroup_exclusive_scan(x[i])
+        out[2, i] = lang.workgroup_inclusive_scan(x[i], latest_positive)
+        out[3, i], origin = lang.workgroup_sort((x[i], lang.local_index()))
+        out[4, i] = origin.astype(td.int32)
+
+    x = np.random.default_rng(size).integers(-9, 9, (2, size), np.int32)
+    out = td.zeros((5, x.size), td.int32, device=device)
+    collect[x.size](out, td.asarray(x.ravel(), device=device))
+    latest = [list(itertools.accumulate(row, latest_positive)) for row in x]
+    expected = [x.max(1, keepdims=True) + 0 * x, x.cumsum(1) - x, latest, np.sort(x), np.argsort(x, kind="stable")]
+    np.testing.assert_array_equal(out, np.reshape(expected, (5, -1)))
+
+
+def test_subgroups_take_any_operator(device):
+    @td.kernel(workgroup=128)
+    def collect(out, x):
+        i = lang.global_index()
+        out[0, i] = lang.subgroup_size().astype(td.int32)
+        out[1, i] = lang.subgroup_inclusive_scan(x[i], latest_positive)
+        out[2, i] = lang.subgroup_reduce(x[i], lambda a, b: a ^ b)
+        out[3, i] = lang.subgroup_shuffle_down(x[i], 1)
+        out[4, i] = lang.subgroup_shuffle_xor(x[i], lang.subgroup_size() - 1) + int(lang.subgroup_elect())
+
+    x, out = np.random.default_rng(0).integers(-9, 9, 128, np.int32), td.zeros((5, 128), td.int32, device=device)
+    collect[128](out, td.asarray(x, device=device))
+    rows = x.reshape(-1, out.tolist()[0][0])
+    expected = [
+        [list(itertools.accumulate(row, latest_positive)) for row in rows],
+        np.bitwise_xor.reduce(rows, 1, keepdims=True) + 0 * rows,
+        np.hstack([rows[:, 1:], rows[:, -1:]]),
+        rows[:, ::-1] + (np.arange(rows.shape[1]) == 0),
+    ]
+    np.testing.assert_array_equal(out[1:], np.reshape(expected, (4, -1)))

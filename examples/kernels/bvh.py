@@ -6,7 +6,8 @@ from treadle import lang
 
 def hits_box(origin: lang.Vector, inverse: lang.Vector, low: lang.Vector, high: lang.Vector) -> object:
     near, far = (low - origin) * inverse, (high - origin) * inverse
-    return max(0, *map(lang.minimum, near, far)) <= min(map(lang.maximum, near, far))
+    enters, leaves = lang.select(near < far, near, far).max(), lang.select(near < far, far, near).min()
+    return leaves >= max(enters, 0)
 
 
 @td.kernel

@@ -167,7 +167,13 @@ def keeps_pythons_integers_in_a_host_recurrence(x):
     seed = 1
     for _ in range(100):
         seed = seed * 6364136223846793005 % (2**61 - 1)
-    return x + seed % 1000
+    table = [0] * 3
+    for k in range(2000):
+        seed = seed * 6364136223846793005 % (2**61 - 1) if k % 2 else seed + 1
+    for _ in range(70):
+        for k in range(70):
+            table[k % 3] += 1
+    return x + seed % 1000 + table[0]
 
 
 def reuses_a_name_for_another_type(x):

@@ -42,20 +42,28 @@ class _Specialization(NamedTuple):
     inputs: Snapshot
 
 
-def _described(name: str, given: object) -> _Argument:
+@functools.cache
+def _array_argument(dtype: Any, axes: int) -> _Argument:
+    return _Argument(type_name(dtype), axes)
+
+
+_INTEGER, _LARGE_INTEGER, _FLOAT = (_Argument(name, is_weak=True) for name in ["i64", "u64", "float"])
+
+
+def _described(name: str, position: int, given: object) -> _Argument:
     if isinstance(given, _core.Array):
-        return _Argument(type_name(given.dtype), given.ndim)
+        return _array_argument(given.dtype, given.ndim)
     if isinstance(given, numpy.generic):
         return _Argument(type_name(given.dtype))
     if isinstance(given, bool):
         return _Argument("bool")
     if isinstance(given, int):
-        return _Argument("i64" if given < 2**63 else "u64", is_weak=True)
+        return _INTEGER if given < 2**63 else _LARGE_INTEGER
     if isinstance(given, float):
-        return _Argument("float", is_weak=True)
+        return _FLOAT
     raise TypeError(
-        f"{name} takes a treadle.Array or a number, not a {type(given).__name__}. Use asarray(), or for a"
-        " value to compile in, a keyword-only parameter"
+        f"{name}: argument {position + 1} takes a treadle.Array or a number, not a {type(given).__name__}. Use"
+        " asarray(), or for a value to compile in, a keyword-only parameter"
     )
 
 
@@ -81,6 +89,8 @@ def _check_arguments(name: str, trace: Trace, given: tuple[Any, ...]) -> None:
 
 
 def _three_sides(what: str, shape: ShapeLike) -> tuple[int, ...]:
+    if type(shape) is int and 0 <= shape < 2**63:
+        return shape, 1, 1
     sides = tuple(map(operator.index, shape if isinstance(shape, Sequence) else [shape]))
     if not 1 <= len(sides) <= 3 or not all(0 <= side < 2**63 for side in sides):
         raise ValueError(f"{what} is a count, or up to three sides (x, y, z), not {shape}")
@@ -94,6 +104,11 @@ class Kernel:
         functools.update_wrapper(self, function)
         self._function = function
         self._signature = inspect.signature(function)
+        # A launch with this many arguments needs no binding, which would take most of its time.
+        kinds = [one.kind for one in self._signature.parameters.values()]
+        self._plain_count = (
+            len(kinds) if all(kind <= inspect.Parameter.POSITIONAL_OR_KEYWORD for kind in kinds) else None
+        )
         self._workgroup = _three_sides("a workgroup", workgroup)
         self._traced: dict[object, _Specialization] = {}
         # Read now, in case the file is edited before the first launch.
@@ -137,18 +152,21 @@ class Kernel:
         self, arguments: tuple[object, ...], options: dict[str, object]
     ) -> tuple[tuple[_core.Traced, Trace], tuple[object, ...]]:
         name = self._function.__name__
-        bound = self._signature.bind(*arguments, **options)
-        bound.apply_defaults()
-        described = tuple(_described(f"{name}: argument {k + 1}", one) for k, one in enumerate(bound.args))
-        for option, value in bound.kwargs.items():
+        if options or len(arguments) != self._plain_count:
+            bound = self._signature.bind(*arguments, **options)
+            bound.apply_defaults()
+            arguments, options = bound.args, bound.kwargs
+        described = tuple([_described(name, k, one) for k, one in enumerate(arguments)])
+        key: tuple[object, ...] = described
+        for option, value in options.items():
             if not isinstance(value, Hashable):
                 raise TypeError(at_line(f"{name}: {option} is compiled in, so it must be hashable"))
-        # 0, 0.0, -0.0 and False are equal, and trace differently.
-        key = (described, tuple((option, value, repr(value)) for option, value in bound.kwargs.items()))
+            # 0, 0.0, -0.0 and False are equal, and trace differently.
+            key += ((option, value, repr(value)),)
         known = self._traced.get(key)
         if known is None or not known.inputs.is_current():
-            known = self._traced[key] = self._trace(described, bound.kwargs)
-        return (known.traced, known.trace), bound.args
+            known = self._traced[key] = self._trace(described, options)
+        return (known.traced, known.trace), arguments
 
     def _trace(self, described: tuple[_Argument, ...], constants: dict[str, object]) -> _Specialization:
         traced, trace = trace_kernel(

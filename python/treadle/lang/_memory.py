@@ -87,6 +87,7 @@ class View:
         return select(is_inside, position, self.size)
 
     def _access(self, name: str, key: _Key, *values: Given) -> Value:
+        state.trace.accesses += 1
         if values and self._argument is not None:
             state.trace.written.add(self._argument)
         operands = (raw(self._position(key)), *(raw(value, self._type) for value in values))

@@ -43,8 +43,8 @@ class Learned:
     """Where in the source that has been so, which is the guess for a label that is not yet known."""
     device_loops: dict[int, bool] = field(default_factory=dict)
     """The `while` loops that run on the device, and whether each might be unrolled instead."""
-    unrolled: set[int] = field(default_factory=set)
-    failures: dict[int, Exception] = field(default_factory=dict)
+    unrolled: set[Hashable] = field(default_factory=set)
+    failures: dict[Hashable, Exception] = field(default_factory=dict)
     """The error that each of the unrolled loops gave as a device loop."""
 
 
@@ -70,9 +70,10 @@ class Trace:
     awaits_kernel: bool = False
     """Whether the next rewritten function to start is the kernel itself."""
     device_branches: int = 0
-    rolled: list[int] = field(default_factory=list)
+    accesses: int = 0
+    rolled: list[Hashable] = field(default_factory=list)
     """The finished device loops that could have been unrolled."""
-    suspects: list[int] = field(default_factory=list)
+    suspects: list[Hashable] = field(default_factory=list)
     """The innermost such loop that an error has left."""
     interruption: BaseException | None = None
     """An exception that left a block half traced."""

@@ -90,10 +90,10 @@ class Join:
                 result = value
         return result
 
-    def carries_python_numbers(self) -> bool:
-        """Whether some variable's type comes from no array."""
+    def weakness(self) -> list[bool]:
+        """For each variable, whether it holds a Python number, whose type comes from no array."""
         needed = state.trace.learned.layouts[self._key].values()
-        return any(isinstance(layout, layouts.Number) and layout.is_weak for layout in needed)
+        return [number.is_weak for layout in needed for number in layouts.numbers_in(layout) if number.type != "bool"]
 
     def _before(self, name: str) -> Any:
         return self._slots[name].value if name in self._slots else UNBOUND

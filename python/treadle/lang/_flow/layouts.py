@@ -190,20 +190,20 @@ def widest_layout(value: object) -> Layout:
     return _number_of(value) or Constant(value)
 
 
-def _numbers(layout: Layout) -> Iterator[Number]:
+def numbers_in(layout: Layout) -> Iterator[Number]:
     if isinstance(layout, Number):
         yield layout
     elif isinstance(layout, Optional):
         yield _BOOL
-        yield from _numbers(layout.inner)
+        yield from numbers_in(layout.inner)
     elif isinstance(layout, Aggregate):
         for member in layout.members:
-            yield from _numbers(member)
+            yield from numbers_in(member)
 
 
 def declare(layout: Layout) -> list[_core.Handle]:
     """The layout's variables, each holding zero."""
-    zeros = (_core.convert("value", number.type, line(), (0,)) for number in _numbers(layout))
+    zeros = (_core.convert("value", number.type, line(), (0,)) for number in numbers_in(layout))
     return [_core.apply("variable", line(), (zero,)) for zero in zeros]
 
 

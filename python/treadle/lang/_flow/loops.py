@@ -8,7 +8,7 @@ indexes a Python list, the next pass unrolls it.
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from types import TracebackType
 from typing import Any
 
@@ -29,7 +29,10 @@ LONGEST_UNROLLED = 1 << 16
 """Unrolling more than this would take minutes to compile, so the device loop's error is the more useful answer."""
 
 LONGEST_HOST_RECURRENCE = 1024
-"""Up to this length, a recurrence of Python numbers alone is unrolled, to keep Python's precision and range."""
+"""Up to this length, a loop that carries a Python number is unrolled, to keep Python's precision and range.
+
+A loop that carries nothing else, and touches no array, is unrolled at any length that allows it.
+"""
 
 
 class Loop(Label):
@@ -52,16 +55,18 @@ class Loop(Label):
         self.has_else = has_else
         self.copies = 1
         self.could_unroll = False
+        # One failure unrolls a `for` wherever it has constant bounds, or nested loops would take a pass for each run.
+        self.unroll_key: Hashable = self.site if isinstance(self, For) else self.key
         self.current: Region
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> bool:
         if isinstance(error, Exception) and self.could_unroll and not state.trace.suspects:
-            state.trace.suspects.append(self.key)
+            state.trace.suspects.append(self.unroll_key)
         return super().__exit__(kind, error, traceback)
 
     def unroll(self) -> None:
         """Starts again, with this loop unrolled."""
-        state.trace.learned.unrolled.add(self.key)
+        state.trace.learned.unrolled.add(self.unroll_key)
         raise Retrace
 
 
@@ -95,6 +100,7 @@ class DeviceIteration(Region):
         dead_at_exit = set(loop.dead_at_top) if loop.has_else else loop.dead_after
         self._exit = Join((self.key, "exit"), snapshot, dead_at_exit) if counting is None else self._top
         self.next, self.exit = Target(self, "continue", self._top), Target(self, "break", self._exit)
+        self.has_jumps = False
         self._top.arrive()
         block = self.open_loop() if counting is None else self.open_loop("for", counting.bounds)
         self._counter, self._counting = block.counter, counting
@@ -106,7 +112,11 @@ class DeviceIteration(Region):
         assert self._counting is not None
         return self._counting.item(self._counter)
 
+    def notice_jump(self) -> None:
+        self.has_jumps = True
+
     def break_(self) -> None:
+        self.notice_jump()
         if self.loop.has_else:
             self.loop.leave()
         jump(self.exit)
@@ -126,8 +136,8 @@ class DeviceIteration(Region):
         if self._exit is not self._top:
             self._exit.resolve()
 
-    def carries_python_numbers(self) -> bool:
-        return self._top.carries_python_numbers()
+    def carried_weakness(self) -> list[bool]:
+        return self._top.weakness()
 
 
 class For(Loop):
@@ -141,7 +151,7 @@ class For(Loop):
     def __iter__(self) -> Iterator[None]:
         items, trace = self._items, state.trace
         length = 0
-        if isinstance(items, range) and self.key not in trace.learned.unrolled:
+        if isinstance(items, range) and self.unroll_key not in trace.learned.unrolled:
             length = max(0, -((items.start - items.stop) // items.step))
             outer_copies = math.prod(region.copies for region in trace.regions if isinstance(region, Loop))
             if length > 1 and length * outer_copies > SHORT_LOOP:
@@ -153,13 +163,19 @@ class For(Loop):
                 self.current = UnrolledIteration(self)
                 yield
             return
-        branches = trace.device_branches
+        branches, accesses = trace.device_branches, trace.accesses
         self.current = body = DeviceIteration(self, items.counting())
         yield
-        if self.could_unroll and length <= LONGEST_HOST_RECURRENCE:
-            trace.rolled.append(self.key)
-            if not trace.is_draft and branches == trace.device_branches and body.carries_python_numbers():
-                self.unroll()
+        if not self.could_unroll:
+            return
+        is_weak = body.carried_weakness()
+        if length <= LONGEST_HOST_RECURRENCE:
+            trace.rolled.append(self.unroll_key)
+        is_worth_it = length <= LONGEST_HOST_RECURRENCE or (accesses == trace.accesses and all(is_weak))
+        # A branch on the counter is on the device only because the loop is, so only one on an array's item counts.
+        depends_on_items = branches != trace.device_branches and accesses != trace.accesses
+        if not trace.is_draft and any(is_weak) and is_worth_it and not depends_on_items and not body.has_jumps:
+            self.unroll()
 
     def item(self) -> Any:
         return self.current.item() if isinstance(self.current, DeviceIteration) else self._item
@@ -181,7 +197,7 @@ class While(Loop):
             return
         count = 0
         while not self._is_finished:
-            if count > SHORT_LOOP:
+            if count > (SHORT_LOOP if self._has_jumps else LONGEST_HOST_RECURRENCE):
                 self.roll(could_unroll=True, must=self._has_jumps or count > LONGEST_UNROLLED)
             self.current = UnrolledIteration(self)
             yield

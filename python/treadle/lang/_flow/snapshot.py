@@ -27,6 +27,10 @@ def is_library(module: str | None) -> bool:
     return (module or "").partition(".")[0] in _LIBRARIES
 
 
+def _is_installed(module: dict[str, Any]) -> bool:
+    return any(folder in str(module.get("__file__")) for folder in ("site-packages", "dist-packages"))
+
+
 def is_same(a: object, b: object) -> bool:
     """Whether a kernel could not tell the two apart. 0, 0.0, -0.0 and False all differ."""
     if a is b or type(a) is not type(b):
@@ -100,6 +104,7 @@ class Snapshot:
         self._refills: list[Callable[[], None]] = []
         self._namespaces: list[tuple[str, Any]] = []
         self._mentioned: dict[str, None] = {}
+        self._package = str(getattr(function, "__module__", "")).partition(".")[0]
         self._queue = deque([("", function), *objects])
         while self._queue:
             while self._queue:
@@ -141,6 +146,11 @@ class Snapshot:
             if slot.write is not None:
                 slot.write(slot.value)
 
+    def _watches(self, module: dict[str, Any]) -> bool:
+        """The globals of other people's packages lead to too much, and do not change."""
+        name = str(module.get("__name__"))
+        return not is_library(name) and (name.partition(".")[0] == self._package or not _is_installed(module))
+
     def _add(self, name: str, identity: Hashable, read: Callable[[], Any], write: Callable[[Any], None] | None) -> None:
         if identity not in self.identities:
             self.identities.add(identity)
@@ -172,7 +182,7 @@ class Snapshot:
         elif isinstance(thing, partial):
             self._queue += [(name, thing.func), (f"{name}.args", thing.args), (f"{name}.keywords", thing.keywords)]
         elif isinstance(thing, ModuleType):
-            if not is_library(thing.__name__):
+            if self._watches(vars(thing)):
                 self._namespaces.append((name, thing))
         elif isinstance(thing, type):
             self._visit_class(name, thing)
@@ -188,8 +198,9 @@ class Snapshot:
         code, prefix = function.__code__, f"{name}: " if name else ""
         for variable, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
             self._add(prefix + variable, id(cell), partial(_read_cell, cell), partial(_write_cell, cell))
-        self._mentioned.update(dict.fromkeys(names_in(code)))
-        for variable in names_in(code):
+        mentioned = names_in(code) if self._watches(function.__globals__) else ()
+        self._mentioned.update(dict.fromkeys(mentioned))
+        for variable in mentioned:
             if variable in function.__globals__:
                 self._add_entry(prefix + variable, function.__globals__, variable)
         self._queue += [(f"{prefix}defaults", function.__defaults__), *(function.__kwdefaults__ or {}).items()]

@@ -275,6 +275,19 @@ def test_known_conditions_specialise_and_only_short_or_static_loops_unroll():
     assert loads(count=100, unrolls=True) == 25 * loads(count=4, unrolls=False)
 
 
+def test_a_long_recurrence_of_arguments_stays_a_loop():
+    @td.kernel
+    def logistic(out, rate):
+        x, highs = 0.5, 0
+        for _ in range(1000):
+            x = rate * x * (1 - x)
+            if x > 0.6:
+                highs += 1
+        out[0] = highs
+
+    assert len(logistic.text(td.zeros(1, td.int32), 3.2).splitlines()) < 100
+
+
 def test_plain_and_explicit_forms_mix(device):
     @td.kernel(workgroup=4)
     def mixed(out):

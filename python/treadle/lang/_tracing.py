@@ -44,6 +44,8 @@ class Learned:
     device_loops: dict[int, bool] = field(default_factory=dict)
     """The `while` loops that run on the device, and whether each might be unrolled instead."""
     unrolled: set[Hashable] = field(default_factory=set)
+    recurrences: dict[Hashable, list[str]] = field(default_factory=dict)
+    """The variables for whose sake a long `for` is unrolled. None are left once that has proved useless."""
     failures: dict[Hashable, Exception] = field(default_factory=dict)
     """The error that each of the unrolled loops gave as a device loop."""
 
@@ -69,7 +71,6 @@ class Trace:
     """The identities of the slots that outlive the kernel."""
     awaits_kernel: bool = False
     """Whether the next rewritten function to start is the kernel itself."""
-    device_branches: int = 0
     accesses: int = 0
     rolled: list[Hashable] = field(default_factory=list)
     """The finished device loops that could have been unrolled."""

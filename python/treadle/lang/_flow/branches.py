@@ -11,7 +11,7 @@ from treadle import _core
 from treadle.lang._flow.join import Join
 from treadle.lang._flow.regions import Names, Region, Unreachable
 from treadle.lang._flow.snapshot import Snapshot
-from treadle.lang._tracing import line, state
+from treadle.lang._tracing import line
 from treadle.lang._values import Value
 
 
@@ -49,7 +49,6 @@ class Branch(Region):
             yield
             return
         if self._first_arm is None:
-            state.trace.device_branches += 1
             self.block = self._first_arm = _core.open_block("if", line(), (self._condition.handle,))
         else:
             self._join.snapshot.restore()

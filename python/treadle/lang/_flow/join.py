@@ -90,10 +90,10 @@ class Join:
                 result = value
         return result
 
-    def weakness(self) -> list[bool]:
-        """For each variable, whether it holds a Python number, whose type comes from no array."""
-        needed = state.trace.learned.layouts[self._key].values()
-        return [number.is_weak for layout in needed for number in layouts.numbers_in(layout) if number.type != "bool"]
+    def weak_variables(self) -> list[str]:
+        """Those with a number whose type comes from no array."""
+        needed = state.trace.learned.layouts[self._key]
+        return [name for name, layout in needed.items() if any(one.is_weak for one in layouts.numbers_in(layout))]
 
     def _before(self, name: str) -> Any:
         return self._slots[name].value if name in self._slots else UNBOUND

@@ -183,6 +183,11 @@ def layout_of(values: Sequence[Any], before: Any, is_older: Callable[[object], b
     return next((part for part in parts if isinstance(part, Conflict)), Aggregate(tuple(parts), first))
 
 
+def holds_python_number(value: object) -> bool:
+    """Whether it is, or contains, a number that is known while tracing."""
+    return isinstance(value, int | float) or any(map(holds_python_number, (_members(value) or {}).values()))
+
+
 def widest_layout(value: object) -> Layout:
     """The layout in which every number of the value may change."""
     if (members := _members(value)) is not None:

@@ -15,6 +15,7 @@ from typing import Any
 from treadle import _core
 from treadle.lang._flow.branches import negation
 from treadle.lang._flow.join import Join
+from treadle.lang._flow.layouts import holds_python_number
 from treadle.lang._flow.ranges import Counting, DeviceRange
 from treadle.lang._flow.regions import Label, Names, Region, Retrace, Target, Unreachable, jump
 from treadle.lang._flow.snapshot import Snapshot
@@ -31,7 +32,7 @@ LONGEST_UNROLLED = 1 << 16
 LONGEST_HOST_RECURRENCE = 1024
 """Up to this length, a loop that carries a Python number is unrolled, to keep Python's precision and range.
 
-A loop that carries nothing else, and touches no array, is unrolled at any length that allows it.
+One that touches no array is unrolled at any length that allows it.
 """
 
 
@@ -136,8 +137,8 @@ class DeviceIteration(Region):
         if self._exit is not self._top:
             self._exit.resolve()
 
-    def carried_weakness(self) -> list[bool]:
-        return self._top.weakness()
+    def weak_variables(self) -> list[str]:
+        return self._top.weak_variables()
 
 
 class For(Loop):
@@ -159,23 +160,34 @@ class For(Loop):
             else:
                 self.copies = length
         if not isinstance(items, DeviceRange):
-            for self._item in items:
+            for count, self._item in enumerate(items, 1):
                 self.current = UnrolledIteration(self)
                 yield
+                if count.bit_count() == 1:
+                    self._require_recurrence()
             return
-        branches, accesses = trace.device_branches, trace.accesses
+        accesses = trace.accesses
         self.current = body = DeviceIteration(self, items.counting())
         yield
         if not self.could_unroll:
             return
-        is_weak = body.carried_weakness()
         if length <= LONGEST_HOST_RECURRENCE:
             trace.rolled.append(self.unroll_key)
-        is_worth_it = length <= LONGEST_HOST_RECURRENCE or (accesses == trace.accesses and all(is_weak))
-        # A branch on the counter is on the device only because the loop is, so only one on an array's item counts.
-        depends_on_items = branches != trace.device_branches and accesses != trace.accesses
-        if not trace.is_draft and any(is_weak) and is_worth_it and not depends_on_items and not body.has_jumps:
+        weak = body.weak_variables()
+        is_worth_it = length <= LONGEST_HOST_RECURRENCE or accesses == trace.accesses
+        if weak and is_worth_it and not (trace.is_draft or body.has_jumps or self.site in trace.learned.recurrences):
+            trace.learned.recurrences[self.site] = weak
             self.unroll()
+
+    def _require_recurrence(self) -> None:
+        """Goes back to the device loop if this was unrolled for Python numbers that have turned into values."""
+        learned = state.trace.learned
+        if (names := learned.recurrences.get(self.site)) and self.site not in learned.failures:
+            values = [slot.value for slot in Snapshot(self.names).slots if slot.write and slot.name in names]
+            if not any(map(holds_python_number, values)):
+                learned.recurrences[self.site] = []
+                learned.unrolled.discard(self.site)
+                raise Retrace
 
     def item(self) -> Any:
         return self.current.item() if isinstance(self.current, DeviceIteration) else self._item

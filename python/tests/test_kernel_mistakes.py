@@ -77,6 +77,20 @@ def unrolls_an_unknown_length(x):
         pass
 
 
+def changes_a_list_with_two_names(x):
+    first = second = [1]
+    if x[0] > 3:  # has a second name
+        first = [5]
+    first[0] += 1
+    x[0] = second[0]
+
+
+def advances_an_iterator(x):
+    items = iter([1, 2])
+    for k in range(x[0]):
+        x[k] = next(items)  # an iterator would advance
+
+
 def sets_an_item_in_a_block(x):
     best = [0]
     with lang.if_(x[0] > 0):  # `best[0]`
@@ -120,7 +134,14 @@ def without_source(text):
     "function",
     [
         *[appends, sets_a_global, mixes_types, starts_from_none, chooses_an_array, returns_on_one_path, indexes_a_list],
-        *[recurses, returns_a_value, unrolls_an_unknown_length, *IN_BLOCKS],
+        *[
+            recurses,
+            returns_a_value,
+            unrolls_an_unknown_length,
+            changes_a_list_with_two_names,
+            advances_an_iterator,
+            *IN_BLOCKS,
+        ],
     ],
 )
 def test_a_mistake_names_its_line(function):
@@ -145,6 +166,7 @@ def test_an_exception_cannot_carry_a_condition_out_of_its_branch():
 def test_assertions_and_unassigned_variables_fail_in_the_threads_concerned():
     for body, words in [
         ("assert x[0] > 3, 'too small'", "too small"),
+        ("if x[0] < 4: raise ValueError('low')", "ValueError: low"),
         ("if x[0] > 3: v = 1\n x[0] = v", "`v` is read"),
     ]:
         with pytest.raises(td.ExecutionError, match=words):

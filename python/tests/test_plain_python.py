@@ -191,6 +191,20 @@ def uses_builtins(x):
     return total + int(any(x == k for k in (1, 2))) + int(all([x > 0, x < 5])) + int(x not in (3, 4))
 
 
+class Gate(Counter):
+    def __call__(self, x):
+        if x > 100:
+            raise ValueError("too large")
+        return super().__call__(x) if x % 2 else 0
+
+
+def counts_conditions(x):
+    count = 0
+    for k in range(x):
+        count += k % 3 == 0
+    return count + 2 * (not x) + Gate()(x)
+
+
 def clamped(v):
     return max(v, 0)
 
@@ -205,7 +219,7 @@ def calls_indirectly(x):
         *[branches, collatz, fibonacci, counts_down, least_factor, returns_from_nested_loops, loops_until_it_breaks],
         *[assigns_on_some_paths, changes_items, changes_attributes, changes_a_nonlocal, passes_by_value],
         *[carries_records, indexes_a_list_in_a_long_loop, keeps_pythons_integers_in_a_host_recurrence],
-        *[reuses_a_name_for_another_type, uses_builtins, calls_indirectly],
+        *[reuses_a_name_for_another_type, uses_builtins, calls_indirectly, counts_conditions],
     ],
 )
 def test_a_function_gives_what_it_gives_in_python(function, device):

@@ -19,6 +19,7 @@ from treadle._typing import DType, DTypeLike
 if TYPE_CHECKING:
     from treadle.lang._flow.layouts import Layout
     from treadle.lang._flow.regions import Region
+    from treadle.lang._flow.snapshot import Snapshot
 
 DTYPES: dict[str, DType] = {
     "bool": numpy.dtype(bool),
@@ -72,6 +73,8 @@ class Trace:
     awaits_kernel: bool = False
     """Whether the next rewritten function to start is the kernel itself."""
     accesses: int = 0
+    copies: list[tuple[Snapshot, str]] = field(default_factory=list)
+    """Lists and records whose aliasing a join has broken, each with the error to raise if it changes."""
     rolled: list[Hashable] = field(default_factory=list)
     """The finished device loops that could have been unrolled."""
     suspects: list[Hashable] = field(default_factory=list)

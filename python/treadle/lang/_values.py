@@ -152,6 +152,9 @@ def _both_ways(
             return NotImplemented
         if isinstance(a, complex) or isinstance(b, complex):
             return _with_complex(symbol, a, b)
+        if symbol is not None:
+            # In arithmetic a bool counts as 0 or 1, as in `count += x > 0`.
+            a, b = (signed(one) if isinstance(one, Value) and one.type == "bool" else one for one in (a, b))
         return applied(function, a, b) if isinstance(function, str) else function(a, b)
 
     return forward, lambda a, b: forward(b, a)

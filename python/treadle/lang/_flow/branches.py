@@ -36,6 +36,7 @@ class Branch(Region):
         self.result: Any = None
         self._condition = truth(test)
         self._join = Join(self.key, Snapshot(names), dead) if isinstance(self._condition, Value) else None
+        self.snapshot = self._join.snapshot if self._join else None
         self._first_arm: _core.Block | None = None
 
     def takes(self, outcome: bool) -> bool:

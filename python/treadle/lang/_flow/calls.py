@@ -6,7 +6,7 @@ from collections.abc import Collection
 from typing import Any, TypeVar
 
 from treadle import _core
-from treadle.lang._flow.branches import truth
+from treadle.lang._flow.branches import Branch, truth
 from treadle.lang._flow.layouts import Conflict, MaybeBound
 from treadle.lang._flow.regions import Label, Names, Unreachable, inside
 from treadle.lang._tracing import at_line, line, state
@@ -24,7 +24,6 @@ class Call(Label):
 
     def __init__(self, names: Names, own: Collection[str]) -> None:
         trace = state.trace
-        self._names = names
         self._is_kernel, trace.awaits_kernel = trace.awaits_kernel, False
         calls = [one for one in trace.regions if one.site is names.__code__]
         if (
@@ -57,7 +56,7 @@ class Call(Label):
 
     def assign(self, name: str, value: _T) -> _T:
         """`name := value`, from within one of the lambdas that delay an operand."""
-        (self._names.__closure__ or ())[self._names.__code__.co_freevars.index(name)].cell_contents = value
+        (self.names.__closure__ or ())[self.names.__code__.co_freevars.index(name)].cell_contents = value
         return value
 
 
@@ -83,6 +82,16 @@ def asserted(test: object, message: Any) -> bool:
         return condition
     _core.check(str(message()), line(), (condition.handle,))
     return True
+
+
+def raised(error: _T) -> _T:
+    """Turns a `raise` that only some threads reach into a failed check, and ends those threads."""
+    branch = state.trace.regions[-1]
+    if not isinstance(branch, Branch) or branch.block is None:
+        return error
+    _core.check(error.__name__ if isinstance(error, type) else f"{type(error).__name__}: {error}", line(), (False,))
+    _core.apply("return", line(), ())
+    raise Unreachable
 
 
 def refuse_finally() -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Hashable
 from typing import Any
 
@@ -28,6 +29,8 @@ class Join:
         self.snapshot = snapshot
         self._key, self._dead = key, dead
         self._slots = {slot.name: slot for slot in snapshot.slots if slot.write and slot.name not in dead}
+        self._copies: list[tuple[str, Snapshot]] = []
+        self._twins: set[str] = set()
         self._arrivals: list[dict[str, Any]] = []
         self._declared: dict[str, Layout] = state.trace.learned.layouts.get(key, {}).copy()
         for name in changing:
@@ -51,6 +54,8 @@ class Join:
             _require_mergeable(slot)
             if slot.name not in self._dead:
                 changed[slot.name] = value
+        holders = Counter(map(id, changed.values()))
+        self._twins |= {name for name, value in changed.items() if holders[id(value)] > 1}
         arrival = {name: layouts.frozen(value, self.snapshot.has) for name, value in changed.items()}
         for name, layout in self._declared.items():
             value = changed.get(name, self._before(name))
@@ -69,6 +74,7 @@ class Join:
     def resolve(self) -> Any:
         """Gives Python's variables their merged values, and returns the merged result."""
         self.snapshot.restore()
+        aliased = self._twins | self._aliased_before()
         needed = state.trace.learned.layouts[self._key] = {}
         result = None
         for name in dict.fromkeys(name for arrival in self._arrivals for name in arrival):
@@ -88,7 +94,22 @@ class Join:
                 raise _core.KernelError(at_line(f"{_RESULT} {value.reason}"))
             else:
                 result = value
+        for name, copy in self._copies:
+            if name in aliased:
+                message = at_line(
+                    f"`{name}` is replaced here in only some threads, has a second name, and is later changed in place;"
+                    " give each name its own copy"
+                )
+                state.trace.copies += [(copy, message), (Snapshot(None, [(name, self._before(name))]), message)]
         return result
+
+    def _aliased_before(self) -> set[str]:
+        """The variables that some path replaces, and whose list or record another variable also held."""
+        replaced = {name for arrival in self._arrivals for name in arrival if layouts.is_changeable(self._before(name))}
+        if not replaced:
+            return set()
+        everything = Snapshot(None, [("", region.names) for region in state.trace.regions])
+        return {name for name in replaced if everything.references_to(self._before(name)) > 1}
 
     def weak_variables(self) -> list[str]:
         """Those with a number whose type comes from no array."""
@@ -108,6 +129,8 @@ class Join:
             raise _core.KernelError(at_line(f"`{name}` {value.reason}"))
         assert slot.write is not None
         slot.write(value)
+        if layouts.is_changeable(value) and not self.snapshot.has(value):
+            self._copies.append((name, Snapshot(None, [(name, value)])))
 
 
 def _require_mergeable(slot: Slot) -> None:

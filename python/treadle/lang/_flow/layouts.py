@@ -135,6 +135,11 @@ def _is_mutable(value: Any) -> bool:
     return not isinstance(value, tuple) and not getattr(getattr(value, "__dataclass_params__", None), "frozen", False)
 
 
+def is_changeable(value: object) -> bool:
+    """Whether it is a list, a dict or a record that can be changed in place. A join makes a copy of such a thing."""
+    return _members(value) is not None and not isinstance(value, complex) and _is_mutable(value)
+
+
 def _described(value: object) -> str:
     if number := _number_of(value):
         return (

@@ -8,7 +8,7 @@ indexes a Python list, the next pass unrolls it.
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator, Sized
 from types import TracebackType
 from typing import Any
 
@@ -17,7 +17,7 @@ from treadle.lang._flow.branches import negation
 from treadle.lang._flow.join import Join
 from treadle.lang._flow.layouts import holds_python_number
 from treadle.lang._flow.ranges import Counting, DeviceRange
-from treadle.lang._flow.regions import Label, Names, Region, Retrace, Target, Unreachable, jump
+from treadle.lang._flow.regions import Label, Names, Region, Retrace, Target, Unreachable, jump, require_fresh
 from treadle.lang._flow.snapshot import Snapshot
 from treadle.lang._memory import View
 from treadle.lang._tracing import at_line, line, state
@@ -52,7 +52,7 @@ class Loop(Label):
         has_else: bool,
     ) -> None:
         super().__init__(names.__code__, names, dead_after)
-        self.names, self.dead_after, self.dead_at_top, self.changing = names, dead_after, dead_at_top, changing
+        self.dead_after, self.dead_at_top, self.changing = dead_after, dead_at_top, changing
         self.has_else = has_else
         self.copies = 1
         self.could_unroll = False
@@ -94,7 +94,7 @@ class DeviceIteration(Region):
     def __init__(self, loop: Loop, counting: Counting | None) -> None:
         super().__init__((loop.site, "body"))
         self.loop = loop
-        snapshot = Snapshot(loop.names)
+        self.snapshot = snapshot = Snapshot(loop.names)
         # A counted loop ends at its top, with no block in which to store anything, so it has one join for both.
         dead = loop.dead_at_top if counting is None else set(loop.dead_at_top) & set(loop.dead_after)
         self._top = Join((self.key, "top"), snapshot, dead, loop.changing)
@@ -160,9 +160,13 @@ class For(Loop):
             else:
                 self.copies = length
         if not isinstance(items, DeviceRange):
+            if isinstance(items, Iterator):
+                require_fresh(items)
             for count, self._item in enumerate(items, 1):
                 self.current = UnrolledIteration(self)
                 yield
+                if count > LONGEST_HOST_RECURRENCE and self._is_jumped_to and not isinstance(items, Sized):
+                    raise _core.KernelError(at_line("an endless iterator cannot be unrolled; write a `while` loop"))
                 if count.bit_count() == 1:
                     self._require_recurrence()
             return

@@ -46,6 +46,9 @@ def _run_pass(body: Callable[[], None]) -> None:
             "an exception was raised under a condition on the device and caught outside it, which would act for all"
             " threads; use `if` and `else`"
         ) from trace.interruption
+    for copy, message in trace.copies:
+        if not copy.is_current():
+            raise _core.KernelError(message)
     if trace.unentered:
         raise _core.KernelError(next(iter(trace.unentered.values())))
 

@@ -15,7 +15,7 @@ from typing import Any, TypeAlias, TypeVar
 from treadle import _core
 from treadle.lang._flow.join import Join
 from treadle.lang._flow.snapshot import Snapshot
-from treadle.lang._tracing import line, state
+from treadle.lang._tracing import at_line, line, state
 
 Names: TypeAlias = Callable[[], object]
 """A lambda that mentions a statement's variables. It is never called: its closure gives access to them."""
@@ -60,6 +60,9 @@ class Region:
         )
         self.block: _core.Block | None = None
         self.is_loop = False
+        self.names: Names | None = None
+        self.snapshot: Snapshot | None = None
+        """Python's state before the threads parted, if they do so here."""
         self._children: Counter[Hashable] = Counter()
         self._flags: dict[Target, _core.Handle] = {}
         self._spare_flags: list[_core.Handle] = []
@@ -128,6 +131,14 @@ def inside(region: Region) -> list[Region]:
     return regions[regions.index(region) + 1 :]
 
 
+def require_fresh(iterator: object) -> None:
+    """Refuses to advance an iterator from before a branch or a loop on the device."""
+    if any(region.snapshot is not None and region.snapshot.has(iterator) for region in state.trace.regions):
+        raise _core.KernelError(
+            at_line("an iterator would advance here once, for all threads and iterations; count in a variable")
+        )
+
+
 def jump(target: Target, result: object = None) -> None:
     """Sends the threads on this path to the target."""
     if target.join is not None:
@@ -148,6 +159,7 @@ class Label(Region):
 
     def __init__(self, site: Hashable, names: Names, dead: Collection[str]) -> None:
         super().__init__(site)
+        self.names: Names = names
         self.result: Any = None
         self._end: Target | None = None
         self._is_jumped_to = False

@@ -122,6 +122,10 @@ class Snapshot:
         """Whether the object could be reached when the snapshot was taken."""
         return id(thing) in self._objects
 
+    def references_to(self, thing: object) -> int:
+        """How many slots hold the object."""
+        return sum(slot.value is thing for slot in self.slots)
+
     def is_current(self) -> bool:
         """Whether nothing has changed. Each launch asks this."""
         for read, value in zip(self._reads, self._values, strict=False):

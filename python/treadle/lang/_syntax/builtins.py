@@ -15,6 +15,7 @@ from treadle.lang._complex import Complex
 from treadle.lang._control import check
 from treadle.lang._flow.branches import negation, truth
 from treadle.lang._flow.ranges import DeviceRange
+from treadle.lang._flow.regions import require_fresh
 from treadle.lang._memory import View
 from treadle.lang._tracing import DTYPES, at_line, is_float, state
 from treadle.lang._values import Value, alike, select, signed
@@ -56,6 +57,11 @@ def _reversed(items: Any) -> Any:
     if isinstance(items, range):
         return items[::-1]
     return reversed(items.as_range() if isinstance(items, View) else items)
+
+
+def _next(iterator: Any, *default: Any) -> Any:
+    require_fresh(iterator)
+    return next(iterator, *default)
 
 
 def _float(value: Value) -> Value:
@@ -134,6 +140,7 @@ _FOR_TRACED: dict[Any, Callable[..., Any]] = {
 _REPLACEMENTS: dict[int, Callable[..., Any]] = {
     **{id(original): _if_traced(original, traced) for original, traced in _FOR_TRACED.items()},
     id(reversed): _reversed,
+    id(next): _next,
     id(min): _extreme(min, operator.lt),
     id(max): _extreme(max, operator.gt),
     id(any): _any,

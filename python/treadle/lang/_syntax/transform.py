@@ -90,6 +90,9 @@ class _Rewriter(ast.NodeTransformer):
         self._variables, self._own = variables, set(own)
         self._liveness = Liveness(function) if function else None
         self._count = 0
+        self._is_in_try = False
+        positional = [*function.args.posonlyargs, *function.args.args] if function else []
+        self._self = positional[0].arg if positional and "__class__" in variables else None
 
     def _block(self, statements: list[ast.stmt]) -> list[ast.stmt]:
         results = [self.visit(statement) for statement in statements]
@@ -193,8 +196,16 @@ with rt.While({self._loop_description(node)}) as {loop}:
         node.test = _expression(template, node, __test__=self._test(node.test), __message__=copy.deepcopy(message))
         return node
 
-    def visit_Try(self, node: ast.Try) -> ast.AST:
+    def visit_Raise(self, node: ast.Raise) -> ast.AST:
         self.generic_visit(node)
+        if node.exc is not None and not self._is_in_try:
+            node.exc = _expression("rt.raised(__error__)", node, __error__=node.exc)
+        return node
+
+    def visit_Try(self, node: ast.Try) -> ast.AST:
+        was_in_try, self._is_in_try = self._is_in_try, True
+        self.generic_visit(node)
+        self._is_in_try = was_in_try
         refusal = "except rt.Unreachable: rt.refuse_finally()\n" if node.finalbody else ""
         node.handlers[:0] = _filled(f"try: pass\n{refusal}except rt.Signal: raise", node)[0].handlers
         return node
@@ -215,6 +226,8 @@ with rt.While({self._loop_description(node)}) as {loop}:
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
+        if self._self and not node.args and getattr(node.func, "id", None) == "super":
+            return _expression(f"super(__class__, {self._self})", node)  # It may end up in a lambda.
         self.generic_visit(node)
         node.func = _expression("rt.callee(__function__)", node, __function__=node.func)
         return node

@@ -13,8 +13,9 @@ using table::Takes;
 
 /// Leaves as values only the scalars. Every array gets a base of its own, which no other library's write reaches.
 void make_references(Datum& result) {
-  if (const Array* array = result.get_if<Array>()) {
-    result = array->ndim() == 0 ? Datum{detach(*array)} : Datum{ArrayRef(detach(*array))};
+  if (Array* array = result.get_if<Array>()) {
+    *array = detach(std::move(*array));
+    if (array->ndim() != 0) result.held = ArrayRef(std::move(*array));
   } else if (table::List* list = result.get_if<table::List>()) {
     std::ranges::for_each(*list, make_references);
   }

@@ -143,6 +143,6 @@ class Array {
 };
 
 /// The same items, which no other library's write can reach. It copies only an array that is borrowed or shared.
-Array detach(const Array& array);
+Array detach(Array array);
 
 }  // namespace treadle

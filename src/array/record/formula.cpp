@@ -91,9 +91,10 @@ Array Formula::operator()(std::span<const Array> operands) const {
   return Array(lazy::record(std::move(node)));
 }
 
-Array detach(const Array& array) {
+Array detach(Array array) {
   static const Formula copy("copy", [](const Tuple& parts) { return parts; });
-  return array.node()->shared ? copy(array) : array;
+  if (array.node()->shared) return copy(array);
+  return array;
 }
 
 Shape broadcast_together(std::string_view caller, const Shape& a, const Shape& b) {

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "array/record/node.hpp"
+#include "array/record/reference.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ops/shaping/memory_order.hpp"
@@ -84,14 +85,23 @@ Array Operation::apply(std::span<const Operand> operands) const {
   }
   // Reading each reference and recording the result would otherwise take the lock in turn.
   std::optional<lazy::GraphLock> lock(std::in_place);
-  std::array<Array, 2> values;
-  for (std::size_t k = 0; k < operands.size(); ++k) {
-    values.at(k) = std::visit([](const auto& held) { return Array(held); }, operands[k]);
-    // The operation may wait for its count.
-    if (values.at(k).is_counted()) lock.reset();
+  std::array<Array, 2> copies;
+  const auto value = [&](std::size_t k) -> const Array& {
+    const auto* reference = std::get_if<ArrayRef>(&operands[k]);
+    if (reference == nullptr) return std::get<Array>(operands[k]);
+    return reference->is_view() ? copies.at(k) = reference->value() : reference->base().value;
+  };
+  const Array* first = &value(0);
+  const Array* last = operands.size() == 1 ? first : &value(1);
+  // The operation may wait for a count, and other threads must be able to record meanwhile.
+  if (first->is_counted() || last->is_counted()) {
+    copies = {Array(*first), Array(*last)};
+    first = &copies.front();
+    last = &copies.back();
+    lock.reset();
   }
-  if (operands.size() == 1) return reinterpret_cast<Unary>(function)(values[0]);
-  return reinterpret_cast<Binary>(function)(values[0], values[1]);
+  return operands.size() == 1 ? reinterpret_cast<Unary>(function)(*first)
+                              : reinterpret_cast<Binary>(function)(*first, *last);
 }
 
 const Operation& operation(std::string_view name) {

@@ -96,3 +96,25 @@ def test_subgroups_take_any_operator(device):
         rows[:, ::-1] + (np.arange(rows.shape[1]) == 0),
     ]
     np.testing.assert_array_equal(out[1:], np.reshape(expected, (4, -1)))
+
+
+def test_a_formula_broadcasts_promotes_and_follows_its_closure(device):
+    step = 1
+
+    @td.formula
+    def collatz(n, start, *, limit=99):
+        count = start
+        while n != 1 and count < limit:
+            n = n // 2 if n % 2 == 0 else 3 * n + 1
+            count += step
+        return count, n == 1
+
+    n, starts = td.asarray([[1], [6], [7]], td.int16, device=device), td.asarray([0, 90], td.int32, device=device)
+    counts, is_done = collatz(n, starts)
+    assert (counts.dtype, counts.tolist()) == (td.int32, [[0, 90], [8, 98], [16, 99]])
+    assert is_done.tolist() == [[True, True], [True, True], [True, False]]
+    assert collatz(n, 0, limit=10)[0].tolist() == [[0], [8], [10]]
+    assert collatz(n[:0], 0)[0].shape == (0, 1)
+    step = 2
+    assert (collatz(n, starts)[0][1, 0], collatz(6, 0)) == (16, (16, True))
+    assert_as_in_python(lambda x: collatz(x, 0)[0], device, [1, 6, 7])

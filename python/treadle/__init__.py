@@ -52,6 +52,7 @@ from treadle._sorting import *
 from treadle._statistics import *
 from treadle._ufuncs import *
 from treadle._vendor import *
+from treadle.lang import formula as formula
 from treadle.lang import kernel as kernel
 
 __version__ = _core.version

@@ -3,6 +3,7 @@
 from treadle.lang._collectives import *
 from treadle.lang._complex import *
 from treadle.lang._control import *
+from treadle.lang._formula import *
 from treadle.lang._functions import *
 from treadle.lang._kernel import *
 from treadle.lang._memory import *

@@ -19,7 +19,7 @@ from treadle.lang._flow.passes import trace_kernel
 from treadle.lang._flow.snapshot import Snapshot
 from treadle.lang._memory import View
 from treadle.lang._syntax import source
-from treadle.lang._syntax.callees import callee
+from treadle.lang._syntax.callees import callee, is_rewritten_definition
 from treadle.lang._tracing import DTYPES, Trace, at_line, state, type_name
 from treadle.lang._values import Value, index
 
@@ -181,7 +181,7 @@ class Kernel:
 
     def _run(self, described: tuple[_Argument, ...], constants: dict[str, object]) -> None:
         function = callee(self._function)
-        state.trace.awaits_kernel = function is not self._function and function.__name__ != "<lambda>"
+        state.trace.awaits_kernel = is_rewritten_definition(function)
         result: object = function(*itertools.starmap(_declared, enumerate(described)), **constants)
         if result is not None:
             code = self._function.__code__

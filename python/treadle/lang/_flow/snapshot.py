@@ -236,6 +236,8 @@ class Snapshot:
     def _visit_attributes(self, name: str, thing: object) -> None:
         kind = type(thing)
         if is_library(kind.__module__) and not isinstance(thing, SimpleNamespace | argparse.Namespace):
+            if callable(thing):
+                self._queue.append((name, getattr(thing, "__wrapped__", None)))
             return
         self._queue.append((f"type({name})", kind))
         with suppress(TypeError):  # It has no __dict__.

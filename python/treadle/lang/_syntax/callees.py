@@ -33,6 +33,12 @@ def callee(target: Any) -> Any:
     return replacement(target)
 
 
+def is_rewritten_definition(target: object) -> bool:
+    """Whether it is a rewritten `def`, or a method made of one."""
+    code = getattr(target, "__code__", None)
+    return code is not None and RUNTIME in code.co_freevars and code.co_name != "<lambda>"
+
+
 def function(helper: Callable[_P, _T]) -> Callable[_P, _T]:
     """Marks a helper that a kernel calls only indirectly, such as an operator, a constructor or an argument of map().
 

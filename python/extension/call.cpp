@@ -13,10 +13,10 @@ using table::Takes;
 
 /// Leaves as values only the scalars. Every array gets a base of its own, which no other library's write reaches.
 void make_references(Datum& result) {
-  if (Array* array = result.get_if<Array>()) {
+  if (auto* array = result.get_if<Array>()) {
     *array = detach(std::move(*array));
     if (array->ndim() != 0) result.held = ArrayRef(std::move(*array));
-  } else if (table::List* list = result.get_if<table::List>()) {
+  } else if (auto* list = result.get_if<table::List>()) {
     std::ranges::for_each(*list, make_references);
   }
 }

@@ -152,7 +152,7 @@ Datum Arguments::subscripts(nb::handle key) const {
       std::ranges::any_of(entries, is_integer_scalar) && needs_host_integers(caller, objects[0], entries);
   table::List items;
   items.reserve(entries.size());
-  for (PyObject* entry : entries) items.push_back(subscript(entry, reads_scalars));
+  for (const nb::handle entry : entries) items.push_back(subscript(entry, reads_scalars));
   return {std::move(items)};
 }
 

@@ -166,6 +166,25 @@ def test_a_history_of_sums_holds_a_few_arrays(step, device):
     assert_allclose(names["sums"], theirs["history"], rtol=1e-5)
 
 
+def test_sums_of_medium_arrays_hold_a_few_megabytes():
+    chunk, totals = np.ones(1 << 15, np.int32), []
+    assert peak_in_arrays(lambda: totals.extend(td.asarray(chunk, device="cpu").sum() for _ in range(200)), 1 << 20) < 6
+    assert totals[0] == totals[-1] == chunk.size
+
+
+def test_small_writes_in_any_order_compile_a_bounded_number_of_kernels():
+    statements = ["a[i] = 1", "a[:, i] += 2", "a[i, i] = a[i - 1, i] * 2", "a[i : i + 3, 2:9] -= a[0, 0]"]
+    ours, theirs = td.ones((32, 32), td.int32, device="interpreter"), np.ones((32, 32), np.int32)
+    with spending() as spent:
+        for batch in np.random.default_rng(0).integers(1, 29, (200, 4)).tolist():
+            for a in ours, theirs:
+                for i in batch:
+                    exec(statements[i % 4], {"a": a, "i": i})
+            td.eval(ours)
+    assert spent["compiles"] < 40
+    assert_array_equal(np.asarray(ours), theirs)
+
+
 @pytest.mark.parametrize("evaluates", [False, True])
 @pytest.mark.parametrize("kept", ["x[0]", "x[:5].copy()", "x[x > 0.9999]"])
 def test_a_small_result_does_not_hold_its_chunk(kept, evaluates, device):

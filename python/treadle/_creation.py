@@ -4,6 +4,8 @@
 order of its axes in memory, and "A", which is "F" only if the model is column-major.
 """
 
+import operator
+
 import numpy
 
 from treadle._conversion import asarray
@@ -130,6 +132,8 @@ def eye(
     """Ones on diagonal k, which is above the main one if positive. M is NumPy's name for n_cols."""
     if n_cols is not None and M is not None:
         raise TypeError("eye: M is another name for n_cols; give one of them")
+    # Any diagonal this far out is empty.
+    k = max(min(operator.index(k), 2**62), -(2**62))
     x = call("eye", n_rows, M if n_cols is None else n_cols, k, dtype, device)
     return x if order == "C" else _ordered("eye", x, order)
 

@@ -20,7 +20,7 @@ struct ReportLayout {
   static constexpr std::uint32_t failure_words = 8;  ///< The whole report of a kernel that does not print.
   static constexpr std::uint32_t cursor = 8;         ///< The words of the log that are taken.
   static constexpr std::uint32_t dropped = 9;        ///< The lines that found it full.
-  static constexpr std::uint32_t log = 12;           ///< Lines: the error_code() of a format, and then its values' words.
+  static constexpr std::uint32_t log = 12;  ///< Lines: the error_code() of a format, and then its values' words.
   /// A line may start anywhere below this.
   static constexpr std::uint32_t log_words = 1 << 18;
   static constexpr std::uint32_t size = log + log_words + 2 * most_printed_values;

@@ -65,8 +65,9 @@ class NodeRules {
 
   void check_operands() const {
     const Op op = node_.op;
-    const std::size_t wanted =
-        op == Op::Print || (op == Op::Fail && !node_.operands.empty()) ? printed_words() : info(op).operands + (is_store(op) ? node_.lanes - 1 : 0);
+    const std::size_t wanted = op == Op::Print || (op == Op::Fail && !node_.operands.empty())
+                                   ? printed_words()
+                                   : info(op).operands + (is_store(op) ? node_.lanes - 1 : 0);
     require(node_.operands.size() == wanted, "takes ", wanted, " operands, not ", node_.operands.size());
     const std::size_t blocks = op == Op::If ? 2 : static_cast<std::size_t>(is_loop(op));
     require(node_.blocks.size() == blocks, "has the wrong number of blocks");

@@ -2,9 +2,9 @@
 
 #include <set>
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ir/rules.hpp"
-#include "base/lists.hpp"
 #include "lang/failure.hpp"
 #include "lang/trace.hpp"
 #include "treadle/lang/front_end.hpp"

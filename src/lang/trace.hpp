@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 
 #include "ir/limits.hpp"
 #include "treadle/ir/function.hpp"
@@ -73,10 +74,11 @@ class Trace {
 template <class T>
 class ScopedValue {
  public:
-  ScopedValue(T& variable, std::type_identity_t<T> value) : variable_(variable), saved_(variable) { variable = value; }
+  ScopedValue(T& variable, std::type_identity_t<T> value)
+      : variable_(variable), saved_(std::exchange(variable, std::move(value))) {}
   ScopedValue(const ScopedValue&) = delete;
   ScopedValue& operator=(const ScopedValue&) = delete;
-  ~ScopedValue() { variable_ = saved_; }
+  ~ScopedValue() { variable_ = std::move(saved_); }
 
  private:
   T& variable_;

@@ -91,10 +91,10 @@ std::vector<Array> update(Array& target, Stage stage);
 /// An array, which the launch may replace and does not keep a pointer to, a number, or a reference.
 using KernelArgument = std::variant<Array*, Scalar, ArrayRef>;
 
-/// Launches a kernel at once, on arrays in row-major order and numbers. Each Array that it stores to changes, and no copy
-/// or slice of one does. A store to an ArrayRef reaches its base, in place if its items are consecutive there. What the
-/// kernel only reads keeps its values from before the launch. If it throws, each array is as it was or, if partly
-/// overwritten, throws when it is read.
+/// Launches a kernel at once, on arrays in row-major order and numbers. Each Array that it stores to changes, and no
+/// copy or slice of one does. A store to an ArrayRef reaches its base, in place if its items are consecutive there.
+/// What the kernel only reads keeps its values from before the launch. If it throws, each array is as it was or, if
+/// partly overwritten, throws when it is read.
 void launch(const Kernel& kernel, const Count& count, const std::vector<KernelArgument>& arguments);
 
 /// Combines the parts of `arrays`, which have one shape or one count, as one tuple over the given axes. Those are

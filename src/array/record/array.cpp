@@ -50,7 +50,7 @@ Array::Array(lazy::NodePtr node) noexcept : node_(std::move(node)) {
 
 Array::~Array() {
   if (!node_ || node_->handles.fetch_sub(1, std::memory_order_relaxed) != 1) return;
-  if (node_->holds_large_memory && node_.use_count() > 1) lazy::note_dropped_array(node_);
+  if (node_->stored_bytes >= lazy::medium_bytes && node_.use_count() > 1) lazy::note_dropped_array(node_);
 }
 
 const lazy::NodePtr& Array::node() const {
@@ -85,7 +85,8 @@ std::optional<HostNumber> Array::known_number() const { return node()->number; }
 
 std::optional<IntegerRange> Array::known_range() const {
   const std::optional<HostNumber>& number = node()->number;
-  const std::optional<Scalar> whole = number && is_integer(dtype().part) ? number->real.adapted(DType::I64) : std::nullopt;
+  const std::optional<Scalar> whole =
+      number && is_integer(dtype().part) ? number->real.adapted(DType::I64) : std::nullopt;
   if (whole) return IntegerRange{whole->as_signed(), whole->as_signed()};
   const auto lock = lazy::lock_graph();
   return node_->shared ? std::nullopt : node_->range;
@@ -106,7 +107,7 @@ void lazy::read_count(Node& node) {
     if (!count.is_read) count.counted_shape = {static_cast<std::int64_t>(items)};
     count.is_read = true;
   }
-  if (node.holds_large_memory) shrink_to_fit(node);
+  if (node.stored_bytes >= large_bytes) shrink_to_fit(node);
 }
 
 const Shape& Array::shape() const {

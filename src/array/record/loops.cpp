@@ -1,6 +1,8 @@
-// A loop records the same operations again and again, so a hash of the last few names a point of its step. Each cut is
-// made at the point of the one before, and stores all of the loop's state. So all pieces but the first and the last are
-// one kernel.
+// Cuts a long chain of pending work into pieces that compile to the same kernel.
+//
+// A loop records the same operations again and again, so a hash of the last few identifies a point in its body. When
+// the chain grows too long, it is evaluated the next time that the point of the previous cut comes round, together with
+// the rest of the loop's state. Every piece but the first and the last then covers whole iterations.
 #include "array/record/loops.hpp"
 
 #include <algorithm>

@@ -43,8 +43,8 @@ void Node::store(Buffer<> items) {
   formula.reset();
   was_computed = false;
   growth = {.stored = 1};
-  holds_large_memory = buffer.bytes() >= large_bytes;
-  if (holds_large_memory) note_large_array(shared_from_this());
+  stored_bytes = buffer.bytes();
+  if (buffer.bytes() >= medium_bytes) note_stored_array(shared_from_this());
 }
 
 NodePtr stored_node(const Buffer<>& buffer, ItemType type, const Shape& shape, const Place& place) {
@@ -71,6 +71,15 @@ void Readers::add(const NodePtr& reader) {
   } else {
     others_.push_back(reader);
   }
+}
+
+bool Readers::are_more_than(std::size_t limit) {
+  if (others_.size() <= limit) return false;
+  std::size_t found = 0;
+  auto first = others_.end();
+  while (first != others_.begin() && found <= limit) found += is_gone(*--first) ? 0 : 1;
+  others_.erase(std::remove_if(first, others_.end(), is_gone), others_.end());
+  return found > limit;
 }
 
 std::vector<NodePtr> Readers::alive() {

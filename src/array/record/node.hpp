@@ -60,11 +60,13 @@ struct Growth {
   bool follows_stage = false;
 };
 
-/// That of a Constant, since a kernel takes only so many arguments.
+/// The weight of a Constant. It computes nothing, but takes one of a kernel's limited arguments.
 inline constexpr std::uint32_t constant_weight = 6;
 
 /// From this size on, an array's memory is worth running work early to free.
 inline constexpr std::uint64_t large_bytes = 1 << 18;
+/// From this size on, it is worth that once many such arrays have piled up.
+inline constexpr std::uint64_t medium_bytes = 1 << 14;
 
 enum class Kind : std::uint8_t {
   Stored,
@@ -86,6 +88,8 @@ class Readers {
   void add(const NodePtr& reader);
   /// Oldest first. A node that reads it twice in a row is there once.
   std::vector<NodePtr> alive();
+  /// It takes time in proportion to `limit`, however many there are.
+  bool are_more_than(std::size_t limit);
 
  private:
   static bool is_gone(const std::weak_ptr<Node>& reader);
@@ -126,8 +130,8 @@ struct Node : std::enable_shared_from_this<Node> {
   bool was_computed = false;  ///< A kernel has computed it, or work behind it, without storing that.
   bool is_held_back = false;  ///< The work that stores it may not have been submitted yet.
   std::uint8_t uses = 0;      ///< By graphs that "auto" has placed.
-  /// Whether it is Stored and large. Array's destructor reads this without the lock.
-  std::atomic<bool> holds_large_memory = false;
+  /// The size of `buffer`, for Array's destructor, which does not take the lock.
+  std::atomic<std::uint64_t> stored_bytes = 0;
   Growth growth;
   std::uint32_t slot = 0;  ///< Its number in the Slots that has this stamp.
   std::uint64_t slot_stamp = 0;
@@ -167,7 +171,7 @@ NodePtr stored_node(const Buffer<>& buffer, ItemType type, const Shape& shape, c
 /// Enters a new node in the graph, which may evaluate what lies behind it or the node itself.
 NodePtr record(NodePtr node);
 /// What record() does for a node that the caller evaluates if it must. Gives whether it must.
-bool admit(const NodePtr& node);
+bool admit(const NodePtr& admitted);
 
 /// Its size as far as this thread knows.
 inline std::int64_t capacity_of(const Array& array) {

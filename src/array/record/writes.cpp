@@ -1,5 +1,7 @@
 #include "array/record/writes.hpp"
 
+#include <ranges>
+
 #include "array/run/run.hpp"
 #include "array/run/streams.hpp"
 #include "array/schedule/small_steps.hpp"
@@ -27,7 +29,7 @@ void make_room_for_write(bool is_large) {
 
 /// The node that holds all of the array's items in order, with any reshape taken off.
 NodePtr whole_node(const Array& array) {
-  const NodePtr node = resolved(array);
+  NodePtr node = resolved(array);
   if (node->kind != Kind::View || !node->layout.is_contiguous()) return node;
   const NodePtr& parent = node->operands[0];
   return parent->extent() == node->size && !parent->is_counted() ? parent : node;
@@ -99,9 +101,9 @@ std::vector<Array> write_by_stage(std::span<Array* const> bases, Stage stage, bo
     for (std::vector<Array>& source : stage.sources) source = map_list(source, detach);
     stage.place = *shared_place;
   }
-  for (auto base = bases.rbegin(); base != bases.rend(); ++base) {
-    stage.outputs.insert(stage.outputs.begin(), {(*base)->shape(), (*base)->dtype()});
-    stage.inputs.insert(stage.inputs.begin(), Array(whole_node(**base)));
+  for (const Array* base : std::views::reverse(bases)) {
+    stage.outputs.insert(stage.outputs.begin(), {base->shape(), base->dtype()});
+    stage.inputs.insert(stage.inputs.begin(), Array(whole_node(*base)));
   }
   NodePtr node = stage_node(std::move(stage));
   node->writes_through = shared_place.has_value();

@@ -28,6 +28,6 @@ void start_pending_writes();
 /// A stage's node, which takes its arrays over, and then the outputs. Recording those gives whether they must be
 /// evaluated at once.
 NodePtr stage_node(Stage stage);
-bool record_outputs(const NodePtr& stage, std::vector<Array>& outputs);
+bool record_outputs(const NodePtr& node, std::vector<Array>& outputs);
 
 }  // namespace treadle::lazy

@@ -6,6 +6,7 @@
 // upload.
 #include <algorithm>
 #include <map>
+#include <unordered_map>
 
 #include "array/run/buffer_assignment.hpp"
 #include "array/run/run.hpp"
@@ -21,6 +22,9 @@ namespace {
 constexpr std::size_t most_forms = 12;
 constexpr std::size_t most_unrolled_statements = 6;
 constexpr std::size_t most_unrolled_numbers = 200;
+constexpr std::uint64_t most_fresh_writes = 16;
+constexpr unsigned least_common_sightings = 200;
+constexpr std::size_t most_remembered_orders = 1 << 14;
 
 /// A step's code, and the whole allocation behind each of its accesses.
 struct StatementForm {
@@ -68,7 +72,7 @@ class Batch {
   std::size_t run() {
     while (statements_.size() < steps_.size() && try_add_next()) {
     }
-    if (statements_.size() < 2) return 0;
+    if (statements_.size() < 2 || (is_short() && !is_worth_compiling())) return 0;
     try {
       launch();
     } catch (const std::exception& error) {
@@ -158,12 +162,30 @@ class Batch {
     return std::ranges::all_of(statements_, is_tiny) ? 32 : std::min(target_.max_workgroup_size, 512U);
   }
 
-  void launch() {
+  bool is_short() const {
     std::size_t numbers = 0;
     for (const Statement& statement : statements_) numbers += statement.numbers.size();
-    if (statements_.size() <= most_unrolled_statements && numbers <= most_unrolled_numbers) return launch_unrolled();
-    launch_from_table();
+    return statements_.size() <= most_unrolled_statements && numbers <= most_unrolled_numbers;
   }
+
+  // A short batch is a kernel for each order of its statements, and a program that mixes them would compile without
+  // end. So once an array has been written many times, a new order runs as separate launches until it has proved
+  // common.
+  bool is_worth_compiling() const {
+    static auto& sightings = *new std::unordered_map<Digest, unsigned, Digest::Hash>();
+    Digest order;
+    for (const Statement& statement : statements_) order.add(forms_[statement.form].key);
+    if (sightings.size() == most_remembered_orders) sightings.clear();
+    unsigned& seen = sightings[order];
+    const auto is_fresh_form = [](const StatementForm& form) {
+      return form.memory.back().range().allocation->writes < most_fresh_writes;
+    };
+    const bool is_fresh = std::ranges::all_of(forms_, is_fresh_form);
+    seen = is_fresh ? least_common_sightings : std::min(seen + 1, least_common_sightings);
+    return seen == least_common_sightings;
+  }
+
+  void launch() { is_short() ? launch_unrolled() : launch_from_table(); }
 
   void launch_unrolled() {
     const std::uint32_t width = threads();

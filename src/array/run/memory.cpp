@@ -101,7 +101,7 @@ Array Array::from_host(std::span<const std::byte> items, ItemType type, const Sh
     throw ArgumentError(concat("an array of ", type.name(), " with the shape ", shape_text(shape), " has ",
                                node->bytes(), " bytes, not ", items.size()));
   }
-  if (items.size() >= lazy::large_bytes) lazy::reclaim_before_upload();
+  lazy::reclaim_before_upload(items.size());
   if (is_integer(type.part) && node->size <= most_scanned_items) node->range = range_of(items, type.part);
   const Device device = place.device() ? *place.device() : lazy::host_device();
   const Buffer<> buffer(device, lazy::buffer_type(type), node->size * type.parts());

@@ -13,40 +13,55 @@
 namespace treadle::lazy {
 namespace {
 
-/// So many of the newest suspects are looked at each time, and as many of the oldest, which bounds the cost.
-constexpr std::size_t suspects_a_look = 8;
+/// Each pass takes so many of the newest large candidates and as many of the oldest, which bounds its cost.
+constexpr std::size_t candidates_a_pass = 8;
+constexpr std::uint64_t most_medium_bytes = 4 << 20;
 
-struct Suspect {
+struct Candidate {
   std::weak_ptr<Node> node;
   bool is_new = true;  ///< The work that is being recorded or evaluated may be about to free it.
 };
 
-struct Suspects {
+struct Candidates {
   Mutex mutex;
-  std::deque<Suspect> list;
-  std::atomic<bool> has_grown = false;
+  std::deque<Candidate> list;  ///< The large ones.
+  std::vector<std::weak_ptr<Node>> medium;
+  std::atomic<std::uint64_t> medium_total = 0;  ///< Their bytes when they were added. Most have been freed since.
+  std::atomic<bool> has_grown = false;          ///< A large array has been stored since the last pass.
 };
 
-Suspects& suspects() {
-  static auto& all = *new Suspects();
+Candidates& candidates() {
+  static auto& all = *new Candidates();
   return all;
 }
 
-void add_suspect(Suspect suspect) {
-  const std::scoped_lock lock(suspects().mutex);
-  suspects().list.push_back(std::move(suspect));
+void add_candidate(const NodePtr& node, bool is_new) {
+  Candidates& all = candidates();
+  const std::scoped_lock lock(all.mutex);
+  if (node->stored_bytes >= large_bytes) return all.list.push_back({node, is_new});
+  all.medium.push_back(node);
+  all.medium_total += node->stored_bytes;
 }
 
-std::vector<Suspect> take_suspects() {
-  const std::scoped_lock lock(suspects().mutex);
-  std::deque<Suspect>& list = suspects().list;
-  std::vector<Suspect> taken;
-  while (!list.empty() && taken.size() < 2 * suspects_a_look) {
-    const bool takes_newest = taken.size() < suspects_a_look;
-    const Suspect next = takes_newest ? list.back() : list.front();
+bool is_medium_due() { return candidates().medium_total >= most_medium_bytes; }
+
+std::vector<std::weak_ptr<Node>> take_medium_if_due() {
+  if (!is_medium_due()) return {};
+  const std::scoped_lock lock(candidates().mutex);
+  candidates().medium_total = 0;
+  return std::exchange(candidates().medium, {});
+}
+
+std::vector<Candidate> take_candidates() {
+  const std::scoped_lock lock(candidates().mutex);
+  std::deque<Candidate>& list = candidates().list;
+  std::vector<Candidate> taken;
+  while (!list.empty() && taken.size() < 2 * candidates_a_pass) {
+    const bool takes_newest = taken.size() < candidates_a_pass;
+    const Candidate next = takes_newest ? list.back() : list.front();
     takes_newest ? list.pop_back() : list.pop_front();
     const NodePtr node = next.node.lock();
-    const auto is_same = [&](const Suspect& other) { return other.node.lock() == node; };
+    const auto is_same = [&](const Candidate& other) { return other.node.lock() == node; };
     if (node && !node->shared && (node->handles == 0 || node->count) && std::ranges::none_of(taken, is_same)) {
       taken.push_back(next);
     }
@@ -54,7 +69,7 @@ std::vector<Suspect> take_suspects() {
   return taken;
 }
 
-/// Gives whether the array needs another look later.
+/// Gives whether the array needs another pass.
 bool try_to_free(const NodePtr& node, bool may_wait) {
   if (node->count && (may_wait || !node->is_counted())) read_count(*node);
   if (node->handles != 0) return node->is_counted();
@@ -71,35 +86,42 @@ bool try_to_free(const NodePtr& node, bool may_wait) {
   return true;
 }
 
+/// As try_to_free(), but a failure leaves the array alone. Whoever asks for that work will meet the same error.
+bool needs_another_pass(const NodePtr& node, bool may_wait) {
+  try {
+    return node && !node->shared && try_to_free(node, may_wait);
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 void reclaim(bool waits_anyway) {
   static bool is_reclaiming = false;
   if (is_reclaiming) return;
   const ScopedValue once(is_reclaiming, true);
-  const std::vector<Suspect> taken = take_suspects();
-  // One array may be the state of a pipeline whose counts are meant to stay on the device. Several are a pile.
-  const bool is_piling_up = std::ranges::count(taken, false, &Suspect::is_new) >= 2;
-  for (const Suspect& suspect : std::views::reverse(taken)) {
-    try {
-      const NodePtr node = suspect.node.lock();
-      if (node && try_to_free(node, waits_anyway || (is_piling_up && !suspect.is_new))) add_suspect({node, false});
-    } catch (const Error&) {
-      // Nobody has asked for this work yet. Whoever does will meet the same error.
-      continue;
-    }
+  const std::vector<Candidate> taken = take_candidates();
+  // Reading a count waits for the device. One lingering array may be the state of a pipeline that is meant never to
+  // wait, so counts are read only once two have outlived a pass.
+  const bool is_piling_up = std::ranges::count(taken, false, &Candidate::is_new) >= 2;
+  for (const Candidate& candidate : std::views::reverse(taken)) {
+    const NodePtr node = candidate.node.lock();
+    if (needs_another_pass(node, waits_anyway || (is_piling_up && !candidate.is_new))) add_candidate(node, false);
   }
-  suspects().has_grown = false;
+  for (const std::weak_ptr<Node>& medium : take_medium_if_due()) needs_another_pass(medium.lock(), false);
+  candidates().has_grown = false;
 }
 
 }  // namespace
 
-void note_large_array(const NodePtr& node) {
-  suspects().has_grown = true;
-  if (node->handles == 0 || node->count) add_suspect({node});
+void note_stored_array(const NodePtr& node) {
+  const bool is_large = node->stored_bytes >= large_bytes;
+  if (is_large) candidates().has_grown = true;
+  if (node->handles == 0 || (is_large && node->count)) add_candidate(node, true);
 }
 
 void note_dropped_array(const NodePtr& node) noexcept {
   try {
-    add_suspect({node});
+    add_candidate(node, true);
   } catch (const std::exception&) {
     // The memory is then only freed later.
     return;
@@ -107,12 +129,13 @@ void note_dropped_array(const NodePtr& node) noexcept {
 }
 
 void reclaim_after_evaluation() {
-  if (suspects().has_grown) reclaim(false);
+  if (candidates().has_grown || is_medium_due()) reclaim(false);
 }
 
-void reclaim_before_upload() {
+void reclaim_before_upload(std::uint64_t bytes) {
+  if (bytes < large_bytes && !is_medium_due()) return;
   const auto lock = lock_graph();
-  reclaim(true);
+  reclaim(bytes >= large_bytes);
 }
 
 void shrink_to_fit(Node& node) {
@@ -123,7 +146,7 @@ void shrink_to_fit(Node& node) {
   stream_of(device).copy(smaller, node.buffer.slice(0, smaller.size()));
   node.buffer = smaller;
   node.replica = {};
-  node.holds_large_memory = smaller.bytes() >= large_bytes;
+  node.stored_bytes = smaller.bytes();
 }
 
 }  // namespace treadle::lazy

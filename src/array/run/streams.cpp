@@ -120,9 +120,9 @@ ArrayCounters counters() {
   ArrayCounters sums;
   for (const Device& device : lazy::used_devices()) {
     const Counters own = device.counters();
-    for (const auto field :
-         {&Counters::launches, &Counters::compiles, &Counters::disk_hits, &Counters::readbacks,
-          &Counters::readback_bytes, &Counters::copied_bytes, &Counters::bytes_in_use, &Counters::peak_bytes, &Counters::pooled_bytes}) {
+    for (const auto field : {&Counters::launches, &Counters::compiles, &Counters::disk_hits, &Counters::readbacks,
+                             &Counters::readback_bytes, &Counters::copied_bytes, &Counters::bytes_in_use,
+                             &Counters::peak_bytes, &Counters::pooled_bytes}) {
       sums.*field += own.*field;
     }
   }

@@ -282,7 +282,8 @@ Value<Index> emit_affine(const Tuple& coordinates, std::uint64_t axes, std::span
 
 Value<Index> emit_along_row(const Value<Index>& first, std::int64_t step, const Value<>& offset,
                             std::span<const Value<>> scalars) {
-  if (step_class(step) != 2) return step == 0 ? first : Value<Index>(step == 1 ? first + offset : first - offset);
+  if (step == 0) return first;
+  if (std::abs(step) == 1) return step == 1 ? first + offset : first - offset;
   // A negative stride wraps around in its own type.
   const Value<>& stride = scalars[1];
   return cast<Index>(cast(first, stride.type()) + cast(offset, stride.type()) * stride);

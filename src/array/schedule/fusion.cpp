@@ -13,6 +13,10 @@ namespace {
 using Op = Instruction::Op;
 
 constexpr std::size_t most_scalars = 256;
+/// Work of up to this weight costs about what a load does, so it is repeated for each item of a broadcast.
+constexpr unsigned most_repeated_weight = 24;
+/// Work of up to this weight costs less than a store and a load, so it is computed twice rather than stored.
+constexpr unsigned most_recomputed_weight = 64;
 constexpr const char* computed_before = "it is still in use, and was computed before";
 
 /// Which of a node's items the program needs: the one at an instruction's value, which is below `span`, plus `offset`.
@@ -130,10 +134,10 @@ class Fuser {
     if (!request_.fuses) return "fusion is off";
     const Growth& growth = node.growth;
     if (access.repeats && node.extent() <= program_.space.extent / 2) {
-      return growth.follows_stage || growth.weight > 24 ? "each item is read many times" : nullptr;
+      return growth.follows_stage || growth.weight > most_repeated_weight ? "each item is read many times" : nullptr;
     }
     // Storing all of it for the sake of a few items would cost more than it saves.
-    if (node.extent() / 2 > program_.space.extent || growth.weight <= 64) return nullptr;
+    if (node.extent() / 2 > program_.space.extent || growth.weight <= most_recomputed_weight) return nullptr;
     if (seen_elsewhere) return "it is costly, and is read in several orders";
     return node.handles > 0 && is_computed_again(node) ? computed_before : nullptr;
   }
@@ -146,7 +150,7 @@ class Fuser {
                return operand->growth.weight;
              })->get();
     }
-    return next->was_computed && next->growth.weight > 32;
+    return next->was_computed && next->growth.weight > most_recomputed_weight / 2;
   }
 
   void note_computed(Node& node, std::uint32_t instruction) {

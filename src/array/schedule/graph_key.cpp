@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
+#include "array/schedule/small_steps.hpp"
+
 namespace treadle::lazy {
 namespace {
 
 constexpr std::uint32_t most_keyed_nodes = 4096;
+constexpr std::size_t most_keyed_readers = 256;  ///< Of one node.
 
 std::uint64_t packed_bits(std::initializer_list<bool> flags) {
   std::uint64_t bits = 0;
@@ -26,13 +29,15 @@ class KeyBuilder {
     const bool has_watched = !watched_.empty();
     while (!watched_.empty() && slots_.size() <= most_keyed_nodes) {
       Node& next = *watched_.back();
+      if (next.readers.are_more_than(most_keyed_readers)) break;
       watched_.pop_back();
       describe_readers(next);
       describe_new_nodes();
     }
-    // One that another node of the graph owns needs no holding, which would make it look wanted.
+    // The scheduler takes a node with an extra owner for one that the program still needs. So hold only those that no
+    // node of the graph keeps alive.
     std::erase_if(outsiders_, [&](const NodePtr& node) { return tally_of(slots_.of(node)).edges != 0; });
-    if (slots_.size() > most_keyed_nodes) return {std::nullopt, std::move(outsiders_)};
+    if (!watched_.empty() || slots_.size() > most_keyed_nodes) return {std::nullopt, std::move(outsiders_)};
     describe_outside_owners();
     if (has_watched) describe_order_of_recording();
     return {digest_, std::move(outsiders_)};
@@ -71,7 +76,7 @@ class KeyBuilder {
   }
 
   void describe(Node& node) {
-    const bool is_wide = node.type == DType::Index && node.number && node.number->real.bits >> 31 != 0;
+    const bool is_wide = node.number && is_wide_index(node.number->real);
     const std::uint64_t flags =
         packed_bits({node.handles > 0, node.is_counted(), node.may_fail, node.shared, node.writes_through,
                      node.was_computed, node.growth.follows_stage, is_wide});
@@ -118,7 +123,7 @@ class KeyBuilder {
   // This follows readers as far as readers_to_run() can.
   void describe_readers(Node& node) {
     const std::vector<NodePtr> readers = node.readers.alive();
-    digest_.add(readers.size());
+    digest_.add(readers.size()).add(node.stored_bytes);
     for (const NodePtr& reader : readers) {
       add_weak_edge(reader);
       if (reader->handles == 0 && reader->kind != Kind::Update) watch(*reader);

@@ -9,6 +9,10 @@
 namespace treadle::lazy {
 namespace {
 
+/// A reduction unrolls its source and keeps several partial results for each value, so a shared pass must stay small.
+constexpr unsigned most_shared_weight = 400;
+constexpr std::size_t most_shared_values = 8;
+
 bool is_reduction(const Step& step, const Slots& slots) { return step.stage && slots.stage(step.stage).reduction; }
 
 bool reads(const FusedProgram& program, Slot slot) {
@@ -48,7 +52,7 @@ bool fit_together(std::span<const Step> group, const Step& other, const Target& 
   };
   std::ranges::for_each(group, add);
   add(other);
-  return weight <= 400 && values <= 8 && bindings <= target.max_bindings;
+  return weight <= most_shared_weight && values <= most_shared_values && bindings <= target.max_bindings;
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ class Search {
   explicit Search(const ReaderSearch& request) : request_(request) {}
 
   std::optional<std::vector<NodePtr>> run(Node& source) {
-    if (is_wanted(source)) return std::nullopt;
+    if (is_wanted(source) || source.readers.are_more_than(most_visits)) return std::nullopt;
     for (const NodePtr& reader : live_readers(source)) {
       if (reader.get() != request_.writer && !precedes_writer(*reader)) return std::nullopt;
       visit(reader, source);

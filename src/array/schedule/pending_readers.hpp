@@ -1,8 +1,8 @@
 // Finds the cheapest work to run so that nothing pending needs an array's memory any more.
 //
 // Take `total = (u * u).sum(); u[0] = 1`. The write could overwrite the memory of u, but the pending product reads it.
-// Storing the product would cost as much as copying u. Nobody holds it, though, so the search goes on to its readers, and
-// finds that running the sum is enough.
+// Storing the product would cost as much as copying u. Nobody holds it, though, so the search goes on to its readers,
+// and finds that running the sum is enough.
 #pragma once
 
 #include "array/schedule/fusion.hpp"
@@ -21,7 +21,9 @@ struct ReaderSearch {
 };
 
 /// Results of up to this many bytes are worth computing early to free the array.
-inline std::uint64_t small_beside(const Node& array) { return array.buffer.range().allocation ? array.buffer.bytes() / 4 : array.bytes() / 4; }
+inline std::uint64_t small_beside(const Node& array) {
+  return array.buffer.range().allocation ? array.buffer.bytes() / 4 : array.bytes() / 4;
+}
 
 /// Nodes to store, in order, after which no live node reads `source`. Nothing if `source` is itself still wanted, or if
 /// they would take more than `most_bytes`.

@@ -61,7 +61,8 @@ BoundSchedule schedule(const std::vector<NodePtr>& targets, Form form, const Tar
   }
   const std::uint32_t keyed_nodes = bound.slots.size();
   bound.steps = std::make_shared<Schedule>(make_schedule(targets, form, target, fuses, bound.slots));
-  // Another thread may have dropped an array meanwhile, which lets the scheduler see further than the key did.
+  // Another thread may have dropped an array since the key was made. The schedule then still suits the key, though it
+  // may leave a result to be computed twice, unless it names nodes that the key does not cover.
   if (key.digest && bound.slots.size() == keyed_nodes) cache.add(*key.digest, bound.steps, keyed_nodes);
   return bound;
 }

@@ -14,14 +14,12 @@ constexpr std::int64_t most_batch_items = 1 << 21;
 constexpr unsigned most_small_weight = 400;
 
 bool takes_table(const FusedProgram& program, const Slots& slots) {
-  const auto is_wide = [](const Param& scalar) {
-    return scalar.number().type == DType::Index && scalar.number().bits >> 31 != 0;
-  };
   const auto needs_own_kernel = [&](const Instruction& instruction) {
     if (instruction.op == Instruction::Op::Load) return slots[instruction.slot].shared.load();
     return instruction.op == Instruction::Op::Apply && !instruction.formula->function.captures().scalars.empty();
   };
-  return std::ranges::none_of(program.scalars, is_wide) && std::ranges::none_of(program.instructions, needs_own_kernel);
+  return std::ranges::none_of(program.scalars, is_wide_index, &Param::number) &&
+         std::ranges::none_of(program.instructions, needs_own_kernel);
 }
 
 bool is_small(const Step& step, const Slots& slots) {

@@ -37,7 +37,7 @@ class InPlace {
              .inputs = {by_columns},
              .outputs = {{by_columns.shape(), x.dtype()}},
              .work = {},
-             .overwrites_input = true,
+             .overwrites_input = 1,
              .passes = 2 + static_cast<double>(depth) / 32};
   }
 

@@ -72,7 +72,7 @@ Datum Operation::operator()(std::span<Datum> arguments) const {
   const std::vector<ArrayLayout> order =
       traits.keeps_order ? layouts_if_transposed(arguments) : std::vector<ArrayLayout>();
   Datum result = adaptor(*this, arguments.data());
-  if (Array* array = result.get_if<Array>()) {
+  if (const auto* array = result.get_if<Array>()) {
     if (!order.empty()) return {ops::in_order_of(*array, order)};
     if (traits.stays_array && array->ndim() == 0) return {ArrayRef(detach(*array))};
   }

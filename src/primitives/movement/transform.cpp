@@ -37,7 +37,8 @@ void transform_by_blocks(Stream& stream, const Function& reader, const Function&
   });
 }
 
-void transform_by_tiles(Stream& stream, const Function& reader, const Function& writer, const Count& count, bool in_place) {
+void transform_by_tiles(Stream& stream, const Function& reader, const Function& writer, const Count& count,
+                        bool in_place) {
   const bool sequential = stream.device().properties().kind == DeviceKind::Cpu;
   unsigned run = run_length({reader, writer});
   // With two loads in flight a thread hides more of their latency behind its arithmetic, which gains 5 to 10%.
@@ -45,20 +46,19 @@ void transform_by_tiles(Stream& stream, const Function& reader, const Function& 
   if (primitives::is_very_long(reader)) run = 1;
   const TileShape shape = sequential ? TileShape{1, 1 << 14} : TileShape{256, run};
   KernelCall call("transform");
-  call.with(in_place).streaming(reader).streaming(writer).launch(
-      stream, count, {shape.threads, shape.size()}, [&] {
-        if (sequential) {
-          return for_each_in_tile(shape.size(), workgroup_index(), [&](const Value<>& index) {
-            const Tuple item = reader({index});
-            writer(joined(joined({index, index}, item), item));
-          });
-        }
-        const Tile tile(shape, run, shape.threads, workgroup_index());
-        const std::vector<Tuple> items = tile.load(reader);
-        // Threads past the end have read the last item too.
-        if (in_place) if_(!tile.is_whole(), [] { barrier(); });
-        tile.store(writer, map_list(items, [](const Tuple& item) { return joined(item, item); }));
+  call.with(in_place).streaming(reader).streaming(writer).launch(stream, count, {shape.threads, shape.size()}, [&] {
+    if (sequential) {
+      return for_each_in_tile(shape.size(), workgroup_index(), [&](const Value<>& index) {
+        const Tuple item = reader({index});
+        writer(joined(joined({index, index}, item), item));
       });
+    }
+    const Tile tile(shape, run, shape.threads, workgroup_index());
+    const std::vector<Tuple> items = tile.load(reader);
+    // Threads past the end have read the last item too.
+    if (in_place) if_(!tile.is_whole(), [] { barrier(); });
+    tile.store(writer, map_list(items, [](const Tuple& item) { return joined(item, item); }));
+  });
 }
 
 }  // namespace

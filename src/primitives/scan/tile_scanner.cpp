@@ -15,7 +15,12 @@ TileShape default_scan_shape(const DeviceProperties& device, const ScanJob& job)
   // large.
   const std::uint32_t items = std::clamp(std::bit_floor(64 / words), 1U, 32U);
   if (!job.has_flags()) return {words == 1 || !device.forward_progress ? 256U : 128U, items};
-  if (!device.forward_progress) return {device.target.max_workgroup_size < 512 || items == 1 ? 256U : 512U, items};
+  if (!device.forward_progress) {
+    // A scan that also compacts would run out of registers with more items.
+    const bool scans_selection = job.compacts && !job.op.identity.empty();
+    return {device.target.max_workgroup_size < 512 || items == 1 ? 256U : 512U,
+            scans_selection ? std::min(items, 16U) : items};
+  }
   // Left to itself, the compiler gives a scan by segments so many registers that only one workgroup fits.
   return {256, items, job.flags == Flags::Segments ? 2U : 0U};
 }

@@ -27,7 +27,7 @@ std::uint32_t measure_subgroup_size(const Device& device) {
 Device open_first_working(const std::function<Device(const std::string&)>& open) {
   const auto attempt = [&](const DeviceInfo& info) -> std::optional<Device> {
     try {
-      const Device device = open(info.name);
+      Device device = open(info.name);
       if (info.kind == DeviceKind::Gpu && device.counters().launches == 0) measure_subgroup_size(device);
       return device;
     } catch (const OutOfMemoryError&) {
@@ -89,8 +89,8 @@ Device backend::make_device(std::unique_ptr<Driver> driver, const DeviceInfo& in
 const DeviceProperties& Device::properties() const { return state_->properties; }
 
 Counters Device::counters() const {
-  Counters counters = {state_->launches, state_->compiles, state_->disk_hits, state_->readbacks,
-                       state_->readback_bytes, state_->copied_bytes};
+  Counters counters = {state_->launches,  state_->compiles,       state_->disk_hits,
+                       state_->readbacks, state_->readback_bytes, state_->copied_bytes};
   state_->pool.report(counters);
   return counters;
 }

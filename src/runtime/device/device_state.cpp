@@ -43,7 +43,7 @@ std::filesystem::path cache_folder(const DeviceOptions& options) {
   if (const auto folder = system::environment("TREADLE_CACHE_DIR")) return *folder;
   const auto user_folder = system::user_cache_folder();
   if (!user_folder) return "";
-  const std::filesystem::path folder = *user_folder / "treadle";
+  std::filesystem::path folder = *user_folder / "treadle";
   if (system::is_private(folder)) return folder;
   // This folder is Treadle's own, so it is closed to others, and serves later processes.
   std::error_code failure;

@@ -95,6 +95,18 @@ void Ledger::settle(const std::shared_ptr<StreamErrors>& account, const std::sha
   reports->print(lines);
 }
 
+namespace {
+
+Cause inherited_cause(const LedgerItem& step) {
+  Cause cause = step.spoils;
+  for (const LedgerItem::Touch& touch : step.touches) {
+    if (touch.use.read && !cause) cause = touch.poison->cause_in(touch.begin, touch.end);
+  }
+  return cause;
+}
+
+}  // namespace
+
 void Ledger::apply(const Entry& entry) {
   StreamErrors& account = *entry.account;
   account.unsettled -= entry.weight;
@@ -105,10 +117,7 @@ void Ledger::apply(const Entry& entry) {
   }
   if (!has_run) return;
   for (const LedgerItem& step : *entry.steps) {
-    Cause inherited = step.spoils;
-    for (const LedgerItem::Touch& touch : step.touches) {
-      if (touch.use.read && !inherited) inherited = touch.poison->cause_in(touch.begin, touch.end);
-    }
+    const Cause inherited = inherited_cause(step);
     const auto told = entry.causes.find(step.report.get());
     const Cause own = told == entry.causes.end() ? nullptr : told->second;
     const Cause& cause = inherited ? inherited : own;

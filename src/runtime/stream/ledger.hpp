@@ -20,7 +20,8 @@ struct LedgerItem {
   bool reads_back = false;           ///< The host gets what it reads, so poison there is the stream's failure.
   std::shared_ptr<Report> report{};  ///< Null if it has nothing to tell.
   std::vector<Touch> touches{};
-  bool defers = false;  ///< Its failure is thrown by a read of what it spoilt, or by synchronize(), but by no other read.
+  bool defers =
+      false;       ///< Its failure is thrown by a read of what it spoilt, or by synchronize(), but by no other read.
   Cause spoils{};  ///< Poison for what it writes, whatever it reads.
 };
 

@@ -45,7 +45,8 @@ void Reports::add_page(const std::shared_ptr<backend::Queue>& queue) {
   // The words are used from every queue, outside the order that other buffers are kept in.
   queue->finish();
   const std::scoped_lock lock(mutex_);
-  for (std::uint32_t word = 0; word < page_words; word += failure_words) free_.push_back(page.slice(word, failure_words));
+  for (std::uint32_t word = 0; word < page_words; word += failure_words)
+    free_.push_back(page.slice(word, failure_words));
 }
 
 std::shared_ptr<Report> Reports::take_word() {
@@ -128,7 +129,7 @@ void Reports::print(const std::vector<std::string>& lines) const {
 }
 
 std::vector<std::uint32_t> Reports::read_log(const std::shared_ptr<backend::Queue>& queue, const Report& report,
-                                std::vector<std::string>& lines) const {
+                                             std::vector<std::string>& lines) const {
   DeviceState& device = *device_.state();
   // A later replay of its plan, on another stream, may still be writing the log.
   order_use(report.words.range().allocation->block, queue);
@@ -143,7 +144,8 @@ std::vector<std::uint32_t> Reports::read_log(const std::shared_ptr<backend::Queu
     lines.push_back(format.line(std::span(log).subspan(next, words)));
     next += words;
   }
-  if (header[ReportLayout::dropped] != 0) lines.push_back(concat("(", header[ReportLayout::dropped], " more lines did not fit)"));
+  if (header[ReportLayout::dropped] != 0)
+    lines.push_back(concat("(", header[ReportLayout::dropped], " more lines did not fit)"));
   return header;
 }
 

@@ -9,7 +9,8 @@ namespace treadle {
 
 /// Where a launch tells of a failure, and of what it prints.
 struct Report {
-  Buffer<std::uint32_t> words;  ///< The failure's part of an ir::ReportLayout, or all of it. Zero until something is told.
+  Buffer<std::uint32_t>
+      words;  ///< The failure's part of an ir::ReportLayout, or all of it. Zero until something is told.
   /// See backend::Dispatch::fault.
   std::shared_ptr<std::string> fault = std::make_shared<std::string>();
 
@@ -48,7 +49,7 @@ class Reports : public std::enable_shared_from_this<Reports> {
   std::string failure_text(std::span<const std::uint32_t> words) const;
   /// Gives the words before the log.
   std::vector<std::uint32_t> read_log(const std::shared_ptr<backend::Queue>& queue, const Report& report,
-                         std::vector<std::string>& lines) const;
+                                      std::vector<std::string>& lines) const;
 
   Device device_;
   Mutex mutex_;

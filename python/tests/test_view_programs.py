@@ -3,6 +3,7 @@
 Items are whole numbers, so every result is exact. A failure prints the program. --programs sets how many run.
 """
 
+import copy
 import math
 import random
 
@@ -45,8 +46,9 @@ def basic_key(dice, shape):
 class Programs(RuleBasedStateMachine):
     def __init__(self, device):
         super().__init__()
-        self.theirs = {"xp": np, "new": np.array}
-        self.ours = {"xp": td, "new": lambda items: td.asarray(items, device=device)}
+        # NumPy fails to read the right side first if the target has one axis and the two overlap at different strides.
+        self.theirs = {"xp": np, "new": np.array, "read_first": copy.copy}
+        self.ours = {"xp": td, "new": lambda items: td.asarray(items, device=device), "read_first": lambda x: x}
         for names in self.theirs, self.ours:
             names.update(np=np, items=lambda shape: (np.arange(math.prod(shape), dtype="i4") * 7 % 31).reshape(shape))
         self.arrays, self.scalars = [], []
@@ -159,7 +161,10 @@ class Programs(RuleBasedStateMachine):
     def assign(self, dice, sign):
         for _ in range(dice.choice([1, 1, 1, 4])):
             target, shape = self.target(dice)
-            self.run(f"{target} {sign} {self.values(dice, shape)}")
+            values = self.values(dice, shape)
+            self.run(
+                f"{target} = read_first({values})" if sign == "=" and len(shape) == 1 else f"{target} {sign} {values}"
+            )
 
     @rule(dice=DICE)
     def assign_one_item(self, dice):

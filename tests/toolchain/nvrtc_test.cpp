@@ -71,8 +71,8 @@ TEST(Nvrtc, MakesPtxForACardThatIsNewerThanItIfTheDriverTakesThat) {
 
 /// Runs a program of the build with a stand-in for the driver, whose cards have these compute capabilities.
 std::string with_cards(const std::string& capabilities, const std::vector<std::string>& command) {
-  const std::vector<std::string> prefix = {"env", "-u", "TREADLE_DEVICE", "LD_PRELOAD=" TREADLE_MOCK_DRIVER,
-                                           "MOCK_CAPABILITIES=" + capabilities};
+  const std::string preload = "LD_PRELOAD=" TREADLE_MOCK_DRIVER;
+  const std::vector<std::string> prefix = {"env", "-u", "TREADLE_DEVICE", preload, "MOCK_CAPABILITIES=" + capabilities};
   return treadle::system::run_process(treadle::joined(prefix, command)).output;
 }
 

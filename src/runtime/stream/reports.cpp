@@ -110,7 +110,7 @@ Reports::Told Reports::collect(const std::shared_ptr<backend::Queue>& queue, con
 }
 
 std::string Reports::failure_text(std::span<const std::uint32_t> words) const {
-  std::string message = device_.state()->message_of(words[0]);
+  const std::string message = device_.state()->message_of(words[0]);
   const std::uint32_t count = words[ReportLayout::detail_count];
   // A later failure without values may have replaced the code.
   const auto format = count != 0 ? ir::PrintFormat::parse(message) : std::nullopt;

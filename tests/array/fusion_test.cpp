@@ -92,6 +92,12 @@ TEST_P(Fusion, AScanThatIsStillHeldIsStoredByTheSamePass) {
   EXPECT_EQ(read(times(doubled, td::strided_view(sums, {}, {}, 2))), (Values{12, 36, 72}));
 }
 
+TEST_P(Fusion, WorkBetweenTwoReversalsOfAScanIsStoredInItsOwnOrder) {
+  const td::Array between = times(td::flip(running(upload({1, 2, 3}))), number(2));
+  EXPECT_EQ(read(plus(td::flip(between), number(0))), (Values{2, 6, 12}));
+  EXPECT_EQ(read(between), (Values{12, 6, 2}));
+}
+
 TEST_P(Fusion, FusedAndUnfusedWorkAgree) {
   const auto program = [&] {
     const td::Array x = upload(ramp(5000));

@@ -120,7 +120,7 @@ class Fuser {
     const char* reason = pending ? reason_to_store(node, access, first != last) : nullptr;
     const std::uint32_t result = reason != nullptr ? need(node, reason) : compute(node, access);
     visits_.emplace(&node, Visit{access.base, access.offset, access.masked, result});
-    if (pending) note_computed(node, result);
+    if (pending) note_computed(node, access, result);
     return result;
   }
 
@@ -153,10 +153,12 @@ class Fuser {
     return next->was_computed && next->growth.weight > most_recomputed_weight / 2;
   }
 
-  void note_computed(Node& node, std::uint32_t instruction) {
+  void note_computed(Node& node, const Access& access, std::uint32_t instruction) {
     program_.computed.push_back(slots_.of(node));
     const auto follows = [&](const NodePtr& operand) { return followers_.contains(operand.get()); };
     if (fusion_.stage != nullptr && std::ranges::any_of(node.operands, follows)) {
+      // Two reversals cancel, but an epilogue could not store what lies between them at its own position.
+      if (!is_own(access)) need(*fused_output_, "a later step reads it in another order");
       followers_.insert(&node);
       fusion_.after_stage.emplace_back(&node, instruction);
     }
@@ -283,6 +285,7 @@ class Fuser {
                          space.count == program_.space.count && (fusion_.stage == nullptr || fusion_.stage == &stage);
     if (!follows) return need(output, "a later step reads it from memory");
     fusion_.stage = &stage;
+    fused_output_ = &output;
     followers_.insert(&stage);
     return add({.op = Op::Result, .type = output.type, .offset = first_part(output)});
   }
@@ -300,6 +303,7 @@ class Fuser {
   std::uint32_t zero_ = 0;
   std::pmr::vector<double> behind_{arena_.get()};  ///< About how much work each instruction stands for.
   std::pmr::unordered_set<const Node*> followers_{arena_.get()};
+  Node* fused_output_ = nullptr;  ///< One of those of `fusion_.stage`.
   Node* heaviest_ = nullptr;
   double heaviest_weight_ = 0;
 };

@@ -27,7 +27,7 @@ LookBack::LookBack(Stream& stream, const Count& count, std::uint64_t tile_size, 
   if (value_words_ > 31) throw ArgumentError(concat("a scan's item has at most 124 bytes, not ", 4 * value_words_));
   // A node's last word holds the top bits that the others gave up.
   node_words_ = value_words_ == 1 ? 2 : static_cast<unsigned>(round_up(value_words_ + 1, 4));
-  tile_words_ = std::max(node_words_, least_tile_words);
+  tile_words_ = std::max(node_words_, stream.device().properties().kind == DeviceKind::Gpu ? least_tile_words : 0);
   words_ = Buffer<std::uint32_t>(stream.device(), (ceil_div(count.capacity(), tile_size) + 1) * tile_words_);
 
   constexpr std::uint32_t threads = 256;

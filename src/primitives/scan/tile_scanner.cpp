@@ -16,7 +16,9 @@ TileShape default_scan_shape(const DeviceProperties& device, const ScanJob& job)
   const std::uint32_t items = std::clamp(std::bit_floor(64 / words), 1U, 32U);
   if (!job.has_flags()) return {words == 1 || !device.forward_progress ? 256U : 128U, items};
   if (!device.forward_progress) {
-    if (job.flags == Flags::Segments && words <= 3 && device.target.max_workgroup_size >= 1024) return {1024, 16};
+    // The widest workgroup is a quarter faster at 2^28 items, and slower at 2^20.
+    const bool is_long_by_key = job.flags == Flags::Segments && job.count.capacity() >= 1 << 24;
+    if (is_long_by_key && words <= 3 && device.target.max_workgroup_size >= 1024) return {1024, 16};
     // A scan that also compacts would run out of registers with more items.
     const bool scans_selection = job.compacts && !job.op.identity.empty();
     return {device.target.max_workgroup_size < 512 || items == 1 ? 256U : 512U,

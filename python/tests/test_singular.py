@@ -103,16 +103,14 @@ def test_infinity_and_nan_are_not_singular(device):
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
-@pytest.mark.parametrize("side", [129, 300])
-def test_a_large_matrix_with_a_repeated_column_is_singular(device, side, dtype):
-    if device == "interpreter" and side > 129:
-        pytest.skip("too slow")
-    a = np.random.default_rng(0).integers(-3, 4, (side, side)).astype(dtype)
-    a[:, 1] = a[:, 0]
-    x = td.asarray(a, device=device)
-    with pytest.raises(td.linalg.LinAlgError, match="inv: the matrix is singular"):
-        td.linalg.inv(x)
-    assert td.linalg.det(x).item() == 0
+def test_a_large_matrix_with_a_repeated_column_is_singular(device, dtype):
+    for side in [129] if device == "interpreter" else [129, 300]:
+        a = np.random.default_rng(0).integers(-3, 4, (side, side)).astype(dtype)
+        a[:, 1] = a[:, 0]
+        x = td.asarray(a, device=device)
+        with pytest.raises(td.linalg.LinAlgError, match="inv: the matrix is singular"):
+            td.linalg.inv(x)
+        assert td.linalg.det(x).item() == 0
 
 
 def test_large_singular_matrices_are_told_from_nearly_singular_ones(device):

@@ -129,13 +129,13 @@ def unary(name: str, doc: str) -> Unary:
     return made
 
 
-def binary(name: str, doc: str) -> Binary:
+def binary(name: str, doc: str, apply: Callable[..., Array] = call) -> Binary:
     def function(
         x1: Operand, x2: Operand, /, out: Out = None, where: Operand = True, dtype: DTypeLike | None = None,
         casting: Casting = "same_kind", order: str = "K", subok: bool = True,
     ) -> Array:  # fmt: skip
         if out is None and where is True and dtype is None and casting == "same_kind" and order == "K":
-            return call(name, x1, x2)
+            return apply(name, x1, x2)
         return call_with_options(name, (x1, x2), out, where, dtype, casting, order)
 
     made: Binary = _ufunc(function, Binary, name, doc)
@@ -144,17 +144,7 @@ def binary(name: str, doc: str) -> Binary:
 
 def equality(name: str, doc: str) -> Binary:
     """binary(), but an operand may be None."""
-
-    def function(
-        x1: Operand | None, x2: Operand | None, /, out: Out = None, where: Operand = True,
-        dtype: DTypeLike | None = None, casting: Casting = "same_kind", order: str = "K", subok: bool = True,
-    ) -> Array:  # fmt: skip
-        if out is None and where is True and dtype is None and casting == "same_kind" and order == "K":
-            return apply_row(name, x1, x2)
-        return call_with_options(name, (x1, x2), out, where, dtype, casting, order)
-
-    made: Binary = _ufunc(function, Binary, name, doc)
-    return made
+    return binary(name, doc, apply_row)
 
 
 def quotient_and_remainder(name: str, doc: str) -> Divmod:

@@ -22,7 +22,9 @@ namespace {
 constexpr std::size_t most_forms = 12;
 constexpr std::size_t most_unrolled_statements = 6;
 constexpr std::size_t most_unrolled_numbers = 200;
+/// Until an array has been written this often, any new order of statements on it is compiled at once.
 constexpr std::uint64_t most_fresh_writes = 16;
+/// After that, an order is compiled once it has come this often.
 constexpr unsigned least_common_sightings = 200;
 constexpr std::size_t most_remembered_orders = 1 << 14;
 
@@ -112,7 +114,7 @@ class Batch {
     const std::vector<Buffer<>> buffers = memory_.buffers_of(program, statements_.size());
     auto next = buffers.begin();
     for (const Instruction& access : program.instructions) {
-      if (access.op != Instruction::Op::Load && access.op != Instruction::Op::Store) continue;
+      if (!access.accesses_memory()) continue;
       const BufferRange range = as_accessed(*next++, access.type).range();
       form.memory.emplace_back(
           BufferRange{range.allocation, range.type, 0, range.allocation->block.bytes / size_of(range.type)});

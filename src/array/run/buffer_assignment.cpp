@@ -47,7 +47,7 @@ std::vector<Buffer<>> BufferAssignment::buffers_of(const FusedProgram& program, 
   std::vector<Buffer<>> buffers;
   buffers.reserve(program.buffers);
   for (const Instruction& access : program.instructions) {
-    if (access.op != Instruction::Op::Load && access.op != Instruction::Op::Store) continue;
+    if (!access.accesses_memory()) continue;
     const Buffer<> all =
         access.op == Instruction::Op::Load ? items_of(slots_[access.slot]) : outputs_[step][access.result];
     const std::uint64_t first = std::min<std::uint64_t>(access.offset * access.type.parts(), all.size());

@@ -23,7 +23,7 @@ class BoundProgram {
       : program_(program), scalars_(program.scalars_for(memory.slots())) {
     const std::vector<Buffer<>> buffers = memory.buffers_of(program, 0);
     for (const Instruction& access : program.instructions) {
-      if (access.op != Instruction::Op::Load && access.op != Instruction::Op::Store) continue;
+      if (!access.accesses_memory()) continue;
       memory_.push_back({as_accessed(buffers[memory_.size()], access.type)});
     }
   }

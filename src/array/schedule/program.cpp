@@ -139,7 +139,7 @@ std::uint32_t FusedProgram::add(Instruction instruction) {
     reports |= function.reports();
   }
   ++weight;
-  buffers += instruction.op == Op::Load || instruction.op == Op::Store ? 1 : 0;
+  buffers += instruction.accesses_memory() ? 1 : 0;
   filtered |= instruction.op == Op::Keep;
   instructions.push_back(std::move(instruction));
   return static_cast<std::uint32_t>(instructions.size() - 1);
@@ -181,7 +181,7 @@ Function function_of(const FusedProgram& program, const Slots& slots, const std:
   std::vector<AccessedMemory> accessed;
   accessed.reserve(buffers.size());
   for (const Instruction& instruction : program.instructions) {
-    if (instruction.op != Op::Load && instruction.op != Op::Store) continue;
+    if (!instruction.accesses_memory()) continue;
     accessed.push_back({as_accessed(buffers[accessed.size()], instruction.type)});
     key.add(captures.position_of(accessed.back().buffer.range()));
   }

@@ -49,6 +49,9 @@ struct Instruction {
   std::uint64_t axes = 0;
   /// Of an Affine on the program's own axes: what it adds from one position to the next, within a row.
   std::optional<std::int64_t> step{};
+
+  /// Each such instruction takes the next of its program's buffers.
+  bool accesses_memory() const { return op == Op::Load || op == Op::Store; }
 };
 
 /// How a program's positions fall into rows, within which every Affine on its own axes is linear.

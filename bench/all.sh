@@ -37,6 +37,7 @@ for device in cuda webgpu; do
 done
 run large treadle_large cuda
 CUDA_CACHE_DISABLE=1 run arrays python bench/python/race.py "${gpus[@]}" --peers cupy,torch,torch.compile,jax
+run wide python bench/wide/run.py --devices cuda --peers cupy,jax
 run axes python bench/python/overheads.py axes "${gpus[@]}"
 run calls python bench/python/overheads.py calls --devices cuda
 run auto python bench/python/overheads.py auto --devices cpu,cuda

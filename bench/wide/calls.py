@@ -77,7 +77,7 @@ ELEMENTWISE = {
     "polyval": row(lambda xp, p, x: xp.polyval(p, x), normal(9, along=None), uniform(N)),
     "outer": row(lambda xp, x, y: xp.outer(x, y), normal(MATRIX[0]), normal(MATRIX[1], along=None)),
     "channels_to_float": row(
-        lambda xp, p: (p.astype(np.float32) / 255).transpose(2, 0, 1).ravel(), integers(256, *IMAGE, 3, dtype=u8)
+        lambda xp, p: p.transpose(2, 0, 1).ravel().astype(np.float32) / 255, integers(256, *IMAGE, 3, dtype=u8)
     ),
     "channels_to_gray": row(
         lambda xp, p: sum(p[..., c].astype(np.float32) * w for c, w in enumerate((0.299, 0.587, 0.114))),
@@ -128,11 +128,11 @@ ROWS = {
     "log_sum_exp": row(log_sum_exp, normal(N // 1_001, 1_001)),
 }
 
-# A final ravel() makes every library produce the items, where it could otherwise return a view.
+# A final `+ 1` makes every library move the items, where Treadle would otherwise return an unevaluated view.
 MOVEMENT = {
-    "transpose": row(lambda xp, x: x.T.ravel(), normal(*MATRIX)),
+    "transpose": row(lambda xp, x: x.T.ravel() + 1, normal(*MATRIX)),
     "add_transposed": row(lambda xp, x, y: x + y.T, normal(*MATRIX), normal(*MATRIX[::-1], along=1)),
-    "permute_4d": row(lambda xp, x: x.transpose(0, 2, 3, 1).ravel(), normal(61, 35, 97, 99)),
+    "permute_4d": row(lambda xp, x: x.transpose(0, 2, 3, 1).ravel() + 1, normal(61, 35, 97, 99)),
     "stack_24_last": row(lambda xp, *parts: xp.stack(parts, axis=-1), *[normal(N // 24)] * 24),
     "concat_100": row(lambda xp, *parts: xp.concatenate(parts), *[normal(100_003 + 17 * k) for k in range(100)]),
     "concat_columns": row(lambda xp, *parts: xp.concatenate(parts, axis=1), *[normal(200_003, k) for k in (3, 50, 17)]),
@@ -143,8 +143,8 @@ MOVEMENT = {
     ),
     "roll": row(lambda xp, x: xp.roll(x, (5, -11), axis=(0, 1)), normal(*MATRIX)),
     "flip_and_stride": row(lambda xp, x: x[::-1, ::2] * 2, normal(*MATRIX)),
-    "tile": row(lambda xp, x: xp.tile(x, (7, 5)), normal(601, 997)),
-    "repeat_pixels": row(lambda xp, x: xp.repeat(xp.repeat(x, 3, axis=0), 3, axis=1), normal(1_081, 1_921)),
+    "tile": row(lambda xp, x: xp.tile(x, (7, 5)) + 1, normal(601, 997)),
+    "repeat_pixels": row(lambda xp, x: xp.repeat(xp.repeat(x, 3, axis=0), 3, axis=1) + 1, normal(1_081, 1_921)),
     "repeat_by_counts": row(lambda xp, x, k: xp.repeat(x, k), normal(N // 5), integers(9, N // 5), jit=False),
     "tril": row(lambda xp, x: xp.tril(x), normal(*MATRIX)),
     "gather": row(lambda xp, x, at: x[at], normal(N), indices(N, N // 4)),

@@ -93,6 +93,17 @@ void ArrayObject::rebind(const ArrayObject& other) {
   shape_ = nb::object();
 }
 
+void ArrayObject::note_views(nb::handle made, nb::handle source) {
+  const ArrayObject* parent = of(source);
+  if (parent == nullptr || parent->is_scalar()) return;
+  if (PyTuple_Check(made.ptr())) {
+    for (const nb::handle item : made) note_views(item, source);
+  } else if (ArrayObject* view = of(made); view != nullptr && !view->is_scalar()) {
+    if (!std::get<ArrayRef>(view->held_).shares_base_with(std::get<ArrayRef>(parent->held_))) return;
+    view->owner_ = parent->owner_.is_valid() ? parent->owner_ : nb::borrow(source);
+  }
+}
+
 void bind_arrays(nb::module_& module) {
   std::vector<PyType_Slot> slots = operator_slots();
   slots.push_back({});
@@ -115,6 +126,7 @@ void bind_arrays(nb::module_& module) {
           "device",
           [](const ArrayObject& self) { return self.with_reference([](const ArrayRef& x) { return x.place(); }); },
           "Where its work runs.");
+  module.def("base_of", &ArrayObject::owner);
   module.def("rebind", [](ArrayObject& self, const ArrayObject& other) { self.rebind(other); });
   scalar_type = as_type(nb::class_<ScalarObject, ArrayObject>(
       module, "Scalar", "One number, which never changes. It stays on the device until it is read."));

@@ -48,9 +48,15 @@ class ArrayObject {
   /// From now on it is the other array, as NumPy's is after an assignment to its shape or flags.
   void rebind(const ArrayObject& other);
 
+  /// NumPy's `base`: the array that owns the items of this view, or None.
+  nb::object owner() const { return owner_.is_valid() ? owner_ : nb::none(); }
+  /// Sets that of a new array, or of each in a tuple, if it is a view of `source`.
+  static void note_views(nb::handle made, nb::handle source);
+
  private:
   table::Operation::Operand held_;
   mutable nb::object shape_;  ///< Once it has been asked for.
+  nb::object owner_;
 };
 
 /// Adds Array, and Scalar with its subclasses.

@@ -96,7 +96,9 @@ nb::object call(const table::Operation& operation, std::span<PyObject* const> ob
   if (nb::object result = call_elementwise(operation, objects)) return result;
   table::List arguments;
   try {
-    return object_of(run(operation, objects, arguments));
+    nb::object result = object_of(run(operation, objects, arguments));
+    if (!objects.empty()) ArrayObject::note_views(result, objects[0]);
+    return result;
   } catch (...) {
     released([&] { arguments.clear(); });
     throw;

@@ -161,10 +161,10 @@ def test_numpys_functions_run_ours(call):
 def test_one_that_we_lack_is_named_and_nothing_is_read_back():
     x = td.asarray(ITEMS)
     before = td.counters()["readbacks"]
-    with pytest.raises(TypeError, match=r"no numpy\.busday_count"):
-        np.busday_count(x, x)
-    with pytest.raises(TypeError, match=r"no numpy\.frexp"):
-        np.frexp(x)
+    with pytest.raises(TypeError, match=r"no numpy\.lib\.scimath\.sqrt"):
+        np.emath.sqrt(x)
+    with pytest.raises(TypeError, match=r"no numpy\.isnat"):
+        np.isnat(x)
     assert (np.shape(x), td.counters()["readbacks"]) == ((2, 3), before)
 
 

@@ -140,7 +140,14 @@ def test_a_scalar_type_casts_checks_and_joins_any_device(device):
 
 
 @pytest.mark.parametrize(
-    "expression", ["host > s", "np.clip(host, s, None)", "np.hstack([host[0], s])", "np.spacing(s)", "np.isreal(s)"]
+    "expression",
+    [
+        "host > s",
+        "np.clip(host, s, None)",
+        "np.hstack([host[0], s])",
+        "np.lib.scimath.sqrt(s)",
+        "np.lib.scimath.log(s)",
+    ],
 )
 def test_numpy_takes_a_scalar_as_its_own_beside_its_arrays_or_if_we_lack_the_function(expression):
     ours, theirs = (eval(expression, {"np": np, "host": ITEMS, "s": xp.float32(2)}) for xp in (td, np))

@@ -150,7 +150,7 @@ def test_nothing_selected_is_an_ordinary_empty_array(device):
         (ValueError, "could not broadcast", lambda x: td.put_along_axis(x, [[0], [1]], [1, 2, 3], 1)),
         (ValueError, r"reshape: .* size 6 into shape \(4, -1\)", lambda x: x.reshape(4, -1)),
         (ValueError, r"concatenate: shapes \(2, 3\) and \(3, 2\)", lambda x: td.concat([x, x.T])),
-        (ValueError, "pad: the mode 'median'", lambda x: td.pad(x, 1, "median")),
+        (ValueError, "pad: the mode 'mirror'", lambda x: td.pad(x, 1, "mirror")),
         (ValueError, "repeat: the count -1", lambda x: td.repeat(x, [1, -1], 0)),
         (ValueError, "zeros: .* negative", lambda x: td.zeros(-1)),
         (ValueError, "arange: the step", lambda x: td.arange(0, 1, 0)),

@@ -12,6 +12,7 @@ from treadle import bytes as bytes
 from treadle import fft as fft
 from treadle import graph as graph
 from treadle import lang as lang
+from treadle import lib as lib
 from treadle import linalg as linalg
 from treadle import ndimage as ndimage
 from treadle import primitives as primitives
@@ -34,11 +35,11 @@ from treadle._creation import *
 from treadle._cumulative import *
 from treadle._dlpack import *
 from treadle._dtypes import bfloat16 as bfloat16
-from treadle._einsum import *
 from treadle._elementwise import *
 from treadle._evaluation import *
+from treadle._extras import *
 from treadle._files import *
-from treadle._grids import *
+from treadle._generated.arrays import *
 from treadle._indexing import *
 from treadle._inspection import *
 from treadle._manipulation import *
@@ -47,7 +48,6 @@ from treadle._products import *
 from treadle._promotion import *
 from treadle._reductions import *
 from treadle._sets import *
-from treadle._shorthands import *
 from treadle._sorting import *
 from treadle._statistics import *
 from treadle._ufuncs import *

@@ -13,8 +13,9 @@ from treadle._output import scalar_if_0d
 from treadle._typing import DTypeLike, ShapeLike
 
 __all__ = [
-    "bool", "bool_", "complex64", "complex128", "float16", "float32", "float64", "int8", "int16", "int32", "int64",
-    "ndarray", "uint8", "uint16", "uint32", "uint64",
+    "bool", "bool_", "byte", "cdouble", "complex64", "complex128", "csingle", "double", "float16", "float32", "float64",
+    "half", "int8", "int16", "int32", "int64", "int_", "intc", "intp", "long", "longlong", "ndarray", "short", "single",
+    "ubyte", "uint", "uint8", "uint16", "uint32", "uint64", "uintc", "uintp", "ulong", "ulonglong", "ushort",
 ]  # fmt: skip
 
 
@@ -78,16 +79,16 @@ def _scalar_type(name: str) -> ScalarType:
 
 
 bool = bool_ = _scalar_type("bool")
-int8 = _scalar_type("int8")
-int16 = _scalar_type("int16")
-int32 = _scalar_type("int32")
-int64 = _scalar_type("int64")
-uint8 = _scalar_type("uint8")
-uint16 = _scalar_type("uint16")
-uint32 = _scalar_type("uint32")
-uint64 = _scalar_type("uint64")
-float16 = _scalar_type("float16")
-float32 = _scalar_type("float32")
-float64 = _scalar_type("float64")
-complex64 = _scalar_type("complex64")
-complex128 = _scalar_type("complex128")
+int8 = byte = _scalar_type("int8")
+int16 = short = _scalar_type("int16")
+int32 = intc = _scalar_type("int32")
+int64 = int_ = intp = long = longlong = _scalar_type("int64")
+uint8 = ubyte = _scalar_type("uint8")
+uint16 = ushort = _scalar_type("uint16")
+uint32 = uintc = _scalar_type("uint32")
+uint64 = uint = uintp = ulong = ulonglong = _scalar_type("uint64")
+float16 = half = _scalar_type("float16")
+float32 = single = _scalar_type("float32")
+float64 = double = _scalar_type("float64")
+complex64 = csingle = _scalar_type("complex64")
+complex128 = cdouble = _scalar_type("complex128")

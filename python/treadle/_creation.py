@@ -4,18 +4,20 @@
 order of its axes in memory, and "A", which is "F" only if the model is column-major.
 """
 
+import math
 import operator
+from typing import Literal, overload
 
 import numpy
 
 from treadle._conversion import asarray
-from treadle._core import Array, call, call_many
+from treadle._core import Array, call
 from treadle._order import axes_in_order, copy_with_axes, in_order, order_named
 from treadle._typing import DeviceLike, DTypeLike, Operand, ShapeLike
 
 __all__ = [
-    "arange", "empty", "empty_like", "eye", "full", "full_like", "identity", "linspace", "meshgrid", "ones",
-    "ones_like", "tri", "zeros", "zeros_like",
+    "arange", "empty", "empty_like", "eye", "full", "full_like", "identity", "linspace", "ones", "ones_like", "zeros",
+    "zeros_like",
 ]  # fmt: skip
 
 
@@ -143,13 +145,6 @@ def identity(n: int, dtype: DTypeLike | None = None, *, device: DeviceLike | Non
     return call("eye", n, n, 0, dtype, device)
 
 
-def tri(
-    N: int, M: int | None = None, k: int = 0, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None
-) -> Array:
-    """N rows and M columns, with ones on and below diagonal k."""
-    return call("tri", N, M, k, dtype, device)
-
-
 def arange(
     start: float,
     /,
@@ -165,22 +160,27 @@ def arange(
     return call("arange", *numbers, dtype, device)
 
 
+@overload
 def linspace(
-    start: Operand,
-    stop: Operand,
-    /,
-    num: int = 50,
-    endpoint: bool = True,
-    *,
-    dtype: DTypeLike | None = None,
-    device: DeviceLike | None = None,
-) -> Array:
-    """num evenly spaced numbers. If the ends are arrays, the numbers run along a new first axis."""
+    start: Operand, stop: Operand, /, num: int = 50, endpoint: bool = True, retstep: Literal[False] = False,
+    dtype: DTypeLike | None = None, axis: int = 0, *, device: DeviceLike | None = None,
+) -> Array: ...  # fmt: skip
+@overload
+def linspace(
+    start: Operand, stop: Operand, /, num: int = 50, endpoint: bool = True, *, retstep: Literal[True],
+    dtype: DTypeLike | None = None, axis: int = 0, device: DeviceLike | None = None,
+) -> tuple[Array, Array]: ...  # fmt: skip
+def linspace(
+    start: Operand, stop: Operand, /, num: int = 50, endpoint: bool = True, retstep: bool = False,
+    dtype: DTypeLike | None = None, axis: int = 0, *, device: DeviceLike | None = None,
+) -> Array | tuple[Array, Array]:  # fmt: skip
+    """num evenly spaced numbers, and with `retstep` their spacing. If the ends are arrays, `axis` is the new one."""
     if device is None and (isinstance(start, Array) or isinstance(stop, Array)):
         device = "auto"
-    return call("linspace", start, stop, num, endpoint, dtype, device)
-
-
-def meshgrid(*arrays: Operand, indexing: str = "xy", sparse: bool = False) -> tuple[Array, ...]:
-    """Each array's items along an axis of its own. "xy" swaps the first two axes, and "ij" does not."""
-    return call_many("meshgrid", arrays, indexing, sparse)
+    x = call("linspace", start, stop, num, endpoint, dtype, device)
+    if axis != 0:
+        x = call("moveaxis", x, 0, axis)
+    if not retstep:
+        return x
+    first, last = call("linspace", start, stop, 2, True, None, device)
+    return x, (last - first) / (num - endpoint if num > endpoint else math.nan)

@@ -10,7 +10,7 @@ from treadle._typing import Axes, DTypeLike, Operand, Out
 
 __all__ = [
     "cummax", "cummin", "cumprod", "cumsum", "cumulative_prod", "cumulative_sum", "diff", "gradient", "nancummax",
-    "nancummin", "nancumprod", "nancumsum", "trapezoid",
+    "nancummin", "nancumprod", "nancumsum",
 ]  # fmt: skip
 
 
@@ -98,8 +98,3 @@ def gradient(f: Operand, *spacings: Operand, axis: Axes = None, edge_order: int 
     """Central differences along each axis, as one array if there is one axis. A spacing is a step or coordinates."""
     slopes = call_many("gradient", f, spacings, axis, edge_order)
     return slopes[0] if len(slopes) == 1 else slopes
-
-
-def trapezoid(y: Operand, x: Operand | None = None, dx: Operand = 1.0, axis: int = -1) -> Array:
-    """The integral by the trapezoid rule, over the coordinates x or else steps of dx."""
-    return call("trapezoid", y, x, dx, axis)

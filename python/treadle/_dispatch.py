@@ -73,7 +73,9 @@ def call_function(
 ) -> Any:
     """The body of __array_function__."""
     ours = _counterpart(function.__module__, function.__name__)
-    if Array not in types and (ours is None or any(issubclass(kind, numpy.ndarray) for kind in types)):
+    # NumPy's functions of types and text are Treadle's too.
+    is_shared = ours is None and getattr(treadle, function.__name__, None) is function
+    if is_shared or (Array not in types and (ours is None or any(issubclass(kind, numpy.ndarray) for kind in types))):
         # Unlike the function, this cannot dispatch again, as it would for a Scalar in a container that is not a list.
         return _run_on_host(getattr(function, "_implementation", function), args, options)
     if ours is None:

@@ -11,8 +11,8 @@ from treadle._typing import Casting, DTypeLike, Operand, Out
 from treadle._ufuncs.call import delivered, outputs
 
 __all__ = [
-    "allclose", "angle", "around", "array_equal", "clip", "imag", "isclose", "isneginf", "isposinf", "nan_to_num",
-    "real", "round", "where",
+    "allclose", "angle", "around", "array_equal", "clip", "imag", "isneginf", "isposinf", "nan_to_num", "real", "round",
+    "where",
 ]  # fmt: skip
 
 
@@ -106,11 +106,6 @@ def nan_to_num(
         return result
     x[...] = result
     return x if x.ndim != 0 else result
-
-
-def isclose(a: Operand, b: Operand, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> Array:
-    """Whether a == b or abs(a - b) <= atol + rtol * abs(b)."""
-    return call("isclose", a, b, rtol, atol, equal_nan)
 
 
 def allclose(a: Operand, b: Operand, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> bool:

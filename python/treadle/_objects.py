@@ -2,6 +2,7 @@
 
 import array
 import numbers
+from collections.abc import Sequence
 from typing import Any
 
 import numpy
@@ -10,6 +11,11 @@ from treadle._conversion import asarray
 from treadle._core import Array, call
 from treadle._output import scalar_if_0d
 from treadle._typing import DType, Operand
+
+
+def listed(arrays: Sequence[Operand] | Array) -> Sequence[Operand]:
+    """An array stands for its rows."""
+    return arrays if isinstance(arrays, list | tuple) else list(arrays)
 
 
 def as_items_of(values: Operand, dtype: DType) -> Operand:

@@ -8,7 +8,7 @@ from treadle._reduction_options import accumulator_dtype
 from treadle._typing import Casting, DTypeLike, Operand, Out, ShapeLike
 from treadle._ufuncs.call import cast_for_loop, outputs
 
-__all__ = ["cross", "dot", "inner", "matmul", "outer", "tensordot", "trace", "vecdot"]
+__all__ = ["matmul", "tensordot", "trace", "vecdot"]
 
 
 def matmul(
@@ -50,28 +50,6 @@ def tensordot(x1: Operand, x2: Operand, /, axes: int | Sequence[ShapeLike] = 2) 
         return call("tensordot", x1, x2, axes)
     first, second = axes
     return call("tensordot_along", x1, x2, first, second)
-
-
-def dot(a: Operand, b: Operand, out: Out = None) -> Array:
-    """Sums products over the last axis of a and the last but one of b."""
-    product = call("dot", a, b)
-    return product if out is None else stored("dot", product, out)
-
-
-def inner(a: Operand, b: Operand, /) -> Array:
-    """Sums products over the last axis of each."""
-    return call("inner", a, b)
-
-
-def outer(a: Operand, b: Operand, out: Out = None) -> Array:
-    """The product of each item of a with each of b, as a matrix."""
-    product = call("outer", a, b)
-    return product if out is None else stored("outer", product, out)
-
-
-def cross(x1: Operand, x2: Operand, /, *, axis: int = -1) -> Array:
-    """The cross product of vectors of 3 along an axis."""
-    return call("cross", x1, x2, axis)
 
 
 def trace(

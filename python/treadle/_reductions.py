@@ -12,8 +12,8 @@ from treadle._reduction_options import mean_with_options, reduce_with_options, s
 from treadle._typing import Axes, DTypeLike, Operand, Out
 
 __all__ = [
-    "all", "amax", "amin", "any", "argmax", "argmin", "count_nonzero", "max", "mean", "min", "nanargmax", "nanargmin",
-    "nanmax", "nanmean", "nanmin", "nanprod", "nanstd", "nansum", "nanvar", "prod", "std", "sum", "var",
+    "all", "amax", "amin", "any", "argmax", "argmin", "max", "mean", "min", "nanargmax", "nanargmin", "nanmax",
+    "nanmean", "nanmin", "nanprod", "nanstd", "nansum", "nanvar", "prod", "std", "sum", "var",
 ]  # fmt: skip
 
 
@@ -151,8 +151,3 @@ nanmin = _extreme("nanmin", "The least number, or NaN if all are.")
 nanmax = _extreme("nanmax", "The greatest number, or NaN if all are.")
 nanargmin = _position("nanargmin", "The index of the first least number. If all are NaN, reading it is an error.")
 nanargmax = _position("nanargmax", "The index of the first greatest number. If all are NaN, reading it is an error.")
-
-
-def count_nonzero(x: Operand, /, axis: Axes = None, *, keepdims: bool = False) -> Array:
-    """How many items are not 0."""
-    return call("count_nonzero", x, axis, keepdims)

@@ -20,3 +20,5 @@ Bytes: TypeAlias = Operand | bytes | bytearray | memoryview
 Casting: TypeAlias = Literal["no", "equiv", "safe", "same_kind", "unsafe"]
 # A function returns its `out`, although the annotation says Array. One of NumPy's is filled by a readback.
 Out: TypeAlias = Array | numpy.ndarray[Any, Any] | None
+Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
+Monoid: TypeAlias = Literal["sum", "prod", "min", "max", "any", "all"]

@@ -11,16 +11,18 @@ from numpy.linalg import LinAlgError
 from treadle._conversion import asarray
 from treadle._core import Array, call, call_many
 from treadle._creation import arange
-from treadle._manipulation import matrix_transpose
-from treadle._products import cross, matmul, tensordot, vecdot
-from treadle._typing import Axes, DTypeLike, Operand
+from treadle._generated import linalg as _generated
+from treadle._generated.arrays import cross, matrix_transpose
+from treadle._generated.linalg import *
+from treadle._products import matmul, tensordot, vecdot
+from treadle._typing import DTypeLike, Operand
 
 __all__ = [
-    "LinAlgError", "bandwidth", "cholesky", "cond", "cross", "det", "diagonal", "eig", "eigh", "eigvals", "eigvalsh",
-    "inv", "ishermitian", "issymmetric", "lstsq", "lu", "matmul", "matrix_norm", "matrix_power", "matrix_rank",
-    "matrix_transpose", "norm", "outer", "pinv", "qr", "slogdet", "solve", "solve_triangular", "svd", "svdvals",
-    "tensordot", "trace", "vecdot", "vector_norm",
+    "LinAlgError", "cond", "cross", "diagonal", "eig", "eigh", "eigvalsh", "lu", "matmul", "matrix_norm",
+    "matrix_power", "matrix_rank", "matrix_transpose", "outer", "pinv", "qr", "slogdet", "solve_triangular", "svd",
+    "tensordot", "trace", "vecdot",
 ]  # fmt: skip
+__all__ += _generated.__all__
 
 
 class EigResult(NamedTuple):
@@ -76,39 +78,9 @@ def matrix_power(x: Operand, n: int, /) -> Array:
     return x if n == 1 and isinstance(x, Array) else power
 
 
-def vector_norm(x: Operand, /, *, axis: Axes = None, keepdims: bool = False, ord: float = 2) -> Array:
-    """sum(abs(x) ** ord) ** (1 / ord). An ord of 0 counts, and inf and -inf give the extremes."""
-    return call("linalg.vector_norm", x, axis, keepdims, ord)
-
-
 def matrix_norm(x: Operand, /, *, keepdims: bool = False, ord: float | str | None = "fro") -> Array:
     """The norm "fro" or "nuc", or of the order 1, 2, inf or their negatives."""
     return call("linalg.matrix_norm", x, keepdims, "fro" if ord is None else ord)
-
-
-def norm(x: Operand, ord: float | str | None = None, axis: Axes = None, keepdims: bool = False) -> Array:
-    """vector_norm() along one axis, or matrix_norm() along two."""
-    return call("linalg.norm", x, ord, axis, keepdims)
-
-
-def issymmetric(a: Operand, atol: float | None = None, rtol: float | None = None) -> Array:
-    """Whether each matrix equals its transpose: exactly, unless a tolerance is given."""
-    return call("linalg.issymmetric", a, atol, rtol)
-
-
-def ishermitian(a: Operand, atol: float | None = None, rtol: float | None = None) -> Array:
-    """Whether each matrix equals its conjugate transpose: exactly, unless a tolerance is given."""
-    return call("linalg.ishermitian", a, atol, rtol)
-
-
-def bandwidth(a: Operand) -> tuple[Array, ...]:
-    """How far below the diagonal, and how far above it, an item is not 0."""
-    return call_many("linalg.bandwidth", a)
-
-
-def cholesky(x: Operand, /, *, upper: bool = False) -> Array:
-    """The lower triangular L for which x = L @ conj(L).mT, or its conjugate transpose."""
-    return call("linalg.cholesky", x, upper)
 
 
 def lu(a: Operand, permute_l: bool = False, *, p_indices: bool = False) -> tuple[Array, ...]:
@@ -122,24 +94,9 @@ def lu(a: Operand, permute_l: bool = False, *, p_indices: bool = False) -> tuple
     return asarray(chosen, lower.real.dtype), lower, upper
 
 
-def det(x: Operand, /) -> Array:
-    """The determinant."""
-    return call("linalg.det", x)
-
-
 def slogdet(x: Operand, /) -> SlogdetResult:
     """The determinant's sign, and the logarithm of its size."""
     return SlogdetResult(*call_many("linalg.slogdet", x))
-
-
-def inv(x: Operand, /) -> Array:
-    """The inverse."""
-    return call("linalg.inv", x)
-
-
-def solve(x1: Operand, x2: Operand, /) -> Array:
-    """The x for which x1 @ x = x2, where x2 is one vector or matrices."""
-    return call("linalg.solve", x1, x2)
 
 
 def solve_triangular(
@@ -161,12 +118,7 @@ def qr(x: Operand, /, mode: str = "reduced") -> QRResult | Array:
 
 def svd(x: Operand, /, full_matrices: bool = True, compute_uv: bool = True) -> SVDResult | Array:
     """U, S and Vh for which x = U @ diag(S) @ Vh, or without compute_uv S alone."""
-    return SVDResult(*call_many("linalg.svd", x, full_matrices)) if compute_uv else svdvals(x)
-
-
-def svdvals(x: Operand, /) -> Array:
-    """The singular values, descending."""
-    return call("linalg.svdvals", x)
+    return SVDResult(*call_many("linalg.svd", x, full_matrices)) if compute_uv else call("linalg.svdvals", x)
 
 
 def _is_upper(triangle: str) -> bool:
@@ -190,11 +142,6 @@ def eig(x: Operand, /) -> EigResult:
     return EigResult(*call_many("linalg.eig", x))
 
 
-def eigvals(x: Operand, /) -> Array:
-    """The eigenvalues of eig()."""
-    return call("linalg.eigvals", x)
-
-
 def pinv(x: Operand, /, rcond: Operand | None = None, *, rtol: Operand | None = None) -> Array:
     """The pseudo-inverse. Singular values up to rtol, or rcond, times the largest count as 0."""
     if rcond is not None and rtol is not None:
@@ -205,11 +152,6 @@ def pinv(x: Operand, /, rcond: Operand | None = None, *, rtol: Operand | None = 
 def matrix_rank(x: Operand, /, tol: Operand | None = None, *, rtol: Operand | None = None) -> Array:
     """How many singular values are above tol, or above rtol times the largest."""
     return call("linalg.matrix_rank", x, rtol, tol)
-
-
-def lstsq(a: Operand, b: Operand, rcond: float | None = None) -> tuple[Array, ...]:
-    """The least x that minimises norm(a @ x - b), the squared residuals, and the rank and singular values of a."""
-    return call_many("linalg.lstsq", a, b, rcond)
 
 
 def cond(x: Operand, p: float | str | None = None) -> Array:

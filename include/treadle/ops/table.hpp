@@ -64,13 +64,18 @@ struct Operation {
   /// Python's, without `treadle.`: "sum", "linalg.qr".
   std::string_view name;
   std::span<const Form> parameters;
-  /// The names of the parameters, and of the results if there are several: "x, mode -> q, r".
+  /// The names of the parameters, and of the results if there are several: "x, mode -> q, r". A row with a docstring
+  /// writes them as a Python function does, with defaults: "x, /, axis=None, *, keepdims=False". It may add `out`,
+  /// which the front end handles and is not one of `parameters`.
   std::string_view names;
   /// For the table's own use: the C++ function, and what converts its arguments and results.
   Function function;
   Datum (*adaptor)(const Operation& operation, Datum* arguments);
   ResultTraits traits{};
   bool takes_only_arrays = false;  ///< One or two of them, and it gives one.
+  /// If there is one, Python's function of this name is generated from the row.
+  std::string_view doc{};
+  Form result{};
 
   /// One for each of `parameters`.
   std::vector<std::string_view> parameter_names() const;

@@ -21,6 +21,7 @@ def public_functions():
             if (
                 inspect.isfunction(function)
                 and name[0] != "_"
+                and function.__module__.startswith("treadle.")
                 and function.__module__.split(".")[1] not in OTHER_MODULES
             ):
                 found.setdefault(function, f"{namespace.__name__}.{name}")

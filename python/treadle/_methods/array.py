@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import operator
+import pickle
+import re
+import warnings
 from collections.abc import Callable, Collection, Iterator
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
@@ -21,10 +25,12 @@ from treadle._output import require_cast
 
 if TYPE_CHECKING:
     from treadle._core import Array
-    from treadle._typing import Casting, DeviceLike, DTypeLike, Number, Operand, ShapeLike
+    from treadle._typing import Casting, DeviceLike, DTypeLike, Number, Operand, Out, ShapeLike
 
 # Each method's `self` is the class that it is attached to.
 # mypy: disable-error-code="misc"
+
+_SHUFFLE_WARNING = re.compile("you are shuffling a 'Array' object", re.IGNORECASE)
 
 
 def _forward(name: str) -> Callable[..., Array]:
@@ -64,7 +70,9 @@ class ArrayMethods:
     any = _forward("any")
     argmax = _forward("argmax")
     argmin = _forward("argmin")
+    argpartition = _forward("argpartition")
     argsort = _forward("argsort")
+    choose = _forward("choose")
     clip = _forward("clip")
     cumprod = _forward("cumprod")
     cumsum = _forward("cumsum")
@@ -129,6 +137,11 @@ class ArrayMethods:
     @flat.setter
     def flat(self: Array, values: Operand) -> None:
         FlatIterator(self)[...] = values
+
+    @property
+    def base(self: Array) -> Array | None:
+        """The array that this one is a view of, or None if it owns its items."""
+        return _core.base_of(self)
 
     @property
     def flags(self: Array) -> Flags:
@@ -215,6 +228,62 @@ class ArrayMethods:
         """Sorts the array in place."""
         self[...] = treadle.sort(self, axis, kind)
 
+    def partition(self: Array, kth: ShapeLike, axis: int = -1) -> None:
+        """Partitions the array in place."""
+        self[...] = treadle.partition(self, kth, axis)
+
+    def compress(self: Array, condition: Operand, axis: int | None = None, out: Out = None) -> Array:
+        """treadle.compress() of this array."""
+        return treadle.compress(condition, self, axis, out)
+
+    def resize(self: Array, *shape: ShapeLike, refcheck: bool = True) -> None:
+        """Gives this array another shape, with its items in memory order cut off or followed by zeros.
+
+        If the size changes, existing views keep the old items. `refcheck` has no effect.
+        """
+        order = "F" if treadle.isfortran(self) else "C"
+        resized = treadle.zeros(_one_sequence(shape), self.dtype, order, device=self.device)
+        if not self.flags.forc or (resized.size != self.size and not self.flags.owndata):
+            raise ValueError("resize: only an array that is contiguous and owns its items can be resized")
+        if resized.size == self.size:
+            resized = treadle.reshape(self, resized.shape, order)
+        else:
+            resized.ravel(order)[: self.size] = self.ravel(order)[: resized.size]
+        _core.rebind(self, resized)
+
+    def byteswap(self: Array, inplace: bool = False) -> Array:
+        """The items with the bytes of each number, or of each part of a complex one, reversed."""
+        parts = self.flatten().view("uint8").reshape(-1, self.real.itemsize)
+        swapped = parts[:, ::-1].flatten().view(self.dtype).reshape(self.shape)
+        if inplace:
+            self[...] = swapped
+        return self if inplace else swapped
+
+    def getfield(self: Array, dtype: DTypeLike, offset: int = 0) -> Array:
+        """A view of the bytes at an offset in each item, as a dtype that is no larger."""
+        end = offset + as_dtype(dtype).itemsize
+        if offset < 0 or end > self.itemsize:
+            raise ValueError(f"getfield: bytes {offset} to {end} are not within an item of {self.dtype}")
+        return self[..., None].view("uint8")[..., offset:end].view(dtype)[..., 0]
+
+    def setfield(self: Array, val: Operand, dtype: DTypeLike, offset: int = 0) -> None:
+        """Assigns to getfield()."""
+        self.getfield(dtype, offset)[...] = val
+
+    def tofile(self: Array, fid: Any, sep: str = "", format: str = "%s") -> None:
+        """Writes the items in row-major order to a file or a path: as bytes, or as text if there is a separator."""
+        (to_numpy(self) if sep else raw_items(self)).tofile(fid, sep, format)
+
+    def dumps(self: Array) -> bytes:
+        """The array's pickle."""
+        return pickle.dumps(self)
+
+    def dump(self: Array, file: Any) -> None:
+        """Writes the array's pickle to a file or a path."""
+        pickled = self.dumps()
+        with contextlib.nullcontext(file) if hasattr(file, "write") else open(file, "wb") as opened:
+            opened.write(pickled)
+
     def to_device(self: Array, device: DeviceLike, /, *, stream: int | None = None) -> Array:
         """The same items on another device."""
         if stream is not None:
@@ -265,6 +334,9 @@ class ArrayMethods:
     def __len__(self: Array) -> int:
         if self.ndim == 0:
             raise TypeError("an array with no axes has no length")
+        # NumPy's shuffles ask for the length, and then warn that they will swap rows as if those were not views.
+        if not warnings.filters or warnings.filters[0][1] != _SHUFFLE_WARNING:
+            warnings.filterwarnings("error", _SHUFFLE_WARNING.pattern, UserWarning)
         return self.shape[0]
 
     def __iter__(self: Array) -> Iterator[Array]:

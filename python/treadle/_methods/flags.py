@@ -8,6 +8,7 @@ _KEYS = {
     "C": "c_contiguous", "C_CONTIGUOUS": "c_contiguous", "CONTIGUOUS": "c_contiguous",
     "F": "f_contiguous", "F_CONTIGUOUS": "f_contiguous", "FORTRAN": "f_contiguous",
     "W": "writeable", "WRITEABLE": "writeable", "A": "aligned", "ALIGNED": "aligned", "FORC": "forc",
+    "O": "owndata", "OWNDATA": "owndata",
 }  # fmt: skip
 
 
@@ -37,6 +38,11 @@ class Flags:
     def forc(self) -> bool:
         """Whether the items are adjacent in either order."""
         return self.c_contiguous or self.f_contiguous
+
+    @property
+    def owndata(self) -> bool:
+        """Whether the array is not a view of another."""
+        return self._array.base is None
 
     @property
     def writeable(self) -> bool:

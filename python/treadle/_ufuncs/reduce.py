@@ -9,7 +9,8 @@ from treadle._conversion import asarray, unfixed
 from treadle._core import Array, call
 from treadle._creation import arange, full
 from treadle._dtypes import as_dtype, in_numpy
-from treadle._manipulation import concat, moveaxis
+from treadle._generated.arrays import moveaxis
+from treadle._manipulation import concat
 from treadle._output import dtype_of_out, scalar_if_0d, stored
 from treadle._promotion import promote_types
 from treadle._reduction_options import initial_item, mask_for, reduce_with_options, reduced_axes

@@ -11,7 +11,7 @@ import numpy
 from treadle import _core
 from treadle._conversion import asarray
 from treadle._creation import empty
-from treadle._manipulation import broadcast_arrays
+from treadle._generated.arrays import broadcast_arrays
 from treadle._promotion import result_type
 from treadle._typing import DType
 from treadle.lang._control import if_

@@ -72,7 +72,8 @@ const Rows other_elementwise_rows(
         {"round", [](const Array& x, std::int64_t decimals) { return round(x, decimals); }, "x, decimals"},
         {"clip", clip, "x, low, high"},
         {"nan_to_num", nan_to_num, "x, nan, posinf, neginf"},
-        {"isclose", isclose, "a, b, rtol, atol, equal_nan"},
+        {"isclose", isclose, "a, b, rtol=1e-05, atol=1e-08, equal_nan=False",
+         "Whether a == b or abs(a - b) <= atol + rtol * abs(b)."},
     });
 
 const Rows question_rows = {

@@ -38,7 +38,7 @@ const Rows reduction_rows = {
     {"all", static_cast<OverAxes>(all), "x, axes, keepdims"},
     {"nanargmin", nanargmin, "x, axis, keepdims"},
     {"nanargmax", nanargmax, "x, axis, keepdims"},
-    {"count_nonzero", count_nonzero, "x, axes, keepdims"},
+    {"count_nonzero", count_nonzero, "x, /, axis=None, *, keepdims=False", "How many items are not 0."},
     {"vecdot", vecdot, "a, b, axis"},
 };
 
@@ -55,7 +55,8 @@ const Rows cumulative_rows = {
     {"nancummax", nancummax, "x, axis"},
     {"diff", diff, "x, n, axis, prepend, append"},
     {"gradient", gradient, "f, spacings, axes, edge_order -> slope..."},
-    {"trapezoid", trapezoid, "y, x, dx, axis"},
+    {"trapezoid", trapezoid, "y, x=None, dx=1.0, axis=-1",
+     "The integral by the trapezoid rule, over the coordinates x or else steps of dx."},
     {"cummin_with_indices", values_and_indices<cummin_with_indices>, "x, axis, skips_nan -> values, indices"},
     {"cummax_with_indices", values_and_indices<cummax_with_indices>, "x, axis, skips_nan -> values, indices"},
 };

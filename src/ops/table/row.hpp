@@ -1,6 +1,7 @@
 // Makes a C++ function a row of the table. Functions with one signature share an adaptor, so a row compiles to little.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <stdexcept>
 #include <tuple>
@@ -114,14 +115,35 @@ template <class T>
 constexpr Form form_of<std::vector<T>> = {form_of<T>.takes, form_of<T>.list_depth + 1};
 template <class T>
 constexpr Form form_of<std::span<const T>> = form_of<std::vector<T>>;
+template <class T>
+constexpr Form form_of<std::pair<T, T>> = form_of<std::vector<T>>;
+template <class T, std::size_t Count>
+constexpr Form form_of<std::array<T, Count>> = form_of<std::vector<T>>;
+
+/// Gives `visit` the name of each parameter in Operation::names.
+template <class Visit>
+constexpr void for_each_parameter_name(std::string_view names, const Visit& visit) {
+  std::string_view rest = names.substr(0, names.find("->"));
+  while (!rest.empty()) {
+    std::size_t end = 0;
+    for (int depth = 0; end < rest.size() && (depth != 0 || rest[end] != ','); ++end) {
+      if (rest[end] == '(' || rest[end] == '[') ++depth;
+      if (rest[end] == ')' || rest[end] == ']') --depth;
+    }
+    std::string_view name = rest.substr(0, end);
+    name.remove_prefix(std::min(name.find_first_not_of(" */"), name.size()));
+    name = name.substr(0, name.find_first_of(":= "));
+    if (!name.empty() && name != "out") visit(name);
+    rest.remove_prefix(std::min(end + 1, rest.size()));
+  }
+}
 
 /// Operation::names, which does not compile unless it has a name for each of `Count` parameters.
 template <std::size_t Count>
 struct Names {
   consteval Names(const char* names) : text(names) {
-    const std::string_view parameters = text.substr(0, text.find("->"));
-    std::size_t count = parameters.empty() ? 0 : 1;
-    for (const char letter : parameters) count += letter == ',' ? 1 : 0;
+    std::size_t count = 0;
+    for_each_parameter_name(text, [&](std::string_view /*name*/) { ++count; });
     if (count != Count) throw std::logic_error("a row must name each of its parameters");
   }
 
@@ -160,19 +182,23 @@ Datum datum_of(T result) {
 using Unary = Array (*)(const Array&);
 using Binary = Array (*)(const Array&, const Array&);
 
-/// A name, a function or a lambda that captures nothing, and the names of its parameters. A first parameter of
-/// `ArrayRef&` is a target.
+/// A name, a function or a lambda that captures nothing, the names of its parameters, and perhaps a docstring.
+/// A first parameter of `ArrayRef&` is a target.
 struct Row : Operation {
   template <class Result, class... Parameters>
-  Row(std::string_view name, Result (*function)(Parameters...), decltype(names_for(function)) names)
+  Row(std::string_view name, Result (*function)(Parameters...), decltype(names_for(function)) names,
+      std::string_view docstring = {})
       : Operation{name, forms<Parameters...>, names.text, reinterpret_cast<Function>(function),
                   adapt<Result, Parameters...>} {
     static_assert(sizeof...(Parameters) <= most_parameters);
     takes_only_arrays = std::is_same_v<decltype(function), Unary> || std::is_same_v<decltype(function), Binary>;
+    doc = docstring;
+    result = form_of<Result>;
   }
   template <class Lambda>
     requires std::is_class_v<Lambda>
-  Row(std::string_view name, Lambda lambda, decltype(names_for(+lambda)) names) : Row(name, +lambda, names) {}
+  Row(std::string_view name, Lambda lambda, decltype(names_for(+lambda)) names, std::string_view docstring = {})
+      : Row(name, +lambda, names, docstring) {}
 
  private:
   template <class... Parameters>

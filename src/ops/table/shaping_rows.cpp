@@ -16,37 +16,43 @@ Scalar range_bound(const Array& number) {
 
 const Rows like_rows({.keeps_order = true, .stays_array = true}, {{"full_like", full_like, "x, value, type"}});
 
-const Rows creation_rows({.stays_array = true}, {
-                                                    {"full", full, "shape, value, type, place"},
-                                                    {"zeros", zeros, "shape, type, place"},
-                                                    {"ones", ones, "shape, type, place"},
-                                                    {"eye", eye, "rows, columns, k, type, place"},
-                                                    {"tri", tri, "rows, columns, k, type, place"},
-                                                    {"linspace", linspace, "start, stop, count, endpoint, type, place"},
-                                                    {"meshgrid", meshgrid, "arrays, indexing, sparse -> grid..."},
-                                                    {"arange",
-                                                     [](const Array& start, const Array& stop, const Array& step,
-                                                        OptionalType type, const Place& place) {
-                                                       return arange(range_bound(start), range_bound(stop),
-                                                                     range_bound(step), type, place);
-                                                     },
-                                                     "start, stop, step, type, place"},
-                                                });
+const Rows creation_rows(
+    {.stays_array = true},
+    {
+        {"full", full, "shape, value, type, place"},
+        {"zeros", zeros, "shape, type, place"},
+        {"ones", ones, "shape, type, place"},
+        {"eye", eye, "rows, columns, k, type, place"},
+        {"tri", tri, "N, M=None, k=0, dtype=None, *, device=None",
+         "N rows and M columns, with ones on and below diagonal k."},
+        {"linspace", linspace, "start, stop, count, endpoint, type, place"},
+        {"meshgrid", meshgrid, "*arrays, indexing='xy', sparse=False -> grid...",
+         "Each array's items along an axis of its own. \"xy\" swaps the first two axes, and \"ij\" does not."},
+        {"arange",
+         [](const Array& start, const Array& stop, const Array& step, OptionalType type, const Place& place) {
+           return arange(range_bound(start), range_bound(stop), range_bound(step), type, place);
+         },
+         "start, stop, step, type, place"},
+    });
 
-const Rows manipulation_rows({.stays_array = true}, {
-                                                        {"concatenate", concatenate, "arrays, axis"},
-                                                        {"stack", stack, "arrays, axis"},
-                                                        {"hstack", hstack, "arrays"},
-                                                        {"vstack", vstack, "arrays"},
-                                                        {"roll", roll, "x, shifts, axes"},
-                                                        {"tile", tile, "x, repetitions"},
-                                                        {"repeat", repeat, "x, counts, axis"},
-                                                        {"pad", pad, "x, widths, mode, values"},
-                                                        {"tril", tril, "x, k"},
-                                                        {"triu", triu, "x, k"},
-                                                    });
+const Rows manipulation_rows(
+    {.stays_array = true},
+    {
+        {"concatenate", concatenate, "arrays, axis"},
+        {"stack", stack, "arrays, axis"},
+        {"hstack", hstack, "arrays"},
+        {"vstack", vstack, "arrays"},
+        {"roll", roll, "x, /, shift, axis=None",
+         "Moves items along the axes, and round from the end. With None they move in row-major order."},
+        {"tile", tile, "x, /, reps", "Repeats the whole array along each axis."},
+        {"repeat", repeat, "x, counts, axis"},
+        {"pad", pad, "x, widths, mode, values"},
+        {"tril", tril, "x, /, k=0", "The array with zeros above diagonal k of its last two axes."},
+        {"triu", triu, "x, /, k=0", "The array with zeros below diagonal k of its last two axes."},
+    });
 
-const Rows product_rows = {{"kron", kron, "a, b"}};
+const Rows product_rows = {
+    {"kron", kron, "a, b", "The Kronecker product: a block of b for each item of a, scaled by it."}};
 
 /// As in NumPy, an integer for each axis gives a scalar, which later writes do not change.
 Datum get_items(const Given& x, const std::vector<Subscript>& subscripts) {

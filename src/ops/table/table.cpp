@@ -40,6 +40,20 @@ std::vector<ArrayLayout> layouts_if_transposed(std::span<Datum> arguments) {
   return layouts;
 }
 
+/// What scripts/generate.py makes Python's functions from.
+auto documented_operations() {
+  using Text = std::string_view;
+  std::vector<std::tuple<Text, Text, Text, std::vector<std::string>, std::string>> described;
+  for (const Text name : operation_names()) {
+    const Operation& row = operation(name);
+    if (row.doc.empty()) continue;
+    described.emplace_back(name, row.names, row.doc, map_list(row.parameters, form_text), form_text(row.result));
+  }
+  return described;
+}
+
+const Rows own_rows = {{"documented_operations", documented_operations, "-> (name, names, doc, forms, result)..."}};
+
 }  // namespace
 
 Rows::Rows(ResultTraits traits, std::initializer_list<Row> rows) {
@@ -50,12 +64,9 @@ Rows::Rows(ResultTraits traits, std::initializer_list<Row> rows) {
 }
 
 std::vector<std::string_view> Operation::parameter_names() const {
-  std::size_t end = 0;
-  return make_list(parameters.size(), [&](std::size_t /*k*/) {
-    const std::size_t start = names.find_first_not_of(", ", end);
-    end = names.find_first_of(", ", start);
-    return names.substr(start, end - start);
-  });
+  std::vector<std::string_view> found;
+  for_each_parameter_name(names, [&](std::string_view one) { found.push_back(one); });
+  return found;
 }
 
 std::string Operation::signature() const {

@@ -56,6 +56,7 @@ CASES = [
         flag=[True, False],
         scale="np.maximum(abs(x), abs(y))",
     ),
+    Case("xp.linspace(x, 3, 5, flag, retstep=True, axis=-1)", x=Operand("n", values="ordinary"), flag=[True, False]),
     Case("xp.linspace(1, 100, n, dtype=dtype)", lengths={"n": (2, 12, 34)}),
     Case(
         "xp.logspace(x, y, num=4, endpoint=flag, base=base)",

@@ -1,0 +1,58 @@
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "ops/elementwise/kinds.hpp"
+#include "ops/shaping/strided.hpp"
+#include "treadle/base/error.hpp"
+#include "treadle/ops/creation.hpp"
+#include "treadle/ops/editing.hpp"
+#include "treadle/ops/elementwise.hpp"
+#include "treadle/ops/reductions.hpp"
+
+namespace treadle {
+namespace {
+
+/// The place in a byte of each of its eight flags.
+Array bit_places(std::string_view caller, std::string_view order, const Place& place) {
+  if (order != "big" && order != "little") {
+    throw ArgumentError(concat(caller, ": bitorder is 'big' or 'little', not '", order, "'"));
+  }
+  const Array ascending = arange(0, 8, 1, uint8, place);
+  return order == "big" ? 7 - ascending : ascending;
+}
+
+Array axis_at_end(const Array& x, OptionalAxis axis) {
+  return axis ? moveaxis(ops::with_ndim(x, 1), *axis, -1) : ravel(x);
+}
+
+/// Cuts the last axis to a length, or fills it up with zeros.
+Array with_last_length(const Array& x, std::int64_t length) {
+  if (length <= x.shape().back()) return x.at({ellipsis, Slice{0, length}});
+  Shape widths(2 * x.ndim());
+  widths.back() = length - x.shape().back();
+  return pad(x, widths);
+}
+
+Shape with_last_axes(const Array& x, const Shape& last) { return joined(sublist(x.shape(), 0, x.ndim() - 1), last); }
+
+}  // namespace
+
+Array packbits(const Array& x, OptionalAxis axis, std::string_view order) {
+  if (ops::is_inexact(x.dtype())) throw TypeError(concat("packbits: takes bools and integers, not ", x.dtype().name()));
+  const Array flags = axis_at_end(astype(astype(x, bool_), uint8), axis);
+  const std::int64_t bytes = (flags.shape().back() + 7) / 8;
+  const Array groups = reshape(with_last_length(flags, 8 * bytes), with_last_axes(flags, {bytes, 8}));
+  return moveaxis(sum(groups << bit_places("packbits", order, x.place()), -1, false, uint8), -1, axis.value_or(0));
+}
+
+Array unpackbits(const Array& x, OptionalAxis axis, std::optional<std::int64_t> count, std::string_view order) {
+  if (x.dtype() != uint8) throw TypeError(concat("unpackbits: takes uint8, not ", x.dtype().name()));
+  const Array bytes = axis_at_end(x, axis);
+  const std::int64_t bits = 8 * bytes.shape().back();
+  if (count && *count < -bits)
+    throw ArgumentError(concat("unpackbits: cannot leave off more than all ", bits, " bits"));
+  const Array flags = (expand_dims(bytes, -1) >> bit_places("unpackbits", order, x.place())) & 1;
+  const Array line = with_last_length(reshape(flags, with_last_axes(bytes, {bits})), count.value_or(bits));
+  return moveaxis(line, -1, axis.value_or(0));
+}
+
+}  // namespace treadle

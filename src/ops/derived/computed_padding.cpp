@@ -1,0 +1,93 @@
+// Axes are padded in turn, so the corners are computed from the padding of earlier axes, as in NumPy.
+#include <functional>
+
+#include "base/text.hpp"
+#include "ops/elementwise/kinds.hpp"
+#include "ops/shaping/strided.hpp"
+#include "treadle/base/error.hpp"
+#include "treadle/ops/creation.hpp"
+#include "treadle/ops/editing.hpp"
+#include "treadle/ops/elementwise.hpp"
+#include "treadle/ops/reductions.hpp"
+#include "treadle/ops/sorting.hpp"
+
+namespace treadle {
+namespace {
+
+/// One end of an axis that is to be padded.
+struct Border {
+  Array inward;  ///< The array with that axis first, starting from this end.
+  std::int64_t width;
+  std::size_t number;  ///< Twice the axis, and one more for its far end.
+};
+
+void check_pairs(std::string_view what, const Shape& numbers, std::size_t ndim) {
+  const bool fits = numbers.size() == 1 || numbers.size() == 2 || numbers.size() == 2 * ndim;
+  if (!fits || std::ranges::any_of(numbers, [](std::int64_t n) { return n < 0 || n > Array::most_items; })) {
+    throw ArgumentError(
+        concat("pad: the ", what, " ", shape_text(numbers), " do not suit an array of dimension ", ndim));
+  }
+}
+
+/// `items_before` gives what goes in front of Border::inward.
+Array pad_each_border(Array x, const Shape& widths, const std::function<Array(const Border&)>& items_before) {
+  check_pairs("widths", widths, x.ndim());
+  for (std::size_t axis = 0; axis < x.ndim(); ++axis) {
+    const Array rows = moveaxis(x, axis, 0);
+    const auto border = [&](std::size_t end) {
+      Shape shape = rows.shape();
+      shape[0] = widths[(2 * axis + end) % widths.size()];
+      if (shape[0] != 0 && rows.shape()[0] == 0)
+        throw ArgumentError(concat("pad: cannot extend axis ", axis, ", which is empty"));
+      if (shape[0] == 0 || x.size() == 0) return zeros(shape, x.dtype(), x.place());
+      const Array items = items_before({end == 0 ? rows : flip(rows, 0), shape[0], 2 * axis + end});
+      return broadcast_to(astype(items, x.dtype()), shape);
+    };
+    x = moveaxis(concatenate({border(0), rows, flip(border(1), 0)}), 0, axis);
+  }
+  return x;
+}
+
+}  // namespace
+
+Array pad_with_statistic(const Array& x, const Shape& widths, std::string_view statistic,
+                         const std::optional<Shape>& lengths) {
+  if (statistic != "maximum" && statistic != "minimum" && statistic != "mean" && statistic != "median") {
+    throw ArgumentError(concat("pad: '", statistic, "' is not maximum, minimum, mean or median"));
+  }
+  if (lengths) check_pairs("lengths", *lengths, x.ndim());
+  return pad_each_border(x, widths, [&](const Border& border) {
+    const Array items = lengths ? border.inward[Slice{0, (*lengths)[border.number % lengths->size()]}] : border.inward;
+    if (statistic == "maximum") return max(items, 0);
+    if (statistic == "minimum") return min(items, 0);
+    const Array middle = statistic == "mean" ? mean(items, 0) : median(items, 0);
+    return ops::kind_of(x.dtype()) == ops::Kind::Integer ? rint(middle) : middle;
+  });
+}
+
+Array pad_with_ramp(const Array& x, const Shape& widths, const Array& ends) {
+  const Array each = ravel(broadcast_to(ends, {std::ssize(x.shape()), 2}));
+  return pad_each_border(x, widths, [&](const Border& border) {
+    return linspace(each[border.number], border.inward[0], border.width, false, x.dtype(), x.place());
+  });
+}
+
+Array pad_odd(const Array& x, const Shape& widths, std::string_view mode) {
+  if (mode != "reflect" && mode != "symmetric") {
+    throw ArgumentError(concat("pad: the mode '", mode, "' does not take reflect_type"));
+  }
+  const std::int64_t skipped = mode == "reflect" ? 1 : 0;
+  return pad_each_border(x, widths, [&](const Border& border) {
+    Array line = border.inward;
+    if (line.shape()[0] == 1) return line;
+    // Each reflection about doubles the line, and keeps it a whole number of periods long.
+    const std::int64_t wanted = line.shape()[0] + border.width;
+    while (line.shape()[0] < wanted) {
+      const Array mirrored = flip(line[Slice{skipped, skipped + wanted - line.shape()[0]}], 0);
+      line = concatenate({astype(2 * line[0] - mirrored, x.dtype()), line});
+    }
+    return line[Slice{0, border.width}];
+  });
+}
+
+}  // namespace treadle

@@ -107,6 +107,18 @@ def test_a_product_does_not_depend_on_the_range_of_its_groups(device):
     assert td.prod(alternating * 1j).item() == 1
 
 
+def test_a_running_product_passes_through_every_exponent(device, dtype):
+    info = np.finfo(dtype)
+    least = info.minexp if device.startswith("webgpu") else info.minexp - info.nmant
+    powers = np.ldexp(dtype.type(1), np.arange(least, info.maxexp))
+    ends = np.array([0, np.inf, np.nan, -info.max], dtype)
+    factors = np.stack(np.broadcast_arrays(np.append(powers, ends), -3, 0.125), 1).astype(dtype)
+    # The second product may leave the range, and the third is rounded only once.
+    with np.errstate(all="ignore"):
+        expected = np.cumprod(factors.astype(np.longdouble), 1).astype(dtype)
+    assert_same(td.cumprod(td.asarray(factors, device=device), 1), expected, ulps=0)
+
+
 def test_a_trapezoid_survives_sums_and_widths_out_of_range(device, dtype):
     large = td.asarray(np.array([-1.5, 1.5]) * top(dtype), dtype, device=device)
     assert td.trapezoid(abs(large), dx=0.5).item() == 0.75 * top(dtype)

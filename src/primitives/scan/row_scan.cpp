@@ -2,13 +2,27 @@
 
 #include "base/lists.hpp"
 #include "primitives/common/readers.hpp"
+#include "primitives/scan/block_scan.hpp"
 #include "treadle/lang/threads.hpp"
 #include "treadle/primitives/workgroup.hpp"
 #include "treadle/runtime/kernel_call.hpp"
 
 namespace treadle::primitives {
 
+namespace {
+
+/// Shorter rows spend more time at the ends of vector loops than in them.
+constexpr std::uint64_t least_blocked_row = 64;
+
+}  // namespace
+
 bool suits_row_scan(const DeviceProperties& device, const Source& source, const Matrices& lines) {
+  if (device.kind == DeviceKind::Cpu) {
+    // A long running sum of floats would swamp its items. There must also be enough rows to share among the cores.
+    const bool is_exact = std::ranges::none_of(source.types(), is_float);
+    return !source.count().on_device() &&
+           (lines.rows <= 1024 || (is_exact && lines.count >= device.resident_threads / 256));
+  }
   const std::uint64_t lanes = device.target.subgroup_size;
   // It does not stream, so each buffer is bound whole.
   const bool fits = source.count().capacity() <= device.target.segment_bytes / 4;
@@ -21,6 +35,22 @@ void scan_rows(Stream& stream, const Function& reader, const Matrices& lines, co
   const std::uint32_t lanes = stream.device().properties().target.subgroup_size;
   const Param length = Param::index(lines.rows);
   const Param items = Param::index(lines.rows * lines.count);
+  if (stream.device().properties().kind == DeviceKind::Cpu) {
+    const bool in_blocks = lines.rows >= least_blocked_row && suits_block_scan(op);
+    KernelCall call("scan_rows_in_sequence");
+    return call.with(reader, writer, op, inclusive, length, items, in_blocks).launch(stream, lines.count, {1}, [&] {
+      const Value<Index> first = global_index() * length.get();
+      const Value<Index> end = minimum(first + length.get(), items.get());
+      if (in_blocks) return scan_in_blocks(op, reader, writer, inclusive, first, end, constants(op.identity));
+      TupleVar running(constants(op.identity));
+      for_(first, end, [&](const Value<>& index) {
+        const Tuple item = reader({index});
+        const Tuple before = running.get();
+        running.set(op(before, item));
+        writer(joined(joined({index, index}, item), inclusive ? running.get() : before));
+      });
+    });
+  }
   const unsigned together = is_long(reader) ? 2 : 4;
   KernelCall("scan_rows")
       .with(reader, writer, op, inclusive, length, items)

@@ -1,4 +1,6 @@
 #include "base/lists.hpp"
+#include "primitives/reduce/folds.hpp"
+#include "primitives/scan/block_scan.hpp"
 #include "primitives/scan/tile_scanner.hpp"
 #include "treadle/primitives/tile.hpp"
 
@@ -16,12 +18,17 @@ class SequentialScanner : public TileScanner {
   }
 
   Tuple total_of(const Value<Index>& tile) override {
+    if (uses_vectors_ && job_.op.commutes)
+      return fold_in_sequence(job_.op, job_.reader, tile * tile_size_, end_of(tile));
     const bool exact = std::ranges::none_of(job_.op.identity, is_float, &Scalar::type);
     if (job_.flags == Flags::Segments && job_.flags_last() && exact) return total_of_runs(tile);
     return walk(tile, constants(job_.identity()), [](const Value<>&, const Tuple&, const Tuple&) {});
   }
 
   void write(const Tuple& prefix) override {
+    if (uses_vectors_)
+      return scan_in_blocks(job_.op, job_.reader, job_.writer, job_.inclusive, tile_ * tile_size_, end_of(tile_),
+                            prefix);
     walk(tile_, prefix, [&](const Value<>& index, const Tuple& item, const Tuple& before) {
       const Tuple values = job_.writer_values(item, before);
       if (!job_.compacts) return void(job_.writer(joined({index, index}, values)));
@@ -31,6 +38,8 @@ class SequentialScanner : public TileScanner {
 
  private:
   using Visit = std::function<void(const Value<>& index, const Tuple& item, const Tuple& before)>;
+
+  Value<Index> end_of(const Value<Index>& tile) const { return minimum((tile + 1) * tile_size_, extent()); }
 
   /// Visits the tile's items with the state before each, and gives the state after the last. A long running sum of
   /// floats would swamp its items, so those start afresh in each short block.
@@ -81,6 +90,7 @@ class SequentialScanner : public TileScanner {
 
   const ScanJob& job_;
   std::uint64_t tile_size_;
+  bool uses_vectors_ = !job_.has_flags() && !job_.compacts && suits_block_scan(job_.op);
   Value<Index> tile_;
 };
 

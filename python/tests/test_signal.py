@@ -193,3 +193,17 @@ def test_frame_sizes_may_be_whole_floats():
     x = np.sin(np.arange(100.0))
     _, ours = td.signal.welch(td.asarray(x, device="interpreter"), nperseg=16.0, noverlap=12.0, nfft=32.0)
     np.testing.assert_allclose(np.asarray(ours), scipy.signal.welch(x, nperseg=16, noverlap=12, nfft=32)[1], atol=1e-12)
+
+
+@pytest.mark.parametrize(("dtype", "taps"), [("float32", 31), ("complex64", 5), ("float32", 600)])
+def test_direct_convolution_over_several_tiles(device, dtype, taps):
+    x, weights = sample(2501, dtype), sample(taps, dtype, seed=1)
+    ours = td.convolve(td.asarray(x, device=device), weights)
+    assert_close(ours, np.convolve(x, weights))
+
+
+def test_wide_matrices_convolve_in_tiles_and_skip_infinite_taps_past_the_edge():
+    x, weights, device = sample((4, 1200)), sample((3, 11), seed=1), "interpreter"
+    assert_close(td.signal.convolve2d(td.asarray(x, device=device), weights), scipy.signal.convolve2d(x, weights))
+    weights[0, 0] = np.inf
+    assert_close(td.convolve(td.asarray(x[0], device=device), weights[0]), np.convolve(x[0], weights[0]))

@@ -17,10 +17,15 @@
 namespace treadle::signal {
 namespace {
 
+using Word = Value<std::uint32_t>;
 using Extents = std::vector<std::uint64_t>;
 
 /// Floats with more taps than this are summed a block at a time, since the error of one long run grows with its length.
-constexpr std::uint64_t block_taps = 256;
+constexpr std::uint32_t block_taps = 252;
+/// On a GPU a thread sums so many neighbouring results, which share their samples. An odd number keeps the threads in
+/// different banks of shared memory.
+constexpr unsigned results_abreast = 9;
+static_assert(block_taps % results_abreast == 0 && block_taps % 4 == 0);
 
 std::uint64_t product_of(const Extents& sides) {
   return std::accumulate(sides.begin(), sides.end(), std::uint64_t{1}, std::multiplies());
@@ -99,25 +104,15 @@ struct Correlation {
   }
   Tuple zero() const { return Tuple(taps.result_types().size(), cast(0, taps.result_types()[0])); }
 
-  /// Calls `add` with the positions of some neighbouring taps and of their first sample, and with their number. If it
-  /// sums blocks, it calls `close_block` after each.
-  void for_each_tap(const Value<Index>& row, const Value<Index>& column,
-                    const std::function<void(const Value<>&, const Value<>&, unsigned)>& add,
-                    const Body& close_block) const {
-    constexpr unsigned together = 4;
+  /// Calls `add` with the positions of a block's first tap and of that tap's first sample, and with its number of taps.
+  void for_each_block(const Value<Index>& row, const Value<Index>& column,
+                      const std::function<void(const Value<Index>&, const Value<Index>&, const Word&)>& add) const {
     const Value<Index> first = result_row({row})[0] + column;
     const Value<Index> width = tap_width.get();
-    for_(0, tap_rows.get(), [&](const Value<>& own_row) {
-      const Value<> sample = first + tap_row({own_row})[0];
-      const auto add_range = [&](const Value<Index>& begin, const Value<Index>& end) {
-        const Value<Index> grouped = end / together * together;
-        for_({begin, grouped, together}, [&](const Value<>& k) { add(own_row * width + k, sample + k, together); });
-        for_(grouped, end, [&](const Value<>& k) { add(own_row * width + k, sample + k, 1); });
-      };
-      if (!sums_blocks) return add_range(0, width);
+    for_(0, tap_rows.get(), [&](const Value<Index>& own_row) {
+      const Value<Index> sample = first + tap_row({own_row})[0];
       for_({0, width, block_taps}, [&](const Value<Index>& begin) {
-        add_range(begin, minimum(begin + block_taps, width));
-        close_block();
+        add(own_row * width + begin, sample + begin, cast<std::uint32_t>(minimum(width - begin, block_taps)));
       });
     });
   }
@@ -128,56 +123,121 @@ struct Correlation {
     return result.get();
   }
 
-  Tuple with_products(Tuple sum, const Value<>& tap, const Value<>& sample, unsigned count) const {
-    for (unsigned k = 0; k < count; ++k) {
-      const Tuple weight = taps({tap + k});
-      const Tuple item = signal({sample + k});
-      sum = linalg::plus_product(sum, weight, item);
-    }
-    return sum;
+  Tuple one_result(const Value<Index>& index) const {
+    TupleVar total(zero());
+    const auto add = [&](const Value<Index>& tap, const Value<Index>& sample, const Word& count) {
+      TupleVar sum(sums_blocks ? zero() : total.get());
+      for_(0, count,
+           [&](const Word& k) { sum.set(linalg::plus_product(sum.get(), taps({tap + k}), signal({sample + k}))); });
+      total.set(sums_blocks ? linalg::item_sum(total.get(), sum.get()) : sum.get());
+    };
+    for_each_block(index / result_width.get(), index % result_width.get(), add);
+    return sum_again ? mended(index, total.get()) : total.get();
   }
 
-  Tuple one_result(const Value<Index>& index) const {
-    TupleVar sum(zero());
-    TupleVar blocks(zero());
-    for_each_tap(
-        index / result_width.get(), index % result_width.get(),
-        [&](const Value<>& tap, const Value<>& sample, unsigned count) {
-          sum.set(with_products(sum.get(), tap, sample, count));
-        },
-        [&] {
-          blocks.set(linalg::item_sum(blocks.get(), sum.get()));
-          sum.set(zero());
+  /// The results of one workgroup, which lie in one row.
+  struct Piece {
+    Value<Index> row;
+    Value<Index> column;
+    Value<Index> size;
+    Value<Index> start;
+  };
+
+  Piece own_piece(std::uint64_t most) const {
+    const Value<Index> width = result_width.get();
+    const Value<Index> row = workgroup_index() / ceil_div(width, most);
+    const Value<Index> column = workgroup_index() % ceil_div(width, most) * most;
+    return {row, column, minimum(width - column, most), row * width + column};
+  }
+
+  /// Adds the products of a block's taps to a thread's sums. Its samples pass through a window of registers, so a step
+  /// of n taps loads n samples and makes n² products.
+  static void slide(std::vector<TupleVar>& sums, const SharedTuples& samples, const SharedTuples& weights,
+                    const Word& count) {
+    constexpr unsigned n = results_abreast;
+    const Word first = local_index() * n;
+    const auto add_tap = [&](const Word& tap, const std::function<Tuple(unsigned)>& sample_of) {
+      const Tuple weight = weights[tap];
+      for (unsigned k = 0; k < n; ++k) sums[k].set(linalg::plus_product(sums[k].get(), weight, sample_of(k)));
+    };
+    std::vector<TupleVar> held = make_list(n - 1, [&](unsigned k) { return TupleVar(samples[first + k]); });
+    const Word grouped = count / n * n;
+    for_({0, grouped, n, Unroll::Never}, [&](const Word& tap) {
+      const std::vector<Tuple> window =
+          make_list(2 * n - 1, [&](unsigned k) { return k < n - 1 ? held[k].get() : samples[first + tap + k]; });
+      for (unsigned j = 0; j < n; ++j) add_tap(tap + j, [&](unsigned k) { return window[j + k]; });
+      for (unsigned k = 0; k < n - 1; ++k) held[k].set(window[n + k]);
+    });
+    for_({grouped, count, 1, Unroll::Never},
+         [&](const Word& tap) { add_tap(tap, [&](unsigned k) { return samples[first + tap + k]; }); });
+  }
+
+  void tile_of_row(std::uint32_t threads, const ResultWriter& write) const {
+    const std::uint32_t tile = threads * results_abreast;
+    const Piece piece = own_piece(tile);
+    const SharedTuples samples(taps.result_types(), tile + block_taps);
+    const SharedTuples weights(taps.result_types(), block_taps);
+    const auto zeros = [&] { return make_list(results_abreast, [&](unsigned) { return TupleVar(zero()); }); };
+    std::vector<TupleVar> totals = zeros();
+    for_each_block(
+        piece.row, piece.column, [&](const Value<Index>& tap, const Value<Index>& sample, const Word& count) {
+          // Results past the end of the row are not written, and see its last sample again.
+          const Value<Index> last = piece.size + count - 2;
+          const auto load = [&](const Word& k) { return signal({sample + minimum(last, k)}); };
+          const auto own = make_list(results_abreast, [&](unsigned k) { return load(local_index() + k * threads); });
+          for (unsigned k = 0; k < results_abreast; ++k) samples.store(local_index() + k * threads, own[k]);
+          for_({local_index(), count, threads, Unroll::Never}, [&](const Word& k) {
+            samples.store(tile + k, load(tile + k));
+            weights.store(k, taps({tap + k}));
+          });
+          shared_barrier();
+          std::vector<TupleVar> sums = zeros();
+          slide(sums_blocks ? sums : totals, samples, weights, count);
+          for (unsigned k = 0; sums_blocks && k < results_abreast; ++k)
+            totals[k].set(linalg::item_sum(totals[k].get(), sums[k].get()));
+          shared_barrier();
         });
-    const Tuple total = sums_blocks ? blocks.get() : sum.get();
-    return sum_again ? mended(index, total) : total;
+    // The results change threads, so that neighbours write neighbours.
+    for (unsigned k = 0; k < results_abreast; ++k) samples.store(local_index() * results_abreast + k, totals[k].get());
+    shared_barrier();
+    for_({local_index(), cast<std::uint32_t>(piece.size), threads, Unroll::Never},
+         [&](const Word& k) { write(piece.start + k, sum_again ? mended(piece.start + k, samples[k]) : samples[k]); });
   }
 
   // The innermost loop goes over results, since a C compiler may not make vectors of one float sum.
-  void piece_of_row(std::uint64_t piece, const ResultWriter& write) const {
-    const Value<Index> width = result_width.get();
-    const Value<Index> row = workgroup_index() / ceil_div(width, piece);
-    const Value<Index> first = workgroup_index() % ceil_div(width, piece) * piece;
-    const Value<Index> size = minimum(width - first, piece);
-    const SharedTuples sums(taps.result_types(), piece);
-    const SharedTuples totals = sums_blocks ? SharedTuples(taps.result_types(), piece) : sums;
-    const auto for_each_result = [&](const std::function<void(const Value<>&)>& body) { for_(0, size, body); };
+  void piece_of_row(std::uint64_t most, const ResultWriter& write) const {
+    const Piece piece = own_piece(most);
+    const SharedTuples samples(taps.result_types(), most + block_taps);
+    const SharedTuples sums(taps.result_types(), most);
+    const SharedTuples totals = sums_blocks ? SharedTuples(taps.result_types(), most) : sums;
+    const auto for_each_result = [&](const std::function<void(const Value<>&)>& body) { for_(0, piece.size, body); };
     for_each_result([&](const Value<>& k) {
       sums.store(k, zero());
       if (sums_blocks) totals.store(k, zero());
     });
-    for_each_tap(
-        row, first,
-        [&](const Value<>& tap, const Value<>& sample, unsigned count) {
-          for_each_result([&](const Value<>& k) { sums.store(k, with_products(sums[k], tap, sample + k, count)); });
-        },
-        [&] {
+    for_each_block(
+        piece.row, piece.column, [&](const Value<Index>& tap, const Value<Index>& sample, const Word& count) {
+          for_(0, piece.size + count - 1, [&](const Value<Index>& k) { samples.store(k, signal({sample + k})); });
+          const auto add_taps = [&](const Value<Index>& begin, const Value<Index>& end, unsigned together) {
+            for_({begin, end, together}, [&](const Value<Index>& first) {
+              const auto weights = make_list(together, [&](unsigned j) { return taps({tap + first + j}); });
+              for_each_result([&](const Value<>& k) {
+                Tuple sum = sums[k];
+                for (unsigned j = 0; j < together; ++j)
+                  sum = linalg::plus_product(sum, weights[j], samples[first + k + j]);
+                sums.store(k, sum);
+              });
+            });
+          };
+          add_taps(0, count / 4 * 4, 4);
+          add_taps(count / 4 * 4, count, 1);
+          if (!sums_blocks) return;
           for_each_result([&](const Value<>& k) {
             totals.store(k, linalg::item_sum(totals[k], sums[k]));
             sums.store(k, zero());
           });
         });
-    const Value<Index> start = row * width + first;
+    const Value<Index>& start = piece.start;
     if (sum_again) {
       // Counting first keeps the branch out of the loops that are made of vectors.
       Var<std::uint32_t> nonfinite(0);
@@ -222,17 +282,22 @@ void correlate_directly(Stream& stream, const Source& signal, const Extents& sig
                            is_float(types[0]) && product_of(taps_shape) > block_taps,
                            sum_again};
   const std::uint64_t count = product_of(shape);
-  if (stream.device().properties().kind != DeviceKind::Cpu)
+  const DeviceProperties& device = stream.device().properties();
+  const bool is_cpu = device.kind == DeviceKind::Cpu;
+  const std::uint64_t item_bytes = size_of(types[0]) * types.size();
+  const std::uint32_t threads = is_cpu ? 1 : (item_bytes * 2048 <= device.target.shared_bytes ? 128 : 32);
+  const std::uint64_t piece = is_cpu ? 1024 : threads * results_abreast;
+  // Most threads of a tile would be idle.
+  if (!is_cpu && shape.back() < piece / 4)
     return transform(stream, Source::generate(count, [&](const Value<>& k) { return job.one_result(k); }), sink);
 
-  constexpr std::uint64_t piece = 1024;
   const ResultWriter write("correlate", sink, count, {types[0], types.size() == 2});
   for (const Function* read : {&job.signal, &job.taps})
     primitives::check_overlap("correlate", *read, write.function(), false);
   KernelCall("correlate")
       .with(job, write.function())
-      .launch(stream, count / shape.back() * round_up(shape.back(), piece), {1, piece},
-              [&] { job.piece_of_row(piece, write); });
+      .launch(stream, count / shape.back() * round_up(shape.back(), piece), {threads, piece},
+              [&] { is_cpu ? job.piece_of_row(piece, write) : job.tile_of_row(threads, write); });
 }
 
 }  // namespace treadle::signal

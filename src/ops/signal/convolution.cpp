@@ -20,6 +20,8 @@ namespace treadle::ops {
 namespace {
 
 constexpr std::int64_t least_reduced_taps = 4096;
+constexpr std::int64_t least_fused_results = 1024;
+constexpr std::int64_t most_fused_taps = 512;
 
 /// The circle need only be long enough that nothing wraps into the crop.
 std::int64_t circle_length(const Array& a, const Array& b, const Crop& crop, std::size_t axis) {
@@ -62,17 +64,21 @@ Array convolved_directly(const Array& a, const Array& b, const Crop& crop, std::
       padding.push_back(
           {static_cast<std::uint64_t>(widths[2 * axis]), static_cast<std::uint64_t>(widths[2 * axis + 1])});
   }
+  // A long vector is read about once, so its padding fuses in.
+  const bool fuses = a.ndim() == 1 && crop.size[0] >= least_fused_results && b.size() <= most_fused_taps;
   const auto work = [type, padding, sides = unsigned_sides(padded), taps = unsigned_sides(b)](Stream& stream,
                                                                                               const StageData& data) {
-    signal::correlate_directly(stream, items_of(data.inputs[0], type), sides, items_of(data.inputs[1], type), taps,
-                               data.sink.value(), padding);
+    const Source samples = data.sources.empty() ? items_of(data.inputs[1], type) : data.sources[0];
+    signal::correlate_directly(stream, samples, sides, items_of(data.inputs[0], type), taps, data.sink.value(),
+                               padding);
   };
   return run_stage({.name = "convolve",
-                    .inputs = {padded, flip(b)},
+                    .sources = fuses ? std::vector(1, std::vector{padded}) : std::vector<std::vector<Array>>(),
+                    .inputs = fuses ? std::vector{flip(b)} : std::vector{flip(b), padded},
                     .outputs = {{crop.size, type}},
                     .work = work,
                     .writes_to_sink = true,
-                    .source_copies = 8,
+                    .source_copies = 16,
                     .own_bindings = 3,
                     .passes = 1 + static_cast<double>(b.size()) / 8})[0];
 }

@@ -13,7 +13,7 @@ struct Padding {
 
 /// Slides the taps over every place where they lie wholly on the signal, and gives the sink each sum of products in
 /// row-major order. Both are row-major arrays with as many axes, of one type: numbers, or complex ones of two values.
-/// Each item of the signal is read once for each tap, so give it as a buffer.
+/// Each item of the signal is read about once for each row of taps, or for each tap if rows of results are short.
 ///
 /// `padding` is empty or has an entry for each axis. A tap that lies on it adds nothing, even an infinity or NaN.
 void correlate_directly(Stream& stream, const Source& signal, const std::vector<std::uint64_t>& signal_shape,

@@ -3,6 +3,7 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ops/elementwise/kinds.hpp"
+#include "ops/reducing/reduction.hpp"
 #include "ops/shaping/strided.hpp"
 #include "treadle/array/stage.hpp"
 #include "treadle/base/error.hpp"
@@ -10,7 +11,8 @@
 #include "treadle/ops/elementwise.hpp"
 #include "treadle/ops/manipulation.hpp"
 #include "treadle/ops/reductions.hpp"
-#include "treadle/primitives/sorted.hpp"
+#include "treadle/primitives/scan.hpp"
+#include "treadle/primitives/transform.hpp"
 
 namespace treadle {
 namespace ops {
@@ -39,15 +41,20 @@ Array repeated_indices(const Array& counts) {
   const std::vector<std::int64_t> summary = stack({sum(counts), min(counts), max(counts)}).to_vector<std::int64_t>();
   if (summary[1] < 0) throw ArgumentError(concat("repeat: the count ", summary[1], " is negative"));
   lazy::size_of_shape("repeat", {summary[2]});
+  // Each index marks where its copies start, and a running maximum spreads it over them.
   const auto work = [](Stream& stream, const StageData& data) {
-    upper_bound(stream, data.inputs[0], data.sources[0], data.outputs[0]);
+    const Buffer<>& marks = data.outputs[0];
+    fill(stream, marks, 0);
+    exclusive_scan(stream, data.sources[0], [&](const SinkItem& run) {
+      if_(run.input[0] != 0, [&] { marks.store(run.result[0], cast(run.index, marks.type())); });
+    });
   };
-  const Array owners = run_stage({.name = "repeat",
-                                  .sources = {{arange(0, summary[0], 1, int64, counts.place())}},
-                                  .inputs = {cumsum(counts)},
-                                  .outputs = {{{summary[0]}, counts.size() < 1LL << 32 ? uint32 : uint64}},
-                                  .work = work})[0];
-  return astype(owners, DType::Index);
+  const Array marks = run_stage({.name = "repeat",
+                                 .sources = {{astype(counts, counting_type(summary[0]))}},
+                                 .outputs = {{{summary[0]}, counting_type(counts.size())}},
+                                 .work = work,
+                                 .passes = 2})[0];
+  return astype(cummax(marks), DType::Index);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "treadle/algorithms/bytes/entropy.hpp"
 #include "treadle/algorithms/bytes/hashes.hpp"
+#include "treadle/algorithms/graph/first_match.hpp"
 #include "treadle/algorithms/graph/hash_table.hpp"
 #include "treadle/algorithms/graph/traversal.hpp"
 #include "treadle/algorithms/graph/union_find.hpp"
@@ -56,6 +57,7 @@
 #include "treadle/primitives/histogram.hpp"
 #include "treadle/primitives/laws.hpp"
 #include "treadle/primitives/mask.hpp"
+#include "treadle/primitives/order_statistics.hpp"
 #include "treadle/primitives/partition.hpp"
 #include "treadle/primitives/reduce.hpp"
 #include "treadle/primitives/scan.hpp"

@@ -90,3 +90,26 @@ def test_bad_arguments_are_named(call, message):
 def test_an_estimator_of_bins_is_refused_by_name():
     with pytest.raises(TypeError, match="no estimator 'auto'"):
         td.histogram([1, 2], "auto")
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_every_type_is_sought_and_counted(dtype):
+    x = sample(300, dtype)
+    compare("xp.isin(x, x[:7]), xp.isin(x, x[:0]), xp.unique(x, return_counts=True)", x)
+
+
+def test_isin_among_many_with_repeats(device):
+    rng = np.random.default_rng(0)
+    compare("xp.isin(x, y)", rng.integers(0, 9000, (50, 41)) << 32, rng.integers(0, 9000, 5003) << 32, device=device)
+
+
+def test_isin_compares_values_and_not_bits():
+    x = np.array([np.nan, 0.0, -0.0, 1, np.inf], np.float32)
+    compare("xp.isin(x, y), xp.unique(x, return_counts=True)", x, np.float32([np.nan] * 3 + [-0.0]))
+    compare("xp.isin(x, y), xp.isin(y, x)", np.int32([-1, 255, 256, 3]), np.uint8([255, 0, 3]))
+
+
+def test_repeat_by_counts_with_long_runs_and_gaps():
+    counts = np.random.default_rng(0).integers(0, 3, 3001)
+    counts[[0, 1, 7, -1]] = 0, 0, 20000, 0
+    compare("xp.repeat(x, y), xp.repeat(x, 0 * y)", sample(3001), counts)

@@ -62,6 +62,21 @@ def test_choices_follow_their_probabilities():
     assert sorted(rng().choice([5, 6, 7], 3, replace=False).tolist()) == [5, 6, 7]
 
 
+def test_a_small_sample_without_replacement_needs_no_memory_for_the_population(device):
+    drawn = np.asarray(rng(device).choice(2**40, (30, 10), replace=False))
+    assert np.array_equal(drawn, np.asarray(rng("interpreter").choice(2**40, (30, 10), replace=False)))
+    assert np.unique(drawn).size == 300
+    assert 0.4 < drawn.mean() / 2**40 < 0.6
+
+
+def test_a_sample_without_replacement_has_no_repeats_and_no_favorites():
+    generator = rng()
+    drawn = np.array([generator.choice(12, 3, replace=False).tolist() for _ in range(1200)])
+    assert np.diff(np.sort(drawn)).all()
+    for column in drawn.T:
+        assert np.abs(np.bincount(column, minlength=12) - 100).max() < 40
+
+
 def test_a_shuffle_moves_whole_rows():
     x = td.reshape(td.arange(40, device="cpu"), (20, 2))
     rng().shuffle(x)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from treadle._core import Array, call, call_any
+from treadle._core import Array, call, call_any, call_many
 from treadle._typing import Operand
 
 __all__ = [
@@ -36,8 +36,7 @@ def unique_all(x: Operand, /) -> UniqueAllResult:
 
 def unique_counts(x: Operand, /) -> UniqueCountsResult:
     """The distinct values and how often each occurs. NaNs differ."""
-    found = unique_all(x)
-    return UniqueCountsResult(found.values, found.counts)
+    return UniqueCountsResult(*call_any("unique_counts", x, False))
 
 
 def unique_inverse(x: Operand, /) -> UniqueInverseResult:
@@ -62,8 +61,8 @@ def unique(
 ) -> Array | tuple[Array, ...]:
     """The distinct values, or slices along an axis, and whichever parts of unique_all() are asked for."""
     asked = (True, return_index, return_inverse, return_counts)
-    if axis is None and not any(asked[1:]):
-        return call("unique_values", ar, equal_nan)
+    if axis is None and not (return_index or return_inverse):
+        return call_many("unique_counts", ar, equal_nan) if return_counts else call("unique_values", ar, equal_nan)
     parts: list[Array] = [
         part for part, wanted in zip(call_any("unique_all", ar, axis, equal_nan), asked, strict=True) if wanted
     ]

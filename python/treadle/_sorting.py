@@ -77,19 +77,15 @@ def nanquantile(
     return stored("nanquantile", call("nanquantile", a, q, axis, keepdims, method), out, "unsafe")
 
 
-def _fraction(q: Operand) -> Operand:
-    return q / 100 if isinstance(q, int | float) else call("divide", q, 100)
-
-
 def percentile(
     a: Operand, q: Operand, axis: Axes = None, out: Out = None, *, method: str = "linear", keepdims: bool = False
 ) -> Array:
     """quantile(), with q from 0 to 100."""
-    return quantile(a, _fraction(q), axis, out, method=method, keepdims=keepdims)
+    return stored("percentile", call("percentile", a, q, axis, keepdims, method), out, "unsafe")
 
 
 def nanpercentile(
     a: Operand, q: Operand, axis: Axes = None, out: Out = None, *, method: str = "linear", keepdims: bool = False
 ) -> Array:
     """nanquantile(), with q from 0 to 100."""
-    return nanquantile(a, _fraction(q), axis, out, method=method, keepdims=keepdims)
+    return stored("nanpercentile", call("nanpercentile", a, q, axis, keepdims, method), out, "unsafe")

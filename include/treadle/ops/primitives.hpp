@@ -49,6 +49,8 @@ ArrayPair sort_pairs(const Array& keys, const Array& values, bool descending = f
 Array merge(const Array& first, const Array& second);
 /// The `k` largest or smallest items in order, or all if there are fewer, and their indices as int64.
 ArrayPair top_k(const Array& x, std::int64_t k, bool largest = true);
+/// The same for each line along an axis of an array with any number of them.
+ArrayPair top_k_along(const Array& x, std::int64_t k, std::int64_t axis, bool largest = true);
 
 /// How many items equal each integer from 0 to below `bins`, as int64. Other items are left out.
 Array histogram(const Array& x, std::int64_t bins);

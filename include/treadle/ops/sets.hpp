@@ -15,12 +15,14 @@ struct Unique {
 
 /// With an axis, the distinct slices along it, whose number is read back. With `equal_nan` all NaNs are one value.
 Unique unique_all(const Array& x, OptionalAxis axis = {}, bool equal_nan = false);
+/// The values and their counts alone, for which no indices are sorted.
+std::pair<Array, Array> unique_counts(const Array& x, bool equal_nan = false);
 /// The values alone, which is cheaper.
 Array unique_values(const Array& x, bool equal_nan = false);
 /// NumPy's, in which all NaNs are one value.
 inline Array unique(const Array& x) { return unique_values(x, true); }
 
-/// Whether each item is among the candidates, or with `invert` is not. It sorts the candidates.
+/// Whether each item is among the candidates, or with `invert` is not.
 Array isin(const Array& x, const Array& candidates, bool invert = false);
 /// The distinct values that are in either, in both, only in `a`, or in just one. The operands are flattened.
 Array union1d(const Array& a, const Array& b);

@@ -26,6 +26,11 @@ Array quantile(const Array& x, const Array& q, const Axes& axes = {}, bool keepd
                std::string_view method = "linear");
 Array nanquantile(const Array& x, const Array& q, const Axes& axes = {}, bool keepdims = false,
                   std::string_view method = "linear");
+/// The same with `q` from 0 to 100.
+Array percentile(const Array& x, const Array& q, const Axes& axes = {}, bool keepdims = false,
+                 std::string_view method = "linear");
+Array nanpercentile(const Array& x, const Array& q, const Axes& axes = {}, bool keepdims = false,
+                    std::string_view method = "linear");
 Array median(const Array& x, const Axes& axes = {}, bool keepdims = false);
 Array nanmedian(const Array& x, const Axes& axes = {}, bool keepdims = false);
 

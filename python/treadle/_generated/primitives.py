@@ -24,7 +24,6 @@ __all__ = [
     "segmented_sort",
     "select",
     "sort_pairs",
-    "top_k",
     "unique",
 ]
 
@@ -111,11 +110,6 @@ def select(x: Operand, flags: Operand) -> Array:
 def sort_pairs(keys: Operand, values: Operand, *, descending: bool = False) -> tuple[Array, Array]:
     """The sorted keys, and the values in their order. Equal keys keep their order."""
     return call_any("primitives.sort_pairs", keys, values, descending)
-
-
-def top_k(x: Operand, k: int, *, largest: bool = True) -> tuple[Array, Array]:
-    """The `k` largest or smallest items in order, or all if there are fewer; and their indices."""
-    return call_any("primitives.top_k", x, k, largest)
 
 
 def unique(x: Operand) -> Array:

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "ops/elementwise/spans.hpp"
+#include "ops/ordering/sorted.hpp"
 #include "treadle/algorithms/random/philox.hpp"
 #include "treadle/array/formula.hpp"
 #include "treadle/array/layout.hpp"
@@ -15,6 +16,7 @@
 #include "treadle/ops/elementwise.hpp"
 #include "treadle/ops/indexing.hpp"
 #include "treadle/ops/manipulation.hpp"
+#include "treadle/ops/primitives.hpp"
 #include "treadle/ops/promotion.hpp"
 #include "treadle/ops/reductions.hpp"
 #include "treadle/ops/sorting.hpp"
@@ -240,14 +242,21 @@ Array Generator::choice(const Array& x, const Shape& shape, bool replace, const 
         concat("choice: cannot take ", wanted, " of ", count, " items", replace ? "" : " without replacement"));
   }
   const auto first_of = [&](const Array& ranked) {
-    return take(items, reshape(ranked[Slice{0, wanted}], shape), axis);
+    return take(items, at_positions(ranked, positions(shape, items.place())), axis);
   };
-  if (!probabilities)
-    return replace ? take(items, integers(0, count, shape), axis) : first_of(order(count, items.place()));
+  if (!probabilities) {
+    if (replace) return take(items, integers(0, count, shape), axis);
+    if (4 * wanted >= count) return first_of(order(count, items.place()));
+    // Draws with replacement, less the repeats, need no memory for the population. Each is new with a chance of at
+    // least 3/4, so the chance that these are too few is below 2^-100.
+    const Array draws = integers(0, count, {2 * wanted + 64});
+    return first_of(where_true(draws, ops::first_matches(draws, draws) == astype(positions_like(draws), int64)));
+  }
   const Array sums = checked_sums(*probabilities, count, replace ? 0 : wanted);
   if (replace) return take(items, searchsorted(sums, random(shape, sums.dtype()) * sums[-1], "right"), axis);
   // Each item's clock rings at its own rate, and they are taken as they ring (Efraimidis and Spirakis).
-  return first_of(argsort(standard_exponential({count}, sums.dtype()) / abs(astype(*probabilities, sums.dtype()))));
+  const Array rings = standard_exponential({count}, sums.dtype()) / abs(astype(*probabilities, sums.dtype()));
+  return first_of(primitives::top_k(rings, wanted, false).second);
 }
 
 }  // namespace treadle::random

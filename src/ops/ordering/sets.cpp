@@ -5,6 +5,8 @@
 #include "base/lists.hpp"
 #include "ops/elementwise/numbers.hpp"
 #include "ops/ordering/sorted.hpp"
+#include "ops/reducing/reduction.hpp"
+#include "treadle/algorithms/graph/first_match.hpp"
 #include "treadle/array/formula.hpp"
 #include "treadle/array/layout.hpp"
 #include "treadle/array/stage.hpp"
@@ -53,16 +55,25 @@ Array unsorted(const Array& values, const Array& order) {
                     .passes = 4})[0];
 }
 
+/// The position of each run's first item, and the run's length.
+std::pair<Array, Array> extents_of_runs(const Array& starts) {
+  static const Formula after("next", [](const Value<>& own) { return own + 1; });
+  static const Formula length("run_length", [](const Value<>& next_run, const Value<>& runs, const Value<>& first,
+                                               const Value<>& next_first, const Value<>& items) {
+    const Value<bool> is_last = cast<std::uint64_t>(next_run) >= runs;
+    return cast<std::int64_t>(select(is_last, items, cast<std::uint64_t>(next_first))) - cast<std::int64_t>(first);
+  });
+  const Array first = where_true(ops::indices_along(starts, 0), starts);
+  const Array next = after(positions_like(first));
+  return {first, length(next, item_count(first), first, at_positions(first, next), item_count(starts))};
+}
+
 /// All but the values, from the order that sorts the items and where their runs start.
 Unique runs_of(const Array& order, const Array& starts) {
-  const Array first = where_true(astype(positions_like(starts), int64), starts);
-  const Array next = astype(positions_like(first), int64) + 1;
-  const Array end =
-      where(next < astype(item_count(first), int64), at_positions(first, next), astype(item_count(order), int64));
   return {.values = {},
           .indices = astype(where_true(order, starts), int64),
           .inverse = unsorted(cumsum(starts) - 1, order),
-          .counts = end - first};
+          .counts = extents_of_runs(starts).second};
 }
 
 Unique unique_slices(const Array& x, std::int64_t axis, bool equal_nan) {
@@ -79,6 +90,15 @@ Unique unique_slices(const Array& x, std::int64_t axis, bool equal_nan) {
   return result;
 }
 
+std::pair<Array, Array> sorted_with_order(const Array& items) {
+  if (items.dtype().is_complex) {
+    const Array order = ops::order_by({items});
+    return {at_positions(items, order), order};
+  }
+  const std::vector<Array> both = ops::sorted_together({items, ops::indices_along(items, 0)});
+  return {both[0], both[1]};
+}
+
 /// As in NumPy, a bare number is not weak here.
 ItemType common_type(const Array& a, const Array& b) {
   return result_type(ops::as_strong(a, b.place()), ops::as_strong(b, a.place()));
@@ -86,17 +106,36 @@ ItemType common_type(const Array& a, const Array& b) {
 
 }  // namespace
 
+Array ops::first_matches(const Array& items, const Array& needles) {
+  const auto work = [](Stream& stream, const StageData& data) {
+    graph::first_match(stream, data.sources[1], data.sources[0], data.sink.value());
+  };
+  return run_stage({.name = "first_match",
+                    .sources = {{needles}, {items}},
+                    .outputs = {{needles.capacity(), int64}},
+                    .work = work,
+                    .writes_to_sink = true,
+                    .keeps_count = true,
+                    .source_copies = 64,
+                    .passes = 4})[0];
+}
+
 Unique unique_all(const Array& x, OptionalAxis axis, bool equal_nan) {
   if (axis) resolve_axis("unique", *axis, x.ndim());
   if (axis && x.ndim() > 1) return unique_slices(x, *axis, equal_nan);
   const Array items = ravel(x);
-  const Array order = ops::order_by({items});
-  const Array sorted = at_positions(items, order);
+  const auto [sorted, order] = sorted_with_order(items);
   const Array starts = starts_run(sorted, equal_nan);
   Unique result = runs_of(order, starts);
   result.values = where_true(sorted, starts);
   if (x.ndim() != 1) result.inverse = reshape(result.inverse, x.shape());
   return result;
+}
+
+std::pair<Array, Array> unique_counts(const Array& x, bool equal_nan) {
+  const Array sorted = sort(x, std::nullopt);
+  const auto [first, lengths] = extents_of_runs(starts_run(sorted, equal_nan));
+  return {at_positions(sorted, first), lengths};
 }
 
 Array unique_values(const Array& x, bool equal_nan) {
@@ -106,12 +145,13 @@ Array unique_values(const Array& x, bool equal_nan) {
 
 Array isin(const Array& x, const Array& candidates, bool invert) {
   const Array items = ops::as_strong(x, candidates.place());
-  const Array sorted = sort(ops::as_strong(candidates, x.place()), std::nullopt);
+  const Array among = ops::as_strong(candidates, x.place());
   // Integers of both signs have no common type that holds them, so they are sought as the candidates' own.
-  const bool integers = is_integer(x.dtype().part) && is_integer(sorted.dtype().part);
-  const Array sought = integers ? astype(items, sorted.dtype()) : items;
-  const Array place = searchsorted(sorted, sought);
-  const Array found = (place < astype(item_count(sorted), int64)) & (at_positions(sorted, place) == items);
+  const bool integers = is_integer(items.dtype().part) && is_integer(among.dtype().part);
+  const ItemType type = integers ? among.dtype() : result_type(items, among);
+  const Array sought = astype(items, type);
+  Array found = ops::first_matches(astype(among, type), sought) >= 0;
+  if (integers && items.dtype() != type) found = found & (sought == items);
   return invert ? !found : found;
 }
 

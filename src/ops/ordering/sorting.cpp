@@ -13,6 +13,7 @@
 #include "treadle/ops/indexing.hpp"
 #include "treadle/ops/manipulation.hpp"
 #include "treadle/ops/promotion.hpp"
+#include "treadle/primitives/order_statistics.hpp"
 #include "treadle/primitives/segmented.hpp"
 #include "treadle/primitives/sort.hpp"
 #include "treadle/primitives/sorted.hpp"
@@ -60,12 +61,39 @@ Search search_for_number(Scalar number, ItemType type, bool goes_before_equals) 
   return {number_as(rounded, type), is_exact ? goes_before_equals : std::is_gt(order)};
 }
 
-void check_kth(std::string_view caller, const Array& x, const Shape& kth, OptionalAxis axis) {
-  const std::int64_t side = axis ? x.shape()[resolve_axis(caller, *axis, x.ndim())] : x.size();
+/// Each rank adds two counters to the scan that moves the items, so more than these are no faster than a sort.
+constexpr std::size_t most_partition_ranks = 3;
+
+/// The distinct `kth` in ascending order, or none if the lines are to be sorted instead.
+std::vector<std::uint64_t> partition_ranks(std::string_view caller, const Array& x, const Shape& kth,
+                                           std::int64_t axis) {
+  const std::int64_t side = x.shape()[resolve_axis(caller, axis, x.ndim())];
+  if (x.size() == 0) return {};
+  std::vector<std::uint64_t> ranks;
   for (const std::int64_t k : kth) {
-    if (x.size() != 0 && (k < -side || k >= side))
+    if (k < -side || k >= side)
       throw ArgumentError(concat(caller, ": kth ", k, " is out of bounds for ", side, " items"));
+    if (ranks.size() <= most_partition_ranks) find_or_append(ranks, static_cast<std::uint64_t>(k < 0 ? k + side : k));
   }
+  std::ranges::sort(ranks);
+  return ranks.size() > most_partition_ranks || x.dtype().is_complex ? std::vector<std::uint64_t>() : ranks;
+}
+
+/// The last of the arrays, in the order that partitions the first along an axis.
+Array partitioned(const std::vector<Array>& arrays, const std::vector<std::uint64_t>& ranks, std::size_t axis) {
+  const Shape& shape = arrays[0].shape();
+  const auto work = [ranks, lines = Axis{{shape.begin(), shape.end()}, axis}](Stream& stream, const StageData& data) {
+    partition_along(stream, data.sources[0], lines, ranks, [&](const SinkItem& item) {
+      data.outputs[0].view().unchecked().store(item.rank, item.result.back());
+    });
+  };
+  return run_stage({.name = "partition",
+                    .sources = {arrays},
+                    .outputs = {{shape, arrays.back().dtype()}},
+                    .work = work,
+                    .source_copies = 64,
+                    .own_bindings = 5,
+                    .passes = 5})[0];
 }
 
 }  // namespace
@@ -131,15 +159,18 @@ Array lexsort(const std::vector<Array>& keys, std::int64_t axis) {
   return swapaxes(astype(ops::order_by(lines), int64), axis, -1);
 }
 
-// A radix sort is a few passes whatever k is, and a sorted array is partitioned at every k.
 Array partition(const Array& x, const Shape& kth, OptionalAxis axis) {
-  ops::check_kth("partition", x, kth, axis);
-  return sort(x, axis);
+  if (!axis) return partition(ravel(x), kth, 0);
+  const std::vector<std::uint64_t> ranks = ops::partition_ranks("partition", x, kth, *axis);
+  return ranks.empty() ? sort(x, axis) : ops::partitioned({x}, ranks, resolve_axis("partition", *axis, x.ndim()));
 }
 
 Array argpartition(const Array& x, const Shape& kth, OptionalAxis axis) {
-  ops::check_kth("argpartition", x, kth, axis);
-  return argsort(x, axis);
+  if (!axis) return argpartition(ravel(x), kth, 0);
+  const std::vector<std::uint64_t> ranks = ops::partition_ranks("argpartition", x, kth, *axis);
+  if (ranks.empty()) return argsort(x, axis);
+  const std::size_t along = resolve_axis("argpartition", *axis, x.ndim());
+  return astype(ops::partitioned({x, ops::indices_along(x, along)}, ranks, along), int64);
 }
 
 Array searchsorted(const Array& sorted, const Array& values, std::string_view side,

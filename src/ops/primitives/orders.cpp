@@ -1,7 +1,11 @@
 // Primitives that put items in order.
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ops/primitives/operands.hpp"
+#include "ops/reducing/reduction.hpp"
 #include "treadle/base/error.hpp"
+#include "treadle/ops/promotion.hpp"
+#include "treadle/ops/views.hpp"
 #include "treadle/primitives/sort.hpp"
 #include "treadle/primitives/sorted.hpp"
 #include "treadle/primitives/top_k.hpp"
@@ -57,6 +61,29 @@ ArrayPair top_k(const Array& x, std::int64_t k, bool largest) {
   };
   const std::vector<Array> top = run_maybe_counted(std::move(stage), room, {x.dtype(), int64});
   return {top[0], top[1]};
+}
+
+ArrayPair top_k_along(const Array& x, std::int64_t k, std::int64_t axis, bool largest) {
+  const std::size_t along = resolve_axis("top_k", axis, x.ndim());
+  if (x.ndim() == 1) return top_k(x, k, largest);
+  if (x.dtype().is_complex) throw TypeError(concat("top_k: takes real items, not ", x.dtype().name()));
+  if (k < 0) throw ArgumentError(concat("top_k: k is ", k, ", which is negative"));
+  const Shape shape =
+      joined(joined(sublist(x.shape(), 0, along), sublist(x.shape(), along + 1)), {std::min(k, x.shape()[along])});
+  const Axis lines = {{x.shape().begin(), x.shape().end()}, along};
+  const auto work = [lines, largest, taken = shape.back()](Stream& stream, const StageData& data) {
+    treadle::top_k_along(stream, data.sources[0], lines, taken, Sink::zip(data.outputs),
+                         largest ? Order::Descending : Order::Ascending);
+  };
+  const Array indices = ops::indices_along(x, along);
+  const std::vector<Array> top = run_stage({.name = "top_k",
+                                            .sources = {{x, indices}},
+                                            .outputs = {{shape, x.dtype()}, {shape, indices.dtype()}},
+                                            .work = work,
+                                            .source_copies = 64,
+                                            .own_bindings = 5,
+                                            .passes = 4});
+  return {moveaxis(top[0], -1, axis), moveaxis(astype(top[1], int64), -1, axis)};
 }
 
 }  // namespace treadle::primitives

@@ -31,9 +31,12 @@ const Rows ordering_rows = {
     {"searchsorted", searchsorted, "sorted, values, side, sorter"},
     {"quantile", quantile, "x, q, axes, keepdims, method"},
     {"nanquantile", nanquantile, "x, q, axes, keepdims, method"},
+    {"percentile", percentile, "x, q, axes, keepdims, method"},
+    {"nanpercentile", nanpercentile, "x, q, axes, keepdims, method"},
     {"median", median, "x, axes, keepdims"},
     {"nanmedian", nanmedian, "x, axes, keepdims"},
     {"unique_values", unique_values, "x, equal_nan"},
+    {"unique_counts", unique_counts, "x, equal_nan -> values, counts"},
     {"unique_all",
      [](const Array& x, OptionalAxis axis, bool equal_nan) {
        const auto [values, indices, inverse, counts] = unique_all(x, axis, equal_nan);

@@ -44,8 +44,8 @@ const Rows primitive_rows = {
     {"primitives.sort_pairs", primitives::sort_pairs, "keys, values, *, descending=False -> keys, values",
      "The sorted keys, and the values in their order. Equal keys keep their order."},
     {"primitives.merge", primitives::merge, "first, second", "Two ascending arrays of one dtype as one."},
-    {"primitives.top_k", primitives::top_k, "x, k, *, largest=True -> values, indices",
-     "The `k` largest or smallest items in order, or all if there are fewer; and their indices."},
+    {"primitives.top_k", primitives::top_k, "x, k, largest -> values, indices"},
+    {"primitives.top_k_along", primitives::top_k_along, "x, k, axis, largest -> values, indices"},
     {"primitives.histogram", histogram_in_range, "x, bins, range: tuple[float, float] | None=None",
      "How many items fall in each bin, as int64. Others are left out.\n\nWithout a range, each integer from 0 to below "
      "`bins` is a bin. With one the bins are even: NumPy's for floats, and for integers exact, without the upper end."},

@@ -117,6 +117,12 @@ CASES = [
         **MOVING,
     ),
     Case(
+        "xp.primitives.top_k(xp.stack([x, x], 1), 3, axis=0)",
+        theirs="np.stack([x[order(x, True)[:3]]] * 2, 1), np.stack([order(x, True)[:3]] * 2, 1)",
+        x=ITEMS,
+        **MOVING,
+    ),
+    Case(
         "xp.primitives.top_k(x, 3, largest=flag)",
         theirs="x[order(x, flag)[:3]], order(x, flag)[:3]",
         x=ITEMS,

@@ -1,0 +1,115 @@
+// Linear probing in a table of indices. Unlike a table of keys, that serves any tuple with atomics of 32 bits.
+#include "treadle/algorithms/graph/first_match.hpp"
+
+#include <bit>
+#include <random>
+
+#include "algorithms/graph/vertices.hpp"
+#include "base/text.hpp"
+#include "primitives/common/checks.hpp"
+#include "primitives/common/count_argument.hpp"
+#include "primitives/common/readers.hpp"
+#include "treadle/base/error.hpp"
+#include "treadle/primitives/transform.hpp"
+#include "treadle/primitives/workgroup_sort.hpp"
+
+namespace treadle::graph {
+namespace {
+
+class IndexTable {
+ public:
+  IndexTable(Stream& stream, const Source& items)
+      : items_(items.reader()),
+        cells_(stream.device(), primitives::counting_type(items.count().capacity()),
+               size_for(items.count().capacity())),
+        last_cell_(Param::index(cells_.size() - 1)) {
+    fill(stream, cells_, vacant());
+    KernelCall("index_items").with(*this).launch(stream, items.count(), {}, [&] {
+      if_(global_index() < extent(), [&] { insert(global_index()); });
+    });
+  }
+
+  void add_to(KernelCall& call) const { call.with(items_, cells_, last_cell_, seed_); }
+
+  Value<std::int64_t> find(const Tuple& needle) const {
+    Var<> held(vacant());
+    probe(needle, [&](const Value<Index>& cell) {
+      held = cells_.view().unchecked()[cell];
+      if_(or_(held == vacant(), [&] { return is_at(held.get(), needle); }), [] { break_(); });
+    });
+    return select(held == vacant(), -1, cast<std::int64_t>(held));
+  }
+
+ private:
+  /// At most half full, and far less while it fits a cache, since a probe that finds another item costs a branch.
+  static std::uint64_t size_for(std::uint64_t items) {
+    return std::bit_ceil(std::max(2 * items, std::clamp<std::uint64_t>(32 * items, 1 << 10, 1 << 16)));
+  }
+
+  /// Results do not depend on it. With a known hash, chosen items could make the time quadratic.
+  static std::uint32_t process_seed() {
+    static const std::uint32_t seed = std::random_device()();
+    return seed;
+  }
+
+  Scalar vacant() const { return Scalar::highest(cells_.type()); }
+
+  Value<bool> is_at(const Value<>& index, const Tuple& sought) const {
+    const Tuple item = items_({cast<Index>(index)});
+    Value<bool> same = true;
+    for (std::size_t k = 0; k < item.size(); ++k) same = same && radix_of(item[k]) == radix_of(sought[k]);
+    return same;
+  }
+
+  /// Visits the item's cells in turn, until `visit` breaks.
+  void probe(const Tuple& item, const std::function<void(const Value<Index>&)>& visit) const {
+    const bool is_wide = cells_.size() > 1ULL << 32 || primitives::item_bytes(types_of(item)) > 4;
+    Value<> hash = cast(seed_.get(), is_wide ? DType::U64 : DType::U32);
+    for (const Value<>& value : item) hash = scrambled(hash ^ cast(radix_of(value), hash.type()));
+    Var<Index> cell(cast<Index>(hash) & last_cell_.get());
+    loop_([&] {
+      visit(cell);
+      cell = (cell + 1) & last_cell_.get();
+    });
+  }
+
+  void insert(const Value<Index>& index) const {
+    const InOut<> cells = cells_.view().unchecked();
+    const Tuple item = items_({index});
+    const Value<> own = cast(index, cells.type());
+    const auto try_cell = [&](const Value<Index>& cell) {
+      Var<> held(cells.atomic_load(cell));
+      if_(held == vacant(), [&] { held = cells.atomic_compare_exchange(cell, vacant(), own); });
+      if_(held == vacant(), [] { break_(); });
+      if_(is_at(held.get(), item), [&] {
+        if_(own < held, [&] { cells.atomic_min(cell, own); });
+        break_();
+      });
+    };
+    Value<bool> has_nan = false;
+    for (const Value<>& value : item) has_nan = has_nan || isnan(value);
+    if_(!has_nan, [&] { probe(item, try_cell); });
+  }
+
+  Function items_;
+  Buffer<> cells_;
+  Param last_cell_;
+  Param seed_{process_seed()};
+};
+
+}  // namespace
+
+void first_match(Stream& stream, const Source& items, const Source& needles, const Sink& sink) {
+  constexpr std::string_view name = "first_match";
+  primitives::check_unfiltered(name, items);
+  primitives::check_unfiltered(name, needles);
+  primitives::check_fixed_widths(name, items);
+  if (items.types() != needles.types()) {
+    throw ArgumentError(concat(name, ": the items are ", primitives::types_text(items.types()), " and the needles ",
+                               primitives::types_text(needles.types())));
+  }
+  const IndexTable table(stream, items);
+  transform(stream, needles.map([&](const Tuple& needle) { return table.find(needle); }), sink.uncounted(name));
+}
+
+}  // namespace treadle::graph

@@ -1,0 +1,92 @@
+#include "primitives/ranks/rank_job.hpp"
+
+#include "base/lists.hpp"
+#include "treadle/base/arithmetic.hpp"
+#include "treadle/primitives/transpose.hpp"
+#include "treadle/primitives/workgroup_sort.hpp"
+
+namespace treadle::primitives {
+namespace {
+
+Value<> item_of_key(const Value<>& key, DType type) {
+  if (type == DType::Bool) return key != 0;
+  const Value<> bits = cast(key, bits_type(type));
+  const std::uint64_t sign = 1ULL << (bits_of(type) - 1);
+  if (is_float(type)) return bitcast(select(bits >= sign, bits ^ sign, ~bits), type);
+  return bitcast(is_signed(type) ? bits ^ sign : bits, type);
+}
+
+}  // namespace
+
+Value<> key_of_item(const Value<>& item) {
+  if (!is_float(item.type())) return radix_of(item);
+  const Value<> bits = bitcast(item, bits_type(item.type()));
+  const std::uint64_t sign = 1ULL << (bits_of(item.type()) - 1);
+  // GCC would turn selects into branches, and then not make vectors of the loop.
+  const auto spread_sign = [&](const Value<>& word) { return -(word >> (bits_of(item.type()) - 1)); };
+  const Value<> infinity(Scalar(bits.type(), Scalar::highest(item.type()).bits));
+  return (bits ^ (spread_sign(bits) | sign)) | spread_sign(infinity - (bits & (sign - 1)));
+}
+
+RankJob::RankJob(const Source& items, const Matrices& matrices, const Source& ranks, Function writer)
+    : items_(items),
+      matrices_(matrices),
+      ranks_(ranks),
+      writer_(std::move(writer)),
+      item_type_(items.types()[0]),
+      is_strided_(matrices.columns > 1),
+      length_(items.count().on_device() ? items.count() : Count(matrices.rows)),
+      lines_(Param::index(lines())),
+      ranks_per_line_(Param::index(ranks_per_line())),
+      columns_(Param::index(matrices.columns)),
+      matrix_step_(Param::index(matrices.rows * matrices.columns)),
+      column_step_(Param::index(1)),
+      size_(Param::index(std::max(items.count().capacity(), ranks.count().capacity()))) {}
+
+// The matrices are transposed as one tall matrix, so a column of each lies after the same column of the one before.
+RankJob RankJob::with_contiguous_lines(Stream& stream) const {
+  if (!is_strided_) return *this;
+  const Buffer<> copy(stream.device(), item_type_, items_.count().capacity());
+  transpose(stream, items_, matrices_.count * matrices_.rows, matrices_.columns, copy);
+  RankJob job = *this;
+  job.items_ = copy;
+  job.is_strided_ = false;
+  job.matrix_step_ = Param::index(matrices_.rows);
+  job.column_step_ = Param::index(matrices_.count * matrices_.rows);
+  return job;
+}
+
+void RankJob::add_to(KernelCall& call) const {
+  call.with(items_.reader(), ranks_.reader(), writer_, is_strided_, length_, lines_, ranks_per_line_, columns_,
+            matrix_step_, column_step_, size_);
+}
+
+void RankJob::unless_empty(const Body& body) const {
+  if (!length_on_device()) return body();
+  if_(workgroup_broadcast(cast<std::uint32_t>(length() != 0)) != 0, body);
+}
+
+std::function<Value<>(const Value<>&)> RankJob::keys_of(const Value<Index>& line) const {
+  const Value<Index> columns = columns_.get();
+  const Value<Index> first = line / columns * matrix_step_.get() + line % columns * column_step_.get();
+  return [this, first, columns](const Value<>& place) {
+    const Value<Index> offset = is_strided_ ? columns * place : cast<Index>(place);
+    return cast(key_of_item(items_.reader()({first + offset})[0]), key_type());
+  };
+}
+
+Value<bool> RankJob::is_nan(const Value<>& key) const {
+  return is_float(item_type_) ? key == low_bits(key_bits()) : Value<bool>(false);
+}
+
+Value<Index> RankJob::rank_at(const Value<Index>& slot) const {
+  const Value<std::uint64_t> rank = cast<std::uint64_t>(ranks_.reader()({slot})[0]);
+  return cast<Index>(minimum(rank, cast<std::uint64_t>(length() - 1)));
+}
+
+void RankJob::write(const Value<Index>& slot, const RankedKey& found, const Value<bool>& has_nan) const {
+  const Tuple result = {item_of_key(found.key, item_type_), cast<std::uint64_t>(found.below), has_nan};
+  writer_(joined({slot, slot}, joined(result, result)));
+}
+
+}  // namespace treadle::primitives

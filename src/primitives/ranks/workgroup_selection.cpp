@@ -1,0 +1,244 @@
+#include "primitives/ranks/workgroup_selection.hpp"
+
+#include "base/lists.hpp"
+#include "primitives/reduce/folds.hpp"
+
+namespace treadle::primitives {
+namespace {
+
+using Word = Value<std::uint32_t>;
+
+constexpr unsigned workgroup_bin_bits = 8;
+/// Comparing so many keys with each other costs less than another histogram.
+constexpr std::uint32_t few_keys = 32;
+/// Up to this length, 32 threads suffice for a line, and on most GPUs those need no barrier.
+constexpr std::uint32_t longest_subgroup_line = 1024;
+
+/// Gives all threads the values that at most one of them publishes.
+Tuple published(const std::vector<DType>& types,
+                const std::function<void(const std::function<void(const Tuple&)>& publish)>& search) {
+  const SharedTuples slot(types, 1);
+  shared_barrier();
+  search([&](const Tuple& values) { slot.store(0, values); });
+  shared_barrier();
+  return slot[0];
+}
+
+void select_in_line(const RankJob& job, const WorkgroupShape& shape, std::uint32_t room) {
+  const Value<Index> line = workgroup_index();
+  const WorkgroupSelection selection(shape, job.key_type(), cast<std::uint32_t>(job.length()), job.keys_of(line), room);
+  TupleVar found({selection.greatest(), Word(0)});
+  Var<std::uint32_t> previous(~0U - 1);
+  for_({0, job.rank_count(), 1, Unroll::Never}, [&](const Value<Index>& number) {
+    const Value<Index> slot = number * job.line_count() + line;
+    const Word rank = workgroup_broadcast(cast<std::uint32_t>(job.rank_at(slot)));
+    const auto keep = [&](const RankedKey& key) { found.set({key.key, key.below}); };
+    // Medians and quantiles ask for neighbouring ranks.
+    if_(rank == previous + 1, [&] { keep(selection.after({found.get()[0], found.get()[1]}, rank)); });
+    if_(rank - previous > 1, [&] { keep(selection.at(rank)); });
+    previous = rank;
+    if_(local_index() == 0,
+        [&] { job.write(slot, {found.get()[0], found.get()[1]}, job.is_nan(selection.greatest())); });
+  });
+}
+
+}  // namespace
+
+Word KeyRange::shift_for(unsigned bin_bits) const {
+  const Word width = bits_of(low.type()) - cast<std::uint32_t>(leading_zeros(high - low));
+  return maximum(width, bin_bits) - bin_bits;
+}
+
+KeyRange KeyRange::of_bin(const Word& bin, const Word& shift) const {
+  const Value<> first = low + (cast(bin, low.type()) << shift);
+  return {first, first + minimum(high - first, (cast(1, low.type()) << shift) - 1)};
+}
+
+// For each block, a range has a word with a bit for each key that it holds.
+void sift_in_blocks(const KeyAt& key_at, const Value<Index>& begin, const Value<Index>& end,
+                    const std::vector<KeyRange>& ranges, const std::function<void(const Value<>&)>& see,
+                    const std::function<void(unsigned, const Value<>&)>& take) {
+  const DType type = ranges[0].low.type();
+  const unsigned block = bits_of(type);
+  const InOut<> keys = Local<>(type, block).unchecked();
+  const InOut<> bits = Local<>(type, block).unchecked();
+  count_to(block, [&](const Value<>& k) { bits.store(k, cast(1, type) << cast<std::uint32_t>(k)); });
+  const auto sift = [&](const Value<Index>& first, const Operand& size) {
+    std::vector<Var<>> held = make_list(ranges.size(), [&](unsigned) { return Var<>(Scalar(type, 0)); });
+    count_to(size, [&](const Value<Index>& k) {
+      const Value<> key = key_at(first + k);
+      keys.store(k, key);
+      see(key);
+      for (unsigned r = 0; r < ranges.size(); ++r) held[r] |= bits[k] & -cast(ranges[r].holds(key), type);
+    });
+    for (unsigned r = 0; r < ranges.size(); ++r) {
+      while_([&] { return held[r] != 0; },
+             [&] {
+               take(r, keys[trailing_zeros(held[r])]);
+               held[r] &= held[r] - 1;
+             });
+    }
+  };
+  const Value<Index> whole = end - (end - begin) % block;
+  for_({begin, whole, block, Unroll::Never}, [&](const Value<Index>& first) { sift(first, block); });
+  sift(whole, end - whole);
+}
+
+RankedBin bin_at_rank(const WorkgroupShape& shape, std::uint32_t bins, const KeyAt& count_at, const Value<>& rank) {
+  const std::uint32_t share = bins / shape.threads;
+  const Word first = local_index() * share;
+  const Value<> zero = cast(0, rank.type());
+  Var<> own(zero);
+  for_(0, share, [&](const Word& k) { own += count_at(first + k); });
+  const ScanResult scanned = workgroup_exclusive_scan(shape, {own.get()}, {zero}, lang::add_tuples);
+  const Tuple found = published({DType::U32, rank.type(), rank.type()}, [&](const auto& publish) {
+    if_(local_index() == 0 && rank >= scanned.total[0], [&] { publish({Word(0), zero, zero}); });
+    if_(rank - scanned.before[0] < own, [&] {
+      Var<> below(scanned.before[0]);
+      Var<std::uint32_t> bin(first);
+      while_([&] { return rank - below >= count_at(bin.get()); },
+             [&] {
+               below += count_at(bin.get());
+               bin += 1;
+             });
+      publish({bin.get(), below.get(), count_at(bin.get())});
+    });
+  });
+  return {found[0], found[1], found[2], scanned.total[0]};
+}
+
+Tuple workgroup_total(const WorkgroupShape& shape, const Tuple& values, const Combine& combine) {
+  // The total does not depend on the identity.
+  return scan_subgroups(shape, subgroup_reduce(values, combine), values, combine).total;
+}
+
+WorkgroupShape selecting_workgroup(const DeviceProperties& device, std::uint32_t threads) {
+  return {device.kind == DeviceKind::Cpu ? 1 : threads, device.target.subgroup_size};
+}
+
+std::uint32_t room_for_keys(const DeviceProperties& device, DType key_type) {
+  if (device.kind == DeviceKind::Cpu) return longest_workgroup_line;
+  // More would leave room for too few workgroups on a multiprocessor.
+  return (device.target.shared_bytes >= 48 << 10 ? 32 << 10 : 8 << 10) / size_of(key_type);
+}
+
+WorkgroupSelection::WorkgroupSelection(const WorkgroupShape& shape, DType key_type, const Word& count, KeyAt key_at,
+                                       std::uint32_t room)
+    : shape_(shape), count_(count), key_at_(std::move(key_at)) {
+  std::optional<InOut<>> held;
+  if (room != 0) held = Shared<>(key_type, room).unchecked();
+  Var<> least(Scalar::highest(key_type));
+  Var<> most(Scalar(key_type, 0));
+  for_each_place([&](const Value<>& place) {
+    const Value<> key = key_at_(place);
+    if (held) held->store(place, key);
+    least = minimum(least, key);
+    most = maximum(most, key);
+  });
+  // A thread reads only the keys that it stored, so they need no barrier.
+  if (held) key_at_ = [keys = *held](const Value<>& place) { return keys[place]; };
+  const Tuple ends = workgroup_total(shape_, {least.get(), most.get()}, [](const Tuple& a, const Tuple& b) {
+    return Tuple{minimum(a[0], b[0]), maximum(a[1], b[1])};
+  });
+  range_ = {ends[0], ends[1]};
+}
+
+void WorkgroupSelection::for_each_place(const std::function<void(const Value<>&)>& body) const {
+  if (shape_.threads == 1) return for_(0, cast<Index>(count_), body);
+  for_({local_index(), count_, shape_.threads}, body);
+}
+
+void WorkgroupSelection::for_each_within(const KeyRange& range, const std::function<void(const Value<>&)>& take) const {
+  if (shape_.threads == 1) {
+    return sift_in_blocks(
+        key_at_, 0, count_, {range}, [](const Value<>&) {}, [&](unsigned, const Value<>& key) { take(key); });
+  }
+  for_each_place([&](const Value<>& place) {
+    const Value<> key = key_at_(place);
+    if_(range.holds(key), [&] { take(key); });
+  });
+}
+
+RankedKey WorkgroupSelection::at(const Word& rank) const {
+  constexpr std::uint32_t bins = 1 << workgroup_bin_bits;
+  const InOut<> counts = Shared<>(DType::U32, bins).unchecked();
+  Var<> low(range_.low);
+  Var<> high(range_.high);
+  Var<std::uint32_t> below(0);
+  Var<std::uint32_t> inside(count_);
+  loop_([&] {
+    if_(agreed(low == high || inside <= few_keys), [] { break_(); });
+    const KeyRange range = {low.get(), high.get()};
+    const Word shift = range.shift_for(workgroup_bin_bits);
+    for_(0, bins / shape_.threads, [&](const Word& k) { counts.store(k * shape_.threads + local_index(), 0); });
+    shared_barrier();
+    for_each_within(range, [&](const Value<>& key) { counts.atomic_add(range.bin_of(key, shift), 1); });
+    shared_barrier();
+    const RankedBin found = bin_at_rank(shape_, bins, [&](const Value<>& bin) { return counts[bin]; }, rank - below);
+    const KeyRange narrower = range.of_bin(found.bin, shift);
+    low = narrower.low;
+    high = narrower.high;
+    below += found.below;
+    inside = found.inside;
+  });
+  if_(agreed(low != high), [&] {
+    const RankedKey found = among_few({low.get(), high.get()}, rank - below);
+    low = found.key;
+    below += found.below;
+  });
+  return {low.get(), below.get()};
+}
+
+RankedKey WorkgroupSelection::among_few(const KeyRange& range, const Word& rank) const {
+  const InOut<> keys = Shared<>(range.low.type(), few_keys).unchecked();
+  const Shared<std::uint32_t> collected(1);
+  if_(local_index() == 0, [&] { collected.store(0, 0); });
+  shared_barrier();
+  for_each_within(range, [&](const Value<>& key) { keys.store(collected.atomic_add(0, 1), key); });
+  shared_barrier();
+  const Word size = collected[0];
+  const Tuple found = published({keys.type(), DType::U32}, [&](const auto& publish) {
+    for_({local_index(), size, shape_.threads}, [&](const Word& own) {
+      const Value<> key = keys[own];
+      Var<std::uint32_t> less(0);
+      Var<std::uint32_t> earlier_ties(0);
+      for_(0, size, [&](const Word& other) {
+        less += cast<std::uint32_t>(keys[other] < key);
+        earlier_ties += cast<std::uint32_t>(keys[other] == key && other < own);
+      });
+      if_(less + earlier_ties == rank, [&] {
+        publish({key, less.get()});
+        break_();
+      });
+    });
+  });
+  return {found[0], found[1]};
+}
+
+RankedKey WorkgroupSelection::after(const RankedKey& previous, const Word& rank) const {
+  Var<std::uint32_t> up_to(0);
+  Var<> next(range_.high);
+  for_each_place([&](const Value<>& place) {
+    const Value<> key = key_at_(place);
+    up_to += cast<std::uint32_t>(key <= previous.key);
+    next = minimum(next, select(key <= previous.key, range_.high, key));
+  });
+  const Tuple all = workgroup_total(shape_, {up_to.get(), next.get()}, [](const Tuple& a, const Tuple& b) {
+    return Tuple{a[0] + b[0], minimum(a[1], b[1])};
+  });
+  return {select(rank < all[0], previous.key, all[1]), select(rank < all[0], previous.below, all[0])};
+}
+
+void select_in_workgroups(Stream& stream, const RankJob& job) {
+  const DeviceProperties& device = stream.device().properties();
+  const bool is_short = job.capacity() <= longest_subgroup_line && device.kind != DeviceKind::Cpu;
+  const WorkgroupShape shape = selecting_workgroup(device, is_short ? 32 : 256);
+  const std::uint32_t most = is_short ? longest_subgroup_line : room_for_keys(device, job.key_type());
+  // A line that does not fit is read again, from the cache.
+  const std::uint32_t room = job.capacity() <= most ? most : 0;
+  KernelCall("select_in_workgroups").with(job, room).launch(stream, job.lines(), {shape.threads, 1}, [&] {
+    job.unless_empty([&] { select_in_line(job, shape, room); });
+  });
+}
+
+}  // namespace treadle::primitives

@@ -18,6 +18,7 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from types import FunctionType, MethodType
 from typing import Any, NamedTuple
 
 CHECKOUT = Path(__file__).parents[1]
@@ -158,7 +159,11 @@ def entries(namespace: object) -> Iterator[str]:
     """A line for each of its functions, with the function's other names."""
     names: dict[Callable[..., Any], list[str]] = defaultdict(list)
     for name, function in sorted(vars(namespace).items()):
-        if name[0] != "_" and inspect.isfunction(function) and function.__module__.startswith("treadle."):
+        if (
+            name[0] != "_"
+            and isinstance(function, FunctionType | MethodType)
+            and function.__module__.startswith("treadle.")
+        ):
             names[function].append(name)
     for function, (name, *others) in names.items():
         parameters = [own for own in inspect.signature(function).parameters.values() if own.name != "self"]

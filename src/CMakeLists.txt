@@ -11,7 +11,7 @@ treadle_add_folders(treadle
   algorithms/graph algorithms/image algorithms/linalg algorithms/random algorithms/signal algorithms/signal/recursive
   algorithms/bytes algorithms/bytes/codecs algorithms/bytes/decompression algorithms/bytes/hashes
   algorithms/bytes/search algorithms/bytes/similarity
-  ops/derived
+  algorithms/special ops/derived ops/statistical
   ops/bytes ops/elementwise ops/files ops/graph ops/linalg ops/numerics ops/ordering ops/primitives ops/reducing
   ops/shaping ops/signal ops/table)
 set_source_files_properties(capi/version.cpp PROPERTIES COMPILE_DEFINITIONS TREADLE_VERSION="${PROJECT_VERSION}")

@@ -2,6 +2,9 @@
 
 from treadle._generated import special as _generated
 from treadle._generated.special import *
+from treadle._generated.special import digamma
 
-__all__ = []
+psi = digamma
+
+__all__ = ["psi"]
 __all__ += _generated.__all__

@@ -29,6 +29,31 @@ class Generator {
   Array standard_exponential(const Shape& shape, OptionalType type = {});
   Array exponential(const Array& mean, const std::optional<Shape>& shape = {}, OptionalType type = {});
 
+  // The rest have NumPy's parameters. One out of range throws at once if it is a number, and else when the draws are
+  // read.
+  using Size = std::optional<Shape>;
+
+  Array beta(const Array& a, const Array& b, const Size& size = {}, OptionalType type = {});
+  Array chisquare(const Array& df, const Size& size = {}, OptionalType type = {});
+  Array f(const Array& numerator, const Array& denominator, const Size& size = {}, OptionalType type = {});
+  Array gamma(const Array& k, const Array& scale = 1, const Size& size = {}, OptionalType type = {});
+  Array laplace(const Array& centre, const Array& scale, const Size& size = {}, OptionalType type = {});
+  Array lognormal(const Array& mean, const Array& sigma, const Size& size = {}, OptionalType type = {});
+  Array pareto(const Array& a, const Size& size = {}, OptionalType type = {});
+  Array standard_t(const Array& df, const Size& size = {}, OptionalType type = {});
+  Array weibull(const Array& a, const Size& size = {}, OptionalType type = {});
+
+  /// These four give int64.
+  Array binomial(const Array& trials, const Array& p, const Size& size = {});
+  Array geometric(const Array& p, const Size& size = {});
+  Array negative_binomial(const Array& n, const Array& p, const Size& size = {});
+  Array poisson(const Array& mean, const Size& size = {});
+
+  /// These three add a last axis to the size. The last two wait to check their parameters.
+  Array dirichlet(const Array& alpha, const Size& size = {}, OptionalType type = {});
+  Array multinomial(const Array& trials, const Array& probabilities, const Size& size = {});
+  Array multivariate_normal(const Array& mean, const Array& covariance, const Size& size = {}, OptionalType type = {});
+
   /// From `low` to below `high`, or to `high` itself with `endpoint`.
   Array integers(Scalar low, Scalar high, const Shape& shape, ItemType type = int64, bool endpoint = false);
 
@@ -40,6 +65,7 @@ class Generator {
 
  private:
   std::vector<Array> advance(const Shape& shape, const Place& place);
+  Array gamma_draws(const Array& k, const Shape& shape, bool as_logarithms = false);
   Array order(std::int64_t count, const Place& place);
 
   Array key_;

@@ -41,6 +41,7 @@ __all__ = [
     "geomspace",
     "hamming",
     "hanning",
+    "i0",
     "inner",
     "isclose",
     "iscomplex",
@@ -248,6 +249,11 @@ def hamming(M: int, *, device: DeviceLike | None = None) -> Array:
 def hanning(M: int, *, device: DeviceLike | None = None) -> Array:
     """The symmetric Hann window."""
     return call("hanning", M, device)
+
+
+def i0(x: Operand) -> Array:
+    """special.i0(), in the dtype of x if that is a float."""
+    return call("i0", x)
 
 
 def inner(a: Operand, b: Operand, /) -> Array:

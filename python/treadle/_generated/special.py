@@ -3,9 +3,56 @@
 from __future__ import annotations
 
 from treadle._core import Array, call
-from treadle._typing import Operand
+from treadle._typing import Operand, ShapeLike
 
-__all__ = ["erf", "erfc", "erfinv", "factorial", "gamma", "gammaln"]
+__all__ = [
+    "beta",
+    "betaln",
+    "digamma",
+    "erf",
+    "erfc",
+    "erfcinv",
+    "erfinv",
+    "expit",
+    "factorial",
+    "gamma",
+    "gammainc",
+    "gammaincc",
+    "gammaln",
+    "i0",
+    "i0e",
+    "i1",
+    "i1e",
+    "j0",
+    "j1",
+    "k0",
+    "k1",
+    "log_softmax",
+    "logit",
+    "logsumexp",
+    "ndtr",
+    "ndtri",
+    "softmax",
+    "xlog1py",
+    "xlogy",
+    "y0",
+    "y1",
+]
+
+
+def beta(a: Operand, b: Operand, /) -> Array:
+    """gamma(a) * gamma(b) / gamma(a + b)."""
+    return call("special.beta", a, b)
+
+
+def betaln(a: Operand, b: Operand, /) -> Array:
+    """The logarithm of abs(beta(a, b))."""
+    return call("special.betaln", a, b)
+
+
+def digamma(x: Operand, /) -> Array:
+    """The derivative of gammaln()."""
+    return call("special.digamma", x)
 
 
 def erf(x: Operand, /) -> Array:
@@ -18,9 +65,19 @@ def erfc(x: Operand, /) -> Array:
     return call("special.erfc", x)
 
 
+def erfcinv(y: Operand, /) -> Array:
+    """The inverse of erfc()."""
+    return call("special.erfcinv", y)
+
+
 def erfinv(y: Operand, /) -> Array:
     """The inverse of erf()."""
     return call("special.erfinv", y)
+
+
+def expit(x: Operand, /) -> Array:
+    """The logistic function, 1 / (1 + exp(-x))."""
+    return call("special.expit", x)
 
 
 def factorial(n: Operand) -> Array:
@@ -33,6 +90,106 @@ def gamma(x: Operand, /) -> Array:
     return call("special.gamma", x)
 
 
+def gammainc(a: Operand, x: Operand, /) -> Array:
+    """The regularized lower incomplete gamma function."""
+    return call("special.gammainc", a, x)
+
+
+def gammaincc(a: Operand, x: Operand, /) -> Array:
+    """1 - gammainc(a, x), with its digits kept where that is small."""
+    return call("special.gammaincc", a, x)
+
+
 def gammaln(x: Operand, /) -> Array:
     """The logarithm of abs(gamma(x))."""
     return call("special.gammaln", x)
+
+
+def i0(x: Operand, /) -> Array:
+    """The modified Bessel function of the first kind and order 0."""
+    return call("special.i0", x)
+
+
+def i0e(x: Operand, /) -> Array:
+    """exp(-abs(x)) * i0(x), which never overflows."""
+    return call("special.i0e", x)
+
+
+def i1(x: Operand, /) -> Array:
+    """The modified Bessel function of the first kind and order 1."""
+    return call("special.i1", x)
+
+
+def i1e(x: Operand, /) -> Array:
+    """exp(-abs(x)) * i1(x), which never overflows."""
+    return call("special.i1e", x)
+
+
+def j0(x: Operand, /) -> Array:
+    """The Bessel function of the first kind and order 0."""
+    return call("special.j0", x)
+
+
+def j1(x: Operand, /) -> Array:
+    """The Bessel function of the first kind and order 1."""
+    return call("special.j1", x)
+
+
+def k0(x: Operand, /) -> Array:
+    """The modified Bessel function of the second kind and order 0."""
+    return call("special.k0", x)
+
+
+def k1(x: Operand, /) -> Array:
+    """The modified Bessel function of the second kind and order 1."""
+    return call("special.k1", x)
+
+
+def log_softmax(x: Operand, axis: ShapeLike | None = None) -> Array:
+    """The logarithm of softmax(), without underflow on the way."""
+    return call("special.log_softmax", x, axis)
+
+
+def logit(p: Operand, /) -> Array:
+    """The inverse of expit(), log(p / (1 - p))."""
+    return call("special.logit", p)
+
+
+def logsumexp(a: Operand, axis: ShapeLike | None = None, b: Operand | None = None, keepdims: bool = False) -> Array:
+    """log(sum(b * exp(a))), without overflow on the way."""
+    return call("special.logsumexp", a, axis, b, keepdims)
+
+
+def ndtr(x: Operand, /) -> Array:
+    """The cumulative distribution of the standard normal."""
+    return call("special.ndtr", x)
+
+
+def ndtri(p: Operand, /) -> Array:
+    """The inverse of ndtr()."""
+    return call("special.ndtri", p)
+
+
+def softmax(x: Operand, axis: ShapeLike | None = None) -> Array:
+    """exp(x) over its sum along the axes, without overflow on the way."""
+    return call("special.softmax", x, axis)
+
+
+def xlog1py(x: Operand, y: Operand, /) -> Array:
+    """x * log1p(y), and 0 where x is 0."""
+    return call("special.xlog1py", x, y)
+
+
+def xlogy(x: Operand, y: Operand, /) -> Array:
+    """x * log(y), and 0 where x is 0."""
+    return call("special.xlogy", x, y)
+
+
+def y0(x: Operand, /) -> Array:
+    """The Bessel function of the second kind and order 0."""
+    return call("special.y0", x)
+
+
+def y1(x: Operand, /) -> Array:
+    """The Bessel function of the second kind and order 1."""
+    return call("special.y1", x)

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "algorithms/signal/roots.hpp"
+#include "algorithms/special/functions.hpp"
 #include "base/text.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/lang/control.hpp"
@@ -44,23 +45,6 @@ Source cosine_window(std::string_view name, std::uint64_t length, const std::vec
   });
 }
 
-/// exp(-x) I0(x), which never overflows: by the power series below 20, and by the asymptotic one from there.
-Value<> damped_bessel(const Value<>& x) {
-  const Value<> near = minimum(x, 20);
-  const Value<> far = maximum(x, 20);
-  const Value<> quarter_square = near * near / 4;
-  const Value<> inverse = 1 / (8 * far);
-  Var<> power(cast(1, x.type()));
-  Var<> asymptotic(cast(1, x.type()));
-  constexpr unsigned terms = 36;
-  for_({0, terms, 1, Unroll::Never}, [&](const Value<>& turn) {
-    const Value<> k = cast(terms - turn, x.type());
-    power = 1 + power * quarter_square / (k * k);
-    asymptotic = 1 + asymptotic * inverse * ((2 * k - 1) * (2 * k - 1) / k);
-  });
-  return select(x < 20, power * exp(-near), asymptotic / sqrt(2 * std::numbers::pi * far));
-}
-
 }  // namespace
 
 Source hann(std::uint64_t length, DType type, Symmetry symmetry) {
@@ -87,7 +71,7 @@ Source kaiser(std::uint64_t length, double beta, DType type, Symmetry symmetry) 
   return window_of("kaiser", length, type, symmetry, [&](const Value<>& depth) {
     const Value<> peak = float_param(std::abs(beta), depth.type());
     const Value<> x = peak * sqrt(depth * (2 - depth));
-    return damped_bessel(x) / damped_bessel(peak) * exp(x - peak);
+    return special::damped_bessel_i(0, x) / special::damped_bessel_i(0, peak) * exp(x - peak);
   });
 }
 

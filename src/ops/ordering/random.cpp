@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "ops/elementwise/spans.hpp"
+#include "ops/ordering/draws.hpp"
 #include "ops/ordering/sorted.hpp"
 #include "treadle/algorithms/random/philox.hpp"
 #include "treadle/array/formula.hpp"
@@ -55,20 +56,6 @@ class Distribution {
   const char* name_;
   std::vector<Formula> formulas_;
 };
-
-Shape drawn_shape(std::string_view caller, const Array& a, const Array& b, const std::optional<Shape>& shape) {
-  Shape own = broadcast_together(caller, a.shape(), b.shape());
-  if (shape && broadcast_together(caller, own, *shape) != *shape) {
-    throw ArgumentError(
-        concat(caller, ": parameters of the shape ", shape_text(own), " do not fit the size ", shape_text(*shape)));
-  }
-  return shape.value_or(std::move(own));
-}
-
-Array real_parameter(std::string_view caller, const Array& parameter, ItemType type) {
-  if (parameter.dtype().is_complex) throw TypeError(concat(caller, ": takes real parameters"));
-  return ops::converted(caller, parameter, type);
-}
 
 Array checked_scale(std::string_view caller, const Array& scale, ItemType type) {
   static const Formula checked("scale", [](Given value) {

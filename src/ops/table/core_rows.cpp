@@ -1,4 +1,6 @@
 // The rows of the array layer itself.
+#include "array/run/streams.hpp"
+#include "base/lists.hpp"
 #include "ops/table/row.hpp"
 #include "treadle/array/evaluate.hpp"
 #include "treadle/array/formula.hpp"
@@ -24,6 +26,11 @@ List named_counters() {
   return list;
 }
 
+auto launches_by_device() {
+  return map_list(lazy::used_devices(),
+                  [](const Device& device) { return std::pair(device.name(), device.counters().launches); });
+}
+
 std::vector<std::string> device_names() {
   std::vector<std::string> names;
   for (const DeviceInfo& device : list_devices().devices) names.push_back(device.name);
@@ -41,6 +48,8 @@ const Rows core_rows = {
     {"explain", [](const std::vector<Array>& arrays) { return explain(arrays); }, "arrays"},
     {"synchronize", synchronize, ""},
     {"counters", named_counters, "-> (name, total)..."},
+    {"launches_by_device", launches_by_device, "-> (device, total)..."},
+    {"note_fallback", note_fallback, "reason"},
     {"reset_peak_bytes", reset_peak_bytes, ""},
     {"set_strict", set_strict, "strict"},
     {"set_fusion", set_fusion, "fuses"},

@@ -1,8 +1,7 @@
-// The table's rows for image filters, special functions, statistics and polynomials.
+// The table's rows for image filters, statistics and polynomials.
 #include "ops/table/row.hpp"
 #include "treadle/ops/ndimage.hpp"
 #include "treadle/ops/polynomials.hpp"
-#include "treadle/ops/special.hpp"
 #include "treadle/ops/statistics.hpp"
 
 namespace treadle::table {
@@ -43,12 +42,6 @@ const Rows numerics_rows = {
     {"ndimage.sobel", ndimage::sobel, "x, axis, edges"},
     {"ndimage.prewitt", ndimage::prewitt, "x, axis, edges"},
     {"ndimage.laplace", ndimage::laplace, "x, edges, axes"},
-    {"special.erf", special::erf, "x, /", "The error function."},
-    {"special.erfc", special::erfc, "x, /", "1 - erf(x), with no loss of digits."},
-    {"special.erfinv", special::erfinv, "y, /", "The inverse of erf()."},
-    {"special.gamma", special::gamma, "x, /", "The gamma function."},
-    {"special.gammaln", special::gammaln, "x, /", "The logarithm of abs(gamma(x))."},
-    {"special.factorial", special::factorial, "n", "gamma(n + 1) as a float, and 0 for a negative n."},
     {"average",
      [](const Array& x, const Axes& axes, MaybeArray weights, bool keepdims) {
        const auto [mean, weight] = average(x, axes, weights, keepdims);

@@ -1,4 +1,5 @@
 // The rows of sorting, sets, histograms and random numbers.
+#include "ops/table/drawing.hpp"
 #include "ops/table/row.hpp"
 #include "treadle/ops/random.hpp"
 #include "treadle/ops/sets.hpp"
@@ -6,21 +7,6 @@
 
 namespace treadle::table {
 namespace {
-
-using random::Generator;
-
-/// A generator's method as a function of its state, which gives the draws and the next counter.
-template <auto method>
-struct Drawing;
-
-template <class... Parameters, Array (Generator::*method)(Parameters...)>
-struct Drawing<method> {
-  static std::pair<Array, std::uint64_t> call(const Array& key, std::uint64_t counter, Parameters... arguments) {
-    Generator generator(key, counter);
-    Array drawn = (generator.*method)(arguments...);
-    return {std::move(drawn), generator.counter()};
-  }
-};
 
 const Rows ordering_rows = {
     {"sort", static_cast<Array (*)(const Array&, OptionalAxis, bool)>(sort), "x, axis, descending"},

@@ -1,0 +1,120 @@
+#include <array>
+#include <cmath>
+#include <numbers>
+
+#include "algorithms/special/functions.hpp"
+
+namespace treadle::special {
+namespace {
+
+/// The functions of the first and the second kind.
+struct BothKinds {
+  Value<> j;
+  Value<> y;
+};
+
+/// Hankel's expansion reaches the type's precision from here on.
+double hankel_start(Real x) { return x.type() == DType::F64 ? 25 : 9; }
+
+/// Miller's backward recurrence, on J(n) / (x / 2)^n so that nothing overflows at a small x. Neumann's series gives Y.
+BothKinds by_recurrence(int order, Real x) {
+  const Value<> q = x * x / 4;
+  const Value<> zero = cast(0, x.type());
+  Value<> odd = zero;
+  Value<> even = zero + 1;
+  Value<> norm = zero;
+  Value<> neumann = zero;
+  for (int k = x.type() == DType::F64 ? 31 : 13; k > 0; --k) {
+    const double sign = k % 2 == 0 ? 1 : -1;
+    norm = (norm + even) * q;
+    neumann = (neumann + (order == 0 ? even * (2 * sign / k) : odd * (sign * (2 * k + 1) / (k * (k + 1.0))))) * q;
+    odd = (2 * k) * even - q * odd;
+    even = (2 * k - 1) * odd - q * even;
+  }
+  const Value<> scale = 1 / (even + 2 * norm);
+  const Value<> j0 = even * scale;
+  const Value<> logarithm = log(x) + (std::numbers::egamma - std::numbers::ln2);
+  if (order == 0) return {j0, 2 * std::numbers::inv_pi * (logarithm * j0 - neumann * scale)};
+  const Value<> j1 = x / 2 * (odd * scale);
+  return {j1, 2 * std::numbers::inv_pi * ((logarithm - 1) * j1 - j0 / x - x / 2 * (neumann * scale))};
+}
+
+BothKinds by_hankel(int order, Real x) {
+  std::array<std::vector<double>, 2> series;
+  double term = 1;
+  for (int k = 0; k < 18; ++k) {
+    series.at(k % 2).push_back(k % 4 < 2 ? term : -term);
+    term *= (4 * order - (2 * k + 1.0) * (2 * k + 1)) / (8 * (k + 1));
+  }
+  const Value<> p = polynomial(1 / (x * x), series[0]);
+  const Value<> q = polynomial(1 / (x * x), series[1]) / x;
+  // These are sqrt(2) times the cosine and the sine of x - pi / 4, without rounding that difference.
+  const Value<> sum = cos(x) + sin(x);
+  const Value<> difference = sin(x) - cos(x);
+  const Value<> cosine = order == 0 ? sum : difference;
+  const Value<> sine = order == 0 ? difference : -sum;
+  const Value<> size = std::numbers::inv_sqrtpi / sqrt(x);
+  return {size * (p * cosine - q * sine), size * (p * sine + q * cosine)};
+}
+
+/// The power series, for x up to 1.
+Value<> bessel_k_near_zero(int order, Real x) {
+  std::vector<double> plain = {1};
+  std::vector<double> harmonic = {order / 2.0};
+  for (int k = 1; k <= 10; ++k) {
+    const double mean_harmonic = harmonic.back() / plain.back() + (1.0 / k + 1.0 / (k + order)) / 2;
+    plain.push_back(plain.back() / (k * (k + order)));
+    harmonic.push_back(plain.back() * mean_harmonic);
+  }
+  const Value<> logarithm = log(x) + (std::numbers::egamma - std::numbers::ln2);
+  const Value<> sum = polynomial(x * x / 4, harmonic) - logarithm * polynomial(x * x / 4, plain);
+  return order == 0 ? sum : 1 / x - x / 2 * sum;
+}
+
+/// exp(x) K(x) is the integral of exp(-u^2) (1 + order u^2 / x) / sqrt(u^2 + 2 x) over all u. From x = 1 on, the
+/// trapezoid rule converges to the type's precision at these steps.
+Value<> damped_bessel_k(int order, Real x) {
+  const double step = x.type() == DType::F64 ? 0.21875 : 0.375;
+  Value<> sum = cast(0, x.type());
+  for (int k = x.type() == DType::F64 ? 29 : 12; k >= 0; --k) {
+    const double square = k * step * k * step;
+    const Value<> term = (k == 0 ? 1 : 2) * step * std::exp(-square) / sqrt(square + 2 * x);
+    sum = sum + (order == 0 ? term : term * (1 + square / x));
+  }
+  return sum;
+}
+
+}  // namespace
+
+Value<> bessel_j(int order, Real x) {
+  return select(x < hankel_start(x), by_recurrence(order, x).j, by_hankel(order, x).j);
+}
+
+Value<> bessel_y(int order, Real x) {
+  return select(x == 0, -infinite, select(x < hankel_start(x), by_recurrence(order, x).y, by_hankel(order, x).y));
+}
+
+// By the power series below 20, and by the asymptotic one from there.
+Value<> damped_bessel_i(int order, Real x) {
+  const Value<> near = minimum(x, 20);
+  const Value<> far = maximum(x, 20);
+  const Value<> quarter_square = near * near / 4;
+  const Value<> inverse = 1 / (8 * far);
+  Var<> power(cast(1, x.type()));
+  Var<> asymptotic(cast(1, x.type()));
+  constexpr unsigned terms = 36;
+  for_({0, terms, 1, Unroll::Never}, [&](Real turn) {
+    const Value<> k = cast(terms - turn, x.type());
+    power = 1 + power * quarter_square / (k * (k + order));
+    asymptotic = 1 + asymptotic * inverse * (((2 * k - 1) * (2 * k - 1) - 4 * order) / k);
+  });
+  const Value<> small = power * exp(-near);
+  return select(x < 20, order == 0 ? small : small * near / 2,
+                asymptotic / (std::sqrt(2 * std::numbers::pi) * sqrt(far)));
+}
+
+Value<> bessel_k(int order, Real x) {
+  return select(x == 0, infinite, select(x <= 1, bessel_k_near_zero(order, x), damped_bessel_k(order, x) * exp(-x)));
+}
+
+}  // namespace treadle::special

@@ -1,8 +1,13 @@
-"""SciPy and scikit-learn on Treadle's arrays. Their own results on NumPy's are the expected ones."""
+"""Other libraries on Treadle's arrays. Their own results on NumPy's are the expected ones."""
 
+import einops.array_api
 import numpy as np
+import pandas
 import pytest
 import sklearn
+import xarray
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
 from scipy import fft, integrate, signal, special, stats
 from scipy.cluster import vq
 from sklearn import decomposition, linear_model, metrics, preprocessing
@@ -79,3 +84,38 @@ def test_a_solver_that_decomposes_the_samples_is_counted_as_reading_them(name):
     td.set_strict(False)
     added = counted_run(THROUGH_LAPACK[name], "interpreter")
     assert added["fallbacks"] > 0 and added["readback_bytes"] >= SAMPLES[:, :3].nbytes
+
+
+def test_xarray_keeps_our_arrays_through_rolling_windows(device):
+    def work(items):
+        data = xarray.DataArray(items, dims=("t", "x"))
+        return (data - data.mean("t")).rolling(t=5, min_periods=1).mean().where(data > 1).max("x").data
+
+    found = work(td.asarray(SAMPLES, device=device))
+    assert found.device == device
+    np.testing.assert_allclose(np.asarray(found), work(SAMPLES), atol=1e-5)
+
+
+def test_einops_rearranges_and_reduces_on_the_device(device):
+    def work(x):
+        return einops.array_api.reduce(einops.array_api.rearrange(x, "(a b) c -> c a b", b=8), "c a b -> a c", "max")
+
+    found = work(td.asarray(SAMPLES, device=device))
+    assert found.device == device and found.tolist() == work(SAMPLES).tolist()
+
+
+def test_pandas_and_matplotlib_read_our_arrays():
+    def picture(x):
+        canvas = FigureCanvasAgg(Figure((2, 2), 32))
+        axes = canvas.figure.add_axes((0, 0, 1, 1))
+        axes.set_axis_off()
+        axes.imshow(x[:8], aspect="auto")
+        axes.plot(x[:8, 0], x[:8, 1])
+        axes.scatter(x[:8, 1], x[:8, 2], c=x[:8, 3])
+        axes.axhline(x[0].max())
+        canvas.draw()
+        return bytes(canvas.buffer_rgba())
+
+    x = td.asarray(SAMPLES)
+    assert pandas.DataFrame(x).assign(more=x[:, 0] * 2).equals(pandas.DataFrame(SAMPLES).assign(more=SAMPLES[:, 0] * 2))
+    assert picture(x) == picture(SAMPLES)

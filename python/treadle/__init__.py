@@ -58,3 +58,11 @@ from treadle.lang import kernel as kernel
 __version__ = _core.version
 
 _methods.attach()
+
+
+def load_ipython_extension(shell: object) -> None:
+    """What `%load_ext treadle` calls. The session's own imports of NumPy and SciPy then get Treadle."""
+    # Only this needs the package, so `import treadle` does not pay for it.
+    from treadle._script.command import load_into
+
+    load_into(shell)

@@ -80,13 +80,13 @@ def call_function(
         return _run_on_host(getattr(function, "_implementation", function), args, options)
     if ours is None:
         raise _lacked(f"{function.__module__}.{function.__name__}")
-    args, options = _rearranged(function, ours, args, options)
+    args, options = rearranged(function, ours, args, options)
     for keyword in _PERMISSIONS:
         options.pop(keyword, None)
     return ours(*args, **options)
 
 
-def _rearranged(
+def rearranged(
     theirs: Callable[..., Any], ours: Callable[..., Any], args: tuple[Any, ...], options: dict[str, Any]
 ) -> tuple[tuple[Any, ...], dict[str, Any]]:
     """Passes by keyword what the standard takes only so, and by position what NumPy has another name for."""

@@ -1,0 +1,103 @@
+"""python -m treadle, and %load_ext treadle. What plain Python does with a script is the expected result."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+SCRIPTS = Path(__file__).parent / "scripts"
+EXAMPLES = Path(__file__).parents[2] / "examples" / "scripts"
+
+
+def run(*arguments, path=(), device="interpreter"):
+    variables = {"PYTHONPATH": os.pathsep.join(map(str, [*path, *sys.path])), "TREADLE_DEVICE": device}
+    environment = {name: value for name, value in (os.environ | variables).items() if name != "SCIPY_ARRAY_API"}
+    done = subprocess.run([sys.executable, *arguments], env=environment, capture_output=True, text=True, check=False)
+    return done.returncode, done.stdout, done.stderr
+
+
+def written(path, text):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(text)
+    return path
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        [SCRIPTS / "habits.py"],
+        [SCRIPTS / "libraries.py"],
+        [EXAMPLES / "fluid.py", "16", "2"],
+        [EXAMPLES / "cells.py", "64"],
+    ],
+    ids=lambda command: command[0].name,
+)
+def test_a_script_prints_what_it_does_without_treadle(command):
+    expected = run(*command)
+    assert expected[0] == 0 and expected[1]
+    assert run("-m", "treadle", *command) == expected
+
+
+@pytest.mark.parametrize(
+    "ending", ["sys.exit(3)", "raise KeyboardInterrupt", "np.dot(np.ones(2), np.ones(3))", "sys.path(sys.argv)", "1 +"]
+)
+def test_arguments_tracebacks_and_exit_codes_are_the_scripts(ending, tmp_path):
+    head = "import sys, numpy as np\nprint(sys.argv, sys.path[0], __name__, __file__)\n"
+    command = written(tmp_path / "script.py", f"{head}def main():\n    {ending}\nmain()\n"), "--report", "é"
+    assert run("-m", "treadle", *command) == run(*command)
+
+
+def test_a_missing_script_is_a_usage_error():
+    assert run("-m", "treadle", "absent.py") == (2, "", "treadle: there is no file 'absent.py'\n")
+    assert run("-m", "treadle", "--report")[0] == 2
+
+
+def test_own_modules_get_treadle_and_an_installed_library_numpy(tmp_path):
+    making = "import numpy as np\nmade = type(np.zeros(3)).__module__\n"
+    writing = (
+        "def write(x):\n    np.asarray(x)[0] = 7\nclass Keeper:\n    def __init__(self, x):\n        self.x = x[:]\n"
+    )
+    written(tmp_path / "installed" / "library.py", making + writing)
+    written(tmp_path / "own" / "module.py", making)
+    script = """import library, module, numpy as np
+print(module.made, library.made)
+x = np.zeros(4)
+library.write(x[1:])
+for late_write in lambda: list(map(library.write, [x])), lambda: library.Keeper(x).x.fill(1):
+    try:
+        late_write()
+    except ValueError as error:
+        print(error)
+print(x)
+"""
+    found = run("-m", "treadle", written(tmp_path / "own" / "script.py", script), path=[tmp_path / "installed"])
+    assert found == (0, "treadle numpy\n" + "assignment destination is read-only\n" * 2 + "[0. 7. 0. 0.]\n", "")
+
+
+def test_the_report_lists_by_line_what_ran_where(tmp_path):
+    script = """import numpy as np, treadle
+x = np.random.rand(1000)
+total = np.sqrt(x).sum()
+text = x.astype(str)
+print(treadle.counters()["fallbacks"])
+"""
+    status, printed, report = run("-m", "treadle", "--report", written(tmp_path / "s.py", script), device="cpu")
+    assert (status, printed) == (0, "2\n")
+    assert [re.split("  +", line)[:-1] for line in report.splitlines()[1:4]] == [
+        ["s.py:2", "8 kB", "numpy.random.rand"],
+        ["s.py:3", "2", "1 on cpu:0", "8 B"],
+        ["s.py:4", "8 kB", "ndarray.astype"],
+    ]
+
+
+def test_ipython_loads_it_as_an_extension(tmp_path):
+    cells = ["import numpy as np", "%load_ext treadle", "from scipy import fft", "x = fft.rfft(np.ones(4))"]
+    cells += ["import hashlib; print(type(x).__module__, x.real, hashlib.md5(x.real * 0).hexdigest()[:4])"]
+    cells += ["%%treadle_report\nx.astype(str);"]
+    session = f"import IPython\nshell = IPython.InteractiveShell.instance(ipython_dir={str(tmp_path)!r})\n"
+    status, printed, errors = run("-c", f"{session}for cell in {cells!r}: shell.run_cell(cell).raise_error()")
+    assert status == 0, errors
+    assert printed.startswith("treadle [4. 0. 0.] 1681\n") and "ndarray.astype" in printed

@@ -66,6 +66,7 @@ def distinct_in_sample(xp: Any, items: Any) -> Any:
 
 ELEMENTWISE = {
     "axpy_f64": row(lambda xp, x, y: 2.5 * x + y, normal(N, dtype=f64), normal(N, dtype=f64)),
+    "bessel_i0_f64": row(lambda xp, x: xp.i0(x), normal(N // 4, dtype=f64)),
     "add_small": row(lambda xp, x, y: x + y, normal(1_001), normal(1_001)),
     "gelu_f16": row(lambda xp, x: 0.5 * x * (1 + xp.tanh(0.79788 * (x + 0.044715 * x**3))), normal(N, dtype=f16)),
     "haversine_f64": row(haversine, uniform(N // 4, dtype=f64), uniform(N // 4, dtype=f64)),
@@ -131,6 +132,8 @@ ROWS = {
 # A final `+ 1` makes every library move the items, where Treadle would otherwise return an unevaluated view.
 MOVEMENT = {
     "transpose": row(lambda xp, x: x.T.ravel() + 1, normal(*MATRIX)),
+    "pack_bits": row(lambda xp, x: xp.packbits(x > 0), normal(N)),
+    "pad_with_mean": row(lambda xp, x: xp.pad(x, 8, "mean"), normal(*IMAGE)),
     "add_transposed": row(lambda xp, x, y: x + y.T, normal(*MATRIX), normal(*MATRIX[::-1], along=1)),
     "permute_4d": row(lambda xp, x: x.transpose(0, 2, 3, 1).ravel() + 1, normal(61, 35, 97, 99)),
     "stack_24_last": row(lambda xp, *parts: xp.stack(parts, axis=-1), *[normal(N // 24)] * 24),
@@ -200,6 +203,9 @@ ORDERING = {
         lambda xp, k, w: xp.bincount(k, w), integers(1_001, N // 2), uniform(N // 2, dtype=f64), jit=False
     ),
     "histogram": row(lambda xp, x: xp.histogram(x, 128, (-4, 4))[0] * 1.0, normal(N, dtype=f64)),
+    "histogram_2d": row(
+        lambda xp, x, y: xp.histogram2d(x, y, 64, ((-4, 4), (-4, 4)))[0], *[normal(N // 4, dtype=f64)] * 2
+    ),
     "digitize": row(lambda xp, x, edges: xp.digitize(x, edges), normal(N // 2), ascending(normal(33, along=None))),
     "choice_no_replacement": row(distinct_in_sample, changed(uniform(N // 4), lambda x: np.arange(x.size))),
 }

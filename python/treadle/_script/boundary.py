@@ -7,15 +7,15 @@ is still made from the script's frame, where pandas' query() and formula languag
 import ast
 import builtins
 import functools
+import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
-from types import BuiltinFunctionType, CodeType, ModuleType
+from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from treadle._core import Array
 from treadle._script.callers import Caller, caller_of
-from treadle._script.functions import Function
 from treadle._script.host import run_in_library
 
 BIND = "__treadle_bind__"
@@ -27,8 +27,6 @@ _READING_MEMORY = {
 }  # fmt: skip
 # Calls that are left as they are, to save time: the methods of lists, dicts and texts that loops use most.
 _COMMON_METHODS = frozenset(("append", "extend", "format", "get", "join", "pop", "setdefault", "split", "startswith"))
-# A decorator with one of these in its name compiles its function, and must find it as it was written.
-_COMPILERS = ("formula", "jit", "kernel", "vectorize")
 _HOLDERS = frozenset((Array, list, tuple, dict))
 
 
@@ -43,8 +41,10 @@ def _module_of(function: object) -> str:
     if type(function) is BuiltinFunctionType and function.__module__ is None:
         owner = function.__self__
         return "" if owner is None else owner.__name__ if type(owner) is ModuleType else type(owner).__module__
-    # Our stand-ins have the real function's __module__.
-    return "treadle" if type(function) is Function else str(getattr(function, "__module__", ""))
+    # An object that wraps a function takes its __module__, although it is the wrapper that gets the arguments.
+    is_object = not issubclass(type(function), (type, FunctionType, BuiltinFunctionType, MethodType))
+    is_wrapper = is_object and hasattr(function, "__wrapped__")
+    return str(getattr(type(function) if is_wrapper else function, "__module__", ""))
 
 
 def _holds_arrays(arguments: Iterable[Any], depth: int = 0) -> bool:
@@ -88,23 +88,55 @@ def _is_literal(node: ast.expr) -> bool:
     )
 
 
+class _RealModules(ast.NodeTransformer):
+    """Turns `np.sqrt` into the real NumPy's, which is the only one that Numba can compile."""
+
+    def __init__(self, names: set[str]) -> None:
+        self._names = names
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        if getattr(node.value, "id", None) not in self._names:
+            return self.generic_visit(node)
+        node.value = ast.copy_location(ast.Attribute(node.value, "__wrapped__", ast.Load()), node.value)
+        return node
+
+
 class CallRewriter(ast.NodeTransformer):
     """It leaves out the calls that plainly reach no library, or pass no array."""
+
+    def __init__(self) -> None:
+        # These last from one cell of a notebook to the next.
+        self._numpy_names: set[str] = set()
 
     def visit_Module(self, node: ast.Module) -> ast.AST:
         self._own_names = {"self", *dir(builtins)}
         self._plain_modules: set[str] = set()
+        others: set[str] = set()
         for inner in ast.walk(node):
-            if isinstance(inner, ast.FunctionDef | ast.ClassDef):
-                self._own_names.add(inner.name)
+            if isinstance(inner, ast.FunctionDef):
+                (others if inner.decorator_list else self._own_names).add(inner.name)
+            elif isinstance(inner, ast.Name) and isinstance(inner.ctx, ast.Store):
+                others.add(inner.id)
+            elif isinstance(inner, ast.ImportFrom):
+                others.update(own.asname or own.name for own in inner.names)
             elif isinstance(inner, ast.Import):
-                plain = (own for own in inner.names if own.name in ("math", "numpy", "random"))
-                self._plain_modules.update(own.asname or own.name for own in plain)
+                self._plain_modules.update(
+                    own.asname or own.name for own in inner.names if own.name in ("math", "random")
+                )
+                self._numpy_names.update(own.asname or own.name for own in inner.names if own.name == "numpy")
+        self._own_names -= others
+        self._plain_modules |= self._numpy_names
         return self.generic_visit(node)
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
-        is_compiled = any(word in ast.unparse(one) for one in node.decorator_list for word in _COMPILERS)
-        return node if is_compiled else self.generic_visit(node)
+        decorators = " ".join(ast.unparse(getattr(one, "func", one)) for one in node.decorator_list)
+        # These two kinds are compiled from their code, so their calls must stay as they were written.
+        if re.search(r"\b(formula|kernel)\b", decorators):
+            return node
+        if re.search(r"\b(n?jit|guvectorize|(?<!np\.)(?<!numpy\.)vectorize)\b", decorators):
+            node.body = [_RealModules(self._numpy_names).visit(statement) for statement in node.body]
+            return node
+        return self.generic_visit(node)
 
     def _is_plain(self, callee: ast.expr) -> bool:
         if isinstance(callee, ast.Attribute):

@@ -94,23 +94,18 @@ Value<> bessel_y(int order, Real x) {
   return select(x == 0, -infinite, select(x < hankel_start(x), by_recurrence(order, x).y, by_hankel(order, x).y));
 }
 
-// By the power series below 20, and by the asymptotic one from there.
+// By the power series, and then by the asymptotic one. Each is in a variable of at most 1, so that its coefficients
+// stay within the range of f32.
 Value<> damped_bessel_i(int order, Real x) {
-  const Value<> near = minimum(x, 20);
-  const Value<> far = maximum(x, 20);
-  const Value<> quarter_square = near * near / 4;
-  const Value<> inverse = 1 / (8 * far);
-  Var<> power(cast(1, x.type()));
-  Var<> asymptotic(cast(1, x.type()));
-  constexpr unsigned terms = 36;
-  for_({0, terms, 1, Unroll::Never}, [&](Real turn) {
-    const Value<> k = cast(terms - turn, x.type());
-    power = 1 + power * quarter_square / (k * (k + order));
-    asymptotic = 1 + asymptotic * inverse * (((2 * k - 1) * (2 * k - 1) - 4 * order) / k);
-  });
-  const Value<> small = power * exp(-near);
-  return select(x < 20, order == 0 ? small : small * near / 2,
-                asymptotic / (std::sqrt(2 * std::numbers::pi) * sqrt(far)));
+  const double border = x.type() == DType::F64 ? 20 : 10;
+  std::vector<double> power = {1};
+  std::vector<double> asymptotic = {1 / std::sqrt(2 * std::numbers::pi)};
+  for (int k = 1; k <= (x.type() == DType::F64 ? 36 : 16); ++k) {
+    power.push_back(power.back() * (border * border / 4) / (k * (k + order)));
+    asymptotic.push_back(asymptotic.back() * ((2 * k - 1) * (2 * k - 1) - 4 * order) / (8 * border * k));
+  }
+  const Value<> near = polynomial(x * x / (border * border), power) * exp(-x);
+  return select(x < border, order == 0 ? near : near * x / 2, polynomial(border / x, asymptotic) / sqrt(x));
 }
 
 Value<> bessel_k(int order, Real x) {

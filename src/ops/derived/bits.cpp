@@ -6,18 +6,16 @@
 #include "treadle/ops/creation.hpp"
 #include "treadle/ops/editing.hpp"
 #include "treadle/ops/elementwise.hpp"
-#include "treadle/ops/reductions.hpp"
 
 namespace treadle {
 namespace {
 
-/// The place in a byte of each of its eight flags.
-Array bit_places(std::string_view caller, std::string_view order, const Place& place) {
+/// Whether the first flag is a byte's highest bit.
+bool is_big_endian(std::string_view caller, std::string_view order) {
   if (order != "big" && order != "little") {
     throw ArgumentError(concat(caller, ": bitorder is 'big' or 'little', not '", order, "'"));
   }
-  const Array ascending = arange(0, 8, 1, uint8, place);
-  return order == "big" ? 7 - ascending : ascending;
+  return order == "big";
 }
 
 Array axis_at_end(const Array& x, OptionalAxis axis) {
@@ -41,7 +39,11 @@ Array packbits(const Array& x, OptionalAxis axis, std::string_view order) {
   const Array flags = axis_at_end(astype(astype(x, bool_), uint8), axis);
   const std::int64_t bytes = (flags.shape().back() + 7) / 8;
   const Array groups = reshape(with_last_length(flags, 8 * bytes), with_last_axes(flags, {bytes, 8}));
-  return moveaxis(sum(groups << bit_places("packbits", order, x.place()), -1, false, uint8), -1, axis.value_or(0));
+  // Eight shifted reads fuse into one elementwise kernel, where a sum over so short an axis would not.
+  const bool is_big = is_big_endian("packbits", order);
+  Array packed = groups.at({ellipsis, is_big ? 0 : 7});
+  for (int k = 1; k < 8; ++k) packed = packed + packed + groups.at({ellipsis, is_big ? k : 7 - k});
+  return moveaxis(packed, -1, axis.value_or(0));
 }
 
 Array unpackbits(const Array& x, OptionalAxis axis, std::optional<std::int64_t> count, std::string_view order) {
@@ -50,7 +52,8 @@ Array unpackbits(const Array& x, OptionalAxis axis, std::optional<std::int64_t> 
   const std::int64_t bits = 8 * bytes.shape().back();
   if (count && *count < -bits)
     throw ArgumentError(concat("unpackbits: cannot leave off more than all ", bits, " bits"));
-  const Array flags = (expand_dims(bytes, -1) >> bit_places("unpackbits", order, x.place())) & 1;
+  const Array ascending = arange(0, 8, 1, uint8, x.place());
+  const Array flags = (expand_dims(bytes, -1) >> (is_big_endian("unpackbits", order) ? 7 - ascending : ascending)) & 1;
   const Array line = with_last_length(reshape(flags, with_last_axes(bytes, {bits})), count.value_or(bits));
   return moveaxis(line, -1, axis.value_or(0));
 }

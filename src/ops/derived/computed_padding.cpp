@@ -43,7 +43,8 @@ Array pad_each_border(Array x, const Shape& widths, const std::function<Array(co
       const Array items = items_before({end == 0 ? rows : flip(rows, 0), shape[0], 2 * axis + end});
       return broadcast_to(astype(items, x.dtype()), shape);
     };
-    x = moveaxis(concatenate({border(0), rows, flip(border(1), 0)}), 0, axis);
+    const Array before = moveaxis(border(0), 0, axis);
+    x = concatenate({before, x, moveaxis(flip(border(1), 0), 0, axis)}, axis);
   }
   return x;
 }
@@ -56,12 +57,19 @@ Array pad_with_statistic(const Array& x, const Shape& widths, std::string_view s
     throw ArgumentError(concat("pad: '", statistic, "' is not maximum, minimum, mean or median"));
   }
   if (lengths) check_pairs("lengths", *lengths, x.ndim());
-  return pad_each_border(x, widths, [&](const Border& border) {
-    const Array items = lengths ? border.inward[Slice{0, (*lengths)[border.number % lengths->size()]}] : border.inward;
+  const auto summary = [&](const Array& items) {
     if (statistic == "maximum") return max(items, 0);
     if (statistic == "minimum") return min(items, 0);
     const Array middle = statistic == "mean" ? mean(items, 0) : median(items, 0);
     return ops::kind_of(x.dtype()) == ops::Kind::Integer ? rint(middle) : middle;
+  };
+  // Both ends of an axis share the statistic of its whole lines.
+  std::vector<std::optional<Array>> of_lines(x.ndim());
+  return pad_each_border(x, widths, [&](const Border& border) {
+    if (lengths) return summary(border.inward[Slice{0, (*lengths)[border.number % lengths->size()]}]);
+    std::optional<Array>& shared = of_lines[border.number / 2];
+    if (!shared) shared = summary(border.inward);
+    return *shared;
   });
 }
 

@@ -1,6 +1,7 @@
 // Axes are padded in turn, so the corners are computed from the padding of earlier axes, as in NumPy.
 #include <functional>
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ops/elementwise/kinds.hpp"
 #include "ops/shaping/strided.hpp"
@@ -21,32 +22,27 @@ struct Border {
   std::size_t number;  ///< Twice the axis, and one more for its far end.
 };
 
-void check_pairs(std::string_view what, const Shape& numbers, std::size_t ndim) {
-  const bool fits = numbers.size() == 1 || numbers.size() == 2 || numbers.size() == 2 * ndim;
-  if (!fits || std::ranges::any_of(numbers, [](std::int64_t n) { return n < 0 || n > Array::most_items; })) {
-    throw ArgumentError(
-        concat("pad: the ", what, " ", shape_text(numbers), " do not suit an array of dimension ", ndim));
-  }
-}
-
 /// `items_before` gives what goes in front of Border::inward.
-Array pad_each_border(Array x, const Shape& widths, const std::function<Array(const Border&)>& items_before) {
-  check_pairs("widths", widths, x.ndim());
+Array pad_each_border(const Array& x, const Shape& widths, const std::function<Array(const Border&)>& items_before) {
+  const ArrayRef padded(pad(x, widths));
+  const auto width = [&](std::size_t axis, std::size_t end) { return widths[(2 * axis + end) % widths.size()]; };
+  const auto unpadded = [&](std::size_t axis) { return Slice{width(axis, 0), width(axis, 0) + x.shape()[axis]}; };
+  std::vector<Subscript> filled = make_list(x.ndim(), [&](std::size_t axis) { return Subscript(unpadded(axis)); });
   for (std::size_t axis = 0; axis < x.ndim(); ++axis) {
-    const Array rows = moveaxis(x, axis, 0);
-    const auto border = [&](std::size_t end) {
-      Shape shape = rows.shape();
-      shape[0] = widths[(2 * axis + end) % widths.size()];
-      if (shape[0] != 0 && rows.shape()[0] == 0)
-        throw ArgumentError(concat("pad: cannot extend axis ", axis, ", which is empty"));
-      if (shape[0] == 0 || x.size() == 0) return zeros(shape, x.dtype(), x.place());
-      const Array items = items_before({end == 0 ? rows : flip(rows, 0), shape[0], 2 * axis + end});
-      return broadcast_to(astype(items, x.dtype()), shape);
-    };
-    const Array before = moveaxis(border(0), 0, axis);
-    x = concatenate({before, x, moveaxis(flip(border(1), 0), 0, axis)}, axis);
+    if (x.shape()[axis] == 0 && width(axis, 0) + width(axis, 1) != 0) {
+      throw ArgumentError(concat("pad: cannot extend axis ", axis, ", which is empty"));
+    }
+    filled[axis] = Slice{};
+    const ArrayRef rows = moveaxis(padded.at(filled), axis, 0);
+    for (std::size_t end = 0; end < 2 && x.size() != 0; ++end) {
+      if (width(axis, end) == 0) continue;
+      const ArrayRef line = end == 0 ? rows : flip(rows, 0);
+      const Array inward = line[Slice{width(axis, end), width(axis, end) + x.shape()[axis]}];
+      const Array items = items_before({inward, width(axis, end), 2 * axis + end});
+      line.set({Slice{0, width(axis, end)}}, astype(items, x.dtype()));
+    }
   }
-  return x;
+  return padded;
 }
 
 }  // namespace
@@ -56,7 +52,12 @@ Array pad_with_statistic(const Array& x, const Shape& widths, std::string_view s
   if (statistic != "maximum" && statistic != "minimum" && statistic != "mean" && statistic != "median") {
     throw ArgumentError(concat("pad: '", statistic, "' is not maximum, minimum, mean or median"));
   }
-  if (lengths) check_pairs("lengths", *lengths, x.ndim());
+  const std::size_t count = lengths ? lengths->size() : 1;
+  if ((count != 1 && count != 2 && count != 2 * x.ndim()) ||
+      (lengths && count != 0 && std::ranges::min(*lengths) < 0)) {
+    throw ArgumentError(
+        concat("pad: the lengths ", shape_text(*lengths), " do not suit an array of dimension ", x.ndim()));
+  }
   const auto summary = [&](const Array& items) {
     if (statistic == "maximum") return max(items, 0);
     if (statistic == "minimum") return min(items, 0);

@@ -5,12 +5,12 @@
 
 namespace treadle {
 
-/// base ** linspace().
+/// base ** linspace(), along a new axis.
 Array logspace(const Array& start, const Array& stop, std::int64_t count = 50, bool endpoint = true,
-               const Array& base = 10.0, OptionalType type = {}, const Place& place = {});
+               const Array& base = 10.0, OptionalType type = {}, std::int64_t axis = 0, const Place& place = {});
 /// A geometric series with exactly those ends. It waits to check that neither is 0.
 Array geomspace(const Array& start, const Array& stop, std::int64_t count = 50, bool endpoint = true,
-                OptionalType type = {}, const Place& place = {});
+                OptionalType type = {}, std::int64_t axis = 0, const Place& place = {});
 /// A row of the first powers of each item, by default as many as there are items, and the highest first.
 Array vander(const Array& x, std::optional<std::int64_t> columns = {}, bool increasing = false);
 

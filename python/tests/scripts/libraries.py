@@ -25,6 +25,7 @@ print(
     frame.query(f"b > @least and a > {x.min()}").shape,
     frame.agg(np.mean).round(4),
 )
+print(type(frame.apply(np.sort, result_type="reduce").a) is type(frame.to_numpy()))
 
 t = np.linspace(0, 2, 20)
 print(optimize.curve_fit(lambda t, k: np.exp(-k * t), t, np.exp(-1.5 * t))[0], linalg.cholesky(x.T @ x)[0])

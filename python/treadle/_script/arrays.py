@@ -149,7 +149,7 @@ def _function_protocol() -> _Method:
         has_others = not all(issubclass(kind, Array | numpy.ndarray) for kind in types)
         real = func if has_others else getattr(func, "_implementation", func)
         if caller is Caller.SCRIPT:
-            return function_for(func.__module__, func.__name__, func)(*args, **kwargs)
+            return function_for(func.__module__, func.__name__, func).call_with_care(args, kwargs)
         return run_in_library(name, real, args, kwargs, adopts=False)
 
     return __array_function__

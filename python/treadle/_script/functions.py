@@ -10,7 +10,7 @@ import numpy
 from treadle._core import Array, DeviceError, ExecutionError, Scalar
 from treadle._dispatch import rearranged
 from treadle._script import state
-from treadle._script.callers import Caller, caller_of
+from treadle._script.callers import Caller, caller_of, calling
 from treadle._script.host import DTYPES, LEAST_UPLOADED, run_in_library, with_numpy_scalars
 
 NUMBERS: frozenset[type] = frozenset(
@@ -93,9 +93,12 @@ class Function:
                     pass
             elif kinds <= NUMBERS and isinstance(self.__wrapped__, numpy.ufunc):
                 return self.__wrapped__(*args, **options)
-        return self._call_with_care(args, options)
+        # A library that was given this function, as in frame.apply(np.sort), expects NumPy's results.
+        if calling() is Caller.LIBRARY and Array not in map(type, (*args, *options.values())):
+            return self.__wrapped__(*args, **options)
+        return self.call_with_care(args, options)
 
-    def _call_with_care(self, args: tuple[Any, ...], options: dict[str, Any]) -> Any:
+    def call_with_care(self, args: tuple[Any, ...], options: dict[str, Any]) -> Any:
         arguments = (*args, *options.values())
         has_foreign = any(map(is_foreign, arguments))
         if self._ours is not None and not has_foreign and self._suits_treadle(arguments):
@@ -154,4 +157,4 @@ class Indexed:
         self._function = Function(name, real.__getitem__, ours.__getitem__)
 
     def __getitem__(self, key: object) -> Any:
-        return self._function(key)
+        return self._function.call_with_care((key,), {})

@@ -84,7 +84,7 @@ Array insert(const Array& x, const Array& places, const Array& values, OptionalA
 }
 
 Array resize(const Array& x, const Shape& shape) {
-  const Array cleared = zeros(shape, x.dtype(), x.place());
+  Array cleared = zeros(shape, x.dtype(), x.place());
   if (x.size() == 0 || cleared.size() == 0) return cleared;
   return reshape(take(ravel(x), arange(0, cleared.size(), 1, int64, x.place()), 0, "wrap"), shape);
 }

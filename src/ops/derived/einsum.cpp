@@ -141,7 +141,7 @@ struct Factor {
 
   Factor summed_to(const Labels& kept) const {
     const Shape axes =
-        map_list(among(labels, kept, false), [&](char label) { return std::int64_t(labels.find(label)); });
+        map_list(among(labels, kept, false), [&](char label) { return static_cast<std::int64_t>(labels.find(label)); });
     if (axes.empty()) return *this;
     return {items.dtype() == bool_ ? any(items, axes) : sum(items, axes, false, items.dtype()), among(labels, kept)};
   }

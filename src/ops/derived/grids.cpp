@@ -32,17 +32,17 @@ Array edges_for(const Array& x, const Array& bins, const std::optional<std::vect
 }  // namespace
 
 Array logspace(const Array& start, const Array& stop, std::int64_t count, bool endpoint, const Array& base,
-               OptionalType type, const Place& place) {
+               OptionalType type, std::int64_t axis, const Place& place) {
   const Array exponents = linspace(start, stop, count, endpoint, {}, place_of_scale("logspace", start, stop, place));
   // The axis of the samples stays in front of those of the base.
   Shape shape = exponents.shape();
   if (base.ndim() >= shape.size()) shape.insert(shape.begin() + 1, base.ndim() + 1 - shape.size(), 1);
-  const Array powers = pow(base, reshape(exponents, shape));
+  const Array powers = moveaxis(pow(base, reshape(exponents, shape)), 0, axis);
   return type ? astype(powers, *type) : powers;
 }
 
 Array geomspace(const Array& start, const Array& stop, std::int64_t count, bool endpoint, OptionalType type,
-                const Place& place) {
+                std::int64_t axis, const Place& place) {
   const Place own = place_of_scale("geomspace", start, stop, place);
   const bool is_complex = start.dtype().is_complex || stop.dtype().is_complex || (type && type->is_complex);
   const ItemType working = {own.default_float().part, is_complex};
@@ -50,10 +50,11 @@ Array geomspace(const Array& start, const Array& stop, std::int64_t count, bool 
   const Array last = astype(stop, working).to_device(own);
   if ((any(first == 0) || any(last == 0)).item<bool>()) throw ArgumentError("geomspace: an end is 0");
   const Array direction = sign(first);
-  const Array series = direction * logspace(log10(abs(first)), log10(last / direction), count, endpoint, 10.0, {}, own);
+  const Array series =
+      direction * logspace(log10(abs(first)), log10(last / direction), count, endpoint, 10.0, {}, 0, own);
   const Array step = reshape(arange(0, count, 1, int64, own), joined({count}, Shape(series.ndim() - 1, 1)));
-  return astype(where(step == 0, first, endpoint ? where(step == count - 1, last, series) : series),
-                type.value_or(working));
+  const Array exact = where(step == 0, first, endpoint ? where(step == count - 1, last, series) : series);
+  return astype(moveaxis(exact, 0, axis), type.value_or(working));
 }
 
 Array vander(const Array& x, std::optional<std::int64_t> columns, bool increasing) {

@@ -55,9 +55,9 @@ Array numpy_window(std::int64_t length, const Place& place) {
 }
 
 const Rows grid_rows = {
-    {"logspace", logspace, "start, stop, num=50, endpoint=True, base=10.0, dtype=None, *, device=None",
+    {"logspace", logspace, "start, stop, num=50, endpoint=True, base=10.0, dtype=None, axis=0, *, device=None",
      "base ** linspace()."},
-    {"geomspace", geomspace, "start, stop, num=50, endpoint=True, dtype=None, *, device=None",
+    {"geomspace", geomspace, "start, stop, num=50, endpoint=True, dtype=None, axis=0, *, device=None",
      "A geometric series with exactly those ends. It waits to check that neither is 0."},
     {"vander", vander, "x, N=None, increasing=False",
      "A row of the first N powers of each item, by default the highest first."},

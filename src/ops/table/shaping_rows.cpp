@@ -27,7 +27,7 @@ const Rows creation_rows(
          "N rows and M columns, with ones on and below diagonal k."},
         {"linspace", linspace, "start, stop, count, endpoint, type, place"},
         {"meshgrid", meshgrid, "*arrays, indexing='xy', sparse=False -> grid...",
-         "Each array's items along an axis of its own. \"xy\" swaps the first two axes, and \"ij\" does not."},
+         R"(Each array's items along an axis of its own. "xy" swaps the first two axes, and "ij" does not.)"},
         {"arange",
          [](const Array& start, const Array& stop, const Array& step, OptionalType type, const Place& place) {
            return arange(range_bound(start), range_bound(stop), range_bound(step), type, place);

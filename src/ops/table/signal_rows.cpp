@@ -88,7 +88,7 @@ const Rows signal_rows = {
     {"signal.hilbert", signal::hilbert, "x, N=None, axis=-1",
      "The analytic signal, whose imaginary part is the Hilbert transform. N crops x or pads it with zeros."},
     {"signal.detrend", signal::detrend, "data, axis=-1, type='linear'",
-     "The data less its mean (\"constant\") or its least-squares line (\"linear\")."},
+     R"(The data less its mean ("constant") or its least-squares line ("linear").)"},
     {"signal.stft", with_framing<signal::stft, std::string_view, bool>,
      "x, window, fs, overlap, nfft, detrend, onesided, axis, scaling, boundary, padded -> frequencies, times, values"},
     {"signal.spectrogram", with_framing<signal::spectrogram, std::string_view>,

@@ -138,6 +138,15 @@ CASES = [
         ulps=64,
         **PLAIN,
     ),
+    *each(
+        "xp.{}(abs(x) + 1, 3, 4, axis=axis)",
+        "logspace geomspace",
+        x=VECTOR,
+        axis=[-1, 0, 2],
+        dtypes="float64",
+        ulps=64,
+        **PLAIN,
+    ),
     Case("xp.geomspace(1, 100, 4, dtype=dtype)", dtypes="int32 " + INEXACT),
     Case("xp.vander(x, N=k, increasing=flag)", x="n", k=[None, 0, 1, 4], flag=[False, True, True], **PLAIN),
     *each(

@@ -168,7 +168,8 @@ def entries(namespace: object) -> Iterator[str]:
     for function, (name, *others) in names.items():
         parameters = [own for own in inspect.signature(function).parameters.values() if own.name != "self"]
         signature = inspect.Signature([own.replace(annotation=own.empty) for own in parameters])
-        text = " ".join((inspect.getdoc(function) or "").split())
+        # An indented example would not fit in a table.
+        text = " ".join(re.sub(r"(?m)^ +.*", "", inspect.getdoc(function) or "").split())
         text = re.sub(r"`[^`]*`|[*<]", lambda found: found[0] if found[0][0] == "`" else f"\\{found[0]}", text)
         also = f" Also named {', '.join(f'`{other}`' for other in others)}." if others else ""
         yield f"| `{name}{signature}` | {text.replace('|', '&#124;')}{also} |"

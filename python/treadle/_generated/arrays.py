@@ -36,7 +36,6 @@ __all__ = [
     "flip",
     "fliplr",
     "flipud",
-    "float_power",
     "frexp",
     "geomspace",
     "hamming",
@@ -73,7 +72,6 @@ __all__ = [
     "sinc",
     "sliding_window_view",
     "sort_complex",
-    "spacing",
     "squeeze",
     "swapaxes",
     "tile",
@@ -217,12 +215,6 @@ def flipud(m: Operand) -> Array:
     return call("flipud", m)
 
 
-def float_power(x1: Operand, x2: Operand, /, out: Out = None) -> Array:
-    """pow() in the default float."""
-    result = call("float_power", x1, x2)
-    return result if out is None else stored("float_power", result, out)
-
-
 def frexp(x: Operand, /) -> tuple[Array, Array]:
     """A fraction from 1/2 to below 1 in size, and the exponent with which ldexp() gives x."""
     return call_any("frexp", x)
@@ -234,11 +226,12 @@ def geomspace(
     num: int = 50,
     endpoint: bool = True,
     dtype: DTypeLike | None = None,
+    axis: int = 0,
     *,
     device: DeviceLike | None = None,
 ) -> Array:
     """A geometric series with exactly those ends. It waits to check that neither is 0."""
-    return call("geomspace", start, stop, num, endpoint, dtype, device)
+    return call("geomspace", start, stop, num, endpoint, dtype, axis, device)
 
 
 def hamming(M: int, *, device: DeviceLike | None = None) -> Array:
@@ -293,11 +286,12 @@ def logspace(
     endpoint: bool = True,
     base: Operand = 10.0,
     dtype: DTypeLike | None = None,
+    axis: int = 0,
     *,
     device: DeviceLike | None = None,
 ) -> Array:
     """base ** linspace()."""
-    return call("logspace", start, stop, num, endpoint, base, dtype, device)
+    return call("logspace", start, stop, num, endpoint, base, dtype, axis, device)
 
 
 def matrix_transpose(x: Operand, /) -> Array:
@@ -421,12 +415,6 @@ def sliding_window_view(x: Operand, /, window_shape: ShapeLike, axis: ShapeLike 
 def sort_complex(a: Operand) -> Array:
     """sort() along the last axis, as complex numbers."""
     return call("sort_complex", a)
-
-
-def spacing(x: Operand, /, out: Out = None) -> Array:
-    """The step to the next float away from 0."""
-    result = call("spacing", x)
-    return result if out is None else stored("spacing", result, out)
 
 
 def squeeze(x: Operand, /, axis: ShapeLike | None = None) -> Array:

@@ -9,13 +9,13 @@ __all__ = [
     "abs", "absolute", "acos", "acosh", "add", "arccos", "arccosh", "arcsin", "arcsinh", "arctan", "arctan2", "arctanh",
     "asin", "asinh", "atan", "atan2", "atanh", "bitwise_and", "bitwise_count", "bitwise_invert", "bitwise_left_shift",
     "bitwise_not", "bitwise_or", "bitwise_right_shift", "bitwise_xor", "cbrt", "ceil", "conj", "conjugate", "copysign",
-    "cos", "cosh", "deg2rad", "degrees", "divide", "divmod", "equal", "exp", "exp2", "expm1", "fabs", "floor",
-    "floor_divide", "fmax", "fmin", "fmod", "gcd", "greater", "greater_equal", "heaviside", "hypot", "invert",
+    "cos", "cosh", "deg2rad", "degrees", "divide", "divmod", "equal", "exp", "exp2", "expm1", "fabs", "float_power",
+    "floor", "floor_divide", "fmax", "fmin", "fmod", "gcd", "greater", "greater_equal", "heaviside", "hypot", "invert",
     "isfinite", "isinf", "isnan", "lcm", "ldexp", "left_shift", "less", "less_equal", "log", "log1p", "log2", "log10",
     "logaddexp", "logaddexp2", "logical_and", "logical_not", "logical_or", "logical_xor", "maximum", "minimum", "mod",
     "multiply", "negative", "nextafter", "not_equal", "positive", "pow", "power", "rad2deg", "radians", "reciprocal",
-    "remainder", "right_shift", "rint", "sign", "signbit", "sin", "sinh", "sqrt", "square", "subtract", "tan", "tanh",
-    "true_divide", "trunc",
+    "remainder", "right_shift", "rint", "sign", "signbit", "sin", "sinh", "spacing", "sqrt", "square", "subtract",
+    "tan", "tanh", "true_divide", "trunc",
 ]  # fmt: skip
 
 negative = unary("negative", "-x.")
@@ -53,6 +53,7 @@ floor = unary("floor", "Rounds down. Integers keep their type.")
 ceil = unary("ceil", "Rounds up. Integers keep their type.")
 trunc = unary("trunc", "Rounds toward 0. Integers keep their type.")
 rint = unary("rint", "Rounds to the nearest whole float, ties to even.")
+spacing = unary("spacing", "The step to the next float away from 0.")
 isnan = unary("isnan", "Whether each is NaN, or has a part that is.")
 isinf = unary("isinf", "Whether each is infinite, or has a part that is.")
 isfinite = unary("isfinite", "Whether each is neither infinite nor NaN.")
@@ -70,6 +71,7 @@ remainder = mod = binary("remainder", "x1 % x2, which has the sign of x2.")
 divmod = quotient_and_remainder("divmod", "floor_divide() and remainder().")
 fmod = binary("fmod", "The remainder with the sign of x1.")
 pow = power = binary("pow", "x1 ** x2. An integer to a negative integer power is an error.")
+float_power = binary("float_power", "pow() in the default float.")
 gcd = binary("gcd", "The greatest common divisor.")
 lcm = binary("lcm", "The least common multiple.")
 atan2 = arctan2 = binary("atan2", "The angle of the point (x2, x1), from -pi to pi.")

@@ -84,12 +84,12 @@ const Rows elementwise_shorthand_rows(
     {
         {"sinc", sinc, "x", "sin(pi x) / (pi x), and 1 at 0."},
         {"fix", static_cast<Unary>(trunc), "x, out=None", "Rounds toward 0."},
-        {"float_power", float_power, "x1, x2, /, out=None", "pow() in the default float."},
+        {"float_power", float_power, "a, b"},
         {"modf", static_cast<TwoResults>(modf), "x, / -> fraction, whole",
          "The fractional and the whole part, both with the sign of x."},
         {"frexp", static_cast<TwoResults>(frexp), "x, / -> fraction, exponent",
          "A fraction from 1/2 to below 1 in size, and the exponent with which ldexp() gives x."},
-        {"spacing", spacing, "x, /, out=None", "The step to the next float away from 0."},
+        {"spacing", spacing, "x"},
         {"isreal", [](const Array& x) { return imag(x) == 0; }, "x", "Whether each imaginary part is 0."},
         {"iscomplex", [](const Array& x) { return imag(x) != 0; }, "x", "Whether each imaginary part is not 0."},
     });

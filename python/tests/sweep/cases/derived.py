@@ -196,6 +196,15 @@ CASES = [
     *each("xp.{}(x)", "modf frexp spacing fix isreal iscomplex", x="n", ulps=0),
     Case("xp.fix(x, out=x.copy()), xp.spacing(x, out=x.copy())", x=VECTOR, dtypes="float32", ulps=0),
     Case("xp.float_power(x, y)", x="n", y="n", dtypes=REAL),
+    *(
+        Case(
+            f"xp.{call}, out=x.copy(), where=x > 0, dtype=dtype, casting='safe', order='C')",
+            x=VECTOR,
+            dtypes="float64",
+            **PLAIN,
+        )
+        for call in ("spacing(x", "float_power(x, 3")
+    ),
     Case("xp.float_power(x, 2, out=x.copy())", x=VECTOR, dtypes="float64 complex128", **PLAIN),
     Case("xp.ediff1d(x, to_end=end, to_begin=begin)", x="m n", end=[None, 1, (1.5, 2)], begin=[None, True], **PLAIN),
     Case("xp.real_if_close(x, tol=tol)", x="n", tol=[100, 0.5, 1e30], ulps=0),

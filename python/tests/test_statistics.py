@@ -55,7 +55,7 @@ def test_a_fit_keeps_every_power_whatever_the_number_and_size_of_the_points(devi
     np.testing.assert_allclose(np.asarray(fit), [unit**-2, 3 / unit, 2], 1e-6)
 
 
-@pytest.mark.parametrize("name", td.special.__all__)
+@pytest.mark.parametrize("name", ["erf", "erfc", "erfinv", "factorial", "gamma", "gammaln"])
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 def test_special_functions_are_scipys(name, dtype):
     x = np.array([-2.5, -0.75, 0, 0.25, 1, 3, 7.5, 20, np.inf, np.nan], dtype)

@@ -1,7 +1,6 @@
 """NumPy's options and its other notation, around the row einsum."""
 
 import operator
-import string
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,7 +15,7 @@ from treadle._typing import Casting, DTypeLike, Out
 
 __all__ = ["einsum"]
 
-_LETTERS = string.ascii_uppercase + string.ascii_lowercase
+_LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 
 
 def _term(labels: Sequence[Any]) -> str:

@@ -76,14 +76,22 @@ Comoments comoments_of(const Array& x, const CovarianceOptions& options) {
   const bool is_weighted = options.weights || options.frequencies;
   // An outlier that has no weight must not set the scale.
   if (is_weighted) variables = where((weights == 0) & isfinite(variables), 0, variables);
-  const auto [scaled, exponents] = linalg::near_one(variables, 1);
+  // The passes go through the items as they are stored, since the product can read either way and a transpose is slow.
+  const auto turned = [&](const Array& matrix) { return options.rowvar ? matrix : matrix_transpose(matrix); };
+  const std::int64_t observations = options.rowvar ? 1 : 0;
+  const auto [scaled, exponents] = linalg::near_one(turned(variables), observations);
 
-  const Array total = sum(weights);
-  const Array deviations = scaled - sum(scaled * weights, 1, true) / total;
+  const Array total = is_weighted ? sum(weights) : ops::number_as(variables.shape()[1], weights.dtype());
+  const Array terms = is_weighted ? scaled * turned(expand_dims(weights, 0)) : scaled;
+  const Array deviations = turned(scaled - sum(terms, observations, true) / total);
+  const Array freedom =
+      is_weighted
+          ? maximum(total - options.ddof * sum(weights * importance) / total, 0)
+          : ops::number_as(std::max(static_cast<double>(variables.shape()[1]) - options.ddof, 0.0), total.dtype());
   return {.type = type,
           .sums = matmul(is_weighted ? deviations * weights : deviations, linalg::adjoint(deviations)),
-          .exponents = exponents,
-          .freedom = maximum(total - options.ddof * sum(weights * importance) / total, 0)};
+          .exponents = turned(exponents),
+          .freedom = freedom};
 }
 
 /// The line through (x0, y0) and (x1, y1) at an x between them.

@@ -69,15 +69,26 @@ Array roll(const Array& x, const Shape& shifts, const Axes& axes) {
   if (shifts.size() != along.size() && shifts.size() != 1 && along.size() != 1) {
     throw ArgumentError(concat("roll: ", shifts.size(), " shifts do not match ", along.size(), " axes"));
   }
-  Array rolled = x;
-  for (std::size_t k = 0; x.size() != 0 && k < (shifts.size() == 1 ? along.size() : shifts.size()); ++k) {
+  if (x.size() == 0 || along.empty()) return x;
+  Shape totals(x.ndim());
+  for (std::size_t k = 0; k < (shifts.size() == 1 ? along.size() : shifts.size()); ++k) {
     const std::size_t axis = along[k % along.size()];
     const std::int64_t side = x.shape()[axis];
-    const std::int64_t shift = ops::cycled(shifts[k % shifts.size()], side);
-    rolled = ops::take_unchecked(
-        rolled, turn(positions({side}, x.place()), index_constant(shift), index_constant(side - shift)), axis);
+    totals[axis] = (totals[axis] + ops::cycled(shifts[k % shifts.size()], side)) % side;
   }
-  return rolled;
+  // One gather serves all axes, since a gather of a gather would have to divide its positions again.
+  const ArrayLayout own = ArrayLayout::row_major(x.shape());
+  ArrayLayout unmoved = own;
+  for (const std::size_t axis : along) unmoved.strides[axis] = 0;
+  Array position = positions_of(unmoved, x.place());
+  for (std::size_t axis = 0; axis < x.ndim(); ++axis) {
+    if (std::ranges::count(along, axis) == 0) continue;
+    const std::int64_t side = x.shape()[axis];
+    const Array index = turn(positions(joined({side}, Shape(x.ndim() - axis - 1, 1)), x.place()),
+                             index_constant(totals[axis]), index_constant(side - totals[axis]));
+    position = x.ndim() == 1 ? index : ops::advanced(position, index, own.strides[axis]);
+  }
+  return at_positions(x, position);
 }
 
 Array tile(const Array& x, const Shape& repetitions) {

@@ -156,4 +156,24 @@ TEST(SortOnTheInterpreter, TakesAFilteredSourceAndAFunctionAsItsSink) {
   EXPECT_EQ(stream.download(kept)[0], 3);
 }
 
+TEST(SortOnTheInterpreter, SkipsConstantDigitsWhereverTheItemsEnd) {
+  td::Stream stream(support::test_device("interpreter_checking"));
+  std::vector<std::uint64_t> keys = support::random_items<std::uint64_t>(3000);
+  for (std::uint64_t& key : keys) key = key % 200 + (9ULL << 32);
+  std::vector<std::uint64_t> sorted = keys;
+  std::ranges::sort(sorted);
+  // Five passes in place end with a copy. Small workgroups count before each pass, and large ones look back.
+  for (const unsigned end_bit : {40, 64}) {
+    for (const std::uint32_t threads : {32, 256}) {
+      const td::SortOptions options = {.end_bit = end_bit, .tile = td::TileShape{threads, 4}};
+      const auto items = stream.upload(keys);
+      const td::Buffer<std::uint64_t> out(stream.device(), keys.size());
+      td::sort(stream, items, [&](const td::SinkItem& item) { out.store(item.rank, item.result[0]); }, options);
+      td::sort(stream, items, options);
+      EXPECT_EQ(stream.download(out), sorted);
+      EXPECT_EQ(stream.download(items), sorted);
+    }
+  }
+}
+
 }  // namespace

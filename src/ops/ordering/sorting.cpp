@@ -117,7 +117,7 @@ std::vector<Array> sorted_together(std::vector<Array> arrays, bool descending) {
        .work = work,
        .keeps_count = true,
        .source_copies = 128,
-       .own_bindings = 4 + columns,
+       .own_bindings = (arrays[0].dtype().bytes() == 8 ? 5 : 4) + columns,
        .passes = 2.0 * arrays[0].dtype().bytes() + 1});
 }
 
@@ -201,6 +201,7 @@ Array searchsorted(const Array& sorted, const Array& values, std::string_view si
                            .writes_to_sink = true,
                            .keeps_count = true,
                            .source_copies = 256,
+                           .own_bindings = 4,
                            .passes = 8})[0],
                 int64);
 }

@@ -29,7 +29,7 @@ ArrayPair sort_pairs(const Array& keys, const Array& values, bool descending) {
   Stage stage = stage_over("sort_pairs", {{keys, values}});
   stage.outputs = {{{room_of(stage)}, keys.dtype()}, {{room_of(stage)}, values.dtype()}};
   stage.keeps_count = true;
-  stage.own_bindings = 5;
+  stage.own_bindings = keys.dtype().bytes() == 8 ? 6 : 5;
   stage.passes = 4.0 * keys.dtype().bytes();
   stage.work = [descending](Stream& stream, const StageData& data) {
     treadle::sort(stream, data.sources[0], Sink::zip(data.outputs), {.descending = descending});

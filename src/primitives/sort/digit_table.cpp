@@ -25,10 +25,12 @@ Value<Index> DigitTable::entry_of(const Value<>& digit) const {
   return ceil_div(extent(), shape_.size()) * digit + workgroup_index();
 }
 
-void DigitTable::prepare(Stream& stream, const Function& reader, const RadixDigit& digit) const {
+void DigitTable::prepare(Stream& stream, const Function& reader, const RadixDigit& digit,
+                         const ConstantDigits& constant) const {
   KernelCall call("sort_count");
-  call.streaming(reader).with(digit, counts_, entries_);
-  call.launch(stream, count_, {shape_.threads, shape_.size()}, [&] { count_tile(reader, digit); });
+  call.streaming(reader).with(digit, counts_, entries_, constant);
+  call.launch(stream, count_, {shape_.threads, shape_.size()},
+              [&] { constant.unless_skipped([&] { count_tile(reader, digit); }); });
   const Count entries = entries_ ? Count(*entries_, counts_.size()) : Count(counts_.size());
   exclusive_scan(stream, Source(counts_).first(entries), destinations_);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "primitives/sort/radix_digit.hpp"
+#include "primitives/sort/constant_digits.hpp"
 #include "treadle/primitives/tile_shape.hpp"
 
 namespace treadle::primitives {
@@ -11,7 +11,7 @@ class DigitTable {
  public:
   DigitTable(Stream& stream, const Count& count, const TileShape& shape, std::uint64_t item_bytes);
 
-  void prepare(Stream& stream, const Function& reader, const RadixDigit& digit) const;
+  void prepare(Stream& stream, const Function& reader, const RadixDigit& digit, const ConstantDigits& constant) const;
 
   void add_to(KernelCall& call) const { call.with(destinations_); }
   DType type() const { return destinations_.type(); }

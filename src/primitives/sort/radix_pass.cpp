@@ -46,14 +46,17 @@ unsigned pass_count(const SortOptions& options) {
   return std::max<unsigned>(ceil_div(options.end_bit.value_or(0) - options.begin_bit, digit_bits), 1);
 }
 
-RadixPasses::RadixPasses(Stream& stream, const Source& items, const SortOptions& options)
+RadixPasses::RadixPasses(Stream& stream, const Source& items, const SortOptions& options, unsigned resting_passes)
     : stream_(stream),
       count_(items.count()),
       shape_(sort_shape(stream.device(), items, options)),
-      digits_(make_list(pass_count(options), [&](unsigned pass) {
-        const unsigned first = options.begin_bit + pass * digit_bits;
-        return RadixDigit(first, std::min(options.end_bit.value_or(0) - first, digit_bits), options.descending);
-      })) {
+      digits_(make_list(pass_count(options),
+                        [&](unsigned pass) {
+                          const unsigned first = options.begin_bit + pass * digit_bits;
+                          return RadixDigit(first, std::min(options.end_bit.value_or(0) - first, digit_bits),
+                                            options.descending);
+                        })),
+      constant_digits_(stream, items, digits_, resting_passes) {
   if (DigitChain::suits(stream.device().properties(), count_, shape_)) {
     chain_.emplace(stream, count_, shape_, items.reader(), digits_);
   } else {
@@ -62,13 +65,16 @@ RadixPasses::RadixPasses(Stream& stream, const Source& items, const SortOptions&
 }
 
 void RadixPasses::run(const Function& reader, const std::vector<Function>& writers) {
+  constant_digits_.prepare(pass_);
   if (chain_) chain_->prepare(pass_);
-  if (table_) table_->prepare(stream_, reader, digit());
+  if (table_) table_->prepare(stream_, reader, digit(), constant_digits_);
   KernelCall call("sort_move");
-  call.streaming(reader).with(writers, digit(), chain_, table_);
+  call.streaming(reader).with(writers, digit(), chain_, table_, constant_digits_);
   call.launch(stream_, count_, {shape_.threads, shape_.size(), shape_.residents}, [&] {
-    if (table_ && shape_.threads == 1) return move_in_sequence(*table_, reader, writers);
-    move_tile(reader, writers);
+    constant_digits_.unless_skipped([&] {
+      if (table_ && shape_.threads == 1) return move_in_sequence(*table_, reader, writers);
+      move_tile(reader, writers);
+    });
   });
   ++pass_;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "primitives/sort/constant_digits.hpp"
 #include "primitives/sort/digit_chain.hpp"
 #include "primitives/sort/digit_table.hpp"
 #include "treadle/primitives/sort.hpp"
@@ -10,8 +11,9 @@ namespace treadle::primitives {
 /// The passes of one sort, each of which moves the items into the order of one digit.
 class RadixPasses {
  public:
-  /// `options` has its end_bit.
-  RadixPasses(Stream& stream, const Source& items, const SortOptions& options);
+  /// `options` has its end_bit. Each of the first `resting_passes` writes what the next one, if any, reads, and from
+  /// the third on that is what the pass before it read.
+  RadixPasses(Stream& stream, const Source& items, const SortOptions& options, unsigned resting_passes);
 
   /// Runs the next pass. There is one writer, or one for each of an item's values, which are then written one after
   /// another.
@@ -34,6 +36,7 @@ class RadixPasses {
   Count count_;
   TileShape shape_;
   std::vector<RadixDigit> digits_;
+  ConstantDigits constant_digits_;
   unsigned pass_ = 0;
   // One of the two gives the items' destinations.
   std::optional<DigitChain> chain_;

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "primitives/common/checks.hpp"
 #include "primitives/common/count_argument.hpp"
+#include "primitives/common/readers.hpp"
 #include "primitives/sort/radix_pass.hpp"
 #include "primitives/sort/sort_options.hpp"
 #include "primitives/sort/tile_sort.hpp"
@@ -34,10 +35,12 @@ Place new_place(const Device& device, const std::vector<DType>& types, const Cou
 std::vector<Function> writers_of(const Sink& sink, const Source& items) {
   if (sink.columns().empty()) return {sink.writer("sort", items, items.types())};
   return make_list(sink.columns().size(), [&](unsigned k) {
-    const Sink one_column = [&](const SinkItem& item) {
-      sink.columns()[k].view().unchecked().store(item.rank, item.result[k]);
+    const std::vector<DType> types = items.types();
+    const auto one_column = [&](const Tuple& inputs) {
+      sink.columns()[k].view().unchecked().store(inputs[0], inputs[2 + types.size() + k]);
     };
-    return one_column.writer("sort", items, items.types());
+    return Function::cached(primitives::key_of("sorted_column", types).add(k), {{sink.columns()[k].range()}, {}},
+                            primitives::writer_inputs(types, types), one_column);
   });
 }
 
@@ -56,7 +59,7 @@ void sort_items(Stream& stream, const Source& items, const Sink& sink, std::opti
   const Sink& first_sink = passes == 1 ? sink : place_after(passes - 1).sink;
   const bool copies = primitives::writes_what_is_read(items.reader(), first_sink.writer("sort", items, types));
 
-  primitives::RadixPasses radix(stream, items, options);
+  primitives::RadixPasses radix(stream, items, options, copies || !sink.columns().empty() ? passes : passes - 1);
   Source rest = items;
   for (unsigned steps_left = passes - 1 + (copies ? 1 : 0); steps_left != 0; --steps_left) {
     const Place& next = place_after(steps_left);

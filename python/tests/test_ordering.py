@@ -113,3 +113,37 @@ def test_repeat_by_counts_with_long_runs_and_gaps():
     counts = np.random.default_rng(0).integers(0, 3, 3001)
     counts[[0, 1, 7, -1]] = 0, 0, 20000, 0
     compare("xp.repeat(x, y), xp.repeat(x, 0 * y)", sample(3001), counts)
+
+
+def test_long_integers_sort_whichever_of_their_bits_vary(device):
+    low = np.random.default_rng(0).integers(0, 1 << 12, 20001)
+    for x in (low, low << 40, low - 99, (low << 20) + (77 << 48)):
+        compare("xp.argsort(x, kind='stable')", x, device=device)
+
+
+@pytest.mark.parametrize(
+    "items",
+    [
+        np.float32([-np.inf, *range(20), np.inf, np.nan]),
+        np.float32([-3e38, -0.0, 0.0, *[1] * 20, 3e38]),
+        np.repeat(np.arange(50) ** 3 / 7, 2),
+        np.ones(20, np.float16),
+        np.arange(99) ** 2 + 2**62,
+        np.arange(-128, 128, 3).astype(np.int8),
+    ],
+    ids=lambda items: items.dtype.name,
+)
+def test_many_needles_are_guided_to_their_places(items):
+    near = np.concatenate([items, items - 1, items + 1, -items])
+    if items.dtype.kind == "f":
+        near = np.append(near, np.array([np.nan, np.inf, -np.inf], items.dtype))
+    compare("xp.searchsorted(x, y), xp.searchsorted(x, y, 'right')", items, np.resize(near, 1 << 17))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("ends", [(-4, 4), (1000.1, 1000.7), (0, 1e-30)])
+def test_values_beside_even_edges_fall_on_their_own_side(dtype, ends):
+    edges = np.linspace(*ends, 38).astype(dtype)
+    x = (edges[:, None] + np.arange(-40, 41, dtype=dtype) * np.spacing(edges)[:, None]).ravel()
+    counts, found = td.histogram(td.asarray(x, device="interpreter"), 37, ends)
+    assert_same(counts, np.histogram(x, np.asarray(found))[0])

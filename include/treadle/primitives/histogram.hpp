@@ -36,6 +36,8 @@ class Bins {
   std::optional<DType> type_;  ///< Any integer or bool if absent.
   std::optional<Buffer<>> edges_;
   std::function<Tuple(const Value<>&, DeviceKind)> find_;
+  /// Names `find_` and lists all that it captures, if it is long enough that tracing it for each call would show.
+  std::optional<std::pair<Digest, Arguments>> cached_as_;
 };
 
 /// Gives the sink, for each bin, the number of kept values in it. A buffer holds integers of 32 or 64 bits, wide enough

@@ -8,7 +8,7 @@
 #include "base/text.hpp"
 #include "primitives/common/checks.hpp"
 #include "primitives/common/count_argument.hpp"
-#include "primitives/common/readers.hpp"
+#include "primitives/common/lookups.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/primitives/transform.hpp"
 #include "treadle/primitives/workgroup_sort.hpp"
@@ -29,7 +29,7 @@ class IndexTable {
     });
   }
 
-  void add_to(KernelCall& call) const { call.with(items_, cells_, last_cell_, seed_); }
+  void add_to(KernelCall& call) const { call.with(items_, cells_, last_cell_, seed_, is_wide_); }
 
   Value<std::int64_t> find(const Tuple& needle) const {
     Var<> held(vacant());
@@ -63,8 +63,7 @@ class IndexTable {
 
   /// Visits the item's cells in turn, until `visit` breaks.
   void probe(const Tuple& item, const std::function<void(const Value<Index>&)>& visit) const {
-    const bool is_wide = cells_.size() > 1ULL << 32 || primitives::item_bytes(types_of(item)) > 4;
-    Value<> hash = cast(seed_.get(), is_wide ? DType::U64 : DType::U32);
+    Value<> hash = cast(seed_.get(), is_wide_ ? DType::U64 : DType::U32);
     for (const Value<>& value : item) hash = scrambled(hash ^ cast(radix_of(value), hash.type()));
     Var<Index> cell(cast<Index>(hash) & last_cell_.get());
     loop_([&] {
@@ -95,6 +94,7 @@ class IndexTable {
   Buffer<> cells_;
   Param last_cell_;
   Param seed_{process_seed()};
+  bool is_wide_ = cells_.size() > 1ULL << 32 || primitives::item_bytes(items_.result_types()) > 4;
 };
 
 }  // namespace
@@ -109,7 +109,8 @@ void first_match(Stream& stream, const Source& items, const Source& needles, con
                                primitives::types_text(needles.types())));
   }
   const IndexTable table(stream, items);
-  transform(stream, needles.map([&](const Tuple& needle) { return table.find(needle); }), sink.uncounted(name));
+  primitives::look_up_each(name, stream, KernelCall(name).with(table), items, needles, sink, DType::I64,
+                           [&](const Tuple& needle) { return table.find(needle); });
 }
 
 }  // namespace treadle::graph

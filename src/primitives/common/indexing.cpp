@@ -18,9 +18,7 @@ Source flagged_source(const Count& count, const std::function<FlaggedItem(const 
     const FlaggedItem flagged = item(index);
     return joined(flagged.values, {flagged.kept});
   };
-  return Source::generate(count, flag_last)
-      .filter([](const Tuple& all) { return all.back(); })
-      .map([](const Tuple& all) { return sublist(all, 0, all.size() - 1); });
+  return {count, Function({DType::Index}, flag_last), true};
 }
 
 Value<bool> is_within(const Value<>& index, const Value<Index>& size) {

@@ -22,6 +22,17 @@ std::pair<Digest, Arguments> key_of(std::string_view name, const std::vector<Buf
   return {key, std::move(captures)};
 }
 
+std::pair<Digest, Arguments> key_of(std::string_view name, const std::vector<Function>& inners) {
+  Digest key = Digest().add(name);
+  Arguments captures;
+  for (const Function& inner : inners) {
+    key.add(key_of("", inner));
+    for (const BufferRange& buffer : inner.captures().buffers) key.add(captures.position_of(buffer));
+    for (const Param& scalar : inner.captures().scalars) key.add(captures.position_of(scalar));
+  }
+  return {key, std::move(captures)};
+}
+
 Function masked_reader(const Source& source, const TypedMonoid& op) {
   if (!source.is_filtered()) return source.reader();
   const auto masked = [&](const Value<>& index) {

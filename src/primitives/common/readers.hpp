@@ -18,10 +18,11 @@ unsigned register_words(const std::vector<DType>& types, unsigned words_a_bool =
 /// The bytes that a tuple takes in buffers.
 unsigned item_bytes(const std::vector<DType>& types);
 
-/// For Function::cached(): of a function of those types, of one that wraps `inner`, or of one that captures `columns`.
+/// For Function::cached(): of a function of those types, of one that wraps others, or of one that captures `columns`.
 Digest key_of(std::string_view name, const std::vector<DType>& types);
 Digest key_of(std::string_view name, const Function& inner);
 std::pair<Digest, Arguments> key_of(std::string_view name, const std::vector<Buffer<>>& columns);
+std::pair<Digest, Arguments> key_of(std::string_view name, const std::vector<Function>& inners);
 
 /// A stand-in for the items that a reduction gives its sink.
 Source stand_in(std::uint64_t count, const std::vector<DType>& types);

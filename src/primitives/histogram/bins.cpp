@@ -6,6 +6,7 @@
 #include "primitives/common/bisection.hpp"
 #include "primitives/common/checks.hpp"
 #include "primitives/common/indexing.hpp"
+#include "primitives/common/readers.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/primitives/histogram.hpp"
@@ -74,10 +75,21 @@ Buffer<> even_edges(const Device& device, DType type, std::uint64_t count, Scala
   return Stream(device).upload(bytes).reinterpret(type);
 }
 
+/// At least the gap between floats of this size, and at least the least normal one.
+double spacing_at(double size, DType type) {
+  switch (type) {
+    case DType::F16: return std::max(size * 0x1p-10, 0x1p-14);
+    case DType::BF16: return std::max(size * 0x1p-7, 0x1p-126);
+    case DType::F32: return std::max(size * 0x1p-23, 0x1p-126);
+    default: return std::max(size * 0x1p-52, 0x1p-1022);
+  }
+}
+
 /// Bisects the edges, unless `guess` is given and right. It compares bits, since a driver may flush subnormals.
-Tuple bin_between(const Buffer<>& edges, DeviceKind device, const Value<>& value, const Value<>& guess = {}) {
+Tuple bin_between(const Buffer<>& edges, const Param& bins, DeviceKind device, const Value<>& value,
+                  const Value<>& guess = {}) {
   const auto edge = [&](const Operand& k) { return radix_of(edges.view().unchecked()[k]); };
-  const Value<> count = param(static_cast<std::uint32_t>(edges.size() - 1));
+  const Value<> count = bins.get();
   const Value<> key = radix_of(value);
   const Value<bool> inside = edge(0) <= key && key <= edge(count) && !isnan(value);
   const auto search = primitives::bisection_for(device);
@@ -115,9 +127,24 @@ Bins Bins::even(const Device& device, DType type, std::uint64_t count, Scalar lo
   const Buffer<> edges = even_edges(device, type, count, low, high);
   const DType real = type == DType::F64 ? type : DType::F32;
   const Scalar scale = ir::convert(static_cast<double>(count) / (high.as_double() - low.as_double()), real);
+  // Only a value near an edge needs to be compared with it. An edge, the offset and the scale each have a rounding or
+  // two at the size of the larger bound, and a driver may flush subnormals.
+  const double size = std::max(std::abs(low.as_double()), std::abs(high.as_double()));
+  const double doubt = 16 * spacing_at(size, type);
+  const bool has_exact_scale = scale.as_double() >= spacing_at(0, real);
+  const Param clearance(ir::convert(has_exact_scale ? 0.5 - doubt * scale.as_double() : 0.0, real));
+  const Param first(ir::convert(low, real));
+  const Param factor(scale);
+  const Param bin_count(static_cast<std::uint32_t>(count));
+  bins.cached_as_ = {Digest().add("even_bins"), {{edges.range()}, {clearance, first, factor, bin_count}}};
   bins.find_ = [=](const Value<>& value, DeviceKind kind) {
-    const Value<> offset = cast(value, real) - Param(ir::convert(low, real)).get();
-    return bin_between(edges, kind, value, cast(offset * Param(scale).get(), DType::U32));
+    const Value<> place = (cast(value, real) - first.get()) * factor.get();
+    const Value<> guess = cast(place, DType::U32);
+    const Value<bool> is_clear =
+        isfinite(place) && place > 0 && guess < bin_count.get() && abs(place - floor(place) - 0.5) < clearance.get();
+    TupleVar found({guess, Value<bool>(true)});
+    if_(!is_clear, [&] { found.set(bin_between(edges, bin_count, kind, value, guess)); });
+    return found.get();
   };
   return bins;
 }
@@ -126,7 +153,9 @@ Bins Bins::between(const Buffer<>& edges) {
   if (edges.size() < 2) throw ArgumentError(concat("Bins::between: ", edges.size(), " edges; a bin takes two"));
   Bins bins(edges.size() - 1, edges.type());
   bins.edges_ = edges;
-  bins.find_ = [edges](const Value<>& value, DeviceKind kind) { return bin_between(edges, kind, value); };
+  const Param bin_count(static_cast<std::uint32_t>(bins.count_));
+  bins.cached_as_ = {Digest().add("bins_between"), {{edges.range()}, {bin_count}}};
+  bins.find_ = [=](const Value<>& value, DeviceKind kind) { return bin_between(edges, bin_count, kind, value); };
   return bins;
 }
 
@@ -135,7 +164,10 @@ Function Bins::finder(std::string_view caller, const std::vector<DType>& types, 
     throw ArgumentError(concat(caller, ": the values are ", primitives::types_text(types), " and the bins are for ",
                                type_ ? name_of(*type_) : "integers"));
   }
-  return {types, [&](const Value<>& value) { return find_(value, device); }};
+  const auto find = [&](const Value<>& value) { return find_(value, device); };
+  if (!cached_as_) return {types, find};
+  const Digest key = primitives::key_of("", types).add(cached_as_->first).add(static_cast<std::uint64_t>(device));
+  return Function::cached(key, cached_as_->second, types, find);
 }
 
 }  // namespace treadle

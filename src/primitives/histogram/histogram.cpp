@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "primitives/common/checks.hpp"
 #include "primitives/common/indexing.hpp"
+#include "primitives/common/readers.hpp"
 #include "primitives/histogram/atomic_sums.hpp"
 #include "primitives/histogram/bin_counter.hpp"
 #include "primitives/histogram/bin_ranges.hpp"
@@ -27,14 +28,17 @@ void sum_by_bin(std::string_view caller, Stream& stream, const Source& values, c
                 DType total_type, const Sink& sink) {
   const Function find = bins.finder(caller, values.types(), stream.device().properties().kind);
   const bool atomic = primitives::adds_atomically(total_type);
-  const Source binned =
-      primitives::flagged_source(primitives::common_count(caller, values, amounts), [&](const Value<>& index) {
-        const primitives::FlaggedItem value = primitives::item_of(values, index);
-        const auto [amount, counts] = primitives::item_of(amounts, index);
-        const Tuple bin = find(value.values);
-        return primitives::FlaggedItem{{bin[0], atomic ? cast(amount[0], bits_type(amount[0].type())) : amount[0]},
-                                       value.kept && counts && bin[1]};
-      });
+  const auto bin_and_amount = [&](const Value<>& index) {
+    const primitives::FlaggedItem value = primitives::item_of(values, index);
+    const auto [amount, counts] = primitives::item_of(amounts, index);
+    const Tuple bin = find(value.values);
+    return Tuple{bin[0], atomic ? cast(amount[0], bits_type(amount[0].type())) : amount[0],
+                 value.kept && counts && bin[1]};
+  };
+  auto [key, captures] = primitives::key_of("binned", std::vector{values.reader(), amounts.reader(), find});
+  key.add(values.types().size()).add(amounts.types().size()).add(atomic ? 1 : 0);
+  const Source binned(primitives::common_count(caller, values, amounts),
+                      Function::cached(key, std::move(captures), {DType::Index}, bin_and_amount), true);
 
   const bool direct = !sink.uncounted(caller).columns().empty();
   if (direct && sink.columns()[0].size() < bins.count()) {

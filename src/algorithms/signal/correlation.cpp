@@ -285,7 +285,8 @@ void correlate_directly(Stream& stream, const Source& signal, const Extents& sig
   const DeviceProperties& device = stream.device().properties();
   const bool is_cpu = device.kind == DeviceKind::Cpu;
   const std::uint64_t item_bytes = size_of(types[0]) * types.size();
-  const std::uint32_t threads = is_cpu ? 1 : (item_bytes * 2048 <= device.target.shared_bytes ? 128 : 32);
+  const std::uint32_t threads_that_fit = item_bytes * 2048 <= device.target.shared_bytes ? 128 : 32;
+  const std::uint32_t threads = is_cpu ? 1 : threads_that_fit;
   const std::uint64_t piece = is_cpu ? 1024 : threads * results_abreast;
   // Most threads of a tile would be idle.
   if (!is_cpu && shape.back() < piece / 4)

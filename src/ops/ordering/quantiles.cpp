@@ -124,7 +124,7 @@ Array checked_fraction(const char* caller, const Array& q, int whole, ItemType t
     return fraction;
   });
   const auto known = q.known_number();
-  if (known && !(known->real.as_double() >= 0 && known->real.as_double() <= whole)) {
+  if (known && std::clamp<double>(known->real.as_double(), 0, whole) != known->real.as_double()) {
     throw ArgumentError(concat(caller, ": ", whole == 1 ? "quantiles" : "percentiles", " must be in the range [0, ",
                                whole, "], not ", known->real.text()));
   }
@@ -178,7 +178,8 @@ Array quantile_of(const char* caller, ops::Nan nan, int whole, const Array& x, c
   };
   // As in NumPy, the integer quantiles 0 and 1 give an item as it is.
   if (picks || (method == "linear" && whole == 1 && !ops::is_inexact(q.dtype()))) {
-    const auto found = at(method == "nearest" ? RoundsToNearest : (method == "higher" ? RoundsUp : RoundsDown), 1);
+    const Rounding directed = method == "higher" ? RoundsUp : RoundsDown;
+    const auto found = at(method == "nearest" ? RoundsToNearest : directed, 1);
     return lines.unless_void(found, found.low);
   }
   const ItemType q_type = whole == 1 || ops::is_inexact(q.dtype()) ? q.dtype() : exact;

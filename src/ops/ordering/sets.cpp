@@ -63,9 +63,9 @@ std::pair<Array, Array> extents_of_runs(const Array& starts) {
     const Value<bool> is_last = cast<std::uint64_t>(next_run) >= runs;
     return cast<std::int64_t>(select(is_last, items, cast<std::uint64_t>(next_first))) - cast<std::int64_t>(first);
   });
-  const Array first = where_true(ops::indices_along(starts, 0), starts);
-  const Array next = after(positions_like(first));
-  return {first, length(next, item_count(first), first, at_positions(first, next), item_count(starts))};
+  const Array heads = where_true(ops::indices_along(starts, 0), starts);
+  const Array next = after(positions_like(heads));
+  return {heads, length(next, item_count(heads), heads, at_positions(heads, next), item_count(starts))};
 }
 
 /// All but the values, from the order that sorts the items and where their runs start.

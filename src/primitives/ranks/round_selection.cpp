@@ -159,7 +159,9 @@ class RoundSelection {
       sift_in_blocks(key_at, begin, begin + size, map_list(targets, [](const Target& own) { return own.range; }),
                      count_outside, take);
     } else {
-      for_each_key(key_at, begin, size, [&](const Value<>& key) {
+      const auto in_tile = [&](const Value<>& place) { return key_at(begin + place); };
+      const unsigned loads = 32 / size_of(job_.key_type());
+      for_each_key(shape_, in_tile, cast<std::uint32_t>(size), loads, [&](const Value<>&, const Value<>& key) {
         count_outside(key);
         for (unsigned k = 0; k < targets.size(); ++k) if_(targets[k].range.holds(key), [&] { take(k, key); });
       });
@@ -179,20 +181,6 @@ class RoundSelection {
         if_(job_.is_nan(greatest.get()), [&] { totals.atomic_store(targets[k].slot * tallies + nan_seen, 1); });
       });
     }
-  }
-
-  void for_each_key(const KeyAt& key_at, const Value<Index>& begin, const Value<Index>& size,
-                    const std::function<void(const Value<>&)>& visit) const {
-    // A GPU's thread must have several loads in flight to reach the speed of memory.
-    const unsigned loads = 32 / size_of(job_.key_type());
-    const std::uint32_t step = loads * shape_.threads;
-    const Value<Index> whole = begin + size / step * step;
-    for_({begin + local_index(), whole, step, Unroll::Never}, [&](const Value<Index>& first) {
-      for (const Value<>& key : make_list(loads, [&](unsigned k) { return key_at(first + k * shape_.threads); }))
-        visit(key);
-    });
-    for_({whole + local_index(), begin + size, shape_.threads, Unroll::Never},
-         [&](const Value<Index>& place) { visit(key_at(place)); });
   }
 
   /// A workgroup draws the conclusion from one slot's tallies.

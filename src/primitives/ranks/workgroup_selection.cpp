@@ -14,9 +14,10 @@ constexpr std::uint32_t few_keys = 32;
 /// Up to this length, 32 threads suffice for a line, and on most GPUs those need no barrier.
 constexpr std::uint32_t longest_subgroup_line = 1024;
 
+using Publish = std::function<void(const Tuple&)>;
+
 /// Gives all threads the values that at most one of them publishes.
-Tuple published(const std::vector<DType>& types,
-                const std::function<void(const std::function<void(const Tuple&)>& publish)>& search) {
+Tuple published(const std::vector<DType>& types, const std::function<void(const Publish&)>& search) {
   const SharedTuples slot(types, 1);
   shared_barrier();
   search([&](const Tuple& values) { slot.store(0, values); });
@@ -52,6 +53,20 @@ Word KeyRange::shift_for(unsigned bin_bits) const {
 KeyRange KeyRange::of_bin(const Word& bin, const Word& shift) const {
   const Value<> first = low + (cast(bin, low.type()) << shift);
   return {first, first + minimum(high - first, (cast(1, low.type()) << shift) - 1)};
+}
+
+void for_each_key(const WorkgroupShape& shape, const KeyAt& key_at, const Word& count, unsigned loads,
+                  const KeyVisit& visit) {
+  const auto visit_one = [&](const Value<>& place) { visit(place, key_at(place)); };
+  if (shape.threads == 1) return for_(0, cast<Index>(count), visit_one);
+  if (loads == 1) return for_({local_index(), count, shape.threads}, visit_one);
+  const std::uint32_t step = loads * shape.threads;
+  const Word whole = count / step * step;
+  for_({local_index(), whole, step, Unroll::Never}, [&](const Word& first) {
+    const Tuple keys = make_list(loads, [&](unsigned k) { return key_at(first + k * shape.threads); });
+    for (unsigned k = 0; k < loads; ++k) visit(first + k * shape.threads, keys[k]);
+  });
+  for_({whole + local_index(), count, shape.threads, Unroll::Never}, visit_one);
 }
 
 // For each block, a range has a word with a bit for each key that it holds.
@@ -91,7 +106,7 @@ RankedBin bin_at_rank(const WorkgroupShape& shape, std::uint32_t bins, const Key
   Var<> own(zero);
   for_(0, share, [&](const Word& k) { own += count_at(first + k); });
   const ScanResult scanned = workgroup_exclusive_scan(shape, {own.get()}, {zero}, lang::add_tuples);
-  const Tuple found = published({DType::U32, rank.type(), rank.type()}, [&](const auto& publish) {
+  const Tuple found = published({DType::U32, rank.type(), rank.type()}, [&](const Publish& publish) {
     if_(local_index() == 0 && rank >= scanned.total[0], [&] { publish({Word(0), zero, zero}); });
     if_(rank - scanned.before[0] < own, [&] {
       Var<> below(scanned.before[0]);
@@ -129,23 +144,20 @@ WorkgroupSelection::WorkgroupSelection(const WorkgroupShape& shape, DType key_ty
   if (room != 0) held = Shared<>(key_type, room).unchecked();
   Var<> least(Scalar::highest(key_type));
   Var<> most(Scalar(key_type, 0));
-  for_each_place([&](const Value<>& place) {
-    const Value<> key = key_at_(place);
+  for_each([&](const Value<>& place, const Value<>& key) {
     if (held) held->store(place, key);
     least = minimum(least, key);
     most = maximum(most, key);
   });
   // A thread reads only the keys that it stored, so they need no barrier.
-  if (held) key_at_ = [keys = *held](const Value<>& place) { return keys[place]; };
+  if (held) {
+    key_at_ = [keys = *held](const Value<>& place) { return keys[place]; };
+    loads_ = 1;
+  }
   const Tuple ends = workgroup_total(shape_, {least.get(), most.get()}, [](const Tuple& a, const Tuple& b) {
     return Tuple{minimum(a[0], b[0]), maximum(a[1], b[1])};
   });
   range_ = {ends[0], ends[1]};
-}
-
-void WorkgroupSelection::for_each_place(const std::function<void(const Value<>&)>& body) const {
-  if (shape_.threads == 1) return for_(0, cast<Index>(count_), body);
-  for_({local_index(), count_, shape_.threads}, body);
 }
 
 void WorkgroupSelection::for_each_within(const KeyRange& range, const std::function<void(const Value<>&)>& take) const {
@@ -153,10 +165,7 @@ void WorkgroupSelection::for_each_within(const KeyRange& range, const std::funct
     return sift_in_blocks(
         key_at_, 0, count_, {range}, [](const Value<>&) {}, [&](unsigned, const Value<>& key) { take(key); });
   }
-  for_each_place([&](const Value<>& place) {
-    const Value<> key = key_at_(place);
-    if_(range.holds(key), [&] { take(key); });
-  });
+  for_each([&](const Value<>&, const Value<>& key) { if_(range.holds(key), [&] { take(key); }); });
 }
 
 RankedKey WorkgroupSelection::at(const Word& rank) const {
@@ -197,16 +206,18 @@ RankedKey WorkgroupSelection::among_few(const KeyRange& range, const Word& rank)
   for_each_within(range, [&](const Value<>& key) { keys.store(collected.atomic_add(0, 1), key); });
   shared_barrier();
   const Word size = collected[0];
-  const Tuple found = published({keys.type(), DType::U32}, [&](const auto& publish) {
+  const Tuple found = published({keys.type(), DType::U32}, [&](const Publish& publish) {
     for_({local_index(), size, shape_.threads}, [&](const Word& own) {
       const Value<> key = keys[own];
       Var<std::uint32_t> less(0);
       Var<std::uint32_t> earlier_ties(0);
       for_(0, size, [&](const Word& other) {
-        less += cast<std::uint32_t>(keys[other] < key);
-        earlier_ties += cast<std::uint32_t>(keys[other] == key && other < own);
+        const Value<> rival = keys[other];
+        less += cast<std::uint32_t>(rival < key);
+        earlier_ties += cast<std::uint32_t>(rival == key && other < own);
       });
-      if_(less + earlier_ties == rank, [&] {
+      const Word place = less + earlier_ties;
+      if_(place == rank, [&] {
         publish({key, less.get()});
         break_();
       });
@@ -218,8 +229,7 @@ RankedKey WorkgroupSelection::among_few(const KeyRange& range, const Word& rank)
 RankedKey WorkgroupSelection::after(const RankedKey& previous, const Word& rank) const {
   Var<std::uint32_t> up_to(0);
   Var<> next(range_.high);
-  for_each_place([&](const Value<>& place) {
-    const Value<> key = key_at_(place);
+  for_each([&](const Value<>&, const Value<>& key) {
     up_to += cast<std::uint32_t>(key <= previous.key);
     next = minimum(next, select(key <= previous.key, range_.high, key));
   });

@@ -22,6 +22,12 @@ struct KeyRange {
   KeyRange of_bin(const Value<std::uint32_t>& bin, const Value<std::uint32_t>& shift) const;
 };
 
+using KeyVisit = std::function<void(const Value<>& place, const Value<>& key)>;
+
+/// Shares the keys below `count` among the threads. Each starts `loads` of them at once, to hide their latency.
+void for_each_key(const WorkgroupShape& shape, const KeyAt& key_at, const Value<std::uint32_t>& count, unsigned loads,
+                  const KeyVisit& visit);
+
 /// For a CPU's one thread: shows `see` every key, in a loop that can be made of vectors, and gives `take` those in each
 /// range, with the range's number. It has no branch for each key, which could not be predicted.
 void sift_in_blocks(const KeyAt& key_at, const Value<Index>& begin, const Value<Index>& end,
@@ -67,13 +73,14 @@ class WorkgroupSelection {
   RankedKey after(const RankedKey& previous, const Word& rank) const;
 
  private:
-  void for_each_place(const std::function<void(const Value<>&)>& body) const;
+  void for_each(const KeyVisit& visit) const { for_each_key(shape_, key_at_, count_, loads_, visit); }
   void for_each_within(const KeyRange& range, const std::function<void(const Value<>& key)>& take) const;
   RankedKey among_few(const KeyRange& range, const Word& rank) const;
 
   WorkgroupShape shape_;
   Word count_;
   KeyAt key_at_;
+  unsigned loads_ = 4;
   KeyRange range_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "primitives/common/readers.hpp"
+#include "primitives/scan/block_scan.hpp"
 
 namespace treadle::primitives {
 
@@ -14,6 +15,8 @@ TileShape default_scan_shape(const DeviceProperties& device, const ScanJob& job)
   // Measured on an H100. A bounded look-back costs more a tile, so with flags, which lengthen it further, tiles are
   // large.
   const std::uint32_t items = std::clamp(std::bit_floor(64 / words), 1U, 32U);
+  // A long operation needs more threads to hide its latency, and so fewer items in each one's registers.
+  if (!job.has_flags() && words == 2 && device.forward_progress && suits_block_scan(job.op)) return {256, 16, 4};
   if (!job.has_flags()) return {words == 1 || !device.forward_progress ? 256U : 128U, items};
   if (!device.forward_progress) {
     // The widest workgroup is a quarter faster at 2^28 items, and slower at 2^20.

@@ -5,11 +5,8 @@
 #include <random>
 
 #include "algorithms/graph/vertices.hpp"
-#include "base/text.hpp"
-#include "primitives/common/checks.hpp"
 #include "primitives/common/count_argument.hpp"
 #include "primitives/common/lookups.hpp"
-#include "treadle/base/error.hpp"
 #include "treadle/primitives/transform.hpp"
 #include "treadle/primitives/workgroup_sort.hpp"
 
@@ -101,13 +98,7 @@ class IndexTable {
 
 void first_match(Stream& stream, const Source& items, const Source& needles, const Sink& sink) {
   constexpr std::string_view name = "first_match";
-  primitives::check_unfiltered(name, items);
-  primitives::check_unfiltered(name, needles);
-  primitives::check_fixed_widths(name, items);
-  if (items.types() != needles.types()) {
-    throw ArgumentError(concat(name, ": the items are ", primitives::types_text(items.types()), " and the needles ",
-                               primitives::types_text(needles.types())));
-  }
+  primitives::check_lookup(name, items, needles);
   const IndexTable table(stream, items);
   primitives::look_up_each(name, stream, KernelCall(name).with(table), items, needles, sink, DType::I64,
                            [&](const Tuple& needle) { return table.find(needle); });

@@ -1,12 +1,25 @@
 #pragma once
 
+#include "base/text.hpp"
 #include "primitives/common/checks.hpp"
 #include "primitives/common/readers.hpp"
+#include "treadle/base/error.hpp"
 #include "treadle/lang/threads.hpp"
 #include "treadle/primitives/sink.hpp"
 #include "treadle/runtime/kernel_call.hpp"
 
 namespace treadle::primitives {
+
+/// Checks that both sources are unfiltered and have the same types, of fixed widths.
+inline void check_lookup(std::string_view caller, const Source& items, const Source& needles) {
+  check_unfiltered(caller, items);
+  check_unfiltered(caller, needles);
+  check_fixed_widths(caller, items);
+  if (items.types() != needles.types()) {
+    throw ArgumentError(concat(caller, ": the items are ", types_text(items.types()), " and the needles ",
+                               types_text(needles.types())));
+  }
+}
 
 /// Gives the sink what `find` makes of each needle, as a `type`. `call` lists all that `find` depends on, and `items`
 /// is what it searches. Unlike a transform() of a mapped source, this traces the search only when it compiles it.

@@ -84,13 +84,7 @@ class SearchGuide {
 
 void search_sorted(std::string_view caller, bool counts_equal, Stream& stream, const Source& sorted,
                    const Source& needles, const Sink& sink) {
-  primitives::check_unfiltered(caller, sorted);
-  primitives::check_unfiltered(caller, needles);
-  primitives::check_fixed_widths(caller, sorted);
-  if (sorted.types() != needles.types()) {
-    throw ArgumentError(concat(caller, ": the items are ", primitives::types_text(sorted.types()), " and the needles ",
-                               primitives::types_text(needles.types())));
-  }
+  primitives::check_lookup(caller, sorted, needles);
   const DType type = sink.columns().empty() ? DType::U64 : sink.columns()[0].type();
   if (!is_integer(type) || sorted.count().capacity() > Scalar::highest(type).bits) {
     throw ArgumentError(concat(caller, ": ", name_of(type), " cannot hold a position of ", sorted.count().capacity()));

@@ -10,6 +10,7 @@ treadle_add_folders(treadle
   backends/host backends/cpu backends/interpreter backends/cuda
   algorithms/graph algorithms/image algorithms/linalg algorithms/random algorithms/signal algorithms/signal/recursive
   algorithms/bytes algorithms/bytes/codecs algorithms/bytes/decompression algorithms/bytes/hashes
+  algorithms/bytes/decompression/formats algorithms/bytes/lines algorithms/bytes/search/syntax
   algorithms/bytes/search algorithms/bytes/similarity
   algorithms/special ops/derived ops/statistical
   ops/bytes ops/elementwise ops/files ops/graph ops/linalg ops/numerics ops/ordering ops/primitives ops/reducing

@@ -4,10 +4,12 @@ import itertools
 import struct
 import zlib
 
+import cramjam
 import lz4.block
 import lz4.frame
+import zstandard
 
-FORMATS = ["gzip", "zlib", "deflate", "lz4", "lz4-block"]
+FORMATS = ["gzip", "zlib", "deflate", "lz4", "lz4-block", "zstd", "snappy", "snappy-framed"]
 WINDOW_BITS = {"gzip": 31, "zlib": 15, "deflate": -15}
 STRATEGIES = [zlib.Z_DEFAULT_STRATEGY, zlib.Z_FIXED, zlib.Z_HUFFMAN_ONLY, zlib.Z_RLE]
 
@@ -45,8 +47,32 @@ def gzip_member(plain, rng):
 def lz4_frame(plain, rng):
     names = ["content_checksum", "block_checksum", "block_linked", "store_size"]
     options = {name: bool(rng.integers(2)) for name in names}
+    return among_skippable_frames(lz4.frame.compress(plain, compression_level=int(rng.choice([0, 9])), **options), rng)
+
+
+def zstd_frame(plain, rng):
+    """Its later blocks may repeat the codes of earlier ones."""
+    options = {name: bool(rng.integers(2)) for name in ["write_checksum", "write_content_size"]}
+    packer = zstandard.ZstdCompressor(int(rng.choice([-5, 1, 3, 9, 19])), **options).compressobj(len(plain))
+    frame = b""
+    for begin, end in stretches(len(plain), 4, rng):
+        frame += packer.compress(plain[begin:end]) if begin < end else b""
+        frame += packer.flush(zstandard.COMPRESSOBJ_FLUSH_BLOCK) if end < len(plain) else b""
+    return among_skippable_frames(frame + packer.flush(), rng)
+
+
+def snappy_chunks(plain, rng):
+    identifier = b"\xff\x06\0\0sNaPpY"
+    padding = bytes([rng.choice([0xFE, 0x80]), 2, 0, 0, 0, 0]) * int(rng.integers(2))
+    return (bytes(cramjam.snappy.compress(plain)) or identifier) + padding
+
+
+def stretches(size, most, rng):
+    return itertools.pairwise([0, *sorted(rng.integers(size + 1, size=rng.integers(most))), size])
+
+
+def among_skippable_frames(frame, rng):
     skippable = struct.pack("<II", 0x184D2A50 + int(rng.integers(16)), 3) + b"abc"
-    frame = lz4.frame.compress(plain, compression_level=int(rng.choice([0, 9])), **options)
     return skippable * int(rng.random() < 0.2) + frame + skippable * int(rng.random() < 0.2)
 
 
@@ -56,9 +82,10 @@ def compressed(plain, format, rng):
         return lz4.block.compress(plain, store_size=False)
     if format in ("zlib", "deflate"):
         return deflated(plain, WINDOW_BITS[format], rng)
-    cuts = [0, *sorted(rng.integers(len(plain) + 1, size=rng.integers(3))), len(plain)]
-    part = gzip_member if format == "gzip" else lz4_frame
-    return b"".join(part(plain[begin:end], rng) for begin, end in itertools.pairwise(cuts))
+    if format == "snappy":
+        return bytes(cramjam.snappy.compress_raw(plain))
+    part = {"gzip": gzip_member, "lz4": lz4_frame, "zstd": zstd_frame, "snappy-framed": snappy_chunks}[format]
+    return b"".join(part(plain[begin:end], rng) for begin, end in stretches(len(plain), 3, rng))
 
 
 def damaged(stream, rng):
@@ -75,19 +102,28 @@ def damaged(stream, rng):
             return stream[:at] + bytes([stream[at] ^ 1 << int(rng.integers(8))]) + stream[at + 1 :]
 
 
+def unpacker_of(format):
+    if format == "zstd":
+        return zstandard.ZstdDecompressor(max_window_size=1 << 31).decompressobj()
+    return lz4.frame.LZ4FrameDecompressor() if format == "lz4" else zlib.decompressobj(WINDOW_BITS[format])
+
+
 def reference(stream, format):
     """The output, or None for a stream that is refused or has other bytes after it."""
     try:
         if format == "lz4-block":
             return lz4.block.decompress(stream, 255 * len(stream) + 64)
+        if format.startswith("snappy"):
+            unpack = cramjam.snappy.decompress_raw if format == "snappy" else cramjam.snappy.decompress
+            return bytes(unpack(stream)) if stream else None
         plain = b""
         while True:
-            unpacker = lz4.frame.LZ4FrameDecompressor() if format == "lz4" else zlib.decompressobj(WINDOW_BITS[format])
+            unpacker = unpacker_of(format)
             plain += unpacker.decompress(stream)
             stream = (unpacker.unused_data or b"").lstrip(b"\0" if format == "gzip" else b"")
             if not unpacker.eof or (stream and format in ("zlib", "deflate")):
                 return None
             if not stream:
                 return plain
-    except (zlib.error, lz4.block.LZ4BlockError, RuntimeError):
+    except (zlib.error, lz4.block.LZ4BlockError, RuntimeError, zstandard.ZstdError, cramjam.DecompressionError):
         return None

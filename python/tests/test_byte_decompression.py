@@ -7,6 +7,7 @@ import lz4.block
 import lz4.frame
 import numpy as np
 import pytest
+import zstandard
 from byte_batches import as_bytes, batch, messages_of
 from compressed_streams import FORMATS, compressed, damaged, reference, sample
 
@@ -52,18 +53,22 @@ def test_every_format_agrees_with_its_reference(check, format):
     check(format, "interpreter")
 
 
-@pytest.mark.parametrize("format", ["gzip", "lz4"])
+@pytest.mark.parametrize("format", ["gzip", "lz4", "zstd", "snappy-framed"])
 @pytest.mark.parametrize("check", [check_whole_streams, check_damaged_streams])
 def test_every_device_agrees_with_the_reference(check, format, device):
     check(format, device)
 
 
-@pytest.mark.parametrize("format", ["gzip", "lz4"])
+@pytest.mark.parametrize("format", ["gzip", "lz4", "zstd"])
 def test_one_stream_may_take_many_launches(format, device):
     rng = np.random.default_rng(3)
     plain = sample(rng, 100_000) + rng.bytes(70_000)
     plain += plain[-30_000:] * (2 if device == "interpreter" else 80) + sample(rng, 1000)
-    stream = gzip.compress(plain) if format == "gzip" else lz4.frame.compress(plain, content_checksum=True)
+    stream = {
+        "gzip": gzip.compress(plain),
+        "lz4": lz4.frame.compress(plain, content_checksum=True),
+        "zstd": zstandard.ZstdCompressor(write_checksum=True).compress(plain),
+    }[format]
     assert as_bytes(td.bytes.decompress(batch([stream], device)[0], format)) == plain
 
 
@@ -118,6 +123,50 @@ def test_each_fault_of_lz4_is_told_apart(device):
         lz4.frame.compress(b"ab")[:15] + lz4.frame.compress(b"abc")[15:]: Fault.WRONG_SIZE,
     }
     assert attempt(list(cases), "lz4", device)[1] == list(cases.values())
+
+
+def zstd_block(kind, content, size=None):
+    """A frame of one block, with a window of 128 KiB and no size."""
+    header = 1 | kind << 1 | (len(content) if size is None else size) << 3
+    return b"\x28\xb5\x2f\xfd\0\x38" + header.to_bytes(3, "little") + content
+
+
+def test_each_fault_of_zstd_is_told_apart(device):
+    good = zstandard.ZstdCompressor(write_checksum=True).compress(TEXT)
+    # Two raw literals, and one sequence whose three codes have one symbol each: 2 literals, an offset and 7 bytes.
+    cases = {
+        zstd_block(2, b"\x10ab\1\x54\2\2\4\5"): (Fault.NONE, b"ababababa"),
+        zstd_block(2, b"\x29z\0"): (Fault.NONE, b"zzzzz"),
+        zstd_block(1, b"r", 100_000): (Fault.NONE, b"r" * 100_000),
+        zstd_block(2, b"\x10ab\1\x54\2\2\4\6"): (Fault.BAD_DISTANCE, b"ab"),
+        zstd_block(2, b"\x10ab\1\x54\3\2\4\5"): (Fault.BAD_BLOCK, b""),
+        zstd_block(2, b"\x10ab\1\xfc\5"): (Fault.BAD_CODE, b""),
+        zstd_block(1, b"r", 131_073): (Fault.BAD_BLOCK, b""),
+        zstd_block(3, b""): (Fault.BAD_BLOCK, b""),
+        b"\x28\xb5\x2f\xfd\1\x38\7": (Fault.NEEDS_DICTIONARY, b""),
+        b"\x28\xb5\x2f\xfd\x08\x38\7": (Fault.BAD_HEADER, b""),
+        good[:-1]: (Fault.TRUNCATED, TEXT),
+        flipped(good, -1): (Fault.BAD_CHECKSUM, TEXT),
+        flipped(good, 5): (Fault.WRONG_SIZE, TEXT),
+        good + b"more": (Fault.TRAILING_BYTES, TEXT),
+    }
+    plains, faults, _ = attempt(list(cases), "zstd", device)
+    assert list(zip(faults, plains, strict=True)) == list(cases.values())
+    assert [reference(stream, "zstd") for stream in list(cases)[:3]] == plains[:3]
+
+
+def test_each_fault_of_snappy_is_told_apart():
+    cases = {
+        b"\7\4ab\x13\2\0\0\0": Fault.NONE,
+        b"\7\4ab\5\3": Fault.BAD_DISTANCE,
+        b"\6\4ab\5\2": Fault.WRONG_SIZE,
+        b"\x08\4ab\5\2": Fault.TRUNCATED,
+        b"\7\xfc\xff\xff\xff\xffab": Fault.TRUNCATED,
+        b"\xff\xff\xff\xff\x10": Fault.BAD_HEADER,
+        b"\2\4abc": Fault.TRAILING_BYTES,
+    }
+    plains, faults, _ = attempt(list(cases), "snappy", "interpreter")
+    assert (plains[0], faults) == (b"abababa", list(cases.values()))
 
 
 def test_a_bomb_fails_alone_and_takes_no_memory(device):

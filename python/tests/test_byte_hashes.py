@@ -6,6 +6,7 @@ import zlib
 import blake3
 import numpy as np
 import pytest
+import siphash24
 import xxhash
 from byte_batches import as_bytes, batch, random_messages
 
@@ -16,11 +17,16 @@ def fnv1a(size, basis, prime, message):
     return functools.reduce(lambda h, byte: (h ^ byte) * prime % 256**size, message, basis).to_bytes(size, "big")
 
 
-KEYED = ["md5", "sha1", "sha256", "sha384", "sha512"]
+KEYED = ["md5", "sha1", "sha256", "sha384", "sha512", "sha3_256", "blake2b"]
+# These differ from one of those only in their constants.
+KIN = ["sha224", "sha3_224", "sha3_384", "sha3_512", "blake2s"]
 ORACLES = {
     "crc32": lambda message: zlib.crc32(message).to_bytes(4, "big"),
     "fnv1a32": functools.partial(fnv1a, 4, 2166136261, 16777619),
     "fnv1a64": functools.partial(fnv1a, 8, 14695981039346656037, 1099511628211),
+    "adler32": lambda message: zlib.adler32(message).to_bytes(4, "big"),
+    "xxh3_64": xxhash.xxh3_64_digest,
+    "xxh3_128": xxhash.xxh3_128_digest,
     "xxh64": xxhash.xxh64_digest,
     "blake3": lambda message: blake3.blake3(message).digest(),
     **{name: lambda message, name=name: hashlib.new(name, message).digest() for name in KEYED},
@@ -36,6 +42,31 @@ def test_every_short_length_and_some_long_ones(device, algorithm):
     messages = random_messages([*range(260), 1023, 1024, 1025, 2048, 3073, 4096, 0, 9001])
     data, offsets = batch(messages, device)
     assert rows(td.bytes.hash(data, algorithm, offsets)) == list(map(ORACLES[algorithm], messages))
+
+
+@pytest.mark.parametrize("algorithm", KIN)
+def test_the_other_sizes_of_each_family(algorithm):
+    messages = random_messages(range(300))
+    data, offsets = batch(messages, "interpreter")
+    assert rows(td.bytes.hash(data, algorithm, offsets)) == [hashlib.new(algorithm, one).digest() for one in messages]
+
+
+def check_keyed(device, algorithm, oracle, key_length):
+    key, *messages = random_messages([key_length, *range(40), 127, 128, 129, 256, 1000])
+    data, offsets = batch(messages, device)
+    assert rows(td.bytes.hash(data, algorithm, offsets, key=key)) == [oracle(one, key=key).digest() for one in messages]
+
+
+def test_siphash_on_each_device(device):
+    check_keyed(device, "siphash24", siphash24.siphash24, 16)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "oracle", "key_length"),
+    [("siphash13", siphash24.siphash13, 16), ("blake2b", hashlib.blake2b, 64), ("blake2s", hashlib.blake2s, 5)],
+)
+def test_hashes_with_a_key_of_their_own(algorithm, oracle, key_length):
+    check_keyed("interpreter", algorithm, oracle, key_length)
 
 
 def test_blake3_takes_chunks_side_by_side_wherever_messages_start():
@@ -84,5 +115,9 @@ def test_a_length_on_the_device_is_respected():
 def test_mistakes_are_named():
     with pytest.raises(ValueError, match="no hash named 'sha3'"):
         td.bytes.hash(b"", "sha3")
+    with pytest.raises(ValueError, match="a key of 16 bytes, not 0"):
+        td.bytes.hash(b"", "siphash24")
+    with pytest.raises(ValueError, match="sha256 takes no key"):
+        td.bytes.hash(b"", "sha256", key=b"k")
     with pytest.raises(ValueError, match="not crc32"):
         td.bytes.hmac(b"", b"", "crc32")

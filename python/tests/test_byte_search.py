@@ -2,10 +2,12 @@ import base64
 import fnmatch
 import gzip
 import io
+import itertools
 import lzma
 import random
 import re
 import runpy
+import string
 import sys
 import tarfile
 import zipfile
@@ -137,6 +139,8 @@ def test_decoded_data_is_searched_with_nothing_read_back(device):
         *[("*a", "follows nothing"), ("a{3,2}", "out of order"), ("a{,2}", "write {0,n}"), ("a\\", "ends too soon")],
         *[("[é]", "single bytes"), ("é+", "in a group"), ("[:alpha:]", "another pair"), (r"\x{100}", "above 255")],
         *[(r"((\w{1000}){1000}){1000}", "more than 1024"), ("(a?b?){300}c", "branches"), ("a" * 4097, "4096 bytes")],
+        *[(r"\<word\>", r"write \\b"), ("[[.ab.]]", "collating"), (r"\12" + "()" * 12 + r"\12", "back references")],
+        *[("(?#random=8)a{16}", "from 16 to 64"), ("(?#random=16)a{15,}", "shorter")],
         ("(" * 101 + "a" + ")" * 101, "nested"),
     ],
 )
@@ -165,6 +169,53 @@ def test_mutated_regexes_are_searched_or_refused():
         except ValueError as error:
             outcomes.add(re.search("is refused", str(error))[0])
     assert outcomes == {"taken", "is refused"}
+
+
+@pytest.mark.parametrize(
+    ("pattern", "same"),
+    [
+        *[("[[.a.]]b", "ab"), ("[[=a=]-]", "[a-]"), ("[[.-.]-A]", "[--A]"), (r"\101", "A"), (r"[\101\12]", "[A\n]")],
+        *[(r"[\Qa-c]\E]", r"[ac\]-]"), (r"[\Q^\E\Q\E\d]", r"[0-9^]"), (r"[\Qa\E-\Qc\E]", "[a-c]"), (r"\1011", "A1")],
+    ],
+)
+def test_rarer_spellings_have_their_usual_meaning(pattern, same):
+    text = rb"ab [.a.]b c-A1 =^\QE" + b"\n"
+    expected = [(0, *match.span()) for match in re.finditer(same.encode(), text)]
+    assert expected
+    assert found(text, pattern, "cpu", regex=True) == expected
+
+
+def test_long_counted_repeats_on_one_long_line():
+    # Running back from each of these hits would take hours.
+    size = 1 << 19
+    text = b"a" * size + b"b\naaa"
+    pattern, start, end = map(
+        np.asarray,
+        td.bytes.search(td.asarray(text, device="cpu"), [r"[^\n]{1000,}", ".{1000}b", "(?:aa){200,500}"], regex=True),
+    )
+    assert np.array_equal(pattern, np.repeat([0, 1, 2], [size - 998, 1, size - 399]))
+    ends = np.arange(400, size + 1)
+    starts = np.maximum(ends - 1000, ends % 2)
+    order = np.lexsort([ends, starts])
+    assert np.array_equal(end, np.r_[1000 : size + 2, size + 1, ends[order]])
+    assert np.array_equal(start, np.r_[np.zeros(size - 998), size - 1000, starts[order]])
+
+
+def test_large_automata_have_the_leftmost_starts(device):
+    rng = random.Random(9)
+    text = bytes(rng.choices(b"abc\n", [300, 300, 4, 1], k=2500))
+    patterns = [rb"c[ab]{140,}c?", rb"(?:ab|b|aa){1,40}c[^c]{0,30}", rb"c[^\n]*c.{130}a"]
+    offsets = [0, 900, 900, 2500]
+    expected = []
+    for number, pattern in enumerate(map(re.compile, patterns)):
+        for first, last in itertools.pairwise(offsets):
+            starts = {}
+            for start in range(first, last):
+                if match := pattern.match(text, start, last):
+                    ends = range(start + 1, min(match.end() + 40, last) + 1)
+                    starts |= {end: start for end in ends if end not in starts and pattern.fullmatch(text, start, end)}
+            expected += [(number, start, end) for end, start in starts.items()]
+    assert found(text, patterns, device, regex=True, offsets=offsets) == sorted(expected)
 
 
 def named_matches(text, pack):
@@ -204,6 +255,64 @@ def test_each_token_is_one_hit():
 )
 def test_tokens_are_found_as_logs_have_them(before, name, token, after):
     assert named_matches(before + token + after, "tokens") == [(name, token)]
+
+
+def test_a_version_number_is_no_address():
+    assert named_matches(b"1.2.3.4.5 v10.0.0.1.x from 10.0.0.2.", "tokens") == [("ipv4", b"10.0.0.2.")]
+
+
+ALPHANUMERIC = string.ascii_letters + string.digits
+# Each key is made of pieces, so that no secret scanner finds one in this file.
+KEYS = {
+    "aws-access-key": (["AK", "IA"], string.ascii_uppercase + "234567", 16, ""),
+    "aws-secret-key": (["secret_", "access_key = "], ALPHANUMERIC + "/+", 40, ""),
+    "google-api-key": (["AI", "za"], ALPHANUMERIC + "_-", 35, ""),
+    "google-oauth-secret": (["GOC", "SPX-"], ALPHANUMERIC, 28, ""),
+    "azure-storage-key": (["Account", "Key="], ALPHANUMERIC, 86, "=="),
+    "digitalocean-token": (["dop", "_v1_"], "0123456789abcdef", 64, ""),
+    "github-token": (["gh", "p_"], ALPHANUMERIC, 36, ""),
+    "github-fine-grained-token": (["github", "_pat_"], ALPHANUMERIC + "_", 82, ""),
+    "gitlab-token": (["gl", "pat-"], ALPHANUMERIC, 20, ""),
+    "npm-token": (["np", "m_"], ALPHANUMERIC, 36, ""),
+    "pypi-token": (["pypi", "-AgE"], ALPHANUMERIC, 150, ""),
+    "slack-token": (["xo", "xb-", "1" * 12, "-", "2" * 13, "-"], ALPHANUMERIC, 24, ""),
+    "slack-webhook": (["hooks.slack", ".com/services/", "T" * 9, "/", "B" * 11, "/"], ALPHANUMERIC, 24, ""),
+    "discord-webhook": (["discord.com", "/api/webhooks/", "1" * 18, "/"], ALPHANUMERIC, 68, ""),
+    "telegram-bot-token": (["1" * 10, ":", "AA"], ALPHANUMERIC, 33, ""),
+    "stripe-key": (["sk", "_live_"], ALPHANUMERIC, 24, ""),
+    "square-token": (["sq0", "atp-"], ALPHANUMERIC, 22, ""),
+    "shopify-token": (["shp", "at_"], "0123456789abcdef", 32, ""),
+    "sendgrid-key": (["SG", ".", "a" * 22, "."], ALPHANUMERIC, 43, ""),
+    "openai-key": (["sk", "-", "a" * 20, "T3Bl", "bkFJ"], ALPHANUMERIC, 20, ""),
+    "anthropic-key": (["sk", "-ant", "-api03-"], ALPHANUMERIC, 93, "AA"),
+    "hugging-face-token": (["hf", "_"], string.ascii_letters, 34, ""),
+}
+
+
+def test_keys_are_found_and_placeholders_are_not():
+    rng = random.Random(2)
+    expected, text = [], b""
+    for name, (prefix, alphabet, length, suffix) in KEYS.items():
+        bodies = ["".join(rng.choices(alphabet, k=length)) for _ in range(20)]
+        placeholders = [alphabet[0] * length, (alphabet[:10] * 20)[:length], (alphabet[5:1:-2] * 99)[:length]]
+        keys = [("".join(prefix) + body + suffix).encode() for body in bodies + placeholders]
+        expected += [(name, key) for key in keys[:20]]
+        text += b"".join(b'k="%s"\n' % key for key in keys)
+    assert [match for match in named_matches(text, "tokens") if match[0] in KEYS] == expected
+
+
+def test_a_magic_number_without_its_header_is_no_signature():
+    magics = [
+        b"\x7fELF\2\1\1",
+        b"!<arch>\n",
+        b"\x89PNG\r\n\x1a\n",
+        b"GIF89a",
+        b"SQLite format 3",
+        b"%PDF-1.4",
+        b"PK\3\4\x14",
+    ]
+    magics += [b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"]\0\0\0\0\0\0\1\0\0\0\0\0", b"Rar!\x1a\7", b"-----BEGIN X-----\n"]
+    assert named_matches(bytes(64).join(magics) + bytes(64), "signatures") == []
 
 
 def test_wildcard_strings_that_share_their_zeros_are_found_among_zeros(device):
@@ -259,7 +368,7 @@ def test_signatures_are_found_in_real_files_and_not_in_noise():
 
 def test_the_triage_example_applies_its_rules():
     triage = runpy.run_path(Path(__file__).parents[2] / "examples/triage.py")["triage"]
-    program = b"\x7fELF\x02\x01\x01"
+    program = Path(sys.executable).read_bytes()[:64]
     files = [
         b"token: eyJhbGciOiJub25lIn0.eyJzdWIiOjF9.c2ln",
         b"",

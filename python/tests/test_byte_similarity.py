@@ -1,10 +1,11 @@
-"""Distances against rapidfuzz, and n-grams against a Counter."""
+"""Distances against rapidfuzz, n-grams against a Counter, and sketches against their definitions."""
 
 import collections
 import itertools
 
 import numpy as np
 import pytest
+import xxhash
 from byte_batches import batch
 from rapidfuzz import distance
 
@@ -111,3 +112,59 @@ def test_bad_arguments_are_named():
         td.bytes.levenshtein(bytes(2**24 + 1), b"abc").tolist()
     with pytest.raises(ValueError, match="n is from 1 to 8, not 9"):
         td.bytes.ngram_counts(b"abc", 9)
+
+
+def test_jaro_and_winkler_agree_with_rapidfuzz(device):
+    rng = np.random.default_rng(5)
+    texts = [rng.integers(97, 97 + letters, length, np.uint8).tobytes() for length in LENGTHS for letters in (2, 20)]
+    pairs = [*itertools.product(texts, texts), *[(text, mistyped(rng, text)) for text in texts]]
+    (a, a_offsets), (b, b_offsets) = (batch(side, device) for side in zip(*pairs, strict=True))
+    found = np.asarray(td.bytes.jaro(a, b, a_offsets, b_offsets))
+    np.testing.assert_allclose(found, list(itertools.starmap(distance.Jaro.similarity, pairs)), 1e-6)
+    found = np.asarray(td.bytes.jaro_winkler(a, b, a_offsets, b_offsets))
+    np.testing.assert_allclose(found, list(itertools.starmap(distance.JaroWinkler.similarity, pairs)), 1e-6)
+    found = np.asarray(td.bytes.jaro_winkler(b"abba", b, b_offsets=b_offsets, prefix_weight=0.2))
+    expected = [distance.JaroWinkler.similarity(b"abba", text, prefix_weight=0.2) for _, text in pairs]
+    np.testing.assert_allclose(found, expected, 1e-6)
+
+
+def shingle_hashes(text, n):
+    starts = range(min(len(text), max(len(text) - n + 1, 1)))
+    return np.array([xxhash.xxh64_intdigest(text[at : at + n]) for at in starts], np.uint64)
+
+
+def split_mix(seed, count):
+    x = seed + np.arange(1, count + 1, dtype=np.uint64) * 0x9E3779B97F4A7C15
+    x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9
+    x = (x ^ x >> 27) * 0x94D049BB133111EB
+    return x ^ x >> 31
+
+
+def check_sketches(device, n):
+    rng = np.random.default_rng(6)
+    texts = [rng.bytes(length) for length in [*LENGTHS, 4, 5, 130]]
+    data, offsets = batch(texts, device)
+    hashes = [shingle_hashes(text, n)[:, None] for text in texts]
+    bits = np.arange(64, dtype=np.uint64)
+    expected = [int(((2 * (own >> bits & 1).sum(0) > len(own)) * (1 << bits)).sum()) for own in hashes]
+    assert td.bytes.simhash(data, n, offsets).tolist() == expected
+    factors, terms = (split_mix(9, 2 * 130) >> 3).reshape(-1, 2).T
+    permuted = [(((own & 0xFFFFFFFF) * (factors | 1) + terms) % (2**61 - 1)).astype(np.uint32) for own in hashes]
+    expected = [own.min(0, initial=2**32 - 1).tolist() for own in permuted]
+    assert td.bytes.minhash(data, n, offsets, permutations=130, seed=9).tolist() == expected
+
+
+def test_sketches_follow_their_definitions(device):
+    check_sketches(device, 5)
+
+
+@pytest.mark.parametrize("n", [1, 16, 31])
+def test_shingles_of_other_lengths(n):
+    check_sketches("interpreter", n)
+
+
+def test_minhash_estimates_the_jaccard_similarity():
+    text = np.random.default_rng(7).bytes(600)
+    data, offsets = batch([text[:400], text[200:]], "interpreter")
+    a, b = np.asarray(td.bytes.minhash(data, 5, offsets, permutations=1024))
+    assert (a == b).mean() == pytest.approx(196 / 596, abs=0.05)

@@ -105,3 +105,42 @@ def test_bad_arguments_are_named():
         td.graph.connected_components(sparse.csr_array((2, 3)))
     with pytest.raises(TypeError, match="not this ndarray"):
         td.graph.connected_components(np.eye(2))
+
+
+def weighted(matrix, dtype, zeros=0.0):
+    rng = np.random.default_rng(3)
+    matrix.data = (rng.integers(1, 1000, matrix.nnz) * (rng.random(matrix.nnz) >= zeros) / 8).astype(dtype)
+    return matrix
+
+
+@pytest.mark.parametrize("make", [lambda: path(700), hub, lambda: scattered(3000, 12_000)], ids=["path", "hub", "mesh"])
+def test_shortest_paths_agree_with_dijkstra(device, make):
+    matrix = weighted(make(), np.float32, zeros=0.1)
+    graph = td.asarray(matrix.indptr, device=device), matrix.indices
+    distances, before = map(np.asarray, td.graph.shortest_paths(graph, [0, 5], matrix.data, return_predecessors=True))
+    assert np.array_equal(distances, csgraph.dijkstra(matrix, indices=[0, 5], min_only=True))
+    (ends,) = np.nonzero(before >= 0)
+    assert np.array_equal(ends, np.setdiff1d(np.flatnonzero(distances < np.inf), [0, 5]))
+    assert np.array_equal(distances[before[ends]] + matrix[before[ends], ends], distances[ends])
+    # No circle of edges without weight is cut off from the sources.
+    tree = matrix_of(len(before), before[ends], ends)
+    assert np.isfinite(csgraph.dijkstra(tree, indices=[0, 5], min_only=True)[ends]).all()
+
+
+def test_shortest_paths_round_as_dijkstra_does_in_float64():
+    matrix = scattered(40_000, 400_000)
+    matrix.data = np.random.default_rng(4).lognormal(0, 3, matrix.nnz)
+    graph = td.asarray(matrix.indptr, device="cpu"), matrix.indices
+    assert np.array_equal(td.graph.shortest_paths(graph, 7, matrix.data), csgraph.dijkstra(matrix, indices=7))
+
+
+def test_weights_are_checked():
+    graph = td.asarray([0, 1, 2, 2], device="interpreter"), [1, 2]
+    assert td.graph.shortest_paths(graph, 0, [2, np.inf]).tolist() == [0, 2, np.inf]
+    assert td.graph.shortest_paths(path(3), 1).tolist() == [np.inf, 0, 1]
+    assert td.graph.shortest_paths(matrix_of(2, [], []), 1).tolist() == [np.inf, 0]
+    for weight in (-1, np.nan):
+        with pytest.raises(td.ExecutionError, match="negative or NaN"):
+            td.graph.shortest_paths(graph, 0, [1, weight]).tolist()
+    with pytest.raises(ValueError, match="each of the 2 edges"):
+        td.graph.shortest_paths(graph, 0, [1])

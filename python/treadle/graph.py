@@ -3,12 +3,12 @@
 A graph is a square SciPy sparse matrix or array, in which every stored entry is an edge, or its `(indptr, indices)`.
 """
 
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol, overload
 
 from treadle._core import Array, call, call_many
 from treadle._typing import Operand
 
-__all__ = ["Components", "breadth_first_search", "connected_components", "predecessors", "reachable"]
+__all__ = ["Components", "breadth_first_search", "connected_components", "predecessors", "reachable", "shortest_paths"]
 
 
 class _Sparse(Protocol):
@@ -49,6 +49,32 @@ def predecessors(graph: _Graph, sources: Operand) -> Array:
 def reachable(graph: _Graph, sources: Operand) -> Array:
     """Whether each vertex is a source, or a path leads to it from one."""
     return call("graph.reachable", *_rows("reachable", graph), sources)
+
+
+@overload
+def shortest_paths(
+    graph: _Graph, sources: Operand, weights: Operand | None = None, *, return_predecessors: Literal[False] = False
+) -> Array: ...
+@overload
+def shortest_paths(
+    graph: _Graph, sources: Operand, weights: Operand | None = None, *, return_predecessors: Literal[True]
+) -> tuple[Array, Array]: ...
+def shortest_paths(
+    graph: _Graph, sources: Operand, weights: Operand | None = None, *, return_predecessors: bool = False
+) -> Array | tuple[Array, Array]:
+    """For each vertex, the least sum of weights on a path to it from the nearest of `sources`, or infinity.
+
+    `weights` has one for each edge, and none is negative. By default they are the matrix's entries. A predecessor is the
+    vertex before another on such a path, or -1.
+    """
+    if weights is None:
+        if isinstance(graph, tuple) or not hasattr(graph, "tocsr"):
+            raise TypeError("shortest_paths: give a sparse matrix, or (indptr, indices) and the weights")
+        graph = matrix = graph.tocsr()
+        weights = matrix.data
+    arguments = (*_rows("shortest_paths", graph), weights, sources)
+    distances = call("graph.shortest_paths", *arguments)
+    return (distances, call("graph.weighted_predecessors", *arguments, distances)) if return_predecessors else distances
 
 
 def connected_components(graph: _Graph) -> Components:

@@ -46,6 +46,8 @@ Array count(const Array& data, std::uint8_t value, const Offsets& offsets = {});
 /// A row of digest bytes for each message, and one row without offsets. treadle/algorithms/bytes/hashes.hpp names the
 /// algorithms.
 Array hash(const Array& data, std::string_view algorithm, const Offsets& offsets = {});
+/// The same for SipHash and BLAKE2, with a key of their own.
+Array keyed_hash(const Array& data, const Array& key, std::string_view algorithm, const Offsets& offsets = {});
 /// The same with a key of uint8, as in RFC 2104, for MD5 and the SHAs.
 Array hmac(const Array& data, const Array& key, std::string_view algorithm, const Offsets& offsets = {});
 /// Each window's bytes as the digits of a number in `base`, highest first, as uint32. It reads the length.

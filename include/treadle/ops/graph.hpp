@@ -18,6 +18,13 @@ Array predecessors(const Graph& graph, const Array& sources);
 /// Whether a path leads to each vertex from any of `sources`.
 Array reachable(const Graph& graph, const Array& sources);
 
+/// For each vertex, the least sum of weights on a path to it from any of `sources`, or infinity. `weights` has one for
+/// each edge, and none is negative. The result is float32 if they are, and otherwise the default float.
+Array shortest_paths(const Graph& graph, const Array& weights, const Array& sources);
+
+/// From those distances: each vertex's least predecessor on such a path of the fewest edges, or -1, as int32.
+Array weighted_predecessors(const Graph& graph, const Array& weights, const Array& sources, const Array& distances);
+
 /// Both are int32.
 struct Components {
   Array count;

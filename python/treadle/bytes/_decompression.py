@@ -63,7 +63,9 @@ def decompress(
     max_size: int = 1 << 30,
     max_total: int | None = None,
 ) -> Array | tuple[Array, Array]:
-    """Decompresses "gzip", "zlib", "deflate", "lz4" or "lz4-block". A batch gives (data, offsets).
+    """Decompresses a stream, or a batch of them into (data, offsets).
+
+    The format is "gzip", "zlib", "deflate", "zstd", "snappy", "snappy-framed", "lz4" or "lz4-block".
 
     It verifies checksums, and raises ValueError with the first bad message and its fault. `sizes` are those of the
     outputs, or one for all, and save decoding twice. A message may give `max_size` bytes, and all together `max_total`,

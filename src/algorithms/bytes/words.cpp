@@ -21,6 +21,12 @@ Byte byte_among(const Tuple& words, const Word& k) {
   return (Vector<std::uint32_t>(words)[k / 4] >> (k % 4 * 8)) & 255;
 }
 
+Tuple long_words(const Tuple& words) {
+  return make_list(words.size() / 2, [&](unsigned k) -> Value<> {
+    return cast<std::uint64_t>(words[2 * k]) | (cast<std::uint64_t>(words[2 * k + 1]) << 32);
+  });
+}
+
 Word partial_word(const In<std::uint8_t>& data, const Value<Index>& at) {
   Word word = 0;
   for (unsigned k = 0; k < 3; ++k) word = word | cast<std::uint32_t>(data.clipped()[at + k]) << (8 * k);

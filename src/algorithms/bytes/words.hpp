@@ -15,6 +15,9 @@ Word first_bytes(const Word& word, const Word& count);
 /// Byte `k` of some words.
 Byte byte_among(const Tuple& words, const Word& k);
 
+/// Each two words as a u64, with the first lowest.
+Tuple long_words(const Tuple& words);
+
 /// The word at `at`, where fewer than 4 bytes are left. Those past the end are 0.
 Word partial_word(const In<std::uint8_t>& data, const Value<Index>& at);
 /// `count` words, a multiple of 4, from any byte on. Bytes from `end` on are 0.

@@ -1,7 +1,6 @@
 // Vertices join one queue as they are found, so each level is a stretch of it. One workgroup walks through narrow
 // levels, thousands in a launch. A wide level's edges are shared out evenly among all threads.
 #include "algorithms/graph/vertices.hpp"
-#include "primitives/common/indexing.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/lang/threads.hpp"
 #include "treadle/primitives/scan.hpp"
@@ -12,20 +11,6 @@ namespace {
 
 /// The words of a search's progress.
 enum Progress : std::uint8_t { LevelBegin, QueueEnd, LevelDistance, LevelIsWide, ProgressWords };
-
-struct NarrowWalk {
-  std::uint32_t threads;
-  std::uint32_t most_vertices;  ///< Of a level.
-  std::uint32_t level_turns;    ///< The most vertices and edges that a thread takes in a level.
-  std::uint32_t launch_turns;
-};
-
-NarrowWalk narrow_walk(const DeviceProperties& device) {
-  if (device.kind == DeviceKind::Cpu) return {1, 1 << 14, 1 << 16, 1 << 24};
-  const std::uint32_t threads = device.kind == DeviceKind::Gpu ? 256 : 32;
-  const auto limit = static_cast<std::uint32_t>(device.target.loop_turns / 16);
-  return {threads, 4 * threads, 64, limit != 0 ? limit : 1 << 16};
-}
 
 class Search {
  public:
@@ -62,11 +47,7 @@ class Search {
     fill(stream_, distances_, ~0U);
     fill(stream_, progress_, 0);
     KernelCall("search_sources").with(distances_, queue_, progress_, sources).launch(stream_, sources.size(), {}, [&] {
-      if_(global_index() >= extent(), [] { return_(); });
-      const Value<> source = sources[global_index()];
-      const Value<bool> is_vertex = primitives::is_within(source, queue_.view().size());
-      check(is_vertex, "a source is not a vertex of the graph");
-      if_(is_vertex, [&] { reach(cast<std::uint32_t>(source), 0, progress_.view()); });
+      with_source(sources, queue_.view().size(), [&](const Vertex& source) { reach(source, 0, progress_.view()); });
     });
     // This throws if the graph or a source is wrong, before any loop depends on them.
     stream_.synchronize();

@@ -30,6 +30,22 @@ Value<> scrambled(const Value<>& x) {
   return mixed ^ (mixed >> 16);
 }
 
+NarrowWalk narrow_walk(const DeviceProperties& device) {
+  if (device.kind == DeviceKind::Cpu) return {1, 1 << 14, 1 << 16, 1 << 24};
+  const std::uint32_t threads = device.kind == DeviceKind::Gpu ? 256 : 32;
+  const auto limit = static_cast<std::uint32_t>(device.target.loop_turns / 16);
+  return {threads, 4 * threads, 64, limit != 0 ? limit : 1 << 16};
+}
+
+void with_source(const Buffer<>& sources, const Value<Index>& vertices,
+                 const std::function<void(const Vertex&)>& visit) {
+  if_(global_index() >= extent(), [] { return_(); });
+  const Value<> source = sources[global_index()];
+  const Value<bool> is_vertex = primitives::is_within(source, vertices);
+  check(is_vertex, "a source is not a vertex of the graph");
+  if_(is_vertex, [&] { visit(cast<std::uint32_t>(source)); });
+}
+
 RowRuns::RowRuns(const Device& device, Buffer<std::uint32_t> offsets)
     : offsets_(std::move(offsets)), run_(device.properties().kind == DeviceKind::Cpu ? 64 : 4) {}
 

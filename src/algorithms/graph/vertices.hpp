@@ -16,6 +16,20 @@ void require_size(std::string_view caller, const Buffer<>& results, std::uint64_
 /// A u32 or u64 whose every bit depends on all of x's. No two numbers give the same.
 Value<> scrambled(const Value<>& x);
 
+/// How one workgroup takes the narrow levels of a search, many in a launch.
+struct NarrowWalk {
+  std::uint32_t threads;
+  std::uint32_t most_vertices;  ///< Of a level.
+  std::uint32_t level_turns;    ///< The most vertices and edges that a thread takes in a level.
+  std::uint32_t launch_turns;
+};
+
+NarrowWalk narrow_walk(const DeviceProperties& device);
+
+/// In a kernel with a thread for each source: visits it if it is a vertex, and otherwise fails the launch.
+void with_source(const Buffer<>& sources, const Value<Index>& vertices,
+                 const std::function<void(const Vertex&)>& visit);
+
 /// Items in rows, of which each thread takes an equal run, however long the rows are.
 class RowRuns {
  public:

@@ -39,6 +39,7 @@ const Rows bytes_rows = {
     {"bytes.compare", bytes::compare, "a, b"},
     {"bytes.count", bytes::count, "data, value, offsets"},
     {"bytes.hash", bytes::hash, "data, algorithm, offsets"},
+    {"bytes.keyed_hash", bytes::keyed_hash, "data, key, algorithm, offsets"},
     {"bytes.hmac", bytes::hmac, "data, key, algorithm, offsets"},
     {"bytes.rolling_hash", bytes::rolling_hash, "data, window, base"},
 };

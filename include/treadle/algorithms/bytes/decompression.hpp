@@ -1,8 +1,8 @@
-// Decompresses each message of a batch, with a thread for each. docs/reference/decompression.md says what each format
+// Decompresses each message of a batch. docs/reference/decompression.md says what each format
 // accepts.
 //
-// The formats are "gzip", "zlib", "deflate", "lz4" and "lz4-block". A long message takes several launches, so these
-// functions wait for the stream.
+// The formats are "gzip", "zlib", "deflate", "zstd", "snappy", "snappy-framed", "lz4" and "lz4-block". A long message
+// takes several launches, so these functions wait for the stream.
 #pragma once
 
 #include "treadle/algorithms/bytes/messages.hpp"
@@ -16,7 +16,7 @@ enum class Fault : std::uint8_t {
   BadHeader,        ///< A magic number, method, version or reserved bit is wrong.
   NeedsDictionary,  ///< It has a preset one, which is not supported.
   BadBlock,         ///< A block's type or size is wrong.
-  BadCode,          ///< Code lengths make no Huffman code, or a symbol may not occur.
+  BadCode,          ///< Code lengths make no Huffman or FSE code, or a symbol may not occur.
   BadDistance,      ///< A match starts outside the earlier output.
   BadChecksum,      ///< Of a header, a block or the content.
   WrongSize,        ///< The output is not of the size that the message or the caller states.

@@ -33,6 +33,9 @@ struct Pattern {
   /// A regular expression starts in the mode (?m), where `^` and `$` match at each line. For them and for `.`,
   /// a line then ends in LF, CRLF or CR.
   bool multiline = false;
+  /// For a caller that shows matches to a person, who expects what grep would give. `ignore_case` then takes in all
+  /// letters of UTF-8, and a lazy repeat, which has the hits of a greedy one, is refused.
+  bool is_interactive = false;
 
   bool operator==(const Pattern&) const = default;
 };

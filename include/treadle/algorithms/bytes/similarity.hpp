@@ -23,6 +23,24 @@ std::uint64_t pair_count(std::uint64_t a, std::uint64_t b);
 void distance(Stream& stream, const Messages& a, const Messages& b, Metric metric,
               const Buffer<std::uint64_t>& distances);
 
+/// Throws ArgumentError unless it is from 0 to 0.25.
+void require_prefix_weight(double weight);
+
+/// For each pair, from 0 to 1, as f32 or f64. With a weight of 0 it is Jaro's similarity. One thread takes a pair.
+void jaro_winkler(Stream& stream, const Messages& a, const Messages& b, double prefix_weight,
+                  const Buffer<>& similarities);
+
+/// A message's shingles are its runs of n bytes, or all of a shorter one. Throws ArgumentError unless n is from 1
+/// to 31.
+void require_shingle_length(unsigned n);
+
+/// Each bit is set if it is set in the XXH64 of more than half of the message's shingles.
+void simhash(Stream& stream, const Messages& messages, unsigned n, const Buffer<std::uint64_t>& fingerprints);
+
+/// `signatures` has a row for each message, with the least hash of its shingles under each of some permutations.
+void minhash(Stream& stream, const Messages& messages, unsigned n, std::uint64_t seed,
+             const Buffer<std::uint32_t>& signatures);
+
 /// Each message's distinct runs of n bytes, in ascending order.
 template <class T>
 struct Ngrams {

@@ -30,6 +30,16 @@ void breadth_first_search(Stream& stream, const Csr& graph, const Buffer<>& sour
 void predecessors(Stream& stream, const Csr& graph, const Buffer<std::int32_t>& distances,
                   const Buffer<std::int32_t>& before);
 
+/// For each vertex, the least sum of weights on a path to it from any of `sources`, or infinity. Weights and distances
+/// are both f32, or both f64 on a device with 64-bit atomics. It waits, and throws ExecutionError if a weight is
+/// negative or NaN.
+void shortest_paths(Stream& stream, const Csr& graph, const Buffer<>& weights, const Buffer<>& sources,
+                    const Buffer<>& distances);
+
+/// From those distances: each vertex's least predecessor on a shortest path of the fewest edges, or -1 if it has none.
+void predecessors(Stream& stream, const Csr& graph, const Buffer<>& weights, const Buffer<>& sources,
+                  const Buffer<>& distances, const Buffer<std::int32_t>& before);
+
 /// Ignores the edges' directions. Components are numbered from 0 in the order of their least vertices.
 void connected_components(Stream& stream, const Csr& graph, const Buffer<std::int32_t>& labels,
                           const Buffer<std::int32_t>& count);

@@ -1,6 +1,8 @@
 #include "algorithms/bytes/decompression/checksums.hpp"
 
 #include "algorithms/bytes/hashes/parallel_hashes.hpp"
+#include "algorithms/bytes/hashes/serial_hash.hpp"
+#include "algorithms/bytes/hashes/xxh_primes.hpp"
 #include "base/lists.hpp"
 #include "treadle/lang/bits.hpp"
 #include "treadle/primitives/transform.hpp"
@@ -8,35 +10,31 @@
 namespace treadle::bytes::decompression {
 namespace {
 
-constexpr std::uint32_t adler_modulus = 65521;
-
-constexpr std::uint32_t xxh_prime1 = 0x9e3779b1;
-constexpr std::uint32_t xxh_prime2 = 0x85ebca77;
-constexpr std::uint32_t xxh_prime3 = 0xc2b2ae3d;
-constexpr std::uint32_t xxh_prime4 = 0x27d4eb2f;
-constexpr std::uint32_t xxh_prime5 = 0x165667b1;
-
 Word rest_of(const Value<Index>& length) { return cast<std::uint32_t>(length % step_bytes); }
 
 Word xxh32_finish(const Tuple& sums, const Tuple& rest, const Value<Index>& length) {
   const Word joined =
       rotate_left(sums[0], 1) + rotate_left(sums[1], 7) + rotate_left(sums[2], 12) + rotate_left(sums[3], 18);
   const Word count = rest_of(length);
-  Word h = select(length >= step_bytes, joined, xxh_prime5) + cast<std::uint32_t>(length);
-  for (unsigned k = 0; k < 3; ++k) h = select(k < count / 4, rotate_left(h + rest[k] * xxh_prime3, 17) * xxh_prime4, h);
+  Word h = select(length >= step_bytes, joined, xxh_prime32[5]) + cast<std::uint32_t>(length);
+  for (unsigned k = 0; k < 3; ++k)
+    h = select(k < count / 4, rotate_left(h + rest[k] * xxh_prime32[3], 17) * xxh_prime32[4], h);
   for (unsigned k = 0; k < 3; ++k) {
-    h = select(k < count % 4, rotate_left(h + byte_among(rest, count / 4 * 4 + k) * xxh_prime5, 11) * xxh_prime1, h);
+    h = select(k < count % 4,
+               rotate_left(h + byte_among(rest, count / 4 * 4 + k) * xxh_prime32[5], 11) * xxh_prime32[1], h);
   }
-  h = (h ^ (h >> 15)) * xxh_prime2;
-  h = (h ^ (h >> 13)) * xxh_prime3;
+  h = (h ^ (h >> 15)) * xxh_prime32[2];
+  h = (h ^ (h >> 13)) * xxh_prime32[3];
   return h ^ (h >> 16);
 }
 
 }  // namespace
 
-Buffer<std::uint32_t> crc32_remainders(Stream& stream) {
+Buffer<std::uint32_t> crc32_remainders(Stream& stream, std::uint32_t polynomial) {
   const Buffer<std::uint32_t> remainders(stream.device(), std::uint64_t{256} * step_bytes);
-  const auto remainder = [](const Value<Index>& entry) { return crc_remainder(cast<std::uint32_t>(entry)); };
+  const auto remainder = [&](const Value<Index>& entry) {
+    return crc_remainder(cast<std::uint32_t>(entry), polynomial);
+  };
   transform(stream, Source::generate(remainders.size(), remainder), remainders);
   return remainders;
 }
@@ -59,30 +57,42 @@ Checksum crc32(const In<std::uint32_t>& remainders) {
 }
 
 Checksum adler32() {
-  const auto absorb_first = [](const Tuple& state, const Tuple& words, const Word& count) {
-    Word sum = state[0];
-    Word sums = state[1];
-    const std::vector<Byte> all = bytes_of(words);
-    for (unsigned k = 0; k < step_bytes; ++k) {
-      sum = select(k < count, sum + all[k], sum);
-      sums = select(k < count, sums + sum, sums);
-    }
-    return Tuple{sum % adler_modulus, sums % adler_modulus};
+  const SerialHash hash = bytes::adler32();
+  const auto step = [=](const Tuple& state, const Tuple& words, const Word& count) {
+    return hash.absorb(state, {words, count, false, false, 0}, false);
   };
-  const auto absorb = [=](const Tuple& state, const Tuple& words) { return absorb_first(state, words, step_bytes); };
-  const auto finish = [=](const Tuple& state, const Tuple& rest, const Value<Index>& length) -> Word {
-    const Tuple last = absorb_first(state, rest, rest_of(length));
-    return last[0] | (last[1] << 16);
-  };
-  return {{1U, 0U}, absorb, finish};
+  return {hash.initial, [=](const Tuple& state, const Tuple& words) { return step(state, words, step_bytes); },
+          [=](const Tuple& state, const Tuple& rest, const Value<Index>& length) -> Word {
+            return step(state, rest, rest_of(length))[0];
+          }};
 }
 
 Checksum xxh32() {
   const auto absorb = [](const Tuple& sums, const Tuple& words) {
-    return make_list(
-        4, [&](unsigned k) -> Value<> { return rotate_left(sums[k] + words[k] * xxh_prime2, 13) * xxh_prime1; });
+    return make_list(4, [&](unsigned k) -> Value<> {
+      return rotate_left(sums[k] + words[k] * xxh_prime32[2], 13) * xxh_prime32[1];
+    });
   };
-  return {{xxh_prime1 + xxh_prime2, xxh_prime2, 0U, 0 - xxh_prime1}, absorb, xxh32_finish};
+  return {{xxh_prime32[1] + xxh_prime32[2], xxh_prime32[2], 0U, 0 - xxh_prime32[1]}, absorb, xxh32_finish};
+}
+
+Checksum xxh64_low() {
+  const SerialHash hash = xxh64();
+  const auto step = [=](const Tuple& halves, const MessageBlock& block) {
+    return hash.absorb(long_words(halves), block, false);
+  };
+  const auto absorb = [=](const Tuple& state, const Tuple& words) {
+    const Tuple sums = step(state, {words, hash.block_bytes, false, false, 0});
+    return make_list(8, [&](unsigned k) -> Value<> { return cast<std::uint32_t>(sums[k / 2] >> (k % 2 * 32)); });
+  };
+  const auto finish = [=](const Tuple& state, const Tuple& rest, const Value<Index>& length) -> Word {
+    const Word present = cast<std::uint32_t>(length % hash.block_bytes);
+    return cast<std::uint32_t>(step(state, {rest, present, true, true, cast<std::uint64_t>(length)})[0]);
+  };
+  const auto half = [&](unsigned k) -> Scalar {
+    return static_cast<std::uint32_t>(hash.initial[k / 2].bits >> (k % 2 * 32));
+  };
+  return {make_list(8, half), absorb, finish, hash.block_bytes / 4};
 }
 
 }  // namespace treadle::bytes::decompression

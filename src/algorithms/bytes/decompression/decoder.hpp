@@ -9,13 +9,15 @@ namespace treadle::bytes::decompression {
 class Decoder {
  public:
   /// One that does not write passes over a copy in one step, and takes every checksum to be right.
-  Decoder(Progress& progress, Input& input, Output& output, bool writes);
+  /// `checksum_words` is the largest state of the format's checksums.
+  Decoder(Progress& progress, Input& input, Output& output, bool writes, unsigned checksum_words);
 
   /// Runs a format's steps, and those of Phase::End, at which no input may be left.
   void run(const Body& steps);
 
   /// How many of `count` bytes one step copies.
-  Value<Index> one_step_of(const Value<Index>& count, const Word& most = step_bytes) const;
+  Value<Index> one_step_of(const Value<Index>& count) const;
+  bool writes() const { return writes_; }
   /// Copies so many, for which there is room.
   void append(const Readable& from, const Value<Index>& at, const Value<Index>& count);
   /// Each takes a step of a copy of `length` bytes, and goes to `next` after the last.
@@ -29,6 +31,10 @@ class Decoder {
   void verify(const Checksum& checksum, const Readable& bytes, const Value<Index>& begin, const Value<Index>& end,
               const std::function<Value<bool>(const Word&)>& agrees);
 
+  /// The same for one of 4 bytes, lowest first, that comes next in the input.
+  void take_checksum(const Checksum& checksum, const Readable& bytes, const Value<Index>& begin,
+                     const Value<Index>& end);
+
   Progress& progress;
   Input& input;
   Output& output;
@@ -38,7 +44,7 @@ class Decoder {
 
  private:
   /// Takes `count` bytes off `length`, and goes to `next` if they are its last.
-  void copy_part(const Readable& from, const Value<Index>& at, const Value<Index>& count, Phase next);
+  void count_off(const Value<Index>& count, Phase next);
 
   bool writes_;
   Var<Index>& summed_;

@@ -33,7 +33,7 @@ std::string_view fault_text(Fault fault) {
                                                       "a header is not of this format",
                                                       "it needs a preset dictionary",
                                                       "a block's type or size is wrong",
-                                                      "a Huffman code is wrong",
+                                                      "an entropy code is wrong",
                                                       "a match starts outside the earlier output",
                                                       "a checksum does not match",
                                                       "its output is not of the stated size",
@@ -82,6 +82,7 @@ void decompress(Stream& stream, const Messages& messages, std::string_view forma
   require_results("decompress", results.faults, messages.count());
   require_results("decompress", results.consumed, messages.count());
   const Buffer<std::uint32_t> words = results.data.reinterpret<std::uint32_t>();
+  // A last word that is only partly written is merged into zeros.
   fill(stream, words, 0);
   Wave::for_each(stream, messages, decompression::format_named(format), [&](const Wave& wave) {
     wave.decode(results.data, results.offsets);

@@ -49,6 +49,7 @@ class Input : public Readable {
   Word take(unsigned bytes);
   Word take_bits(const Word& count);
   void skip(const Value<Index>& bytes) { at_ += bytes; }
+  void go_to(const Value<Index>& at) { at_ = at; }
   void skip_bits(const Word& count);
   void skip_to_byte() { skip_bits((8 - bit_) % 8); }
 

@@ -90,6 +90,15 @@ class ByteOutput : public Output {
 
 }  // namespace
 
+Word Output::repeat(Var<std::uint32_t>& distance, const Word& wanted) {
+  const Word back = distance.get();
+  const Word count = minimum(wanted, back);
+  copy(*this, position() - back, count);
+  // A match that overlaps itself has a period, and so twice that period once it is copied.
+  distance = select(back < step_bytes, 2 * back, back);
+  return count;
+}
+
 std::unique_ptr<Output> measured_output(Progress& progress) { return std::make_unique<MeasuredOutput>(progress); }
 
 std::unique_ptr<Output> word_output(Progress& progress, const InOut<std::uint32_t>& words) {

@@ -17,6 +17,9 @@ void Progress::run(const Body& steps) {
            take_turns(64);
            steps();
          });
+}
+
+void Progress::save() const {
   for (const auto& [slot, word] : words_) records_.store(first_slot_ + slot, cast<std::uint64_t>(word));
   for (const auto& [slot, position] : positions_) records_.store(first_slot_ + slot, cast<std::uint64_t>(position));
 }

@@ -24,8 +24,10 @@ enum class Phase : std::uint8_t {
   BlockHeader,
   CodeLengthCode,
   CodeLengths,
+  SequencesHeader,
   Codes,
   Stored,
+  Run,
   BlockEnd,
   Token,
   LongLiterals,
@@ -46,9 +48,11 @@ enum Slot : std::uint8_t {
   OutputAt,
   OutputEnd,
   HeldBytes,
+  QueuedCommands,
+  QueueBase,
   FirstFreeSlot
 };
-inline constexpr unsigned record_slots = 24;
+inline constexpr unsigned record_slots = 56;
 
 class Progress {
  public:
@@ -59,14 +63,18 @@ class Progress {
   Var<std::uint32_t>& word(std::optional<Slot> slot = {}) { return keep(words_, slot); }
   Var<Index>& position(std::optional<Slot> slot = {}) { return keep(positions_, slot); }
 
-  /// Repeats `steps` until the decoder is done or its turns are spent, and then saves the variables.
+  /// Repeats `steps` until the decoder is done or its turns are spent.
   void run(const Body& steps);
+  /// Keeps the variables for the next launch.
+  void save() const;
   /// A step, which is taken in that phase only.
   void in(Phase phase, const Body& step) const { if_(is(phase), step); }
   /// Repeats some steps, which hold no loop, while the phase is from `first` to `last` and there are turns.
   void repeat(Phase first, Phase last, const Body& steps);
   /// Leaves the loop if there are no turns left, and otherwise spends some.
   void take_turns(std::uint32_t turns);
+  /// Spends all turns if the condition holds.
+  void stop_if(const Value<bool>& condition) { *turns_ = select(condition, 0, turns_.value().get()); }
   /// Accounts for a loop of bounded length.
   void spend(std::uint32_t turns);
 

@@ -4,7 +4,8 @@
 #include <array>
 #include <bit>
 
-#include "algorithms/bytes/decompression/formats.hpp"
+#include "algorithms/bytes/decompression/formats/formats.hpp"
+#include "algorithms/bytes/hashes/parallel_hashes.hpp"
 #include "base/text.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
@@ -33,17 +34,29 @@ std::uint32_t threads_in_step(const DeviceProperties& device, std::uint64_t mess
   // Lookups add to the waiting. For them, half as many threads in step gain 6% on CUDA, and lose 8% through WebGPU.
   const std::uint64_t resident_threads_a_group = has_tables && !device.target.is_wgsl() ? 64 : 128;
   return static_cast<std::uint32_t>(
-      std::clamp<std::uint64_t>(std::bit_ceil(resident_threads_a_group * messages / device.resident_threads), 4, 32));
+      std::clamp<std::uint64_t>(std::bit_ceil(resident_threads_a_group * messages / device.resident_threads),
+                                device.target.is_wgsl() ? 4 : 1, 32));
+}
+
+/// WebGPU has no stores of single bytes. Where parsing alone keeps a GPU busy, a queue gains only for formats that are
+/// mostly copies: it costs Deflate as much as it saves, and a checksum must wait for it.
+bool queues_copies(const DeviceProperties& device, Format format, std::uint64_t messages) {
+  if (device.kind == DeviceKind::Cpu || device.target.is_wgsl()) return false;
+  const bool is_busy = device.kind == DeviceKind::Gpu && 128 * messages >= device.resident_threads;
+  return !is_busy || format == Format::Lz4Block || format == Format::Snappy || format == Format::Zstd;
 }
 
 }  // namespace
 
 Format format_named(std::string_view name) {
-  constexpr std::array<std::string_view, 5> names = {"gzip", "zlib", "deflate", "lz4", "lz4-block"};
+  constexpr std::array<std::string_view, 8> names = {"gzip",   "zlib",          "deflate", "zstd",
+                                                     "snappy", "snappy-framed", "lz4",     "lz4-block"};
   const auto* found = std::ranges::find(names, name);
   if (found != names.end()) return static_cast<Format>(found - names.begin());
   throw ArgumentError(
-      concat("decompress: the format is 'gzip', 'zlib', 'deflate', 'lz4' or 'lz4-block', not '", name, "'"));
+      concat("decompress: the format is 'gzip', 'zlib', 'deflate', 'zstd', 'snappy', 'snappy-framed', 'lz4' or "
+             "'lz4-block', not '",
+             name, "'"));
 }
 
 Wave::Wave(Stream& stream, const Messages& messages, Format format)
@@ -53,8 +66,13 @@ Wave::Wave(Stream& stream, const Messages& messages, Format format)
       on_cpu_(stream.device().properties().kind == DeviceKind::Cpu),
       size_(std::min(messages.count(), most_in_wave(stream.device().properties()))),
       records_(stream.device(), size_ * record_slots) {
-  if (format <= Format::Deflate) tables_.emplace(stream.device(), size_ * DeflateBlocks::scratch_words(on_cpu_));
-  if (format == Format::Gzip) remainders_ = crc32_remainders(stream);
+  if (format <= Format::Zstd) tables_.emplace(stream.device(), size_ * table_words());
+  if (format == Format::Gzip) remainders_ = crc32_remainders(stream, crc32_polynomial);
+  if (format == Format::SnappyFramed) remainders_ = crc32_remainders(stream, crc32c_polynomial);
+}
+
+unsigned Wave::table_words() const {
+  return format_ == Format::Zstd ? zstd_scratch_words(on_cpu_) : DeflateBlocks::scratch_words(on_cpu_);
 }
 
 void Wave::for_each(Stream& stream, const Messages& messages, Format format,
@@ -104,38 +122,50 @@ void Wave::run(const std::optional<Buffer<std::uint8_t>>& data, std::uint64_t ou
   const DeviceProperties& device = stream_.device().properties();
   const std::uint32_t threads = threads_in_step(device, size_, tables_.has_value());
   std::optional<Buffer<>> output;
-  if (data) output = on_cpu_ ? Buffer<>(*data) : Buffer<>(data->reinterpret<std::uint32_t>());
+  std::optional<CopyQueue> queue;
+  if (data && queues_copies(device, format_, size_) && messages_.data().size() < CopyQueue::most_input_bytes) {
+    queue.emplace(stream_.device(), size_, output_size);
+  }
+  if (data) output = on_cpu_ || queue ? Buffer<>(*data) : Buffer<>(data->reinterpret<std::uint32_t>());
   // It is listed so that an Index is wide enough for the output.
   const Param farthest = Param::index(output_size);
   const Buffer<std::uint32_t> unfinished(stream_.device(), 1);
   do {
     fill(stream_, unfinished, 0);
     KernelCall call("decompress");
-    call.with(format_, messages_.data(), records_, tables_, remainders_, output, farthest, unfinished, threads);
+    call.with(format_, messages_.data(), records_, tables_, remainders_, output, farthest, unfinished, threads, queue);
     call.launch(stream_, size_, {threads}, [&] {
       if_(global_index() >= extent(), [] { return_(); });
       Progress progress(records_.view(), global_index(), turns_a_launch(device));
-      trace_decoder(progress, output);
+      trace_decoder(progress, output, queue);
       if_(!progress.is(Phase::Done), [&] { unfinished.view().atomic_or(0, 1); });
     });
+    if (queue) queue->drain(stream_, size_, records_, messages_.data(), data.value());
   } while (stream_.download(unfinished)[0] != 0);
 }
 
-void Wave::trace_decoder(Progress& progress, const std::optional<Buffer<>>& output) const {
+void Wave::trace_decoder(Progress& progress, const std::optional<Buffer<>>& output,
+                         const std::optional<CopyQueue>& queue) const {
   Input input(progress, messages_.data().view(), on_cpu_);
   std::unique_ptr<Output> written;
   if (!output) {
     written = measured_output(progress);
+  } else if (queue) {
+    written = queue->output(progress, Buffer<std::uint8_t>(*output).view());
   } else if (on_cpu_) {
     written = byte_output(progress, Buffer<std::uint8_t>(*output).view());
   } else {
     written = word_output(progress, Buffer<std::uint32_t>(*output).view());
   }
-  Decoder decoder(progress, input, *written, output.has_value());
+  Decoder decoder(progress, input, *written, output.has_value(), format_ == Format::Zstd ? 8 : 4);
+  const auto crc = [&] { return crc32(remainders_.value().view().unchecked()); };
+  if (format_ == Format::Snappy) return decode_snappy(decoder);
+  if (format_ == Format::SnappyFramed) return decode_snappy_chunks(decoder, crc());
   if (!tables_) return format_ == Format::Lz4 ? decode_lz4_frames(decoder) : decode_lz4_block(decoder);
-  const Scratch scratch = {tables_->view().unchecked(), global_index() * DeflateBlocks::scratch_words(on_cpu_)};
+  const Scratch scratch = {tables_->view().unchecked(), global_index() * table_words()};
+  if (format_ == Format::Zstd) return decode_zstd(decoder, scratch, on_cpu_);
   DeflateBlocks blocks(decoder, scratch, on_cpu_);
-  if (remainders_) return decode_gzip(decoder, blocks, crc32(remainders_->view().unchecked()));
+  if (format_ == Format::Gzip) return decode_gzip(decoder, blocks, crc());
   return format_ == Format::Zlib ? decode_zlib(decoder, blocks) : decode_deflate(decoder, blocks);
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "algorithms/bytes/decompression/progress.hpp"
+#include "algorithms/bytes/decompression/copy_queue.hpp"
 #include "algorithms/bytes/pieces.hpp"
 
 namespace treadle::bytes::decompression {
 
-enum class Format : std::uint8_t { Gzip, Zlib, Deflate, Lz4, Lz4Block };
+enum class Format : std::uint8_t { Gzip, Zlib, Deflate, Zstd, Snappy, SnappyFramed, Lz4, Lz4Block };
 
 /// Throws ArgumentError if there is none of that name.
 Format format_named(std::string_view name);
@@ -42,7 +42,10 @@ class Wave {
 
   void start(const std::optional<Buffer<std::uint64_t>>& offsets, std::uint64_t output_size) const;
   void run(const std::optional<Buffer<std::uint8_t>>& data, std::uint64_t output_size) const;
-  void trace_decoder(Progress& progress, const std::optional<Buffer<>>& output) const;
+  void trace_decoder(Progress& progress, const std::optional<Buffer<>>& output,
+                     const std::optional<CopyQueue>& queue) const;
+  /// The scratch for one message's tables.
+  unsigned table_words() const;
 
   Stream& stream_;
   const Messages& messages_;

@@ -9,8 +9,8 @@ namespace {
 
 // It serves the host's numbers and a kernel's.
 template <class T>
-T crc_times_x(const T& a) {
-  return (a >> 1) ^ ((0U - (a & 1U)) & 0xedb88320U);
+T crc_times_x(const T& a, std::uint32_t polynomial = crc32_polynomial) {
+  return (a >> 1) ^ ((0U - (a & 1U)) & polynomial);
 }
 
 std::uint32_t crc_square(std::uint32_t a) {
@@ -45,9 +45,9 @@ Word crc_followed_by(const Word& crc, const Value<Index>& zero_bytes) {
 
 }  // namespace
 
-Word crc_remainder(const Word& entry) {
+Word crc_remainder(const Word& entry, std::uint32_t polynomial) {
   Var<std::uint32_t> remainder(entry % 256);
-  for_(0, 8 * (entry / 256 + 1), [&](const Word&) { remainder = crc_times_x(remainder.get()); });
+  for_(0, 8 * (entry / 256 + 1), [&](const Word&) { remainder = crc_times_x(remainder.get(), polynomial); });
   return remainder.get();
 }
 
@@ -56,7 +56,8 @@ void hash_crc32(Stream& stream, const Messages& messages, const Buffer<std::uint
   const Pieces pieces(stream, messages, 4096);
   const unsigned run = wants_short_code(stream) ? 16 : 64;
   KernelCall("crc32").with(pieces, digests).launch(stream, pieces.capacity(), {}, [&] {
-    const In<std::uint32_t> remainders = shared_table(4 * 256, crc_remainder);
+    const In<std::uint32_t> remainders =
+        shared_table(4 * 256, [](const Word& entry) { return crc_remainder(entry, crc32_polynomial); });
     const Piece piece = pieces.claim(global_index());
     const In<std::uint8_t> data = messages.data().view();
     const Value<Index> rest = piece.end - (piece.end - piece.begin) % run;

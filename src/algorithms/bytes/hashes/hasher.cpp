@@ -8,7 +8,7 @@
 
 namespace treadle::bytes {
 
-Hasher::Hasher(std::string_view algorithm) : algorithm_(algorithm) { digest_bytes(algorithm); }
+Hasher::Hasher(std::string_view algorithm) : algorithm_(algorithm) { require_key(algorithm, 0); }
 
 void Hasher::add(Stream& stream, const Buffer<std::uint8_t>& chunk) {
   if (chunks_ == 0) chunk_bytes_ = chunk.size();
@@ -35,12 +35,29 @@ Buffer<std::uint8_t> Hasher::finish(Stream& stream, const Buffer<std::uint8_t>& 
   return words.reinterpret<std::uint8_t>();
 }
 
+Buffer<std::uint8_t> Hasher::due_bytes(Stream& stream, const Buffer<std::uint8_t>& chunk, bool is_last) {
+  const SerialHash& serial = *serial_hash_named(algorithm_);
+  Buffer<std::uint8_t> all = chunk;
+  if (held_.size() != 0) {
+    all = {stream.device(), held_.size() + chunk.size()};
+    stream.copy(all.slice(0, held_.size()), held_);
+    stream.copy(all.slice(held_.size()), chunk);
+  }
+  const std::uint64_t due =
+      is_last ? all.size() : (all.size() - serial.tail_bytes) / serial.block_bytes * serial.block_bytes;
+  held_ = {stream.device(), all.size() - due};
+  stream.copy(held_, all.slice(due));
+  return all.slice(0, due);
+}
+
 Buffer<std::uint32_t> Hasher::take(Stream& stream, const Messages& chunk, bool is_last) {
   Buffer<std::uint32_t> words(stream.device(), digest_bytes(algorithm_) / 4);
   const std::uint64_t before = chunks_ * chunk_bytes_;
   if (const SerialHash* serial = serial_hash_named(algorithm_)) {
     if (carried_.empty()) carried_.emplace_back(stream.device(), serial->initial[0].type, serial->initial.size());
-    hash_serially(stream, chunk, algorithm_, *serial, words, {}, Continuation{carried_[0], Param(before), is_last});
+    const Continuation continuation = {carried_[0], Param(before - held_.size()), is_last};
+    hash_serially(stream, {stream, due_bytes(stream, chunk.data(), is_last)}, algorithm_, *serial, words, {},
+                  continuation);
     return words;
   }
   if (algorithm_ == "crc32") {

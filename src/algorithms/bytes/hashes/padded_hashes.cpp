@@ -128,6 +128,13 @@ SerialHash md5() { return padded_hash({0x67452301U, 0xefcdab89U, 0x98badcfeU, 0x
 
 SerialHash sha1() { return padded_hash(joined(md5().initial, {0xc3d2e1f0U}), true, sha1_rounds); }
 
+SerialHash sha224() {
+  SerialHash hash = sha256();
+  hash.initial =
+      map_list(sha384().initial, [](const Scalar& wide) -> Scalar { return static_cast<std::uint32_t>(wide.bits); });
+  return hash;
+}
+
 SerialHash sha256() { return sha2<std::uint32_t>(64, narrow_sigmas); }
 SerialHash sha384() { return sha2<std::uint64_t>(80, wide_sigmas, 8); }
 SerialHash sha512() { return sha2<std::uint64_t>(80, wide_sigmas); }

@@ -5,8 +5,12 @@
 
 namespace treadle::bytes {
 
-/// An entry of CRC-32's table, whose row r has the remainder of each byte followed by r zero bytes.
-Word crc_remainder(const Word& entry);
+/// With x^0 in the highest bit.
+constexpr std::uint32_t crc32_polynomial = 0xedb88320;
+constexpr std::uint32_t crc32c_polynomial = 0x82f63b78;
+
+/// An entry of a CRC's table, whose row r has the remainder of each byte followed by r zero bytes.
+Word crc_remainder(const Word& entry, std::uint32_t polynomial);
 
 void hash_crc32(Stream& stream, const Messages& messages, const Buffer<std::uint32_t>& digests);
 void hash_blake3(Stream& stream, const Messages& messages, const Buffer<std::uint32_t>& digests);

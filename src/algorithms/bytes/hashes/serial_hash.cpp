@@ -16,9 +16,11 @@ std::uint64_t blocks_a_launch(const DeviceProperties& device, unsigned block_byt
 Tuple digest_words(const Tuple& state, bool big_endian) {
   Tuple words;
   for (const Value<>& number : state) {
-    if (number.type() == DType::U64) words.push_back(swap_bytes(cast<std::uint32_t>(number >> 32)));
-    const Word low = cast<std::uint32_t>(number);
-    words.push_back(big_endian ? swap_bytes(low) : low);
+    const unsigned count = size_of(number.type()) / 4;
+    for (unsigned k = 0; k < count; ++k) {
+      const Word word = cast<std::uint32_t>(number >> (32 * (big_endian ? count - 1 - k : k)));
+      words.push_back(big_endian ? swap_bytes(word) : word);
+    }
   }
   return words;
 }
@@ -34,9 +36,11 @@ class SerialHasher {
     return continuation_ ? continuation_->before.get() : Value<std::uint64_t>(0);
   }
 
-  std::uint64_t most_blocks() const { return ceil_div(messages_.data().size() + added_bytes(), hash_.block_bytes); }
+  std::uint64_t most_blocks() const {
+    return std::max<std::uint64_t>(ceil_div(messages_.data().size() + added_bytes(), hash_.block_bytes), 1);
+  }
   Value<Index> blocks_of(const Stretch& message) const {
-    return ceil_div(message.end - message.begin + added_bytes(), hash_.block_bytes);
+    return maximum(ceil_div(message.end - message.begin + added_bytes(), hash_.block_bytes), 1);
   }
 
   MessageBlock load(const Stretch& message, const Value<Index>& number) const {
@@ -45,24 +49,40 @@ class SerialHasher {
     const Value<Index> offset = number * size;
     TupleVar words(Tuple(size / 4, Word(0)));
     const Body from_data = [&] {
-      words.set(load_block(messages_.data().view(), message.begin + offset - key_bytes(), message.end, size / 4));
+      words.set(block_at(messages_.data().view(), message.begin + offset - key_bytes(), message.end));
     };
     if (key_block_) {
       if_(number == 0, [&] { words.set(load_key()); }).else_(from_data);
     } else {
       from_data();
     }
-    return {words.get(), cast<std::uint32_t>(minimum(maximum(length, offset) - offset, size)), number == length / size,
-            number + 1 == blocks_of(message) && ends(), bytes_before() + cast<std::uint64_t>(length)};
+    const Word own_key =
+        key_block_ ? select(key_block_->mask.get() == 0, cast<std::uint32_t>(key_block_->key.view().size()), 0)
+                   : Word(0);
+    const auto words_before_end = [this, end = message.end](const Word& bytes, unsigned count) {
+      return load_block(messages_.data().view(), end - bytes, end, count);
+    };
+    return {words.get(),
+            cast<std::uint32_t>(minimum(maximum(length, offset) - offset, size)),
+            number == length / size,
+            number + 1 == blocks_of(message) && ends(),
+            bytes_before() + cast<std::uint64_t>(length),
+            bytes_before() + cast<std::uint64_t>(offset),
+            own_key,
+            words_before_end};
   }
 
  private:
   unsigned key_bytes() const { return key_block_ ? hash_.block_bytes : 0; }
   unsigned added_bytes() const { return key_bytes() + (ends() ? hash_.trailer_bytes : 0); }
 
+  Tuple block_at(const In<std::uint8_t>& data, const Value<Index>& at, const Value<Index>& end) const {
+    return sublist(load_block(data, at, end, (hash_.block_bytes + 15) / 16 * 4), 0, hash_.block_bytes / 4);
+  }
+
   Tuple load_key() const {
     const In<std::uint8_t> key = key_block_->key.view();
-    return map_list(load_block(key, 0, key.size(), hash_.block_bytes / 4),
+    return map_list(block_at(key, 0, key.size()),
                     [&](const Value<>& word) -> Value<> { return word ^ key_block_->mask.get(); });
   }
 

@@ -10,30 +10,44 @@ struct MessageBlock {
   Word present;         ///< How many of its bytes are the message's.
   Value<bool> has_end;  ///< It is the first block that the message does not fill.
   Value<bool> is_last;
-  Value<std::uint64_t> length;  ///< Of the message.
+  Value<std::uint64_t> length;      ///< Of the message.
+  Value<std::uint64_t> position{};  ///< Of the block in the message. Both count a KeyBlock.
+  Word key_bytes{};                 ///< Of a key that is the hash's own, and not HMAC's.
+  /// A multiple of 4 words, from so many bytes before the message's end on.
+  std::function<Tuple(const Word& bytes, unsigned count)> words_before_end{};
 };
 
 struct SerialHash {
   unsigned block_bytes;
-  /// There are as many blocks as hold the message and this many more bytes.
+  /// There are as many blocks as hold the message and this many more bytes, and at least one.
   unsigned trailer_bytes;
   /// The first state: all u32 or all u64.
   std::vector<Scalar> initial;
   std::function<Tuple(const Tuple& state, const MessageBlock& block, bool short_code)> absorb;
   /// The digest is the front of the last state, with each number's bytes in this order.
   bool big_endian = true;
+  /// How many bytes before its end the last block of a long message reads.
+  unsigned tail_bytes = 0;
 };
 
+SerialHash adler32();
 SerialHash fnv1a32();
 SerialHash fnv1a64();
 SerialHash xxh64();
+SerialHash xxh3(unsigned digest_bytes);
+SerialHash siphash(unsigned rounds, unsigned last_rounds);
+SerialHash blake2b();
+SerialHash blake2s();
+SerialHash sha3(unsigned digest_bytes);
 SerialHash md5();
 SerialHash sha1();
+SerialHash sha224();
 SerialHash sha256();
 SerialHash sha384();
 SerialHash sha512();
 
-/// A block that goes before each message: `key`, filled up with zeros, with `mask` XORed into each word.
+/// A block that goes before each message: `key`, filled up with zeros, with `mask` XORed into each word. Only
+/// HMAC has a mask.
 struct KeyBlock {
   Buffer<std::uint8_t> key;
   Param mask;

@@ -9,8 +9,6 @@
 namespace treadle::bytes {
 namespace {
 
-constexpr std::size_t most_links = 256;
-
 /// Stops counting just past the limit.
 std::size_t position_count(const Expression& expression) {
   std::size_t count = expression.kind == Expression::Kind::OneOf ? 1 : 0;

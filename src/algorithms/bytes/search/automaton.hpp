@@ -5,7 +5,7 @@
 #include <bitset>
 #include <map>
 
-#include "algorithms/bytes/search/expression.hpp"
+#include "algorithms/bytes/search/syntax/expression.hpp"
 
 namespace treadle::bytes {
 
@@ -27,6 +27,8 @@ struct Link {
   Positions from;
   Positions to;
 };
+
+constexpr std::size_t most_links = 256;
 
 struct Automaton {
   std::vector<ByteSet> classes;  ///< Of each position.

@@ -13,12 +13,13 @@ struct CompiledAutomaton {
   std::uint32_t pattern;
   Automaton automaton;
   Factor factor;
+  std::uint32_t random_bytes;
 };
 
 /// Where the parts of one automaton lie, for sets of positions of so many words.
 struct MachineLayout {
   std::uint32_t words;
-  /// If a set is one word and no link has a test, two tables stand in place of the links. For each byte of a set and
+  /// If a set is one word and no link has a test, two tables come before the links. For each byte of a set and
   /// each of its values, the first has the positions that links lead to, and the second those that they come from.
   bool tabulates_links;
 
@@ -38,6 +39,7 @@ struct MachineLayout {
   std::uint32_t link_from = std::max(words, 2U);
   std::uint32_t link_to = link_from + words;
   std::uint32_t link_size = link_to + words;
+  std::uint32_t first_link = links + (tabulates_links ? 2 * link_table_size : 0);
 };
 
 /// Where the filter lies, whose state has a bit for each class of each factor. One further word has a bit for each
@@ -75,7 +77,7 @@ struct Group {
     Longest,
     PositionCount,
     FirstSlot,
-    Spare,
+    RandomBytes,
     HeaderWords
   };
   static constexpr std::uint32_t brief_bytes = 64;
@@ -84,6 +86,11 @@ struct Group {
   FilterLayout filter;
   MachineLayout machine;
   bool has_tests = false;
+  bool has_random_bytes = false;
+  /// Whether hits get their starts from a StartTracker, and not by running back from each.
+  bool tracks_starts = false;
+  /// Whether the states between pieces come from a StartTracker too, and not from a tree of summaries.
+  bool sweeps = false;
   std::uint32_t count = 0;
   std::uint32_t long_count = 0;
   std::uint32_t brief = 0;           ///< A bit for each automaton whose matches are within `brief_bytes`.
@@ -96,6 +103,7 @@ struct Group {
 
   void add_to(KernelCall& call) const {
     call.with(piece, filter.words, filter.is_spread, machine.words, machine.tabulates_links, has_tests, words);
+    call.with(has_random_bytes, tracks_starts, sweeps);
   }
 };
 

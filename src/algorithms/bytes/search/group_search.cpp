@@ -1,5 +1,5 @@
 // An automaton runs forward over each of its marked pieces to find where matches end. For each hit that is listed, it
-// then runs backward to find the start.
+// then runs backward to find the start, or else it runs over that piece once more with a StartTracker.
 #include "algorithms/bytes/search/summaries.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/primitives/select.hpp"
@@ -32,22 +32,34 @@ Marked list_marked(Stream& stream, const Window& window, const Group& group, con
   return {marks, list, Count(count, list.size())};
 }
 
-/// Its hits name a member, and have no start.
+/// Unless the group tracks starts, its hits name a member and have no start.
 Finder end_finder(const Stream& stream, const Window& window, const Group& group, const Marked& marked,
                   const std::optional<Summaries>& summaries) {
-  const auto body = [&](const Finder::Claim& claim, const Finder::Emit& emit) {
-    const Word pair = marked.list[claim()];
-    const Machine machine(window, group, pair % 32);
-    const Part piece = window.piece(pair / 32, group.piece);
-    BitsVar active(machine.none());
-    if (summaries) if_(machine.is_long(), [&] { active.set(summaries->entering(machine, pair / 32)); });
-    const Word run_up = select(machine.is_long(), 0, minimum(machine.header(Group::Longest) - 1, piece.begin));
-    machine.run({piece.begin - run_up, piece.end}, active.get(), [&](const Word& end) {
-      if_(end > piece.begin, [&] { emit({machine.member(), 0, window.reported(end)}); });
-    });
+  const auto body_for = [&](bool tracks_starts) {
+    return [&, tracks_starts](const Finder::Claim& claim, const Finder::Emit& emit) {
+      const Word pair = marked.list[claim()];
+      const Machine machine(window, group, pair % 32);
+      const Part piece = window.piece(pair / 32, group.piece);
+      const Word run_up = select(machine.is_long(), 0, minimum(machine.header(Group::Longest) - 1, piece.begin));
+      const auto report = [&](const Word& pattern, const Word& end, const Offset& start) {
+        if_(and_(end > piece.begin, [&] { return machine.looks_random(end); }),
+            [&] { emit({pattern, start, window.reported(end)}); });
+      };
+      if (tracks_starts) {
+        const StartTracker tracker(machine);
+        if (summaries) if_(machine.is_long(), [&] { summaries->enter(tracker, machine, pair / 32); });
+        return tracker.run({piece.begin - run_up, piece.end}, [&](const Word& end, const Offset& start) {
+          report(machine.header(Group::Number), end, start);
+        });
+      }
+      BitsVar active(machine.none());
+      if (summaries) if_(machine.is_long(), [&] { active.set(summaries->entering(machine, pair / 32)); });
+      machine.run({piece.begin - run_up, piece.end}, active.get(),
+                  [&](const Word& end) { report(machine.member(), end, 0); });
+    };
   };
   return {KernelCall("find_ends").with(window, group, marked.list, summaries), marked.count, long_threads(stream),
-          body};
+          body_for(false), body_for(group.tracks_starts)};
 }
 
 Hit with_start(const Hit& hit, const Window& window, const Group& group, const std::optional<Summaries>& summaries) {
@@ -82,8 +94,10 @@ void find_matches(Stream& stream, const Chunk& chunk, const Group& group, const 
     std::optional<Summaries> summaries;
     if (group.long_count != 0) summaries.emplace(stream, window, group, marked, under_way, scratch.slice(for_marks));
     hits.add(end_finder(stream, window, group, marked, summaries));
-    hits.amend(KernelCall("find_starts").with(window, group, summaries),
-               [&](const Hit& hit) { return with_start(hit, window, group, summaries); });
+    if (!group.tracks_starts) {
+      hits.amend(KernelCall("find_starts").with(window, group, summaries),
+                 [&](const Hit& hit) { return with_start(hit, window, group, summaries); });
+    }
     if (summaries && !window.ends_message()) under_way = summaries->at_end(stream);
   });
 }

@@ -99,10 +99,13 @@ void append_machine(TableWords& words, const MachineLayout& layout, const Automa
   add_by_context(layout.last, automaton.last);
   add_all(layout.after_previous, automaton.after_previous);
   add_all(layout.after_itself, automaton.after_itself);
+  if (layout.tabulates_links && !automaton.links.empty()) {
+    append_link_table(words, automaton.links, &Link::from, &Link::to);
+    append_link_table(words, automaton.links, &Link::to, &Link::from);
+  }
   for (const Link& link : automaton.links) {
     add_all(layout.linked_from, link.from);
     add_all(layout.linked_to, link.to);
-    if (layout.tabulates_links) continue;
     const std::size_t at = words.size() - base;
     words.resize(words.size() + layout.link_size);
     words[base + at] = static_cast<std::uint32_t>(link.contexts);
@@ -110,12 +113,19 @@ void append_machine(TableWords& words, const MachineLayout& layout, const Automa
     add_all(at + layout.link_from, link.from);
     add_all(at + layout.link_to, link.to);
   }
-  if (layout.tabulates_links && !automaton.links.empty()) {
-    append_link_table(words, automaton.links, &Link::from, &Link::to);
-    append_link_table(words, automaton.links, &Link::to, &Link::from);
-  }
   words.resize(round_up(words.size(), 4));
 }
+
+/// Running back from a hit takes a step for each byte of its match and each word of a set, and a summary takes that for
+/// each position. A tracker's cost does not grow so, but it is the slower for small automata where threads are many,
+/// and takes too many turns for a device that limits them.
+bool tracks_starts(const DeviceProperties& device, std::uint32_t words, bool has_long) {
+  if (device.target.loop_turns != 0) return false;
+  return device.kind == DeviceKind::Cpu ? words > 1 || has_long : words > 4;
+}
+
+/// Positions of a long automaton. A sweep may leave one core with all the work, so it is only for those with more.
+constexpr std::uint32_t most_summarised_on_cpu = 64;
 
 Group group_of(Stream& stream, const Members& unordered, std::uint32_t piece) {
   const std::vector<std::uint32_t> places = factor_places(unordered);
@@ -125,6 +135,7 @@ Group group_of(Stream& stream, const Members& unordered, std::uint32_t piece) {
 
   std::uint32_t set_words = 1;
   for (const CompiledAutomaton* member : unordered) set_words = std::max(set_words, words_for(member->automaton));
+  const bool tracks = tracks_starts(stream.device().properties(), set_words, !order.empty() && is_long(order[0]));
   const bool tabulates = set_words == 1 && std::ranges::none_of(unordered, has_tested_link);
   Group group = {piece, filter_layout(stream.device().properties(), places.back()), {set_words, tabulates}};
   const std::uint32_t filter_words = group.filter.words;
@@ -146,6 +157,8 @@ Group group_of(Stream& stream, const Members& unordered, std::uint32_t piece) {
     words[header + Group::Longest] = automaton.longest;
     words[header + Group::PositionCount] = positions;
     words[header + Group::FirstSlot] = group.slots;
+    words[header + Group::RandomBytes] = unordered[k]->random_bytes;
+    group.has_random_bytes = group.has_random_bytes || unordered[k]->random_bytes != 0;
     append_machine(words, group.machine, automaton);
     if (is_long(k)) {
       ByteSet alphabet;
@@ -161,6 +174,8 @@ Group group_of(Stream& stream, const Members& unordered, std::uint32_t piece) {
     group.has_tests = group.has_tests || automaton.has_tests;
     ++group.count;
   }
+  group.tracks_starts = tracks;
+  group.sweeps = stream.device().properties().kind == DeviceKind::Cpu && group.most_positions > most_summarised_on_cpu;
   group.words = stream.upload(words);
   return group;
 }

@@ -94,7 +94,7 @@ void HitList::add(const Finder& finder) {
       place = pair[1];
       return pair[0];
     };
-    finder.body(claim, [&](const Hit& hit) {
+    (finder.listing_body ? finder.listing_body : finder.body)(claim, [&](const Hit& hit) {
       store(place.get(), hit);
       place += 1;
     });

@@ -21,6 +21,8 @@ struct Finder {
   Count items;
   Workgroup workgroup;
   std::function<void(const Claim&, const Emit&)> body;
+  /// If there is one, it stands in for `body` when the hits are stored, and finds the same ones.
+  std::function<void(const Claim&, const Emit&)> listing_body{};
 };
 
 /// Gathers hits. A finder counts them first, and runs again on just the items that have some and fit, so the list is

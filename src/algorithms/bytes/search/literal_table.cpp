@@ -16,17 +16,10 @@ constexpr std::uint32_t longest_anchor = 8;
 bool is_solid(const MaskedByte& byte) { return (byte.mask & any_case) == any_case; }
 
 std::optional<MaskedByte> as_masked_byte(const ByteSet& set) {
-  unsigned in_all = 255;
-  unsigned in_any = 0;
+  const MaskedByte hull = masked_hull(set);
   unsigned count = 0;
-  set.for_each([&](unsigned byte) {
-    in_all &= byte;
-    in_any |= byte;
-    ++count;
-  });
-  const unsigned free = in_all ^ in_any;
-  if (count != 1U << std::popcount(free)) return std::nullopt;
-  return MaskedByte{static_cast<std::uint8_t>(in_all), static_cast<std::uint8_t>(~free)};
+  set.for_each([&](unsigned /*byte*/) { ++count; });
+  return count == 256U >> std::popcount(hull.mask) ? std::optional(hull) : std::nullopt;
 }
 
 /// Stops just past the limit on the length.

@@ -6,12 +6,6 @@
 
 namespace treadle::bytes {
 
-/// The bytes b for which (b & mask) == value.
-struct MaskedByte {
-  std::uint8_t value;
-  std::uint8_t mask;
-};
-
 struct FixedString {
   std::uint32_t pattern;
   std::vector<MaskedByte> bytes;

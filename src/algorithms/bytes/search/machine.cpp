@@ -97,6 +97,25 @@ void Machine::run(const Part& part, const Bits& active, const std::function<void
          });
 }
 
+Value<bool> Machine::looks_random(const Word& end) const {
+  if (!group_.has_random_bytes) return true;
+  // Of 16 random digits in base 32, or 32 in base 16, fewer than so many are new under once in 10,000 times.
+  constexpr unsigned least_new_bytes = 6;
+  const Word count = minimum(header(Group::RandomBytes), end);
+  BitsVar seen(Bits::none(8));
+  Var<std::uint32_t> previous(0);
+  Var<std::uint32_t> fresh(0);
+  for_({end - count, end, 1, Unroll::Never}, [&](const Word& at) {
+    const Word byte = window_.byte_at(at);
+    const Bits own = Bits::only(8, byte);
+    // Placeholders repeat a few bytes, or count up or down.
+    fresh += cast<std::uint32_t>(!(seen.get() & own).any() && byte + 1 - previous > 2);
+    seen.set(seen.get() | own);
+    previous = byte;
+  });
+  return count == 0 || fresh >= least_new_bytes;
+}
+
 Origins Machine::run_back(const Part& part, const std::optional<Bits>& from) const {
   const Part message = window_.message_at(part.end - 1);
   const Word floor = maximum(part.begin, message.begin);

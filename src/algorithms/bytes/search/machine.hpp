@@ -65,7 +65,12 @@ class Machine {
   Origins run_back(const Part& part, const std::optional<Bits>& from = {}) const;
   Bits taking(const Word& byte) const { return load(layout_.classes + byte * layout_.words); }
 
+  /// Whether a match that ends there passes its pattern's test of randomness, if that has one.
+  Value<bool> looks_random(const Word& end) const;
+
  private:
+  friend class StartTracker;
+
   Bits load(const Word& at) const;
   Word kind_at(const Word& at, const Part& message) const;
   Word kind_of(const Word& byte, const Word& at, const Part& message) const;

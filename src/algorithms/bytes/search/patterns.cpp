@@ -8,22 +8,13 @@ namespace {
 /// It holds the longest string in hexadecimal, and bounds the time that parsing takes.
 constexpr std::size_t most_text = 4 * Patterns::most_bytes;
 
-/// The start of a user's text, safe for a terminal.
-std::string excerpt(std::string_view text) {
-  constexpr std::size_t most = 60;
-  std::string shown;
-  for (const char c : text.substr(0, most)) {
-    shown += c >= ' ' && c <= '~' ? std::string(1, c) : "\\x" + hexadecimal(static_cast<std::uint8_t>(c), 2);
-  }
-  return text.size() > most ? shown + "..." : shown;
-}
-
 void compile_pattern(Patterns::Compiled& set, std::uint32_t number) {
   const Pattern& pattern = set.list[number];
   const auto too_long = [] { return ArgumentError(concat("it is longer than ", Patterns::most_bytes, " bytes")); };
   if (pattern.text.size() > most_text) throw too_long();
   const Expression expression = parse_pattern(pattern);
-  if (std::optional<std::vector<MaskedByte>> bytes = as_fixed_string(expression)) {
+  const std::uint32_t random_bytes = random_bytes_of(pattern);
+  if (std::optional<std::vector<MaskedByte>> bytes = as_fixed_string(expression); bytes && random_bytes == 0) {
     if (bytes->size() > Patterns::most_bytes) throw too_long();
     set.longest_string = std::max(set.longest_string, static_cast<std::uint32_t>(bytes->size()));
     set.strings.push_back({number, std::move(*bytes)});
@@ -34,6 +25,7 @@ void compile_pattern(Patterns::Compiled& set, std::uint32_t number) {
         concat("a set holds at most ", Patterns::most_automata, " patterns that are not fixed strings"));
   }
   Automaton automaton = automaton_of(expression);
+  if (automaton.shortest < random_bytes) throw ArgumentError("a match may be shorter than its (?#random=n)");
   set.positions += automaton.classes.size();
   if (set.positions > Patterns::most_positions_in_all) {
     throw ArgumentError(concat("a set's expressions have at most ", Patterns::most_positions_in_all,
@@ -41,10 +33,19 @@ void compile_pattern(Patterns::Compiled& set, std::uint32_t number) {
   }
   set.lengths_vary = set.lengths_vary || automaton.shortest != automaton.longest;
   Factor factor = necessary_factor(expression, automaton.longest == Expression::unbounded);
-  set.automata.push_back({number, std::move(automaton), std::move(factor)});
+  set.automata.push_back({number, std::move(automaton), std::move(factor), random_bytes});
 }
 
 }  // namespace
+
+std::string pattern_excerpt(std::string_view text) {
+  constexpr std::size_t most = 60;
+  std::string shown;
+  for (const char c : text.substr(0, most)) {
+    shown += c >= ' ' && c <= '~' ? std::string(1, c) : "\\x" + hexadecimal(static_cast<std::uint8_t>(c), 2);
+  }
+  return text.size() > most ? shown + "..." : shown;
+}
 
 Patterns::Patterns(std::vector<Pattern> patterns) : compiled_(std::make_shared<Compiled>()) {
   if (patterns.size() > most_patterns) {
@@ -56,9 +57,10 @@ Patterns::Patterns(std::vector<Pattern> patterns) : compiled_(std::make_shared<C
       compile_pattern(*compiled_, number);
     } catch (const ArgumentError& error) {
       const Pattern& pattern = list()[number];
-      const std::string name = pattern.name.empty() || pattern.name == pattern.text ? "" : excerpt(pattern.name) + ": ";
-      throw ArgumentError(
-          concat("search: pattern ", number, " (", name, excerpt(pattern.text), ") is refused: ", error.what()));
+      const std::string name =
+          pattern.name.empty() || pattern.name == pattern.text ? "" : pattern_excerpt(pattern.name) + ": ";
+      throw ArgumentError(concat("search: pattern ", number, " (", name, pattern_excerpt(pattern.text),
+                                 ") is refused: ", error.what()));
     }
   }
 }

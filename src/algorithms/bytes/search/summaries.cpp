@@ -20,9 +20,13 @@ Summaries::Summaries(Stream& stream, const Window& window, const Group& group, M
       nodes_(scratch.slice(entering_.size())),
       slots_(group.slots),
       members_(group.long_count) {
-  summarise_pieces(stream);
-  for (std::uint32_t level = 1; marked_.marks.size() >> (level_bits * level) != 0; ++level) {
-    summarise_level(stream, level);
+  if (group.sweeps) {
+    sweep(stream);
+  } else {
+    summarise_pieces(stream);
+    for (std::uint32_t level = 1; marked_.marks.size() >> (level_bits * level) != 0; ++level) {
+      summarise_level(stream, level);
+    }
   }
   find_entering(stream);
 }
@@ -33,6 +37,10 @@ Value<bool> Summaries::is_marked(const Machine& machine, const Word& piece) cons
 
 Word Summaries::entering_place(const Machine& machine, const Word& piece) const {
   return (piece * members_.get() + machine.member()) * group_.machine.words;
+}
+
+void Summaries::clear_entering(const Machine& machine, const Word& piece) const {
+  for_(0, group_.machine.words, [&](const Word& k) { entering_.store(entering_place(machine, piece) + k, 0); });
 }
 
 Word Summaries::node_place(const Machine& machine, const Word& level, const Word& node, const Word& position) const {
@@ -81,6 +89,62 @@ Offset Summaries::leftmost_start(const Machine& machine, const Bits& positions, 
   return start.get();
 }
 
+Offset Summaries::start_at(const Machine& machine, const Word& position, const Word& piece) const {
+  if (!group_.sweeps) return leftmost_start(machine, machine.only(position), piece);
+  Var<std::uint64_t> start(StartTracker::inactive);
+  if_(piece == 0, [&] { start = under_way_[machine.header(Group::FirstSlot) + position]; }).else_([&] {
+    if_(is_marked(machine, piece - 1), [&] {
+      const Word place = node_place(machine, 0, piece - 1, position);
+      start = cast<std::uint64_t>(nodes_[place]) | (cast<std::uint64_t>(nodes_[place + 1]) << 32);
+    });
+  });
+  return start.get();
+}
+
+void Summaries::enter(const StartTracker& tracker, const Machine& machine, const Word& piece) const {
+  for_({0, machine.header(Group::PositionCount), 1, Unroll::Never}, [&](const Word& position) {
+    if_(((entering_[entering_place(machine, piece) + position / 32] >> position) & 1) != 0,
+        [&] { tracker.activate(position, start_at(machine, position, piece)); });
+  });
+}
+
+void Summaries::sweep(Stream& stream) const {
+  KernelCall call("sweep_pieces");
+  call.with(window_, group_, *this, marked_.list).launch(stream, marked_.count, long_threads(stream), [&] {
+    if_(global_index() >= extent(), [] { return_(); });
+    const Word listed = marked_.list[global_index()];
+    const Machine machine(window_, group_, listed % 32);
+    if_(!machine.is_long(), [] { return_(); });
+    clear_entering(machine, listed / 32);
+    const Word positions = machine.header(Group::PositionCount);
+    const StartTracker tracker(machine);
+    Var<std::uint32_t> number(listed / 32);
+    Var<std::uint32_t> from(tracker.after_last_stop(window_.piece(number.get(), group_.piece)));
+    // A piece with no stop depends on the one before it, and is left to that one's thread.
+    if_(from == window_.piece(number.get(), group_.piece).begin, [&] {
+      if_(number != 0 && is_marked(machine, maximum(number.get(), 1) - 1), [] { return_(); });
+      for_(0, select(number == 0, positions, 0), [&](const Word& position) {
+        tracker.activate(position, under_way_[machine.header(Group::FirstSlot) + position]);
+      });
+    });
+    loop_([&] {
+      tracker.run({from.get(), window_.piece(number.get(), group_.piece).end});
+      const Word first = node_place(machine, 0, number.get(), 0);
+      for_(0, positions, [&](const Word& position) {
+        const Offset start = tracker.start_of(position);
+        nodes_.store(first + position * (group_.machine.words + 1), cast<std::uint32_t>(start));
+        nodes_.store(first + position * (group_.machine.words + 1) + 1, cast<std::uint32_t>(start >> 32));
+      });
+      number += 1;
+      if_(or_(number == marked_.marks.view().size(), [&] { return !is_marked(machine, number.get()); }),
+          [] { break_(); });
+      const Part next = window_.piece(number.get(), group_.piece);
+      from = next.begin;
+      if_(tracker.after_last_stop(next) != next.begin, [] { break_(); });
+    });
+  });
+}
+
 Bits Summaries::entering(const Machine& machine, const Word& piece) const {
   const Word place = entering_place(machine, piece);
   return Bits(make_list(group_.machine.words, [&](unsigned k) -> Value<> { return entering_[place + k]; }));
@@ -104,9 +168,7 @@ void Summaries::for_each_position(Stream& stream, KernelCall call, const Count& 
 
 void Summaries::summarise_pieces(Stream& stream) const {
   const auto visit = [&](const Machine& machine, const Word& number, const Word& position) {
-    if_(position == 0, [&] {
-      for_(0, group_.machine.words, [&](const Word& k) { entering_.store(entering_place(machine, number) + k, 0); });
-    });
+    if_(position == 0, [&] { clear_entering(machine, number); });
     const Part piece = window_.piece(number, group_.piece);
     const Word place = node_place(machine, 0, number, position);
     const Bits own = machine.only(position);
@@ -139,7 +201,7 @@ void Summaries::summarise_level(Stream& stream, std::uint32_t level) const {
 
 void Summaries::find_entering(Stream& stream) const {
   const auto visit = [&](const Machine& machine, const Word& piece, const Word& position) {
-    if_(leftmost_start(machine, machine.only(position), piece) != ~std::uint64_t{0},
+    if_(start_at(machine, position, piece) != ~std::uint64_t{0},
         [&] { entering_.view().atomic_or(entering_place(machine, piece) + position / 32, 1U << position); });
   };
   for_each_position(
@@ -151,7 +213,7 @@ Buffer<std::uint64_t> Summaries::at_end(Stream& stream) const {
   const Buffer<std::uint64_t> starts(stream.device(), group_.slots);
   const auto visit = [&](const Machine& machine, const Word&, const Word& position) {
     const Word pieces = cast<std::uint32_t>(marked_.marks.view().size());
-    starts.store(machine.header(Group::FirstSlot) + position, leftmost_start(machine, machine.only(position), pieces));
+    starts.store(machine.header(Group::FirstSlot) + position, start_at(machine, position, pieces));
   };
   for_each_position(stream, KernelCall("carry_matches").with(starts), group_.long_count, std::identity(), visit);
   return starts;

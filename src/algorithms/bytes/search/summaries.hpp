@@ -3,9 +3,13 @@
 // A piece's summary holds, for each position, its Origins over that piece. Summaries of 16 neighbours make one of the
 // next level, and so on. So going back to the start of the window takes at most 15 steps a level, and nothing relies on
 // an automaton forgetting its past. A piece that is not marked has no summary: no match crosses its end.
+//
+// That costs a run over each piece for each position, which only a GPU can afford for a large automaton. A group that
+// sweeps instead runs forward from the last byte that stops the automaton, and keeps each position's start at the end
+// of each piece.
 #pragma once
 
-#include "algorithms/bytes/search/machine.hpp"
+#include "algorithms/bytes/search/start_tracker.hpp"
 
 namespace treadle::bytes {
 
@@ -30,7 +34,10 @@ class Summaries {
   void add_to(KernelCall& call) const { call.with(marked_.marks, nodes_, entering_, under_way_, slots_, members_); }
   /// In a kernel: the positions that are active before a marked piece.
   Bits entering(const Machine& machine, const Word& piece) const;
-  /// In a kernel: the leftmost start of a partial match that is at one of the positions before a piece, or 2^64 - 1.
+  /// In a kernel: puts a tracker in that state.
+  void enter(const StartTracker& tracker, const Machine& machine, const Word& piece) const;
+  /// In a kernel of a group that does not sweep: the leftmost start of a partial match that is at one of the positions
+  /// before a piece, or 2^64 - 1.
   Offset leftmost_start(const Machine& machine, const Bits& positions, const Word& piece) const;
 
  private:
@@ -38,6 +45,9 @@ class Summaries {
   static constexpr unsigned most_levels = 6;
   using Visit = std::function<void(const Machine& machine, const Word& number, const Word& position)>;
 
+  /// leftmost_start() for one position, in any group.
+  Offset start_at(const Machine& machine, const Word& position, const Word& piece) const;
+  void sweep(Stream& stream) const;
   void summarise_pieces(Stream& stream) const;
   void summarise_level(Stream& stream, std::uint32_t level) const;
   void find_entering(Stream& stream) const;
@@ -47,6 +57,7 @@ class Summaries {
 
   Value<bool> is_marked(const Machine& machine, const Word& piece) const;
   Word entering_place(const Machine& machine, const Word& piece) const;
+  void clear_entering(const Machine& machine, const Word& piece) const;
   Word node_place(const Machine& machine, const Word& level, const Word& node, const Word& position) const;
   void store(const Word& place, const Origins& origins) const;
   Origins walk_back(const Machine& machine, const Bits& from, const Part& pieces, const Word& top_level) const;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "algorithms/bytes/pieces.hpp"
-#include "algorithms/bytes/search/factor.hpp"
+#include "algorithms/bytes/search/syntax/factor.hpp"
 
 namespace treadle::bytes {
 

@@ -16,10 +16,6 @@ namespace {
 
 constexpr std::uint32_t edit_tile = 256;
 
-Stretch partner_of(const Messages& others, const Value<Index>& message) {
-  return stretch_of(others, minimum(message, others.offsets().view().size() - 2));
-}
-
 Word differing_bytes(const Word& a, const Word& b) {
   const Word bits = a ^ b;
   return popcount((((bits & 0x7f7f7f7fU) + 0x7f7f7f7fU) | bits) & 0x80808080U);
@@ -164,6 +160,10 @@ class EditTable {
 };
 
 }  // namespace
+
+Stretch partner_of(const Messages& others, const Value<Index>& message) {
+  return stretch_of(others, minimum(message, others.offsets().view().size() - 2));
+}
 
 std::uint64_t pair_count(std::uint64_t a, std::uint64_t b) {
   if (a == b || a == 1 || b == 1) return a == 1 ? b : a;

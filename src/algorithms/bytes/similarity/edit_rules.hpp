@@ -6,6 +6,9 @@
 
 namespace treadle::bytes {
 
+/// In a kernel: the message of `others` that is paired with a message of the larger batch.
+Stretch partner_of(const Messages& others, const Value<Index>& message);
+
 struct EditRule {
   /// Of a strip.
   unsigned rows;

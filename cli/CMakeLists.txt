@@ -13,6 +13,6 @@ find_package(Threads REQUIRED)
 target_link_libraries(treadle_io PUBLIC Threads::Threads)
 
 add_executable(treadle_command)
-treadle_add_folders(treadle_command commands entropy feed search)
+treadle_add_folders(treadle_command commands entropy feed grep hash search)
 target_link_libraries(treadle_command PRIVATE treadle_io treadle_measure CLI11::CLI11)
 set_target_properties(treadle_command PROPERTIES OUTPUT_NAME treadle)

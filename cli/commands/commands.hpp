@@ -53,7 +53,10 @@ int run_stats(const StatsOptions& options);
 struct HashOptions {
   FeedOptions feed;
   Format format = Format::Text;
-  std::string algorithm = "sha256";
+  std::optional<std::string> algorithm;
+  bool checks = false;  ///< The files are lists of digests.
+  bool is_quiet = false;
+  bool ignores_missing = false;
 };
 
 int run_hash(const HashOptions& options);
@@ -73,9 +76,13 @@ struct SearchOptions {
   bool counts = false;
   bool lists_files = false;
   bool is_quiet = false;
+  bool decompresses = false;
   std::uint64_t max_count = ~0ULL;  ///< In each file.
 };
 
 int run_search(const SearchOptions& options);
+
+/// Takes the arguments from "grep" on, which it parses itself.
+int run_grep(int argc, char** argv);
 
 }  // namespace treadle::cli

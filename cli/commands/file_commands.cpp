@@ -3,6 +3,7 @@
 
 #include "commands/commands.hpp"
 #include "commands/options.hpp"
+#include "treadle/algorithms/bytes/hashes.hpp"
 
 namespace treadle::cli {
 namespace {
@@ -59,7 +60,8 @@ void add_search(CLI::App& app, int& status) {
   add_list("--glob", options.globs, "GLOB", "A glob that a whole line matches");
   add_list("--regex", options.expressions, "REGEX", "A regular expression");
   add_list("--pack", options.packs, "NAME", "Patterns that come with Treadle: signatures or tokens");
-  command->add_flag("-i,--ignore-case", options.ignores_case, "Of ASCII letters");
+  command->add_flag("-i,--ignore-case", options.ignores_case, "Of letters in any script");
+  command->add_flag("--decompress", options.decompresses, "Look inside gzip, zstd, LZ4 and Snappy files");
   command->add_flag("-n,--line-number", options.numbers_lines, "Also print the line in which each match ends");
   command->add_flag("-r,--recursive")->description("Does nothing: folders are always read to any depth");
   command->add_flag("-c,--count", options.counts, "Print only each file's number of matches");
@@ -76,10 +78,13 @@ void add_file_commands(CLI::App& app, int& status) {
   add_search(app, status);
   add_file_command(app, "stats", "Measure the entropy and other statistics of files", run_stats, status);
   const auto [hash, hashing] = add_file_command(app, "hash", "Print the digests of files", run_hash, status);
-  hash->add_option("-a,--algorithm", hashing->algorithm,
-                   "crc32, fnv1a32, fnv1a64, xxh64, md5, sha1, sha256, sha384, sha512 or blake3")
-      ->capture_default_str()
-      ->type_name("NAME");
+  std::string names;
+  for (const std::string& name : bytes::hash_names()) names += name + ", ";
+  hash->add_option("-a,--algorithm", hashing->algorithm, "One of " + names + "by default sha256")->type_name("NAME");
+  CLI::Option* check = hash->add_flag("-c,--check", hashing->checks, "Read lists of digests, and check their files");
+  hash->add_flag("--quiet", hashing->is_quiet, "Print only the files that fail")->needs(check);
+  hash->add_flag("--ignore-missing", hashing->ignores_missing, "Pass over listed files that do not exist")
+      ->needs(check);
 }
 
 }  // namespace treadle::cli

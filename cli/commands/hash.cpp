@@ -1,67 +1,91 @@
-#include <unistd.h>
-
 #include <iostream>
 
 #include "commands/commands.hpp"
+#include "hash/digest_list.hpp"
+#include "hash/digests.hpp"
 #include "io/text.hpp"
+#include "io/wide_text.hpp"
 #include "treadle/algorithms/bytes/hashes.hpp"
 
 namespace treadle::cli {
 namespace {
 
-/// As sha256sum prints it: a line whose name has escapes starts with a backslash.
-std::string checksum_line(const std::string& digest, const std::string& path) {
-  std::string name;
-  for (const char c : path) {
-    switch (c) {
-      case '\\': name += "\\\\"; break;
-      case '\n': name += "\\n"; break;
-      case '\r': name += "\\r"; break;
-      default: name += c;
+int print_digests(const HashOptions& options) {
+  const std::string algorithm = options.algorithm.value_or("sha256");
+  Records records(options.format, {"file", "size", "algorithm", "digest"});
+  int status = EXIT_SUCCESS;
+  for_each_digest(options.feed, algorithm, [&](const std::string& path, std::uint64_t size, const std::string& digest) {
+    if (digest.empty()) {
+      status = trouble_status;
+    } else if (options.format == Format::Text) {
+      std::cout << line_with_name(digest + "  ", path, "");
+    } else {
+      records.write({path, size, algorithm, digest});
+    }
+  });
+  return status;
+}
+
+/// A malformed line counts as a failure, since the file that it was meant for goes unchecked.
+std::vector<ListedDigest> read_digest_list(const std::string& path, const HashOptions& options,
+                                           std::uint64_t& failures) {
+  Input input(path);
+  const std::string text = read_text(input, 1024);
+  std::vector<ListedDigest> list;
+  for (std::size_t begin = 0, number = 1; begin < text.size(); ++number) {
+    const std::size_t end = std::min(text.find_first_of("\r\n", begin), text.size());
+    std::string_view line = std::string_view(text).substr(begin, end - begin);
+    begin = end + (text.compare(end, 2, "\r\n") == 0 ? 2 : 1);
+    if (line.starts_with("\xef\xbb\xbf")) line.remove_prefix(3);
+    line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+    if (line.empty() || line.starts_with('#')) continue;
+    const std::optional<ListedDigest> listed = parse_listed_digest(line, options.algorithm);
+    std::error_code unknown;
+    if (!listed) {
+      std::cerr << "treadle: line " << number << " of " << input.name() << " is not a digest and a name\n";
+      ++failures;
+    } else if (!options.ignores_missing || std::filesystem::exists(listed->path, unknown) || unknown) {
+      list.push_back(*listed);
     }
   }
-  static const bool on_terminal = isatty(STDOUT_FILENO) != 0;
-  if (on_terminal) name = printable(name);
-  return (name == path ? "" : "\\") + digest + "  " + name + '\n';
+  if (list.empty()) throw std::runtime_error(input.name() + " lists no file to check");
+  return list;
+}
+
+int check_digests(const HashOptions& options) {
+  Records records(options.format, {"file", "algorithm", "result"});
+  std::uint64_t failures = 0;
+  for (const std::string& path : options.feed.paths.empty() ? std::vector<std::string>{"-"} : options.feed.paths) {
+    const std::vector<ListedDigest> list = read_digest_list(path, options, failures);
+    for (auto next = list.begin(); next != list.end();) {
+      FeedOptions reading = options.feed;
+      reading.walks_folders = false;
+      reading.paths.clear();
+      for (auto same = next; same != list.end() && same->algorithm == next->algorithm; ++same)
+        reading.paths.push_back(same->path);
+      for_each_digest(reading, next->algorithm,
+                      [&](const std::string& file, std::uint64_t /*size*/, const std::string& digest) {
+                        const ListedDigest& listed = *next++;
+                        const std::string result = digest == listed.digest ? "OK"
+                                                   : digest.empty()        ? "FAILED open or read"
+                                                                           : "FAILED";
+                        failures += digest == listed.digest ? 0 : 1;
+                        if (options.is_quiet && digest == listed.digest) return;
+                        options.format == Format::Text ? void(std::cout << line_with_name("", file, ": " + result))
+                                                       : records.write({file, listed.algorithm, result});
+                      });
+    }
+  }
+  if (failures == 0) return EXIT_SUCCESS;
+  std::cerr << "treadle: " << counted(failures, "line") << " failed the check\n";
+  return EXIT_FAILURE;
 }
 
 }  // namespace
 
 int run_hash(const HashOptions& options) {
-  const std::string& algorithm = options.algorithm;
-  const std::size_t size = bytes::digest_bytes(algorithm);
-  Stream stream(device_for(options.feed, bytes::is_serial_hash(algorithm) ? std::nullopt : std::optional(250e6)));
-  Records records(options.format, {"file", "size", "algorithm", "digest"});
-  Feed feed(options.feed, stream.device());
-  bytes::Hasher hasher(algorithm);
-  while (const Chunk* chunk = feed.next()) {
-    if (chunk->position == 0) hasher = bytes::Hasher(algorithm);
-    if (!chunk->is_last) {
-      hasher.add(stream, chunk->on_device);
-      // Uploads would otherwise run ahead of the hashing, and fill the device.
-      stream.synchronize();
-      continue;
-    }
-    if (chunk->is_part() && !chunk->files[0].failure.empty()) continue;
-    Buffer<std::uint8_t> rows(stream.device(), size * chunk->files.size());
-    if (chunk->is_part()) {
-      rows = hasher.finish(stream, chunk->on_device);
-    } else {
-      bytes::hash(stream, {stream, chunk->on_device, stream.upload(chunk->offsets)}, algorithm, rows);
-    }
-    const std::vector<std::uint8_t> digests = stream.download(rows);
-    for (std::size_t k = 0; k < chunk->files.size(); ++k) {
-      const ChunkFile& file = chunk->files[k];
-      if (!file.failure.empty()) continue;
-      const std::string digest = hex_digits(std::span(digests).subspan(k * size, size));
-      if (options.format == Format::Text) {
-        std::cout << checksum_line(digest, file.path);
-      } else {
-        records.write({file.path, chunk->size_of(k), algorithm, digest});
-      }
-    }
-  }
-  return feed.has_failed() ? trouble_status : EXIT_SUCCESS;
+  if (options.algorithm) bytes::require_key(*options.algorithm, 0);
+  return options.checks ? check_digests(options) : print_digests(options);
 }
 
 }  // namespace treadle::cli

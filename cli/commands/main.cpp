@@ -114,6 +114,11 @@ void add_compile(CLI::App& app, CompileOptions& options, TargetChoice& choice) {
 
 /// `status` is the exit status, and stays so if this throws and it is not 0.
 void run(int argc, char** argv, int& status) {
+  if (argc > 1 && std::string_view(argv[1]) == "grep") {
+    status = trouble_status;
+    status = run_grep(argc - 1, argv + 1);
+    return;
+  }
   CLI::App app("Treadle: one kernel source for CUDA, HIP, WebGPU and the CPU", "treadle");
   app.require_subcommand(0, 1);
   app.set_version_flag("--version", std::string("treadle ") + treadle_version());
@@ -127,6 +132,7 @@ void run(int argc, char** argv, int& status) {
   EntropyOptions entropy;
   add_entropy(app, entropy);
 
+  app.add_subcommand("grep", "Print the lines that match patterns, as GNU grep does");
   add_file_commands(app, status);
 
   CompileOptions compile;

@@ -29,8 +29,12 @@ ChosenPatterns chosen_patterns(const SearchOptions& options, std::vector<std::st
   std::vector<bytes::Pattern> patterns;
   const auto add = [&](const std::string& text, bytes::Syntax syntax, const std::string& origin = "") {
     const bool ignores_case = options.ignores_case && syntax != bytes::Syntax::Hex;
-    patterns.push_back(
-        {.text = text, .syntax = syntax, .ignore_case = ignores_case, .name = origin, .multiline = true});
+    patterns.push_back({.text = text,
+                        .syntax = syntax,
+                        .ignore_case = ignores_case,
+                        .name = origin,
+                        .multiline = true,
+                        .is_interactive = true});
   };
   const bytes::Syntax syntax = bytes::syntax_named(options.syntax);
   for (const std::string& text : options.texts) add(text, syntax);
@@ -83,6 +87,8 @@ class FileSearch {
 
   std::uint64_t overlap() const { return scanner_.overlap(); }
   bool has_matched() const { return has_matched_; }
+  /// That were searched as they are, and did not match.
+  std::uint64_t compressed_files() const { return compressed_files_; }
 
   /// Gives whether more of the chunk's last file is wanted.
   bool take(const Chunk& chunk) {
@@ -137,8 +143,8 @@ class FileSearch {
     const std::string& label = hit.pattern < patterns_.first_of_packs ? pattern.text : pattern.name;
     const auto write = [&](auto... place) { records_.write({file_->path, place..., label, excerpts_.text_of(hit)}); };
     const auto write_from = [&](auto... line) {
-      const std::uint64_t start = file_->skipped + hit.start;
-      options_.format == Format::Text ? write(line..., start) : write(line..., start, file_->skipped + hit.end);
+      const std::uint64_t start = file_->offset_of(hit.start);
+      options_.format == Format::Text ? write(line..., start) : write(line..., start, file_->offset_of(hit.end));
     };
     options_.numbers_lines ? write_from(excerpts_.line_of(hit)) : write_from();
   }
@@ -151,10 +157,12 @@ class FileSearch {
     matches_.finish(reporter());
     has_matched_ |= found_ != 0;
     if (options_.is_quiet) return;
+    compressed_files_ += found_ == 0 && file_->decoding.stays_compressed ? 1 : 0;
     using enum bytes::Syntax;
     if (found_ == 0 && is_wide_text_ && patterns_.has_own({Literal, Glob, Regex})) {
       std::cerr << "treadle: " << printable(file_->path)
-                << " starts as UTF-16 or UTF-32 does, and patterns match bytes; convert it to UTF-8\n";
+                << " starts as UTF-16 or UTF-32 does, but was searched as bytes, since it is malformed or a pattern is "
+                   "binary\n";
     }
     if (options_.lists_files) {
       if (found_ != 0) records_.write({file_->path});
@@ -177,7 +185,32 @@ class FileSearch {
   std::uint64_t found_ = 0;  ///< In that file.
   bool is_wide_text_ = false;
   bool has_matched_ = false;
+  std::uint64_t compressed_files_ = 0;
 };
+
+/// Whether a pattern is about bytes, and so must see a file's own and not those of its text in UTF-8.
+bool is_binary(const bytes::Pattern& pattern) {
+  if (pattern.syntax == bytes::Syntax::Hex || !is_utf8(pattern.text)) return true;
+  const auto has = [&](const char* escape) { return pattern.text.find(escape) != std::string::npos; };
+  return pattern.syntax == bytes::Syntax::Regex && (has("\\x") || has("\\0"));
+}
+
+void explain_unmatched_syntax(const ChosenPatterns& patterns) {
+  for (const bytes::Pattern& pattern : std::span(patterns.compiled.list()).first(patterns.first_of_packs)) {
+    const auto has = [&](const char* part) { return pattern.text.find(part) != std::string::npos; };
+    const char* advice = nullptr;
+    if (pattern.syntax == bytes::Syntax::Regex && has("\\|"))
+      advice = "has \\|, which matches a bar; | separates alternatives";
+    if (pattern.syntax == bytes::Syntax::Literal &&
+        std::ranges::any_of(std::array{"|", ".*", ".+", "]+", "]*", "]{", "\\b", "\\d", "\\w", "\\s", "\\.", "^"},
+                            has)) {
+      advice = "was taken literally; for an expression, use --regex or treadle grep";
+    }
+    if (advice == nullptr) continue;
+    std::cerr << "treadle: '" << printable(pattern.text.substr(0, 60)) << "' " << advice << '\n';
+    return;
+  }
+}
 
 }  // namespace
 
@@ -193,12 +226,17 @@ int run_search(const SearchOptions& options) {
   reading.refuses_output = !options.is_quiet;
   // UTF-8's byte-order mark would come between the start of the first line and its text.
   if (patterns.has_own({bytes::Syntax::Glob, bytes::Syntax::Regex})) reading.skipped_start = "\xef\xbb\xbf";
+  reading.decoding = {.decompresses = options.decompresses,
+                      .converts_wide_text = std::ranges::none_of(patterns.compiled.list(), is_binary),
+                      .maps_offsets = true};
   Feed feed(reading, stream.device());
   while (const Chunk* chunk = feed.next()) {
     if (!search.take(*chunk)) feed.skip_file();
     // The reader may be waiting on a pipe, and there is no output to lose.
     if (options.is_quiet && search.has_matched()) std::_Exit(EXIT_SUCCESS);
   }
+  note_compressed_files(search.compressed_files());
+  if (!search.has_matched() && !options.is_quiet) explain_unmatched_syntax(patterns);
   if (feed.has_failed()) return trouble_status;
   return search.has_matched() ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -21,10 +21,13 @@ class Channel {
   std::optional<T> pop() {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return is_closed_ || !items_.empty(); });
-    if (items_.empty()) return std::nullopt;
-    std::optional<T> item = std::move(items_.front());
-    items_.pop_front();
-    return item;
+    return take_first();
+  }
+
+  /// Does not wait.
+  std::optional<T> try_pop() {
+    const std::scoped_lock lock(mutex_);
+    return take_first();
   }
 
   void close() {
@@ -34,6 +37,13 @@ class Channel {
   }
 
  private:
+  std::optional<T> take_first() {
+    if (items_.empty()) return std::nullopt;
+    std::optional<T> item = std::move(items_.front());
+    items_.pop_front();
+    return item;
+  }
+
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<T> items_;

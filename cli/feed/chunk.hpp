@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "treadle/runtime/buffer.hpp"
+#include "feed/decoding.hpp"
 
 namespace treadle::cli {
 
@@ -12,6 +12,12 @@ struct ChunkFile {
   std::string path;           ///< As it was given or found; "-" is standard input.
   std::string failure;        ///< Why it cannot be read, or read further. It then has no bytes here.
   std::uint64_t skipped = 0;  ///< Bytes at its start that no chunk holds, and no position counts.
+  Decoding decoding{};
+
+  /// Where in the file, or in what it decompresses to, the byte at a position came from.
+  std::uint64_t offset_of(std::uint64_t position) const {
+    return decoding.wide_offsets ? decoding.wide_offsets->of(skipped + position) : skipped + position;
+  }
 };
 
 /// Whole files end to end, or one part of a longer file.

@@ -6,6 +6,7 @@
 
 #include "feed/walk.hpp"
 #include "io/records.hpp"
+#include "io/text.hpp"
 #include "treadle/base/error.hpp"
 
 namespace treadle::cli {
@@ -39,18 +40,22 @@ struct FeedStopped {};
 
 }  // namespace
 
-Device device_for(const FeedOptions& options, std::optional<double> core_speed) {
+std::string device_name(const FeedOptions& options) {
   const char* preset = std::getenv("TREADLE_DEVICE");  // NOLINT(concurrency-mt-unsafe): no thread has started.
-  const std::string name = options.device.value_or(preset != nullptr && *preset != '\0' ? preset : "auto");
+  return options.device.value_or(preset != nullptr && *preset != '\0' ? preset : "auto");
+}
+
+Device device_for(const FeedOptions& options, std::optional<double> core_speed) {
+  const std::string name = device_name(options);
   if (name != "auto") return Device(name);
   if (!core_speed) return cpu_or_best();
   const double repaying_bytes = gpu_opening_seconds * *core_speed * usable_cores();
   double bytes = 0;
   std::uint64_t files = 0;
   // A pipe's length is unknown, so it counts as short. The first files stand for a huge tree.
-  walk(options.paths, [&](const ChunkFile& file) {
+  walk(options.paths, options.walks_folders, [&](const std::string& path, std::error_code /*failure*/) {
     std::error_code unknown;
-    const std::uint64_t size = std::filesystem::file_size(file.path == "-" ? "/dev/stdin" : file.path, unknown);
+    const std::uint64_t size = std::filesystem::file_size(path == "-" ? "/dev/stdin" : path, unknown);
     if (!unknown) bytes += static_cast<double>(size);
     return bytes < repaying_bytes && ++files < 50000;
   });
@@ -71,11 +76,11 @@ Feed::~Feed() {
 void Feed::read_all() {
   try {
     send();
-    walk(options_.paths, [&](const ChunkFile& file) {
+    walk(options_.paths, options_.walks_folders, [&](const std::string& path, std::error_code failure) {
       // A pipe may keep the files before it waiting for ever.
       std::error_code unknown;
-      if (!open_.files.empty() && (file.path == "-" || std::filesystem::is_other(file.path, unknown))) send();
-      read_file(file);
+      if (!open_.files.empty() && (path == "-" || std::filesystem::is_other(path, unknown))) send();
+      read_file({path, failure ? "cannot read " + printable(path) + ": " + failure.message() : ""});
       return !is_stopping_;
     });
     if (!open_.files.empty()) read_.push(std::move(open_));
@@ -98,6 +103,7 @@ void Feed::read_file(const ChunkFile& file) {
   attempt(opened.failure, [&] {
     input.emplace(file.path);
     if (options_.refuses_output && input->is_output()) opened.failure = input->name() + " is also the output";
+    if (options_.decoding) opened.decoding = decode(*input, *options_.decoding, uploads_.device());
     opened.skipped = input->skip(options_.skipped_start);
   });
   const std::uint64_t expected = opened.failure.empty() ? input->expected_size().value_or(0) : 0;
@@ -176,8 +182,10 @@ const Chunk* Feed::next() {
   if (chunk == nullptr) return nullptr;
   if (chunk->position == 0) files_given_ += chunk->files.size();
   for (const ChunkFile& file : chunk->files) {
-    if (file.failure.empty()) continue;
-    std::cerr << "treadle: " << file.failure << '\n';
+    const bool is_damaged = chunk->position == 0 && !file.decoding.damage.empty();
+    if (file.failure.empty() && !is_damaged) continue;
+    std::cerr << "treadle: " << (is_damaged ? printable(file.path) + ": " + file.decoding.damage : file.failure)
+              << '\n';
     has_failed_ = true;
   }
   return chunk;

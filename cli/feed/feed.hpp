@@ -15,6 +15,7 @@ namespace treadle::cli {
 
 struct FeedOptions {
   std::vector<std::string> paths;
+  bool walks_folders = true;
   std::optional<std::string> device;
   std::uint64_t chunk_bytes = 32 << 20;
   /// Each part of a long file starts with so many of the last bytes of the part before.
@@ -23,9 +24,14 @@ struct FeedOptions {
   bool refuses_output = true;
   /// Left out of each file that starts with it.
   std::string skipped_start;
+  /// Without these, a file is its bytes.
+  std::optional<DecodingOptions> decoding;
 };
 
-/// The device that the options or TREADLE_DEVICE name. For "auto" it is the CPU, unless that would take longer than
+/// What the options or TREADLE_DEVICE give, or else "auto".
+std::string device_name(const FeedOptions& options);
+
+/// The device of that name. For "auto" it is the CPU, unless that would take longer than
 /// opening a GPU does. `core_speed` is about the bytes a second that one core does; work that no GPU helps has none.
 Device device_for(const FeedOptions& options, std::optional<double> core_speed);
 

@@ -1,7 +1,6 @@
 #include "io/text.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <iomanip>
 #include <sstream>
@@ -9,25 +8,33 @@
 namespace treadle::cli {
 namespace {
 
-/// The length of the printable UTF-8 character that `bytes` starts with, or 0.
-std::size_t printable_length(std::string_view bytes) {
+struct Character {
+  std::size_t length = 0;
+  std::uint32_t code = 0;
+};
+
+/// The UTF-8 character that `bytes` starts with. Its length is 0 if there is none.
+Character first_character(std::string_view bytes) {
   const auto first = static_cast<std::uint8_t>(bytes[0]);
   const std::size_t length = std::countl_one(first);
-  if (length == 0) return first >= ' ' && first != 0x7f ? 1 : 0;
-  if (length == 1 || length > 4 || length > bytes.size()) return 0;
-
+  if (length == 0) return {1, first};
+  if (length == 1 || length > 4 || length > bytes.size()) return {};
   std::uint32_t code = first & (0x7fU >> length);
   for (const char next : bytes.substr(1, length - 1)) {
-    if ((next & 0xc0) != 0x80) return 0;
+    if ((next & 0xc0) != 0x80) return {};
     code = code << 6 | (next & 0x3f);
   }
-  // Below these a character has a shorter form or, at two bytes, is a control.
-  constexpr std::array<std::uint32_t, 3> least = {0xa0, 0x800, 0x10000};
-  const bool surrogate = code >= 0xd800 && code < 0xe000;
-  const bool character = code <= 0x10ffff && !surrogate && code != 0xfffe && code != 0xffff;
+  const bool is_overlong = code < (length == 2 ? 0x80 : 1U << (5 * length - 4));
+  return is_overlong || code > 0x10ffff || (code >= 0xd800 && code < 0xe000) ? Character() : Character{length, code};
+}
+
+/// The length of the printable character that `bytes` starts with, or 0.
+std::size_t printable_length(std::string_view bytes) {
+  const auto [length, code] = first_character(bytes);
+  const bool is_control = code < ' ' || (code >= 0x7f && code < 0xa0);
   // These break a line, or reorder the text around them.
   const bool rearranges = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-  return character && !rearranges && code >= least[length - 2] ? length : 0;
+  return is_control || rearranges || code == 0xfffe || code == 0xffff ? 0 : length;
 }
 
 std::string hex_byte(std::uint8_t byte) {
@@ -55,6 +62,26 @@ std::string printable(std::string_view bytes) {
   std::string text;
   append_printable(text, bytes);
   return text;
+}
+
+bool is_utf8(std::string_view bytes) {
+  for (std::size_t at = 0, length = 0; at < bytes.size(); at += length) {
+    length = (bytes[at] & 0x80) == 0 ? 1 : first_character(bytes.substr(at)).length;
+    if (length == 0) return false;
+  }
+  return true;
+}
+
+std::size_t count_line_feeds(std::string_view bytes) {
+  // A block's count fits a byte, so the compiler adds a whole vector of them at once.
+  constexpr std::size_t block = 128;
+  std::size_t count = 0;
+  for (; bytes.size() >= block; bytes.remove_prefix(block)) {
+    std::uint8_t own = 0;
+    for (std::size_t k = 0; k < block; ++k) own += bytes[k] == '\n' ? 1 : 0;
+    count += own;
+  }
+  return count + std::ranges::count(bytes, '\n');
 }
 
 std::string xml_escaped(std::string_view text) {

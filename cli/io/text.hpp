@@ -11,6 +11,9 @@ namespace treadle::cli {
 std::string printable(std::string_view bytes);
 void append_printable(std::string& text, std::string_view bytes);
 
+bool is_utf8(std::string_view bytes);
+std::size_t count_line_feeds(std::string_view bytes);
+
 /// Printable text as it stands in an XML element or attribute.
 std::string xml_escaped(std::string_view text);
 

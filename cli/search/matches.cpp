@@ -64,7 +64,7 @@ std::array<std::string_view, 2> Excerpts::parts_of(std::uint64_t begin, std::uin
 
 void Excerpts::count_lines_to(std::uint64_t offset) {
   if (offset <= counted_to_) return;
-  for (const std::string_view part : parts_of(counted_to_, offset)) line_ += std::ranges::count(part, '\n');
+  for (const std::string_view part : parts_of(counted_to_, offset)) line_ += count_line_feeds(part);
   counted_to_ = offset;
 }
 

@@ -27,6 +27,36 @@ TEST(HashCommand, PrintsWhatCoreutilsPrintsForATree) {
   EXPECT_EQ(shell.run("cd tree; treadle hash '[a,b]' 1").out, shell.run("cd tree; sha256sum '[a,b]' 1").out);
 }
 
+TEST(HashCommand, GivesOneDigestWithOrWithoutLibcryptoHoweverTheFileIsCut) {
+  const Shell shell;
+  shell.write("a", noise(131073));
+  for (const std::string algorithm : {"sha256", "sha3_256", "blake2s", "xxh3_64", "adler32"}) {
+    const std::string hash = "treadle hash a -a " + algorithm;
+    const Outcome cut = shell.run(hash + " --device interpreter --chunk 64K");
+    EXPECT_TRUE(succeeded(cut));
+    EXPECT_EQ(cut.out, shell.run(hash).out);
+  }
+}
+
+TEST(HashCommand, ChecksTheListsThatOtherProgramsWrite) {
+  const Shell shell;
+  for (const std::string name : {"a b", "new\nline", "(c) = d"}) shell.write(name, name);
+  const std::string good = "(c) = d: OK\na b: OK\n\\new\\nline: OK\n";
+  for (const std::string writer : {"sha256sum *", "md5sum -b *", "b2sum --tag *", R"(sha1sum * | sed 's/$/\r/')",
+                                   "(echo '# note'; sha512sum *; echo) | iconv -t UTF-16"}) {
+    const Outcome outcome = shell.run(writer + " | treadle hash -c");
+    EXPECT_TRUE(succeeded(outcome));
+    EXPECT_EQ(outcome.out, good);
+  }
+  EXPECT_EQ(shell.run("treadle hash -a crc32 * | treadle hash -a crc32 -c").out, good);
+  const Outcome changed = shell.run("sha256sum * >.list; echo >>'a b'; rm new*; treadle hash -c --quiet .list");
+  EXPECT_EQ(changed.status, 1);
+  EXPECT_EQ(changed.out, "a b: FAILED\n\\new\\nline: FAILED open or read\n");
+  EXPECT_EQ(shell.run("treadle hash -c --quiet --ignore-missing .list").out, "a b: FAILED\n");
+  EXPECT_TRUE(failed(shell.run("(head -1 .list; echo 12 x) | treadle hash -c --quiet"), 1, "line 2 of standard input"));
+  EXPECT_TRUE(failed(shell.run("treadle hash -c /dev/null"), 2, "lists no file"));
+}
+
 TEST(HashCommand, NeedsNoCompiler) {
   const Shell shell;
   shell.write("a", "abc");

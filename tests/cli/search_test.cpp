@@ -93,7 +93,32 @@ TEST(SearchCommand, FindsTheSameLinesHoweverTheTextWasSaved) {
   EXPECT_EQ(shell.run("treadle search -c --glob 'k=?' marked").out, "marked:1\n");
   EXPECT_EQ(shell.run("treadle search -c --regex '^\\xef\\xbbk' nearly").out, "nearly:1\n");
   EXPECT_EQ(shell.run("treadle search -c --hex efbbbf marked").out, "marked:1\n");
-  EXPECT_TRUE(failed(shell.run("echo key | iconv -t UTF-16 | treadle search key"), 1, "starts as UTF-16"));
+}
+
+TEST(SearchCommand, FindsTextInUtf16AtTheFilesOwnOffsets) {
+  const Shell shell;
+  const std::string key = std::string("AK") + "IA" + "Q7ZP3W" + "M5XD2R" + "V6TB";
+  shell.write("text", std::string(70000, '\n') + "\U0001F511 ключ " + key);
+  for (const std::string order : {"UTF-16LE", "UTF-16BE"}) {
+    const Outcome outcome = shell.run("(printf '\xef\xbb\xbf'; cat text) | iconv -f UTF-8 -t " + order +
+                                      " | treadle search --pack tokens -n --chunk 65536");
+    EXPECT_EQ(outcome.out, "-:70001:140018:aws-access-key:" + key + "\n");
+  }
+  const std::string wide = "echo key | iconv -t UTF-16 | treadle search ";
+  EXPECT_EQ(shell.run(wide + "--csv ey").out, "file,start,end,pattern,match\n\"-\",4,8,\"ey\",\"ey\"\n");
+  EXPECT_TRUE(failed(shell.run(wide + "-e key --hex 01"), 1, "starts as UTF-16"));
+}
+
+TEST(SearchCommand, FindsWhatWasMeantOrSaysWhyNot) {
+  const Shell shell;
+  shell.write("log", "Error: ПАРОЛЬ <a>1</a><a>2</a>\n");
+  EXPECT_EQ(shell.run("treadle search -i пароль log").out, "log:7:пароль:ПАРОЛЬ\n");
+  EXPECT_EQ(shell.run("treadle search -ic --regex 'п(а)+роль' --glob '*роль*' log").out, "log:2\n");
+  EXPECT_TRUE(failed(shell.run(R"(treadle search 'Error\|warning' log)"), 1, "taken literally"));
+  EXPECT_TRUE(failed(shell.run(R"(treadle search --regex 'Error\|warning' log)"), 1, "matches a bar"));
+  EXPECT_TRUE(failed(shell.run("treadle search --regex '<a>.*?</a>' log"), 2, "lazy repeat"));
+  EXPECT_TRUE(failed(shell.run("gzip -k log && treadle search Error log.gz"), 1, "--decompress"));
+  EXPECT_EQ(shell.run("treadle search --decompress or log.gz").out, "log.gz:3:or:or\n");
 }
 
 TEST(SearchCommand, ShowsPartOfAMatchThatSpansChunks) {
@@ -115,7 +140,7 @@ TEST(SearchCommand, LosesNoneOfMoreHitsThanItCanHold) {
 TEST(EntropyCommand, MarksSignaturesInThePlotWithinBounds) {
   const Shell shell;
   std::string image(0x12340, '\0');
-  image += "\x89PNG\r\n\x1a\n";
+  image += std::string("\x89PNG\r\n\x1a\n\0\0\0\rIHDR", 16);
   for (int k = 0; k < 20000; ++k) image += "%PDF-1.4\n";
   shell.write("image", image);
   ASSERT_TRUE(succeeded(shell.run("treadle entropy image --plot map.svg --stride 100000")));

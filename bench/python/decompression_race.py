@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
+import cramjam
 import lz4.block
 import lz4.frame
 import numpy as np
@@ -29,6 +30,12 @@ FORMATS: dict[str, tuple[str, Coder, Coder]] = {
     "lz4": ("liblz4", functools.partial(lz4.frame.compress, content_checksum=True), lz4.frame.decompress),
     "deflate": ("zlib", functools.partial(zlib.compress, wbits=-15), functools.partial(zlib.decompress, wbits=-15)),
     "gzip": ("zlib", functools.partial(zlib.compress, wbits=31), functools.partial(zlib.decompress, wbits=31)),
+    "zstd": ("libzstd", lambda x: bytes(cramjam.zstd.compress(x, 3)), lambda x: bytes(cramjam.zstd.decompress(x))),
+    "snappy": (
+        "snap",
+        lambda x: bytes(cramjam.snappy.compress_raw(x)),
+        lambda x: bytes(cramjam.snappy.decompress_raw(x)),
+    ),
 }
 
 

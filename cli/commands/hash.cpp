@@ -52,29 +52,37 @@ std::vector<ListedDigest> read_digest_list(const std::string& path, const HashOp
   return list;
 }
 
+/// Gives how many fail.
+std::uint64_t check_files(const std::vector<ListedDigest>& list, const HashOptions& options, Records& records) {
+  std::uint64_t failures = 0;
+  auto next = list.begin();
+  const auto check = [&](const std::string& file, std::uint64_t /*size*/, const std::string& digest) {
+    const ListedDigest& listed = *next++;
+    const bool agrees = digest == listed.digest;
+    failures += agrees ? 0 : 1;
+    if (options.is_quiet && agrees) return;
+    const std::string failure = digest.empty() ? "FAILED open or read" : "FAILED";
+    const std::string result = agrees ? "OK" : failure;
+    if (options.format != Format::Text) return records.write({file, listed.algorithm, result});
+    std::cout << line_with_name("", file, ": " + result);
+  };
+  FeedOptions reading = options.feed;
+  reading.walks_folders = false;
+  while (next != list.end()) {
+    reading.paths.clear();
+    for (auto same = next; same != list.end() && same->algorithm == next->algorithm; ++same)
+      reading.paths.push_back(same->path);
+    for_each_digest(reading, next->algorithm, check);
+  }
+  return failures;
+}
+
 int check_digests(const HashOptions& options) {
   Records records(options.format, {"file", "algorithm", "result"});
   std::uint64_t failures = 0;
   for (const std::string& path : options.feed.paths.empty() ? std::vector<std::string>{"-"} : options.feed.paths) {
     const std::vector<ListedDigest> list = read_digest_list(path, options, failures);
-    for (auto next = list.begin(); next != list.end();) {
-      FeedOptions reading = options.feed;
-      reading.walks_folders = false;
-      reading.paths.clear();
-      for (auto same = next; same != list.end() && same->algorithm == next->algorithm; ++same)
-        reading.paths.push_back(same->path);
-      for_each_digest(reading, next->algorithm,
-                      [&](const std::string& file, std::uint64_t /*size*/, const std::string& digest) {
-                        const ListedDigest& listed = *next++;
-                        const std::string result = digest == listed.digest ? "OK"
-                                                   : digest.empty()        ? "FAILED open or read"
-                                                                           : "FAILED";
-                        failures += digest == listed.digest ? 0 : 1;
-                        if (options.is_quiet && digest == listed.digest) return;
-                        options.format == Format::Text ? void(std::cout << line_with_name("", file, ": " + result))
-                                                       : records.write({file, listed.algorithm, result});
-                      });
-    }
+    failures += check_files(list, options, records);
   }
   if (failures == 0) return EXIT_SUCCESS;
   std::cerr << "treadle: " << counted(failures, "line") << " failed the check\n";

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "feed/decoding.hpp"
+#include "treadle/runtime/buffer.hpp"
 
 namespace treadle::cli {
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <iostream>
 
+#include "feed/feed.hpp"
 #include "io/text.hpp"
 #include "treadle/algorithms/bytes/decompression.hpp"
 #include "treadle/base/arithmetic.hpp"
@@ -26,10 +27,12 @@ constexpr std::array<Magic, 5> magics = {{{"\x1f\x8b\x08", "gzip"},
                                           {{"\xff\x06\0\0sNaPpY", 10}, "snappy-framed"}}};
 
 /// Gives why it stopped early, if it did.
-std::string decompress_rest(Input& input, std::string_view format, const Device& device) {
+std::string decompress_rest(Input& input, std::string_view format) {
   constexpr const char* too_large = "it holds over 4 GiB; decompress it into a pipe";
   const std::string packed = input.read_rest(most_decoded_bytes);
   if (packed.size() > most_decoded_bytes) return too_large;
+  // One stream is decoded fastest there.
+  static const Device device = cpu_or_best();
   Stream stream(device);
   const bytes::Messages message(stream, stream.upload(packed).reinterpret<std::uint8_t>());
   bytes::DecompressedBuffers made = {{}, {device, 2}, {device, 1}, {device, 1}};
@@ -58,11 +61,11 @@ void note_compressed_files(std::uint64_t count) {
   std::cerr << "treadle: " << counted(count, "compressed file") << " did not match; --decompress looks inside\n";
 }
 
-Decoding decode(Input& input, const DecodingOptions& options, const Device& device) {
+Decoding decode(Input& input, const DecodingOptions& options) {
   Decoding decoding;
   const auto* magic = std::ranges::find_if(magics, [&](const Magic& one) { return input.comes_next(one.bytes); });
   decoding.stays_compressed = magic != magics.end() && !options.decompresses;
-  if (magic != magics.end() && options.decompresses) decoding.damage = decompress_rest(input, magic->format, device);
+  if (magic != magics.end() && options.decompresses) decoding.damage = decompress_rest(input, magic->format);
   const unsigned unit_bytes = options.converts_wide_text ? code_unit_bytes(input) : 1;
   if (unit_bytes == 1 || input.expected_size() > most_decoded_bytes) return decoding;
   std::string wide = input.read_rest(most_decoded_bytes);

@@ -4,7 +4,6 @@
 #include <memory>
 
 #include "io/wide_text.hpp"
-#include "treadle/runtime/stream.hpp"
 
 namespace treadle::cli {
 
@@ -25,7 +24,7 @@ struct Decoding {
 bool may_need_decoding(std::uint8_t first);
 
 /// Replaces what is left of the input by its text, if the options allow that.
-Decoding decode(Input& input, const DecodingOptions& options, const Device& device);
+Decoding decode(Input& input, const DecodingOptions& options);
 
 /// Says on standard error that so many stayed compressed and did not match, unless that is 0.
 void note_compressed_files(std::uint64_t count);

@@ -19,15 +19,6 @@ constexpr std::size_t most_files_a_chunk = 4096;
 constexpr std::uint64_t large_file_bytes = 1 << 20;
 constexpr double gpu_opening_seconds = 0.4;
 
-/// Without a C compiler there is no such device, and the best of the others serves.
-Device cpu_or_best() {
-  try {
-    return Device("cpu");
-  } catch (const DeviceError&) {
-    return Device("auto");
-  }
-}
-
 /// Runs a stage on a thread of its own, and closes the channel that it fills however it ends.
 std::future<void> start_stage(std::function<void()> stage, Channel<Chunk>& filled) {
   return std::async(std::launch::async, [stage = std::move(stage), &filled] {
@@ -39,6 +30,14 @@ std::future<void> start_stage(std::function<void()> stage, Channel<Chunk>& fille
 struct FeedStopped {};
 
 }  // namespace
+
+Device cpu_or_best() {
+  try {
+    return Device("cpu");
+  } catch (const DeviceError&) {
+    return Device("auto");
+  }
+}
 
 std::string device_name(const FeedOptions& options) {
   const char* preset = std::getenv("TREADLE_DEVICE");  // NOLINT(concurrency-mt-unsafe): no thread has started.
@@ -89,6 +88,12 @@ void Feed::read_all() {
   }
 }
 
+void Feed::begin_file(Input& input, ChunkFile& file) const {
+  if (options_.refuses_output && input.is_output()) file.failure = input.name() + " is also the output";
+  if (options_.decoding) file.decoding = decode(input, *options_.decoding);
+  file.skipped = input.skip(options_.skipped_start);
+}
+
 void Feed::read_file(const ChunkFile& file) {
   ++files_read_;
   std::optional<Input> input;
@@ -102,9 +107,7 @@ void Feed::read_file(const ChunkFile& file) {
   ChunkFile opened = file;
   attempt(opened.failure, [&] {
     input.emplace(file.path);
-    if (options_.refuses_output && input->is_output()) opened.failure = input->name() + " is also the output";
-    if (options_.decoding) opened.decoding = decode(*input, *options_.decoding, uploads_.device());
-    opened.skipped = input->skip(options_.skipped_start);
+    begin_file(*input, opened);
   });
   const std::uint64_t expected = opened.failure.empty() ? input->expected_size().value_or(0) : 0;
   const bool fits = open_.offsets.back() + expected <= options_.chunk_bytes && open_.files.size() < most_files_a_chunk;

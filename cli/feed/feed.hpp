@@ -28,6 +28,9 @@ struct FeedOptions {
   std::optional<DecodingOptions> decoding;
 };
 
+/// Without a C compiler there is no such device, and the best of the others serves.
+Device cpu_or_best();
+
 /// What the options or TREADLE_DEVICE give, or else "auto".
 std::string device_name(const FeedOptions& options);
 
@@ -51,6 +54,7 @@ class Feed {
 
  private:
   void read_all();
+  void begin_file(Input& input, ChunkFile& file) const;
   void read_file(const ChunkFile& file);
   void fill(Input& input);
   /// Sends the open chunk on, if it has a file, and opens one that starts with `kept`.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "commands/commands.hpp"
+#include "feed/decoding.hpp"
 #include "feed/walk.hpp"
 #include "grep/grep_worker.hpp"
 #include "io/text.hpp"
@@ -125,16 +126,6 @@ void list_files(const GrepOptions& options, JobQueue& queue) {
   }
 }
 
-void explain_no_match(const GrepRun& run) {
-  note_compressed_files(run.compressed_files);
-  if (std::ranges::any_of(run.options.patterns, [](const std::string& pattern) { return pattern.ends_with('\r'); })) {
-    std::cerr << "treadle: a pattern ends in CR, which must match too; save the patterns with LF line ends\n";
-  }
-  if (!run.options.patterns.empty() && run.options.patterns[0].starts_with("\xef\xbb\xbf")) {
-    std::cerr << "treadle: the first pattern starts with a byte-order mark, which must match too\n";
-  }
-}
-
 }  // namespace
 
 int run_grep(int argc, char** argv) {
@@ -151,7 +142,8 @@ int run_grep(int argc, char** argv) {
   list_files(*options, queue);
   queue.finish();
   flush_output();
-  if (!run.has_selected && !options->hides_file_errors && options->output != GrepOutput::Nothing) explain_no_match(run);
+  if (!run.has_selected && !options->hides_file_errors && options->output != GrepOutput::Nothing)
+    note_compressed_files(run.compressed_files);
   if (run.has_failed) return trouble_status;
   return run.has_selected ? EXIT_SUCCESS : EXIT_FAILURE;
 }

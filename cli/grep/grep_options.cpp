@@ -44,7 +44,16 @@ std::vector<std::string> lines_of(std::string_view text) {
 
 std::vector<std::string> lines_in(const std::string& path) {
   Input input(path);
-  return lines_of(read_text(input, 32));
+  std::vector<std::string> lines = lines_of(read_text(input, 32));
+  // These cannot be seen, and would make a search miss in silence.
+  const auto has_mark = [](const std::string& line) {
+    return line.ends_with('\r') || line.starts_with("\xef\xbb\xbf");
+  };
+  if (std::ranges::any_of(lines, has_mark)) {
+    std::cerr << "treadle: warning: " << input.name()
+              << " has CRLF line ends or a byte-order mark, which must match too\n";
+  }
+  return lines;
 }
 
 std::uint64_t line_count(const std::string& text) {
@@ -93,6 +102,11 @@ class GrepParser {
     const char* value;  ///< What its argument is called, if it takes one. Brackets make that optional.
     const char* help;
     std::function<void(Text)> apply;
+
+    int argument_kind() const {
+      if (value == nullptr) return no_argument;
+      return *value == '[' ? optional_argument : required_argument;
+    }
   };
 
   void read_flags(int argc, char** argv) {
@@ -100,30 +114,33 @@ class GrepParser {
     std::vector<option> names;
     for (const Flag& flag : flags_) {
       if (flag.letter != 0) letters.append(1, flag.letter).append(flag.value != nullptr ? ":" : "");
-      const int kind = flag.value == nullptr ? no_argument : *flag.value == '[' ? optional_argument : required_argument;
-      names.push_back({flag.name, kind, nullptr, static_cast<int>(256 + names.size())});
+      names.push_back({flag.name, flag.argument_kind(), nullptr, static_cast<int>(256 + names.size())});
     }
     names.push_back({});
-    // The digits of -12 come one at a time, and optind moves on with the last of a word.
     for (bool in_number = false;;) {
       const int word = optind;
-      const int found =
-          getopt_long(argc, argv, letters.c_str(), names.data(), nullptr);  // NOLINT(concurrency-mt-unsafe)
+      // NOLINTNEXTLINE(concurrency-mt-unsafe): no thread has started.
+      const int found = getopt_long(argc, argv, letters.c_str(), names.data(), nullptr);
       if (found == -1) return;
       const bool is_digit = found >= '0' && found <= '9';
-      if (is_digit)
-        context_ = line_count((in_number ? std::to_string(context_.value_or(0)) : "") + static_cast<char>(found));
+      is_digit ? take_digit(static_cast<char>(found), in_number) : take_flag(found, argv[optind - 1]);
+      // The digits of -12 come one at a time, and optind moves on with the last of a word, or past operands.
       in_number = is_digit && (optind == word || argv[optind - 1][0] != '-' || argv[optind - 1][1] == '\0');
-      if (is_digit) continue;
-      if (found == '?' || found == ':') {
-        const std::string given =
-            optopt > 0 && optopt < 256 ? std::string{'-', static_cast<char>(optopt)} : argv[optind - 1];
-        throw ArgumentError("the option " + printable(given) + (found == ':' ? " needs a value" : " is not supported") +
-                            "; run with --help for the options");
-      }
-      const Flag& flag = found >= 256 ? flags_[found - 256] : *std::ranges::find(flags_, found, &Flag::letter);
-      flag.apply(optarg == nullptr ? "" : optarg);
     }
+  }
+
+  void take_digit(char digit, bool follows_another) {
+    context_ = line_count((follows_another ? std::to_string(context_.value_or(0)) : "") + digit);
+  }
+
+  void take_flag(int found, const char* word) {
+    if (found == '?' || found == ':') {
+      const std::string given = optopt > 0 && optopt < 256 ? std::string{'-', static_cast<char>(optopt)} : word;
+      throw ArgumentError("the option " + printable(given) + (found == ':' ? " needs a value" : " is not supported") +
+                          "; run with --help for the options");
+    }
+    const Flag& flag = found >= 256 ? flags_[found - 256] : *std::ranges::find(flags_, found, &Flag::letter);
+    flag.apply(optarg == nullptr ? "" : optarg);
   }
 
   void print_help() const {

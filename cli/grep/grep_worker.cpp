@@ -83,13 +83,7 @@ std::string GrepWorker::read_lines(Input& input, const std::shared_ptr<FileRepor
   std::optional<Decoding> decoding;
   std::uint64_t offset = 0;
   while (report->wants_more()) {
-    if (input.would_wait()) {
-      report_parts();
-      run_.output.write(printer_->printed(), true);
-    } else if (used_ + 1 >= text_.on_host().size() ||
-               (offset == 0 && used_ + binary_block_bytes >= text_.on_host().size())) {
-      make_room();
-    }
+    prepare_read(input, offset == 0);
     if (!report->wants_more()) break;
     // One byte is kept for a missing LF.
     std::span<std::uint8_t> fresh = text_.on_host().subspan(used_, text_.on_host().size() - used_ - 1);
@@ -102,7 +96,7 @@ std::string GrepWorker::read_lines(Input& input, const std::shared_ptr<FileRepor
     }
     if (offset == 0 && !decoding && may_need_decoding(fresh[0])) {
       input.put_back(std::string(as_text(fresh)));
-      decoding = decode(input, {.decompresses = options_.decompresses, .converts_wide_text = true}, run_.device);
+      decoding = decode(input, {.decompresses = options_.decompresses, .converts_wide_text = true});
       continue;
     }
     look_for_binary(fresh, offset, *report);
@@ -117,13 +111,33 @@ std::string GrepWorker::read_lines(Input& input, const std::shared_ptr<FileRepor
   return "";
 }
 
-void GrepWorker::make_room() {
-  report_parts();
+void GrepWorker::prepare_read(const Input& input, bool is_first) {
+  if (input.would_wait()) {
+    report_parts();
+    run_.output.write(printer_->printed(), true);
+  }
   const std::size_t size = text_.on_host().size();
+  // A file's first block is read at once, since it decides whether the first lines are binary.
+  if (used_ + (is_first ? binary_block_bytes : 1) < size) return;
+  report_parts();
   if (used_ < size / 2) return;
   if (used_ + 2 >= bytes::LineMatcher::most_bytes)
     throw std::system_error(std::make_error_code(std::errc::value_too_large));
   text_.reserve(std::min<std::size_t>(2 * size, bytes::LineMatcher::most_bytes - 1), used_);
+}
+
+void GrepWorker::report_part(const Part& part, const MatchedLines& lines) {
+  if (part.report) part.report->take(lines, part.is_last);
+  if (options_.output == GrepOutput::Nothing && part.report && part.report->has_selected()) {
+    run_.output.write(printer_->printed(), false);
+    // Other threads may be waiting on pipes, and there is no output to lose.
+    std::_Exit(EXIT_SUCCESS);
+  }
+  if (!part.failure.empty()) run_.has_failed = true;
+  if (!part.failure.empty() && !options_.hides_file_errors) printer_->print_error(part.failure);
+  if (!part.report || !part.is_last) return;
+  part.report->finish();
+  if (part.report->has_selected()) run_.has_selected = true;
 }
 
 void GrepWorker::report_parts() {
@@ -147,21 +161,8 @@ void GrepWorker::report_parts() {
   for (auto part = parts_.begin(); part != parts_.end(); begin = part++->end) {
     // The reads of one file are reported together.
     while (!part->is_last && part + 1 != parts_.end()) ++part;
-    if (part->report) {
-      part->report->take({as_text(text_.on_host()).substr(begin, part->end - begin), marks, begin,
-                          match_lengths_.on_host().subspan(measures ? begin : 0)},
-                         part->is_last);
-      if (options_.output == GrepOutput::Nothing && part->report->has_selected()) {
-        run_.output.write(printer_->printed(), false);
-        // Other threads may be waiting on pipes, and there is no output to lose.
-        std::_Exit(EXIT_SUCCESS);
-      }
-    }
-    if (!part->failure.empty()) run_.has_failed = true;
-    if (!part->failure.empty() && !options_.hides_file_errors) printer_->print_error(part->failure);
-    if (!part->report || !part->is_last) continue;
-    part->report->finish();
-    if (part->report->has_selected()) run_.has_selected = true;
+    report_part(*part, {as_text(text_.on_host()).substr(begin, part->end - begin), marks, begin,
+                        match_lengths_.on_host().subspan(measures ? begin : 0)});
   }
   parts_.clear();
   used_ -= size;

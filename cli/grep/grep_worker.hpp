@@ -51,7 +51,9 @@ class GrepWorker {
   /// Gives why the file ended early, if it did.
   std::string read_lines(Input& input, const std::shared_ptr<FileReport>& report);
   void look_for_binary(std::span<std::uint8_t> bytes, std::uint64_t offset, FileReport& report) const;
-  void make_room();
+  /// Reports what is waiting if the read would block, and makes room for it.
+  void prepare_read(const Input& input, bool is_first);
+  void report_part(const Part& part, const MatchedLines& lines);
   /// Matches and reports all parts, and moves what follows them to the front.
   void report_parts();
   std::size_t parts_end() const { return parts_.empty() ? 0 : parts_.back().end; }

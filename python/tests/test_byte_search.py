@@ -218,6 +218,21 @@ def test_large_automata_have_the_leftmost_starts(device):
     assert found(text, patterns, device, regex=True, offsets=offsets) == sorted(expected)
 
 
+@pytest.mark.parametrize("place", ["interpreter", "cpu"])
+def test_grep_gives_the_lines_that_re_matches(place):
+    rng = random.Random(5)
+    for ending in ["", "\n", "\n\n"]:
+        text = "".join(rng.choices("aAéÉж €\n", k=3000)) + "é" + ending
+        for pattern in [r"^$|é$", r"\bж+\W", "a.{3}é"]:
+            data = td.asarray(text.encode(), device=place)
+            start, end = td.bytes.grep(data, pattern, "extended", ignore_case=True)
+            lines = [text.encode()[a:b].decode() for a, b in zip(start.tolist(), end.tolist(), strict=True)]
+            assert lines == [line for line in text.splitlines() if re.search(pattern, line, re.IGNORECASE)]
+    assert td.bytes.grep(b"", "")[0].tolist() == td.bytes.grep(b"a", [])[1].tolist() == []
+    with pytest.raises(ValueError, match="back references"):
+        td.bytes.grep(b"", r"\(a\)\1")
+
+
 def named_matches(text, pack):
     patterns = td.bytes.pack(pack)
     return [(patterns[k].name, text[start:end]) for k, start, end in found(text, patterns, "cpu")]

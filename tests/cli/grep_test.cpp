@@ -10,7 +10,7 @@ namespace {
 void expect_as_gnu(const Shell& shell, const std::vector<std::string>& scripts) {
   for (const std::string& script : scripts) {
     const auto run = [&](const std::string& program) {
-      return shell.run("export LC_ALL=C.UTF-8; g() { " + program + " \"$@\"; }; " + script);
+      return shell.run(("export LC_ALL=C.UTF-8; g() { " + program + " \"$@\"; }; ").append(script));
     };
     const Outcome wanted = run("grep");
     const Outcome found = run("treadle grep");
@@ -143,9 +143,10 @@ TEST(GrepCommand, AgreesOnRealFilesThatSpanBuffers) {
   shell.run("cat " TREADLE_SOURCE_FOLDER "/src/*/*/*.cpp " TREADLE_SOURCE_FOLDER
             "/docs/*/*.md >all; grep -oE '[a-z_]{12,}' all | sort -u >words");
   shell.write("long", std::string(3 << 20, 'x') + "y\nz");
-  expect_as_gnu(shell, {"g -nb -B3 -A2 barrier all", "cat all | g -n -B9999 Glossary", "g -vc '^$' all all",
-                        "g -iwE 'todo|lane|simd' all", "LC_ALL=C g -oFf words all", "g -obE '[0-9]+\\.[0-9]+' all",
-                        "cat long | g -cE 'xy$|z'", "g -rn Stream " TREADLE_SOURCE_FOLDER "/src | sort"});
+  expect_as_gnu(shell,
+                {"g -nb -B3 -A2 barrier all", "cat all | g -n -B9999 Glossary", "g -vc '^$' all all",
+                 "g -iwE 'todo|lane|simd' all", "LC_ALL=C g -oFf words all", "g -obE '[0-9]+\\.[0-9]+' all",
+                 "cat long | g -cE 'xy$|z'", std::string("g -rn Stream ") + TREADLE_SOURCE_FOLDER + "/src | sort"});
 }
 
 TEST(GrepCommand, TakesLinearTimeWhereOthersDoNot) {
@@ -161,6 +162,12 @@ TEST(GrepCommand, PrintsTheLinesOfALivePipeAsTheyCome) {
       "mkfifo back; (echo one; read line <back; echo \"$line on\"; yes on) | timeout 60 treadle grep -m2 on | "
       "(read line; echo \"$line\" >back; cat)");
   EXPECT_EQ(outcome.out, "one on\n");
+}
+
+TEST(GrepCommand, KeepsALineWholeThatFillsItsBufferWhileThePipeWaits) {
+  const Shell shell;
+  shell.write("start", std::string((1 << 20) - 1, 'x'));
+  EXPECT_EQ(shell.run("(cat start; sleep 0.3; echo y) | treadle grep -c 'xy$'").out, "1\n");
 }
 
 TEST(GrepCommand, LooksInsideCompressedAndWideText) {

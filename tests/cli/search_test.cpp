@@ -128,6 +128,13 @@ TEST(SearchCommand, ShowsPartOfAMatchThatSpansChunks) {
             "65000:<" + std::string(199, 'a') + "...\n66001:..." + std::string(199, 'b') + ">\n");
 }
 
+TEST(SearchCommand, CarriesALongRepeatAcrossChunks) {
+  const Shell shell;
+  shell.write("text",
+              std::string(65000, ' ') + "<" + std::string(150000, 'a') + "> <a> <" + std::string(999, 'a') + ">");
+  EXPECT_EQ(shell.run("treadle search --regex '<a{900,}>' --chunk 65536 text | cut -d: -f2").out, "65000\n215007\n");
+}
+
 TEST(SearchCommand, LosesNoneOfMoreHitsThanItCanHold) {
   const Shell shell;
   shell.write("dense", std::string(1200000, '\xff'));

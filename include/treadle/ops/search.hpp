@@ -1,6 +1,7 @@
 // Search in arrays of uint8. docs/reference/search.md is its manual.
 #pragma once
 
+#include "treadle/algorithms/bytes/lines.hpp"
 #include "treadle/algorithms/bytes/packs.hpp"
 #include "treadle/algorithms/bytes/search.hpp"
 #include "treadle/ops/bytes.hpp"
@@ -11,6 +12,15 @@ namespace treadle::bytes {
 /// so many; `total` is still the number of all. Patterns are int32, and the rest int64.
 Hits<Array> search(const Array& data, const Patterns& patterns, const Offsets& offsets = {},
                    std::optional<std::int64_t> max_hits = {});
+
+/// Offsets as int64. A line's end is that of its text, before the LF.
+struct Lines {
+  Array start;
+  Array end;
+};
+
+/// The lines of a text that have a match. The last needs no LF.
+Lines grep(const Array& text, const LineMatcher& matcher);
 
 /// Where a chunk lies in one long message. Chunks overlap as those of a Searcher do.
 struct ChunkPlace {

@@ -11,7 +11,7 @@ import treadle
 from treadle._core import Array, call_any, call_many
 from treadle._typing import Bytes, Operand
 
-__all__ = ["Hits", "Pattern", "pack", "search"]
+__all__ = ["Hits", "Pattern", "grep", "pack", "search"]
 
 
 @dataclass(frozen=True)
@@ -113,6 +113,24 @@ def hits_of(found: Sequence[Array], offsets: Operand | None = None) -> Hits:
     hits = Hits(lists)
     hits.total, hits._offsets = total, offsets
     return hits
+
+
+def grep(
+    text: Bytes,
+    patterns: str | bytes | Iterable[str | bytes],
+    syntax: Literal["basic", "extended", "fixed"] = "basic",
+    *,
+    ignore_case: bool = False,
+    whole_words: bool = False,
+    whole_lines: bool = False,
+) -> tuple[Array, Array]:
+    """Where each line starts and ends, without its LF, in which any of the patterns matches as it does for grep.
+
+    The text is UTF-8. Raises ValueError if a pattern is malformed, or has a back reference.
+    """
+    listed = [patterns] if isinstance(patterns, str | bytes) else list(patterns)
+    start, end = call_many("bytes.grep", text, listed, syntax, ignore_case, whole_words, whole_lines)
+    return start, end
 
 
 def pack(name: str) -> list[Pattern]:

@@ -70,7 +70,18 @@ std::vector<std::array<std::string, 3>> pattern_pack(const std::string& name) {
   });
 }
 
+std::vector<Array> grep_bytes(const Array& text, const Texts& patterns, const std::string& syntax, bool ignore_case,
+                              bool whole_words, bool whole_lines) {
+  const Texts names = {"basic", "extended", "fixed"};
+  const auto named = std::ranges::find(names, syntax);
+  if (named == names.end()) throw ArgumentError(R"(grep: the syntax is "basic", "extended" or "fixed")");
+  const bytes::Lines lines = bytes::grep(
+      text, {patterns, {static_cast<bytes::LineSyntax>(named - names.begin()), ignore_case, whole_words, whole_lines}});
+  return {lines.start, lines.end};
+}
+
 const Rows search_rows = {
+    {"bytes.grep", grep_bytes, "text, patterns, syntax, ignore_case, whole_words, whole_lines -> start, end"},
     {"bytes.search", search_bytes,
      "data, texts, syntaxes, ignore_case, names, offsets, max_hits -> pattern, start, end, total"},
     {"bytes.search_chunk", search_one_chunk,

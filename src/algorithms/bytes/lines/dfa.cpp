@@ -40,8 +40,9 @@ bool Dfa::close(const State& state, Side after) {
     const Nfa::Node& node = nfa_.nodes[number];
     if (node.op == Nfa::Match) return true;
     if (node.op == Nfa::Symbol) reached_.push_back(number);
-    if (node.op == Nfa::Split) pending += node.value;
-    if (node.op == Nfa::Split || (node.op == Nfa::Assertion && (node.value & context) != 0)) pending += node.next;
+    if (node.op == Nfa::Split) pending.push_back(node.value);
+    if (node.op == Nfa::Split || (node.op == Nfa::Assertion && (node.value & context) != 0))
+      pending.push_back(node.next);
   }
   return false;
 }
@@ -49,7 +50,7 @@ bool Dfa::close(const State& state, Side after) {
 std::uint32_t Dfa::entry_for(State& nodes, Side side) {
   if (nodes.empty() && is_anchored_) return failed;
   nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
-  nodes += side;
+  nodes.push_back(side);
   work_ += nodes.size() + state_overhead / 4;
   const auto [place, is_new] = offsets_.try_emplace(nodes, states_.size() * alphabet_.size());
   if (is_new) {
@@ -71,7 +72,7 @@ void Dfa::add_row() {
     std::ranges::sort(reached_, {}, [&](std::uint32_t number) { return nfa_.nodes[number].next; });
     for (const std::uint32_t number : reached_) {
       const Nfa::Node& node = nfa_.nodes[number];
-      for (const std::uint32_t member : alphabet_.members[node.value]) successors_[member] += node.next;
+      for (const std::uint32_t member : alphabet_.members[node.value]) successors_[member].push_back(node.next);
     }
     for (std::uint32_t k = Alphabet::FirstOrdinary; k < alphabet_.size(); ++k) {
       if (alphabet_.sides[k] == side) table_[row + k] = entry_for(successors_[k], side);

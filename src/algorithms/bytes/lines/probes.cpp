@@ -41,7 +41,7 @@ Probes test_for(const ByteSet& set, std::uint32_t distance) {
 
 Probes probe_for(const std::vector<ByteSet>& factor) {
   std::vector<Probes> tests = make_list(factor.size(), [&](unsigned k) { return test_for(factor[k], k); });
-  std::ranges::stable_sort(tests, {}, &Probes::share);
+  std::ranges::sort(tests, {}, &Probes::share);
   tests.resize(tests_a_probe, {tests[0].words, 1});
   Probes probe = {.share = 1};
   for (const Probes& test : tests) probe = {joined(probe.words, test.words), probe.share * std::min(test.share, 1.0)};

@@ -35,7 +35,8 @@ class PosixParser {
     Term any = {.kind = Kind::Choice};
     for (const std::string& pattern : patterns) {
       text_.start(pattern);
-      if ((size_ += pattern.size() + 1) > most_terms) text_.refuse(concat("the patterns pass ", most_terms, " bytes"));
+      size_ += pattern.size() + 1;
+      if (size_ > most_terms) text_.refuse(concat("the patterns pass ", most_terms, " bytes"));
       if (options_.syntax == LineSyntax::Fixed) {
         any.parts.push_back(fixed_string());
       } else {

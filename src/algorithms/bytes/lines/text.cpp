@@ -48,17 +48,17 @@ Text::Character Text::character_from(const Place& at) const {
   Value<bool> is_whole = length >= 2 && length <= 4;
   for (unsigned k = 1; k < 4; ++k) {
     const Word next = cast<std::uint32_t>(bytes_.view().clipped()[at + k]);
-    is_whole = is_whole && (k >= length || next >> 6 == 2);
+    is_whole = is_whole && (k >= length || (next >> 6) == 2);
     code = select(k < length, code << 6 | (next & 0x3f), code);
   }
   const Word least = select(length == 2, 0x80, 1U << (5 * length - 4));
-  const Value<bool> is_valid = is_whole && code >= least && code < +unicode::code_point_count && code >> 11 != 0x1b;
+  const Value<bool> is_valid = is_whole && code >= least && code < +unicode::code_point_count && (code >> 11) != 0x1b;
   return {class_of_symbol(select(is_valid, code, lead + +stray_byte)), select(is_valid, length, 1)};
 }
 
 Text::Character Text::character_before(const Place& end) const {
   Var<Index> begin(end - 1);
-  while_([&] { return end - begin < 4 && begin != 0 && byte_at(begin.get()) >> 6 == 2; }, [&] { begin -= 1; });
+  while_([&] { return end - begin < 4 && begin != 0 && (byte_at(begin.get()) >> 6) == 2; }, [&] { begin -= 1; });
   const Character found = character_from(begin.get());
   Var<std::uint32_t> symbol_class(found.symbol_class);
   const Value<bool> is_stray = begin + found.length != end;

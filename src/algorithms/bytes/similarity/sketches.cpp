@@ -75,7 +75,7 @@ void simhash(Stream& stream, const Messages& messages, unsigned n, const Buffer<
   call.with(messages.data(), messages.offsets(), ones, fingerprints, n).launch(stream, messages.count(), {}, [&] {
     if_(global_index() >= extent(), [] { return_(); });
     const Value<std::uint64_t> shingles = cast<std::uint64_t>(shingle_count(stretch_of(messages, global_index()), n));
-    check(shingles >> 32 == 0, "simhash takes messages of under 4 GiB");
+    check((shingles >> 32) == 0, "simhash takes messages of under 4 GiB");
     Var<std::uint64_t> bits(0);
     for_(0, 64, [&](const Word& bit) {
       bits |= cast<std::uint64_t>(cast<std::uint64_t>(ones[64 * global_index() + bit]) > shingles / 2)

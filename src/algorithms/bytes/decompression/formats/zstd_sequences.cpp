@@ -72,7 +72,7 @@ void ZstdSequences::steps() {
   progress_.in(Phase::SequencesHeader, [&] { read_header(); });
   progress_.in(Phase::Codes, [&] {
     read_code();
-    if_(modes_ >> 8 == +CodeCount, [&] { read_first_states(); });
+    if_((modes_ >> 8) == +CodeCount, [&] { read_first_states(); });
   });
   progress_.repeat(Phase::Token, Phase::Match, [&] {
     progress_.in(Phase::Token, [&] { read_sequence(); });

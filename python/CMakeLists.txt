@@ -11,7 +11,7 @@ endif()
 find_package(nanobind CONFIG REQUIRED)
 
 # Not for the stable ABI, which cannot tell a temporary array from a variable in Python 3.14.
-nanobind_add_module(treadle_python NB_SUPPRESS_WARNINGS)
+nanobind_add_module(treadle_python NB_SUPPRESS_WARNINGS NOMINSIZE)
 set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
 treadle_add_folders(treadle_python extension)
 target_link_libraries(treadle_python PRIVATE treadle)

@@ -6,7 +6,7 @@ treadle_add_folders(treadle
   primitives/segmented primitives/histogram primitives/movement
   runtime/device runtime/memory runtime/kernel runtime/stream runtime/plan
   passes passes/optimization passes/lowering passes/legalization passes/cpu passes/webgpu
-  array/record array/schedule array/run array/placement
+  array/record array/schedule array/run array/placement array/eager array/compile
   backends/host backends/cpu backends/interpreter backends/cuda
   algorithms/graph algorithms/image algorithms/linalg algorithms/random algorithms/signal algorithms/signal/recursive
   algorithms/bytes algorithms/bytes/codecs algorithms/bytes/decompression algorithms/bytes/hashes

@@ -16,6 +16,7 @@
 #include "treadle/algorithms/signal/frame_power.hpp"
 #include "treadle/algorithms/signal/recursive_filter.hpp"
 #include "treadle/algorithms/signal/windows.hpp"
+#include "treadle/array/compile.hpp"
 #include "treadle/array/evaluate.hpp"
 #include "treadle/array/formula.hpp"
 #include "treadle/array/layout.hpp"

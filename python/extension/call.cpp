@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "errors.hpp"
+#include "numbers.hpp"
+#include "shortcuts.hpp"
 #include "treadle/base/error.hpp"
 
 namespace treadle::python {
@@ -43,38 +45,24 @@ Datum run(const table::Operation& operation, std::span<PyObject* const> objects,
   });
 }
 
-/// Sets the operand and gives true if the object is a float, an int64, or an array whose axes are in order.
-bool take_plain_operand(PyObject* object, table::Operation::Operand& operand) {
-  if (const ArrayObject* array = ArrayObject::of(object)) {
-    const auto* reference = std::get_if<ArrayRef>(&array->held());
-    if (reference != nullptr && !reference->has_axes_in_order()) return false;
-    operand = array->held();
-  } else if (PyFloat_CheckExact(object)) {
-    operand = Array(PyFloat_AS_DOUBLE(object));
-  } else {
-    int overflow = 0;
-    const std::int64_t number = PyLong_CheckExact(object) ? PyLong_AsLongLongAndOverflow(object, &overflow) : 0;
-    if (!PyLong_CheckExact(object) || overflow != 0) return false;
-    operand = Array(number);
+/// Most calls in a loop take one or two arrays or numbers, and need no conversion. Gives no object for any other.
+nb::object call_on_operands(const table::Operation& operation, std::span<PyObject* const> objects) {
+  if (!operation.takes_only_arrays || operation.traits.stays_array || objects.size() != operation.parameters.size())
+    return {};
+  if (operation.traits.keeps_order && objects.size() == 1) {
+    if (nb::object result = try_shortcut(shortcut_of(operation), objects)) return result;
   }
-  return true;
-}
-
-/// Most calls in a loop are elementwise and need no conversion. Gives no object for any other.
-nb::object call_elementwise(const table::Operation& operation, std::span<PyObject* const> objects) {
-  const bool is_elementwise =
-      operation.takes_only_arrays && operation.traits.keeps_order && !operation.traits.stays_array;
-  if (!is_elementwise || objects.size() != operation.parameters.size()) return {};
   std::array<table::Operation::Operand, 2> operands;
-  for (std::size_t k = 0; k < objects.size(); ++k) {
-    if (!take_plain_operand(objects[k], operands[k])) return {};
-  }
-  Array result = released([&] {
+  const bool are_taken =
+      operation.traits.keeps_order
+          ? take_plain_operands(objects, operands)
+          : take_operand(objects[0], operands[0]) && (objects.size() == 1 || take_operand(objects[1], operands[1]));
+  if (!are_taken) return {};
+  const auto work = [&] {
     const auto held = std::move(operands);
     return detach(operation.apply(std::span(held).first(objects.size())));
-  });
-  return result.ndim() == 0 ? ArrayObject::wrap_scalar(std::move(result))
-                            : ArrayObject::wrap(ArrayRef(std::move(result)));
+  };
+  return ArrayObject::wrap_result(released_if_blocking(work));
 }
 
 PyObject* call_by_name(PyObject* /*module*/, PyObject* const* objects, Py_ssize_t count) {
@@ -89,11 +77,31 @@ PyObject* call_by_name(PyObject* /*module*/, PyObject* const* objects, Py_ssize_
 
 }  // namespace
 
+bool take_operand(PyObject* object, table::Operation::Operand& operand) {
+  if (const ArrayObject* array = ArrayObject::of(object)) {
+    std::visit([&]<class Held>(const Held& held) { operand.emplace<Held>(held); }, array->held());
+    return true;
+  }
+  KnownNumber storage;
+  const KnownNumber* number = number_of(object, storage);
+  if (number != nullptr) operand.emplace<Array>(number->array());
+  return number != nullptr;
+}
+
+bool take_plain_operands(std::span<PyObject* const> objects, std::span<table::Operation::Operand> operands) {
+  for (std::size_t k = 0; k < objects.size(); ++k) {
+    if (!take_operand(objects[k], operands[k])) return false;
+    const auto* reference = std::get_if<ArrayRef>(&operands[k]);
+    if (reference != nullptr && !reference->has_axes_in_order()) return false;
+  }
+  return true;
+}
+
 nb::object call(const table::Operation& operation, std::span<PyObject* const> objects) {
   if (objects.size() > operation.parameters.size()) {
     throw TypeError(std::string(operation.name) + ": too many arguments");
   }
-  if (nb::object result = call_elementwise(operation, objects)) return result;
+  if (nb::object result = call_on_operands(operation, objects)) return result;
   table::List arguments;
   try {
     nb::object result = object_of(run(operation, objects, arguments));

@@ -111,9 +111,9 @@ nb::object capsule_of(std::unique_ptr<Loan> loan, Managed managed) {
   }));
 }
 
-nb::object export_capsule(const ArrayObject& array, std::int32_t device_type, std::int32_t device_index,
-                          std::intptr_t stream, std::optional<bool> copy, bool is_versioned) {
-  std::unique_ptr<Loan> loan = array.with_reference(
+nb::object export_capsule(nb::handle array, std::int32_t device_type, std::int32_t device_index, std::intptr_t stream,
+                          std::optional<bool> copy, bool is_versioned) {
+  std::unique_ptr<Loan> loan = ArrayObject::from(array).with_reference(
       [&](const ArrayRef& x) { return lend(x, {device_type, device_index, stream, copy, is_versioned}); });
   if (!loan) {
     PyErr_SetString(PyExc_BufferError,
@@ -127,8 +127,8 @@ nb::object export_capsule(const ArrayObject& array, std::int32_t device_type, st
   return capsule_of(std::move(loan), Versioned{1, 0, nullptr, nullptr, flags, {}});
 }
 
-Place location_of(const ArrayObject& array) {
-  return array.with_reference([](const ArrayRef& reference) {
+Place location_of(nb::handle array) {
+  return ArrayObject::from(array).with_reference([](const ArrayRef& reference) {
     return reference.place().device() ? reference.place() : Place(reference.materialize());
   });
 }

@@ -3,12 +3,14 @@
 #include <atomic>
 #include <chrono>
 #include <thread>
+#include <utility>
 
 namespace treadle::python {
 namespace {
 
 std::atomic<unsigned> forks_under_way = 0;
 std::atomic<unsigned> lock_requests = 0;
+thread_local constinit Released* innermost = nullptr;
 
 // Python ends a daemon thread that asks for its lock at exit by unwinding it, which would abort in a destructor.
 template <class Take>
@@ -30,7 +32,9 @@ void with_lock_if_possible(const Work& work) {
   if (may_ask) take_or_hang([&] { state = PyGILState_Ensure(); });
   --lock_requests;
   if (!may_ask) return;
+  Released* const outer = std::exchange(innermost, nullptr);
   work();
+  innermost = outer;
   PyGILState_Release(state);
 }
 
@@ -50,8 +54,21 @@ std::string innermost_user_line() {
 
 }  // namespace
 
+Released::Released(When when) : innermost_(&innermost), outer_(std::exchange(*innermost_, this)) {
+  if (when == When::Now) state_ = PyEval_SaveThread();
+}
+
 Released::~Released() {
-  take_or_hang([this] { PyEval_RestoreThread(state_); });
+  *innermost_ = outer_;
+  if (state_ != nullptr) take_or_hang([this] { PyEval_RestoreThread(state_); });
+}
+
+void Released::release_now() {
+  if (Released* own = innermost; own != nullptr && own->state_ == nullptr) own->state_ = PyEval_SaveThread();
+}
+
+void drop_reference(PyObject* object) {
+  with_lock_if_possible([&] { Py_DECREF(object); });
 }
 
 void check_signals() {

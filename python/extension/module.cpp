@@ -1,6 +1,7 @@
 #include <nanobind/stl/string.h>
 
 #include "call.hpp"
+#include "compile.hpp"
 #include "dlpack.hpp"
 #include "errors.hpp"
 #include "language.hpp"
@@ -33,12 +34,14 @@ NB_MODULE(_core, module) {
   bind_arrays(module);
   bind_table(module);
   bind_transfers(module);
+  bind_compile(module);
   bind_language(module);
   bind_kernel(module);
   dlpack::bind_export(module);
   dlpack::bind_import(module);
   module.attr("version") = TREADLE_VERSION;
   treadle::set_interruption_check(check_signals);
+  treadle::set_blocking_hook(Released::release_now);
   treadle::set_call_site_source(describe_call_site);
   pause_signal_checks_at_forks();
 }

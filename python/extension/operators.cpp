@@ -5,6 +5,8 @@
 
 #include "call.hpp"
 #include "errors.hpp"
+#include "shortcuts.hpp"
+#include "subscripts.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/ops/elementwise.hpp"
 
@@ -20,6 +22,15 @@ struct Name {
 template <Name Called>
 const table::Operation& row() {
   static const table::Operation& found = table::operation(Called.text.data());
+  return found;
+}
+
+/// Null for the operators that are not elementwise, or that choose their formula by an operand's value.
+template <Name Called>
+const Shortcut* shortcut() {
+  constexpr std::string_view name = Called.text.data();
+  if constexpr (name == "pow" || name == "matmul") return nullptr;
+  static const Shortcut* const found = &shortcut_of(row<Called>());
   return found;
 }
 
@@ -39,8 +50,11 @@ PyObject* unary(PyObject* operand) {
 template <Name Called>
 PyObject* binary(PyObject* left, PyObject* right) {
   return guarded([&] {
+    const std::array objects{left, right};
+    if (nb::object result = shortcut<Called>() ? try_shortcut(*shortcut<Called>(), objects) : nb::object())
+      return result;
     if (!is_operand(left) || !is_operand(right)) return nb::borrow(Py_NotImplemented);
-    return call(row<Called>(), std::array{left, right});
+    return call(row<Called>(), objects);
   });
 }
 
@@ -60,10 +74,19 @@ PyObject* multiply(PyObject* left, PyObject* right) {
 /// For a scalar Python falls back to the plain operator, and rebinds the name.
 template <Name Called>
 PyObject* in_place(PyObject* self, PyObject* other) {
+  if (is_scalar(self)) return Py_NewRef(Py_NotImplemented);
   return guarded([&] {
-    if (is_scalar(self) || !is_operand(other)) return nb::borrow(Py_NotImplemented);
+    if (!is_operand(other)) return nb::borrow(Py_NotImplemented);
     const table::Operation& operation = row<Called>();
     const std::array objects{self, other};
+    if (shortcut<Called>() && try_shortcut_in_place(*shortcut<Called>(), objects)) return nb::borrow(self);
+    if (std::array<table::Operation::Operand, 2> operands; take_plain_operands(objects, operands)) {
+      released_if_blocking([&] {
+        const auto held = std::move(operands);
+        assign_result(operation.name, std::get<ArrayRef>(held[0]), operation.apply(held));
+      });
+      return nb::borrow(self);
+    }
     table::Datum operand = Arguments{operation.name, objects}.datum(other, table::Takes::Array);
     ArrayObject::of(self)->with_reference([&](const ArrayRef& target) {
       const Array result = [&] {
@@ -102,12 +125,16 @@ PyObject* compare(PyObject* left, PyObject* right, int relation) {
 }
 
 PyObject* get_items(PyObject* self, PyObject* key) {
-  return guarded([&] { return call(row<"getitem">(), std::array{self, key}); });
+  return guarded([&] {
+    nb::object items = get_basic_items(self, key);
+    return items ? items : call(row<"getitem">(), std::array{self, key});
+  });
 }
 
 int set_items(PyObject* self, PyObject* key, PyObject* values) {
   const nb::object done = nb::steal(guarded([&] {
     if (values == nullptr) throw ArgumentError("cannot delete an array's items");
+    if (set_basic_items(self, key, values)) return nb::object(nb::none());
     nb::object items = nb::borrow(values);
     if (ArrayObject::of(values) == nullptr && !PyFloat_CheckExact(values) && !PyLong_Check(values)) {
       items = package_function("treadle._objects", "as_items_of")(items, nb::handle(self).attr("dtype"));
@@ -115,11 +142,6 @@ int set_items(PyObject* self, PyObject* key, PyObject* values) {
     return call(row<"setitem">(), std::array{self, key, items.ptr()});
   }));
   return done.is_valid() ? 0 : -1;
-}
-
-template <class Function>
-PyType_Slot slot(int number, Function* function) {
-  return {number, reinterpret_cast<void*>(function)};
 }
 
 template <Name Called>

@@ -41,9 +41,9 @@ nb::object upload(nb::handle items, nb::handle dtype, const nb::tuple& sizes, co
   }));
 }
 
-void download(const ArrayObject& array, nb::handle items) {
+void download(nb::handle array, nb::handle items) {
   const HostBytes bytes(items, PyBUF_WRITABLE);
-  table::Datum held = array.datum();
+  table::Datum held = ArrayObject::from(array).datum();
   released([&] { Array(std::move(*held.array())).read(bytes.span()); });
 }
 

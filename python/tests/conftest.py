@@ -8,6 +8,12 @@ import treadle as td
 
 # SciPy reads this once, when the first test module imports it.
 os.environ["SCIPY_ARRAY_API"] = "1"
+DEFAULT_EAGER_LIMIT = td.set_eager_limit(0)
+# The modules that check results and not launches, and so can run on `auto` too.
+ALSO_EAGER = {
+    "test_compile", "test_elementwise", "test_graphs", "test_reductions", "test_scalars", "test_shaping", "test_sweep",
+    "test_view_programs",
+}  # fmt: skip
 
 
 def pytest_addoption(parser):
@@ -20,7 +26,10 @@ def pytest_addoption(parser):
 
 def pytest_generate_tests(metafunc):
     if "device" in metafunc.fixturenames:
-        metafunc.parametrize("device", metafunc.config.getoption("devices").split(","), indirect=True, scope="session")
+        devices = metafunc.config.getoption("devices").split(",")
+        if "cpu" in devices and "auto" not in devices and metafunc.definition.path.stem in ALSO_EAGER:
+            devices.append("auto")
+        metafunc.parametrize("device", devices, indirect=True, scope="session")
 
 
 @pytest.fixture(scope="session")
@@ -31,7 +40,12 @@ def device(request):
 
 
 @pytest.fixture(autouse=True)
-def strict_and_fused():
-    """No test passes by running on another device, or leaves its settings to the next."""
+def strict_and_fused(request):
+    """No test passes by running on another device, or leaves its settings to the next.
+
+    The arrays of most tests are small. On `cpu` they go through the graph as large ones would, and on `auto` they do not.
+    """
+    device = request.getfixturevalue("device") if "device" in request.fixturenames else None
+    td.set_eager_limit(0 if device == "cpu" else DEFAULT_EAGER_LIMIT)
     td.set_strict(True)
     td.set_fusion(True)

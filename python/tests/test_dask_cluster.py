@@ -66,8 +66,8 @@ def test_an_array_lands_on_the_device_of_the_worker_that_it_moves_to(client, wra
 
 
 def test_a_chunks_operations_are_one_kernel_on_its_worker(client):
-    items = np.random.default_rng(2).random(6000)
-    x = td.dask.asarray(da.from_array(items, 1000)).persist()
+    items = np.random.default_rng(2).random(60_000)
+    x = td.dask.asarray(da.from_array(items, 10_000)).persist()
     wait(x)
     launches, read = total_of(client, "launches"), total_of(client, "readback_bytes")
     y = (da.sin(x) * da.exp(-x / 10) + x**2).persist()

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from subprocesses import output_of, run_script
 
-SUM = "print(td.arange(1000, device='cpu').sum().item(), td.counters()['disk_hits'] != 0)"
+SUM = "td.set_eager_limit(0); print(td.arange(1000, device='cpu').sum().item(), td.counters()['disk_hits'] != 0)"
 
 
 def build_library(path, source):
@@ -41,8 +41,8 @@ def test_code_that_others_could_have_written_is_not_loaded(tmp_path):
 def test_the_default_cache_folder_is_closed_if_it_was_open(tmp_path):
     (tmp_path / "treadle").mkdir()
     (tmp_path / "treadle").chmod(0o775)
-    hits = [output_of(SUM, XDG_CACHE_HOME=tmp_path, TREADLE_CACHE_DIR=None).split()[1] for _ in range(3)]
-    assert (hits, (tmp_path / "treadle").stat().st_mode & 0o777) == (["False", "False", "True"], 0o700)
+    hits = [output_of(SUM, XDG_CACHE_HOME=tmp_path, TREADLE_CACHE_DIR=None).split()[1] for _ in range(2)]
+    assert (hits, (tmp_path / "treadle").stat().st_mode & 0o777) == (["False", "True"], 0o700)
 
 
 def test_the_cpu_works_with_a_temporary_folder_that_is_missing_or_a_file(tmp_path):

@@ -18,11 +18,11 @@ DATA = np.random.default_rng(0).random(1000, np.float32)
         ("xp.sum(x[x > 0.5] ** 2)", 1),
         ("xp.mean(x[x > 0.5])", 1),
         ("xp.sqrt(xp.sum(xp.roll(x, 3)[::2] * x[::-2]))", 1),
-        ("xp.std(x)", 2),
+        ("xp.std(x)", 1),
         ("xp.gradient(x, 0.5)", 1),
-        ("(x - xp.min(x)) / xp.max(x) + 1", 2),
-        ("xp.nanmean((x - xp.nanmean(x)) ** 2)", 2),
-        ("x.reshape(50, 20) / xp.sqrt(xp.mean(x.reshape(50, 20) ** 2, axis=1, keepdims=True))", 2),
+        ("(x - xp.min(x)) / xp.max(x) + 1", 1),
+        ("xp.nanmean((x - xp.nanmean(x)) ** 2)", 1),
+        ("x.reshape(50, 20) / xp.sqrt(xp.mean(x.reshape(50, 20) ** 2, axis=1, keepdims=True))", 1),
     ],
 )
 def test_programs_take_few_launches_and_read_nothing_back(device, expression, launches):
@@ -110,6 +110,7 @@ def test_work_goes_on_after_memory_runs_out(device):
 
 
 def test_explain_says_what_runs_where_and_why():
+    td.set_eager_limit(0)
     x = td.asarray(DATA, device="cpu")
     with spending() as spent:
         text = td.explain(td.cumsum(td.sqrt(x[x > td.mean(x)])) * 2)

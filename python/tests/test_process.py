@@ -142,8 +142,10 @@ def test_too_large_an_array_is_a_memory_error_and_work_goes_on(device):
 def test_a_script_on_small_arrays_stays_on_the_host_and_compiles_only_its_loops():
     script = """
 x = td.asarray([1.0, 2.0, 3.0])
+print(float(td.sum(x * x)), td.counters()["launches"], td.counters()["compiles"])
+td.set_eager_limit(0)
 print("auto chooses interpreter" in td.explain(x + 1), "too small" in td.explain(x + 1))
 print({float(td.sum(x * x)) for _ in range(20)}, "auto chooses cpu" in td.explain(td.sum(x * x)))
 print([name for name in ("libcuda", "libwgpu") if name in open("/proc/self/maps").read()])
 """
-    assert output_of(script, TREADLE_DEVICE="auto") == "True True\n{14.0} True\n[]"
+    assert output_of(script, TREADLE_DEVICE="auto") == "14.0 0 0\nTrue True\n{14.0} True\n[]"

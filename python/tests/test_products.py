@@ -114,6 +114,7 @@ def test_vendor_libraries_give_the_same_product(device):
 
 
 def test_a_failure_reaches_the_result_through_a_vendor_library():
+    td.set_eager_limit(0)
     td.set_vendor_libraries(True)
     x = td.asarray(whole((64, 64)), device="cpu")
     product = x[td.arange(1, 65, device="cpu")] @ x

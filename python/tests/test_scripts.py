@@ -79,7 +79,7 @@ print(x)
 
 def test_the_report_lists_by_line_what_ran_where(tmp_path):
     script = """import numpy as np, treadle
-x = np.random.rand(1000)
+x = np.random.rand(100_000)
 total = np.sqrt(x).sum()
 text = x.astype(str)
 print(treadle.counters()["fallbacks"])
@@ -87,9 +87,9 @@ print(treadle.counters()["fallbacks"])
     status, printed, report = run("-m", "treadle", "--report", written(tmp_path / "s.py", script), device="cpu")
     assert (status, printed) == (0, "2\n")
     assert [re.split("  +", line)[:-1] for line in report.splitlines()[1:4]] == [
-        ["s.py:2", "8 kB", "numpy.random.rand"],
-        ["s.py:3", "2", "1 on cpu:0", "8 B"],
-        ["s.py:4", "8 kB", "ndarray.astype"],
+        ["s.py:2", "800 kB", "numpy.random.rand"],
+        ["s.py:3", "2", "2 on cpu:0", "8 B"],
+        ["s.py:4", "800 kB", "ndarray.astype"],
     ]
 
 

@@ -21,6 +21,7 @@ from treadle import signal as signal
 from treadle import special as special
 from treadle._assignment import *
 from treadle._classes import *
+from treadle._compile import *
 from treadle._constants import *
 from treadle._conversion import *
 from treadle._convolution import *

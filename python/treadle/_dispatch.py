@@ -27,6 +27,8 @@ _STANDARD_NAMES = {
 # These allow what Treadle never does: giving a subclass, and using an operand as scratch.
 _PERMISSIONS = {"subok", "overwrite_input"}
 
+_KNOWN = (numpy.generic, Array, numpy.ndarray)
+
 _signature = cache(inspect.signature)
 
 
@@ -57,6 +59,11 @@ def call_ufunc(ufunc: numpy.ufunc, method: str, inputs: tuple[Any, ...], options
     """The body of __array_ufunc__."""
     name = ufunc.__name__
     ours = _counterpart("numpy", name)
+    # Every operator with one of NumPy's scalars on its left comes this way.
+    if ours and method == "__call__" and not options and type(inputs[-1]) is Array and isinstance(inputs[0], _KNOWN):
+        return ours(*inputs)
+    if any(hasattr(x, "__array_ufunc__") and not isinstance(x, _KNOWN) for x in (*inputs, *options.get("out", ()))):
+        return NotImplemented
     if method != "__call__":
         name, ours = f"{name}.{method}", getattr(ours, method, None)
     if Array not in map(type, inputs) and _stays_in_numpy(

@@ -8,6 +8,7 @@ __all__ = [
     "eval",
     "explain",
     "reset_peak_bytes",
+    "set_eager_limit",
     "set_fusion",
     "set_relaxed_floats",
     "set_strict",
@@ -48,6 +49,11 @@ def set_strict(strict: bool, /) -> bool:
 def set_fusion(fuses: bool, /) -> bool:
     """With fusion off, each operation is a kernel of its own. Gives the former setting."""
     return bool(call_any("set_fusion", fuses))
+
+
+def set_eager_limit(items: int, /) -> int:
+    """On the host, work on at most this many items runs at once instead of being recorded. Gives the former limit."""
+    return int(call_any("set_eager_limit", items))
 
 
 def set_relaxed_floats(relaxes: bool, /) -> bool:

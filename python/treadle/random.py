@@ -11,7 +11,7 @@ from typing import Any, TypeAlias, cast
 
 import numpy
 
-from treadle._core import Array, call_any
+from treadle._core import Array, StreamPosition, call_any
 from treadle._typing import DeviceLike, DTypeLike, Operand, ShapeLike
 
 __all__ = [
@@ -37,22 +37,22 @@ class Generator:
             seed = int.from_bytes(os.urandom(8), "little")
         fits = isinstance(seed, numbers.Integral) and 0 <= int(seed) < 2**64
         word: Any = seed if fits else numpy.random.SeedSequence(seed).generate_state(1, numpy.uint64)[0]
-        self._key, self._counter = call_any("random.seed", int(word), device)
-        self._lock = threading.Lock()
+        self.__setstate__(call_any("random.seed", int(word), device))
 
     def __repr__(self) -> str:
         return f"Generator(Philox2x32, device={str(self._key.device)!r})"
 
     def __getstate__(self) -> tuple[Array, int]:
-        return self._key, self._counter
+        return self._key, self._position.value
 
     def __setstate__(self, state: tuple[Array, int]) -> None:
-        self._key, self._counter = state
+        self._key, self._position = state[0], StreamPosition(state[1])
         self._lock = threading.Lock()
 
     def _draw(self, name: str, *arguments: Any) -> Array:
         with self._lock:
-            drawn, self._counter = call_any(name, self._key, self._counter, *arguments)
+            self._position.belongs_to(self._key)
+            drawn, self._position.value = call_any(name, self._key, self._position.value, *arguments)
         return cast(Array, drawn)
 
     def random(self, size: ShapeLike | None = None, dtype: DTypeLike | None = None) -> Array:

@@ -24,6 +24,7 @@ struct ForkHook {
 std::atomic<Gate> gate = Gate::Open;
 std::atomic<unsigned> threads_inside = 0;
 thread_local unsigned guard_depth = 0;
+std::atomic<void (*)()> blocking_hook = nullptr;
 unsigned generation = 0;
 bool is_quiescent = false;  ///< At the fork that is under way.
 
@@ -86,6 +87,7 @@ void ForkGuard::enter() {
           "this process was forked in the middle of a call to Treadle; start it with spawn (in Python, "
           "multiprocessing.get_context('spawn'))");
     }
+    about_to_block();
     pause_briefly();
   }
   ++depth;
@@ -96,6 +98,12 @@ void ForkGuard::leave() {
 }
 
 void ForkGuard::exempt_this_thread() { ++guard_depth; }
+
+void about_to_block() {
+  if (const auto hook = blocking_hook.load()) hook();
+}
+
+void on_blocking(void (*hook)()) { blocking_hook = hook; }
 
 void on_fork(void (*before)(), void (*in_child)()) {
   static Mutex mutex;

@@ -30,12 +30,18 @@ class ForkGuard {
   static void exempt_this_thread();
 };
 
+/// Says that this thread may now wait or work for long, to the hook that on_blocking() was given.
+void about_to_block();
+void on_blocking(void (*hook)());
+
 /// A mutex that no other thread holds at a fork.
 template <class Inner>
 class ForkSafeMutex {
  public:
   void lock() {
     ForkGuard::enter();
+    if (inner_.try_lock()) return;
+    about_to_block();
     inner_.lock();
   }
   void unlock() {

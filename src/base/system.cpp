@@ -311,6 +311,27 @@ std::string demangled(const char* name) {
   return text ? text.get() : name;
 }
 
+std::optional<std::filesystem::path> find_program(const std::string& name) {
+  std::istringstream folders(environment("PATH").value_or("/bin:/usr/bin"));
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    std::error_code missing;
+    std::filesystem::path path = std::filesystem::canonical(std::filesystem::path(folder) / name, missing);
+    if (!missing && access(path.c_str(), X_OK) == 0) return path;
+  }
+  return std::nullopt;
+}
+
+std::string processor_description() {
+  std::ifstream facts("/proc/cpuinfo");
+  std::string description;
+  for (std::string line; std::getline(facts, line) && !line.empty();) {
+    for (const char* key : {"model", "flags", "Features", "CPU part", "isa"}) {
+      if (line.starts_with(key)) description += line;
+    }
+  }
+  return description;
+}
+
 std::shared_ptr<std::byte> allocate_pages(std::uint64_t bytes) {
   constexpr std::uint64_t large_page = 2 << 20;
   const std::uint64_t alignment = bytes >= large_page ? large_page : 64;

@@ -75,6 +75,11 @@ struct ProcessResult {
 /// Runs a program from the PATH, with no shell between, and waits for it. A `temporary` folder becomes its TMPDIR.
 ProcessResult run_process(std::vector<std::string> arguments, const std::filesystem::path& temporary = {});
 
+/// The file that run_process() would run for that name, with links followed.
+std::optional<std::filesystem::path> find_program(const std::string& name);
+/// Text that differs between processors whose instruction sets do.
+std::string processor_description();
+
 /// Whether this user owns the file or folder, and nobody else may write to it.
 bool is_private(const std::filesystem::path& path);
 /// Makes the folder and its missing parents, for this user alone. Throws std::system_error on failure.

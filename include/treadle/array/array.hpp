@@ -50,10 +50,7 @@ class Array {
 
   Array(const Array& other) noexcept : Array(other.node_) {}
   Array(Array&& other) noexcept = default;
-  Array& operator=(Array other) noexcept {
-    node_.swap(other.node_);
-    return *this;
-  }
+  Array& operator=(Array other) noexcept;
   ~Array();
 
   /// Copies the items, which are in row-major order, before it returns.
@@ -88,10 +85,10 @@ class Array {
 
   /// Whether it is a bare number, which takes the type of the array beside it.
   bool is_weak() const;
-  /// Its one number, if that came from the host and is known without running anything.
+  /// Its one number, if the host knows that without running anything.
   std::optional<HostNumber> known_number() const;
 
-  /// The range of its integers, if they came from the host and it was noted.
+  /// The range of its integers, if they are few and on the host, or it was noted when they came from there.
   std::optional<IntegerRange> known_range() const;
 
   /// The same items at another place.

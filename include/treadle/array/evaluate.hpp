@@ -38,6 +38,11 @@ void note_fallback(std::string_view reason);
 /// former setting.
 bool set_fusion(bool fuses);
 
+/// On the CPU, and under "auto" for arrays in the host's memory, an operation on at most this many items runs at once
+/// instead of being recorded. So does one on numbers that the host knows, wherever they are placed, except on the
+/// interpreter. The default is 8,192, and 0 has everything recorded. Gives the former setting.
+std::int64_t set_eager_limit(std::int64_t items);
+
 /// With this on, WebGPU's drivers may reassociate, contract and fold the float arithmetic of the elementwise work that
 /// starts from then on, as inside a kernel's relaxed(). Gives the former setting.
 bool set_relaxed_floats(bool relaxes);
@@ -47,6 +52,10 @@ bool set_relaxed_floats(bool relaxes);
 void set_call_site_source(std::string (*describe)());
 /// What it says, or nothing.
 std::string current_call_site();
+
+/// `hook` is called before a thread waits for a lock, a compiler or a device, or starts work on one. A front end can
+/// then keep its interpreter's lock through calls that only record.
+void set_blocking_hook(void (*hook)());
 
 /// While an array waits for a device, `check` is called every few milliseconds. What it throws ends the wait, and the
 /// work goes on.

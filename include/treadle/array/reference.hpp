@@ -5,10 +5,10 @@
 
 namespace treadle {
 
-struct Stage;
 namespace lazy {
-struct Base;
-}
+class Base;
+struct BaseView;
+}  // namespace lazy
 
 /// An array that can be changed through any of its views, as NumPy's can. Python's arrays are these.
 ///
@@ -73,6 +73,15 @@ class ArrayRef {
   /// x[subscripts] = values. If it throws, nothing is written.
   void set(const std::vector<Subscript>& subscripts, const Array& values) const;
 
+  // The same at less cost, for the commonest subscripts.
+
+  /// at() for subscripts that hold no array.
+  ArrayRef at_basic(std::span<const Subscript> subscripts) const;
+  /// The item that an integer for each axis selects, as it is now.
+  Array item_at(std::span<const std::int64_t> coordinates) const;
+  /// x[...] = values.
+  void set_all(const Array& values) const;
+
   /// Replaces every item. `values` has its type, and its shape, its count or one item.
   void assign(const Array& values) const;
   /// Replaces the items at some of its row-major positions, which are an Index and in range. `values` has its type and
@@ -87,19 +96,22 @@ class ArrayRef {
   Tensor share() const;
 
   // For the array layer's own use.
-  lazy::Base& base() const { return *base_; }
+  const std::shared_ptr<lazy::Base>& base() const { return base_; }
+  /// Its view, of another base of the same type and shape.
+  ArrayRef with_base(std::shared_ptr<lazy::Base> base) const { return {std::move(base), view_}; }
+  /// It lasts as long as this reference does. It waits if the length came from a mask.
+  const lazy::BaseView& view() const;
   /// Whether its items are whole items of the base, of the same type.
   bool has_items_of_base() const;
 
  private:
-  struct View;
+  ArrayRef(std::shared_ptr<lazy::Base> base, std::shared_ptr<const lazy::BaseView> view)
+      : base_(std::move(base)), view_(std::move(view)) {}
 
-  View view() const;
-  ArrayRef with(View view) const;
-  void scatter_by(const Array& positions, const Array& values, Stage stage) const;
+  ArrayRef with(lazy::BaseView view) const;
 
   std::shared_ptr<lazy::Base> base_;
-  std::shared_ptr<const View> view_;
+  std::shared_ptr<const lazy::BaseView> view_;
 };
 
 inline std::vector<Array> values_of(const std::vector<ArrayRef>& references) {

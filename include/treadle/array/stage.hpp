@@ -29,12 +29,6 @@ struct Stage {
     ItemType type;
   };
 
-  /// A reduction of the middle one of three axes.
-  struct Reduction {
-    Axis axis;
-    Monoid op;
-  };
-
   /// For explain() and errors.
   std::string name;
   /// Each entry is arrays of one shape or one count. They become one Source of all their parts in row-major order, with
@@ -71,8 +65,6 @@ struct Stage {
   std::uint64_t threads = 0;
   /// Where it runs if no operand is fixed to a device.
   Place place = Place::automatic();
-  /// If that is all the work does, it may share a pass with others.
-  std::optional<Reduction> reduction{};
 };
 
 /// Records a stage, and gives its outputs.

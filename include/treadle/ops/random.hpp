@@ -1,5 +1,6 @@
 #pragma once
 
+#include "treadle/array/compile.hpp"
 #include "treadle/ops/creation.hpp"
 
 namespace treadle::random {
@@ -16,7 +17,7 @@ class Generator {
   /// A uint32 with no axes, at the generator's place.
   const Array& key() const { return key_; }
   /// The place in the stream of the next item. With the key, it is the whole state.
-  std::uint64_t counter() const { return counter_; }
+  std::uint64_t counter() const { return counter_.get(); }
 
   // With no type these give the default float. Parameters broadcast to the shape, or give it if there is none.
 
@@ -69,7 +70,7 @@ class Generator {
   Array order(std::int64_t count, const Place& place);
 
   Array key_;
-  std::uint64_t counter_;
+  StreamPosition counter_;
 };
 
 /// NumPy's name for making one. A seed is required.

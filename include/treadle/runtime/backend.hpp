@@ -41,6 +41,8 @@ struct Dispatch {
   std::uint32_t workgroups = 0;
   /// With DeviceProperties::finds_faults: takes the message of a fault, before the dispatch counts as finished.
   std::shared_ptr<std::string> fault{};
+  /// It takes about as long as waking a thread would, so a queue on the host may run it in launch().
+  bool is_brief = false;
 };
 
 /// A point in a queue's work. It may outlive the queue, and any thread may call it.
@@ -116,6 +118,9 @@ class Driver : public Resource {
   virtual std::shared_ptr<std::byte> allocate_staging(std::uint64_t /*bytes*/) { return nullptr; }
   /// `lowered` is what lower() made for the Target in properties().
   virtual std::unique_ptr<Program> compile(const ir::Function& lowered, const CodeCache& cache) = 0;
+  /// A program that needs no compiler and gives the same bits, to serve until compile() is done. `lowered` is for the
+  /// same Target with Dialect::Ir. Null if there can be none.
+  virtual std::unique_ptr<Program> interpret(const ir::Function& /*lowered*/) { return nullptr; }
   /// Each Stream has one.
   virtual std::unique_ptr<Queue> make_queue() = 0;
   /// A queue over another library's stream, or null if there can be none.
@@ -124,6 +129,8 @@ class Driver : public Resource {
   virtual std::unique_ptr<Sequence> make_sequence(std::span<const Dispatch> /*dispatches*/) {
     return std::make_unique<Sequence>();
   }
+  /// What it adds to a run of such a sequence if one dispatch has other buffers than in the last.
+  virtual double seconds_to_rebind() const { return 0; }
 };
 
 /// A kind of device, as the runtime finds and opens it.

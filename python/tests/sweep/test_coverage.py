@@ -8,8 +8,8 @@ import treadle as td
 from sweep import cases
 
 NAMESPACES = [td, td.fft, td.linalg, td.ndimage, td.primitives, td.random, td.signal, td.signal.windows, td.special]
-# These control devices, describe dtypes, exchange arrays and trace kernels. None computes items.
-OTHER_MODULES = ("_dlpack", "_evaluation", "_files", "_inspection", "_vendor", "lang")
+# These control devices, describe dtypes, exchange arrays and trace functions. None computes items.
+OTHER_MODULES = ("_compile", "_dlpack", "_evaluation", "_files", "_inspection", "_vendor", "lang")
 
 
 def public_functions():

@@ -27,7 +27,7 @@ def _generator(case, seed, *more):
 
 def is_sampled(case, device, seed):
     """Whether the quick sweep runs the case on the device."""
-    return device == "interpreter" or _generator(case, seed, device).integers(SAMPLED) == 0
+    return device in ("interpreter", "auto") or _generator(case, seed, device).integers(SAMPLED) == 0
 
 
 def trials(case, device, seed, long):

@@ -3,7 +3,7 @@
 import numbers
 
 from treadle import _core
-from treadle._methods.array import ArrayMethods, set_shape
+from treadle._methods.array import ArrayMethods
 from treadle._methods.device import DeviceMethods
 from treadle._methods.scalar import IntegerMethods, RealMethods, ScalarMethods
 
@@ -33,10 +33,7 @@ def attach() -> None:
         for name, member in vars(source).items():
             if name not in _OWN_MEMBERS:
                 setattr(target, name, member)
-    for public in _core.Array, _core.Scalar, _core.Device:
-        public.__module__ = "treadle"
-    shape = vars(_core.Array)["shape"]
-    _core.Array.shape = property(shape.fget, set_shape, doc=shape.__doc__)  # type: ignore[assignment]
+    _core.Device.__module__ = "treadle"
     numbers.Integral.register(_core.IntegerScalar)
     numbers.Real.register(_core.RealScalar)
     numbers.Complex.register(_core.ComplexScalar)

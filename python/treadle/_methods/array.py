@@ -100,11 +100,6 @@ class ArrayMethods:
         return 10.0
 
     @property
-    def T(self: Array) -> Array:
-        """The array with its axes reversed."""
-        return self.transpose()
-
-    @property
     def mT(self: Array) -> Array:
         """The array with its last two axes exchanged."""
         return _core.call("matrix_transpose", self)
@@ -399,9 +394,6 @@ class ArrayMethods:
         return numpy.asarray(to_numpy(self), dtype)
 
     def __array_ufunc__(self: Array, ufunc: numpy.ufunc, method: str, /, *inputs: Any, **options: Any) -> Any:
-        known = _core.Array | numpy.ndarray | numpy.generic
-        if any(hasattr(x, "__array_ufunc__") and not isinstance(x, known) for x in (*inputs, *options.get("out", ()))):
-            return NotImplemented
         return _dispatch.call_ufunc(ufunc, method, inputs, options)
 
     def __array_function__(

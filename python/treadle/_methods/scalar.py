@@ -58,6 +58,10 @@ class ScalarMethods:
         """The imaginary part."""
         return _core.call("imag", self)[()]
 
+    def item(self: Scalar, *index: int) -> Any:
+        """The number, as Python's."""
+        return ArrayMethods.item(self, *index) if index else _core.number_in(self)
+
     def __hash__(self: Scalar) -> int:
         number = self.item()
         # Python hashes a NaN by its address, and each item() is a new object.

@@ -33,16 +33,10 @@ _ARITHMETIC = [
     "rshift",
 ]
 _OPERANDS = NUMBERS | {Array}
-_NUMPY_SCALARS = frozenset(kind for kind in NUMBERS if issubclass(kind, numpy.number))
 _INDICES = _OPERANDS | {slice, tuple}
 # These read no item, so a library's call of one needs no copy.
 _QUESTIONS = frozenset(("can_cast", "iscomplexobj", "isrealobj", "ndim", "result_type", "shape", "size"))
 _ERRORS = (TypeError, ValueError, IndexError, OverflowError, NotImplementedError)
-
-
-def _weakened(number: Any, beside: Array) -> Any:
-    """One of NumPy's scalars as Python's number, which is quicker to pass, if the array would give it its own dtype."""
-    return number.item() if beside.dtype == number.dtype else number
 
 
 def _call_with_care(name: str, ours: _Method, real: _Method, args: tuple[Any, ...], options: dict[str, Any]) -> Any:
@@ -57,9 +51,9 @@ def _operator(name: str, real: _Method, usual: frozenset[type]) -> _Method:
     ours = getattr(Array, name)
 
     def method(self: Array, other: object, /) -> Any:
-        if (kind := type(other)) in usual and state.is_plain:
+        if type(other) in usual and state.is_plain:
             try:
-                result = ours(self, _weakened(other, self) if kind in _NUMPY_SCALARS else other)
+                result = ours(self, other)
                 return result if type(result) is Array or calling() is Caller.TREADLE else with_numpy_scalars(result)
             except _ERRORS:
                 pass
@@ -74,9 +68,9 @@ def _setter() -> _Method:
     ours = Array.__setitem__
 
     def __setitem__(self: Array, key: object, values: Any, /) -> None:
-        if (kind := type(values)) in _OPERANDS and state.is_plain:
+        if type(values) in _OPERANDS and state.is_plain:
             try:
-                return ours(self, key, _weakened(values, self) if kind in _NUMPY_SCALARS else values)
+                return ours(self, key, values)
             except _ERRORS:
                 pass
         if calling() is Caller.TREADLE:
@@ -164,8 +158,6 @@ def _ufunc_protocol() -> _Method:
             return ours(self, ufunc, method, *inputs, **options)
         if caller is Caller.LIBRARY:
             return run_in_library(f"numpy.{ufunc.__name__}", getattr(ufunc, method), inputs, options, adopts=False)
-        if method == "__call__" and not options and len(inputs) == 2 and type(inputs[0]) in _NUMPY_SCALARS:
-            inputs = _weakened(inputs[0], self), self
         is_numpys = getattr(numpy, ufunc.__name__, None) is ufunc
         function = function_for("numpy" if is_numpys else "scipy.special", ufunc.__name__, ufunc)
         return (function if method == "__call__" else getattr(function, method))(*inputs, **options)

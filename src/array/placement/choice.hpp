@@ -5,7 +5,7 @@
 
 namespace treadle::lazy {
 
-/// Where "auto" may run a graph.
+/// Where "auto" may run a graph. The first two are the same device, the host, whose kernels can be interpreted.
 enum class Tier : std::uint8_t { Interpreter, Cpu, Gpu };
 inline constexpr std::size_t tiers = 3;
 

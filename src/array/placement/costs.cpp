@@ -47,8 +47,8 @@ Work work_of(const Step& step, const Slots& slots) {
   // In a batch a step costs a barrier, and the host's time to describe it.
   Work work = {.launches = step.joins_previous && !step.stage ? 0.1 : 1};
   work.kernels = work.launches;
-  const Stage* stage = step.stage ? &slots.stage(step.stage) : nullptr;
-  const double copies = stage == nullptr ? 4 : stage->source_copies;
+  const Operation* stage = step.stage ? &slots.operation(step.stage) : nullptr;
+  const double copies = stage == nullptr ? 4 : stage->access.source_copies;
   for (const FusedProgram& source : step.sources) add_program(work, source, copies);
   if (step.sink) add_program(work, *step.sink, copies);
   if (step.overwritten) {
@@ -62,7 +62,7 @@ Work work_of(const Step& step, const Slots& slots) {
     largest = std::max(largest, static_cast<double>(slots[result].bytes()));
   }
   if (stage == nullptr && !step.sources[0].filtered) return work;
-  const double passes = stage == nullptr ? 2 : stage->passes;
+  const double passes = stage == nullptr ? 2 : stage->cost.passes;
   for (const NodePtr& operand : slots[step.stage ? step.stage : step.results[0]].operands) {
     largest = std::max(largest, static_cast<double>(operand->bytes()));
   }
@@ -70,7 +70,8 @@ Work work_of(const Step& step, const Slots& slots) {
   work.bytes += (passes - 1) * largest;
   work.operations += 2 * passes * largest;
   work.code += 500;
-  if (stage != nullptr && stage->threads != 0) work.serial = work.operations / static_cast<double>(stage->threads);
+  if (stage != nullptr && stage->cost.threads != 0)
+    work.serial = work.operations / static_cast<double>(stage->cost.threads);
   return work;
 }
 
@@ -85,7 +86,7 @@ Costs built_in_costs(DeviceKind kind) {
     case DeviceKind::Gpu: return {0.4, 10e-6, 0.5e-12, 0.05e-12, 0.05, 30e-6, 15e-6, 0.15e-9, 0, 2e-9};
     case DeviceKind::Cpu:
       return {0, 15e-6, 0.1e-9 / std::min(cores, 6.0), 0.06e-9 / cores, 0.05, 60e-6, 5e-6, 0.1e-9, 40e-6, 0.06e-9};
-    default: return {0, 400e-6, 2e-9, 3e-9, 0.5e-3, 3e-6, 5e-6, 0.1e-9, 0, 20e-9};
+    default: return {0, 100e-6, 2e-9, 15e-9, 0.5e-3, 3e-6, 5e-6, 0.1e-9, 0, 20e-9};
   }
 }
 

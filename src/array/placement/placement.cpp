@@ -18,6 +18,14 @@ namespace {
 /// A graph whose every step has fewer items never opens the GPU, however often it runs.
 constexpr std::int64_t least_gpu_items = 1 << 15;
 
+/// Interpreting for longer than this is no better than waiting for the compiler.
+constexpr double most_interpreted_seconds = 0.02;
+/// Less is not worth another core's time in a compiler, until it recurs.
+constexpr double least_compiled_seconds = 0.002;
+/// A core moves this much in about the time of three launches on a GPU.
+constexpr double least_gpu_function_bytes = 1 << 19;
+constexpr std::size_t most_histories = 1 << 14;
+
 struct History {
   unsigned runs = 0;
   unsigned compiled = 0;
@@ -34,7 +42,7 @@ struct Survey {
 
 class Placer {
  public:
-  Device place(const BoundSchedule& bound, Form form) {
+  Placement place(const BoundSchedule& bound, Form form) {
     adopt_open_gpu();
     const Survey survey = survey_of(bound, form);
     Tier tier = best(survey);
@@ -42,11 +50,22 @@ class Placer {
       open_gpu();
       tier = best(survey);
     }
+    if (histories_.size() == most_histories) histories_.clear();
     History& history = histories_[survey.kernels];
     history = {history.runs + survey.repeats, history.compiled | bit_of(tier)};
-    for (Node* operand : survey.operands) operand->uses = std::min(operand->uses + 1, 100);
-    if (tier == Tier::Interpreter) return Device("interpreter");
-    return tier == Tier::Gpu ? gpu_.value() : host_device();
+    for (Node* operand : survey.operands) operand->residence().uses = std::min(operand->residence().uses + 1, 100);
+    if (tier == Tier::Gpu) return {gpu_.value()};
+    const double interpreted = estimate_on(survey, Tier::Interpreter).run;
+    if (interpreted > most_interpreted_seconds) return {host_device()};
+    return {host_device(),
+            tier == Tier::Interpreter && interpreted < least_compiled_seconds ? Building::Never : Building::Meanwhile};
+  }
+
+  Device place_function(double bytes) {
+    adopt_open_gpu();
+    if (bytes < least_gpu_function_bytes) return host_device();
+    if (!calibrated_) open_gpu();
+    return gpu_.value_or(host_device());
   }
 
   std::string explain(const BoundSchedule& bound) {
@@ -79,15 +98,14 @@ class Placer {
     if (!buffer.range().allocation) return 0;
     const Device device = native::device_of(buffer);
     if (device == gpu_) return bit_of(Tier::Gpu);
-    if (device.properties().target.dialect == Dialect::Ir) return bit_of(Tier::Interpreter);
-    return device == host_device() ? bit_of(Tier::Cpu) : 0;
+    return device == host_device() ? bit_of(Tier::Interpreter) | bit_of(Tier::Cpu) : 0;
   }
 
   static Digest key_of(const Step& step, const Slots& slots) {
     Digest key;
     for (const FusedProgram& source : step.sources) key.add(source.digest);
     if (step.sink) key.add(step.sink->digest);
-    if (step.stage) key.add(slots.stage(step.stage).name);
+    if (step.stage) key.add(slots.operation(step.stage).name);
     return key;
   }
 
@@ -95,7 +113,8 @@ class Placer {
     survey.most_items = std::max(survey.most_items, program.space.extent);
     for (const Instruction& instruction : program.instructions) {
       survey.needs_f64 |= instruction.type.part == DType::F64;
-      if (instruction.op == Instruction::Op::Load) find_or_append(survey.operands, &slots[instruction.slot]);
+      if (instruction.op != Instruction::Op::Load || slots[instruction.slot].kind != Kind::Stored) continue;
+      find_or_append(survey.operands, &slots[instruction.slot]);
     }
   }
 
@@ -124,9 +143,10 @@ class Placer {
       }
     }
     std::erase_if(survey.operands, [](const Node* node) { return node->kind != Kind::Stored; });
-    for (const Node* node : survey.operands) {
+    for (Node* node : survey.operands) {
+      const auto& [buffer, range, residence] = node->stored();
       demand.operands.push_back(
-          {static_cast<double>(node->buffer.bytes()), bit_for(node->buffer) | bit_for(node->replica), node->uses});
+          {static_cast<double>(buffer.bytes()), bit_for(buffer) | bit_for(residence.replica), residence.uses});
     }
     if (form == Form::ForHost && !steps.empty() && steps.back().results[0]) {
       demand.bytes_to_host = static_cast<double>(slots[steps.back().results[0]].bytes());
@@ -216,7 +236,9 @@ const Device& host_device() {
   return device;
 }
 
-Device place_steps(const BoundSchedule& bound, Form form) { return placer().place(bound, form); }
+Placement place_steps(const BoundSchedule& bound, Form form) { return placer().place(bound, form); }
+
+Device place_function(double bytes) { return placer().place_function(bytes); }
 
 std::string explain_placement(const BoundSchedule& bound) { return placer().explain(bound); }
 

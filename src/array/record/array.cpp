@@ -1,7 +1,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "array/record/node.hpp"
+#include "array/compile/call_trace.hpp"
+#include "array/eager/eager.hpp"
 #include "array/run/reclaim.hpp"
 #include "base/fork.hpp"
 #include "base/lists.hpp"
@@ -12,12 +13,7 @@
 namespace treadle {
 namespace {
 
-lazy::NodePtr constant_node(const HostNumber& number, ItemType type, const Place& place) {
-  auto node = std::make_shared<lazy::Node>(lazy::Kind::Constant, type, Shape(), place);
-  node->number = number;
-  node->growth.weight = lazy::constant_weight;
-  return node;
-}
+using lazy::constant_node;
 
 Array weak_number(const HostNumber& number, ItemType type) {
   lazy::NodePtr node = constant_node(number, type, Place::automatic());
@@ -34,7 +30,7 @@ std::unique_lock<Mutex> lock_counts() {
 bool is_known_here(const lazy::Node& count) {
   if (!count.is_read) return false;
   const auto lock = lock_counts();
-  return std::ranges::count(count.known_to, std::this_thread::get_id()) != 0;
+  return std::ranges::count(count.known_count->known_to, std::this_thread::get_id()) != 0;
 }
 
 }  // namespace
@@ -46,6 +42,16 @@ std::string shape_text(const Shape& shape) {
 
 Array::Array(lazy::NodePtr node) noexcept : node_(std::move(node)) {
   if (node_) node_->handles.fetch_add(1, std::memory_order_relaxed);
+}
+
+// The counts tell a compiled function that a variable which it captured may now be another array.
+Array& Array::operator=(Array other) noexcept {
+  node_.swap(other.node_);
+  for (lazy::Node* node : {node_.get(), other.node_.get()}) {
+    if (node == nullptr) continue;
+    node->assignments.store(node->assignments.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  }
+  return *this;
 }
 
 Array::~Array() {
@@ -81,19 +87,33 @@ std::size_t Array::ndim() const { return node()->shape.size(); }
 bool Array::is_counted() const { return node()->count && !is_known_here(*node_->count); }
 const Place& Array::place() const { return node()->place; }
 bool Array::is_weak() const { return node()->weak; }
-std::optional<HostNumber> Array::known_number() const { return node()->number; }
+
+std::optional<HostNumber> Array::known_number() const {
+  if (!node()->is_constant) return std::nullopt;
+  if (lazy::CallTrace::is_any_running()) lazy::CallTrace::note_use(node_);
+  return node_->number();
+}
 
 std::optional<IntegerRange> Array::known_range() const {
-  const std::optional<HostNumber>& number = node()->number;
-  const std::optional<Scalar> whole =
-      number && is_integer(dtype().part) ? number->real.adapted(DType::I64) : std::nullopt;
-  if (whole) return IntegerRange{whole->as_signed(), whole->as_signed()};
+  if (!is_integer(dtype().part)) return std::nullopt;
+  if (const std::optional<HostNumber> number = known_number()) {
+    if (const auto whole = number->real.adapted(DType::I64))
+      return IntegerRange{whole->as_signed(), whole->as_signed()};
+    return std::nullopt;
+  }
   const auto lock = lazy::lock_graph();
-  return node_->shared ? std::nullopt : node_->range;
+  if (node_->shared) return std::nullopt;
+  lazy::Node& holder = lazy::holder_of(*node_);
+  if (holder.kind == lazy::Kind::Stored && holder.stored().range && node_->size == holder.size &&
+      (&holder == node_.get() || node_->layout().is_contiguous())) {
+    if (lazy::CallTrace::is_any_running()) lazy::CallTrace::note_use(node_);
+    return holder.stored().range;
+  }
+  return lazy::eager::range_of(*node_);
 }
 
 const Shape& Array::capacity() const {
-  return node()->count && !is_counted() ? node_->count->counted_shape : node_->shape;
+  return node()->count && !is_counted() ? node_->count->known_count->shape : node_->shape;
 }
 
 void lazy::read_count(Node& node) {
@@ -104,7 +124,7 @@ void lazy::read_count(Node& node) {
       throw ExecutionError(concat("an array's count is ", items, ", above its capacity of ", node.size));
     }
     const auto lock = lock_graph();
-    if (!count.is_read) count.counted_shape = {static_cast<std::int64_t>(items)};
+    if (!count.is_read) count.known_count = std::make_unique<KnownCount>(Shape{static_cast<std::int64_t>(items)});
     count.is_read = true;
   }
   if (node.stored_bytes >= large_bytes) shrink_to_fit(node);
@@ -113,10 +133,10 @@ void lazy::read_count(Node& node) {
 const Shape& Array::shape() const {
   if (!is_counted()) return capacity();
   lazy::read_count(*node_);
-  lazy::Node& count = *node_->count;
+  lazy::KnownCount& count = *node_->count->known_count;
   const auto lock = lock_counts();
   count.known_to.push_back(std::this_thread::get_id());
-  return count.counted_shape;
+  return count.shape;
 }
 
 std::int64_t Array::size() const { return node()->count ? shape()[0] : node_->size; }
@@ -125,7 +145,7 @@ std::optional<Device> Array::location() const {
   const auto lock = lazy::lock_graph();
   const lazy::Node& holder = lazy::holder_of(*node());
   if (holder.kind != lazy::Kind::Stored) return std::nullopt;
-  return native::device_of(holder.buffer);
+  return native::device_of(holder.buffer());
 }
 
 }  // namespace treadle

@@ -1,24 +1,18 @@
-// Reductions and scans as stages.
+// Records reductions and scans.
 #include <algorithm>
 
+#include "array/eager/eager.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "treadle/array/layout.hpp"
 #include "treadle/array/stage.hpp"
 #include "treadle/base/error.hpp"
-#include "treadle/primitives/directed_scan.hpp"
-#include "treadle/primitives/reduce.hpp"
 
 namespace treadle {
 namespace {
 
-/// Its outputs are like the arrays, with another shape.
-Stage collective(std::string name, const std::vector<Array>& arrays, const Shape& shape) {
-  return {.name = std::move(name),
-          .sources = {arrays},
-          .outputs = map_list(arrays, [&](const Array& array) { return Stage::Output{shape, array.dtype()}; }),
-          .work = nullptr,
-          .writes_to_sink = true};
+std::vector<Stage::Output> outputs_like(const std::vector<Array>& arrays, const Shape& shape) {
+  return map_list(arrays, [&](const Array& array) { return Stage::Output{shape, array.dtype()}; });
 }
 
 /// The shape of arrays that have one, which waits only if their counts differ.
@@ -56,31 +50,29 @@ std::vector<Array> reduce_over(std::string name, const std::vector<Array>& array
   std::size_t later = axes.size() - 1;
   while (later > 0 && axes[later - 1] + 1 == axes[later]) --later;
   const Axis axis = around(shape, axes[later], axes.back() + 1);
-  Stage stage = collective(name, arrays, joined(sublist(shape, 0, axes[later]), sublist(shape, axes.back() + 1)));
-  stage.takes_filter = axis.is_one_line();
-  stage.source_copies = 8;
-  stage.reduction = {axis, op};
-  stage.own_bindings = 2 + static_cast<unsigned>(arrays.size());
-  stage.work = [axis, op](Stream& stream, const StageData& data) {
-    if (axis.is_one_line()) return reduce(stream, data.sources[0], data.sink.value(), op);
-    reduce_along(stream, data.sources[0], axis, data.sink.value(), op);
-  };
-  return reduce_over(std::move(name), run_stage(std::move(stage)), sublist(axes, 0, later), op);
+  const Shape kept = joined(sublist(shape, 0, axes[later]), sublist(shape, axes.back() + 1));
+  std::vector<Array> reduced = lazy::eager::reduce(arrays, axis, op, kept);
+  if (reduced.empty()) {
+    const lazy::Operation::Access access = {.takes_filter = axis.is_one_line(),
+                                            .writes_to_sink = true,
+                                            .source_copies = 8,
+                                            .own_bindings = 2 + static_cast<unsigned>(arrays.size())};
+    reduced = lazy::record_call({{name, lazy::Reduction{axis, op}, outputs_like(arrays, kept), access}, {arrays}});
+  }
+  return later == 0 ? reduced : reduce_over(std::move(name), reduced, sublist(axes, 0, later), op);
 }
 
 std::vector<Array> scan_over(std::string name, const std::vector<Array>& arrays, std::size_t axis, const Monoid& op) {
   const Shape shape = common_capacity(name, arrays);
   if (axis >= shape.size()) throw ArgumentError(concat(name, ": the shape ", shape_text(shape), " has no axis ", axis));
   const Axis lines = around(shape, axis, axis + 1);
-  Stage stage = collective(std::move(name), arrays, shape);
-  stage.takes_filter = stage.keeps_count = lines.is_one_line();
-  stage.own_bindings = 3 + (lines.is_one_line() ? 0 : static_cast<unsigned>(arrays.size()) - 1);
-  stage.passes = 2;
-  stage.work = [lines, op](Stream& stream, const StageData& data) {
-    if (lines.is_one_line()) return inclusive_scan(stream, data.sources[0], data.sink.value(), op);
-    inclusive_scan_along(stream, data.sources[0], lines, data.sink.value(), op);
-  };
-  return run_stage(std::move(stage));
+  const lazy::Operation::Access access = {
+      .takes_filter = lines.is_one_line(),
+      .writes_to_sink = true,
+      .keeps_count = lines.is_one_line(),
+      .own_bindings = 3 + (lines.is_one_line() ? 0 : static_cast<unsigned>(arrays.size()) - 1)};
+  return lazy::record_call(
+      {{std::move(name), lazy::Scan{lines, op}, outputs_like(arrays, shape), access, {.passes = 2}}, {arrays}});
 }
 
 }  // namespace treadle

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "array/record/node.hpp"
+#include "array/eager/eager.hpp"
 #include "base/text.hpp"
 #include "treadle/array/layout.hpp"
 #include "treadle/base/error.hpp"
@@ -58,6 +58,20 @@ const lazy::Node* shared_count(std::span<const Array> operands) {
   return counted;
 }
 
+lazy::SharedShape broadcast_shape(std::string_view caller, std::span<const Array> operands) {
+  const Array* widest = operands.data();
+  bool is_an_operands = true;
+  for (const Array& operand : operands) {
+    const lazy::Node& node = *operand.node();
+    if (widest->node()->shape.empty()) widest = &operand;
+    is_an_operands &= !node.count && (node.shape.empty() || node.shape == widest->node()->shape);
+  }
+  if (is_an_operands) return widest->node()->shared_shape;
+  Shape shape = operands[0].shape();
+  for (const Array& operand : operands.subspan(1)) shape = broadcast_together(caller, shape, operand.shape());
+  return shape;
+}
+
 }  // namespace
 
 Formula::Formula(std::string name, Callable body)
@@ -67,26 +81,22 @@ Array Formula::operator()(std::span<const Array> operands) const {
   const std::string& name = state_->name;
   if (operands.empty()) throw ArgumentError(concat(name, ": a formula takes at least one array"));
   const lazy::Node* counted = shared_count(operands);
-  Shape shape = counted != nullptr ? counted->shape : operands[0].shape();
-  for (const Array& operand : operands.subspan(1)) {
-    if (counted == nullptr && operand.ndim() != 0 && operand.shape() != shape) {
-      shape = broadcast_together(name, shape, operand.shape());
-    }
-  }
-  std::vector<lazy::NodePtr> nodes;
-  nodes.reserve(operands.size());
-  for (const Array& operand : operands) {
-    const lazy::NodePtr& node = operand.node();
-    const bool fits = counted != nullptr || node->is_single() || (!node->count && node->shape == shape);
-    nodes.push_back(fits ? node : broadcast_to(operand, shape).node());
-  }
+  lazy::SharedShape shape = counted != nullptr ? counted->shared_shape : broadcast_shape(name, operands);
+  const Place place = common_place(name, operands);
+  // The counts that broadcasting needs have been read, so nothing below waits for one.
   const auto lock = lazy::lock_graph();
-  const auto& traced = state_->traced_for(operands);
+  const std::shared_ptr<const lazy::TracedFormula> traced = state_->traced_for(operands);
   const std::vector<DType>& results = traced->function.result_types();
-  auto node = std::make_shared<lazy::Node>(lazy::Kind::Map, ItemType(results[0], results.size() == 2), std::move(shape),
-                                           common_place(name, operands));
-  node->formula = traced;
-  node->operands = std::move(nodes);
+  const ItemType type(results[0], results.size() == 2);
+  if (counted == nullptr) {
+    if (lazy::NodePtr done = lazy::eager::map(traced, operands, type, shape, place)) return Array(std::move(done));
+  }
+  lazy::NodePtr node = lazy::make_node(lazy::Kind::Map, type, std::move(shape), place, traced);
+  for (const Array& operand : operands) {
+    const lazy::NodePtr& own = operand.node();
+    const bool fits = counted != nullptr || own->is_single() || (!own->count && own->shape == node->shape);
+    node->operands.push_back(fits ? own : broadcast_to(operand, node->shape).node());
+  }
   if (counted != nullptr) node->count = counted->count;
   return Array(lazy::record(std::move(node)));
 }

@@ -50,7 +50,7 @@ class KernelLaunch {
     // A kernel that only checks or prints must run too.
     Array unused = Array::constant({Scalar(false), Scalar(false)}, bool_);
     if (bases_.empty()) bases_.push_back(&unused);
-    lazy::write_by_stage(bases_, std::move(stage_), true);
+    lazy::write_by_stage(bases_, lazy::call_of(std::move(stage_)), true);
     for (const auto& [reference, packed] : written_back_) reference.assign(packed.value());
   }
 
@@ -87,7 +87,7 @@ class KernelLaunch {
     reference.require_writable(stage_.name);
     const ArrayLayout layout = reference.layout();
     if (reference.has_items_of_base() && layout.is_contiguous()) {
-      return add_range(reference.base().value, layout.size() == 0 ? 0 : layout.offset, layout.size());
+      return add_range(reference.base()->value(), layout.size() == 0 ? 0 : layout.offset, layout.size());
     }
     // A kernel takes consecutive items, so these are gathered first and written back after.
     add_written(written_back_.emplace_back(reference, ArrayRef(detach(reference.value()))).second);

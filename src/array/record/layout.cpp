@@ -107,6 +107,7 @@ std::vector<std::size_t> ArrayLayout::axes_by_stride() const {
 
 bool ArrayLayout::is_nested() const {
   if (is_contiguous()) return true;
+  if (shape.size() == 1) return strides[0] != 0;
   std::int64_t span = highest() - lowest();
   for (const std::size_t axis : axes_by_stride()) {
     span -= (shape[axis] - 1) * std::abs(strides[axis]);
@@ -131,6 +132,9 @@ bool ArrayLayout::is_disjoint_from(const ArrayLayout& other) const {
 ArrayLayout ArrayLayout::merged() const {
   if (size() == 0) return {};
   ArrayLayout result = {.offset = offset};
+  if (size() == 1) return result;
+  result.shape.reserve(shape.size());
+  result.strides.reserve(shape.size());
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     if (shape[axis] == 1) continue;
     if (!result.shape.empty() && result.strides.back() == shape[axis] * strides[axis]) {

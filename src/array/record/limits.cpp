@@ -3,6 +3,8 @@
 #include <unordered_set>
 #include <utility>
 
+#include "array/compile/call_trace.hpp"
+#include "array/eager/eager.hpp"
 #include "array/record/loops.hpp"
 #include "array/run/run.hpp"
 #include "base/arena.hpp"
@@ -11,7 +13,6 @@
 namespace treadle::lazy {
 namespace {
 
-constexpr std::uint32_t most_depth = 400;
 constexpr std::uint64_t least_dead_bytes = 1 << 20;
 
 /// A stage takes the scheduler several frames of the stack.
@@ -103,14 +104,16 @@ bool admit(const NodePtr& admitted) {
   Node& node = *admitted;
   node.growth = growth_of(node);
   if (node.kind != Kind::Output && (is_too_deep(node) || holds_dead_memory(node))) {
-    std::vector<NodePtr> behind = node.operands;
+    std::vector<NodePtr> behind(node.operands.begin(), node.operands.end());
     std::erase_if(
         behind, [](const NodePtr& other) { return other->growth.depth <= most_depth / 2 && other->growth.stored < 2; });
     evaluate(std::move(behind), Form::Any);
     node.growth = growth_of(node);
   }
   node.serial = ++recorded;
-  node.may_fail |= node.kind == Kind::Map && node.formula->function.reports();
+  node.growth.is_small = eager::is_small_work(node);
+  if (CallTrace::is_any_running()) CallTrace::note_recorded(admitted);
+  node.may_fail |= node.kind == Kind::Map && node.formula()->function.reports();
   bool reads_shared = false;
   for (const NodePtr& operand : node.operands) {
     reads_shared |= operand->shared;
@@ -119,9 +122,6 @@ bool admit(const NodePtr& admitted) {
   }
   if (node.kind != Kind::View) return reads_shared;
   node.shared = reads_shared;
-  if (!reads_shared && node.size == node.operands[0]->size && node.layout.is_contiguous()) {
-    node.range = node.operands[0]->range;
-  }
   return false;
 }
 

@@ -8,15 +8,23 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "array/record/stage_loops.hpp"
 #include "array/run/run.hpp"
 
 namespace treadle::lazy {
 namespace {
 
 /// About a fifth of a second in NVRTC.
-constexpr std::uint64_t piece_weight = 700;
-/// A point that has not come round in this long belongs to a loop that has ended.
+constexpr std::uint64_t piece_weight = 1100;
+/// No longer body of a loop is recognised.
 constexpr std::uint64_t longest_step = 3 * piece_weight;
+
+/// What a node adds to the time that a piece takes to compile. Plain arithmetic is cheap, so that a formula of a few
+/// hundred operations stays whole.
+std::uint64_t cost_in_piece(const Node& node) {
+  if (node.kind == Kind::Map) return node.formula()->function.size() * 3 / 2 + 1;
+  return node.is_constant ? 1 : own_weight(node);
+}
 
 /// The pending work that would fuse with a node.
 struct Chain {
@@ -32,7 +40,7 @@ Chain chain_behind(NodePtr end) {
   while (!open.empty()) {
     const Node* next = open.back();
     open.pop_back();
-    chain.weight += own_weight(*next);
+    chain.weight += cost_in_piece(*next);
     if (next->kind == Kind::Map) chain.begun_at = std::min(chain.begun_at, next->growth.recorded_at);
     for (const NodePtr& operand : next->operands) {
       if (!operand->is_materialized_whole() && seen.insert(operand.get()).second) open.push_back(operand.get());
@@ -46,23 +54,40 @@ Chain chain_behind(NodePtr end) {
 class Recording {
  public:
   void add(const NodePtr& node) {
-    now_ += own_weight(*node);
-    for (const NodePtr& operand : node->operands) now_ += operand->kind == Kind::Constant ? constant_weight : 0;
+    now_ += cost_in_piece(*node);
+    for (const NodePtr& operand : node->operands) now_ += operand->is_constant ? cost_in_piece(*operand) : 0;
     node->growth.recorded_at = now_;
     if (node->kind == Kind::Map) {
-      signature_ = (signature_ << 4) + node->formula->function.digest().low;
+      signature_ = (signature_ << 4) + node->formula()->function.digest().low;
+      last_formulas_ = (last_formulas_ << 22) + node->formula()->function.digest().low;
       const bool is_the_point = signature_ == point_;
       if (is_the_point) step_ = now_ - std::exchange(point_seen_at_, now_);
-      if (now_ > next_look_ && (is_the_point || now_ - point_seen_at_ > longest_step)) look(is_the_point);
+      if (now_ > next_look_ && (is_the_point || has_point_lapsed())) look(is_the_point);
     }
-    if (recent_.size() == most_recent) forget();
-    recent_.push_back(node);
+    remember(node);
+  }
+
+  void add_stage(const NodePtr& stage, std::span<const Array> outputs) {
+    for (const Array& output : outputs) remember(output.node());
+    const std::uint64_t own = Digest().add(stage->operation().name).add(stage->operands.size()).low;
+    stage_loops_.follow(stage, Digest().add(own).add(last_formulas_).low, recent_);
+    last_formulas_ = (last_formulas_ << 22) + own;
   }
 
  private:
   static constexpr std::size_t most_recent = 128;
 
   static bool is_held(const NodePtr& node) { return node && node->handles > 0 && node->kind != Kind::Stored; }
+
+  /// Whether the point belongs to a loop that has ended. Its last step says how soon it should have come round.
+  bool has_point_lapsed() const {
+    return now_ - point_seen_at_ > (step_ == 0 ? longest_step : std::clamp(4 * step_, piece_weight, longest_step));
+  }
+
+  void remember(const NodePtr& node) {
+    if (recent_.size() == most_recent) forget();
+    recent_.push_back(node);
+  }
 
   void forget() {
     std::erase_if(recent_, [](const std::weak_ptr<Node>& node) { return !is_held(node.lock()); });
@@ -91,6 +116,7 @@ class Recording {
       if (is_state || chain.weight > piece_weight / 2 + step / 2 || chain.end == longest.end)
         state.push_back(chain.end);
     }
+    if (!is_the_point) step_ = 0;
     point_ = signature_;
     point_seen_at_ = now_;
     next_look_ = now_ + piece_weight;
@@ -101,27 +127,34 @@ class Recording {
   std::uint64_t now_ = longest_step;
   std::uint64_t next_look_ = now_ + piece_weight;
   std::uint64_t signature_ = 0;
+  std::uint64_t last_formulas_ = 0;  ///< The same for only the last three, and stages too.
   std::uint64_t point_ = 0;
   std::uint64_t point_seen_at_ = 0;
   std::uint64_t step_ = 0;
   std::vector<std::weak_ptr<Node>> recent_;
+  StageLoops stage_loops_;
 };
+
+Recording& own_recording() {
+  thread_local Recording recording;
+  return recording;
+}
 
 }  // namespace
 
 std::uint32_t own_weight(const Node& node) {
   switch (node.kind) {
     case Kind::Constant: return constant_weight;
-    case Kind::Map: return node.formula->function.size() + 2;
-    case Kind::View: return node.layout.is_contiguous() ? 0 : 4 * static_cast<std::uint32_t>(node.layout.shape.size());
+    case Kind::Map: return node.formula()->function.size() + 2;
+    case Kind::View:
+      return node.layout().is_contiguous() ? 0 : 4 * static_cast<std::uint32_t>(node.layout().shape.size());
     case Kind::Gather: return 4;
     default: return 0;
   }
 }
 
-void follow_loop(const NodePtr& node) {
-  thread_local Recording recording;
-  recording.add(node);
-}
+void follow_loop(const NodePtr& node) { own_recording().add(node); }
+
+void follow_loop(const NodePtr& stage, std::span<const Array> outputs) { own_recording().add_stage(stage, outputs); }
 
 }  // namespace treadle::lazy

@@ -1,6 +1,7 @@
 #include "array/record/node.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "array/record/shape_size.hpp"
 #include "array/run/reclaim.hpp"
@@ -33,23 +34,66 @@ GraphLock::~GraphLock() {
   if (--depth_ == 0) graph_mutex.unlock();
 }
 
-Node::Node(Kind kind, ItemType type, Shape shape, Place place)
-    : kind(kind), type(type), shape(std::move(shape)), size(checked_size(this->shape)), place(std::move(place)) {}
-
-void Node::store(Buffer<> items) {
-  kind = Kind::Stored;
-  buffer = std::move(items);
-  operands.clear();
-  formula.reset();
-  was_computed = false;
-  growth = {.stored = 1};
-  stored_bytes = buffer.bytes();
-  if (buffer.bytes() >= medium_bytes) note_stored_array(shared_from_this());
+SharedShape::SharedShape(Shape shape) {
+  if (shape.empty()) return;
+  size_ = checked_size(shape);
+  shape_ = std::allocate_shared<Shape>(Recycling<Shape>(), std::move(shape));
 }
 
-NodePtr stored_node(const Buffer<>& buffer, ItemType type, const Shape& shape, const Place& place) {
-  auto node = std::make_shared<Node>(Kind::Stored, type, shape, place);
-  node->store(buffer);
+std::uint64_t Mark::new_walk() {
+  static std::uint64_t walks = 0;
+  return ++walks;
+}
+
+Node::Node(Kind kind, ItemType type, SharedShape&& shape, const Place& place, Payload&& payload)
+    : kind(kind),
+      is_constant(false),
+      type(type),
+      shared_shape(std::move(shape)),
+      size(shared_shape.size()),
+      place(place),
+      payload_(std::move(payload)) {}
+
+Node::Node(const HostNumber& number, ItemType type, const Place& place)
+    : kind(Kind::Constant),
+      is_constant(true),
+      type(type),
+      size(1),
+      place(place),
+      growth{.weight = constant_weight},
+      payload_(number) {}
+
+void Node::store(Buffer<> items) {
+  const std::uint64_t held_bytes = items.bytes();
+  kind = Kind::Stored;
+  payload_.emplace<StoredItems>(std::move(items));
+  operands.clear();
+  was_computed = false;
+  growth = {.stored = 1};
+  stored_bytes.store(held_bytes, std::memory_order_relaxed);
+  if (held_bytes >= medium_bytes) note_stored_array(shared_from_this());
+}
+
+NodePtr constant_node(const HostNumber& number, ItemType type, const Place& place) {
+  return std::allocate_shared<Node>(Recycling<Node>(), number, type, place);
+}
+
+HostNumber number_at(const void* item, ItemType type) {
+  const std::size_t bytes = size_of(buffer_type(type));
+  const auto part = [&](const void* from) {
+    std::uint64_t bits = 0;
+    // A copy of a known size needs no call.
+    bytes == 8   ? std::memcpy(&bits, from, 8)
+    : bytes == 4 ? std::memcpy(&bits, from, 4)
+                 : std::memcpy(&bits, from, bytes);
+    return Scalar(type.part, bits);
+  };
+  return {part(item), type.is_complex ? part(static_cast<const std::byte*>(item) + bytes) : Scalar(type.part, 0)};
+}
+
+NodePtr stored_node(Buffer<> buffer, ItemType type, const Shape& shape, const Place& place) {
+  NodePtr node = make_node(Kind::Stored, type, shape, place);
+  node->store(std::move(buffer));
   return node;
 }
 
@@ -64,11 +108,12 @@ void Readers::add(const NodePtr& reader) {
   if (!last.owner_before(reader) && !reader.owner_before(last)) return;
   if (others_.size() == others_.capacity()) {
     std::erase_if(others_, is_gone);
-    others_.reserve(2 * others_.size());
+    if (!others_.empty()) others_.reserve(2 * others_.size());
   }
   if (others_.empty() && is_gone(first_)) {
     first_ = reader;
   } else {
+    others_.reserve(8);
     others_.push_back(reader);
   }
 }
@@ -82,8 +127,8 @@ bool Readers::are_more_than(std::size_t limit) {
   return found > limit;
 }
 
-std::vector<NodePtr> Readers::alive() {
-  std::vector<NodePtr> found;
+NodeList Readers::alive() {
+  NodeList found;
   const auto take = [&](const std::weak_ptr<Node>& reader) {
     NodePtr node = reader.lock();
     if (!node || node->kind == Kind::Stored) return true;

@@ -1,7 +1,7 @@
 #include "array/record/reference.hpp"
 
+#include "array/eager/eager.hpp"
 #include "array/record/shape_size.hpp"
-#include "array/record/store_item.hpp"
 #include "array/record/views.hpp"
 #include "array/record/writes.hpp"
 #include "array/run/memory.hpp"
@@ -9,12 +9,12 @@
 #include "base/text.hpp"
 #include "treadle/array/formula.hpp"
 #include "treadle/base/error.hpp"
-#include "treadle/primitives/gather.hpp"
-#include "treadle/primitives/transform.hpp"
 #include "treadle/runtime/native.hpp"
 
 namespace treadle {
 namespace {
+
+using lazy::BaseView;
 
 Array part_of(const Array& items, unsigned which) {
   static const std::array parts = {Formula("real", [](const Tuple& item) { return item[0]; }),
@@ -28,59 +28,102 @@ Array with_part(const Array& items, unsigned which, const Array& part) {
   return replacements.at(which)(items, part);
 }
 
-// The work of scatters. The source gives a position and then the parts of its value.
-
-void write_distinct(Stream& stream, const StageData& data) {
-  transform(stream, data.sources[0],
-            [&](const SinkItem& item) { store_item(data.outputs[0], item.result[0], sublist(item.result, 1)); });
+void scatter_into(const ArrayRef& target, const Array& positions, const Array& values, const lazy::Scatter& kind) {
+  target.require_writable("assignment");
+  const auto lock = lazy::lock_graph();
+  if (!target.has_items_of_base()) {
+    const ArrayRef packed(detach(target.value()));
+    scatter_into(packed, positions, values, kind);
+    return target.assign(packed.value());
+  }
+  Array& base = target.base()->value();
+  for (const Array& used : {positions, values, base}) lazy::require_sound(used);
+  if (lazy::size_of_shape("assignment", positions.capacity()) == 0) return;
+  const ArrayLayout* layout = target.is_view() ? &target.view().layout : nullptr;
+  const bool is_whole = layout == nullptr || (layout->offset == 0 && layout->is_contiguous());
+  const Array in_base = is_whole ? positions : at_positions(positions_of(*layout, positions.place()), positions);
+  if (!kind.op && lazy::eager::scatter(*target.base(), in_base, values)) return;
+  const lazy::Operation::Access access = {.source_copies = kind.op ? 32U : 4U, .own_bindings = kind.op ? 5U : 2U};
+  lazy::write_by_stage(std::array{&base}, {{"assignment", kind, {}, access}, {{in_base, values}}}, false);
 }
 
-// Only the owners of positions that are named are ever touched, so the work does not grow with the target.
-void write_last(Stream& stream, const StageData& data) {
-  const Source& items = data.sources[0];
-  const Buffer<std::uint32_t> owners(stream.device(), data.outputs[0].size() / (items.types().size() - 1));
-  transform(stream, items, [&](const SinkItem& item) { owners.view().atomic_store(item.result[0], 0); });
-  transform(stream, items,
-            [&](const SinkItem& item) { owners.view().atomic_max(item.result[0], cast<std::uint32_t>(item.index)); });
-  transform(stream, items, [&](const SinkItem& item) {
-    if_(owners.view()[item.result[0]] == cast<std::uint32_t>(item.index),
-        [&] { store_item(data.outputs[0], item.result[0], sublist(item.result, 1)); });
-  });
+std::shared_ptr<lazy::Base> make_base(Array value) {
+  return std::allocate_shared<lazy::Base>(Recycling<lazy::Base>(), std::move(value));
 }
 
 }  // namespace
 
 ArrayRef::ArrayRef(Array value) {
   const lazy::Node& node = *value.node();
-  if (node.weak) value = Array::constant(node.number.value(), node.type);
+  if (node.weak) value = Array::constant(node.number(), node.type);
   if (!value.node()->shared || value.node()->kind != lazy::Kind::View) {
-    base_ = std::make_shared<lazy::Base>(std::move(value));
+    base_ = make_base(std::move(value));
     return;
   }
   // The base is all of the borrowed memory, so that a write lands at the strides that it was borrowed with.
   const auto [whole, layout] = lazy::strided_items(value);
-  base_ = std::make_shared<lazy::Base>(whole.node()->kind == lazy::Kind::View ? detach(whole) : whole);
-  view_ = std::make_shared<View>(View{layout, value.dtype(), value.dtype()});
+  base_ = make_base(whole.node()->kind == lazy::Kind::View ? detach(whole) : whole);
+  view_ = std::make_shared<BaseView>(BaseView{layout, value.dtype(), value.dtype()});
 }
 
-ArrayRef::View ArrayRef::view() const {
-  return view_ ? *view_ : View{ArrayLayout::row_major(value().shape()), base_->type, base_->type};
+std::int64_t lazy::BaseView::position_of(std::span<const std::int64_t> coordinates) const {
+  if (coordinates.size() != layout.shape.size()) {
+    throw IndexError(concat(coordinates.size(), " indices for an array with ", layout.shape.size(), " axes"));
+  }
+  std::int64_t position = layout.offset;
+  for (std::size_t axis = 0; axis < coordinates.size(); ++axis) {
+    position += checked_coordinate(coordinates[axis], axis, layout.shape[axis]) * layout.strides[axis];
+  }
+  return position;
 }
 
-ArrayRef ArrayRef::with(View view) const {
-  ArrayRef other = *this;
-  other.view_ = std::make_shared<View>(std::move(view));
-  return other;
+const BaseView& lazy::Base::make_whole() {
+  const Array present = [&] {
+    const auto lock = lock_graph();
+    return value();
+  }();
+  ArrayLayout layout = ArrayLayout::row_major(present.shape());
+  const auto lock = lock_graph();
+  if (!has_whole_) whole_.emplace(std::move(layout), type, type);
+  has_whole_ = true;
+  return *whole_;
+}
+
+const BaseView& ArrayRef::view() const {
+  // What a traced function does may depend on the shape alone.
+  if (lazy::CallTrace::is_any_running()) {
+    const auto lock = lazy::lock_graph();
+    base_->value();
+  }
+  return view_ ? *view_ : base_->whole();
+}
+
+ArrayRef ArrayRef::with(BaseView view) const {
+  return {base_, std::allocate_shared<BaseView>(Recycling<BaseView>(), std::move(view))};
+}
+
+Array ArrayRef::item_at(std::span<const std::int64_t> coordinates) const {
+  const std::int64_t position = view().position_of(coordinates);
+  if (has_items_of_base()) {
+    const auto lock = lazy::lock_graph();
+    if (const auto known = lazy::eager::item(*base_, position)) return Array::constant(*known, base_->type, place());
+  }
+  return detach(with_layout({.offset = position}).value());
 }
 
 Array ArrayRef::value() const {
   const auto lock = lazy::lock_graph();
-  if (!view_) return base_->value;
-  if (view_->unit == base_->type && view_->type == base_->type) {
-    const Array items(lazy::make_view(base_->value.node(), view_->layout.shape, view_->layout));
-    return view_->part ? part_of(items, *view_->part) : items;
+  if (!view_) {
+    base_->small_accesses = 0;
+    return base_->value();
   }
-  const Array units = strided_view(lazy::reinterpreted(base_->value, view_->unit), view_->layout_of_units());
+  lazy::eager::note_access(*base_, view_->layout.size());
+  if (view_->unit == base_->type && view_->type == base_->type) {
+    Array items(lazy::make_view(base_->value().node(), {view_, &view_->layout}));
+    if (view_->part) return part_of(items, *view_->part);
+    return items;
+  }
+  const Array units = strided_view(lazy::reinterpreted(base_->value(), view_->unit), view_->layout_of_units());
   const Array items = with_shape(lazy::reinterpreted(units, view_->type), view_->layout.shape);
   return view_->part ? part_of(items, *view_->part) : items;
 }
@@ -93,11 +136,11 @@ ItemType ArrayRef::dtype() const {
 std::size_t ArrayRef::ndim() const { return view_ ? view_->layout.shape.size() : base_->ndim; }
 Place ArrayRef::place() const {
   const auto lock = lazy::lock_graph();
-  return base_->value.place();
+  return base_->value().place();
 }
 
 Shape ArrayRef::shape() const { return view_ ? view_->layout.shape : value().shape(); }
-ArrayLayout ArrayRef::layout() const { return view_ ? view_->layout : ArrayLayout::row_major(value().shape()); }
+ArrayLayout ArrayRef::layout() const { return view().layout; }
 std::int64_t ArrayRef::size() const { return view_ ? view_->layout.size() : value().size(); }
 unsigned ArrayRef::unit_bytes() const { return (view_ ? view_->unit : base_->type).bytes(); }
 bool ArrayRef::is_writable() const { return !view_ || view_->is_writable; }
@@ -132,8 +175,8 @@ bool ArrayRef::has_items_of_base() const {
 bool ArrayRef::is_same_as(const ArrayRef& other) const {
   if (base_ != other.base_) return false;
   if (view_ == other.view_) return true;
-  const View own = view();
-  const View others = other.view();
+  const BaseView& own = view();
+  const BaseView& others = other.view();
   return own.layout == others.layout && own.unit == others.unit && own.type == others.type && own.part == others.part;
 }
 
@@ -142,20 +185,16 @@ ArrayRef ArrayRef::with_layout(ArrayLayout layout) const {
     throw ArgumentError(concat("an array has at most ", Array::most_axes, " axes, not ", layout.shape.size()));
   }
   lazy::size_of_shape("array", layout.shape);
-  View next =
-      view_ ? View{{}, view_->unit, view_->type, view_->part, view_->is_writable} : View{{}, base_->type, base_->type};
+  BaseView next = view_ ? BaseView{{}, view_->unit, view_->type, view_->part, view_->is_writable}
+                        : BaseView{{}, base_->type, base_->type};
   next.layout = std::move(layout);
-  const Array whole = [&] {
-    const auto lock = lazy::lock_graph();
-    return base_->value;
-  }();
-  const std::int64_t units = whole.size() * (base_->type.bytes() / next.unit.bytes());
+  const std::int64_t units = base_->whole().layout.size() * (base_->type.bytes() / next.unit.bytes());
   lazy::require_fit("view", next.layout, units - (next.units_an_item() - 1));
   return with(std::move(next));
 }
 
 ArrayRef ArrayRef::read_only() const {
-  View next = view();
+  BaseView next = view();
   next.is_writable = false;
   return with(std::move(next));
 }
@@ -163,7 +202,7 @@ ArrayRef ArrayRef::read_only() const {
 ArrayRef ArrayRef::part(unsigned which) const {
   if (!dtype().is_complex || which > 1)
     throw ArgumentError(concat("an item of ", dtype().name(), " has no part ", which));
-  View next = view();
+  BaseView next = view();
   next.part = which;
   return with(std::move(next));
 }
@@ -171,7 +210,7 @@ ArrayRef ArrayRef::part(unsigned which) const {
 ArrayRef ArrayRef::viewed_as(ItemType type) const {
   const ItemType own = dtype();
   if (type == own) return *this;
-  View next = view();
+  BaseView next = view();
   const unsigned unit = std::min({next.unit.bytes(), own.bytes(), type.bytes()});
   const std::int64_t scale = next.unit.bytes() / unit;
   if (scale > 1) next.unit = unit == type.bytes() ? type : ItemType(integer_type(unit, false));
@@ -199,15 +238,16 @@ void ArrayRef::assign(const Array& values) const {
     throw ArgumentError(concat("assign: values of ", values.dtype().name(), " for an array of ", dtype().name()));
   }
   const auto lock = lazy::lock_graph();
-  Array& base = base_->value;
+  Array& base = base_->value();
   if (!view_ && values.node()->count && values.node()->count == base.node()->count)
     return lazy::write_whole(base, values);
-  const View own = view();
+  const BaseView& own = view();
   if (values.size() != 1 && values.shape() != own.layout.shape) {
     throw ArgumentError(concat("assign: values of the shape ", shape_text(values.shape()), " for an array of ",
                                shape_text(own.layout.shape)));
   }
   if (!view_ && !values.is_weak() && values.shape() == own.layout.shape) return lazy::write_whole(base, values);
+  lazy::eager::note_access(*base_, own.layout.size());
   if (has_items_of_base() && own.layout.is_nested()) return lazy::write_strided(base, own.layout, values);
 
   const Array spread = values.size() == 1 ? broadcast_to(with_shape(values, {}), own.layout.shape) : values;
@@ -222,57 +262,30 @@ void ArrayRef::assign(const Array& values) const {
   if (!base.node()->shared) base = with_shape(lazy::reinterpreted(units, base_->type), base.shape());
 }
 
-void ArrayRef::scatter_by(const Array& positions, const Array& values, Stage stage) const {
-  require_writable("assignment");
-  const auto lock = lazy::lock_graph();
-  if (!has_items_of_base()) {
-    const ArrayRef packed(detach(value()));
-    packed.scatter_by(positions, values, std::move(stage));
-    return assign(packed.value());
-  }
-  Array& base = base_->value;
-  for (const Array& used : {positions, values, base}) lazy::require_sound(used);
-  if (lazy::size_of_shape("assignment", positions.capacity()) == 0) return;
-  const bool is_whole = !view_ || (view_->layout.offset == 0 && view_->layout.is_contiguous());
-  stage.name = "assignment";
-  stage.sources = {
-      {is_whole ? positions : at_positions(positions_of(view_->layout, positions.place()), positions), values}};
-  lazy::write_by_stage(std::array{&base}, std::move(stage), false);
-}
-
 void ArrayRef::scatter(const Array& positions, const Array& values, bool may_repeat) const {
   const std::int64_t most = lazy::size_of_shape("assignment", positions.capacity());
   if (may_repeat && most > 1LL << 32) {
     throw UnsupportedError(concat("assignment: at most 2^32 indices are supported, not ", most));
   }
-  scatter_by(positions, values,
-             {.name = "",
-              .work = may_repeat && most > 1 ? write_last : write_distinct,
-              .source_copies = 4,
-              .own_bindings = 2});
+  scatter_into(*this, positions, values, {.may_repeat = may_repeat && most > 1});
 }
 
 void ArrayRef::scatter(const Array& positions, const Array& values, const Monoid& op) const {
-  const auto work = [op](Stream& stream, const StageData& data) {
-    const Source& items = data.sources[0];
-    treadle::scatter(stream, items.map([](const Tuple& item) { return item[1]; }),
-                     items.map([](const Tuple& item) { return item[0]; }), data.outputs[0], op);
-  };
-  scatter_by(positions, values, {.name = "", .work = work, .own_bindings = 5});
+  scatter_into(*this, positions, values, {.op = op});
 }
 
 Device ArrayRef::materialize() const {
   const auto lock = lazy::lock_graph();
-  Array& base = base_->value;
+  Array& base = base_->value();
   base = Array(lazy::packed(base.node()));
   return native::device_of(base.buffer());
 }
 
 Tensor ArrayRef::share() const {
   const auto lock = lazy::lock_graph();
-  const View own = view();
-  lazy::require_sound(base_->value);
-  const Buffer<> memory = lazy::make_shared_memory(base_->value);
+  const BaseView& own = view();
+  lazy::require_sound(base_->value());
+  const Buffer<> memory = lazy::make_shared_memory(base_->value());
   const ItemType type = dtype();
   const unsigned part_bytes = size_of(type.part);
   ArrayLayout layout = own.layout;

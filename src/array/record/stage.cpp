@@ -1,3 +1,4 @@
+#include "array/record/loops.hpp"
 #include "array/record/writes.hpp"
 #include "array/run/run.hpp"
 #include "base/lists.hpp"
@@ -28,61 +29,65 @@ std::vector<NodePtr> source_nodes(const std::string& name, const std::vector<Arr
   });
 }
 
-Place stage_place(const Stage& stage) {
-  std::vector<Array> all = stage.inputs;
-  for (const std::vector<Array>& source : stage.sources) all = joined(std::move(all), source);
-  const Place place = common_place(stage.name, all);
-  return place.device() ? place : stage.place;
+Place place_of(const lazy::OperationCall& call) {
+  std::vector<Array> all = call.inputs;
+  for (const std::vector<Array>& source : call.sources) all = joined(std::move(all), source);
+  const Place place = common_place(call.operation.name, all);
+  return place.device() ? place : call.place;
 }
 
 }  // namespace
 
-NodePtr lazy::stage_node(Stage stage) {
-  auto node = std::make_shared<Node>(Kind::Stage, bool_, Shape(), stage_place(stage));
-  node->pending = std::make_unique<lazy::PendingStage>();
-  lazy::PendingStage& pending = *node->pending;
-  for (const std::vector<Array>& source : stage.sources) {
-    const std::vector<NodePtr> nodes = source_nodes(stage.name, source, stage.takes_filter && pending.sources.empty());
+NodePtr lazy::stage_node(OperationCall call) {
+  const Place place = place_of(call);
+  NodePtr node = make_node(Kind::Stage, bool_, {}, place, std::make_unique<PendingStage>(std::move(call.operation)));
+  PendingStage& pending = node->pending();
+  for (const std::vector<Array>& source : call.sources) {
+    const bool may_filter = pending.operation.access.takes_filter && pending.sources.empty();
+    const std::vector<NodePtr> nodes = source_nodes(pending.operation.name, source, may_filter);
     pending.sources.push_back({nodes.size(), Array(nodes[0]).is_counted()});
-    node->operands = joined(std::move(node->operands), nodes);
+    node->operands.append(nodes);
   }
-  for (const Array& input : stage.inputs) {
-    node->operands.push_back(lazy::packed(input.node()));
-    pending.input_sizes.push_back(lazy::capacity_of(input));
+  for (const Array& input : call.inputs) {
+    node->operands.push_back(packed(input.node()));
+    pending.input_sizes.push_back(capacity_of(input));
   }
-  node->may_fail = stage.may_fail;
-  stage.sources.clear();
-  stage.inputs.clear();
-  pending.stage = std::move(stage);
+  node->may_fail = call.may_fail;
+  call.sources.clear();
+  call.inputs.clear();
   return node;
 }
 
 bool lazy::record_outputs(const NodePtr& node, std::vector<Array>& outputs) {
-  const Stage& stage = node->pending->stage;
-  const bool urgent = lazy::admit(node);
-  const Node* counted = stage.keeps_count && !node->pending->sources.empty() && node->operands[0]->count
+  const Operation& operation = node->operation();
+  const bool urgent = admit(node);
+  const Node* counted = operation.access.keeps_count && !node->pending().sources.empty() && node->operands[0]->count
                             ? node->operands[0].get()
                             : nullptr;
-  for (const Stage::Output& declared : stage.outputs) {
-    auto output = std::make_shared<Node>(Kind::Output, declared.type, declared.shape, node->place);
-    output->output = outputs.size();
+  for (const Stage::Output& declared : operation.outputs) {
+    NodePtr output = make_node(Kind::Output, declared.type, declared.shape, node->place, outputs.size());
     output->operands = {node};
     if (counted != nullptr) output->count = counted->count;
-    lazy::admit(output);
-    node->pending->outputs.push_back(output);
+    admit(output);
+    node->pending().outputs.push_back(output);
     outputs.emplace_back(std::move(output));
   }
   return urgent;
 }
 
+std::vector<Array> lazy::record_call(OperationCall call) {
+  const NodePtr node = stage_node(std::move(call));
+  const auto lock = lock_graph();
+  std::vector<Array> outputs;
+  if (record_outputs(node, outputs)) evaluate({outputs[0].node()}, Form::Any);
+  follow_loop(node, outputs);
+  return outputs;
+}
+
 std::vector<Array> run_stage(Stage stage) {
   if (stage.outputs.empty() || !stage.work)
     throw ArgumentError(concat(stage.name, ": a stage needs work and an output"));
-  const NodePtr node = lazy::stage_node(std::move(stage));
-  const auto lock = lazy::lock_graph();
-  std::vector<Array> outputs;
-  if (lazy::record_outputs(node, outputs)) lazy::evaluate({outputs[0].node()}, lazy::Form::Any);
-  return outputs;
+  return lazy::record_call(lazy::call_of(std::move(stage)));
 }
 
 std::vector<Array> run_kernel(const Kernel& kernel, const Count& count, std::vector<Stage::Output> outputs,

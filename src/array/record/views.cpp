@@ -9,18 +9,34 @@
 namespace treadle {
 namespace lazy {
 
-NodePtr make_view(NodePtr parent, Shape shape, const ArrayLayout& layout, NodePtr count) {
-  auto node = std::make_shared<Node>(Kind::View, parent->type, std::move(shape), parent->place);
-  node->count = std::move(count);
+std::shared_ptr<const ArrayLayout> merged_layout(const ArrayLayout& layout) {
+  return std::allocate_shared<ArrayLayout>(Recycling<ArrayLayout>(), layout.merged());
+}
+
+NodePtr make_view(const NodePtr& parent, const std::shared_ptr<const ArrayLayout>& layout) {
+  const auto& [sides, strides, offset] = *layout;
+  SharedShape shape({layout, &sides}, layout->size());
+  bool is_merged = parent->kind != Kind::View && shape.size() != 0;
+  for (std::size_t axis = 0; axis < sides.size(); ++axis) {
+    is_merged &= sides[axis] != 1 && (axis == 0 || strides[axis - 1] != sides[axis] * strides[axis]);
+  }
+  if (!is_merged) return make_view(parent, std::move(shape), *layout);
+  NodePtr node = make_node(Kind::View, parent->type, std::move(shape), parent->place, layout);
+  node->operands.push_back(parent);
+  return record(std::move(node));
+}
+
+NodePtr make_view(NodePtr parent, SharedShape shape, const ArrayLayout& layout, NodePtr count) {
   const auto lock = lock_graph();
   std::optional<ArrayLayout> direct;
-  if (parent->kind == Kind::View && node->size != 0) {
-    const bool same_order = node->size == parent->size && layout.is_contiguous();
-    direct = same_order ? parent->layout : layout.through(parent->layout);
+  if (const std::int64_t size = layout.size(); parent->kind == Kind::View && size != 0) {
+    direct = size == parent->size && layout.is_contiguous() ? parent->layout() : layout.through(parent->layout());
   }
-  node->layout = (direct ? *direct : layout).merged();
-  node->operands = {direct ? parent->operands[0] : parent};
-  parent.reset();
+  NodePtr node =
+      make_node(Kind::View, parent->type, std::move(shape), parent->place, merged_layout(direct ? *direct : layout));
+  node->count = std::move(count);
+  node->operands.push_back(direct ? parent->operands[0] : std::move(parent));
+  parent = nullptr;
   return record(std::move(node));
 }
 
@@ -31,9 +47,9 @@ NodePtr resolved(const Array& array) {
 
 NodePtr packed(const NodePtr& node) {
   const auto lock = lock_graph();
-  const bool is_strided = node->kind == Kind::View && !node->layout.is_contiguous();
+  const bool is_strided = node->kind == Kind::View && !node->layout().is_contiguous();
   if (!is_strided && node->kind != Kind::Constant) return node;
-  return make_view(node, node->shape, ArrayLayout::row_major(node->shape), node->count);
+  return make_view(node, node->shared_shape, ArrayLayout::row_major(node->shape), node->count);
 }
 
 StridedItems strided_items(const Array& array) {
@@ -43,10 +59,16 @@ StridedItems strided_items(const Array& array) {
   if (node->kind == Kind::View && node->size != 0) {
     const NodePtr& whole = node->operands[0];
     const bool costs_no_more = whole->is_materialized_whole() || whole->size <= node->size;
-    const std::optional<ArrayLayout> layout = node->layout.reshaped(shape);
+    const std::optional<ArrayLayout> layout = node->layout().reshaped(shape);
     if (layout && costs_no_more && !whole->count) return {Array(whole), *layout};
   }
   return {Array(node), ArrayLayout::row_major(shape)};
+}
+
+bool is_computed_when_read(const Array& array) {
+  const auto lock = lock_graph();
+  const Node& holder = holder_of(*array.node());
+  return holder.kind == Kind::Map && !holder.was_computed;
 }
 
 void require_fit(std::string_view caller, const ArrayLayout& layout, std::int64_t size) {

@@ -16,4 +16,7 @@ StridedItems strided_items(const Array& array);
 /// Throws ArgumentError, starting with `caller`, unless each position is below `size`.
 void require_fit(std::string_view caller, const ArrayLayout& layout, std::int64_t size);
 
+/// Whether it is elementwise work that has not run, or a view of some.
+bool is_computed_when_read(const Array& array);
+
 }  // namespace treadle::lazy

@@ -2,9 +2,9 @@
 
 #include <ranges>
 
+#include "array/eager/eager.hpp"
 #include "array/run/run.hpp"
 #include "array/run/streams.hpp"
-#include "array/schedule/small_steps.hpp"
 #include "base/lists.hpp"
 #include "runtime/stream/stream_state.hpp"
 #include "treadle/array/formula.hpp"
@@ -13,47 +13,85 @@
 namespace treadle::lazy {
 namespace {
 
-/// So many small writes are recorded before they start.
+/// Writes are recorded until there are this many, or they have this many items. More would leave the device idle.
 constexpr std::size_t most_pending_writes = 96;
+constexpr std::int64_t most_pending_items = 1 << 21;
+/// So many repay a schedule and the launch of a graph.
+constexpr std::size_t least_writes_in_loop = 24;
 
-/// This thread's, oldest first.
-std::vector<std::weak_ptr<Node>>& pending_writes() {
-  thread_local std::vector<std::weak_ptr<Node>> writes;
-  return writes;
-}
+/// A thread's writes that have not started.
+///
+/// A loop's are started at the same point of its body each time, so that they make the same graph, whose schedule and
+/// plan are then reused. A hash of the last few writes identifies the point.
+class PendingWrites {
+ public:
+  static PendingWrites& own() {
+    thread_local PendingWrites writes;
+    return writes;
+  }
 
-// A large write gains nothing by waiting for the next one, and the device would stand idle.
-void make_room_for_write(bool is_large) {
-  if (is_large || pending_writes().size() >= most_pending_writes) start_pending_writes();
-}
+  /// Before a write of so many items, behind which the graph is so deep.
+  void make_room(std::int64_t items, std::uint32_t depth) {
+    // A cut before the largest write leaves the boundary updates of a step together.
+    const std::size_t most_writes = items >= largest_ ? most_pending_writes : most_pending_writes * 3 / 2;
+    const bool is_full =
+        writes_.size() >= most_writes || items_ + items > most_pending_items || depth > most_depth * 2 / 3;
+    const bool is_the_point = signature_ == point_;
+    if (!is_full && !(is_the_point && writes_.size() >= least_writes_in_loop)) return;
+    // A body of long writes is cut more than once, and one of those cuts keeps the phase.
+    if (is_the_point) cuts_since_point_ = 0;
+    if (!is_the_point && ++cuts_since_point_ > 2) point_ = signature_;
+    start();
+  }
+
+  void add(const NodePtr& write, std::int64_t items, std::uint64_t kind) {
+    writes_.push_back(write);
+    items_ += items;
+    largest_ = std::max(largest_, items);
+    signature_ = (signature_ << 16) + Digest().add(kind).add(items).add(write->size).low;
+  }
+
+  void start() {
+    std::vector<NodePtr> latest;
+    for (const std::weak_ptr<Node>& write : writes_) {
+      // The others run as part of these, and holding them would keep their memory from being overwritten.
+      if (NodePtr node = write.lock(); node && node->handles > 0 && node->kind != Kind::Stored)
+        latest.push_back(std::move(node));
+    }
+    writes_.clear();
+    items_ = largest_ = 0;
+    if (!latest.empty()) evaluate(std::move(latest), Form::Any, Start::WithLaterWork);
+  }
+
+ private:
+  std::vector<std::weak_ptr<Node>> writes_;  ///< Oldest first.
+  std::int64_t items_ = 0;
+  std::int64_t largest_ = 0;
+  std::uint64_t signature_ = 0;
+  std::uint64_t point_ = 0;
+  unsigned cuts_since_point_ = 2;
+};
 
 /// The node that holds all of the array's items in order, with any reshape taken off.
 NodePtr whole_node(const Array& array) {
   NodePtr node = resolved(array);
-  if (node->kind != Kind::View || !node->layout.is_contiguous()) return node;
+  if (node->kind != Kind::View || !node->layout().is_contiguous()) return node;
   const NodePtr& parent = node->operands[0];
   return parent->extent() == node->size && !parent->is_counted() ? parent : node;
 }
 
-Place place_of_memory(const Array& shared) { return native::device_of(holder_of(*shared.node()).buffer); }
+Place place_of_memory(const Array& shared) { return native::device_of(holder_of(*shared.node()).buffer()); }
 
 }  // namespace
 
-void start_pending_writes() {
-  std::vector<NodePtr> latest;
-  for (const std::weak_ptr<Node>& write : std::exchange(pending_writes(), {})) {
-    // The others run as part of these, and holding them would keep their memory from being overwritten.
-    if (NodePtr node = write.lock(); node && node->handles > 0) latest.push_back(std::move(node));
-  }
-  evaluate(std::move(latest), Form::Any, Start::WithLaterWork);
-}
+void start_pending_writes() { PendingWrites::own().start(); }
 
 void require_sound(const Array& array) {
   const NodePtr& node = array.node();
   if (!node->may_fail) return;
   evaluate({node}, Form::Any);
   Node& holder = holder_of(*node);
-  if (holder.kind == Kind::Stored) await_long_work(native::device_of(holder.buffer)).state().verify(holder.buffer);
+  if (holder.kind == Kind::Stored) await_long_work(native::device_of(holder.buffer())).state().verify(holder.buffer());
   node->may_fail = holder.may_fail = false;
 }
 
@@ -65,6 +103,7 @@ void write_whole(Array& base, const Array& values) {
 }
 
 void write_strided(Array& base, const ArrayLayout& layout, const Array& values) {
+  if (eager::write(base, layout, values)) return;
   const std::int64_t items = layout.size();
   const bool is_shared = base.node()->shared;
   if (items == base.size() && items != 0 && !is_shared && layout.is_nested()) {
@@ -75,39 +114,40 @@ void write_strided(Array& base, const ArrayLayout& layout, const Array& values) 
   require_sound(values);
   if (items == 0) return;
   require_sound(base);
-  make_room_for_write(!is_small_write(items, base.size()));
+  PendingWrites& pending = PendingWrites::own();
+  pending.make_room(items, std::max(base.node()->growth.depth, values.node()->growth.depth));
 
-  auto update =
-      std::make_shared<Node>(Kind::Update, base.dtype(), base.shape(), is_shared ? place_of_memory(base) : place);
-  update->layout = layout.merged();
+  auto update = make_node(Kind::Update, base.dtype(), base.node()->count ? base.shape() : base.node()->shared_shape,
+                          is_shared ? place_of_memory(base) : place, merged_layout(layout));
   update->writes_through = is_shared;
   // Shared values may lie in the very memory that is written.
-  update->operands = {whole_node(base), resolved(is_shared ? detach(values) : values)};
+  update->operands.push_back(whole_node(base));
+  update->operands.push_back(is_shared ? resolved(detach(values)) : resolved(values));
   if (admit(update)) evaluate({update}, Form::Any);
   if (is_shared) return;
-  pending_writes().push_back(update);
+  pending.add(update, items, Digest().add(layout.offset).add(update->operands[1]->growth.weight).low);
   base = Array(std::move(update));
 }
 
-std::vector<Array> write_by_stage(std::span<Array* const> bases, Stage stage, bool is_eager) {
-  make_room_for_write(true);
-  stage.overwrites_input = static_cast<unsigned>(bases.size());
+std::vector<Array> write_by_stage(std::span<Array* const> bases, OperationCall call, bool is_eager) {
+  start_pending_writes();
+  call.operation.access.overwritten_inputs = static_cast<unsigned>(bases.size());
   std::optional<Place> shared_place;
   for (const Array* base : bases) {
     if (base->node()->shared) shared_place = place_of_memory(*base);
   }
   if (shared_place) {
-    for (Array& input : stage.inputs) input = detach(input);
-    for (std::vector<Array>& source : stage.sources) source = map_list(source, detach);
-    stage.place = *shared_place;
+    for (Array& input : call.inputs) input = detach(input);
+    for (std::vector<Array>& source : call.sources) source = map_list(source, detach);
+    call.place = *shared_place;
   }
   for (const Array* base : std::views::reverse(bases)) {
-    stage.outputs.insert(stage.outputs.begin(), {base->shape(), base->dtype()});
-    stage.inputs.insert(stage.inputs.begin(), Array(whole_node(*base)));
+    call.operation.outputs.insert(call.operation.outputs.begin(), {base->shape(), base->dtype()});
+    call.inputs.insert(call.inputs.begin(), Array(whole_node(*base)));
   }
-  NodePtr node = stage_node(std::move(stage));
+  NodePtr node = stage_node(std::move(call));
   node->writes_through = shared_place.has_value();
-  node->pending->is_eager = is_eager;
+  node->pending().is_eager = is_eager;
   std::vector<Array> outputs;
   const bool must_run = record_outputs(node, outputs) || is_eager;
   // The old values must not be held while the stage runs, or their memory could not be overwritten.
@@ -117,7 +157,7 @@ std::vector<Array> write_by_stage(std::span<Array* const> bases, Stage stage, bo
   for (std::size_t k = 0; k < bases.size(); ++k) {
     if (bases[k]->node()->shared) continue;
     *bases[k] = outputs[k];
-    pending_writes().push_back(outputs[k].node());
+    PendingWrites::own().add(outputs[k].node(), most_pending_items, 0);
   }
   try {
     if (must_run) evaluate({outputs[0].node()}, Form::Any);
@@ -136,5 +176,5 @@ std::vector<Array> write_by_stage(std::span<Array* const> bases, Stage stage, bo
 std::vector<treadle::Array> treadle::update(Array& target, Stage stage) {
   const auto lock = lazy::lock_graph();
   target = detach(target);
-  return lazy::write_by_stage(std::array{&target}, std::move(stage), true);
+  return lazy::write_by_stage(std::array{&target}, lazy::call_of(std::move(stage)), true);
 }

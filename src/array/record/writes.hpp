@@ -17,7 +17,7 @@ void write_whole(Array& base, const Array& values);
 
 /// Records a stage that overwrites the bases, which its `inputs` and `outputs` leave out. With `is_eager` it also runs.
 /// Gives the stage's own outputs.
-std::vector<Array> write_by_stage(std::span<Array* const> bases, Stage stage, bool is_eager);
+std::vector<Array> write_by_stage(std::span<Array* const> bases, OperationCall call, bool is_eager);
 
 /// Evaluates the array and waits, if a check behind it may fail. Throws that failure.
 void require_sound(const Array& array);
@@ -27,7 +27,7 @@ void start_pending_writes();
 
 /// A stage's node, which takes its arrays over, and then the outputs. Recording those gives whether they must be
 /// evaluated at once.
-NodePtr stage_node(Stage stage);
+NodePtr stage_node(OperationCall call);
 bool record_outputs(const NodePtr& node, std::vector<Array>& outputs);
 
 }  // namespace treadle::lazy

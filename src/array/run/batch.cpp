@@ -43,7 +43,7 @@ struct StatementForm {
 struct Statement {
   std::size_t form = 0;
   /// Its count of items, the first item of each access, and the scalars of its source and its sink.
-  std::vector<Scalar> numbers;
+  std::vector<Scalar> numbers{};
 };
 
 DType stored_as(DType type) { return type == DType::Index ? DType::U64 : type; }
@@ -111,8 +111,8 @@ class Batch {
   }
 
   void describe(const FusedProgram& program, StatementForm& form, Statement& statement) const {
-    const std::vector<Buffer<>> buffers = memory_.buffers_of(program, statements_.size());
-    auto next = buffers.begin();
+    const auto buffers = memory_.buffers_of(program, statements_.size());
+    const Buffer<>* next = buffers.begin();
     for (const Instruction& access : program.instructions) {
       if (!access.accesses_memory()) continue;
       const BufferRange range = as_accessed(*next++, access.type).range();
@@ -142,7 +142,10 @@ class Batch {
     memory_.assign_next([&](const Node& result) { return scratch_for(result); });
     const Step& step = steps_[statements_.size()];
     StatementForm form = {.model = &step, .key = {}, .memory = {}, .number_types = {}};
-    Statement statement = {.numbers = {Scalar(DType::Index, step.sources[0].space.extent)}};
+    form.memory.reserve(step.sources[0].buffers + step.sink->buffers);
+    Statement statement;
+    statement.numbers.reserve(1 + form.memory.capacity() + step.sources[0].scalars.size() + step.sink->scalars.size());
+    statement.numbers.emplace_back(DType::Index, step.sources[0].space.extent);
     for (const FusedProgram* program : {step.sources.data(), &step.sink.value()}) describe(*program, form, statement);
     for (const FusedProgram* program : {step.sources.data(), &step.sink.value()}) {
       for (const Param& scalar : program->scalars_for(slots_)) statement.numbers.push_back(scalar.number());

@@ -25,6 +25,22 @@ std::size_t loads_of(const Step& step, const Node& node, const Slots& slots) {
 
 }  // namespace
 
+void Liveness::release_operands_of(const Node& result) {
+  SmallList<const Node*, 32> open = {&result};
+  while (!open.empty()) {
+    const Node* node = open.back();
+    open.pop_back();
+    for (const NodePtr& operand : node->operands) {
+      if (++operand->scratch.in(walk_) == operand.use_count()) open.push_back(operand.get());
+    }
+  }
+}
+
+bool Liveness::will_be_dead(const Node& node, long other_owners) const {
+  const std::uint32_t released = node.scratch.get(walk_);
+  return released != 0 && released + other_owners == node.weak_from_this().use_count();
+}
+
 Buffer<> BufferAssignment::allocate(ItemType type, std::int64_t items) const {
   return {stream_.device(), buffer_type(type), static_cast<std::uint64_t>(items) * type.parts()};
 }
@@ -43,9 +59,8 @@ Buffer<> BufferAssignment::items_of(Node& node) const {
   return made ? *made : items_on(stream_.device(), node);
 }
 
-std::vector<Buffer<>> BufferAssignment::buffers_of(const FusedProgram& program, std::size_t step) const {
-  std::vector<Buffer<>> buffers;
-  buffers.reserve(program.buffers);
+SmallList<Buffer<>, 8> BufferAssignment::buffers_of(const FusedProgram& program, std::size_t step) const {
+  SmallList<Buffer<>, 8> buffers;
   for (const Instruction& access : program.instructions) {
     if (!access.accesses_memory()) continue;
     const Buffer<> all =
@@ -57,19 +72,10 @@ std::vector<Buffer<>> BufferAssignment::buffers_of(const FusedProgram& program, 
   return buffers;
 }
 
-// A result keeps the reference of its step, so the walk never passes through one.
 void BufferAssignment::release_operands_through(std::size_t step) {
-  std::vector<const Node*> open;
   for (; released_steps_ <= step; ++released_steps_) {
     for (const Slot result : steps_[released_steps_].results) {
-      if (result) open.push_back(&slots_[result]);
-    }
-  }
-  while (!open.empty()) {
-    const Node* node = open.back();
-    open.pop_back();
-    for (const NodePtr& operand : node->operands) {
-      if (++released_[operand.get()] == operand.use_count()) open.push_back(operand.get());
+      if (result) liveness_.release_operands_of(slots_[result]);
     }
   }
 }
@@ -79,10 +85,7 @@ bool BufferAssignment::is_donatable(Node& node) {
   if (node.shared) return false;
   release_operands_through(outputs_.size());
   const bool is_pending = node.kind != Kind::Stored;
-  const auto released = released_.find(&node);
-  if (released == released_.end() || released->second + (is_pending ? 1 : 0) != node.weak_from_this().use_count()) {
-    return false;
-  }
+  if (!liveness_.will_be_dead(node, is_pending ? 1 : 0)) return false;
   // The node and this call account for two users of the memory.
   return is_pending || items_of(node).range().allocation.use_count() == 2;
 }
@@ -94,14 +97,15 @@ Buffer<> BufferAssignment::donated(const Buffer<>& memory) {
 
 /// An operand's memory, if it is read only where the result is written.
 std::optional<Buffer<>> BufferAssignment::donor_for(const Step& step, const Node& result) {
-  if (step.stage || step.sources[0].filtered || result.bytes() < least_donated_bytes || result.type == complex128) {
+  if (step.stage || step.sources[0].filtered || step.sources[0].transposed_row != 0 ||
+      result.bytes() < least_donated_bytes || result.type == complex128) {
     return std::nullopt;
   }
   for (const Instruction& load : step.sources[0].instructions) {
     if (load.op != Instruction::Op::Load || load.inputs[0] != 0 || load.offset != 0 || load.type != result.type)
       continue;
     Node& operand = slots_[load.slot];
-    if (operand.buffer.bytes() == result.bytes() && loads_of(step, operand, slots_) == 1 && is_donatable(operand)) {
+    if (operand.stored_bytes == result.bytes() && loads_of(step, operand, slots_) == 1 && is_donatable(operand)) {
       return donated(items_of(operand));
     }
   }
@@ -142,11 +146,11 @@ void BufferAssignment::assign_next(const std::function<std::optional<Buffer<>>(c
       if (!memory) memory = donor_for(step, slots_[result]);
       outputs.push_back(memory ? *memory : allocate(slots_[result].type, slots_[result].extent()));
     } else {
-      const PendingStage& pending = *slots_[step.stage].pending;
-      const Stage::Output& output = pending.stage.outputs[outputs.size()];
-      if (pending.aliases_input) {
+      const PendingStage& pending = slots_[step.stage].pending();
+      const Stage::Output& output = pending.operation.outputs[outputs.size()];
+      if (pending.operation.as<Reinterpretation>() != nullptr) {
         outputs.push_back(same_bytes_as(items_of(*inputs_of(slots_[step.stage])[0]), output.type));
-      } else if (outputs.size() < pending.stage.overwrites_input) {
+      } else if (outputs.size() < pending.operation.access.overwritten_inputs) {
         outputs.push_back(overwritten(step, *inputs_of(slots_[step.stage])[outputs.size()]));
       } else {
         outputs.push_back(allocate(output.type, ArrayLayout{output.shape}.size()));
@@ -156,7 +160,7 @@ void BufferAssignment::assign_next(const std::function<std::optional<Buffer<>>(c
   outputs_.push_back(std::move(outputs));
 }
 
-void BufferAssignment::commit() const {
+void BufferAssignment::commit(Internal internal) const {
   for (const Step& step : steps_.first(outputs_.size())) {
     for (const FusedProgram& program : step.sources) {
       for (const Slot slot : program.computed) slots_[slot].was_computed = true;
@@ -164,6 +168,7 @@ void BufferAssignment::commit() const {
   }
   // The first result to be stored may free the others' operands, but not the others.
   for (std::size_t step = 0; step < outputs_.size(); ++step) {
+    if (steps_[step].is_internal && internal == Internal::Dropped) continue;
     for (std::size_t k = 0; k < outputs_[step].size(); ++k) {
       if (const Slot result = steps_[step].results[k]) slots_[result].store(outputs_[step][k]);
     }

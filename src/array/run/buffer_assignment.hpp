@@ -6,11 +6,21 @@
 // and no more.
 #pragma once
 
-#include <unordered_map>
-
 #include "array/schedule/schedule.hpp"
 
 namespace treadle::lazy {
+
+/// Finds which nodes will be gone once some results are stored and let go of their operands.
+class Liveness {
+ public:
+  /// A result that something else holds, such as its slot, is never walked through.
+  void release_operands_of(const Node& result);
+  /// Whether all of the node's owners, but for so many, will have let go of it.
+  bool will_be_dead(const Node& node, long other_owners) const;
+
+ private:
+  const std::uint64_t walk_ = Mark::new_walk();  ///< A node's mark counts the references that are dropped.
+};
 
 class BufferAssignment {
  public:
@@ -19,6 +29,8 @@ class BufferAssignment {
       : steps_(steps), slots_(slots), stream_(stream) {}
 
   const Slots& slots() const { return slots_; }
+
+  Buffer<> allocate(ItemType type, std::int64_t items) const;
 
   /// Gives the next step its memory, with any copy that it starts from enqueued. A result for which `place` gives a
   /// buffer takes that.
@@ -33,15 +45,16 @@ class BufferAssignment {
   /// Of a node that is stored or that an assigned step makes, or of a contiguous view of a stored one.
   Buffer<> items_of(Node& node) const;
   /// One for each Load and Store of one of the step's programs.
-  std::vector<Buffer<>> buffers_of(const FusedProgram& program, std::size_t step) const;
+  SmallList<Buffer<>, 8> buffers_of(const FusedProgram& program, std::size_t step) const;
 
+  /// What the launch did with the results of steps that are Step::is_internal.
+  enum class Internal : std::uint8_t { Stored, Dropped };
   /// After the launch: makes the results Stored.
-  void commit() const;
+  void commit(Internal internal = Internal::Stored) const;
   /// After a launch that threw. The operands live on, and must not pass for whole if it had begun to overwrite them.
   void poison_overwritten(const std::exception& error) const;
 
  private:
-  Buffer<> allocate(ItemType type, std::int64_t items) const;
   std::optional<Buffer<>> made_earlier(const Node& node) const;
   void release_operands_through(std::size_t step);
   bool is_donatable(Node& node);
@@ -54,8 +67,7 @@ class BufferAssignment {
   const Slots& slots_;
   Stream& stream_;
   std::vector<std::vector<Buffer<>>> outputs_;
-  /// For each node, how many references to it the first `released_steps_` steps drop.
-  std::unordered_map<const Node*, long> released_;
+  Liveness liveness_;  ///< After the first `released_steps_` steps.
   std::size_t released_steps_ = 0;
   /// Operands' memory that holds outputs, and its count of writes before the launch.
   std::vector<std::pair<std::shared_ptr<Allocation>, std::uint64_t>> donated_;

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "array/schedule/axes.hpp"
+#include "array/run/bound_program.hpp"
 #include "base/lists.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/lang/threads.hpp"
@@ -15,46 +15,6 @@ namespace {
 constexpr std::int64_t least_row_length = 4;
 /// A tile is what one thread of the pool takes at a time.
 constexpr std::int64_t tile_items = 1 << 14;
-
-/// A program, with its buffers and scalars as a kernel's arguments.
-class BoundProgram {
- public:
-  BoundProgram(const FusedProgram& program, const BufferAssignment& memory)
-      : program_(program), scalars_(program.scalars_for(memory.slots())) {
-    const std::vector<Buffer<>> buffers = memory.buffers_of(program, 0);
-    for (const Instruction& access : program.instructions) {
-      if (!access.accesses_memory()) continue;
-      memory_.push_back({as_accessed(buffers[memory_.size()], access.type)});
-    }
-  }
-
-  void add_to(KernelCall& call) const {
-    const Digest key = program_.key();
-    call.with(key.low, key.high, scalars_);
-    for (const AccessedMemory& accessed : memory_) call.with(accessed.buffer);
-    for (const Instruction& instruction : program_.instructions) {
-      if (instruction.step) call.with(step_class(*instruction.step));
-    }
-  }
-
-  Tuple emit(const Tuple& inputs, const RowPosition& position) const {
-    return emit_program(program_, scalars(), memory_, inputs, &position);
-  }
-
-  Value<bool> locates(const Value<>& position) const {
-    const Instruction& locate = program_.instructions[program_.rows.locate.value()];
-    return emit_located(position, locate.axes, sublist(scalars(), locate.first_scalar))[0];
-  }
-
- private:
-  Tuple scalars() const {
-    return map_list(scalars_, [](const Param& scalar) { return scalar.get(); });
-  }
-
-  const FusedProgram& program_;
-  std::vector<Param> scalars_;
-  std::vector<AccessedMemory> memory_;
-};
 
 bool has_own_axes(const FusedProgram& program) {
   return std::ranges::any_of(program.instructions, [](const Instruction& one) { return one.step.has_value(); });
@@ -83,14 +43,14 @@ bool run_as_loop_nest(const Step& step, const BufferAssignment& memory, Stream& 
   const Param band_items = Param::index(tile_height * length);
   const Param first_located = Param::index(reader.rows.first_column);
   const Param end_located = Param::index(reader.rows.end_column);
-  const BoundProgram source(reader, memory);
-  const BoundProgram sink(writer, memory);
+  const BoundProgram source(reader, memory, 0);
+  const BoundProgram sink(writer, memory, 0);
 
   const auto run_columns = [&](const Value<>& start, const Value<>& end, bool is_located) {
     for_(0, end - start, [&](const Value<>& offset) {
       const RowPosition in_row = {start, offset, is_located};
       const Tuple position = {start + offset};
-      sink.emit(joined(position, source.emit(position, in_row)), in_row);
+      sink.emit(joined(position, source.emit(position, &in_row)), &in_row);
     });
   };
   KernelCall call("loop_nest");

@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "array/eager/eager.hpp"
 #include "array/placement/placement.hpp"
 #include "array/record/writes.hpp"
 #include "array/run/reclaim.hpp"
@@ -10,6 +11,7 @@
 #include "array/run/streams.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
+#include "runtime/plan/capture.hpp"
 #include "treadle/array/layout.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/runtime/native.hpp"
@@ -25,18 +27,6 @@ using lazy::stored_node;
 
 /// Up to this many integers have their range noted as they are uploaded, in case they serve as indices.
 constexpr std::int64_t most_scanned_items = 1 << 12;
-
-std::optional<IntegerRange> range_of(std::span<const std::byte> items, DType type) {
-  IntegerRange range = {INT64_MAX, INT64_MIN};
-  for (std::size_t first = 0; first < items.size(); first += size_of(type)) {
-    Scalar item(type, 0);
-    std::memcpy(&item.bits, &items[first], size_of(type));
-    if (is_unsigned(type) && item.bits > INT64_MAX) return std::nullopt;
-    const std::int64_t number = is_signed(type) ? item.as_signed() : static_cast<std::int64_t>(item.bits);
-    range = {std::min(range.least, number), std::max(range.most, number)};
-  }
-  return items.empty() ? IntegerRange() : range;
-}
 
 Buffer<> copy_of(const Buffer<>& items, const Device& device) {
   const Buffer<> copy(device, items.type(), items.size());
@@ -81,12 +71,15 @@ Tensor tensor_over(const Buffer<>& buffer, ItemType type, const Shape& shape, Sh
   return {buffer, sides, strides, static_cast<std::uint64_t>(offset) * type.parts()};
 }
 
+/// A stored node's buffer, which the caller may give to a stream.
+Buffer<> lent(Node& node) { return lazy::items_on(native::device_of(node.buffer()), node); }
+
 /// The items in consecutive memory, with the capacity of a counted array.
 Buffer<> consecutive(const Array& array, lazy::Form form) {
   const auto lock = lazy::lock_graph();
   const NodePtr node = lazy::packed(array.node());
   lazy::evaluate({node}, form);
-  return lazy::items_on(native::device_of(lazy::holder_of(*node).buffer), *node);
+  return lazy::items_on(native::device_of(lazy::holder_of(*node).buffer()), *node);
 }
 
 Buffer<> cut_to_size(const Buffer<>& buffer, const Array& array) {
@@ -95,25 +88,39 @@ Buffer<> cut_to_size(const Buffer<>& buffer, const Array& array) {
 
 }  // namespace
 
+std::optional<IntegerRange> lazy::range_of(std::span<const std::byte> items, DType type) {
+  IntegerRange range = {INT64_MAX, INT64_MIN};
+  for (std::size_t first = 0; first < items.size(); first += size_of(type)) {
+    Scalar item(type, 0);
+    std::memcpy(&item.bits, &items[first], size_of(type));
+    if (is_unsigned(type) && item.bits > INT64_MAX) return std::nullopt;
+    const std::int64_t number = is_signed(type) ? item.as_signed() : static_cast<std::int64_t>(item.bits);
+    range = {std::min(range.least, number), std::max(range.most, number)};
+  }
+  return items.empty() ? IntegerRange() : range;
+}
+
 Array Array::from_host(std::span<const std::byte> items, ItemType type, const Shape& shape, const Place& place) {
-  const auto node = std::make_shared<Node>(Kind::Stored, type, shape, place);
+  const auto node = lazy::make_node(Kind::Stored, type, shape, place);
   if (items.size() != node->bytes()) {
     throw ArgumentError(concat("an array of ", type.name(), " with the shape ", shape_text(shape), " has ",
                                node->bytes(), " bytes, not ", items.size()));
   }
   lazy::reclaim_before_upload(items.size());
-  if (is_integer(type.part) && node->size <= most_scanned_items) node->range = range_of(items, type.part);
   const Device device = place.device() ? *place.device() : lazy::host_device();
   const Buffer<> buffer(device, lazy::buffer_type(type), node->size * type.parts());
   stream_of(device).write_bytes(buffer, items);
   node->store(buffer);
+  if (is_integer(type.part) && node->size <= most_scanned_items)
+    node->stored().range = lazy::range_of(items, type.part);
   return Array(node);
 }
 
 Array Array::from_host_indices(std::span<const std::byte> items, ItemType type, const Shape& shape,
                                const Place& place) {
   Array indices = from_host(items, type, shape, place);
-  if (is_integer(type.part) && !indices.node_->range) indices.node_->range = range_of(items, type.part);
+  std::optional<IntegerRange>& range = indices.node_->stored().range;
+  if (is_integer(type.part) && !range) range = lazy::range_of(items, type.part);
   return indices;
 }
 
@@ -127,7 +134,7 @@ Array Array::to_device(const Place& place) const {
   const Device device = place.device().value_or(native::device_of(items));
   if (device != native::device_of(items) || node_->shared) items = copy_of(items, device);
   const NodePtr moved = stored_node(items, dtype(), shape(), place);
-  moved->range = known_range();
+  moved->stored().range = known_range();
   const auto lock = lazy::lock_graph();
   moved->may_fail = node_->may_fail;
   return Array(moved);
@@ -154,35 +161,40 @@ void Array::read(std::span<std::byte> items) const {
     if (dtype().is_complex) std::memcpy(items.data() + part, &number->imag.bits, part);
     return;
   }
+  if (lazy::eager::read(*node_, items)) return;
   const Buffer<> buffer = cut_to_size(consecutive(*this, lazy::Form::ForHost), *this);
   lazy::await_long_work(native::device_of(buffer)).read_bytes(buffer, items);
   const auto lock = lazy::lock_graph();
   node_->may_fail = false;
+  lazy::eager::note_read(*node_);
 }
 
 Tensor Array::tensor() const {
   if (!node()->count) {
     const auto lock = lazy::lock_graph();
     lazy::evaluate({node_}, lazy::Form::Any);
-    const auto layout = node_->kind == Kind::View && node_->size != 0 ? node_->layout.reshaped(shape()) : std::nullopt;
-    if (layout) return tensor_over(node_->operands[0]->buffer, dtype(), shape(), layout->strides, layout->offset);
+    const auto layout =
+        node_->kind == Kind::View && node_->size != 0 ? node_->layout().reshaped(shape()) : std::nullopt;
+    if (layout) return tensor_over(lent(*node_->operands[0]), dtype(), shape(), layout->strides, layout->offset);
   }
   const Buffer<> items = buffer();
   return tensor_over(items, dtype(), shape(), row_major_strides(shape()), 0);
 }
 
 Tensor Array::share() {
+  Capture::abandon("it hands memory to another library");
   Tensor own = tensor();
   const auto lock = lazy::lock_graph();
   Node& holder = lazy::holder_of(*node_);
-  const bool seen = holder.kind == Kind::Stored && own.buffer().range().allocation == holder.buffer.range().allocation;
+  const bool seen =
+      holder.kind == Kind::Stored && own.buffer().range().allocation == holder.buffer().range().allocation;
   if (seen && holder.shared) return own;
   // The holder and `own` account for two users of the memory.
   const bool alone = seen && node_.use_count() == 1 && holder.weak_from_this().use_count() == 1 &&
-                     holder.buffer.range().allocation.use_count() == 2;
+                     holder.buffer().range().allocation.use_count() == 2;
   if (alone) {
     holder.shared = node_->shared = true;
-    holder.replica = {};
+    holder.residence() = {};
     return own;
   }
   lazy::make_shared_memory(*this);
@@ -190,17 +202,18 @@ Tensor Array::share() {
 }
 
 Buffer<> lazy::make_shared_memory(Array& array) {
-  if (array.node()->shared && array.node()->kind == Kind::Stored) return array.node()->buffer;
+  Capture::abandon("it hands memory to another library");
+  if (array.node()->shared && array.node()->kind == Kind::Stored) return array.node()->buffer();
   const NodePtr node = [&] {
     const Buffer<> items = array.buffer();
     return stored_node(items, array.dtype(), array.shape(), array.place());
   }();
   array = Array(node);
   // The old node is gone by now unless something else would see the other library's writes.
-  if (node->buffer.range().allocation.use_count() != 1)
-    node->buffer = copy_of(node->buffer, native::device_of(node->buffer));
+  Buffer<>& memory = node->stored().buffer;
+  if (memory.range().allocation.use_count() != 1) memory = copy_of(memory, native::device_of(memory));
   node->shared = true;
-  return node->buffer;
+  return node->buffer();
 }
 
 Buffer<> lazy::same_bytes_as(const Buffer<>& items, ItemType type) {
@@ -214,13 +227,12 @@ Array lazy::reinterpreted(const Array& array, ItemType type) {
   const Shape shape = {array.size() * array.dtype().bytes() / type.bytes()};
   const Node& own = *array.node();
   if (own.kind == Kind::Stored && own.shared) {
-    const NodePtr alias = stored_node(same_bytes_as(own.buffer, type), type, shape, own.place);
+    const NodePtr alias = stored_node(same_bytes_as(own.buffer(), type), type, shape, own.place);
     alias->shared = true;
     return Array(alias);
   }
   const NodePtr stage = stage_node(
-      {.name = "view", .inputs = {Array(resolved(detach(array)))}, .outputs = {{shape, type}}, .work = nullptr});
-  stage->pending->aliases_input = true;
+      {.operation = {"view", Reinterpretation(), {{shape, type}}}, .inputs = {Array(resolved(detach(array)))}});
   std::vector<Array> outputs;
   record_outputs(stage, outputs);
   return outputs[0];

@@ -4,6 +4,9 @@
 
 namespace treadle::lazy {
 
+/// Of integers. Nothing if one is too large for an int64.
+std::optional<IntegerRange> range_of(std::span<const std::byte> items, DType type);
+
 /// The same bytes as items of another type, which must divide them. The result has one axis, unless the type is the
 /// same. It shares the array's memory, and so evaluates all of it.
 Array reinterpreted(const Array& array, ItemType type);

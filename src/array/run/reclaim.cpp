@@ -4,6 +4,7 @@
 #include <deque>
 #include <ranges>
 
+#include "array/compile/call_trace.hpp"
 #include "array/run/run.hpp"
 #include "array/schedule/pending_readers.hpp"
 #include "lang/trace.hpp"
@@ -78,6 +79,7 @@ bool try_to_free(const NodePtr& node, bool may_wait) {
       readers_to_run(*node, {.ready = stored, .most_bytes = small_beside(*node), .ignores_unread_counts = may_wait});
   for (const NodePtr& reader : readers.value_or(std::vector<NodePtr>())) {
     // The pass that selects also counts, but a view would only be copied at its full capacity.
+    if (reader->is_counted() && CallTrace::is_any_running()) continue;
     if (reader->is_counted() && reader->kind == Kind::View) read_count(*reader);
     if (reader->kind == Kind::View && reader->bytes() > small_beside(*node)) continue;
     evaluate({reader}, Form::Own, Start::WithLaterWork);
@@ -89,7 +91,10 @@ bool try_to_free(const NodePtr& node, bool may_wait) {
 /// As try_to_free(), but a failure leaves the array alone. Whoever asks for that work will meet the same error.
 bool needs_another_pass(const NodePtr& node, bool may_wait) {
   try {
-    return node && !node->shared && try_to_free(node, may_wait);
+    if (!node || node->shared) return false;
+    // A trace takes in only its own work, and must not depend on a count that its function never asked for.
+    if (CallTrace::is_any_running() && (node->trace == nullptr || node->trace != CallTrace::capturing())) return true;
+    return try_to_free(node, may_wait && !CallTrace::is_any_running());
   } catch (const Error&) {
     return false;
   }
@@ -140,12 +145,11 @@ void reclaim_before_upload(std::uint64_t bytes) {
 
 void shrink_to_fit(Node& node) {
   const auto lock = lock_graph();
-  if (node.kind != Kind::Stored || node.shared || node.bytes() > node.buffer.bytes() / 4) return;
-  const Device device = native::device_of(node.buffer);
-  const Buffer<> smaller(device, node.buffer.type(), node.extent() * node.type.parts());
-  stream_of(device).copy(smaller, node.buffer.slice(0, smaller.size()));
-  node.buffer = smaller;
-  node.replica = {};
+  if (node.kind != Kind::Stored || node.shared || node.bytes() > node.buffer().bytes() / 4) return;
+  const Device device = native::device_of(node.buffer());
+  const Buffer<> smaller(device, node.buffer().type(), node.extent() * node.type.parts());
+  stream_of(device).copy(smaller, node.buffer().slice(0, smaller.size()));
+  node.stored() = {smaller};
   node.stored_bytes = smaller.bytes();
 }
 

@@ -7,8 +7,8 @@
 #include "array/schedule/horizontal_fusion.hpp"
 #include "base/lists.hpp"
 #include "primitives/movement/transform.hpp"
+#include "runtime/plan/capture.hpp"
 #include "treadle/primitives/select.hpp"
-#include "treadle/runtime/native.hpp"
 
 namespace treadle::lazy {
 namespace {
@@ -22,7 +22,7 @@ class StepRunner {
   void launch() {
     const auto has_items = [&](Slot result) { return result && slots_[result].extent() != 0; };
     if (std::ranges::none_of(step_.results, has_items)) return;
-    if (step_.stage) return run_stage(slots_.stage(step_.stage));
+    if (step_.stage) return run_stage(slots_.operation(step_.stage));
     if (!step_.sources[0].filtered && run_as_loop_nest(step_, memory_, stream_)) return;
     const Source items = source(step_.sources[0]);
     if (items.is_filtered()) return select(stream_, items, sink(items.types()));
@@ -32,7 +32,7 @@ class StepRunner {
 
   FusedReduction as_fused_reduction() {
     const Source items = source(step_.sources[0]);
-    return {&slots_.stage(step_.stage).reduction.value(), items, sink(items.types())};
+    return {slots_.operation(step_.stage).as<Reduction>(), items, sink(items.types())};
   }
 
   void store_count() const {
@@ -61,7 +61,7 @@ class StepRunner {
   /// A count that was read since the stage was recorded may have made the array's memory smaller.
   Buffer<> input(std::size_t k) const {
     Node& node = *inputs_of(slots_[step_.stage])[k];
-    const auto size = static_cast<std::uint64_t>(slots_[step_.stage].pending->input_sizes[k]) * node.type.parts();
+    const auto size = static_cast<std::uint64_t>(slots_[step_.stage].pending().input_sizes[k]) * node.type.parts();
     const Buffer<> items = memory_.items_of(node);
     if (items.size() >= size) return items.slice(0, size);
     const Buffer<> padded(stream_.device(), items.type(), size);
@@ -69,21 +69,21 @@ class StepRunner {
     return padded;
   }
 
-  void run_stage(const Stage& stage) {
-    if (slots_[step_.stage].pending->aliases_input) return;
+  void run_stage(const Operation& operation) {
+    if (operation.as<Reinterpretation>() != nullptr) return;
     StageData data;
     for (const FusedProgram& program : step_.sources) data.sources.push_back(source(program));
-    for (std::size_t k = stage.overwrites_input; k < inputs_of(slots_[step_.stage]).size(); ++k)
+    for (std::size_t k = operation.access.overwritten_inputs; k < inputs_of(slots_[step_.stage]).size(); ++k)
       data.inputs.push_back(input(k));
     if (step_.sink) {
       std::vector<DType> results;
-      for (const Stage::Output& output : stage.outputs)
+      for (const Stage::Output& output : operation.outputs)
         results.insert(results.end(), output.type.parts(), output.type.part);
       data.sink = sink(results);
     } else {
       data.outputs = memory_.outputs_of(number_);
     }
-    stage.work(stream_, data);
+    operation.run(stream_, data);
   }
 
   const Step& step_;
@@ -108,6 +108,9 @@ void run_reductions(std::span<const Step> steps, const Slots& slots, Stream& str
 }  // namespace
 
 std::size_t run_pass(std::span<const Step> steps, const Slots& slots, Stream& stream) {
+  if (const std::size_t group = steps[0].row_steps; group != 0 && run_rows(steps.first(group), slots, stream))
+    return group;
+  steps = {steps.begin(), std::ranges::find(steps.subspan(1), false, &Step::joins_previous)};
   if (steps.size() > 1 && steps[0].stage) return run_reductions(steps, slots, stream), steps.size();
   if (const std::size_t batched = steps.size() > 1 ? run_batch(steps, slots, stream) : 0; batched != 0) return batched;
   BufferAssignment memory(steps, slots, stream);
@@ -127,17 +130,23 @@ std::size_t run_pass(std::span<const Step> steps, const Slots& slots, Stream& st
 Buffer<> items_on(const Device& device, Node& node) {
   if (node.kind == Kind::View) {
     const Buffer<> all = items_on(device, *node.operands[0]);
-    const std::uint64_t first = std::min<std::uint64_t>(node.layout.offset * node.type.parts(), all.size());
+    const std::uint64_t first = std::min<std::uint64_t>(node.layout().offset * node.type.parts(), all.size());
     return all.slice(first, std::min<std::uint64_t>(node.size * node.type.parts(), all.size() - first));
   }
-  if (native::device_of(node.buffer) == device) return node.buffer;
-  if (node.replica.range().allocation && native::device_of(node.replica) == device) return node.replica;
-  const Buffer<> copy(device, node.buffer.type(), node.buffer.size());
-  stream_of(device).copy(copy, node.buffer);
-  const auto is_host = [](const Device& own) { return own.properties().target.dialect <= Dialect::C; };
-  // Two copies in the host's memory would only waste it.
-  const bool moves = !node.place.device() && is_host(device) && is_host(native::device_of(node.buffer));
-  if (!node.shared) (moves ? node.buffer : node.replica) = copy;
+  StoredItems& stored = node.stored();
+  Buffer<>& replica = stored.residence.replica;
+  const auto is_there = [&](const Buffer<>& items) {
+    return items.range().allocation && items.range().allocation->device == device.state();
+  };
+  if (is_there(stored.buffer)) {
+    stored.residence.on_host = nullptr;
+    return stored.buffer;
+  }
+  if (is_there(replica)) return replica;
+  const Buffer<> copy(device, stored.buffer.type(), stored.buffer.size());
+  if (node.shared) Capture::abandon("it reads another library's memory on another device");
+  stream_of(device).copy(copy, stored.buffer);
+  if (!node.shared) replica = copy;
   return copy;
 }
 

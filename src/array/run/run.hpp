@@ -18,6 +18,9 @@ std::size_t run_pass(std::span<const Step> steps, const Slots& slots, Stream& st
 /// The same for small steps. It gives 0 if the first is better launched alone.
 std::size_t run_batch(std::span<const Step> steps, const Slots& slots, Stream& stream);
 
+/// The same for all the steps of a group that goes row by row. It gives false if they are better launched apart.
+bool run_rows(std::span<const Step> steps, const Slots& slots, Stream& stream);
+
 /// The items of a stored node, or of a contiguous view of one, on a device.
 Buffer<> items_on(const Device& device, Node& node);
 

@@ -21,6 +21,7 @@ struct OwnStream {
   Stream stream;
   double queued_seconds = 0;
   bool is_idle = false;  ///< Waiting for an idle WebGPU device still costs a call into its driver.
+  std::shared_ptr<void> plans{};
 };
 
 /// A stream keeps its device open, so a thread that opens device after device lets go of the one it used longest ago.
@@ -88,6 +89,8 @@ std::vector<Device> used_devices() {
   }
   return devices;
 }
+
+std::shared_ptr<void>& plans_of(const Device& device) { return own_stream(device).plans; }
 
 void note_work(const Device& device, double seconds) { own_stream(device).queued_seconds += seconds; }
 

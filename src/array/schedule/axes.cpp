@@ -21,6 +21,7 @@ class ScalarWriter {
     instruction_.type = span < 1LL << 31 ? DType::U32 : DType::U64;
     // An Index argument this large makes the launch's Index wide.
     if (!is_narrow()) program_.scalars.push_back(Param::index(span));
+    program_.scalars.reserve(16);
     instruction_.first_scalar = static_cast<std::uint32_t>(program.scalars.size());
   }
 
@@ -74,7 +75,9 @@ class ScalarReader {
 
 /// The union of `steps` and those of a shape, if each still divides the next.
 std::optional<Shape> refined(Shape steps, const Shape& shape) {
-  for (const std::int64_t step : row_major_strides(shape)) find_or_append(steps, step);
+  steps.reserve(4);
+  std::int64_t step = 1;
+  for (std::size_t axis = shape.size(); axis-- > 0; step *= shape[axis]) find_or_append(steps, step);
   std::ranges::sort(steps);
   const auto is_cut_across = [](std::int64_t inner, std::int64_t outer) { return outer % inner != 0; };
   if (std::ranges::adjacent_find(steps, is_cut_across) != steps.end()) return std::nullopt;
@@ -99,6 +102,7 @@ bool is_large_transpose(const ArrayLayout& layout) {
 std::size_t ProgramAxes::frame_for(std::uint32_t input, const ArrayLayout& layout) {
   for (std::size_t k = 0; k < frames_.size(); ++k) {
     if (frames_[k].input != input || frames_[k].located) continue;
+    if (layout.shape.size() == 1) return k;
     if (std::optional<Shape> steps = refined(frames_[k].steps, layout.shape)) {
       frames_[k].steps = std::move(*steps);
       return k;
@@ -116,6 +120,7 @@ std::uint32_t ProgramAxes::add_map(std::size_t frame, const ArrayLayout& layout)
   program_.weight += 4 * static_cast<unsigned>(layout.shape.size());
   pending_scalars_ += 4 * layout.shape.size();
   const std::uint32_t instruction = program_.add({.op = Op::Affine, .inputs = {frames_[frame].instruction}});
+  maps_.reserve(4);
   return maps_.emplace_back(Map{frame, instruction, layout}).instruction;
 }
 
@@ -154,8 +159,22 @@ std::optional<ProgramAxes::Composed> ProgramAxes::compose(std::uint32_t position
                   lowest, span};
 }
 
+Instruction::Repetition ProgramAxes::repetition_of(std::uint32_t position) const {
+  const auto map = std::ranges::find(maps_, position, &Map::instruction);
+  if (map == maps_.end() || !is_own(frames_[map->frame]) || frames_[map->frame].located || map->layout.offset != 0)
+    return {};
+  const auto& [shape, strides, offset] = map->layout;
+  const std::size_t axis = std::ranges::find(strides, 0) - strides.begin();
+  if (axis > 1 || axis == shape.size() || shape.size() > axis + 2) return {};
+  const bool has_inner = shape.size() == axis + 2;
+  const std::int64_t inner = has_inner ? shape.back() : 1;
+  if ((has_inner && strides.back() != 1) || (axis == 1 && strides[0] != inner)) return {};
+  return {shape[axis] * (frames_[map->frame].input == 0 ? 1 : 4), inner};
+}
+
 void ProgramAxes::drop_unused_maps() {
-  std::vector<bool> is_used(program_.instructions.size());
+  SmallList<bool, 128> is_used;
+  while (is_used.size() < program_.instructions.size()) is_used.push_back(false);
   for (const std::uint32_t result : program_.results) is_used[result] = true;
   for (std::size_t k = is_used.size(); k-- > 0;) {
     Instruction& instruction = program_.instructions[k];

@@ -35,6 +35,9 @@ class ProgramAxes {
   };
   std::optional<Composed> compose(std::uint32_t position, std::int64_t offset, const ArrayLayout& next);
 
+  /// Of what map() gave for the program's own position. Its length is 0 if it has no such form.
+  Instruction::Repetition repetition_of(std::uint32_t position) const;
+
   /// About how many scalars finish() will add.
   std::size_t pending_scalars() const { return pending_scalars_; }
 

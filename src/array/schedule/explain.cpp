@@ -18,7 +18,7 @@ std::string fused_names(const FusedProgram& program, const Slots& slots) {
     const Node* node = &slots[slot];
     if (node->kind != Kind::Map && node->kind != Kind::Gather && node->kind != Kind::Selected) continue;
     const std::string other = node->kind == Kind::Gather ? "gather" : "mask";
-    const std::uint32_t k = find_or_append(names, node->kind == Kind::Map ? node->formula->name : other);
+    const std::uint32_t k = find_or_append(names, node->kind == Kind::Map ? node->formula()->name : other);
     times.resize(names.size());
     ++times[k];
   }
@@ -29,7 +29,7 @@ std::string fused_names(const FusedProgram& program, const Slots& slots) {
 }
 
 std::string step_text(const Step& step, const Slots& slots) {
-  std::string text = step.stage ? slots.stage(step.stage).name : "elementwise";
+  std::string text = step.stage ? slots.operation(step.stage).name : "elementwise";
   if (!step.stage && step.sources[0].filtered) text = "select";
   if (step.overwritten) text = "assignment";
   if (!step.sources.empty()) {
@@ -52,6 +52,8 @@ std::string step_text(const Step& step, const Slots& slots) {
     text += concat("     fused after: ", names, "\n");
   }
   if (step.joins_previous) text += concat("     in the same ", step.stage ? "pass" : "launch", " as the step before\n");
+  if (step.row_steps != 0)
+    text += concat("     and the next ", step.row_steps - 1, " in one kernel, a row at a time, where that is faster\n");
   if (!step.reason.empty()) text += concat("     stored because ", step.reason, "\n");
   return text;
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <unordered_set>
 
 #include "array/schedule/fusion.hpp"
 #include "base/lists.hpp"
@@ -7,7 +8,7 @@ namespace treadle::lazy {
 namespace {
 
 bool is_uniform(const Node& node) {
-  return node.is_single() || (node.kind == Kind::View && node.layout.is_one_item() && node.size > 1);
+  return node.is_single() || (node.kind == Kind::View && node.layout().is_one_item() && node.size > 1);
 }
 
 /// Collects the selections behind a counted node. Gives false if it reads anything else item by item.

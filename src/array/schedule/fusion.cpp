@@ -1,18 +1,16 @@
 #include "array/schedule/fusion.hpp"
 
 #include <algorithm>
-#include <unordered_map>
+#include <unordered_set>
 
 #include "array/schedule/axes.hpp"
-#include "base/arena.hpp"
-#include "base/lists.hpp"
 
 namespace treadle::lazy {
 namespace {
 
 using Op = Instruction::Op;
 
-constexpr std::size_t most_scalars = 256;
+constexpr std::size_t most_scalars = 400;
 /// Work of up to this weight costs about what a load does, so it is repeated for each item of a broadcast.
 constexpr unsigned most_repeated_weight = 24;
 /// Work of up to this weight costs less than a store and a load, so it is computed twice rather than stored.
@@ -35,8 +33,8 @@ class Fuser {
 
   Fusion run() {
     program_.space = request_.space;
-    program_.instructions.reserve(12);
-    program_.computed.reserve(8);
+    program_.instructions.reserve(request_.roots[0]->growth.depth < 2 ? 6 : 24);
+    program_.computed.reserve(16);
     add({.op = Op::Origin});
     if (request_.may_filter && request_.fuses)
       selections_ = fusable_selections(request_.roots, request_.stores_roots, ready_);
@@ -64,10 +62,11 @@ class Fuser {
     std::int64_t offset;
     bool masked;
     std::uint32_t instruction;
+    std::uint32_t earlier;  ///< The node's visit before this, counting from 1.
   };
 
-  std::uint32_t add(Instruction instruction) {
-    behind_.resize(program_.instructions.size());
+  std::uint32_t add(Instruction&& instruction) {
+    while (behind_.size() < program_.instructions.size()) behind_.push_back(0);
     double behind = instruction.op == Op::Apply ? instruction.formula->function.size() : 0;
     if (instruction.op == Op::Load) behind = 8;
     for (const std::uint32_t input : instruction.inputs) behind += behind_[input];
@@ -77,6 +76,7 @@ class Fuser {
 
   std::uint32_t add_with(Instruction instruction, std::initializer_list<Scalar> scalars) {
     instruction.first_scalar = static_cast<std::uint32_t>(program_.scalars.size());
+    program_.scalars.reserve(16);
     for (const Scalar scalar : scalars) program_.scalars.emplace_back(scalar);
     return add(std::move(instruction));
   }
@@ -111,15 +111,15 @@ class Fuser {
       access = node.kind == Kind::Constant ? Access() : one_item(0);
     }
     access.masked = access.masked && node.count && !selections_.empty();
-    const auto [first, last] = visits_.equal_range(&node);
-    for (auto visit = first; visit != last; ++visit) {
-      const auto& [base, offset, masked, instruction] = visit->second;
+    for (std::uint32_t visit = node.scratch.get(walk_); visit != 0; visit = visits_[visit - 1].earlier) {
+      const auto& [base, offset, masked, instruction, earlier] = visits_[visit - 1];
       if (base == access.base && offset == access.offset && masked == access.masked) return instruction;
     }
     const bool pending = !ready_(node) && node.kind != Kind::Constant;
-    const char* reason = pending ? reason_to_store(node, access, first != last) : nullptr;
+    const char* reason = pending ? reason_to_store(node, access, node.scratch.get(walk_) != 0) : nullptr;
     const std::uint32_t result = reason != nullptr ? need(node, reason) : compute(node, access);
-    visits_.emplace(&node, Visit{access.base, access.offset, access.masked, result});
+    visits_.push_back({access.base, access.offset, access.masked, result, node.scratch.get(walk_)});
+    node.scratch.in(walk_) = static_cast<std::uint32_t>(visits_.size());
     if (pending) note_computed(node, access, result);
     return result;
   }
@@ -181,15 +181,16 @@ class Fuser {
     if (ready_(node)) return load(node, access);
     switch (node.kind) {
       case Kind::Constant: {
-        const HostNumber number = node.number.value_or(HostNumber());
+        const HostNumber number = node.number();
         const Instruction constant = {.op = Op::Constant, .type = node.type, .slot = slots_.of(node)};
         return node.type.is_complex ? add_with(constant, {number.real, number.imag})
                                     : add_with(constant, {number.real});
       }
       case Kind::Positions: return position(access);
       case Kind::Map: {
-        auto inputs = map_list(node.operands, [&](const NodePtr& operand) { return item(*operand, access); });
-        return add({.op = Op::Apply, .type = node.type, .inputs = std::move(inputs), .formula = node.formula});
+        Instruction::Inputs inputs;
+        for (const NodePtr& operand : node.operands) inputs.push_back(item(*operand, access));
+        return add({.op = Op::Apply, .type = node.type, .inputs = std::move(inputs), .formula = node.formula()});
       }
       case Kind::View: return view(node, access);
       case Kind::Update:
@@ -208,17 +209,17 @@ class Fuser {
 
   std::uint32_t view(const Node& node, const Access& access) {
     if (is_overwritten(*node.operands[0])) {
-      const ArrayLayout& written = request_.update->layout;
-      const bool is_same_item = node.layout == written && (is_own(access) || node.is_single());
-      fusion_.overlaps |= !is_same_item && !node.layout.is_disjoint_from(written);
+      const ArrayLayout& written = request_.update->layout();
+      const bool is_same_item = node.layout() == written && (is_own(access) || node.is_single());
+      fusion_.overlaps |= !is_same_item && !node.layout().is_disjoint_from(written);
     }
     return item(*node.operands[0], through(node, access), &node);
   }
 
   /// An Update as an elementwise choice between the new values and the old, over all of the array.
   std::uint32_t rewrite(const Node& update, const Access& own) {
-    const ProgramAxes::Located located = axes_.locate(update.layout, update.size);
-    const std::uint32_t fresh = item(*update.operands[1], {located.position, 0, update.layout.size()});
+    const ProgramAxes::Located located = axes_.locate(update.layout(), update.size);
+    const std::uint32_t fresh = item(*update.operands[1], {located.position, 0, update.layout().size()});
     const std::uint32_t old = item(*update.operands[0], own);
     return add({.op = Op::Choose, .type = update.type, .inputs = {located.coordinates, fresh, old}});
   }
@@ -235,11 +236,12 @@ class Fuser {
                 .inputs = {access.base},
                 .slot = slots_.of(node),
                 .offset = access.offset,
-                .items = items});
+                .items = items,
+                .repetition = access.repeats ? axes_.repetition_of(access.base) : Instruction::Repetition()});
   }
 
   Access through(const Node& view, Access access) {
-    const ArrayLayout& layout = view.layout;
+    const ArrayLayout& layout = view.layout();
     access.masked = false;
     if (layout.is_contiguous()) {
       access.offset += layout.offset;
@@ -252,12 +254,12 @@ class Fuser {
       }
       return one_item(place);
     }
-    ArrayLayout relative = {layout.shape, layout.strides, 0};
+    std::int64_t first = 0;
     std::int64_t span = 1;
     std::int64_t distinct = 1;
     for (std::size_t axis = 0; axis < layout.shape.size(); ++axis) {
       const std::int64_t reach = (layout.shape[axis] - 1) * layout.strides[axis];
-      relative.offset -= std::min<std::int64_t>(reach, 0);
+      first -= std::min<std::int64_t>(reach, 0);
       span += std::abs(reach);
       distinct *= reach == 0 ? 1 : layout.shape[axis];
     }
@@ -265,7 +267,7 @@ class Fuser {
     if (const auto direct = axes_.compose(access.base, access.offset, layout)) {
       return {direct->position, direct->offset, direct->span, repeats};
     }
-    return {axes_.map(position(access), relative), layout.offset - relative.offset, span, repeats};
+    return {axes_.map(position(access), {layout.shape, layout.strides, first}), layout.offset - first, span, repeats};
   }
 
   std::uint32_t gather(const Node& node, const Access& access) {
@@ -281,7 +283,7 @@ class Fuser {
     Node& stage = *output.operands[0];
     const IterationSpace space = space_of(output, slots_);
     const bool follows = request_.may_fuse_epilogue && request_.fuses && selections_.empty() && is_own(access) &&
-                         stage.pending->stage.writes_to_sink && space.extent == program_.space.extent &&
+                         stage.operation().access.writes_to_sink && space.extent == program_.space.extent &&
                          space.count == program_.space.count && (fusion_.stage == nullptr || fusion_.stage == &stage);
     if (!follows) return need(output, "a later step reads it from memory");
     fusion_.stage = &stage;
@@ -297,12 +299,12 @@ class Fuser {
   FusedProgram& program_ = fusion_.program;
   std::vector<Node*> selections_;
   bool count_is_missing_ = false;
-  Arena arena_;
-  std::pmr::unordered_multimap<const Node*, Visit> visits_{arena_.get()};
+  const std::uint64_t walk_ = Mark::new_walk();
+  SmallList<Visit, 64> visits_;  ///< A node's mark names its last.
   ProgramAxes axes_{program_};
   std::uint32_t zero_ = 0;
-  std::pmr::vector<double> behind_{arena_.get()};  ///< About how much work each instruction stands for.
-  std::pmr::unordered_set<const Node*> followers_{arena_.get()};
+  SmallList<double, 64> behind_;  ///< About how much work each instruction stands for.
+  std::unordered_set<const Node*> followers_;
   Node* fused_output_ = nullptr;  ///< One of those of `fusion_.stage`.
   Node* heaviest_ = nullptr;
   double heaviest_weight_ = 0;
@@ -319,9 +321,9 @@ IterationSpace space_of(const Node& node, Slots& slots) {
 }
 
 std::int64_t first_part(const Node& output) {
-  const std::vector<Stage::Output>& outputs = output.operands[0]->pending->stage.outputs;
+  const std::vector<Stage::Output>& outputs = output.operands[0]->operation().outputs;
   std::int64_t part = 0;
-  for (std::size_t k = 0; k < output.output; ++k) part += outputs[k].type.parts();
+  for (std::size_t k = 0; k < output.output(); ++k) part += outputs[k].type.parts();
   return part;
 }
 

@@ -1,8 +1,6 @@
 // Decides how much of the graph goes into one program.
 #pragma once
 
-#include <unordered_set>
-
 #include "array/schedule/program.hpp"
 
 namespace treadle::lazy {
@@ -17,13 +15,12 @@ struct Budget {
 /// Which nodes will be in memory when a step runs.
 class Readiness {
  public:
-  bool operator()(const Node& node) const {
-    return node.kind == Kind::Stored || (!planned_.empty() && planned_.contains(&node));
-  }
-  void add(const Node& node) { planned_.insert(&node); }
+  bool operator()(const Node& node) const { return node.kind == Kind::Stored || node.planned_in == number_; }
+  /// Only the newest Readiness that has added nodes may be asked about them.
+  void add(const Node& node) const { node.planned_in = number_; }
 
  private:
-  std::unordered_set<const Node*> planned_;
+  std::uint64_t number_ = Mark::new_walk();
 };
 
 struct FusionRequest {

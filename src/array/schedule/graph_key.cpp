@@ -7,16 +7,14 @@
 namespace treadle::lazy {
 namespace {
 
-constexpr std::uint32_t most_keyed_nodes = 4096;
+constexpr std::uint32_t most_keyed_nodes = 4095;
 constexpr std::size_t most_keyed_readers = 256;  ///< Of one node.
 
-std::uint64_t packed_bits(std::initializer_list<bool> flags) {
+template <class... Flags>
+std::uint64_t packed_bits(const Flags&... flags) {
   std::uint64_t bits = 0;
-  for (const bool flag : flags) bits = bits << 1 | (flag ? 1 : 0);
-  return bits;
+  return ((bits = bits << 1 | (flags ? 1 : 0)), ...);
 }
-
-std::uint64_t code_of(ItemType type) { return static_cast<std::uint64_t>(type.part) << 1 | (type.is_complex ? 1 : 0); }
 
 class KeyBuilder {
  public:
@@ -45,7 +43,8 @@ class KeyBuilder {
 
  private:
   struct Tally {
-    long edges = 0;  ///< From nodes of the graph.
+    long edges = 0;                  ///< From nodes of the graph.
+    const NodePtr* owner = nullptr;  ///< One of those.
     bool is_watched = false;
   };
 
@@ -55,9 +54,11 @@ class KeyBuilder {
   }
 
   void add_edge(const NodePtr& node) {
-    const Slot slot = slots_.of(node);
+    const Slot slot = slots_.of(*node);
     digest_.add(slot.number);
-    if (slot) ++tally_of(slot).edges;
+    Tally& tally = tally_of(slot);
+    ++tally.edges;
+    tally.owner = &node;
   }
 
   void add_weak_edge(const NodePtr& node) {
@@ -76,53 +77,48 @@ class KeyBuilder {
   }
 
   void describe(Node& node) {
-    const bool is_wide = node.number && is_wide_index(node.number->real);
+    const bool is_wide = node.is_constant && is_wide_index(node.number().real);
     const std::uint64_t flags =
-        packed_bits({node.handles > 0, node.is_counted(), node.may_fail, node.shared, node.writes_through,
-                     node.was_computed, node.growth.follows_stage, is_wide});
+        packed_bits(node.handles > 0, node.is_counted(), node.may_fail, node.shared, node.writes_through,
+                    node.was_computed, node.count != nullptr, node.growth.follows_stage, is_wide);
     digest_.add(static_cast<std::uint64_t>(node.kind) | code_of(node.type) << 4 | flags << 12 |
-                node.operands.size() << 20 | std::uint64_t{node.growth.weight} << 40);
+                node.operands.size() << 21 | std::uint64_t{node.growth.weight} << 40);
     digest_.add(node.size);
-    add_edge(node.count);
-    if (node.count) digest_.add(node.extent());
+    if (node.count) {
+      add_edge(node.count);
+      digest_.add(node.extent());
+    }
     for (const NodePtr& operand : node.operands) add_edge(operand);
     if (node.bytes() >= large_bytes && node.handles == 0) watch(node);
     switch (node.kind) {
       // A schedule keeps its formulas alive, so no other takes the address.
-      case Kind::Map: digest_.add(reinterpret_cast<std::uintptr_t>(node.formula.get())); break;
+      case Kind::Map: digest_.add(reinterpret_cast<std::uintptr_t>(node.formula().get())); break;
       case Kind::Update: watch(*node.operands[0]); [[fallthrough]];
-      case Kind::View: describe(node.layout); break;
-      case Kind::Output: digest_.add(node.output); break;
+      case Kind::View: describe(node.layout()); break;
+      case Kind::Output: digest_.add(node.output()); break;
       case Kind::Stage: describe_stage(node); break;
       default: break;
     }
   }
 
   void describe(const ArrayLayout& layout) {
-    digest_.add(layout.offset).add(layout.shape.size());
+    digest_.add(layout.offset << 6 | std::ssize(layout.shape));
     for (std::size_t axis = 0; axis < layout.shape.size(); ++axis)
       digest_.add(layout.shape[axis]).add(layout.strides[axis]);
   }
 
   void describe_stage(const Node& node) {
-    const PendingStage& pending = *node.pending;
-    const Stage& stage = pending.stage;
-    digest_.add(
-        packed_bits({stage.takes_filter, stage.writes_to_sink, stage.keeps_count, stage.reduction.has_value()}));
-    digest_.add(stage.overwrites_input).add(stage.source_copies).add(stage.own_bindings);
-    digest_.add(pending.sources.size()).add(stage.outputs.size());
+    const PendingStage& pending = node.pending();
+    pending.operation.add_to(digest_);
+    digest_.add(pending.sources.size());
     for (const PendingStage::SourcePart& part : pending.sources) digest_.add(part.arrays << 1 | (part.counted ? 1 : 0));
-    for (const Stage::Output& output : stage.outputs) digest_.add(code_of(output.type));
-    if (stage.reduction) {
-      for (const std::uint64_t side : stage.reduction->axis.shape) digest_.add(side);
-    }
     for (const std::weak_ptr<Node>& output : pending.outputs) add_weak_edge(output.lock());
-    for (const NodePtr& input : inputs_of(node).first(stage.overwrites_input)) watch(*input);
+    for (const NodePtr& input : inputs_of(node).first(pending.operation.access.overwritten_inputs)) watch(*input);
   }
 
   // This follows readers as far as readers_to_run() can.
   void describe_readers(Node& node) {
-    const std::vector<NodePtr> readers = node.readers.alive();
+    const NodeList readers = node.readers.alive();
     digest_.add(readers.size()).add(node.stored_bytes);
     for (const NodePtr& reader : readers) {
       add_weak_edge(reader);
@@ -135,19 +131,22 @@ class KeyBuilder {
     for (Slot slot = {0}; slot.number < slots_.size(); ++slot.number) {
       const Node& node = slots_[slot];
       const bool is_pending = node.kind != Kind::Stored && node.kind != Kind::Constant;
-      if (is_pending && node.weak_from_this().use_count() > tally_of(slot).edges) digest_.add(slot.number);
+      const Tally& tally = tally_of(slot);
+      if (is_pending && (tally.edges == 0 || tally.owner->use_count() > tally.edges)) digest_.add(slot.number);
     }
   }
 
   void describe_order_of_recording() {
-    std::vector<std::pair<std::uint64_t, std::uint32_t>> pending;
+    std::vector<std::uint64_t> pending;
+    pending.reserve(slots_.size());
     for (Slot slot = {0}; slot.number < slots_.size(); ++slot.number) {
       const Node& node = slots_[slot];
-      if (node.kind != Kind::Stored && node.kind != Kind::Constant) pending.emplace_back(node.serial, slot.number);
+      if (node.kind != Kind::Stored && node.kind != Kind::Constant)
+        pending.push_back(node.serial * (most_keyed_nodes + 1) + slot.number);
     }
     std::ranges::sort(pending);
     digest_.add(pending.size());
-    for (const auto& [serial, number] : pending) digest_.add(number);
+    for (const std::uint64_t both : pending) digest_.add(both % (most_keyed_nodes + 1));
   }
 
   Slots& slots_;

@@ -13,7 +13,9 @@ namespace {
 constexpr unsigned most_shared_weight = 400;
 constexpr std::size_t most_shared_values = 8;
 
-bool is_reduction(const Step& step, const Slots& slots) { return step.stage && slots.stage(step.stage).reduction; }
+bool is_reduction(const Step& step, const Slots& slots) {
+  return step.stage && slots.operation(step.stage).as<Reduction>() != nullptr;
+}
 
 bool reads(const FusedProgram& program, Slot slot) {
   const auto loads_it = [&](const Instruction& load) { return load.op == Instruction::Op::Load && load.slot == slot; };
@@ -28,7 +30,7 @@ bool depends_on(const Step& later, const Step& earlier) {
 }
 
 bool can_share(const Step& first, const Step& other, const Slots& slots) {
-  const auto axes_of = [&](const Step& step) { return slots.stage(step.stage).reduction.value().axis.shape; };
+  const auto axes_of = [&](const Step& step) { return slots.operation(step.stage).as<Reduction>()->axis.shape; };
   if (!is_reduction(first, slots) || axes_of(first) != axes_of(other)) return false;
   // A failure spoils all that its launch writes.
   if (slots[first.stage].may_fail || slots[other.stage].may_fail) return false;

@@ -9,7 +9,7 @@ namespace treadle::lazy {
 void fuse_horizontally(Schedule& steps, const Slots& slots, const Target& target);
 
 struct FusedReduction {
-  const Stage::Reduction* reduction;
+  const Reduction* reduction;
   Source source;
   Sink sink;
 };

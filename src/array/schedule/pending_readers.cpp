@@ -1,7 +1,6 @@
 #include "array/schedule/pending_readers.hpp"
 
 #include <algorithm>
-#include <unordered_map>
 
 namespace treadle::lazy {
 namespace {
@@ -27,7 +26,10 @@ class Search {
   }
 
  private:
-  bool has_failed() const { return bytes_ > request_.most_bytes || visited_.size() > most_visits; }
+  /// The bits of a node's mark.
+  enum : std::uint8_t { Live = 1, Dead = 2, Visited = 4 };
+
+  bool has_failed() const { return bytes_ > request_.most_bytes || visits_ > most_visits; }
   bool is_wanted(const Node& node) const {
     return node.handles > 0 || std::ranges::count(request_.targets, &node, &NodePtr::get) != 0;
   }
@@ -41,17 +43,18 @@ class Search {
     if (request_.ready(node)) return false;
     // Whatever reads an Update needs it stored first.
     if (is_wanted(node) || node.kind == Kind::Update) return true;
-    if (const auto known = liveness_.find(&node); known != liveness_.end()) return known->second;
-    const std::vector<NodePtr> readers = node.readers.alive();
+    if (const std::uint32_t known = node.scratch.get(walk_) & (Live | Dead); known != 0) return known == Live;
+    const NodeList readers = node.readers.alive();
     // Something keeps a node that has no readers, as an array keeps its count.
     const bool lives =
         readers.empty() || std::ranges::any_of(readers, [&](const NodePtr& next) { return is_live(*next); });
-    return liveness_[&node] = lives;
+    node.scratch.in(walk_) |= lives ? Live : Dead;
+    return lives;
   }
 
-  std::vector<NodePtr> live_readers(Node& node) {
-    std::vector<NodePtr> readers = node.readers.alive();
-    std::erase_if(readers, [&](const NodePtr& reader) { return !is_live(*reader); });
+  NodeList live_readers(Node& node) {
+    NodeList readers = node.readers.alive();
+    readers.erase_if([&](const NodePtr& reader) { return !is_live(*reader); });
     return readers;
   }
 
@@ -59,17 +62,19 @@ class Search {
   bool may_replace(const Node& node, const Node& reader) const {
     // An Update's own reads are checked for overlap item by item. A stage may read anywhere.
     if (&reader == request_.writer) return reader.kind == Kind::Update;
-    const std::int64_t items = reader.kind == Kind::Update ? reader.layout.size() : reader.size;
+    const std::int64_t items = reader.kind == Kind::Update ? reader.layout().size() : reader.size;
     return precedes_writer(reader) && (items <= node.size || node.bytes() > request_.most_bytes);
   }
 
   void visit(const NodePtr& node, const Node& from) {
-    if (node.get() == request_.writer || has_failed() || !visited_.insert(node.get()).second) return;
+    if (node.get() == request_.writer || has_failed() || (node->scratch.get(walk_) & Visited) != 0) return;
+    node->scratch.in(walk_) |= Visited;
+    ++visits_;
     if (node->kind == Kind::Update) {
       // It takes over the memory of the array that it changes, unless that is the one in question.
       return choose(node, node->operands[0].get() == &from ? node->bytes() : 0);
     }
-    const std::vector<NodePtr> readers = live_readers(*node);
+    const NodeList readers = live_readers(*node);
     const auto replaces = [&](const NodePtr& reader) { return may_replace(*node, *reader); };
     const bool goes_on = node->kind == Kind::Stage || (node->kind != Kind::Output && !is_wanted(*node) &&
                                                        !readers.empty() && std::ranges::all_of(readers, replaces));
@@ -83,8 +88,8 @@ class Search {
   }
 
   const ReaderSearch& request_;
-  std::unordered_map<const Node*, bool> liveness_;
-  std::unordered_set<const Node*> visited_;
+  const std::uint64_t walk_ = Mark::new_walk();
+  std::size_t visits_ = 0;
   std::vector<NodePtr> chosen_;
   std::uint64_t bytes_ = 0;
 };

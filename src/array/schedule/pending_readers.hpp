@@ -22,7 +22,7 @@ struct ReaderSearch {
 
 /// Results of up to this many bytes are worth computing early to free the array.
 inline std::uint64_t small_beside(const Node& array) {
-  return array.buffer.range().allocation ? array.buffer.bytes() / 4 : array.bytes() / 4;
+  return array.kind == Kind::Stored ? array.buffer().bytes() / 4 : array.bytes() / 4;
 }
 
 /// Nodes to store, in order, after which no live node reads `source`. Nothing if `source` is itself still wanted, or if

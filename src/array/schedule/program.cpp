@@ -14,20 +14,8 @@ using Op = Instruction::Op;
 
 std::atomic<bool> relaxes_floats = false;
 
-Tuple load_item(const AccessedMemory& memory, ItemType type, Value<> position) {
-  const InOut<> view = memory.buffer.view().unchecked();
-  if (!memory.first.empty()) position = position + memory.first;
-  if (type == complex128) return view.load_run(position * 2, 2).lanes();
-  if (type == complex64) return unpack_words(pack_words({view[position]}), DType::F32, 2);
-  return {type.part == DType::Index ? cast(view[position], DType::Index) : view[position]};
-}
-
-void store_item(const AccessedMemory& memory, ItemType type, Value<> position, const Tuple& item) {
-  const InOut<> view = memory.buffer.view().unchecked();
-  if (!memory.first.empty()) position = position + memory.first;
-  if (type == complex128) return view.store_run(position * 2, Vector<>(item));
-  if (type == complex64) return view.store(position, unpack_words(pack_words(item), DType::U64, 1)[0]);
-  view.store(position, type.part == DType::Index ? cast(item[0], DType::U64) : item[0]);
+Value<> position_in(const AccessedMemory& memory, const Value<>& position) {
+  return memory.first.empty() ? position : position + memory.first;
 }
 
 Tuple zero_item(ItemType type) { return constants(std::vector(type.parts(), Scalar(type.part, 0))); }
@@ -64,7 +52,7 @@ class Emitter {
     return results.get();
   }
 
-  Tuple items_of(const std::vector<std::uint32_t>& numbers) const {
+  Tuple items_of(std::span<const std::uint32_t> numbers) const {
     Tuple items;
     for (const std::uint32_t number : numbers) items = joined(std::move(items), values_[number]);
     return items;
@@ -101,14 +89,22 @@ class Emitter {
         const DType common = in[0].type() != DType::Index && size_of(in[0].type()) == 8 ? DType::U64 : DType::Index;
         return {cast<Index>(minimum(cast(in[0], common), cast(scalars[0], common)))};
       }
-      case Op::Load: return load_item(*next_buffer_++, type, in[0]);
+      case Op::Load: {
+        const AccessedMemory& memory = *next_buffer_++;
+        return memory.held != nullptr ? *memory.held
+                                      : load_item(memory.buffer.view(), type, position_in(memory, in[0]));
+      }
       case Op::Constant: return make_list(type.parts(), [&](unsigned part) { return scalars[part]; });
       case Op::Apply: return instruction.formula->function(in);
       case Op::Result: return sublist(inputs_, 1 + instruction.offset, type.parts());
-      case Op::Store:
-        store_item(*next_buffer_++, type, instruction.inputs.size() > 1 ? in.back() : inputs_[0],
-                   sublist(in, 0, type.parts()));
+      case Op::Store: {
+        const AccessedMemory& memory = *next_buffer_++;
+        const Tuple item = sublist(in, 0, type.parts());
+        if (memory.held != nullptr) return *memory.held = item, Tuple();
+        write_item(memory.buffer.view(), type,
+                   position_in(memory, instruction.inputs.size() > 1 ? in.back() : inputs_[0]), item);
         break;
+      }
       case Op::Keep: break;
     }
     return {};
@@ -125,7 +121,7 @@ class Emitter {
 
 }  // namespace
 
-std::uint32_t FusedProgram::add(Instruction instruction) {
+std::uint32_t FusedProgram::add(Instruction&& instruction) {
   const auto number = [](auto value) { return static_cast<std::uint64_t>(value); };
   digest.add(number(instruction.op) | number(instruction.type.part) << 8 | number(instruction.type.is_complex) << 16 |
              number(instruction.inputs.size()) << 24);
@@ -141,6 +137,7 @@ std::uint32_t FusedProgram::add(Instruction instruction) {
   ++weight;
   buffers += instruction.accesses_memory() ? 1 : 0;
   filtered |= instruction.op == Op::Keep;
+  instructions.reserve(6);
   instructions.push_back(std::move(instruction));
   return static_cast<std::uint32_t>(instructions.size() - 1);
 }
@@ -156,30 +153,45 @@ std::vector<Param> FusedProgram::scalars_for(const Slots& slots) const {
   std::vector<Param> bound = scalars;
   for (const Instruction& constant : instructions) {
     if (constant.op != Op::Constant) continue;
-    const HostNumber& number = slots[constant.slot].number.value();
+    const HostNumber& number = slots[constant.slot].number();
     bound[constant.first_scalar] = Param(number.real);
     if (constant.type.is_complex) bound[constant.first_scalar + 1] = Param(number.imag);
   }
   return bound;
 }
 
-// A complex64 is moved as one u64, so that its accesses merge and stream as a real number's do.
 Buffer<> as_accessed(const Buffer<>& buffer, ItemType type) {
-  return type == complex64 ? buffer.reinterpret(DType::U64) : buffer;
+  return type == complex64 ? buffer.reinterpret(accessed_type(type)) : buffer;
 }
+
+Tuple load_item(const InOut<>& memory, ItemType type, const Value<>& position) {
+  const InOut<> view = memory.unchecked();
+  if (type == complex128) return view.load_run(position * 2, 2).lanes();
+  if (type == complex64) return unpack_words(pack_words({view[position]}), DType::F32, 2);
+  return {type.part == DType::Index ? cast(view[position], DType::Index) : view[position]};
+}
+
+void write_item(const InOut<>& memory, ItemType type, const Value<>& position, const Tuple& item) {
+  const InOut<> view = memory.unchecked();
+  if (type == complex128) return view.store_run(position * 2, Vector<>(item));
+  if (type == complex64) return view.store(position, unpack_words(pack_words(item), DType::U64, 1)[0]);
+  view.store(position, type.part == DType::Index ? cast(item[0], DType::U64) : item[0]);
+}
+
+bool is_relaxing_floats() { return relaxes_floats; }
 
 Tuple emit_program(const FusedProgram& program, std::span<const Value<>> scalars,
                    std::span<const AccessedMemory> memory, const Tuple& inputs, const RowPosition* in_row) {
   return Emitter(program, scalars, memory, inputs, in_row).finish();
 }
 
-Function function_of(const FusedProgram& program, const Slots& slots, const std::vector<Buffer<>>& buffers,
+Function function_of(const FusedProgram& program, const Slots& slots, std::span<const Buffer<>> buffers,
                      const std::vector<DType>& results) {
   Digest key = program.key();
   const std::vector<Param> arguments = program.scalars_for(slots);
   Arguments captures = {{}, arguments};
-  std::vector<AccessedMemory> accessed;
-  accessed.reserve(buffers.size());
+  captures.buffers.reserve(buffers.size());
+  SmallList<AccessedMemory, 8> accessed;
   for (const Instruction& instruction : program.instructions) {
     if (!instruction.accesses_memory()) continue;
     accessed.push_back({as_accessed(buffers[accessed.size()], instruction.type)});

@@ -35,9 +35,11 @@ struct Instruction {
     Store,  ///< Its first input, into `items` of the step's `result` that start at `offset`, at any second input.
   };
 
+  using Inputs = SmallList<std::uint32_t, 4>;
+
   Op op;
   ItemType type = DType::Index;
-  std::vector<std::uint32_t> inputs{};
+  Inputs inputs{};
   Slot slot{};
   std::shared_ptr<const TracedFormula> formula{};
   std::int64_t offset = 0;
@@ -49,6 +51,15 @@ struct Instruction {
   std::uint64_t axes = 0;
   /// Of an Affine on the program's own axes: what it adds from one position to the next, within a row.
   std::optional<std::int64_t> step{};
+
+  /// Of a Load that repeats its items as the result of a reduction is broadcast: the program's positions have the shape
+  /// (outer, length, inner), and it reads item (outer, inner).
+  struct Repetition {
+    std::int64_t length = 0;
+    std::int64_t inner = 0;
+
+    bool operator==(const Repetition&) const = default;
+  } repetition{};
 
   /// Each such instruction takes the next of its program's buffers.
   bool accesses_memory() const { return op == Op::Load || op == Op::Store; }
@@ -79,23 +90,31 @@ struct FusedProgram {
   std::vector<Slot> computed;       ///< The pending nodes whose work it holds, each after its operands.
 
   /// Appends an instruction that takes the scalars from `instruction.first_scalar` on, and gives its number.
-  std::uint32_t add(Instruction instruction);
+  std::uint32_t add(Instruction&& instruction);
   /// Tells programs apart that emit different code.
   Digest key() const;
   std::vector<Param> scalars_for(const Slots& slots) const;
 };
 
 /// The program as a traced function of a position and then `results`. `buffers` has an entry for each Load and Store.
-Function function_of(const FusedProgram& program, const Slots& slots, const std::vector<Buffer<>>& buffers,
+Function function_of(const FusedProgram& program, const Slots& slots, std::span<const Buffer<>> buffers,
                      const std::vector<DType>& results);
 
 /// A buffer that a Load or a Store accesses, from item `first` on if that is not empty.
 struct AccessedMemory {
   Buffer<> buffer;
   Value<> first{};
+  Tuple* held = nullptr;  ///< If set, the item is here, in registers, and the buffer is not touched.
 };
-/// The buffer of such items in the type that programs access it by.
+/// The type by which programs access such items. A complex64 is moved as one u64, so that its accesses merge and stream
+/// as a real number's do.
+constexpr DType accessed_type(ItemType type) { return type == complex64 ? DType::U64 : buffer_type(type); }
 Buffer<> as_accessed(const Buffer<>& buffer, ItemType type);
+/// For memory of that type. The position is in range.
+Tuple load_item(const InOut<>& memory, ItemType type, const Value<>& position);
+void write_item(const InOut<>& memory, ItemType type, const Value<>& position, const Tuple& item);
+/// What set_relaxed_floats() last set.
+bool is_relaxing_floats();
 /// A position as the start of some consecutive ones within a row, and an offset from it.
 struct RowPosition {
   Value<> start;

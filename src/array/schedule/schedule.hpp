@@ -19,6 +19,9 @@ struct Step {
   /// For an Update that writes only its own items: the old value, whose memory or a copy of it becomes the result's.
   Slot overwritten{};
   bool needs_copy = false;  ///< The step reads items of that value which it also writes.
+  /// If not 0, it is a reduction, and so many steps from it on can be one kernel that goes row by row.
+  std::uint32_t row_steps = 0;
+  bool is_internal = false;  ///< Only that kernel needs its results, so it does not store them.
 };
 
 using Schedule = std::vector<Step>;
@@ -27,6 +30,7 @@ using Schedule = std::vector<Step>;
 struct BoundSchedule {
   std::shared_ptr<const Schedule> steps;
   Slots slots;
+  std::optional<Digest> recurring_key{};  ///< The graph's, if the schedule came from the cache.
 
   /// Once the step has run. A later step may reuse its results' memory only if nothing else holds them.
   void release_results(const Step& step);

@@ -16,6 +16,7 @@
 #include "array/schedule/fusion.hpp"
 #include "array/schedule/horizontal_fusion.hpp"
 #include "array/schedule/pending_readers.hpp"
+#include "array/schedule/row_fusion.hpp"
 #include "array/schedule/small_steps.hpp"
 #include "base/lists.hpp"
 
@@ -38,6 +39,7 @@ class Scheduler {
 
   Schedule run(const std::vector<NodePtr>& targets, Form form) {
     targets_ = targets;
+    steps_.reserve(1 + slots_.size() / 8);
     std::vector<std::vector<Node*>> groups;
     std::vector<Node*> outputs;
     for (const NodePtr& target : targets) {
@@ -59,6 +61,7 @@ class Scheduler {
     for (Node* output : outputs) store({output});
     if (fuses_) {
       fuse_horizontally(steps_, slots_, target_);
+      fuse_rows(steps_, slots_, targets_);
       batch_small_steps(steps_, slots_);
     }
     return std::move(steps_);
@@ -69,7 +72,7 @@ class Scheduler {
   Node& to_store(Node& node, Form form) const {
     if (node.kind != Kind::View || form == Form::Own || ready_(node)) return node;
     Node& operand = *node.operands[0];
-    if (form != Form::Any && !node.layout.is_contiguous()) return node;
+    if (form != Form::Any && !node.layout().is_contiguous()) return node;
     if (ready_(operand) || operand.is_materialized_whole() || operand.kind == Kind::Selected) return operand;
     const bool generated = operand.kind == Kind::Constant || operand.kind == Kind::View || node.count;
     return generated || node.size < operand.size ? node : operand;
@@ -160,9 +163,9 @@ class Scheduler {
   void advance_update(Node& update) {
     Node& old = *update.operands[0];
     Node& values = *update.operands[1];
-    const std::int64_t items = update.layout.size();
+    const std::int64_t items = update.layout().size();
     const bool may_rewrite = fuses_ && !update.writes_through && 2 * items >= update.size &&
-                             !is_small_write(items, update.size) && update.layout.is_nested();
+                             !is_small_write(items, update.size) && update.layout().is_nested();
     if (!ready_(old)) return may_rewrite && !old.is_materialized_whole() ? store_elementwise({&update}) : store({&old});
     const auto readers = readers_before_write(old, update);
     if (run_readers(readers, read_before_write)) return;
@@ -184,15 +187,15 @@ class Scheduler {
   void write_in_place(Node& update, Fusion fusion) {
     Step step = {
         .results = {slots_.of(update)}, .overwritten = slots_.of(update.operands[0]), .needs_copy = fusion.overlaps};
-    ArrayLayout layout = update.layout;
+    const ArrayLayout& layout = update.layout();
     Instruction store = {.op = Op::Store, .type = update.type, .offset = layout.lowest()};
-    layout.offset -= store.offset;
-    store.items = layout.highest() + 1;
+    store.items = layout.highest() - store.offset + 1;
     FusedProgram& sink = step.sink.emplace();
     const std::uint32_t origin = sink.add({.op = Op::Origin});
     store.inputs.push_back(sink.add({.op = Op::Result, .type = update.type}));
     ProgramAxes axes(sink);
-    if (!layout.is_contiguous()) store.inputs.push_back(axes.map(origin, layout));
+    if (!layout.is_contiguous())
+      store.inputs.push_back(axes.map(origin, {layout.shape, layout.strides, layout.offset - store.offset}));
     sink.add(std::move(store));
     axes.finish();
     step.sources.push_back(std::move(fusion.program));
@@ -246,8 +249,8 @@ class Scheduler {
 
   /// Tries to make the program the stage's sink. Gives false if the two cannot be one kernel.
   bool fuse_epilogue(const std::vector<Node*>& roots, Fusion& fusion) {
-    const Stage& stage = fusion.stage->pending->stage;
-    if (fusion.program.weight > kernel_weight / stage.source_copies) return false;
+    const Operation& operation = fusion.stage->operation();
+    if (fusion.program.weight > kernel_weight / operation.access.source_copies) return false;
     Step step = {.stage = slots_.of(*fusion.stage), .sink = std::move(fusion.program)};
     const std::vector<std::uint32_t> results = std::exchange(step.sink->results, {});
     // The stage runs once, so whatever else is still wanted of its results is stored now.
@@ -263,14 +266,15 @@ class Scheduler {
     }
     for (std::size_t k = 0; k < roots.size(); ++k) add_store(step, *roots[k], results[k]);
     store_outputs(step, [&](const Node& output) { return !edges.contains(&output); });
-    if (fusion.bindings + step.results.size() + stage.own_bindings + stage.outputs.size() > target_.max_bindings)
+    if (fusion.bindings + step.results.size() + operation.access.own_bindings + operation.outputs.size() >
+        target_.max_bindings)
       return false;
     add_stage(std::move(step), fusion.bindings);
     return true;
   }
 
   void store_outputs(Step& step, const std::function<bool(const Node&)>& wanted) {
-    for (const std::weak_ptr<Node>& weak : slots_[step.stage].pending->outputs) {
+    for (const std::weak_ptr<Node>& weak : slots_[step.stage].pending().outputs) {
       const NodePtr output = weak.lock();
       if (!step.sink) {
         step.results.push_back(output && output->kind == Kind::Output ? slots_.of(output) : Slot());
@@ -283,7 +287,7 @@ class Scheduler {
 
   void run_stage(Node& stage) {
     Step step = {.stage = slots_.of(stage)};
-    if (stage.pending->stage.writes_to_sink) step.sink.emplace();
+    if (stage.operation().access.writes_to_sink) step.sink.emplace();
     store_outputs(step, [](const Node&) { return true; });
     add_stage(std::move(step), 0);
   }
@@ -293,27 +297,27 @@ class Scheduler {
   void add_stage(Step step, unsigned sink_bindings) {
     const std::size_t earlier_steps = steps_.size();
     const Node& stage = slots_[step.stage];
-    const PendingStage& pending = *stage.pending;
+    const PendingStage& pending = stage.pending();
     const std::vector<Node*> operands = map_list(stage.operands, [](const NodePtr& node) { return node.get(); });
-    unsigned taken = pending.stage.own_bindings + sink_bindings + static_cast<unsigned>(step.results.size());
+    unsigned taken = pending.operation.access.own_bindings + sink_bindings + static_cast<unsigned>(step.results.size());
     const std::vector<Node*> inputs = sublist(operands, operands.size() - pending.input_sizes.size());
     for (Node* input : inputs) {
       store({&to_store(*input, Form::Consecutive)});
       taken += bindings_of(*input);
     }
-    for (Node* old : sublist(inputs, 0, pending.stage.overwrites_input)) {
+    for (Node* old : sublist(inputs, 0, pending.operation.access.overwritten_inputs)) {
       if (ready_(*old)) run_readers(readers_before_write(*old, stage), read_before_write);
     }
-    Budget each = budget(kernel_weight / pending.stage.source_copies, taken);
+    Budget each = budget(kernel_weight / pending.operation.access.source_copies, taken);
     each.bindings = std::max<unsigned>(each.bindings / std::max<std::size_t>(pending.sources.size(), 1), 1);
     std::size_t first = 0;
     for (const PendingStage::SourcePart& part : pending.sources) {
       step.sources.push_back(source_of(sublist(operands, first, part.arrays), part.counted, each,
-                                       pending.stage.takes_filter && first == 0));
+                                       pending.operation.access.takes_filter && first == 0));
       first += part.arrays;
     }
     if (steps_.size() != earlier_steps) return;
-    if (pending.stage.keeps_count && first != 0 && step.sources[0].filtered && !ready_(*operands[0]->count))
+    if (pending.operation.access.keeps_count && first != 0 && step.sources[0].filtered && !ready_(*operands[0]->count))
       step.count = slots_.of(operands[0]->count);
     add(std::move(step));
   }
@@ -334,10 +338,12 @@ class Scheduler {
   }
 
   void add(Step step) {
-    for (const Slot result : joined(step.results, {step.count})) {
+    const auto plan = [&](Slot result) {
       slots_.hold(result);
       if (result) ready_.add(slots_[result]);
-    }
+    };
+    std::ranges::for_each(step.results, plan);
+    plan(step.count);
     const std::vector<Node*> read = large_arrays_left_behind(step);
     steps_.push_back(std::move(step));
     // Otherwise a loop that keeps a small summary of each step would keep each step's array too.

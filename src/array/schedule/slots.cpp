@@ -2,20 +2,7 @@
 
 namespace treadle::lazy {
 
-Slots::Slots() {
-  static std::uint64_t stamps = 0;
-  stamp_ = ++stamps;
-  entries_.reserve(16);
-}
-
-Slot Slots::of(Node& node) {
-  if (node.slot_stamp != stamp_) {
-    node.slot_stamp = stamp_;
-    node.slot = size();
-    entries_.push_back({&node, nullptr});
-  }
-  return {node.slot};
-}
+Slots::Slots() { entries_.reserve(16); }
 
 void Slots::hold(Slot slot) {
   if (slot) entries_[slot.number].held = entries_[slot.number].node->shared_from_this();

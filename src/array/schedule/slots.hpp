@@ -19,11 +19,18 @@ class Slots {
   Slots();
 
   /// Numbers the node if it is new. Only the newest Slots may do that, since the number is kept in the node.
-  Slot of(Node& node);
+  Slot of(Node& node) {
+    std::uint32_t& successor = node.slot.in(walk_);
+    if (successor == 0) {
+      entries_.push_back({&node, nullptr});
+      successor = size();
+    }
+    return {successor - 1};
+  }
   Slot of(const NodePtr& node) { return node ? of(*node) : Slot(); }
 
   Node& operator[](Slot slot) const { return *entries_[slot.number].node; }
-  const Stage& stage(Slot slot) const { return (*this)[slot].pending->stage; }
+  const Operation& operation(Slot slot) const { return (*this)[slot].operation(); }
   std::uint32_t size() const { return static_cast<std::uint32_t>(entries_.size()); }
 
   // A slot does not own its node, because buffer assignment counts a node's owners. These make the exceptions.
@@ -37,7 +44,7 @@ class Slots {
     NodePtr held;
   };
 
-  std::uint64_t stamp_;
+  std::uint64_t walk_ = Mark::new_walk();
   std::vector<Entry> entries_;
 };
 

@@ -3,10 +3,12 @@
 
 #include "backends/host/host_driver.hpp"
 #include "backends/host/thread_pool.hpp"
+#include "backends/interpreter/program.hpp"
 #include "base/fork.hpp"
 #include "base/lists.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
+#include "runtime/device/device_state.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/codegen/source.hpp"
 
@@ -45,7 +47,7 @@ system::Library load_library(const std::string& name, const std::string& code) {
 }
 
 // Its predefined macros hold the compiler's version and every feature of this processor that it may use.
-Compiler examine_compiler() {
+std::string examine_compiler() {
   // A compiler may lack a linker or the C library's files, and the system may forbid loading what it builds.
   auto trial = std::async(std::launch::async, [] {
     ForkGuard::exempt_this_thread();
@@ -57,8 +59,25 @@ Compiler examine_compiler() {
     throw DeviceError(concat("the C compiler does not run (", macros.output, ")"));
   }
   trial.get();
-  Compiler found = {Digest().add(macros.output), {}};
-  if (macros.output.find("__clang__") == std::string::npos) {
+  return macros.output;
+}
+
+// Examining the compiler takes longer than a short program does, so the findings are kept with the kernels.
+Compiler find_compiler() {
+  const std::optional<std::filesystem::path> program = system::find_program("cc");
+  if (!program) return {Digest().add(examine_compiler()), {}};
+  const Digest key =
+      Digest()
+          .add(concat(program->native(), " ", join(compiler_command()), " ", system::processor_description()))
+          .add(std::filesystem::file_size(*program))
+          .add(std::filesystem::last_write_time(*program).time_since_epoch().count());
+  const DiskCache disk(cache_folder({}), DeviceOptions().cache_bytes);
+  std::optional<std::string> macros = disk.find(key);
+  // That a kernel can be loaded depends on more than the compiler.
+  if (macros) system::executable_temporary_root();
+  if (!macros) disk.keep(key, *(macros = examine_compiler()));
+  Compiler found = {Digest().add(*macros), {}};
+  if (macros->find("__clang__") == std::string::npos) {
     found.options_for_maths = {"-fno-thread-jumps", "-fno-tree-pre", "-fno-tree-loop-im"};
   }
   return found;
@@ -66,7 +85,7 @@ Compiler examine_compiler() {
 
 const Compiler& system_compiler() {
   try {
-    static const Compiler compiler = examine_compiler();
+    static const Compiler compiler = find_compiler();
     return compiler;
   } catch (const std::system_error& error) {
     throw DeviceError(error.what());
@@ -80,20 +99,27 @@ std::vector<std::string> command_for(const ir::Function& kernel) {
 
 class CpuProgram : public host::HostProgram {
  public:
-  CpuProgram(system::Library library, const std::string& symbol) : library_(std::move(library)) {
-    library_.load(entry_, symbol.c_str());
+  CpuProgram(system::Library library, const ir::Function& lowered)
+      : library_(std::move(library)),
+        stack_bytes_(ir::bytes_in(lowered, ir::Space::Local) + ir::bytes_in(lowered, ir::Space::Shared)) {
+    library_.load(entry_, entry_point(lowered).c_str());
   }
 
   std::string run(const host::HostDispatch& dispatch) const override {
-    host::run_on_all_cores(dispatch.workgroups, [&](std::uint32_t first, std::uint32_t end) {
+    const auto run_some = [&](std::uint32_t first, std::uint32_t end) {
       entry_(dispatch.buffers.data(), dispatch.parameters.data(), first, end, dispatch.workgroups);
-    });
+    };
+    dispatch.is_brief ? run_some(0, dispatch.workgroups) : host::run_on_all_cores(dispatch.workgroups, run_some);
     return "";
   }
 
+  Entry entry() const override { return entry_; }
+  bool fits_any_stack() const override { return stack_bytes_ <= 32 << 10; }
+
  private:
   system::Library library_;
-  void (*entry_)(void* const*, const std::uint64_t*, std::uint32_t, std::uint32_t, std::uint32_t) = nullptr;
+  std::uint64_t stack_bytes_;
+  Entry entry_ = nullptr;
 };
 
 class CpuDriver : public host::HostDriver {
@@ -113,10 +139,14 @@ class CpuDriver : public host::HostDriver {
     const Digest key = Digest(system_compiler().identity).add(join(command)).add(source);
     try {
       const std::string code = cache(key, [&] { return build_library(command, "kernel " + lowered.name, source); });
-      return std::make_unique<CpuProgram>(load_library(key.hex(), code), entry_point(lowered));
+      return std::make_unique<CpuProgram>(load_library(key.hex(), code), lowered);
     } catch (const std::system_error& error) {
       throw DeviceError(concat("kernel ", lowered.name, ": ", error.what()));
     }
+  }
+
+  std::unique_ptr<backend::Program> interpret(const ir::Function& lowered) override {
+    return interpreter::make_program(lowered, 1, false);
   }
 };
 

@@ -6,6 +6,7 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "treadle/base/error.hpp"
+#include "treadle/runtime/kernel_source.hpp"
 
 namespace treadle::cuda {
 namespace {
@@ -77,7 +78,14 @@ Compiler Compiler::for_hip(std::string architecture) { return {hiprtc(), std::mo
 // A product and a sum are fused only where the kernel asks, so that devices agree. HIP's source says so itself.
 std::vector<std::string> Compiler::options() const {
   if (api_.platform == Platform::Hip) return {"--offload-arch=" + architecture_, "-O3", "-w"};
-  return {"--gpu-architecture=" + architecture_, "--fmad=false", "--disable-warnings"};
+  std::vector<std::string> options = {"--gpu-architecture=" + architecture_, "--fmad=false", "--disable-warnings"};
+  // It leaves out the declarations of textures and of the device runtime, which take 5 ms to read.
+  if (version_of(api_) >= 12040) options.emplace_back("--minimal");
+  return options;
+}
+
+void Compiler::warm_up() const {
+  if (api_.platform == Platform::Cuda) compile(source_of(Kernel({}, "warm_up", Workgroup(), [] {}), Dialect::Cuda));
 }
 
 std::string Compiler::compile(const std::string& source) const {

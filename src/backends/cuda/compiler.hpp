@@ -23,6 +23,8 @@ class Compiler {
 
   /// What a driver loads as a module.
   std::string compile(const std::string& source) const;
+  /// Makes the compiler load and set up what its first real call would have to.
+  void warm_up() const;
   /// All that compile()'s result depends on.
   Digest key_of(const std::string& source) const;
 

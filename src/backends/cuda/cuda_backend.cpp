@@ -3,7 +3,8 @@
 #include <array>
 
 #include "backends/cuda/compiler.hpp"
-#include "backends/cuda/objects.hpp"
+#include "backends/cuda/staging.hpp"
+#include "base/background.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "treadle/base/error.hpp"
@@ -41,9 +42,16 @@ class CudaDriver : public backend::Driver {
  public:
   // The primary context is the one that the vendor's runtime, and so every other library in the process, uses.
   CudaDriver(Platform platform, unsigned index) : api_(started_driver(platform)), device_(device_at(api_, index)) {
+    // The compiler's first call takes several times as long as later ones, and opening the context longer still.
+    BackgroundTask warming([this] { compiler_.warm_up(); });
+    warming.start();
     api_.check(api_.cuDevicePrimaryCtxRetain(&context_.handle, device_), "open the device");
+    if (!is_hip()) staging_ = std::make_unique<Staging>(context_);
   }
-  ~CudaDriver() override { api_.cuDevicePrimaryCtxRelease_v2(device_); }
+  ~CudaDriver() override {
+    staging_.reset();
+    api_.cuDevicePrimaryCtxRelease_v2(device_);
+  }
 
   DeviceProperties properties() const override {
     DeviceProperties properties;
@@ -75,14 +83,7 @@ class CudaDriver : public backend::Driver {
   }
 
   std::shared_ptr<std::byte> allocate_staging(std::uint64_t bytes) override {
-    if (is_hip()) return nullptr;
-    const Current current(context_);
-    void* memory = nullptr;
-    api_.check(api_.cuMemHostAlloc(&memory, bytes, 0), "pin host memory");
-    return {static_cast<std::byte*>(memory), [context = context_](std::byte* pinned) {
-              const Current freeing(context);
-              context.api.cuMemFreeHost(pinned);
-            }};
+    return staging_ ? staging_->allocate(bytes) : nullptr;
   }
 
   std::unique_ptr<backend::Program> compile(const ir::Function& lowered, const backend::CodeCache& cache) override {
@@ -91,16 +92,19 @@ class CudaDriver : public backend::Driver {
     return std::make_unique<CudaProgram>(context_, code, lowered);
   }
 
-  std::unique_ptr<backend::Queue> make_queue() override { return cuda::make_queue(context_); }
+  std::unique_ptr<backend::Queue> make_queue() override { return cuda::make_queue(context_, staging_.get()); }
 
   std::unique_ptr<backend::Queue> adopt_queue(void* stream) override {
     if (stream == nullptr && is_hip()) return nullptr;
-    return cuda::make_queue(context_, stream == nullptr ? std::bit_cast<Handle>(legacy_stream) : stream);
+    return cuda::make_queue(context_, staging_.get(),
+                            stream == nullptr ? std::bit_cast<Handle>(legacy_stream) : stream);
   }
 
   std::unique_ptr<backend::Sequence> make_sequence(std::span<const backend::Dispatch> dispatches) override {
     return is_hip() ? Driver::make_sequence(dispatches) : make_graph(context_, dispatches);
   }
+
+  double seconds_to_rebind() const override { return is_hip() ? 0 : 1.5e-6; }
 
  private:
   bool is_hip() const { return api_.platform == Platform::Hip; }
@@ -112,6 +116,7 @@ class CudaDriver : public backend::Driver {
   int device_;
   Compiler compiler_ = compiler_for(api_, device_);
   Context context_ = {api_};
+  std::unique_ptr<Staging> staging_;
 };
 
 template <Platform platform>

@@ -121,8 +121,10 @@ struct KernelArguments {
   std::vector<void*> pointers;
 };
 
-/// Over a stream of its own, unless it is given one.
-std::unique_ptr<backend::Queue> make_queue(Context context, Handle adopted = nullptr);
+class Staging;
+
+/// Over a stream of its own, unless it is given one. `staging` may be null.
+std::unique_ptr<backend::Queue> make_queue(Context context, Staging* staging, Handle adopted = nullptr);
 Handle stream_of(backend::Queue& queue);
 
 /// CUDA only.

@@ -1,4 +1,4 @@
-#include "backends/cuda/objects.hpp"
+#include "backends/cuda/staging.hpp"
 
 namespace treadle::cuda {
 namespace {
@@ -45,7 +45,8 @@ class CudaMark : public backend::Mark {
 
 class CudaQueue : public backend::Queue {
  public:
-  CudaQueue(Context context, Handle adopted) : context_(context), stream_(adopted) {
+  CudaQueue(Context context, Staging* staging, Handle adopted)
+      : context_(context), staging_(staging), stream_(adopted) {
     const Current current(context_);
     if (adopted == nullptr) {
       api_.check(api_.cuStreamCreate(own_stream_.place(), stream_non_blocking), "make a stream");
@@ -57,6 +58,7 @@ class CudaQueue : public backend::Queue {
   // An asynchronous copy may read its source at any later time, even from pageable memory, as it does where the GPU
   // shares the host's page tables. So a small upload is made from a private copy, and a large one is waited for.
   void upload(backend::Address to, std::span<const std::byte> bytes) override {
+    if (is_staged(bytes)) return finish(), staging_->upload(pointer_to(to), bytes);
     const bool waits = bytes.size() > largest_copied_upload || copied_bytes_ > most_copied_bytes;
     if (!waits) {
       bytes = copied_uploads_.emplace_back(bytes.begin(), bytes.end());
@@ -68,6 +70,7 @@ class CudaQueue : public backend::Queue {
   }
 
   void download(backend::Address from, std::span<std::byte> bytes) override {
+    if (is_staged(bytes)) return finish(), staging_->download(bytes, pointer_to(from));
     const Current current(context_);
     api_.check(api_.cuMemcpyDtoHAsync_v2(bytes.data(), pointer_to(from), bytes.size(), stream_), "download");
     finish();
@@ -107,6 +110,10 @@ class CudaQueue : public backend::Queue {
   }
 
  private:
+  bool is_staged(std::span<const std::byte> host) const {
+    return staging_ != nullptr && staging_->is_worth_using(host);
+  }
+
   void order(Handle earlier, Handle later) {
     const Current current(context_);
     api_.check(api_.cuEventRecord(followed_.get(), earlier), "order two streams");
@@ -115,6 +122,7 @@ class CudaQueue : public backend::Queue {
 
   Context context_;
   const DriverApi& api_ = context_.api;
+  Staging* staging_;
   Owned own_stream_{context_, api_.cuStreamDestroy_v2};
   Handle stream_;
   Owned followed_{context_, api_.cuEventDestroy_v2};
@@ -125,8 +133,8 @@ class CudaQueue : public backend::Queue {
 
 }  // namespace
 
-std::unique_ptr<backend::Queue> make_queue(Context context, Handle adopted) {
-  return std::make_unique<CudaQueue>(context, adopted);
+std::unique_ptr<backend::Queue> make_queue(Context context, Staging* staging, Handle adopted) {
+  return std::make_unique<CudaQueue>(context, staging, adopted);
 }
 
 Handle stream_of(backend::Queue& queue) { return queue.native_handle(); }

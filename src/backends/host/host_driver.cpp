@@ -96,12 +96,13 @@ class HostQueue : public backend::Queue {
   }
 
   void launch(const backend::Dispatch& dispatch) override {
-    HostDispatch own = {{}, dispatch.parameters, dispatch.workgroups};
+    const auto* program = static_cast<const HostProgram*>(dispatch.program);
+    if (dispatch.is_brief && program->fits_any_stack() && is_idle()) return run_here(*program, dispatch);
+    HostDispatch own = {{}, dispatch.parameters, dispatch.workgroups, dispatch.is_brief};
     std::vector<std::shared_ptr<std::byte>> alive;
     for (const backend::Address& buffer : dispatch.buffers)
       own.buffers.push_back(alive.emplace_back(pinned(buffer)).get());
-    enqueue([program = static_cast<const HostProgram*>(dispatch.program), own = std::move(own),
-             alive = std::move(alive), fault = dispatch.fault] {
+    enqueue([program, own = std::move(own), alive = std::move(alive), fault = dispatch.fault] {
       const std::string found = program->run(own);
       if (fault && fault->empty()) *fault = found;
     });
@@ -153,6 +154,17 @@ class HostQueue : public backend::Queue {
     }
   }
 
+  bool is_idle() const { return done_ == given_; }
+
+  void run_here(const HostProgram& program, const backend::Dispatch& dispatch) {
+    brief_.buffers.clear();
+    for (const backend::Address& buffer : dispatch.buffers)
+      brief_.buffers.push_back(bytes_of(*buffer.storage) + buffer.offset);
+    brief_.parameters = dispatch.parameters;
+    brief_.workgroups = dispatch.workgroups;
+    program.run(brief_);
+  }
+
   /// An empty task ends the worker.
   void enqueue(std::function<void()> task) {
     const ForkGuard until_it_is_queued;
@@ -164,6 +176,8 @@ class HostQueue : public backend::Queue {
   }
 
   void wait_until_idle() {
+    if (is_idle()) return;
+    about_to_block();
     const auto is_done = [this, awaited = given_.load()] { return done_ >= awaited; };
     linger(is_done);
     std::unique_lock lock(mutex_);
@@ -202,6 +216,7 @@ class HostQueue : public backend::Queue {
   std::atomic<std::uint64_t> done_ = 0;
   std::exception_ptr failure_;
   std::optional<system::Thread> worker_;
+  HostDispatch brief_ = {{}, {}, 0, true};  ///< Kept between launches for its capacity.
 };
 
 }  // namespace

@@ -1,40 +1,11 @@
 #include <cstring>
 
-#include "backends/host/thread_pool.hpp"
-#include "backends/interpreter/machine.hpp"
+#include "backends/interpreter/program.hpp"
 #include "backends/interpreter/shadow.hpp"
 #include "base/system.hpp"
-#include "treadle/base/error.hpp"
 
 namespace treadle::interpreter {
 namespace {
-
-class InterpretedProgram : public host::HostProgram {
- public:
-  InterpretedProgram(ir::Function function, std::uint32_t subgroup_size, bool checking)
-      : function_(std::move(function)), subgroup_size_(subgroup_size), checking_(checking) {}
-
-  std::string run(const host::HostDispatch& dispatch) const override {
-    try {
-      if (checking_) {
-        Checker checker(function_, dispatch);
-        run_workgroups(function_, subgroup_size_, dispatch, 0, dispatch.workgroups, &checker);
-        return checker.fault();
-      }
-      host::run_on_all_cores(dispatch.workgroups, [&](std::uint32_t first, std::uint32_t end) {
-        run_workgroups(function_, subgroup_size_, dispatch, first, end);
-      });
-      return "";
-    } catch (const ExecutionError& fault) {
-      return fault.what();
-    }
-  }
-
- private:
-  ir::Function function_;
-  std::uint32_t subgroup_size_;
-  bool checking_;
-};
 
 class InterpreterDriver : public host::HostDriver {
  public:
@@ -54,7 +25,7 @@ class InterpreterDriver : public host::HostDriver {
   }
 
   std::unique_ptr<backend::Program> compile(const ir::Function& lowered, const backend::CodeCache& /*cache*/) override {
-    return std::make_unique<InterpretedProgram>(lowered, subgroup_size_, checking_);
+    return make_program(lowered, subgroup_size_, checking_);
   }
 
   std::unique_ptr<backend::Storage> allocate(std::uint64_t bytes) override {

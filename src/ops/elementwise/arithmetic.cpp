@@ -1,3 +1,4 @@
+#include "array/record/reference.hpp"
 #include "base/text.hpp"
 #include "lang/math/shortcuts.hpp"
 #include "ops/elementwise/ufunc.hpp"
@@ -111,6 +112,9 @@ Array& assign_result(std::string_view caller, Array& target, const Array& result
 
 ArrayRef assign_result(std::string_view caller, const ArrayRef& target, const Array& result) {
   target.require_writable(caller);
+  if (!result.is_counted() && result.dtype() == target.dtype() && result.shape() == target.view().layout.shape) {
+    return target.assign(result), target;
+  }
   Array value = target;
   target.assign(assign_result(caller, value, result));
   return target;

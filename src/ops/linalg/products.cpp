@@ -1,5 +1,7 @@
 #include "treadle/ops/products.hpp"
 
+#include "array/eager/eager.hpp"
+#include "array/record/views.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ops/elementwise/kinds.hpp"
@@ -32,12 +34,25 @@ Array multiplied(const Array& a, const Array& b, const Shape& batch, const Shape
   const ItemType type = a.dtype();
   const Place place = common_place("matmul", std::array{a, b});
   if (a.size() == 0 || b.size() == 0) return zeros(shape, type, place);
+  // A batch of rows times one matrix is one product, and so is one matrix times a batch of columns.
+  const std::int64_t depth = columns_of(a);
+  if (!batch.empty() && b.size() == depth * columns_of(b)) {
+    return multiplied(with_shape(a, {a.size() / depth, depth}), with_shape(b, {depth, columns_of(b)}), {}, shape);
+  }
+  if (!batch.empty() && a.size() == rows_of(a) * depth && columns_of(b) == 1) {
+    return multiplied(with_shape(b, {b.size() / depth, depth}), matrix_transpose(with_shape(a, {rows_of(a), depth})),
+                      {}, shape);
+  }
+  // A library would need a computed matrix in memory first, which costs more than a product with a vector does.
+  const bool has_vector = rows_of(a) == 1 || columns_of(b) == 1;
+  if (has_vector && lazy::is_computed_when_read(columns_of(b) == 1 ? a : b))
+    return with_shape(summed_products(a, b), shape);
   const StridedMatrices left(a, batch);
   const StridedMatrices right(b, batch);
   const bool is_dot = rows_of(a) == 1 && columns_of(b) == 1;
   const std::string_view library =
       is_dot ? "" : vendor::product_library(place.device(), type.part, left.layout, right.layout);
-  if (library.empty() && (rows_of(a) == 1 || columns_of(b) == 1)) return with_shape(summed_products(a, b), shape);
+  if (library.empty() && has_vector) return with_shape(summed_products(a, b), shape);
 
   const auto work = [first = left.layout, second = right.layout](Stream& stream, const StageData& data) {
     const Matrices x = in_buffer(first, data.inputs[0]);
@@ -138,6 +153,7 @@ Array matrix_power(const Array& x, std::int64_t exponent) {
 }  // namespace linalg
 
 Array matmul(const Array& a, const Array& b) {
+  if (std::optional<Array> done = lazy::eager::product(a, b)) return std::move(*done);
   const auto refuse = [&](std::string_view reason) {
     throw ArgumentError(concat("matmul: shapes ", shape_text(a.shape()), " and ", shape_text(b.shape()), reason));
   };
@@ -169,6 +185,7 @@ Array tensordot(const Array& a, const Array& b, std::int64_t axes) {
 
 Array dot(const Array& a, const Array& b) {
   if (a.ndim() == 0 || b.ndim() == 0) return linalg::scalar_product(a, b);
+  if (std::optional<Array> done = lazy::eager::product(a, b)) return std::move(*done);
   return linalg::contracted("dot", a, b, {-1}, {b.ndim() == 1 ? -1 : -2});
 }
 

@@ -140,8 +140,8 @@ Generator::Generator(Array key, std::uint64_t counter) : key_(std::move(key)), c
 }
 
 std::vector<Array> Generator::advance(const Shape& shape, const Place& place) {
-  std::vector<Array> operands = {positions(shape, place), key_, Array::constant({counter_, {}}, uint64)};
-  counter_ += static_cast<std::uint64_t>(operands[0].size());
+  std::vector<Array> operands = {positions(shape, place), key_, counter_.operand_for(key_)};
+  counter_.set(counter_.get() + static_cast<std::uint64_t>(operands[0].size()));
   return operands;
 }
 

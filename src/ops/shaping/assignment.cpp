@@ -1,4 +1,6 @@
 // NumPy's assignments: they cast and broadcast the values, and leave the writing to ArrayRef.
+#include "array/record/reference.hpp"
+#include "array/record/selection.hpp"
 #include "base/text.hpp"
 #include "ops/elementwise/numbers.hpp"
 #include "ops/primitives/operands.hpp"
@@ -13,6 +15,7 @@ namespace {
 
 /// As in NumPy, values may have more axes than their destination if those are of size 1.
 Array broadcast_into(const Array& values, const Shape& shape) {
+  if (values.shape() == shape && !values.is_weak()) return values;
   Shape sides = values.shape();
   while (sides.size() > shape.size() && sides[0] == 1) sides.erase(sides.begin());
   const auto fits = [](std::int64_t side, std::int64_t wanted) { return side == 1 || side == wanted; };
@@ -54,15 +57,20 @@ void write_to_value(Array& x, const std::function<void(const ArrayRef&)>& write)
 
 }  // namespace
 
+void ArrayRef::set_all(const Array& values) const {
+  require_writable("assignment");
+  const Array typed = assigned_as(values, dtype());
+  assign(is_one_value(typed) ? typed : broadcast_into(typed, view().layout.shape));
+}
+
 void ArrayRef::set(const std::vector<Subscript>& subscripts, const Array& values) const {
   require_writable("assignment");
-  if (ops::is_basic(subscripts)) {
-    const ArrayRef part = at(subscripts);
-    const Array typed = assigned_as(values, dtype());
-    return part.assign(is_one_value(typed) ? typed : broadcast_into(typed, part.shape()));
-  }
-  if (ops::is_full_mask(value(), subscripts) && is_one_value(values)) {
-    return assign(where(subscripts[0].array, with_shape(assigned_as(values, dtype()), {}), value()));
+  if (ops::is_basic(subscripts)) return at_basic(subscripts).set_all(values);
+  if (ops::is_full_mask(value(), subscripts)) {
+    const Array& mask = subscripts[0].array;
+    if (is_one_value(values)) return assign(where(mask, with_shape(assigned_as(values, dtype()), {}), value()));
+    if (const auto all = lazy::before_selection(values, mask))
+      return assign(where(mask, assigned_as(*all, dtype()), value()));
   }
   const ops::Selection selection = ops::select_positions(value(), subscripts, ops::Bounds::Require);
   scatter_to(*this, selection, values);

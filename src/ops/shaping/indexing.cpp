@@ -1,3 +1,4 @@
+#include "array/record/reference.hpp"
 #include "array/record/shape_size.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
@@ -60,8 +61,18 @@ Array Array::at(const std::vector<Subscript>& subscripts) const {
 ArrayRef ArrayRef::operator[](const Subscript& subscript) const { return at({subscript}); }
 
 ArrayRef ArrayRef::at(const std::vector<Subscript>& subscripts) const {
-  if (ops::is_basic(subscripts)) return with_layout(ops::select_layout(layout(), subscripts));
-  return ArrayRef(value().at(subscripts));
+  return ops::is_basic(subscripts) ? at_basic(subscripts) : ArrayRef(value().at(subscripts));
+}
+
+ArrayRef ArrayRef::at_basic(std::span<const Subscript> subscripts) const {
+  if (std::ranges::count(subscripts, Subscript::Kind::Array, &Subscript::kind) != 0) {
+    throw ArgumentError("at_basic: a subscript is an array; use at()");
+  }
+  const lazy::BaseView& own = view();
+  ArrayLayout layout = ops::select_layout(own.layout, subscripts);
+  // New axes are the only way for part of a valid layout to be invalid.
+  if (layout.shape.size() > own.layout.shape.size()) return with_layout(std::move(layout));
+  return with({std::move(layout), own.unit, own.type, own.part, own.is_writable});
 }
 
 Array take(const Array& x, const Array& indices, OptionalAxis axis, std::string_view mode) {

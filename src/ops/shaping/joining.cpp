@@ -1,19 +1,19 @@
 #include "array/record/shape_size.hpp"
-#include "array/record/store_item.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ops/elementwise/kinds.hpp"
 #include "ops/shaping/strided.hpp"
+#include "primitives/movement/join.hpp"
+#include "treadle/array/stage.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/ops/creation.hpp"
 #include "treadle/ops/manipulation.hpp"
-#include "treadle/primitives/transform.hpp"
 
 namespace treadle {
 namespace ops {
 namespace {
 
-/// A fused join reads every piece for each item, so more than these are copied one by one instead.
+/// A fused join reads every piece for each item, so more than these are copied instead.
 constexpr std::size_t most_fused_pieces = 4;
 
 // In both forms the pieces are not empty, and are matrices of `rows` rows that stand side by side.
@@ -38,16 +38,8 @@ Array join_fused(const std::vector<Array>& pieces, std::int64_t rows, std::int64
 }
 
 Array join_copied(const std::vector<Array>& pieces, std::int64_t rows, std::int64_t width) {
-  const auto widths = map_list(pieces, [&](const Array& piece) { return piece.size() / rows; });
-  const auto work = [widths, width](Stream& stream, const StageData& data) {
-    std::int64_t start = 0;
-    for (std::size_t k = 0; k < widths.size(); start += widths[k++]) {
-      transform(stream, data.sources[k], [&](const SinkItem& item) {
-        const Value<> row = item.index / Param::index(widths[k]).get();
-        const Value<> gap = Param::index(width - widths[k]).get();
-        store_item(data.outputs[0], item.index + row * gap + Param::index(start).get(), item.result);
-      });
-    }
+  const auto work = [rows](Stream& stream, const StageData& data) {
+    primitives::join(stream, data.sources, rows, data.outputs[0]);
   };
   return run_stage({.name = "concatenate",
                     .sources = map_list(pieces, [](const Array& piece) { return std::vector<Array>{piece}; }),

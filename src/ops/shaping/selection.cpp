@@ -1,5 +1,6 @@
 #include "ops/shaping/selection.hpp"
 
+#include "array/record/shape_size.hpp"
 #include "base/call_site.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
@@ -63,7 +64,7 @@ std::size_t axes_taken(const Subscript& subscript) {
 /// Walks an array's axes beside the subscripts.
 class Selector {
  public:
-  Selector(const ArrayLayout& all, const std::vector<Subscript>& subscripts, Bounds bounds)
+  Selector(const ArrayLayout& all, std::span<const Subscript> subscripts, Bounds bounds)
       : all_(all), bounds_(bounds), kept_{.offset = all.offset} {
     const std::size_t ndim = all.shape.size();
     std::size_t taken = 0;
@@ -73,6 +74,9 @@ class Selector {
     }
     if (std::ranges::count(subscripts, Entry::Ellipsis, &Subscript::kind) > 1)
       throw IndexError("an index can only have a single ellipsis");
+    const auto kept_axes = ndim - std::ranges::count(subscripts, Entry::Integer, &Subscript::kind);
+    kept_.shape.reserve(kept_axes);
+    kept_.strides.reserve(kept_axes);
     for (const Subscript& subscript : subscripts) apply(subscript, ndim - taken);
     keep_axes(ndim - axis_);
   }
@@ -126,11 +130,8 @@ class Selector {
   }
 
   void pick_one(std::int64_t index) {
-    const std::int64_t side = all_.shape[axis_];
-    if (index < -side || index >= side) {
-      throw IndexError(concat("index ", index, " is out of bounds for axis ", axis_, " with size ", side));
-    }
-    kept_.offset += (index < 0 ? index + side : index) * all_.strides[axis_++];
+    kept_.offset += lazy::checked_coordinate(index, axis_, all_.shape[axis_]) * all_.strides[axis_];
+    ++axis_;
   }
 
   void pick_many(const Array& indices) {
@@ -220,7 +221,7 @@ bool is_basic(const std::vector<Subscript>& subscripts) {
   return std::ranges::count(subscripts, Entry::Array, &Subscript::kind) == 0;
 }
 
-ArrayLayout select_layout(const ArrayLayout& all, const std::vector<Subscript>& subscripts) {
+ArrayLayout select_layout(const ArrayLayout& all, std::span<const Subscript> subscripts) {
   return Selector(all, subscripts, Bounds::Check).take_layout();
 }
 

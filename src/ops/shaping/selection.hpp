@@ -23,7 +23,7 @@ Array indices_within(const Array& indices, std::int64_t side, Bounds bounds);
 bool is_basic(const std::vector<Subscript>& subscripts);
 
 /// The part of a layout that basic subscripts select.
-ArrayLayout select_layout(const ArrayLayout& all, const std::vector<Subscript>& subscripts);
+ArrayLayout select_layout(const ArrayLayout& all, std::span<const Subscript> subscripts);
 
 /// Row-major positions, as an Index.
 struct Selection {

@@ -53,6 +53,7 @@ const Rows core_rows = {
     {"reset_peak_bytes", reset_peak_bytes, ""},
     {"set_strict", set_strict, "strict"},
     {"set_fusion", set_fusion, "fuses"},
+    {"set_eager_limit", set_eager_limit, "items"},
     {"set_relaxed_floats", set_relaxed_floats, "relaxes"},
     {"devices", device_names, "-> name..."},
     {"place", [](const Place& place) { return place; }, "place"},

@@ -100,7 +100,7 @@ Array Operation::apply(std::span<const Operand> operands) const {
   const auto value = [&](std::size_t k) -> const Array& {
     const auto* reference = std::get_if<ArrayRef>(&operands[k]);
     if (reference == nullptr) return std::get<Array>(operands[k]);
-    return reference->is_view() ? copies.at(k) = reference->value() : reference->base().value;
+    return reference->is_view() ? copies.at(k) = reference->value() : reference->base()->value();
   };
   const Array* first = &value(0);
   const Array* last = operands.size() == 1 ? first : &value(1);

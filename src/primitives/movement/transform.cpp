@@ -37,6 +37,45 @@ void transform_by_blocks(Stream& stream, const Function& reader, const Function&
   });
 }
 
+/// A workgroup takes a square of a matrix, and 32 neighbouring threads a patch of 4 rows by 8 columns at a time. So
+/// both the accesses along rows and those down columns use whole sectors, and the cache keeps the rest of each line for
+/// the next patch.
+void transform_by_patches(Stream& stream, const Function& reader, const Function& writer, std::uint64_t count,
+                          std::uint64_t row_length) {
+  constexpr unsigned side = 32;
+  constexpr unsigned threads = 128;
+  constexpr unsigned rows_a_turn = threads / side;
+  const Param rows = Param::index(count / row_length);
+  const Param columns = Param::index(row_length);
+  const Param size = Param::index(count);  // It widens the Index if need be.
+  const Param across = Param::index(ceil_div(row_length, side));
+  const std::uint64_t squares = ceil_div(count / row_length, side) * ceil_div(row_length, side);
+  KernelCall("transform_by_patches")
+      .with(reader, writer, rows, columns, size, across)
+      .launch(stream, squares * threads, {threads}, [&] {
+        const Value<Index> square = cast<Index>(workgroup_index());
+        const Value<Index> column = square % across.get() * side + (local_index() / 32 * 8 + local_index() % 8);
+        const Value<Index> top = square / across.get() * side + local_index() % 32 / 8;
+        const auto index = [&](unsigned turn) {
+          return minimum(top + turn * rows_a_turn, rows.get() - 1) * columns.get() + minimum(column, columns.get() - 1);
+        };
+        const auto items = make_list(side / rows_a_turn, [&](unsigned turn) { return reader({index(turn)}); });
+        for (unsigned turn = 0; turn < items.size(); ++turn) {
+          if_(column < columns.get() && top + turn * rows_a_turn < rows.get(),
+              [&] { writer(joined(joined({index(turn), index(turn)}, items[turn]), items[turn])); });
+        }
+      });
+}
+
+/// Whether a kernel can reach all of the functions' buffers at once, with one binding each.
+bool fit_one_segment(const Target& target, const std::vector<Function>& functions) {
+  return std::ranges::all_of(functions, [&](const Function& function) {
+    return std::ranges::all_of(function.captures().buffers, [&](const BufferRange& one) {
+      return one.offset + one.bytes() <= target.segment_bytes;
+    });
+  });
+}
+
 void transform_by_tiles(Stream& stream, const Function& reader, const Function& writer, const Count& count,
                         bool in_place) {
   const bool sequential = stream.device().properties().kind == DeviceKind::Cpu;
@@ -71,8 +110,13 @@ void transform(Stream& stream, const Source& source, const Sink& sink, std::uint
 
   const bool sequential = stream.device().properties().kind == DeviceKind::Cpu;
   const std::uint64_t count = source.count().capacity();
-  if (sequential && row_length != 0 && !source.count().on_device() && count % row_length == 0) {
-    return transform_by_blocks(stream, reader, writer, count, row_length);
+  if (row_length != 0 && !source.count().on_device() && count % row_length == 0) {
+    if (sequential) return transform_by_blocks(stream, reader, writer, count, row_length);
+    // Threads past the edge read the last item again, which must not have been overwritten.
+    if (!in_place && !primitives::is_long(reader) &&
+        fit_one_segment(stream.device().properties().target, {reader, writer})) {
+      return transform_by_patches(stream, reader, writer, count, row_length);
+    }
   }
   transform_by_tiles(stream, reader, writer, source.count(), in_place);
 }

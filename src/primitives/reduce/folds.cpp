@@ -20,8 +20,8 @@ Tuple fold_as_tree(const TypedMonoid& op, std::vector<Tuple> items) {
 }
 
 // Several running totals let the compiler use vectors, which it may not do for floats on its own.
-Tuple fold_in_sequence(const TypedMonoid& op, const Function& reader, const Value<Index>& first,
-                       const Value<Index>& end) {
+Tuple fold_in_sequence(const TypedMonoid& op, const std::function<Tuple(const Tuple&)>& reader,
+                       const Value<Index>& first, const Value<Index>& end) {
   constexpr unsigned block = 1024;
   const unsigned lanes = op.commutes ? 32 : 1;
   const auto item = [&](const Value<Index>& index) { return sublist(reader({index}), 0, op.identity.size()); };

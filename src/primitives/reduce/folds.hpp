@@ -25,7 +25,7 @@ class LocalTuples {
 Tuple fold_as_tree(const TypedMonoid& op, std::vector<Tuple> items);
 
 /// Of what `reader` gives from `first` to below `end`, in the form that suits a CPU.
-Tuple fold_in_sequence(const TypedMonoid& op, const Function& reader, const Value<Index>& first,
-                       const Value<Index>& end);
+Tuple fold_in_sequence(const TypedMonoid& op, const std::function<Tuple(const Tuple&)>& reader,
+                       const Value<Index>& first, const Value<Index>& end);
 
 }  // namespace treadle::primitives

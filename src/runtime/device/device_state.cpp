@@ -38,19 +38,6 @@ DeviceProperties properties_of(const backend::Driver& driver, const DeviceInfo& 
   return properties;
 }
 
-std::filesystem::path cache_folder(const DeviceOptions& options) {
-  if (options.cache_folder) return *options.cache_folder;
-  if (const auto folder = system::environment("TREADLE_CACHE_DIR")) return *folder;
-  const auto user_folder = system::user_cache_folder();
-  if (!user_folder) return "";
-  std::filesystem::path folder = *user_folder / "treadle";
-  if (system::is_private(folder)) return folder;
-  // This folder is Treadle's own, so it is closed to others, and serves later processes.
-  std::error_code failure;
-  std::filesystem::permissions(folder, std::filesystem::perms::owner_all, failure);
-  return failure ? folder : "";
-}
-
 std::uint64_t memory_limit(const DeviceOptions& options, const DeviceProperties& properties) {
   std::uint64_t limit = options.memory_limit.value_or(~0ULL);
   if (const auto text = options.memory_limit ? std::nullopt : system::environment("TREADLE_MEMORY_LIMIT")) {
@@ -74,6 +61,19 @@ Digest key_of(const Kernel& kernel, const Variant& variant) {
 
 }  // namespace
 
+std::filesystem::path cache_folder(const DeviceOptions& options) {
+  if (options.cache_folder) return *options.cache_folder;
+  if (const auto folder = system::environment("TREADLE_CACHE_DIR")) return *folder;
+  const auto user_folder = system::user_cache_folder();
+  if (!user_folder) return "";
+  std::filesystem::path folder = *user_folder / "treadle";
+  // This folder is Treadle's own, so it may be closed to others. What they left in it fails the checks of each entry.
+  std::error_code stays_unused;
+  if (!system::is_private(folder))
+    std::filesystem::permissions(folder, std::filesystem::perms::owner_all, stays_unused);
+  return folder;
+}
+
 DeviceState::DeviceState(std::unique_ptr<backend::Driver> driver, const DeviceInfo& info, DeviceOptions options)
     : driver(std::move(driver)),
       options(std::move(options)),
@@ -91,35 +91,59 @@ void DeviceState::require_usable() const {
 std::shared_ptr<const CompiledKernel> DeviceState::compiled(const Kernel& kernel, const Variant& variant) {
   const Digest key = key_of(kernel, variant);
   if (auto found = compiled_.find(key)) return std::move(*found);
-  // Other threads go on launching meanwhile. If one compiles the same kernel, the first to finish is kept.
+  // Other threads go on launching meanwhile. If one lowers the same kernel, the first to finish is kept.
+  const auto began = ProfileLog::Clock::now();
   Variant chosen = variant;
   chosen.optimize = options.optimize;
-  return compiled_.keep(key, std::make_shared<CompiledKernel>(compile(kernel.code(), chosen)));
+  if (options.on_compile) options.on_compile(kernel.code(), properties.target, chosen);
+  ir::Function lowered = lower(kernel.code(), properties.target, chosen, options.on_pass);
+  const std::shared_ptr<CompiledKernel> result = describe(lowered);
+  result->building = std::make_unique<BackgroundTask>([this, own = result.get(), lowered = std::move(lowered), began] {
+    own->program = driver->compile(lowered, std::bind_front(&DeviceState::kept_on_disk, this));
+    ++compiles;
+    if (const auto log = profile.load()) log->add_compile(lowered.name, began);
+  });
+  return compiled_.keep(key, result);
 }
 
-CompiledKernel DeviceState::compile(const ir::Function& code, const Variant& variant) {
-  const auto began = ProfileLog::Clock::now();
-  if (options.on_compile) options.on_compile(code, properties.target, variant);
-  const ir::Function lowered = lower(code, properties.target, variant, options.on_pass);
-  CompiledKernel result;
-  result.program = driver->compile(lowered, [&](const Digest& key, const std::function<std::string()>& build) {
-    if (auto kept = disk.find(key)) {
-      ++disk_hits;
-      return std::move(*kept);
-    }
-    std::string built = build();
-    disk.keep(key, built);
-    return built;
-  });
-  ++compiles;
-  if (const auto log = profile.load()) log->add_compile(code.name, began);
-  result.parameters = lowered.parameters;
+std::shared_ptr<const CompiledKernel> DeviceState::find_compiled(const Kernel& kernel, const Variant& variant) {
+  return compiled_.find(key_of(kernel, variant)).value_or(nullptr);
+}
+
+std::shared_ptr<const CompiledKernel> DeviceState::interpreted(const Kernel& kernel, const Variant& variant) {
+  const Digest key = key_of(kernel, variant).add("interpreted");
+  if (auto found = compiled_.find(key)) return std::move(*found);
+  Target target = properties.target;
+  target.dialect = Dialect::Ir;
+  const ir::Function lowered = lower(kernel.code(), target, variant);
+  const std::shared_ptr<CompiledKernel> result = describe(lowered);
+  result->program = driver->interpret(lowered);
+  if (!result->program) return nullptr;
+  result->building = std::make_unique<BackgroundTask>([] {});
+  result->building->finish();
+  result->is_stand_in = true;
+  return compiled_.keep(key, result);
+}
+
+std::shared_ptr<CompiledKernel> DeviceState::describe(const ir::Function& lowered) {
+  auto result = std::make_shared<CompiledKernel>();
+  result->parameters = lowered.parameters;
   for (const ir::Memory& memory : lowered.memories) {
-    if (memory.space == ir::Space::Buffer) result.bindings.push_back(memory.argument);
+    if (memory.space == ir::Space::Buffer) result->bindings.push_back(memory.argument);
   }
   const std::scoped_lock lock(mutex_);
   for (const std::string& message : lowered.messages) messages_.try_emplace(ir::error_code(message), message);
   return result;
+}
+
+std::string DeviceState::kept_on_disk(const Digest& key, const std::function<std::string()>& build) {
+  if (auto kept = disk.find(key)) {
+    ++disk_hits;
+    return std::move(*kept);
+  }
+  std::string built = build();
+  disk.keep(key, built);
+  return built;
 }
 
 std::string DeviceState::message_of(std::uint32_t error_code) {
@@ -132,10 +156,12 @@ Allocation::Allocation(std::shared_ptr<DeviceState> device, std::uint64_t bytes)
   this->device->require_usable();
   this->device->foreign.release_finished();
   block = this->device->pool.take(bytes);
+  if (block.poison.use_count() != 1 || !block.poison->is_certainly_sound()) block.poison = std::make_shared<Poison>();
 }
 
 Allocation::Allocation(std::shared_ptr<DeviceState> device, Block foreign)
     : device(std::move(device)), block(std::move(foreign)), was_used(true), is_foreign(true) {
+  block.poison = std::make_shared<Poison>();
   this->device->foreign.release_finished();
 }
 
@@ -149,8 +175,11 @@ Allocation::~Allocation() {
   }
 }
 
-void order_use(Block& block, const std::shared_ptr<backend::Queue>& queue) {
-  if (!block.last_queue.owner_before(queue) && !queue.owner_before(block.last_queue)) return;
+void order_use(Allocation& memory, const std::shared_ptr<backend::Queue>& queue, bool joins_backlog) {
+  Block& block = memory.block;
+  const bool is_same_queue = !block.last_queue.owner_before(queue) && !queue.owner_before(block.last_queue);
+  if (!joins_backlog || (!is_same_queue && !block.last_queue.expired())) memory.device->backlog.launch_all();
+  if (is_same_queue) return;
   const std::shared_ptr<backend::Queue> earlier = std::exchange(block.last_queue, queue).lock();
   if (earlier) queue->follow(*earlier);
 }

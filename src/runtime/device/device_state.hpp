@@ -3,13 +3,14 @@
 #include <atomic>
 #include <unordered_map>
 
+#include "base/background.hpp"
 #include "base/fork.hpp"
 #include "base/lru_cache.hpp"
 #include "runtime/device/disk_cache.hpp"
 #include "runtime/device/tuned_choices.hpp"
 #include "runtime/memory/foreign_memory.hpp"
 #include "runtime/memory/pool.hpp"
-#include "runtime/stream/poison.hpp"
+#include "runtime/stream/backlog.hpp"
 #include "treadle/runtime/kernel.hpp"
 
 namespace treadle {
@@ -17,12 +18,17 @@ namespace treadle {
 class Ledger;
 class ProfileLog;
 
-/// One variant of a kernel, ready to run.
+/// One variant of a kernel, lowered. Its program exists once `building` is done.
 struct CompiledKernel {
   std::unique_ptr<backend::Program> program;
   std::vector<std::uint32_t> bindings;  ///< The variant's bindings that it takes, in order.
   std::vector<ir::Parameter> parameters;
+  std::unique_ptr<BackgroundTask> building;
+  bool is_stand_in = false;  ///< It is interpreted until the real one has been built.
 };
+
+/// Where the kernels of a device opened with these options are kept between processes.
+std::filesystem::path cache_folder(const DeviceOptions& options);
 
 class DeviceState {
  public:
@@ -41,6 +47,10 @@ class DeviceState {
 
   /// Whoever launches it holds it until that work is done.
   std::shared_ptr<const CompiledKernel> compiled(const Kernel& kernel, const Variant& variant);
+  /// The same if it has been lowered, and otherwise null.
+  std::shared_ptr<const CompiledKernel> find_compiled(const Kernel& kernel, const Variant& variant);
+  /// The same kernel for the driver's interpreter, ready to run. Null if the driver has none.
+  std::shared_ptr<const CompiledKernel> interpreted(const Kernel& kernel, const Variant& variant);
 
   std::string message_of(std::uint32_t error_code);
 
@@ -55,6 +65,7 @@ class DeviceState {
   LruCache<Kernel> traced{most_kernels};  ///< By a KernelCall's key.
   Pool pool;
   ForeignMemory foreign;
+  Backlog backlog;  ///< Under `submitting`.
   /// Waits for other libraries' streams on behalf of memory that they give back. Under `submitting`.
   std::shared_ptr<backend::Queue> returns;
   std::weak_ptr<Ledger> ledger;
@@ -68,7 +79,8 @@ class DeviceState {
   std::atomic<std::uint64_t> copied_bytes = 0;
 
  private:
-  CompiledKernel compile(const ir::Function& code, const Variant& variant);
+  std::shared_ptr<CompiledKernel> describe(const ir::Function& lowered);
+  std::string kept_on_disk(const Digest& key, const std::function<std::string()>& build);
 
   const unsigned generation_ = fork_generation();
   LruCache<std::shared_ptr<const CompiledKernel>> compiled_{most_kernels};
@@ -76,8 +88,9 @@ class DeviceState {
   std::unordered_map<std::uint32_t, std::string> messages_;
 };
 
-/// Makes `queue` wait for work on the block from any other. The caller holds DeviceState::submitting.
-void order_use(Block& block, const std::shared_ptr<backend::Queue>& queue);
+/// Makes `queue` wait for work on the memory from any other. The device's backlog is launched first, unless the work
+/// is to join it and so stays behind it anyway. The caller holds DeviceState::submitting.
+void order_use(Allocation& memory, const std::shared_ptr<backend::Queue>& queue, bool joins_backlog = false);
 
 /// A block on loan from its device's pool, or from another library.
 class Allocation {
@@ -95,7 +108,7 @@ class Allocation {
 
   const std::shared_ptr<DeviceState> device;
   Block block;
-  const std::shared_ptr<Poison> poison = std::make_shared<Poison>();
+  const std::shared_ptr<Poison>& poison = block.poison;
   bool was_used = false;  ///< By work that ran, as against work that was recorded. Under DeviceState::submitting.
   std::atomic<std::uint64_t> writes = 0;  ///< The launches and transfers so far that write to it.
   const bool is_foreign = false;

@@ -13,7 +13,12 @@ constexpr std::uint64_t own_items = ~0ULL;
 
 }  // namespace
 
-KernelCall::KernelCall(std::string_view name) : name_(name) { key_.add(name); }
+KernelCall::KernelCall(std::string_view name) : name_(name) {
+  key_.add(name);
+  arguments_.buffers.reserve(8);
+  arguments_.scalars.reserve(32);
+  footprints_.reserve(8);
+}
 
 KernelCall& KernelCall::streaming(const Buffer<>& buffer, const Footprint& footprint) {
   add_buffer(buffer.range(), footprint);
@@ -70,11 +75,16 @@ void KernelCall::launch(Stream& stream, const Count& count, const Workgroup& wor
     kernel = fresh;
   }
   const std::uint64_t items = kernel->code().workgroup_items;
-  std::vector<Footprint> footprints = footprints_;
+  // Only a device that binds buffers in segments needs them.
+  std::vector<Footprint> footprints = device.properties.target.is_wgsl() ? footprints_ : std::vector<Footprint>();
   for (Footprint& footprint : footprints) {
     if (footprint.step == own_items) footprint = {items, items + footprint.reach, footprint.before};
   }
-  stream.state().launch(*kernel, count, arguments_, footprints);
+  // The launch adds the count and the report.
+  Arguments arguments = {{}, arguments_.scalars};
+  arguments.buffers.reserve(arguments_.buffers.size() + 2);
+  arguments.buffers = arguments_.buffers;
+  stream.state().launch(*kernel, count, std::move(arguments), footprints);
 }
 
 }  // namespace treadle

@@ -23,7 +23,7 @@ struct SegmentSpan {
 class LaunchPlanner {
  public:
   LaunchPlanner(PlannedLaunch& planned, DeviceState& device, const Kernel& kernel, const Count& count,
-                const Arguments& arguments, std::span<const Footprint> footprints)
+                const Arguments& arguments, std::span<const Footprint> footprints, Building building)
       : planned_(planned),
         variant_(planned.variant),
         device_(device),
@@ -32,7 +32,8 @@ class LaunchPlanner {
         count_(count),
         arguments_(arguments),
         buffers_(arguments.buffers),
-        footprints_(footprints) {}
+        footprints_(footprints),
+        building_(building) {}
 
   bool plan() {
     if (count_.capacity() > most_launch_items) {
@@ -57,12 +58,24 @@ class LaunchPlanner {
   }
 
  private:
+  std::shared_ptr<const CompiledKernel> kernel_to_run() const {
+    const std::shared_ptr<const CompiledKernel> compiled =
+        building_ == Building::Never ? device_.find_compiled(kernel_, variant_) : device_.compiled(kernel_, variant_);
+    if (compiled) {
+      BackgroundTask& task = *compiled->building;
+      if (task.is_done() || building_ == Building::Now) return compiled;
+      task.start();
+      if (building_ == Building::Together || task.has_failed()) return compiled;
+    }
+    const std::shared_ptr<const CompiledKernel> interpreted = device_.interpreted(kernel_, variant_);
+    return interpreted ? interpreted : device_.compiled(kernel_, variant_);
+  }
+
   void add_dispatch() {
     const std::vector<backend::Address>& bindings = bind();
-    const CompiledKernel& compiled = *planned_.kernels.emplace_back(device_.compiled(kernel_, variant_));
+    const CompiledKernel& compiled = *planned_.kernels.emplace_back(kernel_to_run());
     const std::size_t number = planned_.dispatches.size();
     backend::Dispatch& dispatch = planned_.dispatches.emplace_back();
-    dispatch.program = compiled.program.get();
     dispatch.workgroups = static_cast<std::uint32_t>(std::min(end_ - first_, grid_limit()));
     dispatch.buffers.reserve(compiled.bindings.size());
     for (const std::uint32_t binding : compiled.bindings) {
@@ -198,6 +211,7 @@ class LaunchPlanner {
   const Arguments& arguments_;
   const std::vector<BufferRange>& buffers_;
   std::span<const Footprint> footprints_;
+  Building building_;
   std::uint64_t first_ = 0;  ///< The workgroups of the dispatch being planned.
   std::uint64_t end_ = 0;
   bool reports_ = false;
@@ -205,9 +219,20 @@ class LaunchPlanner {
 
 }  // namespace
 
+bool PlannedLaunch::is_built() const {
+  return std::ranges::all_of(kernels, [](const auto& kernel) { return kernel->building->is_done(); });
+}
+
+void PlannedLaunch::build_programs(std::size_t first) {
+  for (std::size_t k = first; k < kernels.size(); ++k) {
+    kernels[k]->building->finish();
+    dispatches[k].program = kernels[k]->program.get();
+  }
+}
+
 bool plan_launch(PlannedLaunch& planned, DeviceState& device, const Kernel& kernel, const Count& count,
-                 const Arguments& arguments, std::span<const Footprint> footprints) {
-  return LaunchPlanner(planned, device, kernel, count, arguments, footprints).plan();
+                 const Arguments& arguments, std::span<const Footprint> footprints, Building building) {
+  return LaunchPlanner(planned, device, kernel, count, arguments, footprints, building).plan();
 }
 
 }  // namespace treadle

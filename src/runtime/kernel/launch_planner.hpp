@@ -14,7 +14,19 @@ struct ParamUse {
   bool wide_index = false;
 };
 
+/// What a launch does about a kernel that has not been built.
+enum class Building : std::uint8_t {
+  Now,
+  Together,   ///< It joins the device's Backlog.
+  Meanwhile,  ///< It is interpreted while the kernel is built in the background. Only the CPU can do that.
+  Never,      ///< It is interpreted, likewise.
+};
+
 struct PlannedLaunch {
+  bool is_built() const;
+  /// Waits for the kernels of the dispatches from `first` on, and gives those their programs.
+  void build_programs(std::size_t first = 0);
+
   std::vector<backend::Dispatch> dispatches;
   std::vector<std::shared_ptr<const CompiledKernel>>
       kernels;  ///< One for each dispatch, which keeps its program loaded.
@@ -25,10 +37,10 @@ struct PlannedLaunch {
   std::vector<backend::Address> bindings;
 };
 
-/// Adds to `planned` the dispatches of a launch, which fit the device's grid and bindings, and compiles what each
+/// Adds to `planned` the dispatches of a launch, which fit the device's grid and bindings, and lowers what each
 /// needs. The buffers are in the order of Variant::buffers; the footprints are those of the kernel's own. Returns
 /// whether the launch may write to its report.
 bool plan_launch(PlannedLaunch& planned, DeviceState& device, const Kernel& kernel, const Count& count,
-                 const Arguments& arguments, std::span<const Footprint> footprints);
+                 const Arguments& arguments, std::span<const Footprint> footprints, Building building);
 
 }  // namespace treadle

@@ -1,6 +1,7 @@
 #include "treadle/runtime/native.hpp"
 
 #include "base/text.hpp"
+#include "runtime/plan/capture.hpp"
 #include "runtime/plan/plan_state.hpp"
 #include "treadle/base/error.hpp"
 
@@ -52,6 +53,7 @@ Buffer<> wrap(Stream& stream, void* address, DType type, std::uint64_t size, std
 Device device_of(const Buffer<>& buffer) { return Device(allocation_of("device_of", buffer).device); }
 
 void* address_of(const Buffer<>& buffer) {
+  Capture::abandon("it hands memory to another library");
   const Allocation& allocation = allocation_of("address_of", buffer);
   const backend::Address first = allocation.address(buffer.range().offset);
   auto* start = static_cast<std::byte*>(first.storage->address());
@@ -61,7 +63,11 @@ void* address_of(const Buffer<>& buffer) {
   return start + first.offset;
 }
 
-void* handle_of(Stream& stream) { return stream.state().queue->native_handle(); }
+void* handle_of(Stream& stream) {
+  Capture::abandon("it hands a stream to another library");
+  stream.state().launch_backlog();
+  return stream.state().queue->native_handle();
+}
 
 void hand_over(Stream& stream, const Buffer<>& buffer, void* other_stream) {
   StreamState& state = stream.state();
@@ -82,7 +88,7 @@ void take_back(const Buffer<>& buffer, void* other_stream) {
   const std::scoped_lock lock(allocation.device->submitting);
   std::shared_ptr<backend::Queue>& queue = allocation.device->returns;
   if (!queue) queue = allocation.device->driver->make_queue();
-  order_use(allocation.block, queue);
+  order_use(allocation, queue);
   queue->follow_native(other_stream);
 }
 

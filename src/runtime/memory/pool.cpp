@@ -22,9 +22,12 @@ Block Pool::take(std::uint64_t bytes) {
   bytes = size_class(bytes);
 
   Block block;
-  const auto near = free_.lower_bound(bytes);
-  if (near != free_.end() && near->first <= bytes + bytes / 8) {
-    block = std::move(free_.extract(near).mapped());
+  auto near = free_.lower_bound(bytes);
+  const auto is_near = [&] { return near != free_.end() && near->first <= bytes + bytes / 8; };
+  while (is_near() && near->second.empty()) ++near;
+  if (is_near()) {
+    block = std::move(near->second.back());
+    near->second.pop_back();
     free_bytes_ -= block.bytes;
   } else {
     const bool hoarding = free_bytes_ > std::max<std::uint64_t>(peak_bytes_, 64 << 20);
@@ -46,7 +49,7 @@ Block Pool::allocate(std::uint64_t bytes) {
       block.segments.push_back(driver_.allocate(part));
       block.bytes += part;
     } catch (const OutOfMemoryError&) {
-      if (free_.empty()) refuse(bytes, "the device has no more");
+      if (free_bytes_ == 0) refuse(bytes, "the device has no more");
       drop_free_blocks();
     }
   }
@@ -64,7 +67,7 @@ void Pool::give_back(Block block) {
   used_bytes_ -= bytes;
   if (!reuses_) return;
   free_bytes_ += bytes;
-  free_.emplace(bytes, std::move(block));
+  free_[bytes].push_back(std::move(block));
 }
 
 void Pool::drop_free_blocks() {

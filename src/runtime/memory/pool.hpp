@@ -3,16 +3,18 @@
 #include <map>
 
 #include "base/fork.hpp"
+#include "runtime/stream/poison.hpp"
 #include "treadle/runtime/backend.hpp"
 
 namespace treadle {
 
 /// The memory of one allocation: segments of Target::segment_bytes, and a last that may be shorter.
 struct Block {
-  std::vector<std::unique_ptr<backend::Storage>> segments;
+  std::vector<std::shared_ptr<backend::Storage>> segments;
   std::uint64_t bytes = 0;
   /// The queue that used it last. Another must follow that one first, even after a turn in the pool.
   std::weak_ptr<backend::Queue> last_queue;
+  std::shared_ptr<Poison> poison{};  ///< Kept through a turn in the pool only to save allocating another.
 };
 
 /// Keeps freed blocks for reuse, since drivers take up to milliseconds to allocate and may wait to free.
@@ -37,7 +39,8 @@ class Pool {
   std::uint64_t limit_;
   bool reuses_;  ///< A checker needs every allocation to start unwritten.
   Mutex mutex_;
-  std::multimap<std::uint64_t, Block> free_;
+  /// By size. An empty list stays, so that a loop which takes a block and gives it back allocates nothing.
+  std::map<std::uint64_t, std::vector<Block>> free_;
   std::uint64_t free_bytes_ = 0;
   std::uint64_t used_bytes_ = 0;
   std::uint64_t peak_bytes_ = 0;

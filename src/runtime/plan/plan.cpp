@@ -2,6 +2,7 @@
 
 #include "base/lists.hpp"
 #include "base/text.hpp"
+#include "runtime/plan/capture.hpp"
 #include "runtime/plan/plan_state.hpp"
 #include "runtime/plan/scratch_sharing.hpp"
 #include "runtime/stream/profile_log.hpp"
@@ -58,6 +59,7 @@ void Plan::replay(Stream& stream, const std::vector<Setting>& settings) const {
 void Plan::State::run(Stream& stream, const std::vector<Setting>& settings, void* encoder) {
   StreamState& target = stream.state();
   target.require_running("replay");
+  Capture::abandon("it replays a Plan");
   if (stream.device() != device) {
     throw ArgumentError(
         concat("replay: the plan was recorded for ", device.name(), " and the stream is another device's"));
@@ -77,7 +79,7 @@ void Plan::State::run(Stream& stream, const std::vector<Setting>& settings, void
   bool matters = reports;
   bool host_may_touch = false;
   for (const auto& allocation : recording.allocations) {
-    order_use(allocation->block, target.queue);
+    order_use(*allocation, target.queue);
     allocation->was_used = true;
     host_may_touch |= allocation->is_shared_with_host;
     matters |= !allocation->poison->is_certainly_sound();

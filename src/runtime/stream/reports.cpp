@@ -40,7 +40,7 @@ Reports::Reports(Device device, const std::shared_ptr<backend::Queue>& queue) : 
 
 void Reports::add_page(const std::shared_ptr<backend::Queue>& queue) {
   const Buffer<std::uint32_t> page(device_, page_words);
-  order_use(page.range().allocation->block, queue);
+  order_use(*page.range().allocation, queue);
   blank(*queue, page);
   // The words are used from every queue, outside the order that other buffers are kept in.
   queue->finish();
@@ -72,7 +72,7 @@ std::shared_ptr<Report> Reports::lend(const std::shared_ptr<backend::Queue>& que
 std::shared_ptr<Report> Reports::lend_with_log(const std::shared_ptr<backend::Queue>& queue) const {
   const Buffer<std::uint32_t> words(device_, ReportLayout::size);
   const std::scoped_lock lock(device_.state()->submitting);
-  order_use(words.range().allocation->block, queue);
+  order_use(*words.range().allocation, queue);
   blank(*queue, words.slice(0, ReportLayout::log));
   return std::make_shared<Report>(words);
 }
@@ -132,7 +132,7 @@ std::vector<std::uint32_t> Reports::read_log(const std::shared_ptr<backend::Queu
                                              std::vector<std::string>& lines) const {
   DeviceState& device = *device_.state();
   // A later replay of its plan, on another stream, may still be writing the log.
-  order_use(report.words.range().allocation->block, queue);
+  order_use(*report.words.range().allocation, queue);
   std::vector<std::uint32_t> header = download_words(*queue, report.words.slice(0, ReportLayout::log).range());
   const std::uint32_t taken = std::min(header[ReportLayout::cursor], ReportLayout::size - ReportLayout::log);
   const std::vector<std::uint32_t> log = download_words(*queue, report.words.slice(ReportLayout::log, taken).range());

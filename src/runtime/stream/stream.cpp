@@ -2,8 +2,10 @@
 
 #include "base/system.hpp"
 #include "base/text.hpp"
+#include "lang/trace.hpp"
 #include "runtime/kernel/argument_binding.hpp"
 #include "runtime/memory/transfers.hpp"
+#include "runtime/plan/capture.hpp"
 #include "runtime/stream/profile_log.hpp"
 #include "runtime/stream/stream_state.hpp"
 #include "treadle/base/error.hpp"
@@ -21,6 +23,15 @@ void check_transfer(StreamState& stream, std::string_view caller, const BufferRa
   }
 }
 
+/// The buffer's bytes if they are in the host's memory. The checker keeps track of each access, so its are not given.
+std::span<std::byte> bytes_on_host(const BufferRange& buffer) {
+  const DeviceState& device = *buffer.allocation->device;
+  const Dialect dialect = device.properties.target.dialect;
+  if ((dialect != Dialect::C && dialect != Dialect::Ir) || device.options.checking || buffer.size == 0) return {};
+  auto* start = static_cast<std::byte*>(buffer.allocation->block.segments[0]->address());
+  return start == nullptr ? std::span<std::byte>() : std::span(start + buffer.offset, buffer.bytes());
+}
+
 /// The other device gets a stream of its own, which follows all earlier work on its buffer.
 void copy_through_host(Stream& stream, const Buffer<>& to, const Buffer<>& from) {
   stream.state().require_running("a copy between devices");
@@ -30,6 +41,15 @@ void copy_through_host(Stream& stream, const Buffer<>& to, const Buffer<>& from)
   Stream other(target == stream.device() ? origin : target);
   Stream& reader = origin == stream.device() ? stream : other;
   Stream& writer = origin == stream.device() ? other : stream;
+  if (const std::span<std::byte> bytes = bytes_on_host(from.range()); !bytes.empty()) {
+    reader.state().verify(from);
+    return writer.write_bytes(to, bytes);
+  }
+  if (const std::span<std::byte> bytes = bytes_on_host(to.range()); !bytes.empty()) {
+    writer.clear_poison(to);
+    writer.state().queue->finish();
+    return reader.read_bytes(from, bytes);
+  }
   const Buffer<> bytes_to = to.reinterpret(DType::U8);
   const Buffer<> bytes_from = from.reinterpret(DType::U8);
   std::vector<std::byte> staged(std::min<std::uint64_t>(to.bytes(), 32 << 20));
@@ -73,6 +93,7 @@ const Device& Stream::device() const { return state_->device; }
 
 void Stream::write_bytes(const Buffer<>& to, std::span<const std::byte> bytes) {
   check_transfer(*state_, "write", to.range(), bytes.size());
+  if (Capture* capture = Capture::current()) capture->add_upload(to.range());
   state_->order({&to.range(), 1}, {&writing, 1});
   profiled(*state_, Activity::Upload, "upload", bytes.size(), [&] { upload_to(*state_->queue, to.range(), bytes); });
 }
@@ -96,6 +117,7 @@ void Stream::read_bytes(const Buffer<>& from, std::span<std::byte> bytes) {
   ++state_->shared.readbacks;
   state_->shared.readback_bytes += bytes.size();
   state_->raise_failure();
+  if (Capture* capture = Capture::current()) capture->add_read(from.range(), bytes);
 }
 
 void Stream::clear_poison(const Buffer<>& buffer) {
@@ -120,7 +142,10 @@ void Stream::copy(const Buffer<>& to, const Buffer<>& from) {
   if (target.overlaps(origin)) throw ArgumentError("copy: the buffers overlap");
   state_->shared.copied_bytes += to.bytes();
   const std::uint32_t alignment = device().properties().copy_alignment;
-  if (state_->recording != nullptr || (target.offset | origin.offset | to.bytes()) % alignment != 0 ||
+  Capture* capture = Capture::of(*state_);
+  if (capture != nullptr) capture->add_copied_bytes(to.bytes());
+  if (state_->recording != nullptr || capture != nullptr ||
+      (target.offset | origin.offset | to.bytes()) % alignment != 0 ||
       (alignment > 1 && target.allocation == origin.allocation)) {
     return copy_by_kernel(*this, to, from);
   }
@@ -136,6 +161,7 @@ void Stream::launch_with(const Kernel& kernel, const Count& count, const std::ve
 
 void Stream::flush() {
   state_->shared.require_usable();
+  state_->launch_backlog();
   state_->queue->flush();
 }
 
@@ -147,6 +173,7 @@ void Stream::synchronize() {
 
 Event Stream::record() {
   state_->require_running("record");
+  state_->launch_backlog();
   Event event(device(), state_->queue->mark());
   flush();
   return event;
@@ -154,12 +181,16 @@ Event Stream::record() {
 
 void Stream::wait(const Event& event) {
   state_->require_running("wait");
+  state_->launch_backlog();
   if (event.device_ != device()) return event.synchronize();
   state_->queue->wait_for(*event.mark_);
 }
 
 double Stream::time(const std::function<void()>& work) {
   state_->require_running("time");
+  Capture::abandon("it times its work");
+  state_->launch_backlog();
+  const ScopedValue builds_at_once(state_->building, Building::Now);
   const auto release = [](backend::Queue* queue) { queue->hold(false); };
   const std::unique_ptr<backend::Queue, decltype(release)> held(state_->queue.get());
   held->hold(true);

@@ -4,6 +4,7 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "runtime/kernel/kernel_traced.hpp"
+#include "runtime/plan/capture.hpp"
 #include "runtime/stream/profile_log.hpp"
 #include "treadle/base/error.hpp"
 
@@ -70,6 +71,7 @@ void StreamState::end_work(std::unique_lock<Mutex> lock, std::span<const BufferR
 }
 
 PageCopy StreamState::finish() {
+  launch_backlog();
   std::shared_ptr<Report> report;
   if (shared.properties.target.is_wgsl()) {
     const std::scoped_lock lock(shared.submitting);
@@ -97,14 +99,15 @@ std::shared_ptr<Report> StreamState::borrow_log() {
 }
 
 std::unique_lock<Mutex> StreamState::order(std::span<const BufferRange> buffers, std::span<const ir::MemoryUse> uses,
-                                           LedgerItem step) {
+                                           LedgerItem step, bool joins_backlog) {
   std::unique_lock lock = begin_work();
+  if (!joins_backlog) shared.backlog.launch_all();
   bool matters = step.report != nullptr || step.spoils != nullptr || !step.touches.empty();
   for (std::size_t k = 0; k < std::min(buffers.size(), uses.size()); ++k) {
     if (uses[k].written) ++buffers[k].allocation->writes;
   }
   for (const BufferRange& buffer : buffers) {
-    order_use(buffer.allocation->block, queue);
+    order_use(*buffer.allocation, queue, joins_backlog);
     buffer.allocation->was_used = true;
     matters |= !buffer.allocation->poison->is_certainly_sound();
   }
@@ -121,22 +124,29 @@ void StreamState::launch(const Kernel& kernel, const Count& count, Arguments arg
   if (const auto& on_device = count.on_device()) arguments.buffers.push_back(on_device->range());
   for (const BufferRange& buffer : arguments.buffers) accept(buffer, traced.code.name);
   if (!next_report_) next_report_ = ledger->reports->lend(queue);
-  const std::shared_ptr<Report> report = traced.prints ? borrow_log() : next_report_;
+  if (traced.prints) Capture::abandon("a kernel prints");
+  Capture* capture = recording == nullptr ? Capture::of(*this) : nullptr;
+  const std::shared_ptr<Report> report = traced.prints        ? borrow_log()
+                                         : capture != nullptr ? capture->report()
+                                                              : next_report_;
   if (traced.prints) accept(report->words.range(), traced.code.name);
   arguments.buffers.push_back(report->words.range());
   const auto buffers = std::span(arguments.buffers).first(arguments.buffers.size() - 1);
 
-  // Every dispatch is compiled before the first runs, so a launch that is refused has written nothing.
+  // Every dispatch is lowered before the first runs, so a launch that is refused has written nothing.
   PlannedLaunch& planned = recording != nullptr ? recording->work : planned_;
   planned_.dispatches.clear();
   planned_.kernels.clear();
   planned_.param_uses.clear();
   const std::size_t first = planned.dispatches.size();
   const bool tells =
-      plan_launch(planned, shared, kernel, count, arguments, footprints) || shared.properties.finds_faults;
-  if (shared.properties.finds_faults) {
-    for (backend::Dispatch& dispatch : std::span(planned.dispatches).subspan(first)) dispatch.fault = report->fault;
+      plan_launch(planned, shared, kernel, count, arguments, footprints, building) || shared.properties.finds_faults;
+  for (backend::Dispatch& dispatch : std::span(planned.dispatches).subspan(first)) {
+    if (shared.properties.finds_faults) dispatch.fault = report->fault;
+    dispatch.is_brief = has_brief_work;
   }
+  const bool joins_backlog = should_join_backlog(buffers);
+  if (!joins_backlog) planned.build_programs(first);
   LedgerItem step = {.report = tells ? report : nullptr, .defers = defers_failures};
   // A launch of no items writes nothing, and so wipes out no poison.
   const auto uses = std::span(traced.uses).first(planned.dispatches.size() == first ? 0 : traced.uses.size());
@@ -153,12 +163,41 @@ void StreamState::launch(const Kernel& kernel, const Count& count, Arguments arg
     step.touches.push_back({input_checks, 0, 1, reading});
   }
   if (step.report == next_report_) next_report_ = nullptr;
-  auto in_order = order(buffers, uses, step);
+  if (capture != nullptr) capture->add_launch(planned, buffers, uses, tells);
+  auto in_order = order(buffers, uses, std::move(step), joins_backlog);
+  ++shared.launches;
+  if (joins_backlog) return join_backlog(buffers, uses);
   profiled(*this, Activity::Kernel, traced.code.name, count.capacity(), [&] {
     for (const backend::Dispatch& dispatch : planned.dispatches) queue->launch(dispatch);
   });
-  ++shared.launches;
   end_work(std::move(in_order), buffers);
+}
+
+// Other libraries order their work by our queue, and a profile times it.
+bool StreamState::should_join_backlog(std::span<const BufferRange> buffers) const {
+  if (building != Building::Together || (awaited_.empty() && planned_.is_built())) return false;
+  const auto is_shared = [](const BufferRange& one) {
+    return one.allocation->is_foreign || one.allocation->is_shared_with_host;
+  };
+  return std::ranges::none_of(buffers, is_shared) && !shared.profile.load();
+}
+
+void StreamState::join_backlog(std::span<const BufferRange> buffers, std::span<const ir::MemoryUse> uses) {
+  std::vector<std::shared_ptr<backend::Storage>> memory;
+  for (const BufferRange& buffer : buffers) memory = joined(std::move(memory), buffer.allocation->block.segments);
+  shared.backlog.add(*this, planned_, std::move(memory), with_touches({.defers = true}, buffers, uses));
+  awaited_ = joined(std::move(awaited_), planned_.kernels);
+}
+
+void StreamState::launch_backlog() {
+  if (awaited_.empty()) return;
+  try {
+    // Other streams can launch while this waits.
+    for (const auto& kernel : std::exchange(awaited_, {})) kernel->building->finish();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the backlog meets it again, and knows what it spoils.
+  }
+  const std::scoped_lock lock(shared.submitting);
+  shared.backlog.launch_all();
 }
 
 // Nothing tells when one launch is done, so the stream lets go of all its kernels at once, after a wait.
@@ -173,6 +212,7 @@ void StreamState::retain(const PlannedLaunch& work) {
 }
 
 void StreamState::poison(const BufferRange& buffer, std::string cause) {
+  Capture::abandon("a launch failed");
   order({&buffer, 1}, {&writing, 1}, {.spoils = std::make_shared<std::string>(std::move(cause))});
 }
 
@@ -189,6 +229,7 @@ void StreamState::raise_failure(const PageCopy& since) {
   if (!cause) return;
   // One error tells that something failed. Any other is still thrown by a read of what it spoilt.
   account->deferred = nullptr;
+  Capture::abandon("a kernel failed");
   throw ExecutionError(*cause);
 }
 
@@ -198,6 +239,7 @@ void StreamState::raise_deferred_failure() {
 }
 
 void StreamState::verify(const Buffer<>& buffer) {
+  if (Capture* capture = Capture::current()) capture->add_read(buffer.range(), {});
   order({&buffer.range(), 1}, {}, {.reads_back = true});
   raise_failure(finish());
 }

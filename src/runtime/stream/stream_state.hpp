@@ -35,7 +35,7 @@ class StreamState {
   /// Buffers past the end of `uses` are read. Work that is queued without waiting for it must be queued before the lock
   /// is released.
   std::unique_lock<Mutex> order(std::span<const BufferRange> buffers, std::span<const ir::MemoryUse> uses,
-                                LedgerItem step = {});
+                                LedgerItem step = {}, bool joins_backlog = false);
   /// Takes the same lock, after a wait if the stream has too much in the ledger.
   std::unique_lock<Mutex> begin_work();
 
@@ -44,6 +44,8 @@ class StreamState {
 
   /// `arguments` are those of the kernel's code, with a footprint for each buffer.
   void launch(const Kernel& kernel, const Count& count, Arguments arguments, std::span<const Footprint> footprints);
+  /// Puts any launches that it left in the device's backlog on its queue.
+  void launch_backlog();
 
   /// Keeps the kernels loaded until the work that is about to be queued is done. It may wait for earlier work.
   void retain(const PlannedLaunch& work);
@@ -71,6 +73,9 @@ class StreamState {
   const std::shared_ptr<StreamErrors> account = std::make_shared<StreamErrors>();
   const std::uint64_t number = ++shared.streams;
   Recording* recording = nullptr;
+  /// Whoever sets this to Building::Together calls launch_backlog() afterwards.
+  Building building = Building::Now;
+  bool has_brief_work = false;   ///< See backend::Dispatch::is_brief.
   bool defers_failures = false;  ///< See LedgerItem::defers.
   /// A launch that only checks its inputs writes nothing that its failure could spoil. While failures are deferred it
   /// spoils this, which all later launches count as read, until whoever defers them resets it.
@@ -80,10 +85,13 @@ class StreamState {
   /// Waits for the queue and settles its work. A failure is kept for the next read or wait.
   void catch_up();
   std::shared_ptr<Report> borrow_log();
+  bool should_join_backlog(std::span<const BufferRange> buffers) const;
+  void join_backlog(std::span<const BufferRange> buffers, std::span<const ir::MemoryUse> uses);
 
   std::unordered_set<std::shared_ptr<const CompiledKernel>> retained_;
   std::shared_ptr<Report> next_report_;  ///< Kept until a launch that can fail takes it. A recording shares one.
-  PlannedLaunch planned_;                ///< Kept between launches for its capacity.
+  std::vector<std::shared_ptr<const CompiledKernel>> awaited_;  ///< By its launches in the backlog.
+  PlannedLaunch planned_;                                       ///< Kept between launches for its capacity.
 };
 
 }  // namespace treadle

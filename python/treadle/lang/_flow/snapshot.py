@@ -122,6 +122,10 @@ class Snapshot:
         """Whether the object could be reached when the snapshot was taken."""
         return id(thing) in self._objects
 
+    def objects(self) -> Iterable[object]:
+        """All that could be reached, apart from numbers and text."""
+        return self._objects.values()
+
     def references_to(self, thing: object) -> int:
         """How many slots hold the object."""
         return sum(slot.value is thing for slot in self.slots)

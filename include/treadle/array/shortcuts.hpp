@@ -1,0 +1,61 @@
+// The eager operations without the cost of making Arrays, for front ends whose programs loop over single items.
+//
+// Each gives false, and does nothing, unless the operation would run at once anyway (see set_eager_limit()). The result
+// is then the same.
+#pragma once
+
+#include <atomic>
+#include <functional>
+
+#include "treadle/array/reference.hpp"
+
+namespace treadle {
+
+/// What an Array that has a known_number() stands for.
+struct KnownNumber {
+  ItemType type = float64;
+  bool is_weak = false;
+  HostNumber value{};
+  Place place = Place::automatic();
+
+  Array array() const;
+};
+
+/// An elementwise function of one or two arrays, such as add(). For each list of types it is called once, to learn
+/// which formula it applies, so that choice must not depend on the values. Any thread may use it.
+class Shortcut {
+ public:
+  using Function = std::function<Array(std::span<const Array>)>;
+
+  /// One of the two is set.
+  struct Operand {
+    const KnownNumber* number = nullptr;
+    const ArrayRef* array = nullptr;
+  };
+
+  explicit Shortcut(Function function) : function_(std::move(function)) {}
+  Shortcut(const Shortcut&) = delete;
+  Shortcut& operator=(const Shortcut&) = delete;
+  ~Shortcut();
+
+  /// For operands that are all numbers.
+  bool apply(std::span<const Operand> operands, KnownNumber& result) const;
+  /// For arrays of one shape, which has axes, and numbers.
+  bool apply(std::span<const Operand> operands, Array& result) const;
+  /// Likewise, with the result written to the first operand, whose type it must have.
+  bool apply_in_place(std::span<const Operand> operands) const;
+
+ private:
+  struct Form;
+
+  Form* form_for(std::span<const Operand> operands) const;
+
+  Function function_;
+  mutable std::atomic<Form*> forms_ = nullptr;
+};
+
+/// As ArrayRef::item_at(), and an assignment to that item. They throw IndexError as it does.
+bool read_item(const ArrayRef& x, std::span<const std::int64_t> coordinates, KnownNumber& item);
+bool write_item(const ArrayRef& x, std::span<const std::int64_t> coordinates, const KnownNumber& item);
+
+}  // namespace treadle

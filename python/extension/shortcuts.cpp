@@ -1,0 +1,68 @@
+#include "shortcuts.hpp"
+
+#include <array>
+#include <unordered_map>
+
+#include "numbers.hpp"
+
+namespace treadle::python {
+namespace {
+
+class ShortcutOperands {
+ public:
+  /// Gives false if an object is anything else than a number or an array whose axes are in order.
+  bool take(std::span<PyObject* const> objects) {
+    for (PyObject* object : objects) {
+      const std::size_t k = size_++;
+      const ArrayObject* array = ArrayObject::of(object);
+      if (const ArrayRef* reference = array != nullptr ? array->reference() : nullptr) {
+        if (!reference->has_axes_in_order()) return false;
+        // Another thread may set the array's shape while this one waits.
+        operands_[k].array = &references_[k].emplace(*reference);
+      } else if (operands_[k].number = number_of(object, numbers_[k]); operands_[k].number == nullptr) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  std::span<const Shortcut::Operand> all() const { return {operands_.data(), size_}; }
+  bool has_array() const { return references_[0] || references_[1]; }
+
+ private:
+  std::array<Shortcut::Operand, 2> operands_;
+  std::array<KnownNumber, 2> numbers_;
+  std::array<std::optional<ArrayRef>, 2> references_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace
+
+const Shortcut& shortcut_of(const table::Operation& operation) {
+  static auto& all = *new std::unordered_map<const table::Operation*, Shortcut>();
+  if (const auto known = all.find(&operation); known != all.end()) return known->second;
+  const auto apply = [&operation](std::span<const Array> arrays) {
+    return operation.apply(std::vector<table::Operation::Operand>(arrays.begin(), arrays.end()));
+  };
+  return all.try_emplace(&operation, apply).first->second;
+}
+
+nb::object try_shortcut(const Shortcut& shortcut, std::span<PyObject* const> objects) {
+  ShortcutOperands operands;
+  if (!operands.take(objects)) return {};
+  if (operands.has_array()) {
+    Array result;
+    if (!released_if_blocking([&] { return shortcut.apply(operands.all(), result); })) return {};
+    return ArrayObject::wrap(ArrayRef(std::move(result)));
+  }
+  KnownNumber result;
+  if (!released_if_blocking([&] { return shortcut.apply(operands.all(), result); })) return {};
+  return ArrayObject::wrap_scalar(std::move(result));
+}
+
+bool try_shortcut_in_place(const Shortcut& shortcut, std::span<PyObject* const> objects) {
+  ShortcutOperands operands;
+  return operands.take(objects) && released_if_blocking([&] { return shortcut.apply_in_place(operands.all()); });
+}
+
+}  // namespace treadle::python

@@ -11,12 +11,15 @@ namespace {
 /// exp(-pi i j^2 / length). The square is reduced in integers, since no float holds it.
 Buffer<> make_chirp(Stream& stream, std::uint64_t length, DType type) {
   const Buffer<> chirp(stream.device(), type, 2 * length);
+  const GivenCircle circle(2 * length, type);
+  const Param arcs(2 * length);
   const auto point = [&](const Value<>& index) {
     const Value<std::uint64_t> j = cast<std::uint64_t>(index);
-    const Complex<> z = Circle::given(2 * length, type).root(j * j % param(2 * length));
+    const Complex<> z = circle.root(j * j % arcs.get());
     return Tuple{z.real, z.imag};
   };
-  transform(stream, Source::generate(length, point), complex_sink(chirp));
+  transform(stream, {length, FunctionKey("chirp").with(circle, arcs).trace({DType::Index}, point), false},
+            complex_sink(chirp));
   return chirp;
 }
 
@@ -28,13 +31,16 @@ Complex<> zero_unless(const Value<bool>& wanted, const Complex<>& z) {
 Buffer<> chirp_spectrum(Stream& stream, const Buffer<>& chirp, std::uint64_t padded) {
   const DType type = chirp.type();
   const Buffer<> spectrum(stream.device(), type, 2 * padded);
-  const PointReader read([&](const Line&, const Value<Index>& point) {
-    const Value<Index> last = Param::index(chirp.size() / 2 - 1).get();
-    const Value<Index> distance = minimum(point, Param::index(padded).get() - point);
+  const Param points = Param::index(padded);
+  const Param scale(float_scalar(1 / static_cast<double>(padded), type));
+  const PointReader read(FunctionKey("chirp_around").with(chirp, points), [&](const Line&, const Value<Index>& point) {
+    const Value<Index> last = chirp.view().size() / 2 - 1;
+    const Value<Index> distance = minimum(point, points.get() - point);
     return zero_unless(distance <= last, conj(load_point(chirp, minimum(distance, last))));
   });
-  const PointWriter write(type, [&](const Line&, const Value<Index>& point, const Complex<>& z) {
-    store_point(spectrum, point, z * float_param(1 / static_cast<double>(padded), type));
+  const FunctionKey writing = FunctionKey("chirp_spectrum").with(spectrum, scale);
+  const PointWriter write(writing, type, [&](const Line&, const Value<Index>& point, const Complex<>& z) {
+    store_point(spectrum, point, z * scale.get());
   });
   transform_lines(stream, {type, 1, 1, padded, read, write});
   return spectrum;
@@ -51,18 +57,22 @@ void transform_by_chirp(Stream& stream, const Lines& lines) {
 
   Lines step = lines;
   step.length = padded;
-  step.read = PointReader([&](const Line& line, const Value<Index>& point) {
+  const FunctionKey reading = FunctionKey("chirp_input").with(lines.read, chirp, last);
+  step.read = PointReader(reading, [&](const Line& line, const Value<Index>& point) {
     const Value<Index> held = minimum(point, last.get());
     return zero_unless(point <= last.get(), times(lines.read(line, held), load_point(chirp, held)));
   });
-  step.write = PointWriter(lines.type, [&](const Line& line, const Value<Index>& point, const Complex<>& z) {
-    product.write(line, point, conj(times(z, load_point(spectrum, point))));
-  });
+  const FunctionKey multiplying = FunctionKey("chirp_product").with(product.write, spectrum);
+  step.write =
+      PointWriter(multiplying, lines.type, [&](const Line& line, const Value<Index>& point, const Complex<>& z) {
+        product.write(line, point, conj(times(z, load_point(spectrum, point))));
+      });
   transform_lines(stream, step);
 
   // Between two conjugations a forward transform is the inverse.
   step.read = product.read;
-  step.write = PointWriter(lines.type, [&](const Line& line, const Value<Index>& point, const Complex<>& z) {
+  const FunctionKey writing = FunctionKey("chirp_output").with(lines.write, chirp, last);
+  step.write = PointWriter(writing, lines.type, [&](const Line& line, const Value<Index>& point, const Complex<>& z) {
     if_(point <= last.get(), [&] { lines.write(line, point, times(conj(z), load_point(chirp, point))); });
   });
   transform_lines(stream, step);

@@ -20,7 +20,13 @@ class FftJob {
         inputs_(shape.kind == FftKind::ToReal ? shape.length / 2 + 1 : shape.length),
         outputs_(shape.kind == FftKind::FromReal ? shape.length / 2 + 1 : shape.length),
         reader_(source.reader()),
-        writer_("fft", sink, shape.outer * outputs_ * shape.inner, {type_, shape.kind != FftKind::ToReal}) {
+        writer_("fft", sink, shape.outer * outputs_ * shape.inner, {type_, shape.kind != FftKind::ToReal}),
+        read_at_(inputs_, shape.inner),
+        write_at_(outputs_, shape.inner),
+        bound_(Param::index(shape.kind == FftKind::ToReal ? shape.length : outputs_)),
+        sign_(float_scalar(shape.inverse ? -1 : 1, type_)),
+        scale_(float_scalar(shape.scale, type_)),
+        imaginary_scale_(float_scalar(shape.inverse ? -shape.scale : shape.scale, type_)) {
     std::uint64_t size = 0;
     if (__builtin_mul_overflow(shape.outer, shape.inner, &size) || __builtin_mul_overflow(size, inputs_, &size) ||
         size != source.count().capacity()) {
@@ -34,15 +40,19 @@ class FftJob {
   // An even number of real samples are half as many complex points.
   Lines lines() const {
     const bool paired = shape_.kind != FftKind::Complex && shape_.length % 2 == 0;
-    const PointReader read([&](const Line& line, const Value<Index>& point) {
+    const FunctionKey reading = FunctionKey("fft_input").with(shape_.kind, paired, reader_, read_at_, bound_, sign_);
+    const FunctionKey writing =
+        FunctionKey("fft_output")
+            .with(shape_.kind, paired, writer_.function(), write_at_, bound_, scale_, imaginary_scale_);
+    const PointReader read(reading, [&](const Line& line, const Value<Index>& point) {
       if (shape_.kind == FftKind::ToReal) return paired ? input(line, point) : hermitian(line, point);
       return paired ? input_pair(line, 2 * point) : input(line, point);
     });
-    const PointWriter write(type_, [&](const Line& line, const Value<Index>& point, const Complex<>& z) {
+    const PointWriter write(writing, type_, [&](const Line& line, const Value<Index>& point, const Complex<>& z) {
       if (shape_.kind == FftKind::ToReal && paired) {
-        output_pair(line, 2 * point, z * number(shape_.scale));
+        output_pair(line, 2 * point, z * scale_.get());
       } else if (shape_.kind == FftKind::FromReal && !paired) {
-        if_(point < Param::index(outputs_).get(), [&] { output(line, point, z); });
+        if_(point < bound_.get(), [&] { output(line, point, z); });
       } else {
         output(line, point, z);
       }
@@ -54,41 +64,38 @@ class FftJob {
   }
 
  private:
-  Value<> number(double value) const { return float_param(value, type_); }
-  double sign() const { return shape_.inverse ? -1 : 1; }
-
   Complex<> input(const Line& line, const Value<Index>& point) const {
-    const Tuple parts = reader_({position_in(inputs_, shape_.inner, line, point)});
-    return {parts[0], parts.size() == 1 ? cast(0, type_) : parts[1] * number(sign())};
+    const Tuple parts = reader_({read_at_.of(line, point)});
+    return {parts[0], parts.size() == 1 ? cast(0, type_) : parts[1] * sign_.get()};
   }
 
   void output(const Line& line, const Value<Index>& point, const Complex<>& z) const {
-    Tuple parts = {z.real * number(shape_.scale)};
-    if (shape_.kind != FftKind::ToReal) parts.push_back(z.imag * number(sign() * shape_.scale));
-    writer_(position_in(outputs_, shape_.inner, line, point), parts);
+    Tuple parts = {z.real * scale_.get()};
+    if (shape_.kind != FftKind::ToReal) parts.push_back(z.imag * imaginary_scale_.get());
+    writer_(write_at_.of(line, point), parts);
   }
 
   // Along the last axis a pair is aligned, and moves in one access.
   Complex<> input_pair(const Line& line, const Value<Index>& point) const {
     if (shape_.inner != 1) return {input(line, point).real, input(line, point + 1).real};
-    const Value<Index> first = position_in(inputs_, 1, line, point);
+    const Value<Index> first = read_at_.of(line, point);
     const std::vector<Tuple> pair = reader_.over_run({Tuple{first}, Tuple{first + 1}});
     return {pair[0][0], pair[1][0]};
   }
 
   void output_pair(const Line& line, const Value<Index>& point, const Complex<>& z) const {
-    const Value<Index> first = position_in(outputs_, shape_.inner, line, point);
+    const Value<Index> first = write_at_.of(line, point);
     if (shape_.inner == 1) {
       writer_.function().over_run({ResultWriter::inputs(first, {z.real}), ResultWriter::inputs(first + 1, {z.imag})});
     } else {
       writer_(first, {z.real});
-      writer_(first + Param::index(shape_.inner).get(), {z.imag});
+      writer_(first + write_at_.columns.get(), {z.imag});
     }
   }
 
   /// Any point of the whole sequence, for an odd length.
   Complex<> hermitian(const Line& line, const Value<Index>& point) const {
-    const Value<Index> mirror = Param::index(shape_.length).get() - point;
+    const Value<Index> mirror = bound_.get() - point;
     const Complex<> z = input(line, minimum(point, mirror));
     return {z.real, select(point == 0, 0, select(mirror < point, -z.imag, z.imag))};
   }
@@ -99,6 +106,12 @@ class FftJob {
   std::uint64_t outputs_;
   const Function& reader_;
   ResultWriter writer_;
+  PointPositions read_at_;
+  PointPositions write_at_;
+  Param bound_;  ///< The length of a real result, and else the number of results.
+  Param sign_;
+  Param scale_;
+  Param imaginary_scale_;
 };
 
 }  // namespace
@@ -118,15 +131,17 @@ void fft(Stream& stream, const Source& source, const Sink& sink, const Fft& shap
 }
 
 Source complex_source(const Buffer<>& parts) {
-  return Source::generate(parts.size() / 2, [&](const Value<>& index) {
+  const auto load = [&](const Value<>& index) {
     const Complex<> z = load_point(parts, index);
     return Tuple{z.real, z.imag};
-  });
+  };
+  return {parts.size() / 2, FunctionKey("complex_source").with(parts).trace({DType::Index}, load), false};
 }
 
 // The store is checked, since nothing else compares this buffer's size with the number of results.
 Sink complex_sink(const Buffer<>& parts) {
-  return [parts](const SinkItem& item) { parts.view().store_run(item.rank * 2, Vector<>(item.result)); };
+  const auto store = [&](const Tuple& in) { parts.view().store_run(in[0] * 2, Vector<>(Tuple{in[1], in[2]})); };
+  return Sink(FunctionKey("complex_sink").with(parts).trace({DType::Index, parts.type(), parts.type()}, store));
 }
 
 }  // namespace treadle::signal

@@ -11,63 +11,89 @@
 namespace treadle::signal {
 namespace {
 
+/// All that the frames' readers depend on.
+struct FrameJob {
+  FrameJob(const Source& samples, const Frames& frames, Buffer<> window, const FrameTrends& trends)
+      : read(samples.reader()),
+        window(std::move(window)),
+        level(reader_of(trends.level)),
+        slope(reader_of(trends.slope)),
+        kept(reader_of(trends.kept)),
+        pivot(reader_of(trends.pivot)),
+        rows(Param::index(frames.groups() * Frames::group_size)),
+        count(Param::index(frames.count())),
+        samples(Param::index(frames.samples)),
+        step(Param::index(frames.step)),
+        middle(float_scalar(static_cast<double>(frames.length - 1) / 2, this->window.type())),
+        is_aligned(frames.padded == frames.length && frames.step % 2 == 0 && frames.samples % 2 == 0) {
+    if (frames.padded != frames.length) last = Param::index(frames.length - 1);
+  }
+
+  static std::optional<Function> reader_of(const std::optional<Source>& source) {
+    return source ? std::optional(source->reader()) : std::nullopt;
+  }
+
+  void add_to(FunctionKey& key) const {
+    key.with(read, window, level, slope, kept, pivot, rows, count, samples, step, middle, last, is_aligned);
+  }
+
+  Function read;
+  Buffer<> window;
+  std::optional<Function> level, slope, kept, pivot;
+  Param rows, count, samples, step, middle;
+  std::optional<Param> last;  ///< A frame's last sample, if it is padded.
+  bool is_aligned;
+};
+
 /// Reads a frame's samples, detrended and windowed. Rows are numbered as if each channel's last group were full.
 class FrameReader {
  public:
-  FrameReader(const Source& samples, const Frames& frames, const Buffer<>& window, const FrameTrends& trends,
-              const Value<Index>& row)
-      : read_(samples.reader()), frames_(frames), window_(window), trends_(trends) {
-    const Value<Index> rows = Param::index(frames.groups() * Frames::group_size).get();
-    const Value<Index> count = Param::index(frames.count()).get();
+  FrameReader(const FrameJob& job, const Value<Index>& row) : job_(job) {
+    const Value<Index> rows = job.rows.get();
+    const Value<Index> count = job.count.get();
     const Value<Index> frame = minimum(row % rows, count - 1);
     number_ = row / rows * count + frame;
-    start_ = row / rows * Param::index(frames.samples).get() + frame * Param::index(frames.step).get();
+    start_ = row / rows * job.samples.get() + frame * job.step.get();
     kept_ = row % rows < count;
-    if (trends.kept) kept_ = kept_ && trends.kept->reader()({number_})[0];
+    if (job.kept) kept_ = kept_ && (*job.kept)({number_})[0];
   }
 
   Complex<> point(const Value<Index>& k) const {
-    const Tuple parts = prepared(load(k), k, window_.view().unchecked()[k]);
-    return {parts[0], parts.size() == 1 ? cast(0, window_.type()) : parts[1]};
+    const Tuple parts = prepared(load(k), k, job_.window.view().unchecked()[k]);
+    return {parts[0], parts.size() == 1 ? cast(0, job_.window.type()) : parts[1]};
   }
 
   /// Real samples 2k and 2k + 1.
   Complex<> pair(const Value<Index>& k) const {
-    const bool aligned = frames_.padded == frames_.length && frames_.step % 2 == 0 && frames_.samples % 2 == 0;
-    const std::vector<Tuple> loaded = aligned ? read_.over_run({Tuple{start_ + 2 * k}, Tuple{start_ + 2 * k + 1}})
-                                              : std::vector{load(2 * k), load(2 * k + 1)};
-    const Complex<> weights = load_point(window_, k);
+    const std::vector<Tuple> loaded = job_.is_aligned
+                                          ? job_.read.over_run({Tuple{start_ + 2 * k}, Tuple{start_ + 2 * k + 1}})
+                                          : std::vector{load(2 * k), load(2 * k + 1)};
+    const Complex<> weights = load_point(job_.window, k);
     return {prepared(loaded[0], 2 * k, weights.real)[0], prepared(loaded[1], 2 * k + 1, weights.imag)[0]};
   }
 
  private:
   // The padding reads the frame's last sample again, and the window's zeros remove it.
   Tuple load(const Value<Index>& k) const {
-    return read_(
-        {start_ +
-         (frames_.padded == frames_.length ? k : Value<Index>(minimum(k, Param::index(frames_.length - 1).get())))});
+    return job_.read({start_ + (job_.last ? Value<Index>(minimum(k, job_.last->get())) : k)});
   }
 
   Tuple prepared(Tuple sample, const Value<Index>& k, const Value<>& weight) const {
     for (std::size_t part = 0; part < sample.size(); ++part) {
       Value<>& x = sample[part];
-      if (trends_.level) {
-        const Tuple pivot = trends_.pivot ? trends_.pivot->reader()({number_}) : read_({start_});
-        x = x - pivot[part] - trends_.level->reader()({number_})[part];
+      if (job_.level) {
+        const Tuple pivot = job_.pivot ? (*job_.pivot)({number_}) : job_.read({start_});
+        x = x - pivot[part] - (*job_.level)({number_})[part];
       }
-      if (trends_.slope) {
-        const Value<> middle = float_param(static_cast<double>(frames_.length - 1) / 2, x.type());
-        x = multiply_add(middle - cast(cast<std::int32_t>(k), x.type()), trends_.slope->reader()({number_})[part], x);
+      if (job_.slope) {
+        x = multiply_add(job_.middle.get() - cast(cast<std::int32_t>(k), x.type()), (*job_.slope)({number_})[part], x);
       }
       x = select(kept_, x * weight, 0);
     }
     return sample;
   }
 
-  const Function& read_;
-  const Frames& frames_;
-  const Buffer<>& window_;
-  const FrameTrends& trends_;
+  const FrameJob& job_;
   Value<Index> number_;
   Value<Index> start_;
   Value<bool> kept_;
@@ -98,25 +124,30 @@ void sum_frame_powers(Stream& stream, const Source& samples, const Frames& frame
   check_frames(samples, frames, window, trends, sums);
   if (frames.channels == 0) return;
   const bool paired = !numbers.is_complex && frames.onesided && frames.padded % 2 == 0;
-  const auto reader = [&](const std::function<Value<Index>(const Value<Index>&)>& row_of) {
-    return PointReader([&](const Line& line, const Value<Index>& point) {
-      const FrameReader frame(samples, frames, window, trends, row_of(line.row));
+  const FrameJob job(samples, frames, window, trends);
+  // With a turn, each row stands for that frame of its group.
+  const auto reader = [&](const std::optional<Param>& turn) {
+    return PointReader(FunctionKey("frame").with(job, paired, turn), [&](const Line& line, const Value<Index>& point) {
+      const FrameReader frame(job, turn ? line.row * Frames::group_size + turn->get() : line.row);
       return paired ? frame.pair(point) : frame.point(point);
     });
   };
-  const auto writer = [&](const std::function<Value<>(const Value<Index>&, const Complex<>&)>& sum_at) {
-    return PointWriter(numbers.type, [&](const Line& line, const Value<Index>& point, const Complex<>& z) {
-      const Value<Index> position = position_in(frames.frequencies(), 1, line, point);
-      if_(paired ? Value<bool>(true) : point < Param::index(frames.frequencies()).get(),
-          [&] { sums.view().unchecked().store(position, sum_at(position, z)); });
+  const PointPositions positions(frames.frequencies(), 1);
+  const auto writer = [&](bool accumulates) {
+    const FunctionKey key = FunctionKey("frame_power").with(sums, positions, paired, accumulates);
+    return PointWriter(key, numbers.type, [&](const Line& line, const Value<Index>& point, const Complex<>& z) {
+      const InOut<> view = sums.view().unchecked();
+      const Value<Index> at = positions.of(line, point);
+      if_(paired ? Value<bool>(true) : point < positions.row_items.get(),
+          [&] { view.store(at, accumulates ? view[at] + norm(z) : z.real); });
     });
   };
   Lines lines = {.type = numbers.type,
                  .rows = frames.channels * frames.groups(),
                  .columns = 1,
                  .length = frames.padded / (paired ? 2 : 1),
-                 .read = reader([](const Value<Index>& row) { return row; }),
-                 .write = writer([](const Value<Index>&, const Complex<>& sum) { return sum.real; }),
+                 .read = reader({}),
+                 .write = writer(false),
                  .holds_pairs = paired,
                  .summed = Frames::group_size};
   if (fit_one_launch(stream.device(), lines)) return transform_lines(stream, lines);
@@ -124,10 +155,9 @@ void sum_frame_powers(Stream& stream, const Source& samples, const Frames& frame
   // Longer frames take scratch, so only one of each group is transformed at a time.
   fill(stream, sums, 0);
   lines.summed = 0;
-  lines.write =
-      writer([&](const Value<Index>& at, const Complex<>& z) { return sums.view().unchecked()[at] + norm(z); });
+  lines.write = writer(true);
   for (std::uint64_t turn = 0; turn < std::min(frames.count(), Frames::group_size); ++turn) {
-    lines.read = reader([&](const Value<Index>& row) { return row * Frames::group_size + Param::index(turn).get(); });
+    lines.read = reader(Param::index(turn));
     transform_lines(stream, lines);
   }
 }

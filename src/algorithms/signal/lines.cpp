@@ -2,31 +2,28 @@
 
 namespace treadle::signal {
 
-PointReader::PointReader(const std::function<Complex<>(const Line&, const Value<Index>&)>& read)
-    : function_({DType::Index, DType::Index, DType::Index},
-                [&](const Value<>& row, const Value<>& column, const Value<>& point) {
-                  const Complex<> z = read({row, column}, point);
-                  return Tuple{z.real, z.imag};
-                }) {}
+PointReader::PointReader(const FunctionKey& key, const Read& read)
+    : function_(key.trace({DType::Index, DType::Index, DType::Index}, [&](const Tuple& in) {
+        const Complex<> z = read({in[0], in[1]}, in[2]);
+        return Tuple{z.real, z.imag};
+      })) {}
 
 Complex<> PointReader::operator()(const Line& line, const Operand& point) const {
   const Tuple parts = function_({line.row, line.column, point.as(DType::Index)});
   return {parts[0], parts[1]};
 }
 
-PointWriter::PointWriter(DType type,
-                         const std::function<void(const Line&, const Value<Index>&, const Complex<>&)>& write)
-    : function_({DType::Index, DType::Index, DType::Index, type, type},
-                [&](const Tuple& in) { write({in[0], in[1]}, in[2], {in[3], in[4]}); }) {}
+PointWriter::PointWriter(const FunctionKey& key, DType type, const Write& write)
+    : function_(key.trace({DType::Index, DType::Index, DType::Index, type, type},
+                          [&](const Tuple& in) { write({in[0], in[1]}, in[2], {in[3], in[4]}); })) {}
 
 void PointWriter::operator()(const Line& line, const Operand& point, const Complex<>& z) const {
   function_({line.row, line.column, point.as(DType::Index), z.real, z.imag});
 }
 
-Line Lines::numbered(const Value<Index>& number) const {
-  if (columns == 1) return {number, 0};
-  const Value<Index> width = Param::index(columns).get();
-  return {number / width, number % width};
+Line numbered_line(const Value<Index>& number, const SizeArgument& columns) {
+  if (columns.is_one()) return {number, 0};
+  return {number / columns.get(), number % columns.get()};
 }
 
 // The last argument makes Index wide enough for a source that is larger than any of its buffers.
@@ -35,9 +32,9 @@ void Lines::add_to(KernelCall& call) const {
             Param::index(2 * count() * length * std::max(summed, 1U)));
 }
 
-Value<Index> position_in(std::uint64_t length, std::uint64_t columns, const Line& line, const Value<Index>& point) {
-  const Value<Index> start = line.row * Param::index(length * columns).get();
-  return columns == 1 ? start + point : start + line.column + point * Param::index(columns).get();
+Value<Index> PointPositions::of(const Line& line, const Value<Index>& point) const {
+  const Value<Index> start = line.row * row_items.get();
+  return columns.is_one() ? start + point : start + line.column + point * columns.get();
 }
 
 Complex<> load_point(const Buffer<>& parts, const Value<Index>& position) {
@@ -51,11 +48,12 @@ void store_point(const Buffer<>& parts, const Value<Index>& position, const Comp
 
 LineStore::LineStore(const Device& device, const Lines& lines, std::uint64_t length)
     : parts(device, lines.type, 2 * lines.count() * length),
-      read([&](const Line& line, const Value<Index>& point) {
-        return load_point(parts, position_in(length, lines.columns, line, point));
-      }),
-      write(lines.type, [&](const Line& line, const Value<Index>& point, const Complex<>& z) {
-        store_point(parts, position_in(length, lines.columns, line, point), z);
-      }) {}
+      positions(length, lines.columns),
+      read(FunctionKey("load_point").with(parts, positions),
+           [&](const Line& line, const Value<Index>& point) { return load_point(parts, positions.of(line, point)); }),
+      write(FunctionKey("store_point").with(parts, positions), lines.type,
+            [&](const Line& line, const Value<Index>& point, const Complex<>& z) {
+              store_point(parts, positions.of(line, point), z);
+            }) {}
 
 }  // namespace treadle::signal

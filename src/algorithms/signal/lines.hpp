@@ -3,9 +3,13 @@
 #pragma once
 
 #include "algorithms/signal/butterfly.hpp"
+#include "primitives/common/function_key.hpp"
 #include "treadle/runtime/kernel_call.hpp"
 
 namespace treadle::signal {
+
+using primitives::FunctionKey;
+using primitives::SizeArgument;
 
 /// Names a line. It has two numbers so that a loop over neighbouring columns needs no division.
 struct Line {
@@ -16,9 +20,15 @@ struct Line {
 /// Traced code that gives a line's point.
 class PointReader {
  public:
-  explicit PointReader(const std::function<Complex<>(const Line&, const Value<Index>&)>& read);
+  using Read = std::function<Complex<>(const Line&, const Value<Index>&)>;
+
+  /// `key` lists all that `read` depends on.
+  PointReader(const FunctionKey& key, const Read& read);
   Complex<> operator()(const Line& line, const Operand& point) const;
-  void add_to(KernelCall& call) const { call.with(function_); }
+  template <class Call>
+  void add_to(Call& call) const {
+    call.with(function_);
+  }
 
  private:
   Function function_;
@@ -27,12 +37,35 @@ class PointReader {
 /// Traced code that takes one.
 class PointWriter {
  public:
-  PointWriter(DType type, const std::function<void(const Line&, const Value<Index>&, const Complex<>&)>& write);
+  using Write = std::function<void(const Line&, const Value<Index>&, const Complex<>&)>;
+
+  PointWriter(const FunctionKey& key, DType type, const Write& write);
   void operator()(const Line& line, const Operand& point, const Complex<>& z) const;
-  void add_to(KernelCall& call) const { call.with(function_); }
+  template <class Call>
+  void add_to(Call& call) const {
+    call.with(function_);
+  }
 
  private:
   Function function_;
+};
+
+/// Inside traced code: the line with this number in row-major order.
+Line numbered_line(const Value<Index>& number, const SizeArgument& columns);
+
+/// Where points lie in an array of the shape (rows, length, columns).
+struct PointPositions {
+  PointPositions(std::uint64_t length, std::uint64_t columns)
+      : row_items(Param::index(length * columns)), columns(columns) {}
+
+  Value<Index> of(const Line& line, const Value<Index>& point) const;
+  template <class Call>
+  void add_to(Call& call) const {
+    call.with(row_items, columns);
+  }
+
+  Param row_items;
+  SizeArgument columns;
 };
 
 /// With fewer columns, neighbouring threads do better to go along a line.
@@ -57,20 +90,16 @@ struct Lines {
   std::uint32_t summed = 0;
 
   std::uint64_t count() const { return rows * columns; }
-  /// Inside traced code: the line with this number in row-major order.
-  Line numbered(const Value<Index>& number) const;
   /// Adds all but the numbers of rows, columns and summed rows, which a kernel takes as arguments.
   void add_to(KernelCall& call) const;
 };
-
-/// Inside traced code: a point's position in an array of the shape (rows, length, columns).
-Value<Index> position_in(std::uint64_t length, std::uint64_t columns, const Line& line, const Value<Index>& point);
 
 /// Scratch memory for all points of some lines.
 struct LineStore {
   LineStore(const Device& device, const Lines& lines, std::uint64_t length);
 
   Buffer<> parts;
+  PointPositions positions;
   PointReader read;
   PointWriter write;
 };

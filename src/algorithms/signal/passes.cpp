@@ -24,20 +24,30 @@ void launch_lines(Stream& stream, const Lines& lines) {
 class Pass {
  public:
   Pass(const Lines& whole, std::uint64_t radix, std::uint64_t done)
-      : whole_(whole), radix_(radix), done_(done), stride_(whole.length / radix) {}
+      : whole_(whole),
+        radix_(radix),
+        done_(done),
+        stride_(whole.length / radix),
+        sizes_{SizeArgument(done), SizeArgument(stride_), SizeArgument(stride_ / done), SizeArgument(whole.columns)},
+        circle_(done * radix, whole.type) {}
 
   Lines between(const PointReader& from, const PointWriter& to) const {
-    const PointReader read([&](const Line& line, const Value<Index>& point) {
+    const auto key = [&](std::string_view name) {
+      return FunctionKey(name).with(whole_.reads_across, radix_, sizes_.done, sizes_.stride, sizes_.groups,
+                                    sizes_.columns);
+    };
+    const PointReader read(key("pass_input").with(from, circle_), [&](const Line& line, const Value<Index>& point) {
       const Butterfly own = butterfly_of(line);
-      const Complex<> z = from(own.line, own.group * size(done_) + own.step + point * size(stride_));
+      const Complex<> z = from(own.line, own.group * sizes_.done.get() + own.step + point * sizes_.stride.get());
       if (done_ == 1) return z;
       const Value<> steps = cast<std::uint32_t>(own.step) * cast<std::uint32_t>(point);
-      return times(z, Circle::given(done_ * radix_, whole_.type).root(steps));
+      return times(z, circle_.root(steps));
     });
-    const PointWriter write(whole_.type, [&](const Line& line, const Value<Index>& point, const Complex<>& z) {
-      const Butterfly own = butterfly_of(line);
-      to(own.line, (own.group * radix_ + point) * size(done_) + own.step, z);
-    });
+    const PointWriter write(key("pass_output").with(to), whole_.type,
+                            [&](const Line& line, const Value<Index>& point, const Complex<>& z) {
+                              const Butterfly own = butterfly_of(line);
+                              to(own.line, (own.group * radix_ + point) * sizes_.done.get() + own.step, z);
+                            });
     std::uint64_t columns = done_ == 1 ? stride_ : done_;
     if (whole_.reads_across) columns = whole_.columns;
     return {.type = whole_.type,
@@ -58,26 +68,28 @@ class Pass {
     Value<Index> step;
   };
 
-  static Value<Index> size(std::uint64_t number) {
-    return number == 1 ? Value<Index>(1) : Value<Index>(Param::index(number).get());
-  }
+  struct Sizes {
+    SizeArgument done, stride, groups, columns;
+  };
 
   // The column is whatever moves by one item in memory.
   Butterfly butterfly_of(const Line& line) const {
     if (whole_.reads_across) {
-      const Value<Index> stride = size(stride_);
-      const Value<Index> done = size(done_);
+      const Value<Index> stride = sizes_.stride.get();
+      const Value<Index> done = sizes_.done.get();
       return {{line.row / stride, line.column}, line.row % stride / done, line.row % stride % done};
     }
-    if (done_ == 1) return {whole_.numbered(line.row), line.column, 0};
-    const Value<Index> groups = size(stride_ / done_);
-    return {whole_.numbered(line.row / groups), line.row % groups, line.column};
+    if (done_ == 1) return {numbered_line(line.row, sizes_.columns), line.column, 0};
+    const Value<Index> groups = sizes_.groups.get();
+    return {numbered_line(line.row / groups, sizes_.columns), line.row % groups, line.column};
   }
 
   const Lines& whole_;
   std::uint64_t radix_;
   std::uint64_t done_;
   std::uint64_t stride_;
+  Sizes sizes_;
+  GivenCircle circle_;
 };
 
 void transform_in_passes(Stream& stream, const Lines& lines) {
@@ -97,14 +109,16 @@ void transform_in_passes(Stream& stream, const Lines& lines) {
 Lines tangled_as_read(const Lines& lines) {
   Lines complex = lines;
   complex.gives_pairs = false;
-  complex.read = PointReader([&](const Line& line, const Value<Index>& k) {
-    const auto at = [&](const Value<Index>& point) {
-      const Complex<> z = lines.read(line, point);
-      return Complex<>{z.real, select(k == 0, 0, z.imag)};
-    };
-    return tangled(at(k), at(Param::index(lines.length).get() - k),
-                   Circle::given(2 * lines.length, lines.type).root(k));
-  });
+  const Param length = Param::index(lines.length);
+  const GivenCircle circle(2 * lines.length, lines.type);
+  complex.read =
+      PointReader(FunctionKey("tangle").with(lines.read, length, circle), [&](const Line& line, const Value<Index>& k) {
+        const auto at = [&](const Value<Index>& point) {
+          const Complex<> z = lines.read(line, point);
+          return Complex<>{z.real, select(k == 0, 0, z.imag)};
+        };
+        return tangled(at(k), at(length.get() - k), circle.root(k));
+      });
   return complex;
 }
 
@@ -120,25 +134,29 @@ void transform_pairs_apart(Stream& stream, const Lines& lines) {
   const std::uint64_t steps = lines.length / 2 + 1;
   const bool across = lines.reads_across;
   const std::uint64_t width = across ? lines.columns : steps;
-  const Function untangle({DType::Index, DType::Index}, [&](const Value<>& major, const Value<>& minor) {
-    const Value<Index> length = Param::index(lines.length).get();
-    const Value<Index> each = Param::index(steps).get();
-    const Line line = across ? Line{major / each, minor} : lines.numbered(major);
+  const Param points = Param::index(lines.length);
+  const SizeArgument columns(lines.columns);
+  const GivenCircle circle(2 * lines.length, lines.type);
+  const auto untangle = [&](const Value<Index>& major, const Value<Index>& minor) {
+    const Value<Index> length = points.get();
+    const Value<Index> each = length / 2 + 1;
+    const Line line = across ? Line{major / each, minor} : numbered_line(major, columns);
     const Value<Index> k = across ? major % each : minor;
-    const auto [low, high] = untangled(store.read(line, k), store.read(line, select(k == 0, k, length - k)),
-                                       Circle::given(2 * lines.length, lines.type).root(k));
+    const auto [low, high] =
+        untangled(store.read(line, k), store.read(line, select(k == 0, k, length - k)), circle.root(k));
     lines.write(line, k, low);
     if_(2 * k != length, [&] { lines.write(line, length - k, high); });
-  });
+  };
   const Workgroup workgroup = works_in_lanes(stream.device()) ? Workgroup{1, 4096} : Workgroup{128, 128};
   const Param side = Param::index(width);
   const std::uint64_t count = lines.count() * steps / width * round_up(width, workgroup.items);
-  KernelCall("fft_untangle").with(untangle, side).launch(stream, count, workgroup, [&] {
+  KernelCall call("fft_untangle");
+  call.with(store.read, lines.write, across, points, columns, circle, side).launch(stream, count, workgroup, [&] {
     const Value<Index> pieces = ceil_div(side.get(), workgroup.items);
     const Value<Index> major = workgroup_index() / pieces;
     const Value<Index> first = workgroup_index() % pieces * workgroup.items;
     const Value<Index> end = minimum(first + workgroup.items, side.get());
-    for_({first + local_index(), end, workgroup.threads}, [&](const Value<>& minor) { untangle({major, minor}); });
+    for_({first + local_index(), end, workgroup.threads}, [&](const Value<>& minor) { untangle(major, minor); });
   });
 }
 

@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "treadle/lang/arguments.hpp"
+#include "base/lists.hpp"
 #include "treadle/lang/control.hpp"
 
 namespace treadle::signal {
@@ -20,6 +20,11 @@ Value<> alternating_series(const Value<>& square, unsigned first, unsigned last)
   return sum;
 }
 
+std::vector<Scalar> circle_numbers(std::uint64_t arcs, DType type) {
+  return {static_cast<std::uint32_t>(arcs), static_cast<float>(4 / static_cast<double>(arcs)),
+          float_scalar(std::numbers::pi / 2 / static_cast<double>(arcs), type)};
+}
+
 }  // namespace
 
 Scalar float_scalar(double number, DType type) {
@@ -28,17 +33,16 @@ Scalar float_scalar(double number, DType type) {
 
 Value<> float_param(double number, DType type) { return Param(float_scalar(number, type)).get(); }
 
-Circle::Circle(std::uint64_t arcs, DType type, Value<> (*make)(Scalar))
-    : arcs_(make(static_cast<std::uint32_t>(arcs))),
-      quarters_per_step_(make(static_cast<float>(4 / static_cast<double>(arcs)))),
-      radians_per_quarter_step_(make(float_scalar(std::numbers::pi / 2 / static_cast<double>(arcs), type))) {}
+Circle::Circle(const Tuple& numbers)
+    : arcs_(numbers[0]), quarters_per_step_(numbers[1]), radians_per_quarter_step_(numbers[2]) {}
 
-Circle Circle::fixed(std::uint64_t arcs, DType type) {
-  return {arcs, type, [](Scalar number) { return Value<>(number); }};
-}
+Circle Circle::fixed(std::uint64_t arcs, DType type) { return Circle(constants(circle_numbers(arcs, type))); }
 
-Circle Circle::given(std::uint64_t arcs, DType type) {
-  return {arcs, type, [](Scalar number) { return Param(number).get(); }};
+GivenCircle::GivenCircle(std::uint64_t arcs, DType type)
+    : numbers_(map_list(circle_numbers(arcs, type), [](Scalar number) { return Param(number); })) {}
+
+Complex<> GivenCircle::root(const Value<>& step) const {
+  return Circle(map_list(numbers_, [](const Param& number) { return number.get(); })).root(step);
 }
 
 // The nearest quarter turn is taken off in integers, so the angle that is left is small and has one rounding.

@@ -1,6 +1,7 @@
 // Roots of unity, computed where they are used. A table would cost a binding, and more time than this does.
 #pragma once
 
+#include "treadle/lang/arguments.hpp"
 #include "treadle/lang/complex.hpp"
 
 namespace treadle::signal {
@@ -10,18 +11,32 @@ class Circle {
  public:
   /// The number of arcs is compiled in.
   static Circle fixed(std::uint64_t arcs, DType type);
-  /// It is an argument of the code being traced.
-  static Circle given(std::uint64_t arcs, DType type);
 
   /// exp(-2 pi i step / arcs), within about one ULP, for a step from 0 to `arcs`.
   Complex<> root(const Value<>& step) const;
 
  private:
-  Circle(std::uint64_t arcs, DType type, Value<> (*make)(Scalar));
+  friend class GivenCircle;
+  explicit Circle(const Tuple& numbers);
 
   Value<> arcs_;
   Value<> quarters_per_step_;
   Value<> radians_per_quarter_step_;
+};
+
+/// A Circle whose number of arcs is an argument of traced code.
+class GivenCircle {
+ public:
+  GivenCircle(std::uint64_t arcs, DType type);
+
+  Complex<> root(const Value<>& step) const;
+  template <class Call>
+  void add_to(Call& call) const {
+    call.with(numbers_);
+  }
+
+ private:
+  std::vector<Param> numbers_;
 };
 
 /// A host number as f32 or f64.

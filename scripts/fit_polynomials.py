@@ -46,6 +46,13 @@ def stirling_tail(z: Any) -> Any:
     return x * (mp.loggamma(x) - (x - 0.5) * mp.log(x) + x - mp.log(2 * mp.pi) / 2)
 
 
+def hankel_factors(order: int, z: Any) -> tuple[Any, Any]:
+    """P and x Q, where J + iY is sqrt(2 / (pi x)) (P + iQ) exp(i (x - (2 order + 1) pi / 4))."""
+    x = 1 / mp.sqrt(z)
+    both = mp.hankel1(order, x) * mp.sqrt(mp.pi * x / 2) * mp.expj((2 * order + 1) * mp.pi / 4 - x)
+    return both.real, x * both.imag
+
+
 FITS = [
     Fit(
         "exp",
@@ -167,6 +174,16 @@ FITS = [
         (0.018, 0.018),
         places(0.2),
     ),
+    Fit("j0", "J0(x), of x^2", lambda z: mp.besselj(0, mp.sqrt(z)), 0, (25, 25), places(0.2), True),
+    Fit("j1", "J1(x) / x, of x^2", lambda z: mp.besselj(1, mp.sqrt(z)) / mp.sqrt(z), 0, (25, 25), places(0.1), True),
+    Fit(
+        "hankel_p0", "Hankel's P of order 0, of 1 / x^2", lambda z: hankel_factors(0, z)[0], 0, (0.04, 0.04), places(1)
+    ),
+    Fit("hankel_q0", "x times his Q, of 1 / x^2", lambda z: hankel_factors(0, z)[1], 0, (0.04, 0.04), places(4)),
+    Fit(
+        "hankel_p1", "Hankel's P of order 1, of 1 / x^2", lambda z: hankel_factors(1, z)[0], 0, (0.04, 0.04), places(1)
+    ),
+    Fit("hankel_q1", "x times his Q, of 1 / x^2", lambda z: hankel_factors(1, z)[1], 0, (0.04, 0.04), places(4)),
 ]
 
 

@@ -1,8 +1,8 @@
-#include <array>
 #include <cmath>
 #include <numbers>
 
 #include "algorithms/special/functions.hpp"
+#include "lang/math/fits.hpp"
 
 namespace treadle::special {
 namespace {
@@ -13,18 +13,19 @@ struct BothKinds {
   Value<> y;
 };
 
-/// Hankel's expansion reaches the type's precision from here on.
-double hankel_start(Real x) { return x.type() == DType::F64 ? 25 : 9; }
+/// The fits of J reach this far, and those of Hankel's factors start here.
+constexpr double hankel_start = 5;
 
-/// Miller's backward recurrence, on J(n) / (x / 2)^n so that nothing overflows at a small x. Neumann's series gives Y.
-BothKinds by_recurrence(int order, Real x) {
+/// Neumann's series, from Miller's backward recurrence. That is on J(n) / (x / 2)^n, so that nothing overflows at a
+/// small x.
+Value<> bessel_y_by_recurrence(int order, Real x) {
   const Value<> q = x * x / 4;
   const Value<> zero = cast(0, x.type());
   Value<> odd = zero;
   Value<> even = zero + 1;
   Value<> norm = zero;
   Value<> neumann = zero;
-  for (int k = x.type() == DType::F64 ? 31 : 13; k > 0; --k) {
+  for (int k = x.type() == DType::F64 ? 15 : 9; k > 0; --k) {
     const double sign = k % 2 == 0 ? 1 : -1;
     norm = (norm + even) * q;
     neumann = (neumann + (order == 0 ? even * (2 * sign / k) : odd * (sign * (2 * k + 1) / (k * (k + 1.0))))) * q;
@@ -34,27 +35,45 @@ BothKinds by_recurrence(int order, Real x) {
   const Value<> scale = 1 / (even + 2 * norm);
   const Value<> j0 = even * scale;
   const Value<> logarithm = log(x) + (std::numbers::egamma - std::numbers::ln2);
-  if (order == 0) return {j0, 2 * std::numbers::inv_pi * (logarithm * j0 - neumann * scale)};
+  if (order == 0) return 2 * std::numbers::inv_pi * (logarithm * j0 - neumann * scale);
   const Value<> j1 = x / 2 * (odd * scale);
-  return {j1, 2 * std::numbers::inv_pi * ((logarithm - 1) * j1 - j0 / x - x / 2 * (neumann * scale))};
+  return 2 * std::numbers::inv_pi * ((logarithm - 1) * j1 - j0 / x - x / 2 * (neumann * scale));
 }
 
 BothKinds by_hankel(int order, Real x) {
-  std::array<std::vector<double>, 2> series;
-  double term = 1;
-  for (int k = 0; k < 18; ++k) {
-    series.at(k % 2).push_back(k % 4 < 2 ? term : -term);
-    term *= (4 * order - (2 * k + 1.0) * (2 * k + 1)) / (8 * (k + 1));
-  }
-  const Value<> p = polynomial(1 / (x * x), series[0]);
-  const Value<> q = polynomial(1 / (x * x), series[1]) / x;
+  const Value<> root = rsqrt(x);
+  const Value<> inverse = root * root;
+  const Value<> p = (order == 0 ? lang::fits::hankel_p0 : lang::fits::hankel_p1)(inverse * inverse);
+  const Value<> q = (order == 0 ? lang::fits::hankel_q0 : lang::fits::hankel_q1)(inverse * inverse) * inverse;
   // These are sqrt(2) times the cosine and the sine of x - pi / 4, without rounding that difference.
   const Value<> sum = cos(x) + sin(x);
   const Value<> difference = sin(x) - cos(x);
   const Value<> cosine = order == 0 ? sum : difference;
   const Value<> sine = order == 0 ? difference : -sum;
-  const Value<> size = std::numbers::inv_sqrtpi / sqrt(x);
+  const Value<> size = std::numbers::inv_sqrtpi * root;
   return {size * (p * cosine - q * sine), size * (p * sine + q * cosine)};
+}
+
+/// I(x) by its power series, and exp(-x) I(x) by the asymptotic one.
+struct BothSeries {
+  Value<bool> is_near;
+  Value<> near;
+  Value<> damped_far;
+};
+
+// Each series is in a variable of at most 1, so that its coefficients stay within the range of f32.
+BothSeries bessel_i_series(int order, Real x) {
+  const bool is_double = x.type() == DType::F64;
+  const double border = is_double ? 20 : 10;
+  std::vector<double> power = {1};
+  std::vector<double> asymptotic = {1 / std::sqrt(2 * std::numbers::pi)};
+  for (int k = 1; k <= (is_double ? 34 : 16); ++k)
+    power.push_back(power.back() * (border * border / 4) / (k * (k + order)));
+  for (int k = 1; k <= (is_double ? 24 : 12); ++k)
+    asymptotic.push_back(asymptotic.back() * ((2 * k - 1) * (2 * k - 1) - 4 * order) / (8 * border * k));
+  const Value<> near = polynomial(x * x * (1 / (border * border)), power);
+  const Value<> root = rsqrt(x);
+  return {x < border, order == 0 ? near : near * x * 0.5, polynomial(border * root * root, asymptotic) * root};
 }
 
 /// The power series, for x up to 1.
@@ -87,25 +106,24 @@ Value<> damped_bessel_k(int order, Real x) {
 }  // namespace
 
 Value<> bessel_j(int order, Real x) {
-  return select(x < hankel_start(x), by_recurrence(order, x).j, by_hankel(order, x).j);
+  return select(x < hankel_start, order == 0 ? lang::fits::j0(x * x) : x * lang::fits::j1(x * x),
+                by_hankel(order, x).j);
 }
 
 Value<> bessel_y(int order, Real x) {
-  return select(x == 0, -infinite, select(x < hankel_start(x), by_recurrence(order, x).y, by_hankel(order, x).y));
+  return select(x == 0, -infinite, select(x < hankel_start, bessel_y_by_recurrence(order, x), by_hankel(order, x).y));
 }
 
-// By the power series, and then by the asymptotic one. Each is in a variable of at most 1, so that its coefficients
-// stay within the range of f32.
+// There are two factors, since exp(x) overflows before the product does.
+Value<> bessel_i(int order, Real x) {
+  const BothSeries series = bessel_i_series(order, x);
+  const Value<> half = exp(x * 0.5);
+  return select(series.is_near, series.near, series.damped_far * half * half);
+}
+
 Value<> damped_bessel_i(int order, Real x) {
-  const double border = x.type() == DType::F64 ? 20 : 10;
-  std::vector<double> power = {1};
-  std::vector<double> asymptotic = {1 / std::sqrt(2 * std::numbers::pi)};
-  for (int k = 1; k <= (x.type() == DType::F64 ? 36 : 16); ++k) {
-    power.push_back(power.back() * (border * border / 4) / (k * (k + order)));
-    asymptotic.push_back(asymptotic.back() * ((2 * k - 1) * (2 * k - 1) - 4 * order) / (8 * border * k));
-  }
-  const Value<> near = polynomial(x * x / (border * border), power) * exp(-x);
-  return select(x < border, order == 0 ? near : near * x / 2, polynomial(border / x, asymptotic) / sqrt(x));
+  const BothSeries series = bessel_i_series(order, x);
+  return select(series.is_near, series.near * exp(-x), series.damped_far);
 }
 
 Value<> bessel_k(int order, Real x) {

@@ -16,10 +16,12 @@ inline constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 /// The coefficients start with the constant.
 inline Value<> polynomial(Real x, const std::vector<double>& coefficients) {
   Value<> sum = cast(coefficients.back(), x.type());
-  for (std::size_t k = coefficients.size() - 1; k-- > 0;) sum = sum * x + coefficients[k];
+  for (std::size_t k = coefficients.size() - 1; k-- > 0;) sum = multiply_add(sum, x, coefficients[k]);
   return sum;
 }
 
+/// k ln(k / mean) + mean - k, without cancellation.
+Value<> deviance(Real k, Real mean);
 /// ln(mean^k exp(-mean) / gamma(k + 1)), without the cancellation of its terms when both are large.
 Value<> log_poisson(Real k, Real mean);
 Value<> digamma_of(Real x);
@@ -33,6 +35,7 @@ Value<> erfcinv_of(Real y);
 
 Value<> bessel_j(int order, Real x);
 Value<> bessel_y(int order, Real x);
+Value<> bessel_i(int order, Real x);
 /// exp(-x) I(x), which never overflows.
 Value<> damped_bessel_i(int order, Real x);
 Value<> bessel_k(int order, Real x);

@@ -1,6 +1,7 @@
 #include <numbers>
 
 #include "algorithms/special/functions.hpp"
+#include "lang/math/fits.hpp"
 
 namespace treadle::special {
 namespace {
@@ -16,15 +17,6 @@ Value<> stirling_tail(Real x) {
   return polynomial(1 / (x * x), {1.0 / 12, -1.0 / 360, 1.0 / 1260, -1.0 / 1680, 1.0 / 1188, -691.0 / 360360, 1.0 / 156,
                                   -3617.0 / 122400}) /
          x;
-}
-
-/// k ln(k / mean) + mean - k. Near the mean it is summed as a series with no cancellation (Loader, 2000).
-Value<> deviance(Real k, Real mean) {
-  const Value<> v = (k - mean) / (k + mean);
-  std::vector<double> odd;
-  for (int n = 3; n < 32; n += 2) odd.push_back(2.0 / n);
-  const Value<> near = (k - mean) * v + k * v * (v * v) * polynomial(v * v, odd);
-  return select(abs(v) < 0.3, near, k * log(k / mean) + (mean - k));
 }
 
 Value<bool> is_pole(Real x) { return x <= 0 && x == floor(x); }
@@ -102,6 +94,15 @@ Value<> upper_gamma_of_small(Real a, Real x) {
 
 }  // namespace
 
+// Near the mean it is summed as a series with no cancellation (Loader, 2000).
+Value<> deviance(Real k, Real mean) {
+  const Value<> v = (k - mean) / (k + mean);
+  std::vector<double> odd;
+  for (int n = 3; n < 32; n += 2) odd.push_back(2.0 / n);
+  const Value<> near = (k - mean) * v + k * v * (v * v) * polynomial(v * v, odd);
+  return select(abs(v) < 0.3, near, k * log(k / mean) + (mean - k));
+}
+
 Value<> log_poisson(Real k, Real mean) {
   return select(k < stirling_start, k * log(mean) - mean - lgamma(k + 1),
                 -deviance(k, mean) - 0.5 * log(two_pi * k) - stirling_tail(k));
@@ -159,10 +160,11 @@ Value<> incomplete_gamma(Real a, Real x, bool upper) {
   return result;
 }
 
-// In the tails, by Newton's method on ln erfc(x), which is nearly a parabola and never underflows.
-Value<> erfcinv_of(Real y) {
-  const Value<> tail = minimum(y, 2 - y);
-  const Value<> depth = -log(minimum(tail, 0.5));
+namespace {
+
+// Newton's method on ln erfc(x), which is nearly a parabola and never underflows.
+Value<> erfcinv_of_tiny(Real y) {
+  const Value<> depth = -log(y);
   std::vector<double> asymptotic = {std::numbers::inv_sqrtpi};
   for (int n = 1; n <= 16; ++n) asymptotic.push_back(asymptotic.back() * (0.5 - n));
   Var<> root(sqrt(depth - 0.5 * log(std::numbers::pi * depth)));
@@ -171,7 +173,21 @@ Value<> erfcinv_of(Real y) {
     const Value<> scaled_erfc = select(x < 8, erfc(x) * exp(x * x), polynomial(1 / (x * x), asymptotic) / x);
     root += (log(scaled_erfc) + (depth - x * x)) * scaled_erfc / (2 * std::numbers::inv_sqrtpi);
   });
-  return select(tail < 0.5, copysign(select(tail == 0, infinite, root.get()), 1 - y), erfinv(1 - y));
+  return select(y == 0, infinite, root.get());
+}
+
+}  // namespace
+
+// erfinv(1 - y) would round the tail away, but its polynomials take 1 - x^2, which is y (2 - y).
+Value<> erfcinv_of(Real y) {
+  const Value<> tail = minimum(y, 2 - y);
+  const Value<> depth = abs(log(y * (2 - y)));
+  Var<> root((1 - y) * lang::fits::erfinv(depth));
+  if_(depth >= 4, [&] {
+    root = (1 - y) * lang::fits::erfinv_tail(lang::refined_root(depth));
+    if_(tail < epsilon_of(y), [&] { root = copysign(erfcinv_of_tiny(tail), 1 - y); });
+  });
+  return root;
 }
 
 }  // namespace treadle::special

@@ -20,11 +20,6 @@ Array widened(const Array& x) {
   return x.dtype() == bfloat16 ? astype(x, float32) : x;
 }
 
-/// Two factors, since exp(|x|) overflows before the product does.
-Value<> undamped(Real damped, Real x) {
-  return select(isinf(x), undefined, damped * exp(abs(x) / 2) * exp(abs(x) / 2));
-}
-
 Value<> odd_in(Real x, Real at_size) { return select(signbit(x), -at_size, at_size); }
 
 /// The items in the type of the arithmetic, less their greatest along the axes unless that is infinite; and that shift.
@@ -58,8 +53,8 @@ TREADLE_SPECIAL(j0, bessel_j(0, abs(x)))
 TREADLE_SPECIAL(j1, odd_in(x, bessel_j(1, abs(x))))
 TREADLE_SPECIAL(y0, bessel_y(0, x))
 TREADLE_SPECIAL(y1, bessel_y(1, x))
-TREADLE_SPECIAL(i0, undamped(damped_bessel_i(0, abs(x)), x))
-TREADLE_SPECIAL(i1, odd_in(x, undamped(damped_bessel_i(1, abs(x)), x)))
+TREADLE_SPECIAL(i0, bessel_i(0, abs(x)))
+TREADLE_SPECIAL(i1, odd_in(x, bessel_i(1, abs(x))))
 TREADLE_SPECIAL(i0e, damped_bessel_i(0, abs(x)))
 TREADLE_SPECIAL(i1e, odd_in(x, damped_bessel_i(1, abs(x))))
 TREADLE_SPECIAL(k0, bessel_k(0, x))

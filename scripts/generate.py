@@ -31,7 +31,7 @@ LISTED = ("", "fft", "linalg", "ndimage", "primitives", "random", "signal", "sig
 ANNOTATIONS = {
     "array": "Operand", "[array]": "Sequence[Operand] | Array", "truth": "bool", "integer": "int", "real": "float",
     "text": "str", "dtype": "DTypeLike", "device": "DeviceLike", "[integer]": "ShapeLike",
-    "[[integer]]": "Sequence[ShapeLike]",
+    "[[integer]]": "Sequence[ShapeLike]", "[text]": "str | Sequence[str]",
 }  # fmt: skip
 # The annotation of each form of result, and the function of the extension that has that type.
 RESULTS = {

@@ -9,6 +9,7 @@ treadle_add_folders(treadle
   array/record array/schedule array/run array/placement array/eager array/compile
   backends/host backends/cpu backends/interpreter backends/cuda
   algorithms/graph algorithms/image algorithms/linalg algorithms/random algorithms/signal algorithms/signal/recursive
+  algorithms/signal/peaks ops/image ops/signal/filtering
   algorithms/bytes algorithms/bytes/codecs algorithms/bytes/decompression algorithms/bytes/hashes
   algorithms/bytes/decompression/formats algorithms/bytes/lines algorithms/bytes/search/syntax
   algorithms/bytes/search algorithms/bytes/similarity

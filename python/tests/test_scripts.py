@@ -50,6 +50,23 @@ def test_arguments_tracebacks_and_exit_codes_are_the_scripts(ending, tmp_path):
     assert run("-m", "treadle", *command) == run(*command)
 
 
+def test_scipys_signal_and_image_functions_run_on_the_device(tmp_path):
+    script = """import numpy as np
+from scipy import fft, integrate, ndimage, signal, stats
+x = np.sin(np.arange(60) ** 1.5).reshape(6, 10)
+smooth = signal.sosfiltfilt(signal.butter(2, 0.3, output="sos"), x.ravel())
+peaks, found = signal.find_peaks(smooth, prominence=0.1)
+print(peaks, found["prominences"].round(9), fft.dct(smooth, workers=-1)[:3].round(9))
+print(integrate.cumulative_trapezoid(x[0]).round(9), stats.mode(x.round(), axis=None).count)
+labels, count = ndimage.label(ndimage.median_filter(x, 3) > 0, np.ones((3, 3)))
+print(count, ndimage.find_objects(labels), ndimage.shift(x, np.array([0.5, 1]), order=1).sum().round(9))
+"""
+    path = written(tmp_path / "s.py", script)
+    status, printed, report = run("-m", "treadle", "--report", path)
+    assert (status, printed) == run(path)[:2]
+    assert re.findall(r"scipy\.[\w.]+", report) == ["scipy.signal.butter"]
+
+
 def test_a_missing_script_is_a_usage_error():
     assert run("-m", "treadle", "absent.py") == (2, "", "treadle: there is no file 'absent.py'\n")
     assert run("-m", "treadle", "--report")[0] == 2

@@ -1,9 +1,11 @@
 """Weighted means, covariance, interpolation and polynomials, whose coefficients start with the highest power's."""
 
+from typing import Literal, NamedTuple
+
 from treadle._core import Array, call, call_many
 from treadle._typing import Axes, DTypeLike, Operand
 
-__all__ = ["average", "corrcoef", "cov", "interp", "polyder", "polyfit", "polyint", "polyval"]
+__all__ = ["average", "corrcoef", "cov", "interp", "mode", "polyder", "polyfit", "polyint", "polyval"]
 
 
 def average(
@@ -52,9 +54,25 @@ def interp(
     left: Operand | None = None,
     right: Operand | None = None,
     period: float | None = None,
+    *,
+    method: Literal["linear", "nearest", "previous", "next"] = "linear",
+    extrapolate: bool = False,
 ) -> Array:
-    """The line through the points (xp, fp), with xp ascending, at each x."""
-    return call("interp", x, xp, fp, left, right, period)
+    """The line through the points (xp, fp), with xp ascending, at each x. Another method takes a neighbour's value.
+
+    With `extrapolate`, the first and the last line go on beyond the points.
+    """
+    return call("interpolate", x, xp, fp, left, right, period, method, extrapolate)
+
+
+class ModeResult(NamedTuple):
+    mode: Array
+    count: Array  # type: ignore[assignment]
+
+
+def mode(a: Operand, axis: int | None = 0, *, keepdims: bool = False) -> ModeResult:
+    """The most common item along an axis, the least among ties, and how often it occurs."""
+    return ModeResult(*call_many("mode", a, axis, keepdims))
 
 
 def polyval(p: Operand, x: Operand) -> Array:

@@ -49,6 +49,20 @@ inline Array irfft2(const Array& x, const Sides& sides = {}, const Axes& axes = 
   return irfftn(x, sides, axes, norm);
 }
 
+/// SciPy's options of the cosine and sine transforms.
+struct CosineOptions {
+  std::int64_t type = 2;  ///< From 1 to 4.
+  std::string_view norm = "backward";
+  /// Weights the first or last items so that the matrix is orthogonal. By default it does for the norm "ortho".
+  std::optional<bool> orthogonalize{};
+};
+
+/// The discrete cosine and sine transforms over some axes, and their inverses. Complex items are transformed by parts.
+Array dctn(const Array& x, const Sides& sides = {}, const Axes& axes = {}, const CosineOptions& options = {});
+Array idctn(const Array& x, const Sides& sides = {}, const Axes& axes = {}, const CosineOptions& options = {});
+Array dstn(const Array& x, const Sides& sides = {}, const Axes& axes = {}, const CosineOptions& options = {});
+Array idstn(const Array& x, const Sides& sides = {}, const Axes& axes = {}, const CosineOptions& options = {});
+
 /// The frequency of each result of fft() or rfft(), for samples that are `spacing` apart.
 Array fftfreq(std::int64_t n, double spacing = 1, OptionalType type = {}, const Place& place = {});
 Array rfftfreq(std::int64_t n, double spacing = 1, OptionalType type = {}, const Place& place = {});

@@ -17,6 +17,8 @@ Array convolve(const Array& a, const Array& b, std::string_view mode = "full", s
 Array correlate(const Array& a, const Array& b, std::string_view mode = "full", std::string_view method = "auto");
 /// The other axes broadcast.
 Array fftconvolve(const Array& a, const Array& b, std::string_view mode = "full", const Axes& axes = {});
+/// The same in short blocks, which is faster where one array is much the longer.
+Array oaconvolve(const Array& a, const Array& b, std::string_view mode = "full", const Axes& axes = {});
 
 // Direct, for matrices. Beyond its edges `a` is `fill` ("fill"), repeats ("wrap") or is mirrored ("symm").
 Array convolve2d(const Array& a, const Array& b, std::string_view mode = "full", std::string_view boundary = "fill",
@@ -42,6 +44,26 @@ Filtered sosfilt_with_state(const Array& sections, const Array& x, std::int64_t 
 inline Array sosfilt(const Array& sections, const Array& x, std::int64_t axis = -1) {
   return sosfilt_with_state(sections, x, axis, {}).first;
 }
+
+/// Filter forwards and then backwards, each time from the steady state of the first sample. Each end is first extended
+/// by `width` samples, by default three times the filter's length: "odd", "even", "constant" or "none".
+Array filtfilt(const Array& b, const Array& a, const Array& x, std::int64_t axis = -1, std::string_view padding = "odd",
+               std::optional<std::int64_t> width = {});
+Array sosfiltfilt(const Array& sections, const Array& x, std::int64_t axis = -1, std::string_view padding = "odd",
+                  std::optional<std::int64_t> width = {});
+
+/// The median of a box of odd sides around each item, with zeros beyond the edges.
+Array medfilt(const Array& x, const Shape& sizes = {3});
+
+/// The derivative of the least-squares polynomial through each window, for samples that are `spacing` apart. `mode` is
+/// one of ndimage's, or "interp" to use the first and last windows' polynomials near the ends.
+Array savgol_filter(const Array& x, std::int64_t window, std::int64_t degree, std::int64_t derivative = 0,
+                    double spacing = 1, std::int64_t axis = -1, std::string_view mode = "interp", double constant = 0);
+
+/// A cosine whose frequency goes from `f0` at time 0 to `f1` at `t1`: "linear", "quadratic", "logarithmic" or
+/// "hyperbolic". The phase is in degrees.
+Array chirp(const Array& t, double f0, double t1, double f1, std::string_view method = "linear", double phase = 0,
+            bool vertex_zero = true, bool is_complex = false);
 
 /// The analytic signal, whose imaginary part is the Hilbert transform. `n` crops `x` or pads it with zeros.
 Array hilbert(const Array& x, std::optional<std::int64_t> n = {}, std::int64_t axis = -1);

@@ -46,4 +46,16 @@ Spectrum spectrogram(const Array& x, const Framing& framing, std::string_view sc
 Spectrum welch(const Array& x, const Framing& framing, std::string_view scaling = "density",
                std::string_view average = "mean", bool skip_nan = false);
 
+/// The cross power of two signals, as welch() averages it. The shorter is padded with zeros, and other axes broadcast.
+Spectrum csd(const Array& x, const Array& y, const Framing& framing, std::string_view scaling = "density",
+             std::string_view average = "mean");
+
+/// The squared size of that, over the two signals' own powers.
+Spectrum coherence(const Array& x, const Array& y, const Framing& framing);
+
+/// The times and the samples from which stft() gave `values`. The framing's axis is that of the frequencies, and its
+/// `nfft` is by default what their number implies. `trims` drops the half frame that a boundary added at each end.
+std::pair<Array, Array> istft(const Array& values, const Framing& framing, std::int64_t time_axis = -1,
+                              std::string_view scaling = "spectrum", bool trims = true);
+
 }  // namespace treadle::signal

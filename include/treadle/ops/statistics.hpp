@@ -38,4 +38,26 @@ Array corrcoef(const Array& x, const CovarianceOptions& options = {});
 Array interp(const Array& x, const Array& xp, const Array& fp, const std::optional<Array>& left = {},
              const std::optional<Array>& right = {}, std::optional<double> period = {});
 
+/// How interpolate() fills the gaps between its points, and what lies beyond them.
+struct Interpolation {
+  /// "linear", "previous", "next", or "nearest", which halfway takes the previous.
+  std::string_view method = "linear";
+  /// Continues the first and the last line. It excludes the next three, and other methods continue the end values.
+  bool extrapolates = false;
+  std::optional<Array> left{};
+  std::optional<Array> right{};
+  std::optional<double> period{};
+};
+
+/// interp(), with more options.
+Array interpolate(const Array& x, const Array& xp, const Array& fp, const Interpolation& options);
+
+/// The running integral by the trapezoid rule, over the coordinates `x` or else steps of `dx`. It has one item fewer
+/// along the axis, unless it starts with a 0.
+Array cumulative_trapezoid(const Array& y, const std::optional<Array>& x = {}, const Array& dx = 1.0,
+                           std::int64_t axis = -1, bool starts_with_zero = false);
+
+/// The most common item of each line, the least among ties, and its count as an int64. All NaNs are one value.
+std::pair<Array, Array> mode(const Array& x, OptionalAxis axis = 0, bool keepdims = false);
+
 }  // namespace treadle

@@ -23,6 +23,7 @@ __all__ = [
     "compress",
     "count_nonzero",
     "cross",
+    "cumulative_trapezoid",
     "diag",
     "diagflat",
     "diagonal",
@@ -53,6 +54,13 @@ __all__ = [
     "meshgrid",
     "modf",
     "moveaxis",
+    "moving_max",
+    "moving_mean",
+    "moving_median",
+    "moving_min",
+    "moving_std",
+    "moving_sum",
+    "moving_var",
     "outer",
     "packbits",
     "permute_dims",
@@ -146,6 +154,19 @@ def count_nonzero(x: Operand, /, axis: ShapeLike | None = None, *, keepdims: boo
 def cross(x1: Operand, x2: Operand, /, *, axis: int = -1) -> Array:
     """The cross product of vectors of 3 along an axis."""
     return call("cross", x1, x2, axis)
+
+
+def cumulative_trapezoid(
+    y: Operand,
+    x: Operand | None = None,
+    dx: Operand = 1.0,
+    axis: int = -1,
+    initial: float | None = None,
+) -> Array:
+    """The running integral by the trapezoid rule, over the coordinates x or steps of dx. With initial=0 it starts with
+    0.
+    """
+    return call("cumulative_trapezoid", y, x, dx, axis, initial)
 
 
 def diag(x: Operand, /, k: int = 0) -> Array:
@@ -318,6 +339,110 @@ def modf(x: Operand, /) -> tuple[Array, Array]:
 def moveaxis(x: Operand, /, source: ShapeLike | None, destination: ShapeLike | None) -> Array:
     """Moves some axes. The others keep their order."""
     return call("moveaxis", x, source, destination)
+
+
+def moving_max(
+    x: Operand,
+    /,
+    window: int,
+    axis: int = -1,
+    *,
+    mode: str = "valid",
+    skip_nan: bool = False,
+    min_count: int | None = None,
+) -> Array:
+    """The greatest item of each window, with the options of moving_sum()."""
+    return call("moving_max", x, window, axis, mode, skip_nan, min_count)
+
+
+def moving_mean(
+    x: Operand,
+    /,
+    window: int,
+    axis: int = -1,
+    *,
+    mode: str = "valid",
+    skip_nan: bool = False,
+    min_count: int | None = None,
+) -> Array:
+    """The mean of each window, with the options of moving_sum()."""
+    return call("moving_mean", x, window, axis, mode, skip_nan, min_count)
+
+
+def moving_median(
+    x: Operand,
+    /,
+    window: int,
+    axis: int = -1,
+    *,
+    mode: str = "valid",
+    skip_nan: bool = False,
+    min_count: int | None = None,
+) -> Array:
+    """The median of each window, with the options of moving_sum()."""
+    return call("moving_median", x, window, axis, mode, skip_nan, min_count)
+
+
+def moving_min(
+    x: Operand,
+    /,
+    window: int,
+    axis: int = -1,
+    *,
+    mode: str = "valid",
+    skip_nan: bool = False,
+    min_count: int | None = None,
+) -> Array:
+    """The least item of each window, with the options of moving_sum()."""
+    return call("moving_min", x, window, axis, mode, skip_nan, min_count)
+
+
+def moving_std(
+    x: Operand,
+    /,
+    window: int,
+    axis: int = -1,
+    *,
+    mode: str = "valid",
+    skip_nan: bool = False,
+    min_count: int | None = None,
+    correction: float = 0,
+) -> Array:
+    """The root of moving_var()."""
+    return call("moving_std", x, window, axis, mode, skip_nan, min_count, correction)
+
+
+def moving_sum(
+    x: Operand,
+    /,
+    window: int,
+    axis: int = -1,
+    *,
+    mode: str = "valid",
+    skip_nan: bool = False,
+    min_count: int | None = None,
+) -> Array:
+    """The sum of each window along an axis.
+
+    The mode "valid" takes only whole windows. "trailing" and "centered" give a result for each item, and cut the window
+    at the ends. A window with fewer than min_count items, not counting skipped NaN, gives NaN.
+    """
+    return call("moving_sum", x, window, axis, mode, skip_nan, min_count)
+
+
+def moving_var(
+    x: Operand,
+    /,
+    window: int,
+    axis: int = -1,
+    *,
+    mode: str = "valid",
+    skip_nan: bool = False,
+    min_count: int | None = None,
+    correction: float = 0,
+) -> Array:
+    """The variance of each window, with the options of moving_sum()."""
+    return call("moving_var", x, window, axis, mode, skip_nan, min_count, correction)
 
 
 def outer(a: Operand, b: Operand, out: Out = None) -> Array:

@@ -9,12 +9,20 @@ from treadle._typing import DeviceLike, DTypeLike, Norm, Operand, Out, ShapeLike
 # mypy: disable-error-code="no-any-return"
 
 __all__ = [
+    "dct",
+    "dctn",
+    "dst",
+    "dstn",
     "fft",
     "fft2",
     "fftfreq",
     "fftn",
     "fftshift",
     "hfft",
+    "idct",
+    "idctn",
+    "idst",
+    "idstn",
     "ifft",
     "ifft2",
     "ifftn",
@@ -29,6 +37,60 @@ __all__ = [
     "rfftfreq",
     "rfftn",
 ]
+
+
+def dct(
+    x: Operand,
+    type: int = 2,
+    n: int | None = None,
+    axis: int = -1,
+    norm: Norm = None,
+    *,
+    orthogonalize: bool | None = None,
+) -> Array:
+    """The discrete cosine transform of a type from 1 to 4. `orthogonalize` weights the ends so that its matrix is
+    orthogonal, as it does by default for the norm "ortho".
+    """
+    return call("fft.dct", x, type, n, axis, norm, orthogonalize)
+
+
+def dctn(
+    x: Operand,
+    type: int = 2,
+    s: ShapeLike | None = None,
+    axes: ShapeLike | None = None,
+    norm: Norm = None,
+    *,
+    orthogonalize: bool | None = None,
+) -> Array:
+    """dct() over several axes: by default all, or the last len(s)."""
+    return call("fft.dctn", x, type, s, axes, norm, orthogonalize)
+
+
+def dst(
+    x: Operand,
+    type: int = 2,
+    n: int | None = None,
+    axis: int = -1,
+    norm: Norm = None,
+    *,
+    orthogonalize: bool | None = None,
+) -> Array:
+    """The discrete sine transform, with the options of dct()."""
+    return call("fft.dst", x, type, n, axis, norm, orthogonalize)
+
+
+def dstn(
+    x: Operand,
+    type: int = 2,
+    s: ShapeLike | None = None,
+    axes: ShapeLike | None = None,
+    norm: Norm = None,
+    *,
+    orthogonalize: bool | None = None,
+) -> Array:
+    """dst() over several axes."""
+    return call("fft.dstn", x, type, s, axes, norm, orthogonalize)
 
 
 def fft(x: Operand, /, n: int | None = None, axis: int = -1, norm: Norm = "backward", out: Out = None) -> Array:
@@ -77,6 +139,58 @@ def hfft(x: Operand, /, n: int | None = None, axis: int = -1, norm: Norm = "back
     """The real spectrum of a Hermitian signal, from its first half. n is the length of the result."""
     result = call("fft.hfft", x, n, axis, norm)
     return result if out is None else stored("hfft", result, out)
+
+
+def idct(
+    x: Operand,
+    type: int = 2,
+    n: int | None = None,
+    axis: int = -1,
+    norm: Norm = None,
+    *,
+    orthogonalize: bool | None = None,
+) -> Array:
+    """The inverse of dct()."""
+    return call("fft.idct", x, type, n, axis, norm, orthogonalize)
+
+
+def idctn(
+    x: Operand,
+    type: int = 2,
+    s: ShapeLike | None = None,
+    axes: ShapeLike | None = None,
+    norm: Norm = None,
+    *,
+    orthogonalize: bool | None = None,
+) -> Array:
+    """The inverse of dctn()."""
+    return call("fft.idctn", x, type, s, axes, norm, orthogonalize)
+
+
+def idst(
+    x: Operand,
+    type: int = 2,
+    n: int | None = None,
+    axis: int = -1,
+    norm: Norm = None,
+    *,
+    orthogonalize: bool | None = None,
+) -> Array:
+    """The inverse of dst()."""
+    return call("fft.idst", x, type, n, axis, norm, orthogonalize)
+
+
+def idstn(
+    x: Operand,
+    type: int = 2,
+    s: ShapeLike | None = None,
+    axes: ShapeLike | None = None,
+    norm: Norm = None,
+    *,
+    orthogonalize: bool | None = None,
+) -> Array:
+    """The inverse of dstn()."""
+    return call("fft.idstn", x, type, s, axes, norm, orthogonalize)
 
 
 def ifft(x: Operand, /, n: int | None = None, axis: int = -1, norm: Norm = "backward", out: Out = None) -> Array:

@@ -2,10 +2,47 @@
 
 from __future__ import annotations
 
-from treadle._core import Array, call
+from collections.abc import Sequence
+
+from treadle._core import Array, call, call_any
 from treadle._typing import Operand, ShapeLike
 
-__all__ = ["convolve", "convolve2d", "correlate", "correlate2d", "detrend", "fftconvolve", "hilbert"]
+# mypy: disable-error-code="no-any-return"
+
+__all__ = [
+    "chirp",
+    "convolve",
+    "convolve2d",
+    "correlate",
+    "correlate2d",
+    "decimate",
+    "detrend",
+    "fftconvolve",
+    "filtfilt",
+    "hilbert",
+    "medfilt",
+    "oaconvolve",
+    "peak_prominences",
+    "peak_widths",
+    "savgol_filter",
+    "sosfiltfilt",
+    "upfirdn",
+]
+
+
+def chirp(
+    t: Operand,
+    f0: float,
+    t1: float,
+    f1: float,
+    method: str = "linear",
+    phi: float = 0,
+    vertex_zero: bool = True,
+    *,
+    complex: bool = False,
+) -> Array:
+    """A cosine whose frequency goes from f0 at time 0 to f1 at t1. The phase phi is in degrees."""
+    return call("signal.chirp", t, f0, t1, f1, method, phi, vertex_zero, complex)
 
 
 def convolve(in1: Operand, in2: Operand, mode: str = "full", method: str = "auto") -> Array:
@@ -34,6 +71,18 @@ def correlate2d(
     return call("signal.correlate2d", in1, in2, mode, boundary, fillvalue)
 
 
+def decimate(
+    x: Operand,
+    q: int,
+    n: int | None = None,
+    ftype: str = "iir",
+    axis: int = -1,
+    zero_phase: bool = True,
+) -> Array:
+    """One sample in q, after a Chebyshev ("iir") or windowed-sinc ("fir") low-pass filter of order n."""
+    return call("signal.decimate", x, q, n, ftype, axis, zero_phase)
+
+
 def detrend(data: Operand, axis: int = -1, type: str = "linear") -> Array:
     """The data less its mean ("constant") or its least-squares line ("linear")."""
     return call("signal.detrend", data, axis, type)
@@ -44,6 +93,85 @@ def fftconvolve(in1: Operand, in2: Operand, mode: str = "full", axes: ShapeLike 
     return call("signal.fftconvolve", in1, in2, mode, axes)
 
 
+def filtfilt(
+    b: Operand,
+    a: Operand,
+    x: Operand,
+    axis: int = -1,
+    padtype: str | None = "odd",
+    padlen: int | None = None,
+    method: str = "pad",
+) -> Array:
+    """lfilter() forwards and then backwards, which shifts no phase. The ends are first extended: "odd", "even" or
+    "constant".
+    """
+    return call("signal.filtfilt", b, a, x, axis, padtype, padlen, method)
+
+
 def hilbert(x: Operand, N: int | None = None, axis: int = -1) -> Array:
     """The analytic signal, whose imaginary part is the Hilbert transform. N crops x or pads it with zeros."""
     return call("signal.hilbert", x, N, axis)
+
+
+def medfilt(volume: Operand, kernel_size: ShapeLike | None = None) -> Array:
+    """The median of a box of odd sides, by default 3, with zeros beyond the edges."""
+    return call("signal.medfilt", volume, kernel_size)
+
+
+def oaconvolve(in1: Operand, in2: Operand, mode: str = "full", axes: ShapeLike | None = None) -> Array:
+    """fftconvolve() in short blocks, which is faster where one array is much the longer."""
+    return call("signal.oaconvolve", in1, in2, mode, axes)
+
+
+def peak_prominences(x: Operand, peaks: Operand, wlen: float | None = None) -> tuple[Array, Array, Array]:
+    """How far each peak rises above the higher of its bases, and those bases: the lowest samples before a higher one."""
+    return call_any("signal.peak_prominences", x, peaks, wlen)
+
+
+def peak_widths(
+    x: Operand,
+    peaks: Operand,
+    rel_height: float = 0.5,
+    prominence_data: Sequence[Operand] | Array | None = None,
+    wlen: float | None = None,
+) -> tuple[Array, Array, Array, Array]:
+    """Each peak's width at that share of its prominence below its top, that level, and the two crossings of it."""
+    return call_any("signal.peak_widths", x, peaks, rel_height, prominence_data, wlen)
+
+
+def savgol_filter(
+    x: Operand,
+    window_length: int,
+    polyorder: int,
+    deriv: int = 0,
+    delta: float = 1.0,
+    axis: int = -1,
+    mode: str = "interp",
+    cval: float = 0.0,
+) -> Array:
+    """The least-squares polynomial through each window, or its derivative, at the window's middle."""
+    return call("signal.savgol_filter", x, window_length, polyorder, deriv, delta, axis, mode, cval)
+
+
+def sosfiltfilt(
+    sos: Operand,
+    x: Operand,
+    axis: int = -1,
+    padtype: str | None = "odd",
+    padlen: int | None = None,
+) -> Array:
+    """filtfilt() for second-order sections."""
+    return call("signal.sosfiltfilt", sos, x, axis, padtype, padlen)
+
+
+def upfirdn(
+    h: Operand,
+    x: Operand,
+    up: int = 1,
+    down: int = 1,
+    axis: int = -1,
+    mode: str = "constant",
+    cval: float = 0,
+) -> Array:
+    """Puts up - 1 zeros after each sample, convolves with h, and keeps one result in `down`."""
+    return call("signal.upfirdn", h, x, up, down, axis, mode, cval)

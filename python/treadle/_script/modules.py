@@ -26,12 +26,13 @@ _COUNTERPARTS = {
     "numpy.lib.stride_tricks": ("treadle.lib.stride_tricks", ""),
     "numpy.linalg": ("treadle.linalg", ""),
     "scipy.fft": ("treadle.fft", ""),
-    "scipy.integrate": ("treadle", "trapezoid"),
+    "scipy.integrate": ("treadle", "cumulative_trapezoid trapezoid"),
     "scipy.linalg": ("treadle.linalg", "inv lu norm solve solve_triangular svdvals"),
     "scipy.ndimage": ("treadle.ndimage", ""),
     "scipy.signal": ("treadle.signal", ""),
     "scipy.signal.windows": ("treadle.signal.windows", ""),
     "scipy.special": ("treadle.special", ""),
+    "scipy.stats": ("treadle", "mode"),
 }
 # These work on the host in either library. Treadle's eigenvalues are also complex where NumPy's may be real.
 _LEFT_TO_NUMPY = {
@@ -47,10 +48,24 @@ def _counterpart(module: str, name: str) -> Any:
     return getattr(importlib.import_module(ours), name, None) if not names or name in names.split() else None
 
 
+def _without_hints(transform: Callable[..., Any]) -> Callable[..., Any]:
+    """SciPy's transforms take two options that change no result."""
+
+    @functools.wraps(transform)
+    def call(*args: Any, workers: object = None, overwrite_x: object = None, **options: Any) -> Any:
+        return transform(*args, **options)
+
+    return call
+
+
 @functools.cache
 def function_for(module: str, name: str, real: Callable[..., Any]) -> Function:
     ours = _counterpart(module, name)
-    return Function(f"{module}.{name}", real, ours if inspect.isfunction(ours) and ours is not real else None)
+    if not inspect.isfunction(ours) or ours is real:
+        ours = None
+    elif module == "scipy.fft":
+        ours = _without_hints(ours)
+    return Function(f"{module}.{name}", real, ours)
 
 
 def _member_for(module: str, name: str, real: Any) -> Any:

@@ -14,16 +14,20 @@ _Type: TypeAlias = DTypeLike | None
 _Device: TypeAlias = DeviceLike | None
 
 
-def get_window(
-    window: WindowName, Nx: int, fftbins: bool = True, *, dtype: _Type = None, device: _Device = None
-) -> Array:
-    """A window by its name, such as "hann" or ("kaiser", 8.6). It is periodic if fftbins."""
+def _name_and_parameters(window: WindowName) -> tuple[str, list[float]]:
     if not isinstance(window, tuple):
         window = (window,) if isinstance(window, str) else ("kaiser", window)
     name, *parameters = window
     if str(name).startswith("general_cosine") and len(parameters) == 1:
         parameters = parameters[0]
-    return call("signal.window", name, [float(number) for number in parameters], Nx, fftbins, dtype, device)
+    return name, [float(number) for number in parameters]
+
+
+def get_window(
+    window: WindowName, Nx: int, fftbins: bool = True, *, dtype: _Type = None, device: _Device = None
+) -> Array:
+    """A window by its name, such as "hann" or ("kaiser", 8.6). It is periodic if fftbins."""
+    return call("signal.window", *_name_and_parameters(window), Nx, fftbins, dtype, device)
 
 
 def boxcar(M: int, sym: bool = True, *, dtype: _Type = None, device: _Device = None) -> Array:

@@ -3,6 +3,7 @@
 #include "treadle/algorithms/graph/union_find.hpp"
 
 #include "algorithms/graph/vertices.hpp"
+#include "primitives/common/function_key.hpp"
 #include "treadle/lang/threads.hpp"
 #include "treadle/primitives/scan.hpp"
 #include "treadle/primitives/transform.hpp"
@@ -12,7 +13,8 @@ namespace treadle::graph {
 UnionFind::UnionFind(Stream& stream, std::uint64_t size) {
   require_countable("members", size);
   parents_ = Buffer<std::uint32_t>(stream.device(), size);
-  transform(stream, Source::generate(size, [](const Value<Index>& k) { return cast<std::uint32_t>(k); }), parents_);
+  const auto itself = [](const Value<Index>& k) { return cast<std::uint32_t>(k); };
+  transform(stream, {size, primitives::FunctionKey("own_parent").trace({DType::Index}, itself), false}, parents_);
 }
 
 Vertex UnionFind::checked(const Operand& member) const {
@@ -70,7 +72,8 @@ void UnionFind::label(Stream& stream, const Buffer<std::int32_t>& labels, const 
     const Vertex first = least.view().clipped()[labels.view().clipped()[k]];
     return cast<std::int32_t>(k < labels.view().size() && first == k);
   };
-  exclusive_scan(stream, Source::generate(numbers.size(), is_least), numbers);
+  const Function flags = primitives::FunctionKey("least_member").with(least, labels).trace({DType::Index}, is_least);
+  exclusive_scan(stream, {numbers.size(), flags, false}, numbers);
   stream.copy(count, numbers.slice(size()));
   KernelCall("number_sets").with(labels, least, numbers).launch(stream, size(), {}, [&] {
     if_(global_index() < extent(), [&] { labels.store(global_index(), numbers[least[labels[global_index()]]]); });

@@ -6,12 +6,16 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ops/elementwise/kinds.hpp"
+#include "ops/elementwise/spans.hpp"
 #include "ops/linalg/matrices.hpp"
 #include "ops/linalg/scaling.hpp"
+#include "ops/shaping/strided.hpp"
+#include "ops/signal/samples.hpp"
 #include "treadle/array/formula.hpp"
 #include "treadle/array/layout.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/lang/control.hpp"
+#include "treadle/ops/cumulative.hpp"
 #include "treadle/ops/elementwise.hpp"
 #include "treadle/ops/indexing.hpp"
 #include "treadle/ops/manipulation.hpp"
@@ -95,21 +99,6 @@ Comoments comoments_of(const Array& x, const CovarianceOptions& options) {
 }
 
 /// The line through (x0, y0) and (x1, y1) at an x between them.
-Value<> point_on_line(const Value<>& x, const Value<>& x0, const Value<>& x1, const Value<>& y0, const Value<>& y1) {
-  const Value<> slope = (y1 - y0) / (x1 - x0);
-  const double least_normal = x.type() == DType::F32 ? 0x1p-126 : 0x1p-1022;
-  const Value<bool> is_ordinary = isfinite(slope) && abs(slope) >= least_normal;
-  // Otherwise a difference or the slope is out of range. From the nearer end, the share of the way is at most a half.
-  const Value<bool> from_end = x1 - x < x - x0;
-  const Value<> shrink = select(isinf(x1 - x0), cast(0.5, x.type()), 1);
-  const Value<> share = (x - select(from_end, x1, x0)) * shrink / (x1 * shrink - x0 * shrink);
-  const Value<> careful = select(from_end, y1, y0) + (share * y1 - share * y0);
-  // Between two finite points an infinite value wins, however small its share.
-  const Value<bool> is_unbounded = isfinite(x0) && isfinite(x1) && (isinf(y0) || isinf(y1));
-  const Value<> between = select(is_ordinary, slope * (x - x0) + y0, select(is_unbounded, y0 + y1, careful));
-  return select(isnan(x), x, select(x == x0 || y0 == y1, y0, between));
-}
-
 }  // namespace
 
 Average average(const Array& x, const Axes& axes, const std::optional<Array>& weights, bool keepdims) {
@@ -147,38 +136,50 @@ Array corrcoef(const Array& x, const CovarianceOptions& options) {
   return astype(type.is_complex ? make_complex(within, clip(imag(ratios), -1, 1)) : within, type);
 }
 
-Array interp(const Array& x, const Array& xp, const Array& fp, const std::optional<Array>& left,
-             const std::optional<Array>& right, std::optional<double> period) {
-  static const Formula line("interp", [](const Tuple& operands) {
-    const std::size_t parts = (operands.size() - 3) / 2;
-    return make_list(parts, [&](unsigned k) {
-      return point_on_line(operands[0], operands[1], operands[2], operands[3 + k], operands[3 + parts + k]);
-    });
-  });
-  if (xp.ndim() != 1 || xp.shape() != fp.shape() || xp.size() == 0) {
-    throw ArgumentError(concat("interp: xp and fp have one axis of one length above 0, not the shapes ",
-                               shape_text(xp.shape()), " and ", shape_text(fp.shape())));
+Array cumulative_trapezoid(const Array& y, const std::optional<Array>& x, const Array& dx, std::int64_t axis,
+                           bool starts_with_zero) {
+  const std::size_t along = resolve_axis("cumulative_trapezoid", axis, y.ndim());
+  const std::int64_t length = y.shape()[along];
+  if (length == 0) throw ArgumentError("cumulative_trapezoid: needs at least one point along the axis");
+  const ItemType type = ops::promoted("cumulative_trapezoid", std::array<Array, 3>{y, x.value_or(dx), 1.0});
+  const auto working = [&](const Array& own) { return ItemType(ops::working_part(type.part), own.dtype().is_complex); };
+  const Array samples = astype(y, working(y));
+  Array areas = ops::midpoint(ops::sliced(samples, along, {0, -1}), ops::sliced(samples, along, {1}));
+  if (x) {
+    const Array points = x->ndim() == 1 ? ops::with_ndim(ops::along_axis(*x, along, y.ndim()), y.ndim()) : *x;
+    if (points.ndim() != y.ndim() || points.shape()[along] != length) {
+      throw ArgumentError(concat("cumulative_trapezoid: coordinates of the shape ", shape_text(x->shape()),
+                                 " do not suit ", shape_text(y.shape())));
+    }
+    areas = ops::Difference::of_neighbors(points, along, working(*x)).times(areas);
+  } else {
+    areas = areas * astype(dx, working(dx));
   }
-  if (x.dtype().is_complex || xp.dtype().is_complex) throw TypeError("interp: x and xp are real");
-  const ItemType type = common_place("interp", std::array{x, xp, fp}).default_float();
-  const Array at = astype(x, type);
-  const Array knots = astype(xp, type);
-  const Array values = astype(fp, {type.part, fp.dtype().is_complex});
-  if (period) {
-    const double length = std::abs(*period);
-    if (length == 0) throw ArgumentError("interp: the period must not be 0");
-    const Array order = argsort(knots % length);
-    const Array turn = take(knots % length, order);
-    const Array around = concatenate({turn[Slice{-1}] - length, turn, turn[Slice{0, 1}] + length});
-    return interp(at % length, around, pad(take(values, order), {1}, "wrap"));
+  return astype(cumsum(ops::padded_along(areas, along, starts_with_zero ? 1 : 0, 0), axis), type);
+}
+
+// In a sorted line, an item's distance from the start of its run is greatest at the end of the longest run.
+std::pair<Array, Array> mode(const Array& x, OptionalAxis axis, bool keepdims) {
+  if (x.dtype().is_complex) throw TypeError("mode: takes real numbers");
+  if (!axis || x.ndim() == 0) {
+    const auto [item, count] = mode(ravel(x));
+    const Shape shape(keepdims ? x.ndim() : 0, 1);
+    return {reshape(item, shape), reshape(count, shape)};
   }
-  const Array before = maximum(searchsorted(knots, at, "right") - 1, 0);
-  const Array inside = line(at, at_positions(knots, before), at_positions(knots, before + 1),
-                            at_positions(values, before), at_positions(values, before + 1));
-  const auto outside = [&](const std::optional<Array>& given, std::int64_t end) {
-    return given ? astype(*given, values.dtype()) : values[end];
+  const std::size_t along = resolve_axis("mode", *axis, x.ndim());
+  if (x.shape()[along] == 0) throw ArgumentError("mode: a line with no items has none");
+  const Array sorted = sort(moveaxis(x, *axis, -1));
+  const std::size_t last = x.ndim() - 1;
+  const Array index = ops::numbered(x.shape()[along], x.shape()[along] >> 31 == 0 ? int32 : int64, x.place());
+  const Array before = ops::sliced(ops::padded_along(sorted, last, 1, 0, "edge"), last, {0, -1});
+  const Array repeats = index - cummax(where(sorted == before || isnan(before), 0, index), -1);
+  const Array ends = argmax(repeats, -1, true);
+  const auto at_ends = [&](const Array& lines) {
+    const Array found =
+        at_positions(lines, astype(positions(ends.shape(), x.place()), int64) * x.shape()[along] + ends);
+    return keepdims ? moveaxis(found, -1, *axis) : squeeze(found, -1);
   };
-  return where(at < knots[0], outside(left, 0), where(at > knots[-1], outside(right, -1), inside));
+  return {at_ends(sorted), astype(at_ends(repeats), int64) + 1};
 }
 
 }  // namespace treadle

@@ -1,5 +1,6 @@
 #include "ops/signal/convolution.hpp"
 
+#include <bit>
 #include <cmath>
 
 #include "base/lists.hpp"
@@ -95,6 +96,45 @@ Array convolved_by_fft(const Array& a, const Array& b, const Crop& crop, std::ve
                                      sides, listed, "backward");
   for (std::size_t axis = 0; axis < a.ndim(); ++axis)
     result = sliced(result, axis, {crop.start[axis], crop.start[axis] + crop.size[axis]});
+  return result;
+}
+
+Array convolved_in_blocks(const Array& a, const Array& b, const Crop& crop, std::vector<std::size_t> axes) {
+  if (b.size() > a.size()) return convolved_in_blocks(b, a, crop, std::move(axes));
+  // Each axis becomes an axis of blocks and one within a block. One that is not cut has a single block.
+  Array padded = a;
+  Shape blocks(a.ndim(), 1);
+  Crop within;
+  Shape kernel_shape;
+  for (std::size_t axis = 0; axis < a.ndim(); ++axis) {
+    const std::int64_t overlap = b.shape()[axis] - 1;
+    // The overlap wastes at most a quarter of a block.
+    const auto length = static_cast<std::int64_t>(
+        std::bit_ceil<std::uint64_t>(std::max<std::int64_t>(4 * overlap, axes.size() == 1 ? 1024 : 128)));
+    const bool is_cut = std::ranges::count(axes, axis) != 0 && crop.size[axis] > 2 * length;
+    const std::int64_t step = is_cut ? length - overlap : crop.size[axis];
+    if (is_cut) {
+      blocks[axis] = (crop.size[axis] + step - 1) / step;
+      padded = resized(padded_along(padded, axis, overlap - crop.start[axis], 0), axis, blocks[axis] * step + overlap);
+    }
+    within.start.insert(within.start.end(), {0, is_cut ? overlap : crop.start[axis]});
+    within.size.insert(within.size.end(), {blocks[axis], step});
+    kernel_shape.insert(kernel_shape.end(), {1, b.shape()[axis]});
+  }
+  if (blocks == Shape(a.ndim(), 1)) return convolved_by_fft(a, b, crop, std::move(axes));
+  const Shape strides = row_major_strides(padded.shape());
+  ArrayLayout frames;
+  Shape joined_shape;
+  for (std::size_t axis = 0; axis < a.ndim(); ++axis) {
+    const std::int64_t step = within.size[2 * axis + 1];
+    frames.append(blocks[axis], step * strides[axis]);
+    frames.append(padded.shape()[axis] - (blocks[axis] - 1) * step, strides[axis]);
+    joined_shape.push_back(blocks[axis] * step);
+  }
+  for (std::size_t& axis : axes) axis = 2 * axis + 1;
+  Array result = with_shape(convolved_by_fft(strided_view(padded, frames), with_shape(b, kernel_shape), within, axes),
+                            joined_shape);
+  for (std::size_t axis = 0; axis < a.ndim(); ++axis) result = sliced(result, axis, {0, crop.size[axis]});
   return result;
 }
 

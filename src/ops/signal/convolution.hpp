@@ -1,4 +1,4 @@
-// Two ways to a part of the full convolution of arrays that have one type and as many axes, and are not empty.
+// Ways to a part of the full convolution of arrays that have one type and as many axes, and are not empty.
 #pragma once
 
 #include "treadle/array/array.hpp"
@@ -17,6 +17,9 @@ Array convolved_directly(const Array& a, const Array& b, const Crop& crop, std::
 
 /// Along the listed axes; the others broadcast. Integers give floats.
 Array convolved_by_fft(const Array& a, const Array& b, const Crop& crop, std::vector<std::size_t> axes);
+
+/// The same by overlap-save: along an axis where one array is much the longer, it is transformed in short blocks.
+Array convolved_in_blocks(const Array& a, const Array& b, const Crop& crop, std::vector<std::size_t> axes);
 
 /// Over all axes, for floats. An infinity or NaN reaches only the results that it does in a direct sum. This waits to
 /// learn whether there is any.

@@ -1,4 +1,3 @@
-#include "base/lists.hpp"
 #include "ops/signal/samples.hpp"
 #include "treadle/algorithms/signal/fft.hpp"
 #include "treadle/base/error.hpp"
@@ -17,7 +16,7 @@ Array hilbert(const Array& x, std::optional<std::int64_t> n, std::int64_t axis) 
   check_fft_length("hilbert", std::max<std::int64_t>(length, 0));
   const Array spectrum = fft::rfft(x, length, axis);
   const Array weights = ops::sidedness(length, spectrum.dtype().part, x.place());
-  return fft::ifft(spectrum * reshape(weights, joined({-1}, Shape(x.ndim() - time - 1, 1))), length, axis);
+  return fft::ifft(spectrum * ops::along_axis(weights, time, x.ndim()), length, axis);
 }
 
 }  // namespace treadle::signal

@@ -100,6 +100,18 @@ Array convolve_matrices(const Operands& both, std::string_view mode, std::string
                                  boundary == "fill" ? "constant" : extension, fill);
 }
 
+Array convolve_floats(std::string_view name, const Array& a, const Array& b, std::string_view mode, const Axes& axes,
+                      decltype(ops::convolved_by_fft) method) {
+  // Integers become the default float, whatever the other array holds.
+  const auto floats = [](const Array& x) { return is_float(x.dtype().part) ? x : ops::as_samples(x); };
+  const Operands both(name, floats(a), floats(b));
+  if (a.size() == 0 || b.size() == 0) return ravel(ops::as_samples(a.size() == 0 ? both.a : both.b));
+  std::vector<std::size_t> sliding = axes.resolve(name, a.ndim());
+  if (sliding.empty() && !axes.is_all()) throw ArgumentError(concat(name, ": axes is empty"));
+  std::erase_if(sliding, [&](std::size_t axis) { return a.shape()[axis] == 1 || b.shape()[axis] == 1; });
+  return method(both.a, both.b, both.crop(mode, sliding), sliding);
+}
+
 }  // namespace
 
 Array convolve(const Array& a, const Array& v, std::string_view mode) {
@@ -121,14 +133,11 @@ Array correlate(const Array& a, const Array& b, std::string_view mode, std::stri
 }
 
 Array fftconvolve(const Array& a, const Array& b, std::string_view mode, const Axes& axes) {
-  // Integers become the default float, whatever the other array holds.
-  const auto floats = [](const Array& x) { return is_float(x.dtype().part) ? x : ops::as_samples(x); };
-  const Operands both("fftconvolve", floats(a), floats(b));
-  if (a.size() == 0 || b.size() == 0) return ravel(ops::as_samples(a.size() == 0 ? both.a : both.b));
-  std::vector<std::size_t> sliding = axes.resolve(both.name, a.ndim());
-  if (sliding.empty() && !axes.is_all()) throw ArgumentError("fftconvolve: axes is empty");
-  std::erase_if(sliding, [&](std::size_t axis) { return a.shape()[axis] == 1 || b.shape()[axis] == 1; });
-  return ops::convolved_by_fft(both.a, both.b, both.crop(mode, sliding), sliding);
+  return convolve_floats("fftconvolve", a, b, mode, axes, ops::convolved_by_fft);
+}
+
+Array oaconvolve(const Array& a, const Array& b, std::string_view mode, const Axes& axes) {
+  return convolve_floats("oaconvolve", a, b, mode, axes, ops::convolved_in_blocks);
 }
 
 Array convolve2d(const Array& a, const Array& b, std::string_view mode, std::string_view boundary, const Array& fill) {

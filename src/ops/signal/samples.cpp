@@ -1,7 +1,12 @@
 #include "ops/signal/samples.hpp"
 
+#include <cmath>
+
+#include "base/lists.hpp"
+#include "base/text.hpp"
 #include "ops/shaping/strided.hpp"
 #include "treadle/algorithms/signal/fft.hpp"
+#include "treadle/base/error.hpp"
 #include "treadle/ops/elementwise.hpp"
 #include "treadle/ops/manipulation.hpp"
 #include "treadle/ops/promotion.hpp"
@@ -21,6 +26,17 @@ Array padded_along(const Array& x, std::size_t axis, std::int64_t before, std::i
   return pad(x, widths, mode);
 }
 
+Array extended(std::string_view caller, const Array& x, std::int64_t width, std::string_view boundary) {
+  const auto by = [&](std::string_view mode) { return padded_along(x, x.ndim() - 1, width, width, mode); };
+  if (boundary == "none") return x;
+  if (boundary == "zeros") return by("constant");
+  if (boundary == "constant") return by("edge");
+  if (boundary == "even") return by("reflect");
+  if (boundary == "odd") return by("edge") + (by("edge") - by("reflect"));
+  throw ArgumentError(
+      concat(caller, ": boundary or padtype is 'zeros', 'even', 'odd', 'constant' or none, not '", boundary, "'"));
+}
+
 Array resized(const Array& x, std::size_t axis, std::int64_t length) {
   const std::int64_t side = x.shape()[axis];
   return length < side ? sliced(x, axis, {0, length}) : padded_along(x, axis, 0, length - side);
@@ -35,6 +51,31 @@ ItemType sample_type(ItemType a, ItemType b, const Place& place) {
 Array sidedness(std::int64_t length, DType type, const Place& place) {
   static const Formula has_mirror("sidedness", [](const Value<>& k, const Value<>& n) { return k != 0 && 2 * k != n; });
   return astype(has_mirror(positions({length / 2 + 1}, place), index_constant(length)), type) + 1;
+}
+
+double transform_scale(std::string_view caller, std::string_view norm, bool inverse, std::int64_t length) {
+  if (norm == "ortho") return 1 / std::sqrt(static_cast<double>(length));
+  if (norm != "backward" && norm != "forward")
+    throw ArgumentError(concat(caller, ": norm is 'backward', 'ortho' or 'forward', not '", norm, "'"));
+  return inverse == (norm == "backward") ? 1 / static_cast<double>(length) : 1;
+}
+
+std::vector<std::size_t> transformed_axes(std::string_view caller, std::size_t ndim, const std::optional<Shape>& sides,
+                                          const Axes& axes) {
+  const auto last = [&](unsigned k) { return std::int64_t{k} - std::ssize(sides.value()); };
+  const Axes chosen = sides && axes.is_all() ? Axes(make_list(sides->size(), last)) : axes;
+  std::vector<std::size_t> resolved = chosen.resolve(caller, ndim);
+  if (sides && sides->size() != resolved.size())
+    throw ArgumentError(concat(caller, ": ", sides->size(), " sides for ", resolved.size(), " axes"));
+  return resolved;
+}
+
+Array along_axis(const Array& vector, std::size_t axis, std::size_t ndim) {
+  return with_shape(vector, joined({vector.size()}, Shape(ndim - axis - 1, 1)));
+}
+
+Array numbered(std::int64_t count, ItemType type, const Place& place) {
+  return astype(positions({count}, place), type);
 }
 
 Source items_of(const Buffer<>& buffer, ItemType type) {

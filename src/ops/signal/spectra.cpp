@@ -31,16 +31,6 @@ Array power_of(const Array& z) {
   return power(z);
 }
 
-Array extended(const Array& x, std::int64_t width, std::string_view boundary) {
-  const auto by = [&](std::string_view mode) { return ops::padded_along(x, x.ndim() - 1, width, width, mode); };
-  if (boundary == "none") return x;
-  if (boundary == "zeros") return by("constant");
-  if (boundary == "constant") return by("edge");
-  if (boundary == "even") return by("reflect");
-  if (boundary == "odd") return by("edge") + (by("edge") - by("reflect"));
-  throw ArgumentError(concat("stft: boundary is 'zeros', 'even', 'odd', 'constant' or none, not '", boundary, "'"));
-}
-
 Source are_finite(const Source& numbers) {
   return Source::generate(numbers.count().capacity(), [&](const Value<>& index) {
     const Tuple parts = numbers.reader()({index});
@@ -120,12 +110,29 @@ Array median_power(const ops::Framed& framed) {
   return median(powers, -2) * (4 / median_bias(powers.shape()[powers.ndim() - 2]));
 }
 
+/// Two signals in one type, with the shorter padded by zeros, and under one window.
+std::pair<ops::Framed, ops::Framed> framed_alike(std::string_view caller, const Array& x, const Array& y,
+                                                 const Framing& framing, bool per_frequency) {
+  if (framing.axis >= 0 && x.ndim() != y.ndim())
+    throw ArgumentError(concat(caller, ": for signals with different numbers of axes, count the axis from the last"));
+  const auto time_of = [&](const Array& own) { return resolve_axis(caller, framing.axis, own.ndim()); };
+  const std::int64_t length = std::max(x.shape()[time_of(x)], y.shape()[time_of(y)]);
+  const ItemType type = ops::sample_type(promote_types(x.dtype(), float32), y.dtype(), x.place());
+  const auto matched = [&](const Array& own) {
+    return ops::with_ndim(ops::resized(astype(own, type), time_of(own), length), std::max(x.ndim(), y.ndim()));
+  };
+  const ops::Framed first(caller, matched(x), framing, per_frequency, {2, "constant"});
+  ops::Framed second = first;
+  second.samples = moveaxis(matched(y), framing.axis, -1);
+  return {first, second};
+}
+
 }  // namespace
 
 Spectrum stft(const Array& x, const Framing& framing, std::string_view scaling, std::string_view boundary,
               bool padded) {
   ops::Framed framed("stft", x, framing, is_density("stft", scaling, "psd"), {2, "none"});
-  framed.samples = extended(framed.samples, framed.length / 2, boundary);
+  framed.samples = ops::extended("stft", framed.samples, framed.length / 2, boundary);
   const std::int64_t missing = ops::cycled(framed.length - framed.samples.shape().back(), framed.step) % framed.length;
   if (padded) framed.samples = ops::padded_along(framed.samples, x.ndim() - 1, 0, missing);
   return framed.labelled(framed.transforms(), boundary == "none" ? static_cast<double>(framed.length) / 2 : 0);
@@ -151,6 +158,29 @@ Spectrum welch(const Array& x, const Framing& framing, std::string_view scaling,
   const ops::Framed framed("welch", x, framing, is_density("welch", scaling, "density"), {2, "constant"});
   const Array power = average == "mean" ? mean_power(framed, skip_nan) : median_power(framed);
   return framed.labelled(framed.both_sides(power), static_cast<double>(framed.length) / 2);
+}
+
+Spectrum csd(const Array& x, const Array& y, const Framing& framing, std::string_view scaling,
+             std::string_view average) {
+  if (average != "mean" && average != "median")
+    throw ArgumentError(concat("csd: average is 'mean' or 'median', not '", average, "'"));
+  const auto [first, second] = framed_alike("csd", x, y, framing, is_density("csd", scaling, "density"));
+  const Array products = conj(first.transforms()) * second.transforms();
+  const auto middle = [&](const Array& parts) {
+    return median(parts, -2) / median_bias(parts.shape()[parts.ndim() - 2]);
+  };
+  const Array density =
+      average == "mean" ? mean(products, -2) : make_complex(middle(real(products)), middle(imag(products)));
+  return first.labelled(first.both_sides(density), static_cast<double>(first.length) / 2);
+}
+
+Spectrum coherence(const Array& x, const Array& y, const Framing& framing) {
+  const auto [first, second] = framed_alike("coherence", x, y, framing, true);
+  const Array a = first.transforms();
+  const Array b = second.transforms();
+  const Array size = abs(mean(conj(a) * b, -2));
+  const Array ratio = size / mean(power_of(a), -2) * (size / mean(power_of(b), -2));
+  return first.labelled(ratio, static_cast<double>(first.length) / 2);
 }
 
 }  // namespace treadle::signal

@@ -22,12 +22,7 @@ struct Transform {
   bool inverse;
   std::string_view norm;
 
-  double scale(std::int64_t length) const {
-    if (norm == "ortho") return 1 / std::sqrt(static_cast<double>(length));
-    if (norm != "backward" && norm != "forward")
-      throw ArgumentError(concat(name, ": norm is 'backward', 'ortho' or 'forward', not '", norm, "'"));
-    return inverse == (norm == "backward") ? 1 / static_cast<double>(length) : 1;
-  }
+  double scale(std::int64_t length) const { return ops::transform_scale(name, norm, inverse, length); }
 
   Array along(const Array& x, Length n, std::int64_t given_axis) const {
     const std::size_t axis = resolve_axis(name, given_axis, x.ndim());
@@ -57,11 +52,7 @@ struct Transform {
   }
 
   Array over(Array x, const Sides& sides, const Axes& given_axes) const {
-    const auto last = [&](unsigned k) { return std::int64_t{k} - std::ssize(sides.value()); };
-    const Axes chosen = sides && given_axes.is_all() ? Axes(make_list(sides->size(), last)) : given_axes;
-    const std::vector<std::size_t> axes = chosen.resolve(name, x.ndim());
-    if (sides && sides->size() != axes.size())
-      throw ArgumentError(concat(name, ": ", sides->size(), " sides for ", axes.size(), " axes"));
+    const std::vector<std::size_t> axes = ops::transformed_axes(name, x.ndim(), sides, given_axes);
     if (axes.empty()) {
       if (kind != FftKind::Complex) throw ArgumentError(concat(name, ": needs at least one axis"));
       scale(1);

@@ -8,22 +8,6 @@
 namespace treadle::primitives {
 namespace {
 
-/// Batcher's odd-even merge sort.
-void sort_by_network(Tuple& keys) {
-  const std::size_t size = keys.size();
-  for (std::size_t run = 1; run < size; run *= 2) {
-    for (std::size_t apart = run; apart > 0; apart /= 2) {
-      for (std::size_t low = apart % run; low + apart < size; ++low) {
-        const std::size_t high = low + apart;
-        if ((low - apart % run) / apart % 2 != 0 || low / (2 * run) != high / (2 * run)) continue;
-        const Value<> lesser = minimum(keys[low], keys[high]);
-        keys[high] = maximum(keys[low], keys[high]);
-        keys[low] = lesser;
-      }
-    }
-  }
-}
-
 void select_in_registers(const RankJob& job, unsigned size, const Value<Index>& line) {
   const auto key_at = job.keys_of(line);
   const Value<Index> last = job.length() - 1;

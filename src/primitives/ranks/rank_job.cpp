@@ -3,30 +3,8 @@
 #include "base/lists.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/primitives/transpose.hpp"
-#include "treadle/primitives/workgroup_sort.hpp"
 
 namespace treadle::primitives {
-namespace {
-
-Value<> item_of_key(const Value<>& key, DType type) {
-  if (type == DType::Bool) return key != 0;
-  const Value<> bits = cast(key, bits_type(type));
-  const std::uint64_t sign = 1ULL << (bits_of(type) - 1);
-  if (is_float(type)) return bitcast(select(bits >= sign, bits ^ sign, ~bits), type);
-  return bitcast(is_signed(type) ? bits ^ sign : bits, type);
-}
-
-}  // namespace
-
-Value<> key_of_item(const Value<>& item) {
-  if (!is_float(item.type())) return radix_of(item);
-  const Value<> bits = bitcast(item, bits_type(item.type()));
-  const std::uint64_t sign = 1ULL << (bits_of(item.type()) - 1);
-  // GCC would turn selects into branches, and then not make vectors of the loop.
-  const auto spread_sign = [&](const Value<>& word) { return -(word >> (bits_of(item.type()) - 1)); };
-  const Value<> infinity(Scalar(bits.type(), Scalar::highest(item.type()).bits));
-  return (bits ^ (spread_sign(bits) | sign)) | spread_sign(infinity - (bits & (sign - 1)));
-}
 
 RankJob::RankJob(const Source& items, const Matrices& matrices, const Source& ranks, Function writer)
     : items_(items),

@@ -3,12 +3,10 @@
 
 #include "primitives/common/count_argument.hpp"
 #include "primitives/common/matrices.hpp"
+#include "primitives/ranks/keys.hpp"
 #include "treadle/primitives/source.hpp"
 
 namespace treadle::primitives {
-
-/// As radix_of(), but -0 stays just below 0, so that a key says which of the two it was.
-Value<> key_of_item(const Value<>& item);
 
 /// A key that has some rank, and how many keys are less.
 struct RankedKey {

@@ -5,6 +5,7 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ops/shaping/strided.hpp"
+#include "ops/signal/coefficients.hpp"
 #include "ops/signal/convolution.hpp"
 #include "ops/signal/samples.hpp"
 #include "treadle/algorithms/signal/fft.hpp"
@@ -19,24 +20,11 @@
 namespace treadle::signal {
 namespace {
 
-using Polynomial = std::vector<std::complex<double>>;
+using ops::Polynomial;
 
 /// More states than this in one kernel crowd a thread's registers.
 constexpr std::int64_t sections_a_pass = 8;
 constexpr std::size_t most_fed_taps = 32;
-
-template <class T>
-Polynomial widened(const Array& x) {
-  return map_list(x.to_vector<T>(), [](const T& item) { return std::complex<double>(item); });
-}
-
-/// Floats are read as they are, so that none of this takes a kernel.
-Polynomial on_host(const Array& coefficients) {
-  const Array x = ops::as_samples(coefficients);
-  if (x.dtype().is_complex)
-    return x.dtype() == complex64 ? widened<std::complex<float>>(x) : widened<std::complex<double>>(x);
-  return x.dtype() == float32 ? widened<float>(x) : widened<double>(x);
-}
 
 Shape with_last_side(Shape shape, std::int64_t side) {
   shape.back() = side;
@@ -66,21 +54,13 @@ Filtered through(std::string name, const Cascade& cascade, const Array& x, const
   return {outputs[0], outputs[1]};
 }
 
-template <class T>
-Array as_taps(const Polynomial& b, const Array& x) {
-  const auto real_part = [](const std::complex<double>& z) { return static_cast<T>(z.real()); };
-  if (!x.dtype().is_complex) return asarray(map_list(b, real_part), std::nullopt, x.place());
-  return asarray(std::vector<std::complex<T>>(b.begin(), b.end()), std::nullopt, x.place());
-}
-
 /// The numerator alone. The state adds to the start of the full convolution, whose end is the next state.
 Filtered fed_forward(const Polynomial& b, const Array& x, const Array& state, bool is_at_rest) {
   const std::size_t last = x.ndim() - 1;
   const std::int64_t length = x.shape().back();
   const Shape shape = with_last_side(x.shape(), length + state.shape().back());
   if (x.size() == 0) return {x, state};
-  const Array taps =
-      ops::with_ndim(x.dtype().part == DType::F32 ? as_taps<float>(b, x) : as_taps<double>(b, x), x.ndim());
+  const Array taps = ops::with_ndim(ops::held_like(b, x), x.ndim());
   const ops::Crop all = {Shape(x.ndim()), with_last_side(shape, length + std::ssize(b) - 1)};
   Array full = ops::resized(ops::convolved_directly(x, taps, all), last, shape.back());
   if (!is_at_rest) full = full + ops::resized(state, last, shape.back());
@@ -125,8 +105,8 @@ Filtered lfilter_with_state(const Array& b, const Array& a, const Array& x, std:
                             const std::optional<Array>& state) {
   if (b.ndim() > 1 || a.ndim() > 1 || b.size() == 0 || a.size() == 0)
     throw ArgumentError("lfilter: b and a must have one axis, and at least one item");
-  Polynomial numerator = on_host(b);
-  Polynomial denominator = on_host(a);
+  Polynomial numerator = ops::complex_on_host(b);
+  Polynomial denominator = ops::complex_on_host(a);
   const std::complex<double> leading = denominator[0];
   if (leading == 0.0) throw ArgumentError("lfilter: a[0] must not be 0");
   if (denominator.size() > Cascade::most_states + 1)
@@ -152,7 +132,7 @@ Filtered sosfilt_with_state(const Array& sections, const Array& x, std::int64_t 
                             const std::optional<Array>& state) {
   if (sections.ndim() == 0 || sections.ndim() > 2 || sections.shape().back() != 6 || sections.size() == 0)
     throw ArgumentError(concat("sosfilt: the sections have the shape ", shape_text(sections.shape()), ", not (n, 6)"));
-  const Polynomial all = on_host(sections);
+  const Polynomial all = ops::complex_on_host(sections);
   const std::int64_t count = sections.size() / 6;
   Array results = filter_input("sosfilt", x, axis, sections.dtype(), state);
   const auto time = static_cast<std::int64_t>(resolve_axis("sosfilt", axis, x.ndim())) + 1;

@@ -1,5 +1,3 @@
-#include "treadle/ops/ndimage.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -8,47 +6,18 @@
 
 #include "base/lists.hpp"
 #include "base/text.hpp"
-#include "ops/numerics/image_pass.hpp"
+#include "ops/image/arguments.hpp"
+#include "ops/image/image_pass.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/ops/creation.hpp"
 #include "treadle/ops/elementwise.hpp"
 #include "treadle/ops/manipulation.hpp"
+#include "treadle/ops/ndimage.hpp"
 
 namespace treadle::ndimage {
 namespace {
 
-using image::Boundary;
-
 constexpr std::int64_t most_weights = 1 << 20;
-
-Boundary boundary_named(std::string_view caller, std::string_view mode) {
-  static const std::initializer_list<std::pair<std::string_view, Boundary>> names = {
-      {"reflect", Boundary::Reflect},   {"grid-mirror", Boundary::Reflect},
-      {"mirror", Boundary::Mirror},     {"nearest", Boundary::Nearest},
-      {"wrap", Boundary::Wrap},         {"grid-wrap", Boundary::Wrap},
-      {"constant", Boundary::Constant}, {"grid-constant", Boundary::Constant}};
-  for (const auto& [name, boundary] : names) {
-    if (name == mode) return boundary;
-  }
-  throw ArgumentError(concat(caller, ": the mode is reflect, mirror, nearest, wrap or constant, not '", mode, "'"));
-}
-
-template <class T>
-std::vector<T> for_each_axis(std::string_view caller, std::string_view what, const std::vector<T>& given,
-                             std::size_t axes) {
-  if (given.size() == 1) return std::vector<T>(axes, given[0]);
-  if (given.size() != axes) throw ArgumentError(concat(caller, ": ", given.size(), " ", what, " for ", axes, " axes"));
-  return given;
-}
-
-image::FilterAxis filter_axis(std::string_view caller, std::int64_t items, std::int64_t weights, std::int64_t origin) {
-  if (weights < 1) throw ArgumentError(concat(caller, ": there are no weights"));
-  if (origin < -(weights / 2) || origin > (weights - 1) / 2) {
-    throw ArgumentError(concat(caller, ": the origin ", origin, " is outside ", weights, " weights"));
-  }
-  return {static_cast<std::uint64_t>(items), static_cast<std::uint64_t>(weights),
-          static_cast<std::uint64_t>(weights / 2 + origin)};
-}
 
 image::Filter plain_filter(std::string_view caller, const Array& x, std::string_view mode, double constant) {
   return {map_list(x.shape(), [](std::int64_t side) { return image::FilterAxis{static_cast<std::uint64_t>(side)}; }),

@@ -1,8 +1,4 @@
-"""SciPy's filters of n-dimensional images.
-
-A result has its input's dtype. `mode` says what lies past the edges: "reflect", "mirror", "nearest", "wrap", or
-"constant" for `cval`. A parameter that may be a sequence has one entry for each of the axes, or one for all.
-"""
+"""Weighted sums of each item's neighbours."""
 
 from collections.abc import Sequence
 from typing import TypeAlias

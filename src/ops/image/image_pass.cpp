@@ -1,10 +1,11 @@
-#include "ops/numerics/image_pass.hpp"
+#include "ops/image/image_pass.hpp"
 
 #include <cmath>
 #include <limits>
 
 #include "base/lists.hpp"
 #include "ops/elementwise/kinds.hpp"
+#include "ops/signal/coefficients.hpp"
 #include "treadle/array/formula.hpp"
 #include "treadle/array/stage.hpp"
 #include "treadle/lang/math.hpp"
@@ -61,18 +62,6 @@ Array filter_integers(const char* caller, const Array& x, const std::vector<doub
   filter.summation = summation_of(filter, weights, std::numeric_limits<double>::epsilon());
   return run_filter(caller, {x.dtype() == bool_ ? astype(x, uint8) : x}, weights.size(), filter,
                     [weights](Stream& stream, const StageData&) { return stream.upload(weights); });
-}
-
-std::vector<double> doubles_on_host(const Array& x) {
-  const Array floats = astype(x, x.dtype() == float32 ? float32 : x.place().default_float());
-  if (floats.dtype() == float64) return floats.to_vector<double>();
-  return map_list(floats.to_vector<float>(), [](float item) { return double{item}; });
-}
-
-/// The weights as f32 or f64 beside the image.
-Array held_as(DType type, const std::vector<double>& weights, const Array& x) {
-  if (type == DType::F64) return asarray(weights, std::nullopt, x.place());
-  return asarray(std::vector<float>(weights.begin(), weights.end()), std::nullopt, x.place());
 }
 
 /// Gives `pass` each part of the image. The constant beyond the edges is real.

@@ -12,7 +12,7 @@ namespace treadle::ops {
 Array filter_image(const char* caller, const Array& x, const Array& weights, const image::Filter& filter);
 Array filter_image(const char* caller, const Array& x, const std::vector<double>& weights, const image::Filter& filter);
 
-/// The same for weights along one axis that are not negative, divided by their `total`.
+/// The same for weights along one axis, divided by their `total`. If none is negative, no partial sum overflows.
 Array average_image(const char* caller, const Array& x, const std::vector<double>& weights, double total,
                     const image::Filter& filter);
 

@@ -1,0 +1,108 @@
+// A scan numbers the runs of set items along rows, and a union-find joins the runs that touch. Runs are numbered in
+// row-major order, so ordering the sets by their least members orders the regions by their first items.
+#include <algorithm>
+
+#include "base/lists.hpp"
+#include "primitives/common/function_key.hpp"
+#include "treadle/algorithms/graph/union_find.hpp"
+#include "treadle/algorithms/image/regions.hpp"
+#include "treadle/base/arithmetic.hpp"
+#include "treadle/base/error.hpp"
+#include "treadle/lang/control.hpp"
+#include "treadle/lang/threads.hpp"
+#include "treadle/primitives/scan.hpp"
+
+namespace treadle::image {
+namespace {
+
+struct MaskRuns {
+  Buffer<bool> mask;
+  std::vector<Param> sides;
+  bool joins_rows;  ///< If not, each item is a run of its own.
+
+  template <class Call>
+  void add_to(Call& call) const {
+    call.with(mask, sides, joins_rows);
+  }
+
+  Value<bool> is_set(const Value<Index>& position) const { return mask.view().unchecked()[position]; }
+
+  /// Whether the item before it in its row would be in its run.
+  Value<bool> continues(const Value<Index>& position, const Value<Index>& column) const {
+    return joins_rows ? column != 0 && is_set(maximum(position, 1) - 1) : Value<bool>(false);
+  }
+
+  /// Calls `touch` with the neighbour one step away, if that is set and the item before does not make the same link.
+  void follow(const Step& step, const Value<Index>& position,
+              const std::function<void(const Value<Index>&)>& touch) const {
+    Value<Index> rest = position;
+    Value<Index> stride = 1;
+    Value<Index> other = position;
+    Value<bool> exists = true;
+    for (std::size_t k = sides.size(); k-- > 0;) {
+      const Value<Index> side = sides[k].get();
+      if (step[k] != 0) {
+        exists = exists && rest % side != (step[k] < 0 ? Value<Index>(0) : side - 1);
+        other = step[k] < 0 ? other - stride : other + stride;
+      }
+      rest = rest / side;
+      stride = stride * side;
+    }
+    if_(and_(exists, [&] { return is_set(other); }), [&] {
+      const Value<Index> column = position % sides.back().get();
+      const Value<Index> its_column = step.back() < 0 ? column - 1 : column + step.back();
+      if_(!(continues(position, column) && continues(other, its_column)), [&] { touch(other); });
+    });
+  }
+};
+
+bool is_along_row(const Step& step) { return step.back() != 0 && std::ranges::count(step, 0) == std::ssize(step) - 1; }
+
+}  // namespace
+
+void label(Stream& stream, const Buffer<bool>& mask, const std::vector<std::uint64_t>& sides,
+           const std::vector<Step>& steps, const Buffer<std::int32_t>& labels, const Buffer<std::int32_t>& count) {
+  std::uint64_t size = sides.empty() ? 0 : 1;
+  for (const std::uint64_t side : sides) size *= side;
+  const auto fits = [&](const Step& step) { return step.size() == sides.size(); };
+  if (size == 0 || size != mask.size() || size != labels.size() || count.size() != 1 ||
+      !std::ranges::all_of(steps, fits)) {
+    throw ArgumentError("label: the buffers and the steps do not suit the sides");
+  }
+  if (size >> 31 != 0) throw UnsupportedError("label: an image must have under 2^31 items");
+
+  const MaskRuns runs = {mask, map_list(sides, Param::index), std::ranges::any_of(steps, is_along_row)};
+  const auto starts_run = [&](const Value<Index>& position) {
+    return cast<std::uint32_t>(runs.is_set(position) && !runs.continues(position, position % runs.sides.back().get()));
+  };
+  const Buffer<std::uint32_t> started(stream.device(), size);
+  const Function starts = primitives::FunctionKey("run_starts").with(runs).trace({DType::Index}, starts_run);
+  inclusive_scan(stream, {size, starts, false}, started);
+  const auto run_at = [&](const Value<Index>& position) { return started.view().unchecked()[position] - 1; };
+
+  const graph::UnionFind sets(stream, runs.joins_rows ? size / sides.back() * ceil_div(sides.back(), 2) : size);
+  KernelCall("join_runs").with(runs, steps, started, sets).launch(stream, size, {}, [&] {
+    const Value<Index> own = global_index();
+    if_(and_(own < extent(), [&] { return runs.is_set(own); }), [&] {
+      for (const Step& step : steps) {
+        if (!is_along_row(step))
+          runs.follow(step, own, [&](const Value<Index>& other) { sets.unite(run_at(own), run_at(other)); });
+      }
+    });
+  });
+
+  const Buffer<std::int32_t> numbers(stream.device(), sets.size());
+  sets.label(stream, numbers, count);
+  KernelCall("label_items").with(runs, started, numbers, labels, count).launch(stream, size, {}, [&] {
+    const Value<Index> own = global_index();
+    if_(own < extent(), [&] {
+      if_(runs.is_set(own), [&] { labels.store(own, numbers[run_at(own)] + 1); }).else_([&] { labels.store(own, 0); });
+    });
+    // The members that stand for no run are sets of their own, and come last.
+    if_(own + 1 == extent(), [&] {
+      count.store(0, count[0] - cast<std::int32_t>(numbers.view().size()) + cast<std::int32_t>(started[own]));
+    });
+  });
+}
+
+}  // namespace treadle::image

@@ -1,0 +1,196 @@
+#include "treadle/algorithms/image/neighbourhoods.hpp"
+
+#include <algorithm>
+
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "primitives/common/checks.hpp"
+#include "primitives/common/function_key.hpp"
+#include "primitives/common/readers.hpp"
+#include "primitives/ranks/keys.hpp"
+#include "treadle/base/arithmetic.hpp"
+#include "treadle/base/error.hpp"
+#include "treadle/lang/control.hpp"
+#include "treadle/lang/threads.hpp"
+#include "treadle/runtime/kernel_call.hpp"
+
+namespace treadle::image {
+namespace {
+
+using primitives::SizeArgument;
+
+/// How many results there are. Throws ArgumentError unless all their neighbours are among the items.
+std::uint64_t checked_count(std::string_view caller, const Source& items, const Neighbourhood& around) {
+  primitives::check_unfiltered(caller, items);
+  if (around.sides.empty() || around.sides.size() != around.strides.size() || around.offsets.empty())
+    throw ArgumentError(concat(caller, ": a neighbourhood has offsets, and a stride for each of its sides"));
+  std::uint64_t count = 1;
+  std::uint64_t highest = std::ranges::max(around.offsets);
+  for (std::size_t k = 0; k < around.sides.size(); ++k) {
+    count *= around.sides[k];
+    highest += (around.sides[k] - 1) * around.strides[k];
+  }
+  if (count != 0 && (items.count().on_device() || highest >= items.count().capacity()))
+    throw ArgumentError(concat(caller, ": the neighbourhood reaches beyond the items"));
+  return count;
+}
+
+/// Visits each result, and lets the caller's code read its neighbours.
+class NeighbourWalk {
+ public:
+  using Visit = std::function<void(const Operand& number, const Tuple& neighbour)>;
+
+  NeighbourWalk(std::string_view name, Stream& stream, const Source& items, const Neighbourhood& around,
+                const Sink& sink)
+      : stream_(stream),
+        call_(name),
+        count_(checked_count(name, items, around)),
+        width_(around.sides.back()),
+        read_(items.reader()),
+        write_(sink.uncounted(name).writer(name, primitives::stand_in(count_, items.types()), items.types())),
+        sides_(map_list(around.sides, Param::index)),
+        strides_(map_list(around.strides, [](std::uint64_t stride) { return SizeArgument(stride); })) {
+    primitives::check_overlap(name, read_, write_, false);
+    if (around.offsets.size() <= Neighbourhood::most_unrolled) {
+      offsets_ = map_list(around.offsets, Param::index);
+    } else {
+      listed_offsets_ = stream.upload(around.offsets);
+    }
+    call_.with(read_, write_, sides_, strides_, offsets_, listed_offsets_, Param::index(items.count().capacity()));
+  }
+
+  KernelCall& call() { return call_; }
+  bool is_unrolled() const { return !listed_offsets_; }
+
+  Tuple first(const Value<Index>& corner) const {
+    return read_({corner + (is_unrolled() ? offsets_[0].get() : cast(listed_offsets_.value()[0], DType::Index))});
+  }
+
+  /// Those after the first.
+  void for_each_other(const Value<Index>& corner, const Visit& visit) const {
+    for (unsigned k = 1; k < offsets_.size(); ++k) visit(k, read_({corner + offsets_[k].get()}));
+    if (!listed_offsets_) return;
+    const InOut<> offsets = listed_offsets_->view().unchecked();
+    for_(1, offsets.size(), [&](const Value<>& k) { visit(k, read_({corner + cast(offsets[k], DType::Index)})); });
+  }
+
+  void launch(const std::function<Tuple(const Value<Index>& corner)>& result_at) {
+    const auto compute = [&](const Value<Index>& position, const Value<Index>& corner) {
+      const Tuple result = result_at(corner);
+      write_(joined(joined({position, position}, result), result));
+    };
+    if (count_ == 0) return;
+    if (stream_.device().properties().kind != DeviceKind::Cpu) {
+      return call_.launch(stream_, count_, {}, [&] {
+        if_(global_index() < extent(), [&] { compute(global_index(), corner_of(global_index())); });
+      });
+    }
+    // A thread takes a piece of a row, so that the C compiler can make vectors of its loop.
+    constexpr std::uint64_t piece = 4096;
+    call_.launch(stream_, count_ / width_ * ceil_div(width_, piece), {1}, [&] {
+      const Value<Index> width = sides_.back().get();
+      const Value<Index> left = global_index() % ceil_div(width, piece) * piece;
+      const Value<Index> start = global_index() / ceil_div(width, piece) * width + left;
+      const Value<Index> corner = corner_of(start);
+      for_(0, minimum(width - left, piece),
+           [&](const Value<Index>& k) { compute(start + k, corner + k * strides_.back().get()); });
+    });
+  }
+
+ private:
+  Value<Index> corner_of(const Value<Index>& position) const {
+    Value<Index> corner = 0;
+    Value<Index> rest = position;
+    for (std::size_t k = sides_.size() - 1; k > 0; --k) {
+      corner = corner + rest % sides_[k].get() * strides_[k].get();
+      rest = rest / sides_[k].get();
+    }
+    return corner + rest * strides_[0].get();
+  }
+
+  Stream& stream_;
+  KernelCall call_;
+  std::uint64_t count_;
+  std::uint64_t width_;
+  Function read_;
+  Function write_;
+  std::vector<Param> sides_;
+  std::vector<SizeArgument> strides_;
+  std::vector<Param> offsets_;
+  std::optional<Buffer<>> listed_offsets_;
+};
+
+Value<> key_by_network(const NeighbourWalk& walk, const Value<Index>& corner, std::uint64_t rank) {
+  Tuple keys = {primitives::key_of_item(walk.first(corner)[0])};
+  walk.for_each_other(corner,
+                      [&](const Operand&, const Tuple& item) { keys.push_back(primitives::key_of_item(item[0])); });
+  primitives::sort_by_network(keys);
+  return keys[rank];
+}
+
+// Each step halves the range of keys, and then narrows it to keys that occur.
+Value<> key_by_bisection(const NeighbourWalk& walk, const Value<Index>& corner, const Value<std::uint32_t>& rank) {
+  const Value<> first = primitives::key_of_item(walk.first(corner)[0]);
+  const auto for_each_key = [&](const std::function<void(const Value<>&)>& visit) {
+    visit(first);
+    walk.for_each_other(corner, [&](const Operand&, const Tuple& item) { visit(primitives::key_of_item(item[0])); });
+  };
+  Var<> low(first);
+  Var<> high(first);
+  for_each_key([&](const Value<>& key) {
+    low = minimum(low, key);
+    high = maximum(high, key);
+  });
+  while_([&] { return low < high; },
+         [&] {
+           const Value<> middle = low + ((high - low) >> 1);
+           Var<std::uint32_t> count(0);
+           Var<> below(low.get());
+           Var<> above(high.get());
+           for_each_key([&](const Value<>& key) {
+             count += cast<std::uint32_t>(key <= middle);
+             below = select(key <= middle, maximum(below, key), below);
+             above = select(key <= middle, above, minimum(above, key));
+           });
+           high = select(count > rank, below, high);
+           low = select(count > rank, low, above);
+         });
+  return low.get();
+}
+
+}  // namespace
+
+void combine_neighbours(Stream& stream, const Source& items, const Neighbourhood& neighbourhood, const Monoid& op,
+                        const Sink& sink, const std::optional<Buffer<>>& heights) {
+  const TypedMonoid combine = op.typed("combine_neighbours", items.types());
+  if (heights && (items.types() != std::vector{heights->type()} || heights->size() != neighbourhood.offsets.size()))
+    throw ArgumentError("combine_neighbours: there must be a height of the items' type for each offset");
+  const auto raised = [&](const Operand& number, const Tuple& item) {
+    return heights ? Tuple{item[0] + heights->view().unchecked()[number]} : item;
+  };
+  NeighbourWalk walk("combine_neighbours", stream, items, neighbourhood, sink);
+  walk.call().with(combine, heights);
+  walk.launch([&](const Value<Index>& corner) {
+    TupleVar total(raised(0, walk.first(corner)));
+    walk.for_each_other(corner, [&](const Operand& number, const Tuple& item) {
+      total.set(combine(total.get(), raised(number, item)));
+    });
+    return total.get();
+  });
+}
+
+void rank_neighbours(Stream& stream, const Source& items, const Neighbourhood& neighbourhood, std::uint64_t rank,
+                     const Sink& sink) {
+  if (items.types().size() != 1 || rank >= neighbourhood.offsets.size())
+    throw ArgumentError("rank_neighbours: the items must be single numbers, and the rank below their number");
+  NeighbourWalk walk("rank_neighbours", stream, items, neighbourhood, sink);
+  const Param wanted(static_cast<std::uint32_t>(rank));
+  walk.is_unrolled() ? walk.call().with(rank) : walk.call().with(wanted);
+  walk.launch([&](const Value<Index>& corner) {
+    const Value<> key =
+        walk.is_unrolled() ? key_by_network(walk, corner, rank) : key_by_bisection(walk, corner, wanted.get());
+    return Tuple{primitives::item_of_key(key, items.types()[0])};
+  });
+}
+
+}  // namespace treadle::image

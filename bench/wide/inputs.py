@@ -13,6 +13,7 @@ class Row(NamedTuple):
     program: Callable[..., Any]  # Takes a namespace and the inputs, and gives an array or a tuple of them.
     inputs: Callable[[np.random.Generator, int], list[Any]]  # The integer divides the sizes.
     jit: bool  # False where a shape depends on the data, which JAX cannot trace.
+    summary: Callable[[Any], Any] = np.asarray  # What is compared of each result, on the host.
 
 
 def row(program: Callable[..., Any], *makers: Maker, jit: bool = True) -> Row:

@@ -20,9 +20,11 @@ from typing import Any
 import calls
 import numpy as np
 import programs
+import science
 from worker import ROWS, SLOW_SECONDS, Worker
 
 Cells = dict[str, dict[str, Any]]  # By runner: "first" and "time" in seconds, or "error".
+SUITES = {"calls": calls.PROGRAMS, "programs": programs.PROGRAMS, "science": science.PROGRAMS}
 TOLERANCES = {"float16": 2e-2, "float32": 1e-3, "complex64": 1e-3, "float64": 1e-6, "complex128": 1e-6}
 
 
@@ -78,7 +80,7 @@ def line(name: str, cells: Cells, devices: list[str], peers: list[str]) -> str:
 
 
 def summarize(table: dict[str, Cells], device: str, peers: list[str]) -> None:
-    for title, suite in {"calls": calls.PROGRAMS, "programs": programs.PROGRAMS}.items():
+    for title, suite in SUITES.items():
         ratios = {name: ratio for name in table if name in suite and (ratio := speedup(table[name], device, peers))}
         if ratios:
             worst = ", ".join(f"{name} {ratios[name]:.2f}" for name in sorted(ratios, key=ratios.__getitem__)[:12])
@@ -91,6 +93,7 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--devices", default="cpu", help="Treadle's devices")
     parser.add_argument("--peers", default="numpy", help="any of numpy, cupy and jax")
     parser.add_argument("--only", default="", help="an expression that is searched for in the rows' names")
+    parser.add_argument("--suite", choices=SUITES, help="runs only its rows")
     parser.add_argument("--shrink", type=int, default=1, help="divides the sizes")
     parser.add_argument("--save", type=Path, help="writes all times to this JSON file")
     parser.add_argument("--reuse", type=Path, help="takes the peers' times from a file saved with the same --shrink")
@@ -104,7 +107,7 @@ def main() -> None:
     options = parse()
     devices, peers = options.devices.split(","), options.peers.split(",")
     saved = json.loads(options.reuse.read_text()) if options.reuse else {}
-    table: dict[str, Cells] = {name: {} for name in ROWS if re.search(options.only, name)}
+    table: dict[str, Cells] = {name: {} for name in SUITES.get(options.suite, ROWS) if re.search(options.only, name)}
     if not table:
         raise SystemExit(f"No row matches {options.only!r}. The rows are: {', '.join(ROWS)}")
     # NumPy runs in any case, for its results.

@@ -13,10 +13,11 @@ from typing import Any, NamedTuple
 import calls
 import numpy as np
 import programs
+import science
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "python"))
 
-ROWS = calls.PROGRAMS | programs.PROGRAMS
+ROWS = calls.PROGRAMS | programs.PROGRAMS | science.PROGRAMS
 # Items of each result that are compared. The stride between them is odd, so that it visits every lane.
 SAMPLE = 50_000
 # A call that takes this long is timed once, after its warm-up.
@@ -83,7 +84,7 @@ class Session:
         run, begin = self.bound(name), time.perf_counter()
         results = run()
         seconds = time.perf_counter() - begin
-        on_host = [self.library.download(result) for result in results]
+        on_host = [ROWS[name].summary(self.library.download(result)) for result in results]
         return {"first": seconds, "sample": [(x.shape, x.ravel()[:: x.size // SAMPLE | 1].copy()) for x in on_host]}
 
     def warm(self, name: str) -> dict[str, Any]:
@@ -91,6 +92,9 @@ class Session:
 
         run = self.bound(name)
         seconds = median_seconds(run, 1, 0)
+        if seconds > SLOW_SECONDS:
+            # A library may compile once more, when it sees that a call repeats.
+            seconds = min(seconds, median_seconds(run, 1, 0))
         return {"time": seconds if seconds > SLOW_SECONDS else median_seconds(run, 3, 0.015)}
 
 

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -21,6 +22,7 @@
 #include <sstream>
 #include <system_error>
 
+#include "base/cpu_quota.hpp"
 #include "base/fork.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
@@ -300,8 +302,17 @@ void skip_exit_handlers() {
 }
 
 unsigned core_count() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+  // Not a guarded static, which a child that was forked during its initialisation would wait on for ever.
+  static std::atomic<unsigned> quota = 0;
+  if (quota == 0) {
+    std::ostringstream membership;
+    membership << std::ifstream("/proc/self/cgroup").rdbuf();
+    quota = cpu_quota(membership.str(), "/sys/fs/cgroup").value_or(~0U);
+  }
+  // One set holds 1,024 cores, and the call fails on a system that could have more.
+  std::array<cpu_set_t, 8> sets{};
+  if (sched_getaffinity(0, sizeof sets, sets.data()) != 0) return 1;
+  return std::min<unsigned>(CPU_COUNT_S(sizeof sets, sets.data()), quota);
 }
 
 std::uint64_t physical_memory() { return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE); }

@@ -8,7 +8,6 @@
 #include <future>
 #include <mutex>
 #include <set>
-#include <thread>
 #include <utility>
 
 #include "backends/host/thread_pool.hpp"
@@ -37,13 +36,6 @@ void copy_on_all_cores(std::byte* to, const std::byte* from, std::uint64_t bytes
   run_on_all_cores(static_cast<std::uint32_t>(ceil_div(bytes, piece)), [&](std::uint32_t first, std::uint32_t end) {
     std::memcpy(to + first * piece, from + first * piece, std::min(bytes, end * piece) - first * piece);
   });
-}
-
-/// Polls for a moment before the caller sleeps, since waking a thread takes longer than small work does.
-template <class Condition>
-void linger(const Condition& condition) {
-  const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
-  while (!condition() && std::chrono::steady_clock::now() < end) std::this_thread::yield();
 }
 
 class HostMark : public backend::Mark {
@@ -102,7 +94,8 @@ class HostQueue : public backend::Queue {
     std::vector<std::shared_ptr<std::byte>> alive;
     for (const backend::Address& buffer : dispatch.buffers)
       own.buffers.push_back(alive.emplace_back(pinned(buffer)).get());
-    enqueue([program, own = std::move(own), alive = std::move(alive), fault = dispatch.fault] {
+    enqueue([this, program, own = std::move(own), alive = std::move(alive), fault = dispatch.fault] {
+      label_jobs(program->fits_any_stack() ? this : nullptr);
       const std::string found = program->run(own);
       if (fault && fault->empty()) *fault = found;
     });
@@ -179,7 +172,11 @@ class HostQueue : public backend::Queue {
     if (is_idle()) return;
     about_to_block();
     const auto is_done = [this, awaited = given_.load()] { return done_ >= awaited; };
-    linger(is_done);
+    // This thread has a core, which a thread of the pool would otherwise have to wait for.
+    linger([&] {
+      join_labelled_job(this);
+      return is_done();
+    });
     std::unique_lock lock(mutex_);
     changed_.wait(lock, is_done);
   }

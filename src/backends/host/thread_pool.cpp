@@ -1,10 +1,16 @@
+// A work-stealing pool that takes no lock.
+//
+// A job is cut into one share for each core. A thread works through its share from the front, and when that is empty
+// it steals the back half of another. A thread asks for the same share of every job, so consecutive kernels over one
+// array find their part of it in that core's cache. The caller alone can finish a job, so it never waits for a thread
+// to wake.
 #include "backends/host/thread_pool.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
-#include <condition_variable>
 #include <mutex>
-#include <utility>
+#include <optional>
 
 #include "base/fork.hpp"
 #include "base/system.hpp"
@@ -14,82 +20,192 @@ namespace {
 
 using RangeWork = std::function<void(std::uint32_t, std::uint32_t)>;
 
-class ThreadPool {
+constexpr std::size_t cache_line = 64;
+
+class Job {
  public:
-  ThreadPool() {
-    for (unsigned k = 1; k < cores_; ++k) {
-      threads_.emplace_back(kernel_stack_bytes, [this] {
-        std::unique_lock lock(mutex_);
-        for (;;) {
-          offered_.wait(lock, [&] { return next_ < count_; });
-          help(lock);
-        }
-      });
+  /// The first share is the caller's.
+  Job(std::uint32_t count, unsigned cores, const RangeWork& work) : work_(work), shares_(std::min(count, cores)) {
+    const auto start = [&](std::uint64_t k) { return static_cast<std::uint32_t>(count * k / shares_.size()); };
+    for (std::size_t k = 0; k < shares_.size(); ++k) {
+      shares_[k].rest.store({start(k), start(k + 1)}, std::memory_order_relaxed);
+    }
+    shares_[0].has_thread.store(true, std::memory_order_relaxed);
+  }
+
+  /// Returns once no work is left to start.
+  void work_on(std::size_t own) {
+    do {
+      while (const std::optional<Span> next = take_front(shares_[own])) run(*next);
+    } while (steal_for(own));
+  }
+
+  /// The same on a share that has no thread yet, if there is one, so that a job never has more threads than cores.
+  void join(std::size_t preferred) {
+    for (std::size_t k = 0; k < shares_.size(); ++k) {
+      const std::size_t own = (preferred + k) % shares_.size();
+      if (!shares_[own].has_thread && !shares_[own].has_thread.exchange(true)) return work_on(own);
     }
   }
 
-  void run(std::uint32_t count, const RangeWork& work) {
-    const std::scoped_lock one_job(job_mutex_);
-    std::unique_lock lock(mutex_);
-    work_ = &work;
-    next_ = 0;
-    count_ = count;
-    offered_.notify_all();
-    help(lock);
-    finished_.wait(lock, [&] { return busy_ == 0; });
-    if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+  void rethrow_failure() const {
+    if (failure_) std::rethrow_exception(failure_);
   }
 
  private:
-  // Ranges shrink as the work runs out, so that the cores finish together.
-  void help(std::unique_lock<std::mutex>& lock) {
-    ++busy_;
-    while (next_ < count_) {
-      const std::uint32_t first = next_;
-      const std::uint32_t end = next_ += std::max(1U, (count_ - first) / (4 * cores_));
-      lock.unlock();
-      std::exception_ptr failure;
-      try {
-        (*work_)(first, end);
-      } catch (...) {
-        failure = std::current_exception();
-      }
-      lock.lock();
-      if (failure && !failure_) failure_ = failure;
+  struct alignas(8) Span {
+    std::uint32_t first;
+    std::uint32_t end;
+  };
+  struct alignas(cache_line) Share {
+    std::atomic<Span> rest;
+    std::atomic<bool> has_thread = false;
+  };
+
+  // What a thread has taken cannot be stolen, so it takes an eighth at a time.
+  static std::optional<Span> take_front(Share& share) {
+    for (Span rest = share.rest; rest.first < rest.end;) {
+      const std::uint32_t cut = rest.first + std::max((rest.end - rest.first) / 8, 1U);
+      if (share.rest.compare_exchange_weak(rest, {cut, rest.end})) return Span{rest.first, cut};
     }
-    if (--busy_ == 0) finished_.notify_one();
+    return std::nullopt;
   }
 
-  const unsigned cores_ = system::core_count();
-  std::mutex job_mutex_;
-  std::mutex mutex_;
-  std::condition_variable offered_;
-  std::condition_variable finished_;
-  const RangeWork* work_ = nullptr;
-  std::uint32_t next_ = 0;
-  std::uint32_t count_ = 0;
-  unsigned busy_ = 0;
+  bool steal_for(std::size_t own) {
+    for (std::size_t k = 1; k < shares_.size(); ++k) {
+      Share& victim = shares_[(own + k) % shares_.size()];
+      for (Span rest = victim.rest; rest.first < rest.end;) {
+        const std::uint32_t cut = rest.first + (rest.end - rest.first) / 2;
+        if (!victim.rest.compare_exchange_weak(rest, {rest.first, cut})) continue;
+        shares_[own].rest = {cut, rest.end};
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void run(Span span) {
+    try {
+      work_(span.first, span.end);
+    } catch (...) {
+      if (!has_failed_.exchange(true)) failure_ = std::current_exception();
+    }
+  }
+
+  const RangeWork& work_;
+  std::vector<Share> shares_;
+  std::atomic<bool> has_failed_ = false;
   std::exception_ptr failure_;
+};
+
+/// Where a caller shows its job to other threads. A visitor counts itself in before it looks, and the caller hides the
+/// job before it waits for the count to be 0, so no visitor sees a job that has been destroyed.
+class alignas(cache_line) Slot {
+ public:
+  bool offer(Job& job, const void* label) {
+    if (is_taken_ || is_taken_.exchange(true)) return false;
+    label_ = label;
+    job_ = &job;
+    return true;
+  }
+
+  void withdraw() {
+    job_ = nullptr;
+    linger([this] { return visitors_ == 0; });
+    for (unsigned seen = 0; (seen = visitors_) != 0;) visitors_.wait(seen);
+    is_taken_ = false;
+  }
+
+  /// With a label, it joins only a job that has that label.
+  void visit(std::size_t preferred_share, const void* label = nullptr) {
+    const auto wanted_job = [&] {
+      Job* job = job_;
+      return label == nullptr || label == label_ ? job : nullptr;
+    };
+    if (wanted_job() == nullptr) return;
+    ++visitors_;
+    if (Job* job = wanted_job()) job->join(preferred_share);
+    if (--visitors_ == 0) visitors_.notify_one();
+  }
+
+ private:
+  std::atomic<bool> is_taken_ = false;
+  std::atomic<Job*> job_ = nullptr;
+  std::atomic<const void*> label_ = nullptr;
+  std::atomic<unsigned> visitors_ = 0;
+};
+
+class ThreadPool {
+ public:
+  ThreadPool() {
+    for (unsigned k = 1; k < cores_; ++k) threads_.emplace_back(kernel_stack_bytes, [this, k] { serve(k); });
+  }
+
+  void run(std::uint32_t count, const RangeWork& work, const void* label) {
+    Job job(count, cores_, work);
+    Slot* slot = offer(job, label);
+    job.work_on(0);
+    if (slot != nullptr) slot->withdraw();
+    job.rethrow_failure();
+  }
+
+  void join(const void* label) {
+    for (Slot& slot : slots_) slot.visit(1, label);
+  }
+
+ private:
+  Slot* offer(Job& job, const void* label) {
+    for (Slot& slot : slots_) {
+      if (!slot.offer(job, label)) continue;
+      ++offers_;
+      offers_.notify_all();
+      return &slot;
+    }
+    return nullptr;
+  }
+
+  [[noreturn]] void serve(unsigned number) {
+    for (;;) {
+      const unsigned seen = offers_;
+      // Threads start at different slots, which spreads them over the callers.
+      for (std::size_t k = 0; k < slots_.size(); ++k) slots_[(number - 1 + k) % slots_.size()].visit(number);
+      linger([&] { return offers_ != seen; });
+      offers_.wait(seen);
+    }
+  }
+
+  /// Any further callers run their jobs alone.
+  std::array<Slot, 8> slots_;
+  alignas(cache_line) std::atomic<unsigned> offers_ = 0;
+  const unsigned cores_ = system::core_count();
   std::vector<system::Thread> threads_;
 };
 
+std::atomic<ThreadPool*> running_pool = nullptr;
+thread_local const void* own_label = nullptr;
+
 /// Never destroyed, since its threads wait on it until the process ends. A forked child starts one of its own.
 ThreadPool& thread_pool() {
-  static std::atomic<ThreadPool*> pool = nullptr;
-  if (pool == nullptr) {
+  if (running_pool == nullptr) {
     static Mutex mutex;
     const std::scoped_lock lock(mutex);
-    [[maybe_unused]] static const bool watches = (on_fork(nullptr, [] { pool = nullptr; }), true);
-    if (pool == nullptr) pool = new ThreadPool();
+    [[maybe_unused]] static const bool watches = (on_fork(nullptr, [] { running_pool = nullptr; }), true);
+    if (running_pool == nullptr) running_pool = new ThreadPool();
   }
-  return *pool;
+  return *running_pool;
 }
 
 }  // namespace
 
 void run_on_all_cores(std::uint32_t count, const RangeWork& work) {
   if (count == 1) return work(0, 1);
-  thread_pool().run(count, work);
+  if (count != 0) thread_pool().run(count, work, own_label);
+}
+
+void label_jobs(const void* label) { own_label = label; }
+
+void join_labelled_job(const void* label) {
+  if (ThreadPool* pool = running_pool) pool->join(label);
 }
 
 }  // namespace treadle::host

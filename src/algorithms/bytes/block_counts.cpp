@@ -10,9 +10,8 @@ BlockCounts::BlockCounts(Stream& stream, const Buffer<std::uint8_t>& data)
     : boundaries_(Param::index(data.size() / block_bytes + 1)),
       running_(stream.device(), 256 * boundaries_.number().bits) {
   const DeviceProperties& device = stream.device().properties();
-  const bool gpu = device.kind != DeviceKind::Cpu;
-  const unsigned counter_bits = gpu ? ThreadHistogram::bits_for(block_bytes) : 32;
-  const std::uint32_t threads = gpu ? ThreadHistogram::threads_for(device.target.shared_bytes, counter_bits) : 1;
+  const unsigned counter_bits = ThreadHistogram::bits_for(device, block_bytes);
+  const std::uint32_t threads = ThreadHistogram::threads_for(device, counter_bits);
   const std::uint64_t workgroup_bytes = std::uint64_t{threads} * block_bytes;
 
   KernelCall call("count_blocks");
@@ -22,7 +21,7 @@ BlockCounts::BlockCounts(Stream& stream, const Buffer<std::uint8_t>& data)
     if_(block >= extent(), [] { return_(); });
     const ThreadHistogram histogram(threads, counter_bits);
     const Value<Index> begin = block * block_bytes;
-    for_each_byte(data.view(), begin, minimum(begin + block_bytes, data.view().size()), gpu,
+    for_each_byte(data.view(), begin, minimum(begin + block_bytes, data.view().size()), threads != 1,
                   [&](const Byte& byte) { histogram.add(byte); });
     for_(0, 256,
          [&](const Byte& byte) { running_.view().unchecked().store(byte * extent() + block, histogram[byte]); });

@@ -8,6 +8,7 @@
 #include "algorithms/bytes/thread_histogram.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/primitives/workgroup.hpp"
@@ -56,9 +57,9 @@ class EntropyLaunch {
         device_(stream.device().properties()),
         data_(data),
         entropies_(entropies),
-        gpu_(device_.kind != DeviceKind::Cpu),
-        counter_bits_(gpu_ ? ThreadHistogram::bits_for(window) : 32),
-        threads_(gpu_ ? ThreadHistogram::threads_for(device_.target.shared_bytes, counter_bits_) : 1),
+        gpu_(!primitives::is_sequential(device_)),
+        counter_bits_(ThreadHistogram::bits_for(device_, window)),
+        threads_(ThreadHistogram::threads_for(device_, counter_bits_)),
         by_words_(gpu_ && window <= EntropyTerms::longest_tabled_window),
         by_ones_(stride == 1),
         entering_word_(by_ones_ && by_words_ ? static_cast<unsigned>(ceil_div(window % 16, 4)) : 0),

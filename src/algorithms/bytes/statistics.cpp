@@ -5,6 +5,7 @@
 
 #include "algorithms/bytes/pieces.hpp"
 #include "algorithms/bytes/tally.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "treadle/lang/math.hpp"
 #include "treadle/lang/threads.hpp"
 #include "treadle/primitives/transform.hpp"
@@ -36,7 +37,7 @@ void tally(Stream& stream, const Messages& messages, const Buffer<std::uint64_t>
   const Buffer<std::uint32_t> words = tallies.reinterpret<std::uint32_t>();
   fill(stream, words, 0);
   const Pieces pieces(stream, messages, tally_bytes);
-  const std::uint32_t threads = stream.device().properties().kind == DeviceKind::Cpu ? 1 : 256;
+  const std::uint32_t threads = primitives::workgroup_threads(stream.device().properties(), 256);
   KernelCall("tally_bytes").with(pieces, words, columns).launch(stream, pieces.capacity(), {threads, 1}, [&] {
     const Piece piece = pieces.claim(workgroup_index());
     const InOut<std::uint32_t> counts = Shared<std::uint32_t>(columns).unchecked();

@@ -4,6 +4,7 @@
 
 #include "algorithms/bytes/byte_range.hpp"
 #include "algorithms/bytes/entropy_terms.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "treadle/lang/threads.hpp"
 
 namespace treadle::bytes {
@@ -27,7 +28,7 @@ void count_share(const In<std::uint8_t>& data, const Value<Index>& begin, const 
 }  // namespace
 
 bool suits_teams(const DeviceProperties& device, std::uint64_t window, std::uint64_t stride) {
-  return device.kind != DeviceKind::Cpu && stride >= window && window >= 512 && stride <= 1 << 20;
+  return !primitives::is_sequential(device) && stride >= window && window >= 512 && stride <= 1 << 20;
 }
 
 void entropy_by_teams(Stream& stream, const Buffer<std::uint8_t>& data, const Buffer<float>& entropies,

@@ -1,5 +1,6 @@
 #include "algorithms/bytes/thread_histogram.hpp"
 
+#include "primitives/common/parallelism.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/lang/threads.hpp"
 
@@ -12,14 +13,15 @@ ThreadHistogram::ThreadHistogram(std::uint32_t threads, unsigned counter_bits)
   for_(0, 8 * counter_bits, [&](const Value<std::uint32_t>& word) { words_.store(word * threads + local_index(), 0); });
 }
 
-unsigned ThreadHistogram::bits_for(std::uint64_t most) {
+unsigned ThreadHistogram::bits_for(const DeviceProperties& device, std::uint64_t most) {
+  if (primitives::is_sequential(device)) return 32;
   if (most <= 1 << 8) return 8;
   return most <= 1 << 16 ? 16 : 32;
 }
 
-std::uint32_t ThreadHistogram::threads_for(std::uint64_t shared_bytes, unsigned counter_bits) {
-  return std::bit_floor(
-      static_cast<std::uint32_t>(std::min<std::uint64_t>(shared_bytes, 32 << 10) / 32 / counter_bits));
+std::uint32_t ThreadHistogram::threads_for(const DeviceProperties& device, unsigned counter_bits) {
+  const auto room = static_cast<std::uint32_t>(std::min<std::uint64_t>(device.target.shared_bytes, 32 << 10));
+  return primitives::workgroup_threads(device, std::bit_floor(room / 32 / counter_bits));
 }
 
 Value<std::uint32_t> ThreadHistogram::word_of(const Byte& byte) const {

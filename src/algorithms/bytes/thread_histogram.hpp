@@ -1,6 +1,7 @@
 #pragma once
 
 #include "algorithms/bytes/byte_range.hpp"
+#include "treadle/runtime/device.hpp"
 
 namespace treadle::bytes {
 
@@ -14,10 +15,11 @@ class ThreadHistogram {
   /// `counter_bits` is 8, 16 or 32. All counts start at 0.
   ThreadHistogram(std::uint32_t threads, unsigned counter_bits);
 
-  /// The fewest bits for a histogram that never holds more than `most` bytes.
-  static unsigned bits_for(std::uint64_t most);
-  /// The threads of a workgroup that suit a device with so much shared memory.
-  static std::uint32_t threads_for(std::uint64_t shared_bytes, unsigned counter_bits);
+  /// The bits for a histogram that never holds more than `most` bytes. Packing pays only where threads compete for
+  /// room.
+  static unsigned bits_for(const DeviceProperties& device, std::uint64_t most);
+  /// The threads of a workgroup that suit the device's shared memory.
+  static std::uint32_t threads_for(const DeviceProperties& device, unsigned counter_bits);
 
   /// Gives the count before.
   Value<std::uint32_t> add(const Byte& byte, const Operand& times = 1) const;

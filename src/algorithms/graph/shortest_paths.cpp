@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "algorithms/graph/vertices.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/lang/threads.hpp"
 #include "treadle/primitives/reduce.hpp"
@@ -61,7 +62,7 @@ class WeightedSearch {
     reduce(stream_, Source(weights_).map(finite), total);
     const auto edges = static_cast<double>(std::max<std::uint64_t>(weights_.size(), 1));
     const double degree = std::max(edges / static_cast<double>(graph_.vertices()), 1.0);
-    const double width = stream_.device().properties().kind == DeviceKind::Cpu ? 4 : 32;
+    const double width = primitives::is_sequential(stream_.device()) ? 4 : 32;
     return Param(static_cast<float>(width * stream_.download(total)[0] / edges / degree));
   }
 

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "primitives/common/bisection.hpp"
 #include "primitives/common/indexing.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/lang/threads.hpp"
@@ -31,7 +32,7 @@ Value<> scrambled(const Value<>& x) {
 }
 
 NarrowWalk narrow_walk(const DeviceProperties& device) {
-  if (device.kind == DeviceKind::Cpu) return {1, 1 << 14, 1 << 16, 1 << 24};
+  if (primitives::is_sequential(device)) return {1, 1 << 14, 1 << 16, 1 << 24};
   const std::uint32_t threads = device.kind == DeviceKind::Gpu ? 256 : 32;
   const auto limit = static_cast<std::uint32_t>(device.target.loop_turns / 16);
   return {threads, 4 * threads, 64, limit != 0 ? limit : 1 << 16};
@@ -47,7 +48,7 @@ void with_source(const Buffer<>& sources, const Value<Index>& vertices,
 }
 
 RowRuns::RowRuns(const Device& device, Buffer<std::uint32_t> offsets)
-    : offsets_(std::move(offsets)), run_(device.properties().kind == DeviceKind::Cpu ? 64 : 4) {}
+    : offsets_(std::move(offsets)), run_(primitives::is_sequential(device) ? 64 : 4) {}
 
 std::uint64_t RowRuns::threads(std::uint64_t items) const { return ceil_div(items, run_); }
 

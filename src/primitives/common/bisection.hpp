@@ -1,7 +1,7 @@
 #pragma once
 
+#include "primitives/common/parallelism.hpp"
 #include "treadle/lang/control.hpp"
-#include "treadle/runtime/device.hpp"
 
 namespace treadle::primitives {
 
@@ -40,6 +40,6 @@ inline Value<> quadrisect(const Value<>& begin, const Value<>& end,
   return found.get();
 }
 
-inline auto bisection_for(DeviceKind kind) { return kind == DeviceKind::Cpu ? quadrisect : bisect; }
+inline auto bisection_for(DeviceKind kind) { return is_sequential(kind) ? quadrisect : bisect; }
 
 }  // namespace treadle::primitives

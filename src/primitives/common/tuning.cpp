@@ -3,6 +3,7 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "primitives/common/checks.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "primitives/common/tuned_tile.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/primitives/scan.hpp"
@@ -17,7 +18,7 @@ namespace {
 /// The built-in default, and then tiles of the form that the device takes.
 std::vector<Policy> candidate_tiles(const Device& device, const std::vector<std::uint32_t>& items_a_thread) {
   std::vector<Policy> tiles = {{}};
-  if (device.properties().kind == DeviceKind::Cpu) {
+  if (primitives::is_sequential(device)) {
     for (std::uint32_t items = 1 << 12; items <= 1 << 18; items *= 4) tiles.push_back({1, items});
     return tiles;
   }

@@ -1,6 +1,7 @@
 #include "primitives/histogram/bin_counter.hpp"
 
 #include "base/lists.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "primitives/histogram/bin_cells.hpp"
 #include "treadle/primitives/tile.hpp"
 #include "treadle/primitives/transform.hpp"
@@ -26,7 +27,7 @@ struct BinLayout {
 };
 
 BinLayout bin_layout(const DeviceProperties& device, const Source& binned, std::uint64_t bins) {
-  const bool sequential = device.kind == DeviceKind::Cpu;
+  const bool sequential = is_sequential(device);
   const std::uint64_t bytes = std::min<std::uint64_t>(device.target.shared_bytes, sequential ? 256 << 10 : 32 << 10);
   const auto room = static_cast<std::uint32_t>(std::bit_floor(bytes) / size_of(binned.types()[1]));
   const std::uint32_t enough_copies = sequential ? 4 : 32;

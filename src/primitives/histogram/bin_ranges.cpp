@@ -1,8 +1,8 @@
 #include "primitives/histogram/bin_ranges.hpp"
 
 #include "base/lists.hpp"
-#include "base/system.hpp"
 #include "primitives/common/count_argument.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/primitives/workgroup.hpp"
 
@@ -10,12 +10,12 @@ namespace treadle::primitives {
 
 // Fewer bins fit a workgroup's own memory, and more cores would gain less than they lose by all reading everything.
 bool suits_bin_ranges(const Device& device, std::uint64_t bins) {
-  return device.properties().kind == DeviceKind::Cpu && bins > 1 << 16 && system::core_count() <= 4;
+  return is_sequential(device) && bins > 1 << 16 && core_count(device.properties()) <= 4;
 }
 
 void add_by_bin_ranges(Stream& stream, const Source& binned, const Buffer<>& totals) {
   constexpr std::uint32_t batch = 1024;
-  const std::uint64_t ranges = system::core_count();
+  const std::uint64_t ranges = core_count(stream.device().properties());
   const Param width(static_cast<std::uint32_t>(ceil_div(totals.size(), ranges)));
   const CountArgument count(binned.count());
   KernelCall("histogram_by_ranges").with(binned.reader(), totals, width, count).launch(stream, ranges, {1, 1}, [&] {

@@ -1,6 +1,7 @@
 #include "primitives/movement/join.hpp"
 
 #include "base/lists.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/lang/threads.hpp"
 #include "treadle/primitives/transform.hpp"
@@ -60,7 +61,6 @@ class Join {
   }
 
  private:
-  bool is_cpu() const { return device_.kind == DeviceKind::Cpu; }
   std::uint64_t width_of(const Source& piece) const { return piece.count().capacity() / rows_; }
   std::uint64_t bindings_of(const BufferRange& buffer) const {
     return (buffer.offset % device_.target.segment_bytes + buffer.bytes()) / device_.target.segment_bytes + 1;
@@ -84,8 +84,9 @@ class Join {
 
   // Each workgroup takes a tile of one piece, which it finds by bisection. Only the loads are in the branches.
   void add_wide(std::span<const Source> pieces) const {
-    const unsigned threads = is_cpu() ? 1 : 256;
-    const unsigned items = is_cpu() ? 1 << 14 : 4;
+    const TileShape shape = TilePolicy{{256, 4}, 1 << 14}.on(device_);
+    const unsigned threads = shape.threads;
+    const unsigned items = shape.items;
     std::vector<Function> readers;
     std::vector<Param> numbers;
     std::uint64_t tiles = 0;
@@ -107,11 +108,21 @@ class Join {
           const auto own_numbers = [&](std::size_t k) {
             return make_list(3, [&](unsigned j) { return numbers[3 * k + j].get(); });
           };
-          if (is_cpu()) {
+          if (threads == 1) {
             return bisect(tile, numbers, 0, pieces.size(), [&](std::size_t k) {
               const Tuple own = own_numbers(k);
-              for_(first_item(own[0]), minimum(first_item(own[0]) + items, own[1] * rows.get()),
-                   [&](const Value<>& index) { store(position_of(index, own[1], own[2]), readers[k]({index})); });
+              const Value<Index> end = minimum(first_item(own[0]) + items, own[1] * rows.get());
+              // Within a row the items are consecutive on both sides, so the inner loop has no division.
+              Var<Index> next(first_item(own[0]));
+              Var<Index> row(next / own[1]);
+              while_([&] { return next < end; },
+                     [&] {
+                       const Value<Index> row_end = minimum((row + 1) * own[1], end);
+                       const Value<Index> shift = row * (width_.get() - own[1]) + own[2];
+                       for_(next, row_end, [&](const Value<>& index) { store(index + shift, readers[k]({index})); });
+                       next = row_end;
+                       row += 1;
+                     });
             });
           }
           TupleVar found(constants(
@@ -145,8 +156,9 @@ class Join {
   // writes whole lines. On the CPU the cache does that.
   void add_narrow(std::span<const Source> pieces, unsigned width) const {
     const auto readers = map_list(pieces, [](const Source& piece) { return piece.reader(); });
-    const unsigned tile_rows = is_cpu() ? 256 : 128;
-    const unsigned threads = is_cpu() ? 1 : tile_rows;
+    const TileShape shape = TilePolicy{{128, 1}, 256}.on(device_);
+    const auto tile_rows = static_cast<unsigned>(shape.size());
+    const unsigned threads = shape.threads;
     const Param rows = Param::index(rows_);
     const Param column = Param::index(column_);
     KernelCall call("join_narrow");
@@ -156,7 +168,7 @@ class Join {
           const auto store_at = [&](const Value<>& row, const Value<>& across, const Tuple& item) {
             store(row * width_.get() + column.get() + across, item);
           };
-          if (is_cpu()) {
+          if (threads == 1) {
             for (unsigned k = 0; k < readers.size(); ++k) {
               for_(top * width, minimum(top + tile_rows, rows.get()) * width, [&](const Value<>& index) {
                 store_at(index / width, index % width + k * width, readers[k]({index}));

@@ -3,6 +3,7 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "primitives/common/checks.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "primitives/common/readers.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
@@ -78,15 +79,14 @@ bool fit_one_segment(const Target& target, const std::vector<Function>& function
 
 void transform_by_tiles(Stream& stream, const Function& reader, const Function& writer, const Count& count,
                         bool in_place) {
-  const bool sequential = stream.device().properties().kind == DeviceKind::Cpu;
   unsigned run = run_length({reader, writer});
   // With two loads in flight a thread hides more of their latency behind its arithmetic, which gains 5 to 10%.
   if (run == 4 && primitives::is_long(reader)) run = 8;
   if (primitives::is_very_long(reader)) run = 1;
-  const TileShape shape = sequential ? TileShape{1, 1 << 14} : TileShape{256, run};
+  const TileShape shape = primitives::TilePolicy{{256, run}, 1 << 14}.on(stream.device().properties());
   KernelCall call("transform");
   call.with(in_place).streaming(reader).streaming(writer).launch(stream, count, {shape.threads, shape.size()}, [&] {
-    if (sequential) {
+    if (shape.threads == 1) {
       return for_each_in_tile(shape.size(), workgroup_index(), [&](const Value<>& index) {
         const Tuple item = reader({index});
         writer(joined(joined({index, index}, item), item));
@@ -108,10 +108,10 @@ void transform(Stream& stream, const Source& source, const Sink& sink, std::uint
   const Function writer = sink.uncounted("transform").writer("transform", source, source.types());
   const bool in_place = primitives::check_overlap("transform", reader, writer, true);
 
-  const bool sequential = stream.device().properties().kind == DeviceKind::Cpu;
   const std::uint64_t count = source.count().capacity();
   if (row_length != 0 && !source.count().on_device() && count % row_length == 0) {
-    if (sequential) return transform_by_blocks(stream, reader, writer, count, row_length);
+    if (primitives::is_sequential(stream.device()))
+      return transform_by_blocks(stream, reader, writer, count, row_length);
     // Threads past the edge read the last item again, which must not have been overwritten.
     if (!in_place && !primitives::is_long(reader) &&
         fit_one_segment(stream.device().properties().target, {reader, writer})) {

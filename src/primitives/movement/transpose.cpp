@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "primitives/common/checks.hpp"
 #include "primitives/common/indexing.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "primitives/common/readers.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
@@ -96,7 +97,7 @@ void transpose(Stream& stream, const Source& matrix, std::uint64_t rows, std::ui
   const DeviceProperties& device = stream.device().properties();
   const std::uint64_t item_bytes = 4ULL * primitives::register_words(matrix.types(), 1);
   const std::uint32_t side = item_bytes * 32 * 33 <= device.target.shared_bytes ? 32 : 16;
-  const Workgroup workgroup = {device.kind == DeviceKind::Cpu ? 1U : 256U, std::uint64_t{side} * side};
+  const Workgroup workgroup = {primitives::workgroup_threads(device, 256), std::uint64_t{side} * side};
   const std::uint64_t squares = ceil_div(rows, side) * ceil_div(columns, side);
   KernelCall("transpose").with(reader, writer, height, width).launch(stream, squares * workgroup.items, workgroup, [&] {
     const MatrixSquare square(reader, writer, height.get(), width.get(), side);

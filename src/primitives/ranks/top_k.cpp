@@ -5,6 +5,7 @@
 #include "primitives/common/checks.hpp"
 #include "primitives/common/count_argument.hpp"
 #include "primitives/common/indexing.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "primitives/ranks/cuts.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
@@ -79,11 +80,11 @@ Source block_leaders(Stream& stream, const Source& items, Order order, const Til
 /// Items among which are the first k, in the source's order. Those all lie in the k blocks whose own first items come
 /// first, so where k is small one pass over the source rules out the rest.
 Source contenders(Stream& stream, const Source& items, const Count& k, Order order) {
-  const DeviceKind kind = stream.device().properties().kind;
-  const TileShape block = kind == DeviceKind::Cpu ? TileShape{1, 256} : TileShape{256, 16};
+  const DeviceProperties& device = stream.device().properties();
+  const TileShape block = primitives::TilePolicy{{256, 16}, 256}.on(device);
   const std::uint64_t size = items.count().capacity();
   // On a GPU the launches of a second selection cost more than passes over few items, as a count there may be.
-  const bool few = items.count().on_device() || (kind == DeviceKind::Gpu && size < 1 << 25);
+  const bool few = items.count().on_device() || (device.kind == DeviceKind::Gpu && size < 1 << 25);
   if (few || k.capacity() == 0 || k.capacity() > size / block.size() / 4) return items;
 
   const Source leaders = block_leaders(stream, items, order, block);

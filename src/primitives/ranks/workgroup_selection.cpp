@@ -1,6 +1,7 @@
 #include "primitives/ranks/workgroup_selection.hpp"
 
 #include "base/lists.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "primitives/reduce/folds.hpp"
 
 namespace treadle::primitives {
@@ -128,11 +129,11 @@ Tuple workgroup_total(const WorkgroupShape& shape, const Tuple& values, const Co
 }
 
 WorkgroupShape selecting_workgroup(const DeviceProperties& device, std::uint32_t threads) {
-  return {device.kind == DeviceKind::Cpu ? 1 : threads, device.target.subgroup_size};
+  return {workgroup_threads(device, threads), device.target.subgroup_size};
 }
 
 std::uint32_t room_for_keys(const DeviceProperties& device, DType key_type) {
-  if (device.kind == DeviceKind::Cpu) return longest_workgroup_line;
+  if (is_sequential(device)) return longest_workgroup_line;
   // More would leave room for too few workgroups on a multiprocessor.
   return (device.target.shared_bytes >= 48 << 10 ? 32 << 10 : 8 << 10) / size_of(key_type);
 }
@@ -241,7 +242,7 @@ RankedKey WorkgroupSelection::after(const RankedKey& previous, const Word& rank)
 
 void select_in_workgroups(Stream& stream, const RankJob& job) {
   const DeviceProperties& device = stream.device().properties();
-  const bool is_short = job.capacity() <= longest_subgroup_line && device.kind != DeviceKind::Cpu;
+  const bool is_short = job.capacity() <= longest_subgroup_line && !is_sequential(device);
   const WorkgroupShape shape = selecting_workgroup(device, is_short ? 32 : 256);
   const std::uint32_t most = is_short ? longest_subgroup_line : room_for_keys(device, job.key_type());
   // A line that does not fit is read again, from the cache.

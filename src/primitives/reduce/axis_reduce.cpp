@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "primitives/common/checks.hpp"
 #include "primitives/common/matrices.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "primitives/common/readers.hpp"
 #include "primitives/reduce/folds.hpp"
 #include "treadle/base/arithmetic.hpp"
@@ -22,10 +23,11 @@ namespace {
 class BandReduction {
  public:
   BandReduction(const DeviceProperties& device, const Matrices& matrices, const TypedMonoid& op)
-      : matrices_(matrices), op_(op), is_cpu_(device.kind == DeviceKind::Cpu) {
+      : matrices_(matrices), op_(op), is_sequential_(is_sequential(device)) {
     const std::uint64_t rows = matrices.rows;
-    subgroup_ = op.commutes && matrices.columns == 1 && !is_cpu_ ? std::min(device.target.subgroup_size, 32U) : 1;
-    if (is_cpu_) {
+    subgroup_ =
+        op.commutes && matrices.columns == 1 && !is_sequential_ ? std::min(device.target.subgroup_size, 32U) : 1;
+    if (is_sequential_) {
       band_ = matrices.columns == 1 ? 1 << 14 : 256;
     } else {
       // Narrow matrices give a band several lanes of threads, which take its rows in turn and so read side by side.
@@ -45,16 +47,16 @@ class BandReduction {
         Param::index(matrices_.rows), Param::index(matrices_.columns),
         Param::index(band_),          Param::index(bands_),
         Param::index(lanes_),         Param::index(matrices_.count * matrices_.rows * matrices_.columns)};
-    const bool by_blocks = is_cpu_ && matrices_.columns > 1;
+    const bool by_blocks = is_sequential_ && matrices_.columns > 1;
     const std::uint64_t across = by_blocks ? ceil_div(matrices_.columns, block) : lanes_ * matrices_.columns;
     const Write write = [&](const Value<Index>& place, const Tuple& total) {
       writer(joined({place, place}, joined(total, total)));
     };
     KernelCall("reduce_along")
         .with(reader, writer, op_, sides, subgroup_, run_, by_blocks)
-        .launch(stream, matrices_.count * bands_ * across, {is_cpu_ ? 1U : 256U}, [&] {
+        .launch(stream, matrices_.count * bands_ * across, {is_sequential_ ? 1U : 256U}, [&] {
           if (by_blocks) return sweep_block(reader, sides, write);
-          if (!is_cpu_) return walk_lane(reader, sides, write);
+          if (!is_sequential_) return walk_lane(reader, sides, write);
           const Band band = sides.band_at(global_index());
           write(global_index(), fold_in_sequence(op_, reader, band.first, band.first + band.items));
         });
@@ -131,7 +133,7 @@ class BandReduction {
 
   Matrices matrices_;
   const TypedMonoid& op_;
-  bool is_cpu_;
+  bool is_sequential_;
   std::uint32_t subgroup_;  ///< Above 1, a band's lanes end by combining their totals.
   unsigned run_ = 1;        ///< The consecutive items that a lane takes in one turn.
   std::uint64_t lanes_ = 1;

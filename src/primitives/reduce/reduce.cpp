@@ -2,6 +2,7 @@
 
 #include "base/lists.hpp"
 #include "primitives/common/count_argument.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "primitives/common/readers.hpp"
 #include "primitives/reduce/folds.hpp"
 #include "treadle/base/arithmetic.hpp"
@@ -22,10 +23,9 @@ class Reduction {
         count_(source.count()),
         items_(count_),
         reader_(masked_reader(source, op)),
-        workgroup_(stream.device().properties().kind == DeviceKind::Cpu ? 1 : 256,
-                   stream.device().properties().target.subgroup_size),
-        shape_{workgroup_.threads,
-               workgroup_.threads == 1 ? 1 << 14 : std::max(std::bit_floor(64 / register_words(source.types())), 1U)} {}
+        shape_(TilePolicy{{256, std::max(std::bit_floor(64 / register_words(source.types())), 1U)}, 1 << 14}.on(
+            stream.device().properties())),
+        workgroup_(shape_.threads, stream.device().properties().target.subgroup_size) {}
 
   void run(const Function& writer) {
     while (ceil_div(count_.capacity(), item_span_) > shape_.size()) reduce_level();
@@ -123,8 +123,8 @@ class Reduction {
   CountArgument items_;
   Function reader_;              ///< Of the present level.
   std::uint64_t item_span_ = 1;  ///< How many of the source's items one of that level's stands for.
-  WorkgroupShape workgroup_;
   TileShape shape_;
+  WorkgroupShape workgroup_;
 };
 
 void find_extreme(std::string_view name, const Monoid& monoid, Stream& stream, const Source& source, const Sink& sink) {

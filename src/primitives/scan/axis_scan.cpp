@@ -3,6 +3,7 @@
 #include "primitives/common/checks.hpp"
 #include "primitives/common/count_argument.hpp"
 #include "primitives/common/matrices.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "primitives/reduce/folds.hpp"
 #include "primitives/scan/restarting_scan.hpp"
 #include "primitives/scan/row_scan.hpp"
@@ -97,7 +98,7 @@ class ColumnScan {
 
   void launch(KernelCall& call, const Walk& walk) const {
     call.with(source_.reader(), op_, count_, rows_, columns_, band_, band_count_);
-    if (stream_.device().properties().kind == DeviceKind::Cpu && matrices_.columns >= 8) {
+    if (primitives::is_sequential(stream_.device()) && matrices_.columns >= 8) {
       return call.with(walks_abreast).launch(stream_, threads_, {1, walks_abreast}, [&] { go_down_abreast(walk); });
     }
     call.launch(stream_, threads_, {}, [&] { if_(global_index() < extent(), [&] { go_down(walk); }); });

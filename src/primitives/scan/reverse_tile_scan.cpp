@@ -2,6 +2,7 @@
 
 #include "base/lists.hpp"
 #include "primitives/common/indexing.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "primitives/common/readers.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/primitives/workgroup.hpp"
@@ -60,7 +61,7 @@ void scan_reverse_by_tiles(Stream& stream, const Source& source, const Function&
                            bool inclusive) {
   const DeviceProperties& device = stream.device().properties();
   const std::uint32_t threads = register_words(source.types(), 1) <= 8 ? 256 : 64;
-  const TileShape shape = device.kind == DeviceKind::Cpu ? TileShape{1, 512} : TileShape{threads, 4};
+  const TileShape shape = TilePolicy{{threads, 4}, 512}.on(device);
   const Count& count = source.count();
   const Count tiles = tiles_in_use(stream, count, shape.size());
 

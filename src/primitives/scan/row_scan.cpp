@@ -1,6 +1,7 @@
 #include "primitives/scan/row_scan.hpp"
 
 #include "base/lists.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "primitives/common/readers.hpp"
 #include "primitives/scan/block_scan.hpp"
 #include "treadle/lang/threads.hpp"
@@ -14,14 +15,34 @@ namespace {
 /// Shorter rows spend more time at the ends of vector loops than in them.
 constexpr std::uint64_t least_blocked_row = 64;
 
+/// A thread for each row, where a GPU has a subgroup.
+void scan_rows_in_sequence(Stream& stream, const Function& reader, const Matrices& lines, const TypedMonoid& op,
+                           const Function& writer, bool inclusive) {
+  const Param length = Param::index(lines.rows);
+  const Param items = Param::index(lines.rows * lines.count);
+  const bool in_blocks = lines.rows >= least_blocked_row && suits_block_scan(op);
+  KernelCall call("scan_rows_in_sequence");
+  call.with(reader, writer, op, inclusive, length, items, in_blocks).launch(stream, lines.count, {1}, [&] {
+    const Value<Index> first = global_index() * length.get();
+    const Value<Index> end = minimum(first + length.get(), items.get());
+    if (in_blocks) return scan_in_blocks(op, reader, writer, inclusive, first, end, constants(op.identity));
+    TupleVar running(constants(op.identity));
+    for_(first, end, [&](const Value<>& index) {
+      const Tuple item = reader({index});
+      const Tuple before = running.get();
+      running.set(op(before, item));
+      writer(joined(joined({index, index}, item), inclusive ? running.get() : before));
+    });
+  });
+}
+
 }  // namespace
 
 bool suits_row_scan(const DeviceProperties& device, const Source& source, const Matrices& lines) {
-  if (device.kind == DeviceKind::Cpu) {
+  if (is_sequential(device)) {
     // A long running sum of floats would swamp its items. There must also be enough rows to share among the cores.
     const bool is_exact = std::ranges::none_of(source.types(), is_float);
-    return !source.count().on_device() &&
-           (lines.rows <= 1024 || (is_exact && lines.count >= device.resident_threads / 256));
+    return !source.count().on_device() && (lines.rows <= 1024 || (is_exact && lines.count >= 4 * core_count(device)));
   }
   const std::uint64_t lanes = device.target.subgroup_size;
   // It does not stream, so each buffer is bound whole.
@@ -32,25 +53,10 @@ bool suits_row_scan(const DeviceProperties& device, const Source& source, const 
 
 void scan_rows(Stream& stream, const Function& reader, const Matrices& lines, const TypedMonoid& op,
                const Function& writer, bool inclusive) {
+  if (is_sequential(stream.device())) return scan_rows_in_sequence(stream, reader, lines, op, writer, inclusive);
   const std::uint32_t lanes = stream.device().properties().target.subgroup_size;
   const Param length = Param::index(lines.rows);
   const Param items = Param::index(lines.rows * lines.count);
-  if (stream.device().properties().kind == DeviceKind::Cpu) {
-    const bool in_blocks = lines.rows >= least_blocked_row && suits_block_scan(op);
-    KernelCall call("scan_rows_in_sequence");
-    return call.with(reader, writer, op, inclusive, length, items, in_blocks).launch(stream, lines.count, {1}, [&] {
-      const Value<Index> first = global_index() * length.get();
-      const Value<Index> end = minimum(first + length.get(), items.get());
-      if (in_blocks) return scan_in_blocks(op, reader, writer, inclusive, first, end, constants(op.identity));
-      TupleVar running(constants(op.identity));
-      for_(first, end, [&](const Value<>& index) {
-        const Tuple item = reader({index});
-        const Tuple before = running.get();
-        running.set(op(before, item));
-        writer(joined(joined({index, index}, item), inclusive ? running.get() : before));
-      });
-    });
-  }
   const unsigned together = is_long(reader) ? 2 : 4;
   KernelCall("scan_rows")
       .with(reader, writer, op, inclusive, length, items)

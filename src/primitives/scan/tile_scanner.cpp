@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "primitives/common/parallelism.hpp"
 #include "primitives/common/readers.hpp"
 #include "primitives/scan/block_scan.hpp"
 
@@ -9,7 +10,7 @@ namespace treadle::primitives {
 
 TileShape default_scan_shape(const DeviceProperties& device, const ScanJob& job) {
   const unsigned words = register_words(job.reader.result_types());
-  if (device.kind == DeviceKind::Cpu) return {1, std::bit_floor(32768 / words)};
+  if (is_sequential(device)) return {1, std::bit_floor(32768 / words)};
   if (device.kind == DeviceKind::EmulatedGpu && device.target.is_wgsl())
     return {256, std::max(std::bit_floor(16 / words), 1U)};
   // Measured on an H100. A bounded look-back costs more a tile, so with flags, which lengthen it further, tiles are

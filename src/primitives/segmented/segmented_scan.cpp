@@ -1,6 +1,7 @@
 #include "base/lists.hpp"
 #include "primitives/common/bisection.hpp"
 #include "primitives/common/checks.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "primitives/common/readers.hpp"
 #include "primitives/scan/restarting_scan.hpp"
 #include "primitives/segmented/segment_ends.hpp"
@@ -11,7 +12,7 @@ namespace treadle {
 namespace {
 
 bool walks_segments(const Stream& stream, const ScanOptions& options) {
-  return stream.device().properties().kind == DeviceKind::Cpu && !options.tile;
+  return primitives::is_sequential(stream.device()) && !options.tile;
 }
 
 void scan_segments(std::string_view name, bool inclusive, Stream& stream, const Source& source, const Source& offsets,

@@ -4,6 +4,7 @@
 #include "primitives/common/checks.hpp"
 #include "primitives/common/count_argument.hpp"
 #include "primitives/common/indexing.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "primitives/common/readers.hpp"
 #include "primitives/scan/scan_job.hpp"
 #include "treadle/base/error.hpp"
@@ -116,7 +117,7 @@ void partition(Stream& stream, const Source& source, const Sink& kept, const Sin
 void partition(Stream& stream, const Source& source, const Sink& sink, const ScanOptions& options) {
   const Function writer = partition_writer(stream, source, sink);
   const Buffer<> split = count_of_kept(stream, source, sink);
-  if (stream.device().properties().kind == DeviceKind::Cpu) {
+  if (primitives::is_sequential(stream.device())) {
     return partition_without_branches(stream, source, writer, split, options);
   }
   select(stream, source, sink.counting(split), options);

@@ -4,6 +4,7 @@
 #include "primitives/common/checks.hpp"
 #include "primitives/common/count_argument.hpp"
 #include "primitives/common/indexing.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/primitives/sorted.hpp"
@@ -39,9 +40,7 @@ class Merger {
         capacity_(a.count().capacity() + b.count().capacity()),
         key_type_(size_of(a.types()[0]) == 8 ? DType::U64 : DType::U32),
         // An odd number of items puts neighbouring threads in different banks.
-        shape_(stream.device().properties().kind == DeviceKind::Cpu
-                   ? TileShape{1, 1 << 14}
-                   : TileShape{256, key_type_ == DType::U64 ? 5U : 7U}),
+        shape_(TilePolicy{{256, key_type_ == DType::U64 ? 5U : 7U}, 1 << 14}.on(stream.device().properties())),
         splits_(stream.device(), counting_type(capacity_), ceil_div(capacity_, shape_.size()) + 1) {}
 
   void run(const std::optional<Buffer<>>& count_output) {

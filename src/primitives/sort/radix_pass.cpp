@@ -1,6 +1,7 @@
 #include "primitives/sort/radix_pass.hpp"
 
 #include "base/lists.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "primitives/common/readers.hpp"
 #include "primitives/common/tuned_tile.hpp"
 #include "treadle/base/arithmetic.hpp"
@@ -26,7 +27,7 @@ TileShape sort_shape(const Device& handle, const Source& source, const SortOptio
   const std::vector<DType> types = source.types();
   if (const auto tuned = tuned_tile(sort_tuner(handle, types), source.count())) return *tuned;
   const DeviceProperties& device = handle.properties();
-  if (device.kind == DeviceKind::Cpu) return {1, 1 << 17};
+  if (is_sequential(device)) return {1, 1 << 17};
   const Target& target = device.target;
   const unsigned words = register_words(types);
   // Measured on an H100.

@@ -7,6 +7,7 @@
 #include "algorithms/bytes/decompression/formats/formats.hpp"
 #include "algorithms/bytes/hashes/parallel_hashes.hpp"
 #include "base/text.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/lang/threads.hpp"
@@ -21,7 +22,7 @@ std::uint64_t most_in_wave(const DeviceProperties& device) {
 
 /// A GPU has a watchdog, and this is under a second of its time. The interpreter stops as often as software Vulkan.
 std::uint32_t turns_a_launch(const DeviceProperties& device) {
-  if (device.kind == DeviceKind::Cpu) return 0;
+  if (primitives::is_sequential(device)) return 0;
   if (device.target.loop_turns != 0) return static_cast<std::uint32_t>(device.target.loop_turns / 4 * 3);
   return device.kind == DeviceKind::Gpu ? 1 << 18 : 3 << 14;
 }
@@ -29,7 +30,7 @@ std::uint32_t turns_a_launch(const DeviceProperties& device) {
 /// Threads that run in step wait for each other's branches and loads, so as few do as still keep the device busy.
 /// Software Vulkan counts their loop turns together.
 std::uint32_t threads_in_step(const DeviceProperties& device, std::uint64_t messages, bool has_tables) {
-  if (device.kind == DeviceKind::Cpu || device.target.loop_turns != 0) return 1;
+  if (primitives::is_sequential(device) || device.target.loop_turns != 0) return 1;
   if (device.kind != DeviceKind::Gpu) return 32;
   // Lookups add to the waiting. For them, half as many threads in step gain 6% on CUDA, and lose 8% through WebGPU.
   const std::uint64_t resident_threads_a_group = has_tables && !device.target.is_wgsl() ? 64 : 128;
@@ -41,7 +42,7 @@ std::uint32_t threads_in_step(const DeviceProperties& device, std::uint64_t mess
 /// WebGPU has no stores of single bytes. Where parsing alone keeps a GPU busy, a queue gains only for formats that are
 /// mostly copies: it costs Deflate as much as it saves, and a checksum must wait for it.
 bool queues_copies(const DeviceProperties& device, Format format, std::uint64_t messages) {
-  if (device.kind == DeviceKind::Cpu || device.target.is_wgsl()) return false;
+  if (primitives::is_sequential(device) || device.target.is_wgsl()) return false;
   const bool is_busy = device.kind == DeviceKind::Gpu && 128 * messages >= device.resident_threads;
   return !is_busy || format == Format::Lz4Block || format == Format::Snappy || format == Format::Zstd;
 }
@@ -63,7 +64,7 @@ Wave::Wave(Stream& stream, const Messages& messages, Format format)
     : stream_(stream),
       messages_(messages),
       format_(format),
-      on_cpu_(stream.device().properties().kind == DeviceKind::Cpu),
+      on_cpu_(primitives::is_sequential(stream.device())),
       size_(std::min(messages.count(), most_in_wave(stream.device().properties()))),
       records_(stream.device(), size_ * record_slots) {
   if (format <= Format::Zstd) tables_.emplace(stream.device(), size_ * table_words());

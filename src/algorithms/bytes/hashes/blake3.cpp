@@ -4,6 +4,7 @@
 #include "algorithms/bytes/hashes/parallel_hashes.hpp"
 #include "algorithms/bytes/hashes/serial_hash.hpp"
 #include "base/lists.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "primitives/reduce/folds.hpp"
 #include "treadle/lang/bits.hpp"
 #include "treadle/lang/threads.hpp"
@@ -97,15 +98,15 @@ void hash_blake3_tree(Stream& stream, const Messages& messages, const Buffer<std
       nodes.view().store_run(8 * chunk.number, words);
     });
   };
-  const bool on_cpu = stream.device().properties().kind == DeviceKind::Cpu;
+  const TileShape shape = primitives::TilePolicy{{256, 1}, lanes}.on(stream.device().properties());
   KernelCall call("blake3_chunks");
   call.with(chunks, nodes, digests, chunks_before, top_flag);
-  call.launch(stream, chunks.capacity(), on_cpu ? Workgroup{1, lanes} : Workgroup{}, [&] {
+  call.launch(stream, chunks.capacity(), {shape.threads, shape.size()}, [&] {
     const In<std::uint8_t> data = messages.data().view();
     const auto hash_alone = [&](const Piece& chunk) {
       store(chunk, chunk.count == 1, blake3_chunk(data, chunk, chunks_before.get(), top_flag));
     };
-    if (!on_cpu) return hash_alone(chunks.claim(global_index()));
+    if (shape.threads != 1) return hash_alone(chunks.claim(global_index()));
     const Piece first = chunks.claim(workgroup_index() * lanes);
     if_(first.whole.end - first.begin >= lanes * chunk_bytes, [&] {
       blake3_side_by_side(data, first, chunks_before.get(), nodes.view());

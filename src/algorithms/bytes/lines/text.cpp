@@ -1,6 +1,7 @@
 #include "algorithms/bytes/lines/text.hpp"
 
 #include "primitives/common/bisection.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "treadle/base/arithmetic.hpp"
 
 namespace treadle::bytes::lines {
@@ -19,7 +20,7 @@ std::uint64_t piece_for(bool on_cpu, std::uint64_t size) {
 Text::Text(const Device& device, const Buffer<std::uint8_t>& bytes, const Buffer<std::uint32_t>& alphabet)
     : bytes_(bytes),
       alphabet_(alphabet),
-      on_cpu_(device.properties().kind == DeviceKind::Cpu),
+      on_cpu_(primitives::is_sequential(device)),
       piece_bytes_(Param::index(piece_for(on_cpu_, bytes.size()))) {}
 
 std::uint64_t Text::pieces() const { return ceil_div(bytes_.size(), piece_for(on_cpu_, bytes_.size())); }

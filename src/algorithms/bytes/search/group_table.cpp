@@ -2,6 +2,7 @@
 
 #include "algorithms/bytes/search/group.hpp"
 #include "base/lists.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "treadle/base/arithmetic.hpp"
 
 namespace treadle::bytes {
@@ -11,14 +12,14 @@ using Members = std::vector<const CompiledAutomaton*>;
 using TableWords = std::vector<std::uint32_t>;
 
 bool spreads_filters(const DeviceProperties& device) {
-  return device.kind != DeviceKind::Cpu && device.target.shared_bytes >= FilterLayout::spread_bytes;
+  return !primitives::is_sequential(device) && device.target.shared_bytes >= FilterLayout::spread_bytes;
 }
 
 /// With one more, a filter that is not spread takes 12 KiB of shared memory.
 std::size_t most_factor_words(const DeviceProperties& device) { return spreads_filters(device) ? 15 : 11; }
 
 FilterLayout filter_layout(const DeviceProperties& device, std::uint32_t factor_words) {
-  const bool on_cpu = device.kind == DeviceKind::Cpu;
+  const bool on_cpu = primitives::is_sequential(device);
   auto words = static_cast<std::uint32_t>(factor_words == 1 ? 2 : round_up(factor_words + 1, on_cpu ? 8 : 4));
   if (spreads_filters(device)) words = std::bit_ceil(words);
   return {words, on_cpu ? words : std::min(words, 4U), spreads_filters(device)};
@@ -121,7 +122,7 @@ void append_machine(TableWords& words, const MachineLayout& layout, const Automa
 /// and takes too many turns for a device that limits them.
 bool tracks_starts(const DeviceProperties& device, std::uint32_t words, bool has_long) {
   if (device.target.loop_turns != 0) return false;
-  return device.kind == DeviceKind::Cpu ? words > 1 || has_long : words > 4;
+  return primitives::is_sequential(device) ? words > 1 || has_long : words > 4;
 }
 
 /// Positions of a long automaton. A sweep may leave one core with all the work, so it is only for those with more.
@@ -175,7 +176,7 @@ Group group_of(Stream& stream, const Members& unordered, std::uint32_t piece) {
     ++group.count;
   }
   group.tracks_starts = tracks;
-  group.sweeps = stream.device().properties().kind == DeviceKind::Cpu && group.most_positions > most_summarised_on_cpu;
+  group.sweeps = primitives::is_sequential(stream.device()) && group.most_positions > most_summarised_on_cpu;
   group.words = stream.upload(words);
   return group;
 }

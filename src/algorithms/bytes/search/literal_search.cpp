@@ -152,15 +152,14 @@ class LiteralScan {
 void find_literals(Stream& stream, const Chunk& chunk, const LiteralTable& table, const SearchOptions& options,
                    HitList& hits) {
   const DeviceProperties& device = stream.device().properties();
-  const bool on_cpu = device.kind == DeviceKind::Cpu;
   std::uint32_t piece = options.piece_bytes;
   const std::uint64_t turns = table.shapes.lengths.size() * (table.most_turns + 16ULL);
   while (device.target.loop_turns != 0 && piece > 16 && piece * turns > device.target.loop_turns) piece /= 2;
   const unsigned block = wants_short_code(stream) ? 16 : std::min(piece, 64U);
-  const Workgroup workgroup = on_cpu ? long_threads(stream) : Workgroup{};
+  const Workgroup workgroup = long_threads(stream, 256);
   for_each_window(stream, chunk, piece, options.window_bytes, [&](const Window& window) {
     const auto body = [&](const Finder::Claim& claim, const Finder::Emit& emit) {
-      const LiteralScan scan(window, table, on_cpu);
+      const LiteralScan scan(window, table, workgroup.threads == 1);
       const Word begin = claim() * piece;
       scan.scan({begin, minimum(begin + piece, window.length())}, block, emit);
     };

@@ -2,6 +2,7 @@
 // beyond only across pieces that have nothing but bytes which the automaton takes.
 #include "algorithms/bytes/search/group.hpp"
 #include "base/lists.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/lang/threads.hpp"
 #include "treadle/primitives/directed_scan.hpp"
@@ -22,7 +23,7 @@ class FactorFilter {
       : window_(window),
         layout_(group.filter),
         piece_(group.piece),
-        on_cpu_(stream.device().properties().kind == DeviceKind::Cpu),
+        on_cpu_(primitives::is_sequential(stream.device())),
         block_(wants_short_code(stream) ? 16 : std::min(piece_, 32U)),
         table_(group.words.view().unchecked()),
         column_(layout_.is_spread ? local_index() * layout_.run % FilterLayout::banks : 0),
@@ -154,14 +155,13 @@ void mark_pieces(Stream& stream, const Window& window, const Group& group, const
   const Buffer<std::uint32_t> both(stream.device(), round_up(marks.size(), 4) + marks.size());
   const Buffer<std::uint32_t> spreading = both.slice(0, marks.size());
   const Buffer<std::uint32_t> passable = both.slice(round_up(marks.size(), 4));
-  const bool on_cpu = stream.device().properties().kind == DeviceKind::Cpu;
   const auto long_ones = static_cast<std::uint32_t>(low_bits(group.long_count));
   const Param at_start(static_cast<std::uint32_t>(low_bits(group.count)));
   const Param at_end(long_ones);
   const Param brief(group.brief);
   KernelCall call("filter_pieces");
   call.with(window, group, marks, spreading, passable, under_way, at_start, at_end, brief);
-  call.launch(stream, marks.size(), on_cpu ? long_threads(stream) : Workgroup{}, [&] {
+  call.launch(stream, marks.size(), long_threads(stream, 256), [&] {
     const FactorFilter filter(stream, window, group);
     const Word number = cast<std::uint32_t>(global_index());
     if_(number >= extent(), [] { return_(); });

@@ -1,6 +1,7 @@
 #include "algorithms/bytes/search/summaries.hpp"
 
 #include "base/lists.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "treadle/lang/threads.hpp"
 
 namespace treadle::bytes {
@@ -153,7 +154,7 @@ Bits Summaries::entering(const Machine& machine, const Word& piece) const {
 void Summaries::for_each_position(Stream& stream, KernelCall call, const Count& items,
                                   const std::function<Word(const Word&)>& item, const Visit& visit) const {
   const std::uint32_t lanes =
-      stream.device().properties().kind == DeviceKind::Cpu ? 1 : std::min(std::bit_ceil(group_.most_positions), 32U);
+      primitives::workgroup_threads(stream.device().properties(), std::min(std::bit_ceil(group_.most_positions), 32U));
   const std::uint32_t threads = long_threads(stream).threads;
   call.with(window_, group_, *this, lanes).launch(stream, items, {.threads = threads, .items = threads / lanes}, [&] {
     const Word own = cast<std::uint32_t>(workgroup_index()) * (threads / lanes) + local_index() / lanes;

@@ -1,6 +1,7 @@
 #include "algorithms/bytes/search/window.hpp"
 
 #include "primitives/common/bisection.hpp"
+#include "primitives/common/parallelism.hpp"
 
 namespace treadle::bytes {
 
@@ -53,8 +54,8 @@ void for_each_window(const Stream& stream, const Chunk& chunk, std::uint32_t pie
   }
 }
 
-Workgroup long_threads(const Stream& stream) {
-  return {.threads = stream.device().properties().kind == DeviceKind::Cpu ? 1U : 128U};
+Workgroup long_threads(const Stream& stream, std::uint32_t threads) {
+  return {.threads = primitives::workgroup_threads(stream.device().properties(), threads)};
 }
 
 }  // namespace treadle::bytes

@@ -75,6 +75,6 @@ void for_each_window(const Stream& stream, const Chunk& chunk, std::uint32_t pie
                      const std::function<void(const Window&)>& visit);
 
 /// For kernels in which each thread goes through many bytes.
-Workgroup long_threads(const Stream& stream);
+Workgroup long_threads(const Stream& stream, std::uint32_t threads = 128);
 
 }  // namespace treadle::bytes

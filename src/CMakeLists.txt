@@ -3,7 +3,7 @@ add_library(treadle::treadle ALIAS treadle)
 treadle_add_folders(treadle
   base ir lang lang/math codegen vendor capi
   primitives/common primitives/scan primitives/select primitives/reduce primitives/sort primitives/ranks
-  primitives/segmented primitives/histogram primitives/movement
+  primitives/cpu_sort primitives/segmented primitives/histogram primitives/movement
   runtime/device runtime/memory runtime/kernel runtime/stream runtime/plan
   passes passes/optimization passes/lowering passes/legalization passes/cpu passes/webgpu
   array/record array/schedule array/run array/placement array/eager array/compile

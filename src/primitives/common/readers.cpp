@@ -44,6 +44,10 @@ Function masked_reader(const Source& source, const TypedMonoid& op) {
   return Function::cached(key, source.reader().captures(), {DType::Index}, masked);
 }
 
+void store_item(const std::vector<Buffer<>>& columns, const Value<>& place, const Tuple& item) {
+  for (std::size_t k = 0; k < columns.size(); ++k) columns[k].view().unchecked().store(place, item[k]);
+}
+
 Source stand_in(std::uint64_t count, const std::vector<DType>& types) {
   const auto zeros = [&](const Value<>&) { return map_list(types, [](DType type) { return cast(0, type); }); };
   return {count, Function::cached(key_of("stand_in", types), {}, {DType::Index}, zeros), false};

@@ -24,6 +24,9 @@ Digest key_of(std::string_view name, const Function& inner);
 std::pair<Digest, Arguments> key_of(std::string_view name, const std::vector<Buffer<>>& columns);
 std::pair<Digest, Arguments> key_of(std::string_view name, const std::vector<Function>& inners);
 
+/// Stores each value in its column. The caller promises that the place is in range.
+void store_item(const std::vector<Buffer<>>& columns, const Value<>& place, const Tuple& item);
+
 /// A stand-in for the items that a reduction gives its sink.
 Source stand_in(std::uint64_t count, const std::vector<DType>& types);
 

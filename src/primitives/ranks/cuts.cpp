@@ -7,6 +7,8 @@
 #include "primitives/common/checks.hpp"
 #include "primitives/common/count_argument.hpp"
 #include "primitives/common/indexing.hpp"
+#include "primitives/common/parallelism.hpp"
+#include "primitives/ranks/cut_in_sequence.hpp"
 #include "primitives/ranks/rank_job.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
@@ -158,6 +160,9 @@ void partition_along(Stream& stream, const Source& items, const Axis& axis, cons
   const Function writer = sink.uncounted(name).writer(name, as_seen, items.types());
   check_overlap(name, items.reader(), writer, false);
   check_same_device(name, stream, writer);
+  if (is_sequential(stream.device()) && matrices.columns == 1 && ranks.size() == 1) {
+    return cut_in_sequence(stream, items, matrices, ranks[0], writer);
+  }
   const Cuts cuts = {map_list(ranks, [](std::uint64_t rank) { return Count(rank + 1); }), true};
   for_each_placed(stream, items, matrices, cuts, [&](const PlacedItem& placed) {
     const Tuple item = items.reader()({placed.index});

@@ -1,6 +1,7 @@
 #include "primitives/segmented/segment_sort_job.hpp"
 
 #include "base/lists.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "primitives/common/readers.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/primitives/transform.hpp"
@@ -17,7 +18,7 @@ enum Field : std::uint8_t { SegmentBegin, SegmentEnd, Number, FirstRow, FieldWor
 }  // namespace piece_list
 
 TileShape default_batch(const DeviceProperties& device, unsigned words) {
-  if (device.kind == DeviceKind::Cpu) return {1, std::max(8192 / words, 16U)};
+  if (is_sequential(device)) return {1, 1 << 18};
   const Target& target = device.target;
   const std::uint32_t threads = target.subgroup_size >= 32 && target.shared_bytes >= 32 << 10 ? 256 : 128;
   // Beside the ranking's and the exchange's, a kernel has up to 4 KiB of small tables.
@@ -27,14 +28,6 @@ TileShape default_batch(const DeviceProperties& device, unsigned words) {
 }
 
 }  // namespace
-
-KeyOrder::KeyOrder(const SortOptions& options)
-    : begin_bit_(options.begin_bit), bits_(options.end_bit.value_or(0) - begin_bit_), descending_(options.descending) {}
-
-Value<> KeyOrder::of(const Value<>& key) const {
-  const Value<> radix = radix_of(key);
-  return cast((descending_ ? ~radix : radix) >> begin_bit_, bits_ > 32 ? DType::U64 : DType::U32) & low_bits(bits_);
-}
 
 Tuple SegmentSortShape::ranked_places(unsigned items) const {
   const unsigned stripe = rank_stripe(workgroup);
@@ -50,15 +43,15 @@ SegmentSortShape segment_sort_shape(const DeviceProperties& device, const std::v
                                     const std::optional<TileShape>& tile) {
   const unsigned words = register_words(types, 1);
   TileShape batch = tile.value_or(default_batch(device, words));
-  // A CPU's tile for a flat sort is far more than its shared memory holds.
+  // A CPU's tile for a flat sort is far more than a GPU's thread has memory for.
   if (batch.threads == 1) batch.items = std::min(batch.items, default_batch(device, words).items);
-  TileShape move = batch;
+  TileShape move = batch.threads == 1 ? TileShape{1, 1} : batch;
   // Items with one digit leave a tile together, so a larger one writes longer runs.
   if (!tile && words == 1 && device.target.subgroup_size == 32 && device.target.shared_bytes >= 48 << 10) {
     move.items = 24;
   }
   // A piece's row of counts is then small beside it, even where every other piece is nearly empty.
-  const std::uint64_t least = (device.kind == DeviceKind::Cpu ? 512 << 10 : 32 << 10) / item_bytes(types);
+  const std::uint64_t least = (is_sequential(device) ? 512 << 10 : 32 << 10) / item_bytes(types);
   return {
       batch, move, round_up(std::max(least, move.size()), move.size()), {batch.threads, device.target.subgroup_size}};
 }

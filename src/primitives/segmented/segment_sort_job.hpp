@@ -2,32 +2,14 @@
 #pragma once
 
 #include "primitives/segmented/segments.hpp"
-#include "treadle/primitives/sort.hpp"
+#include "primitives/sort/sort_options.hpp"
 #include "treadle/primitives/workgroup.hpp"
 
 namespace treadle::primitives {
 
-/// The order that a sort's options ask for.
-class KeyOrder {
- public:
-  /// `options` has its end_bit.
-  explicit KeyOrder(const SortOptions& options);
-
-  void add_to(KernelCall& call) const { call.with(begin_bit_, bits_, descending_); }
-
-  unsigned bits() const { return bits_; }
-  /// A u32 or u64 of bits() bits, which ascends in that order.
-  Value<> of(const Value<>& key) const;
-
- private:
-  unsigned begin_bit_;
-  unsigned bits_;
-  bool descending_;
-};
-
 /// How a segmented sort shares out its items. A tile of one thread asks for the forms that suit a CPU.
 struct SegmentSortShape {
-  TileShape batch;      ///< Whole segments that are sorted in shared memory. One that is larger is long.
+  TileShape batch;      ///< Whole segments that one workgroup sorts. One that is larger is long.
   TileShape move;       ///< The items of a long segment that are ranked at once.
   std::uint64_t piece;  ///< The items of a long segment that one workgroup takes.
   WorkgroupShape workgroup;
@@ -85,6 +67,7 @@ struct SegmentSortJob {
   SegmentPieces pieces;
 };
 
+/// In workgroups of several threads.
 void sort_short_segments(Stream& stream, const SegmentSortJob& job, const Segments& segments);
 /// `spare` has room for all the items.
 void sort_long_segments(Stream& stream, const SegmentSortJob& job, const std::vector<Buffer<>>& spare, bool in_place);

@@ -1,16 +1,13 @@
 // A workgroup sorts the short segments that begin in its window of the items, each in one visit to memory.
 #include "base/lists.hpp"
 #include "primitives/common/bisection.hpp"
+#include "primitives/common/readers.hpp"
 #include "primitives/segmented/segment_sort_job.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/primitives/workgroup_sort.hpp"
 
 namespace treadle::primitives {
 namespace {
-
-void store_item(const std::vector<Buffer<>>& columns, const Value<>& place, const Tuple& item) {
-  for (std::size_t k = 0; k < columns.size(); ++k) columns[k].view().unchecked().store(place, item[k]);
-}
 
 /// Takes as many whole segments as fit a tile, sorts them together by key, and parts them again by segment.
 class SegmentBatches {
@@ -120,83 +117,6 @@ class SegmentBatches {
   Shared<std::uint32_t> heads_before_{head_words_};
 };
 
-/// One thread sorts a segment at a time within its cache.
-class SegmentsInSequence {
- public:
-  using Word = Value<std::uint32_t>;
-
-  SegmentsInSequence(const SegmentSortJob& job, const Segments& segments) : job_(job), segments_(segments) {}
-
-  void sort_window(const Value<Index>& first_segment, const Value<Index>& window_end) const {
-    for_(first_segment, job_.pieces.segments(), [&](const Value<Index>& segment) {
-      const Value<Index> begin = segments_.offset(segment);
-      if_(begin >= window_end, [] { break_(); });
-      const Value<Index> size = segments_.offset(segment + 1) - begin;
-      if_(size <= room_, [&] {
-        for_(0, size, [&](const Value<>& k) { items_.store(k, job_.reader({begin + k})); });
-        if_(size <= most_compared, [&] { by_comparing(begin, size); }).else_([&] { by_digits(begin, size); });
-      });
-    });
-  }
-
- private:
-  static constexpr std::uint32_t most_compared = 96;
-  static constexpr std::uint32_t block = 16;
-
-  Value<> key_at(const Value<>& k) const { return job_.order.of(items_[k][0]); }
-
-  // An item's place is the number that precede it. A block of items counts at once, which fills a vector and never
-  // branches.
-  void by_comparing(const Value<Index>& begin, const Value<Index>& size) const {
-    const InOut<> keys = Local<>(job_.order.bits() > 32 ? DType::U64 : DType::U32, most_compared).unchecked();
-    const InOut<> places = Local<>(DType::U32, block).unchecked();
-    for_(0, size, [&](const Value<>& k) { keys.store(k, key_at(k)); });
-    for_({0, size, block}, [&](const Value<Index>& first) {
-      for_(0, block, [&](const Value<>& lane) { places.store(lane, 0); });
-      for_(0, size, [&](const Value<Index>& other) {
-        const Value<> key = keys[other];
-        for_({Value<Index>(0), block, 1, Unroll::Never}, [&](const Value<Index>& lane) {
-          const Value<> own = keys[first + lane];
-          const Value<bool> is_earlier = cast<std::uint32_t>(other) < cast<std::uint32_t>(first + lane);
-          places.store(lane, places[lane] + cast<std::uint32_t>(key < own || (key == own && is_earlier)));
-        });
-      });
-      for_(first, minimum(first + block, size),
-           [&](const Value<>& k) { store_item(job_.sorted, begin + places[k - first], items_[k]); });
-    });
-  }
-
-  // Passes go between the two halves of the items' room.
-  void by_digits(const Value<Index>& begin, const Value<Index>& size) const {
-    const InOut<> next = Local<>(DType::U32, digit_values).unchecked();
-    Var<Index> from(0);
-    for_({0, job_.order.bits(), digit_bits, Unroll::Never}, [&](const Word& shift) {
-      const auto digit_at = [&](const Value<>& k) { return cast<std::uint32_t>(key_at(k) >> shift) % digit_values; };
-      for_(0, digit_values, [&](const Value<>& digit) { next.store(digit, 0); });
-      for_(from, from + size, [&](const Value<>& k) { next.store(digit_at(k), next[digit_at(k)] + 1); });
-      Var<std::uint32_t> total(cast<std::uint32_t>(room_ - from));
-      for_(0, digit_values, [&](const Value<>& digit) {
-        const Word count = next[digit];
-        next.store(digit, total);
-        total += count;
-      });
-      for_(from, from + size, [&](const Value<>& k) {
-        const Word digit = digit_at(k);
-        const Word place = next[digit];
-        items_.store(place, items_[k]);
-        next.store(digit, place + 1);
-      });
-      from = room_ - from;
-    });
-    for_(0, size, [&](const Value<>& k) { store_item(job_.sorted, begin + k, items_[from + k]); });
-  }
-
-  const SegmentSortJob& job_;
-  const Segments& segments_;
-  std::uint32_t room_ = job_.shape.batch.items;
-  SharedTuples items_{job_.reader.result_types(), 2ULL * room_};
-};
-
 }  // namespace
 
 void sort_short_segments(Stream& stream, const SegmentSortJob& job, const Segments& segments) {
@@ -210,7 +130,6 @@ void sort_short_segments(Stream& stream, const SegmentSortJob& job, const Segmen
     const Value<Index> end = minimum(start + window, extent());
     const Value<Index> first = bisect(Value<Index>(0), job.pieces.segments(),
                                       [&](const Value<>& segment) { return segments.offset(segment) < start; });
-    if (job.shape.sequential()) return SegmentsInSequence(job, segments).sort_window(first, end);
     SegmentBatches(job, segments).sort_window(first, end);
   });
 }

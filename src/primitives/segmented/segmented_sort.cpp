@@ -1,5 +1,6 @@
 #include "base/lists.hpp"
 #include "primitives/common/checks.hpp"
+#include "primitives/cpu_sort/cpu_sort.hpp"
 #include "primitives/segmented/segment_sort_job.hpp"
 #include "primitives/sort/sort_options.hpp"
 #include "treadle/primitives/segmented.hpp"
@@ -46,7 +47,7 @@ void segmented_sort(Stream& stream, const Source& items, const Source& offsets, 
       direct ? map_list(sink.columns(), [&](const Buffer<>& column) { return column.slice(0, capacity); }) : new_copy();
   const bool has_long = capacity > shape.batch.size();
   const bool tangled = reads_other_items(items.reader(), sorted);
-  const std::vector<Buffer<>> spare = has_long || tangled ? new_copy() : std::vector<Buffer<>>();
+  const std::vector<Buffer<>> spare = has_long || tangled || shape.sequential() ? new_copy() : std::vector<Buffer<>>();
   if (tangled) {
     transform(stream, items, Sink::zip(spare));
     transform(stream, Source::zip(spare).first(items.count()), Sink::zip(sorted));
@@ -57,7 +58,12 @@ void segmented_sort(Stream& stream, const Source& items, const Source& offsets, 
                                           .order = order,
                                           .shape = shape,
                                           .pieces = {stream, segments, items.count(), shape}};
-  primitives::sort_short_segments(stream, job, segments);
+  if (shape.sequential()) {
+    primitives::sort_each_on_one_thread(stream, job.reader, job.pieces.items(), segments, shape.batch.items,
+                                        {sorted, spare}, order);
+  } else {
+    primitives::sort_short_segments(stream, job, segments);
+  }
   if (has_long) {
     primitives::sort_long_segments(stream, job, spare, direct && primitives::writes_what_is_read(job.reader, writer));
   }

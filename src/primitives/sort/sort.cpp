@@ -4,7 +4,10 @@
 #include "base/text.hpp"
 #include "primitives/common/checks.hpp"
 #include "primitives/common/count_argument.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "primitives/common/readers.hpp"
+#include "primitives/common/tuned_tile.hpp"
+#include "primitives/cpu_sort/cpu_sort.hpp"
 #include "primitives/sort/radix_pass.hpp"
 #include "primitives/sort/sort_options.hpp"
 #include "primitives/sort/tile_sort.hpp"
@@ -44,10 +47,35 @@ std::vector<Function> writers_of(const Sink& sink, const Source& items) {
   });
 }
 
+/// One or two radix passes move the items no more often, and a given or tuned tile asks for the radix sort.
+bool suits_distribution(const Device& device, const Source& items, const SortOptions& options) {
+  return primitives::is_sequential(device) && primitives::pass_count(options) > 2 && !options.tile &&
+         items.count().capacity() >> 32 == 0 &&
+         !primitives::tuned_tile(sort_tuner(device, items.types()), items.count());
+}
+
+/// A `spare` that is given holds the items.
+void distribute_items(Stream& stream, Source items, const Sink& sink, std::optional<Place> home,
+                      std::optional<Place> spare, const SortOptions& options) {
+  const auto is_in_columns = [](const std::optional<Place>& place) { return place && !place->sink.columns().empty(); };
+  if (!is_in_columns(home)) home = new_place(stream.device(), items.types(), items.count());
+  if (spare) {
+    transform(stream, items, home->sink);
+    items = home->source;
+  } else {
+    spare = new_place(stream.device(), items.types(), items.count());
+  }
+  primitives::sort_by_distribution(stream, items, {home->sink.columns(), spare->sink.columns()},
+                                   primitives::KeyOrder(options));
+  if (sink.columns().empty()) transform(stream, home->source, sink);
+}
+
 /// Passes alternate between a spare place and `home`, which reads what `sink` writes or else is scratch too.
 void sort_items(Stream& stream, const Source& items, const Sink& sink, std::optional<Place> home,
                 std::optional<Place> spare, const SortOptions& options) {
   if (primitives::sort_in_one_tile(stream, items, sink, options)) return;
+  if (suits_distribution(stream.device(), items, options))
+    return distribute_items(stream, items, sink, home, spare, options);
   const std::vector<DType> types = items.types();
   const unsigned passes = primitives::pass_count(options);
   const auto place_after = [&](unsigned steps_left) -> const Place& {

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "primitives/common/checks.hpp"
 #include "treadle/base/error.hpp"
+#include "treadle/primitives/workgroup_sort.hpp"
 
 namespace treadle::primitives {
 
@@ -21,6 +22,14 @@ SortOptions checked_options(std::string_view caller, const Source& items, SortOp
   }
   options.end_bit = end_bit;
   return options;
+}
+
+KeyOrder::KeyOrder(const SortOptions& options)
+    : begin_bit_(options.begin_bit), bits_(options.end_bit.value_or(0) - begin_bit_), descending_(options.descending) {}
+
+Value<> KeyOrder::of(const Value<>& key) const {
+  const Value<> radix = radix_of(key);
+  return cast((descending_ ? ~radix : radix) >> begin_bit_, bits_ > 32 ? DType::U64 : DType::U32) & low_bits(bits_);
 }
 
 }  // namespace treadle::primitives

@@ -13,6 +13,7 @@ treadle_add_folders(treadle
   algorithms/bytes algorithms/bytes/codecs algorithms/bytes/decompression algorithms/bytes/hashes
   algorithms/bytes/decompression/formats algorithms/bytes/lines algorithms/bytes/search/syntax
   algorithms/bytes/search algorithms/bytes/similarity
+  algorithms/linalg/teams algorithms/sparse ops/sparse
   algorithms/special ops/derived ops/statistical
   ops/bytes ops/elementwise ops/files ops/graph ops/linalg ops/numerics ops/ordering ops/primitives ops/reducing
   ops/shaping ops/signal ops/table)

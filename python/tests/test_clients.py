@@ -40,7 +40,8 @@ def pca(solver, **options):
     return lambda x: decomposition.PCA(2, svd_solver=solver, random_state=0, **options).fit_transform(x)
 
 
-THROUGH_LAPACK = {
+DECOMPOSING = {
+    "PCA covariance": pca("covariance_eigh"),
     "PCA full": pca("full"),
     "PCA randomized": pca("randomized", power_iteration_normalizer="QR"),
     "Ridge": lambda x: linear_model.Ridge(solver="svd").fit(x[:, :3], x[:, 3]).predict(x[:, :3]),
@@ -71,19 +72,9 @@ def test_a_scaler_runs_on_each_device(device):
     assert counted_run(ON_THE_DEVICE["MinMaxScaler"], device)["readback_bytes"] <= FLAG_BYTES
 
 
-def test_only_the_covariance_of_a_pca_goes_to_lapack(device):
-    # LAPACK runs on the host, which strict mode allows only for the CPU's arrays.
-    td.set_strict(device == "cpu")
-    added = counted_run(pca("covariance_eigh"), device)
-    assert added["fallbacks"] == (device != "cpu")
-    assert added["readback_bytes"] <= FLAG_BYTES + SAMPLES.shape[1] ** 2 * SAMPLES.itemsize
-
-
-@pytest.mark.parametrize("name", THROUGH_LAPACK)
-def test_a_solver_that_decomposes_the_samples_is_counted_as_reading_them(name):
-    td.set_strict(False)
-    added = counted_run(THROUGH_LAPACK[name], "interpreter")
-    assert added["fallbacks"] > 0 and added["readback_bytes"] >= SAMPLES[:, :3].nbytes
+@pytest.mark.parametrize("name", DECOMPOSING)
+def test_a_solver_decomposes_the_samples_on_their_device(name):
+    assert counted_run(DECOMPOSING[name], "interpreter")["readback_bytes"] <= FLAG_BYTES
 
 
 def test_xarray_keeps_our_arrays_through_rolling_windows(device):

@@ -139,7 +139,7 @@ def test_integers_become_floats_and_nan_spreads():
 
 @pytest.mark.parametrize("dtype", INEXACT)
 @pytest.mark.parametrize("shape", RECTANGLES)
-def test_qr_and_singular_values(lapack, shape, dtype):
+def test_qr_and_singular_values(shape, dtype):
     a = sample(shape, dtype)
     for mode in "reduced", "complete", "r":
         assert_near(td.linalg.qr(on(a), mode), np.linalg.qr(a, mode))
@@ -165,7 +165,7 @@ def test_eigenvalues(lapack, shape, dtype):
 
 
 @pytest.mark.parametrize("dtype", ["float64", "complex128"])
-def test_least_squares_and_rank(lapack, dtype):
+def test_least_squares_and_rank(dtype):
     tall = sample((11, 3), dtype)
     for a in tall, tall.T, tall[:, [0, 1, 1]]:
         assert td.linalg.matrix_rank(on(a)).item() == np.linalg.matrix_rank(a)
@@ -175,7 +175,7 @@ def test_least_squares_and_rank(lapack, dtype):
             assert_near(td.linalg.lstsq(on(a), on(b)), (x, residuals, np.int64(rank), s))
 
 
-def test_the_default_cutoff_keeps_a_short_column(lapack, device):
+def test_the_default_cutoff_keeps_a_short_column(device):
     x = np.arange(10_000, dtype=np.float32)
     a, b = np.stack([np.ones_like(x), x], 1), 2020 + 2020 * x
     solution, _, rank, _ = td.linalg.lstsq(on(a, device), on(b, device))
@@ -185,14 +185,14 @@ def test_the_default_cutoff_keeps_a_short_column(lapack, device):
     assert td.linalg.matrix_rank(on(a, device)).item() == np.linalg.matrix_rank(a)
 
 
-def test_the_default_cutoff_tells_badly_scaled_data_from_rounding(lapack):
+def test_the_default_cutoff_tells_badly_scaled_data_from_rounding():
     design = np.stack([np.full(1000, 1e-14), np.linspace(-1, 1, 1000)], 1)
     assert_near(td.linalg.pinv(on(design, "cpu")) @ on(np.ones(1000), "cpu"), np.array([1e14, 0]), 1e9)
     assert_near(td.linalg.pinv(on(np.ones((300, 300)), "cpu")), np.full((300, 300), 1 / 300**2), 4 * 300)
 
 
 @pytest.mark.parametrize("order", [None, "fro", "nuc", 1, -1, 2, -2, np.inf, -np.inf])
-def test_matrix_norms_and_condition(lapack, order):
+def test_matrix_norms_and_condition(order):
     a = regular((2, 5, 5), "complex64")
     assert_near(td.linalg.norm(on(a), order, (2, 0), True), np.linalg.norm(a, order, (2, 0), True))
     assert_near(td.linalg.cond(on(a), order), np.linalg.cond(a, order))
@@ -216,14 +216,14 @@ def test_symmetry_and_bandwidth():
             assert bool(td.linalg.ishermitian(on(a), **options)) == scipy.linalg.ishermitian(a, **options)
 
 
-def test_lapack_is_a_fallback_unless_the_array_is_on_the_cpu(device):
+def test_eig_is_a_fallback_unless_the_array_is_on_the_cpu(device):
     a = on(regular((3, 3)), device)
     if a.device != "cpu":
-        with pytest.raises(td.UnsupportedError, match="qr runs in LAPACK"):
-            td.linalg.qr(a)
+        with pytest.raises(td.UnsupportedError, match="eig runs in LAPACK"):
+            td.linalg.eig(a)
     td.set_strict(False)
     before = td.counters()["fallbacks"]
-    assert td.linalg.svdvals(a).device == a.device
+    assert td.linalg.eigvals(a).device == a.device
     assert td.counters()["fallbacks"] == before + (a.device != "cpu")
 
 

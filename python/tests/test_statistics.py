@@ -36,13 +36,10 @@ def test_a_covariance_of_f32_survives_a_large_offset(device):
     np.testing.assert_allclose(np.asarray(td.cov(td.asarray(x, device=device), dtype=td.float32)), np.cov(x), atol=1e-4)
 
 
-def test_a_fit_is_numpys_and_counts_as_a_fallback():
-    td.set_strict(False)
-    before = td.counters()["fallbacks"]
+def test_a_fit_is_numpys():
     compare(
         "xp.polyfit(x[0], x[1], 3), xp.polyfit(x[0], x[1:].T, 2, w=y)", sample((3, 7), "float64"), WEIGHTS, atol=1e-11
     )
-    assert td.counters()["fallbacks"] > before
 
 
 @pytest.mark.parametrize(("dtype", "unit"), [("float32", 1), ("float64", 2.0**300), ("float64", 2.0**-300)])

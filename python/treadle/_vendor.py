@@ -1,4 +1,4 @@
-"""Libraries that are loaded at run time: wgpu-native, NVRTC, cuBLAS, OpenBLAS and LAPACK."""
+"""Libraries that are loaded at run time: wgpu-native, NVRTC, cuBLAS, cuSOLVER, OpenBLAS and LAPACK."""
 
 import os
 from collections.abc import Iterator
@@ -17,11 +17,15 @@ _WHEELS = (
     ("nvidia", "cuda_nvrtc/lib", "libnvrtc", None),
     ("nvidia", "cu13/lib", "libcublas", None),
     ("nvidia", "cublas/lib", "libcublas", None),
+    ("nvidia", "cu13/lib", "libcusolver", None),
+    ("nvidia", "cusolver/lib", "libcusolver", None),
+    ("nvidia", "cusparse/lib", "libcusparse", None),
+    ("nvidia", "nvjitlink/lib", "libnvJitLink", None),
 )
 
 
 def set_vendor_libraries(enabled: bool, /) -> bool:
-    """With them off, products run Treadle's own kernels, and what needs LAPACK raises. Gives the former setting."""
+    """With them off, Treadle's own kernels do their work, and eig raises. Gives the former setting."""
     return bool(call_any("set_vendor_libraries", enabled))
 
 

@@ -1,7 +1,7 @@
 """Linear algebra on the last two axes: the array API standard's extension, with more of NumPy's and SciPy's.
 
-Products, LU, Cholesky and the solves run on the array's device. QR, eigenvalues and singular values come from LAPACK
-on the host, and count as fallbacks. A function that can raise LinAlgError waits until it knows.
+All of it runs on the array's device, except that eig and eigvals come from LAPACK on the host and count as fallbacks.
+A function that can raise LinAlgError waits until it knows.
 """
 
 from typing import NamedTuple
@@ -110,8 +110,13 @@ def solve_triangular(
     return call("linalg.solve_triangular", a, b, lower, unit_diagonal)
 
 
-def qr(x: Operand, /, mode: str = "reduced") -> QRResult | Array:
-    """Q and R for which x = Q @ R. Q is square if mode is "complete", and "r" gives R alone."""
+def qr(x: Operand, /, mode: str = "reduced", *, pivoting: bool = False) -> QRResult | Array | tuple[Array, ...]:
+    """Q and R for which x = Q @ R. Q is square if mode is "complete", and "r" gives R alone.
+
+    With pivoting, as in SciPy, they are followed by the order P of the columns, and x[:, P] = Q @ R.
+    """
+    if pivoting:
+        return call_many("linalg.pivoted_qr", x, mode)[mode == "r" :]
     result = QRResult(*call_many("linalg.qr", x, mode))
     return result.R if mode == "r" else result
 

@@ -31,8 +31,6 @@ Array ishermitian(const Array& x, std::optional<double> atol = {}, std::optional
 /// How far below the diagonal, and above it, an item is not 0.
 std::pair<Array, Array> bandwidth(const Array& x);
 
-// On the device.
-
 /// Reads the triangle that it gives.
 Array cholesky(const Array& x, bool upper = false);
 
@@ -59,10 +57,21 @@ Array solve_triangular(const Array& a, const Array& b, bool lower = false, bool 
 /// A negative exponent takes inv() first.
 Array matrix_power(const Array& x, std::int64_t exponent);
 
-// By LAPACK on the host, at once.
+/// The matrix exponential. It waits once, to learn how many squarings it takes.
+Array expm(const Array& x);
 
 /// `mode` is "reduced", "complete", or "r", for which Q has no columns.
 std::pair<Array, Array> qr(const Array& x, std::string_view mode = "reduced");
+
+/// The columns of x in that order are q r, and the diagonal of `r` descends in size.
+struct PivotedQr {
+  Array q;
+  Array r;
+  Array order;  ///< int32
+};
+PivotedQr pivoted_qr(const Array& x, std::string_view mode = "reduced");
+
+// These wait for one flag, and throw LinAlgError if a matrix holds infinity or NaN.
 
 /// x is u diag(s) vh. `s` is real and descends.
 struct Svd {
@@ -77,7 +86,7 @@ Array svdvals(const Array& x);
 /// Ascending values, and vectors as columns, from one triangle.
 std::pair<Array, Array> eigh(const Array& x, bool upper = false);
 Array eigvalsh(const Array& x, bool upper = false);
-/// Complex, whatever `x` is.
+/// Complex, whatever `x` is. These two run in LAPACK on the host.
 std::pair<Array, Array> eig(const Array& x);
 Array eigvals(const Array& x);
 

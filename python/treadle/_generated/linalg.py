@@ -16,6 +16,7 @@ __all__ = [
     "cholesky",
     "det",
     "eigvals",
+    "expm",
     "inv",
     "ishermitian",
     "issymmetric",
@@ -48,6 +49,11 @@ def det(x: Operand, /) -> Array:
 def eigvals(x: Operand, /) -> Array:
     """The eigenvalues of eig()."""
     return call("linalg.eigvals", x)
+
+
+def expm(A: Operand) -> Array:
+    """The matrix exponential."""
+    return call("linalg.expm", A)
 
 
 def inv(x: Operand, /) -> Array:

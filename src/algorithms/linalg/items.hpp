@@ -23,6 +23,12 @@ Item negated(const Item& item);
 Item item_sum(const Item& a, const Item& b);
 /// sum + a b. It is relaxed(), since the order of a dot product is unspecified.
 Item plus_product(const Item& sum, const Item& a, const Item& b);
+/// `factor` is real.
+Item item_times(const Item& item, const Value<>& factor);
+Item times(const Item& a, const Item& b);
+Value<> squared_size(const Item& item);
+/// The size of its larger part.
+Value<> larger_part(const Item& item);
 Item quotient(const Item& a, const Item& b);
 /// |real| + |imag|, by which LAPACK chooses pivots.
 Value<> magnitude(const Item& item);

@@ -1,6 +1,6 @@
 #include "algorithms/linalg/singular.hpp"
 
-#include "algorithms/linalg/arguments.hpp"
+#include "algorithms/linalg/teams/team_kernel.hpp"
 #include "treadle/lang/math.hpp"
 #include "treadle/lang/threads.hpp"
 #include "treadle/primitives/transform.hpp"
@@ -37,6 +37,11 @@ class PrimeField {
   /// a b / 2^32. The constants here carry a factor of 2^32 to make up for that.
   Word product(const Word& a, const Word& b) const {
     return difference(multiply_high(a, b), multiply_high(a * b * inverse_.get(), prime_.get()));
+  }
+
+  /// a b - c d, over 2^32.
+  Word cross(const Word& a, const Word& b, const Word& c, const Word& d) const {
+    return difference(product(a, b), product(c, d));
   }
 
   /// Of the item times a power of two that is the same for all items.
@@ -104,8 +109,7 @@ class ResidueMatrix {
   /// One item of `pivot` times the row, less `factor` times the row `turn`.
   void update(const Position& row, const Position& column, const Position& turn, const Word& pivot,
               const Word& factor) const {
-    store(row, column,
-          field_.difference(field_.product(load(row, column), pivot), field_.product(load(turn, column), factor)));
+    store(row, column, field_.cross(load(row, column), pivot, load(turn, column), factor));
   }
 
  private:
@@ -117,69 +121,57 @@ class ResidueMatrix {
   Position side_;
 };
 
-/// The elimination of one matrix by a square of threads.
-class WorkgroupElimination {
- public:
-  WorkgroupElimination(const MatrixArgument& a, const PrimeField& field, const Buffer<>& residues, unsigned lanes)
-      : a_(a), field_(field), side_(a.rows()), residues_(field, residues, workgroup_index(), side_), lanes_(lanes) {}
-
-  /// A column without a pivot turns all that follows it into 0, so the last item tells.
-  Value<bool> finds_singular() const {
-    const Position start = a_.start(workgroup_index());
-    for_items(Position(0), [&](const Position& row, const Position& column) {
-      residues_.store(row, column, field_.residue(a_.load(start + a_.step(row, column))));
+/// A column without a pivot turns all that follows it into 0, so the last item tells. A pivot's own column is left as
+/// it is, since other members are still reading it.
+Value<bool> has_singular_residues(const Team& team, const PrimeField& field, const Block& a, const Block& residues) {
+  const Word side = residues.rows;
+  const auto at = [&](const Word& row, const Word& column) -> Word { return residues.load(row, column)[0]; };
+  team.for_items(side, side, [&](const Word& row, const Word& column) {
+    residues.store(row, column, {field.residue(a.load(row, column))});
+  });
+  team.sync();
+  team.for_all(0, side - 1, [&](const Word& turn) {
+    Var<std::uint32_t> chosen(turn);
+    while_([&] { return chosen + 1 < side && at(chosen, turn) == 0; }, [&] { chosen += 1; });
+    team.for_each(turn + 1, side, [&](const Word& column) {
+      const Word moved = at(chosen, column);
+      residues.store(chosen, column, {at(turn, column)});
+      residues.store(turn, column, {moved});
     });
-    for_(0, side_ - 1, [&](const Position& turn) { eliminate(turn); });
-    return residues_.load(side_ - 1, side_ - 1) == 0;
-  }
-
- private:
-  /// Visits the items from (first, first) on, and waits for the other threads.
-  void for_items(const Position& first, const std::function<void(const Position&, const Position&)>& visit) const {
-    for_({first + local_index() / lanes_, side_, lanes_}, [&](const Position& row) {
-      for_({first + local_index() % lanes_, side_, lanes_}, [&](const Position& column) { visit(row, column); });
+    team.sync();
+    const Word pivot = at(chosen, turn);
+    team.for_lanes(turn + 1, side, [&](const Word& row) {
+      const Word factor = select(row == chosen, 0, at(row, turn));
+      team.for_layers(turn + 1, side, [&](const Word& column) {
+        residues.store(row, column, {field.cross(at(row, column), pivot, at(turn, column), factor)});
+      });
     });
-    barrier();
-  }
+    team.sync();
+  });
+  return at(side - 1, side - 1) == 0;
+}
 
-  // Each thread finds the pivot for itself. The pivot's own column is left as it is, since they are still reading it.
-  void eliminate(const Position& turn) const {
-    const Position chosen = residues_.pivot_row(turn);
-    residues_.exchange(chosen, turn, turn + 1, lanes_ * lanes_);
-    barrier();
-    const Word pivot = residues_.load(chosen, turn);
-    for_items(turn + 1, [&](const Position& row, const Position& column) {
-      residues_.update(row, column, turn, pivot, select(row == chosen, 0, residues_.load(row, turn)));
-    });
-  }
-
-  const MatrixArgument& a_;
-  const PrimeField& field_;
-  Position side_;
-  ResidueMatrix residues_;
-  unsigned lanes_;
-};
-
-void eliminate_by_workgroups(std::uint32_t prime, Stream& stream, const Matrices& matrices, const Buffer<>& suspects,
-                             const Buffer<>& singular, const Buffer<>& residues) {
-  const unsigned gpu_lanes = matrices.rows <= 16 ? 4 : 16;
-  const unsigned lanes = stream.device().properties().kind == DeviceKind::Cpu ? 1 : gpu_lanes;
+void eliminate_by_teams(std::uint32_t prime, Stream& stream, const Matrices& matrices, const Buffer<>& suspects,
+                        const Buffer<>& singular) {
+  TeamKernel kernel(stream, {DType::U32, matrices.count(), matrices.rows, matrices.rows});
+  const TeamKernel::Slot residues = kernel.reserve(matrices.rows, matrices.rows, 1);
   const MatrixArgument a(matrices);
   const PrimeField field(prime);
-  KernelCall("find_singular")
-      .with(a, field, suspects, singular, residues, lanes)
-      .launch(stream, matrices.count(), {lanes * lanes, 1}, [&] {
-        Var<bool> is_singular(false);
-        if_(suspects.view().unchecked()[workgroup_index()] != 0,
-            [&] { is_singular = WorkgroupElimination(a, field, residues, lanes).finds_singular(); });
-        if_(local_index() == 0, [&] { singular.store(workgroup_index(), cast<std::uint32_t>(is_singular.get())); });
-      });
+  kernel.launch(KernelCall("find_singular").with(a, field, suspects, singular), [&](const TeamKernel::Scope& scope) {
+    const Value<bool> is_suspect = suspects.view().unchecked()[scope.index] != 0;
+    Var<bool> is_singular(false);
+    if_(scope.team.any_nearby(is_suspect),
+        [&] { is_singular = has_singular_residues(scope.team, field, Block::of(a, scope.index), scope[residues]); });
+    scope.publish(
+        [&] { scope.team.once([&] { singular.store(scope.index, cast<std::uint32_t>(is_suspect && is_singular)); }); });
+  });
 }
 
 /// For each column, one launch finds the pivot, and another updates the rows below it with a workgroup for each. Both
 /// skip a matrix once it has shown a column without a pivot.
 void eliminate_by_launches(std::uint32_t prime, Stream& stream, const Matrices& matrices, const Buffer<>& suspects,
-                           const Buffer<>& singular, const Buffer<>& residues) {
+                           const Buffer<>& singular) {
+  const Buffer<> residues(stream.device(), DType::U32, matrices.count() * matrices.rows * matrices.rows);
   const unsigned threads = stream.device().properties().kind == DeviceKind::Cpu ? 1 : 256;
   const MatrixArgument a(matrices);
   const PrimeField field(prime);
@@ -236,11 +228,10 @@ void eliminate_by_launches(std::uint32_t prime, Stream& stream, const Matrices& 
 }  // namespace
 
 void find_singular(Stream& stream, const Matrices& a, const Buffer<>& suspects, const Buffer<>& singular) {
-  const Buffer<> residues(stream.device(), DType::U32, a.count() * a.rows * a.rows);
   const Buffer<> remaining(stream.device(), DType::U32, a.count());
-  const auto eliminate = a.rows <= largest_workgroup_side ? eliminate_by_workgroups : eliminate_by_launches;
-  eliminate(first_prime, stream, a, suspects, remaining, residues);
-  eliminate(second_prime, stream, a, remaining, singular, residues);
+  const auto eliminate = a.rows <= largest_workgroup_side ? eliminate_by_teams : eliminate_by_launches;
+  eliminate(first_prime, stream, a, suspects, remaining);
+  eliminate(second_prime, stream, a, remaining, singular);
 }
 
 }  // namespace treadle::linalg

@@ -11,7 +11,7 @@
 
 namespace treadle::linalg {
 
-/// Up to this side one workgroup eliminates a whole matrix, so the test costs next to nothing if there is no suspect.
+/// Up to this side one team eliminates a whole matrix, so the test costs next to nothing if there is no suspect.
 /// A larger matrix is spread over the device, which takes four launches a column with or without suspects.
 inline constexpr std::int64_t largest_workgroup_side = 128;
 

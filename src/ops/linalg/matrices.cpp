@@ -4,6 +4,7 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ops/elementwise/kinds.hpp"
+#include "treadle/array/evaluate.hpp"
 #include "treadle/ops/elementwise.hpp"
 #include "treadle/ops/manipulation.hpp"
 
@@ -24,7 +25,13 @@ ItemType decomposed_type(const Array& x) {
   return ops::is_inexact(x.dtype()) ? ops::working_type(x.dtype()) : x.place().default_float();
 }
 
+Array widest(const Array& x) {
+  return x.dtype().part == DType::F64 ? x : astype(x, {x.place().default_float().part, x.dtype().is_complex});
+}
+
 Array in_double(const Array& x, const Place& place) {
+  if (place.default_float() != float64)
+    note_fallback(concat("a cutoff of singular values needs f64, which ", place.name(), " lacks"));
   return astype(place.default_float() == float64 ? x : x.to_device(Place::automatic()),
                 {DType::F64, x.dtype().is_complex});
 }

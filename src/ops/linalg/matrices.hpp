@@ -17,8 +17,9 @@ void require_square(std::string_view caller, const Array& x);
 
 /// The type, of f32 or f64, in which it is decomposed.
 ItemType decomposed_type(const Array& x);
-/// In f64 at `place`, or under "auto" if that place has no f64. It is for work around LAPACK, which is a fallback
-/// anyway.
+/// In f64 if its device has that.
+Array widest(const Array& x);
+/// In f64 at `place`, or under "auto" if that place has no f64, which counts as a fallback.
 Array in_double(const Array& x, const Place& place);
 /// Brings a result of such work back.
 Array from_double(const Array& x, ItemType type, const Place& place);
@@ -45,5 +46,7 @@ std::string vendor_note(std::string_view library);
 
 /// The inverse, with NaN for a singular matrix, and without waiting.
 Array unchecked_inverse(const Array& x);
+/// The same for solve(), where the matrices are known to be regular. Both have one type and one batch.
+Array unchecked_solution(const Array& a, const Array& b);
 
 }  // namespace treadle::linalg

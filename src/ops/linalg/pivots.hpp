@@ -1,20 +1,21 @@
 // What a factorisation's pivots say about the matrix.
 #pragma once
 
+#include "algorithms/linalg/teams/elimination.hpp"
 #include "treadle/array/array.hpp"
 
 namespace treadle::linalg {
 
-/// In rising order.
-enum class Doubt : std::uint8_t {
-  None,
-  MaybeSingular,  ///< A pivot is so small beside the rest of its line that it may be rounding error alone.
-  Unreliable,     ///< A pivot has no digits left, or items are so far from 1 that a multiplier may have underflowed.
-  NotFinite,
-};
-
 /// Whether the exact test of these matrices is too costly to queue without knowing that one of them needs it.
 bool is_large(const Array& matrices);
+
+/// For each matrix, whether it is a suspect and is singular in exact arithmetic. The suspects are finite.
+Array exactly_singular(const Array& matrices, const Array& suspects);
+/// Whether a Doubt calls for that test.
+Array are_suspects(const Array& doubts);
+
+/// Waits for the flags, which are one for each matrix, and throws LinAlgError if one is set.
+void refuse_if_any(std::string_view caller, const Array& flags, std::string_view fault);
 
 /// The pivots of square matrices that have been factored.
 class Pivots {

@@ -1,4 +1,4 @@
-// What rests on singular values. LAPACK finds those in f64, and all that follows stays in f64, as in NumPy: in f32 the
+// What rests on singular values. They are found in f64, and all that follows stays in f64, as in NumPy: in f32 the
 // small ones, which are real data in a badly scaled problem, would be lost to rounding.
 #include <cmath>
 

@@ -29,11 +29,6 @@ Exponent exponent_of_item(const Item& item, int otherwise) {
   return select(size != 0 && size < format.infinity, bounded, otherwise);
 }
 
-Item item_times(const Item& item, const Value<>& factor) {
-  // Under set_relaxed_floats() a driver would take the factor back out of the products that follow.
-  return map_list(item, [&](const Value<>& part) { return opaque(part * factor); });
-}
-
 Item item_scaled_down(const Item& item, const Exponent& exponent) {
   const lang::FloatFormat format(item[0].type());
   return item_times(item, format.power_of_two(format.bias - exponent));

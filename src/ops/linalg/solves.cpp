@@ -6,6 +6,7 @@
 #include "ops/linalg/matrices.hpp"
 #include "ops/linalg/pivots.hpp"
 #include "ops/linalg/scaling.hpp"
+#include "ops/linalg/small_solves.hpp"
 #include "treadle/algorithms/linalg/factor.hpp"
 #include "treadle/array/formula.hpp"
 #include "treadle/array/stage.hpp"
@@ -14,6 +15,7 @@
 #include "treadle/ops/manipulation.hpp"
 #include "treadle/ops/reductions.hpp"
 #include "treadle/ops/sorting.hpp"
+#include "vendor/decompositions.hpp"
 #include "vendor/product.hpp"
 
 namespace treadle::linalg {
@@ -72,28 +74,34 @@ struct PackedLu {
   Pivots examined() const { return {Pivots::Of::Lu, matrix_transpose(triangles)}; }
 };
 
-PackedLu packed_lu(const Array& x) {
+/// A vendor's library makes no promise about NaN, so it is used only where the pivots are examined afterwards.
+PackedLu packed_lu(const Array& x, bool may_use_vendor) {
   const std::int64_t diagonal = std::min(rows_of(x), columns_of(x));
   InPlace job("lu", x, diagonal);
   job.stage.outputs.push_back({batch_of(x, {rows_of(x)}), uint32});
   job.stage.outputs.push_back({batch_of(x, {diagonal}), uint32});
-  const auto results = job.run([](Stream& stream, const StageData& data, const Matrices& a, const Update& update) {
+  const auto results = job.run([=](Stream& stream, const StageData& data, const Matrices& a, const Update& update) {
+    if (may_use_vendor && vendor::cusolver_lu(stream, a, data.outputs[1], data.outputs[2])) return;
     factor_lu(stream, a, Buffer<std::uint32_t>(data.outputs[1]), Buffer<std::uint32_t>(data.outputs[2]), update);
   });
   return {results[0], results[1], results[2]};
 }
 
-/// The same, where no multiplier underflows and no sum overflows merely because whole rows are very small or large.
-/// Ordinary rows are left alone, so that the pivots are the usual ones.
-PackedLu equilibrated_lu(const Array& x) {
+/// What to take from the exponents of each row, so that no multiplier underflows and no sum overflows merely because
+/// whole rows are very small or large. Ordinary rows are left alone, so that the pivots are the usual ones.
+Array equilibrating_exponents(const Array& x) {
   const bool is_single = x.dtype().part == DType::F32;
   // A row is lifted to within `spread` of the largest, and all are lowered until that is under `highest`.
   const int spread = is_single ? 48 : 480;
   const int highest = is_single ? 96 : 960;
   const Array rows = greatest_exponent(x, -1);
   const Array top = max(rows, -2, true);
-  const Array exponents = maximum(top - highest, 0) + minimum(rows - (maximum(top, 0) - spread), 0);
-  PackedLu factors = packed_lu(Scaled{x, -exponents}.value());
+  return maximum(top - highest, 0) + minimum(rows - (maximum(top, 0) - spread), 0);
+}
+
+PackedLu equilibrated_lu(const Array& x) {
+  const Array exponents = equilibrating_exponents(x);
+  PackedLu factors = packed_lu(Scaled{x, -exponents}.value(), false);
   factors.row_exponents = exponents;
   return factors;
 }
@@ -105,8 +113,10 @@ Array substituted(const Array& a, const std::vector<Triangle>& triangles, const 
   job.stage.inputs.push_back(matrices.whole);
   return job.run([triangles, layout = matrices.layout](Stream& stream, const StageData& data, const Matrices& x,
                                                        const Update& update) {
-    for (const Triangle triangle : triangles)
-      substitute(stream, in_buffer(layout, data.inputs[0]), triangle, x, update);
+    const Matrices factors = in_buffer(layout, data.inputs[0]);
+    for (const Triangle triangle : triangles) {
+      if (!vendor::cusolver_substitute(stream, factors, triangle, x)) substitute(stream, factors, triangle, x, update);
+    }
   })[0];
 }
 
@@ -120,19 +130,6 @@ Array solved(const PackedLu& factors, const Array& b) {
                 b.dtype());
 }
 
-/// Waits for the flags, which are one for each matrix.
-void refuse_if_any(std::string_view caller, const Array& flags, std::string_view fault) {
-  if (flags.size() == 0 || !any(flags).item<bool>()) return;
-  const std::string which =
-      flags.ndim() == 0 ? "the matrix" : concat("matrix ", argmax(flags).item<std::int64_t>(), " of the batch");
-  throw LinAlgError(concat(caller, ": ", which, " is ", fault));
-}
-
-/// In f64 if its device has that.
-Array widest(const Array& x) {
-  return x.dtype().part == DType::F64 ? x : astype(x, {x.place().default_float().part, x.dtype().is_complex});
-}
-
 /// For each matrix. Pivots of f32 cast doubt on many regular matrices, and for large ones it costs far less to clear
 /// that by factoring again in f64 than by the exact test.
 Array are_singular(const Array& a, const PackedLu& factors) {
@@ -144,7 +141,7 @@ Array are_singular(const Array& a, const PackedLu& factors) {
 
 /// Throws if a matrix is singular. It waits once if all pivots are sound, and else takes more care.
 PackedLu regular_lu(std::string_view caller, const Array& a, const std::optional<Array>& needs_more_range = {}) {
-  PackedLu factors = packed_lu(a);
+  PackedLu factors = packed_lu(a, true);
   const Doubt doubt = factors.examined().doubt(needs_more_range);
   if (doubt >= Doubt::Unreliable) factors = equilibrated_lu(widest(a));
   if (doubt != Doubt::None) refuse_if_any(caller, are_singular(a, factors), "singular");
@@ -155,7 +152,7 @@ PackedLu regular_lu(std::string_view caller, const Array& a, const std::optional
 Array cholesky_factor(const Array& x) {
   return InPlace("cholesky", x, rows_of(x))
       .run([](Stream& stream, const StageData&, const Matrices& a, const Update& update) {
-        factor_cholesky(stream, a, update);
+        if (!vendor::cusolver_cholesky(stream, a)) factor_cholesky(stream, a, update);
       })[0];
 }
 
@@ -192,6 +189,12 @@ Scaled determinant_factors(std::string_view caller, const Array& x) {
   require_square(caller, x);
   const Array a = astype(x, decomposed_type(x));
   if (a.size() == 0) return {main_diagonal(a), zeros(batch_of(a), int32, a.place())};
+  if (is_small_system(a)) {
+    const Array exponents = equilibrating_exponents(a);
+    const auto [pivots, doubts] = small_pivots(Scaled{a, -exponents}.value());
+    const Array is_singular = any(pivots == 0, -1) | exactly_singular(a, are_suspects(doubts));
+    return {where(expand_dims(is_singular, -1), 0, pivots), sum(exponents, {-2, -1}, false, int32)};
+  }
   const PackedLu factors = equilibrated_lu(a);
   const Array diagonal = main_diagonal(factors.triangles);
   // Each exchange of rows changes the sign.
@@ -206,6 +209,8 @@ Array cholesky(const Array& x, bool upper) {
   require_square("cholesky", x);
   // The transpose of a Hermitian matrix is Hermitian, and has the transpose of U as its L.
   const Array a = astype(upper ? matrix_transpose(x) : x, decomposed_type(x));
+  if (const auto small = is_small_system(a) ? small_cholesky(a, [&] { return hermitian_from_lower(a); }) : std::nullopt)
+    return upper ? matrix_transpose(*small) : *small;
   Array factor = cholesky_factor(a);
   const Doubt doubt = Pivots(Pivots::Of::Cholesky, factor).doubt();
   if (doubt >= Doubt::Unreliable && widest(a).dtype() != a.dtype()) factor = cholesky_factor(widest(a));
@@ -218,7 +223,7 @@ Array cholesky(const Array& x, bool upper) {
 
 Lu lu(const Array& x) {
   require_matrices("lu", x);
-  const PackedLu factors = packed_lu(astype(x, decomposed_type(x)));
+  const PackedLu factors = packed_lu(astype(x, decomposed_type(x)), false);
   const std::int64_t diagonal = factors.pivots.shape().back();
   const Array l = tril(factors.triangles.at({ellipsis, Slice{0, diagonal}}), -1);
   return {.rows = argsort(factors.order),
@@ -246,14 +251,24 @@ Array unchecked_inverse(const Array& x) {
   return where(expand_dims(are_singular(a, factors), Shape{-2, -1}), NAN, solved(factors, identities_like(a)));
 }
 
+Array unchecked_solution(const Array& a, const Array& b) {
+  return is_small_system(a, columns_of(b)) ? eliminated("solve", a, b).first : solved(packed_lu(a, true), b);
+}
+
 Array inv(const Array& x) {
   require_square("inv", x);
   const Array a = astype(x, decomposed_type(x));
+  if (const auto small = is_small_system(a, rows_of(a)) ? small_solution("inv", a, {}) : std::nullopt) return *small;
   return solved(regular_lu("inv", a), identities_like(a));
 }
 
 Array solve(const Array& a, const Array& b) {
   const System system("solve", a, b);
+  // A matrix that is broadcast is factored only once.
+  if (batch_of(system.a) == batch_of(system.b) && system.b.size() != 0 &&
+      is_small_system(system.a, columns_of(system.b))) {
+    if (const auto small = small_solution("solve", system.a, system.b)) return system.shaped(*small);
+  }
   // The sums of a substitution may be far larger than both the right side and the solution.
   constexpr double near_overflow = 0x1p100;
   const bool is_single = system.a.dtype().part == DType::F32;

@@ -57,6 +57,13 @@ const Rows linalg_rows = {
     {"linalg.solve_triangular", linalg::solve_triangular, "a, b, lower, unit_diagonal"},
     {"linalg.matrix_power", linalg::matrix_power, "x, exponent"},
     {"linalg.qr", linalg::qr, "x, mode -> q, r"},
+    {"linalg.pivoted_qr",
+     [](const Array& x, std::string_view mode) {
+       const auto [q, r, order] = linalg::pivoted_qr(x, mode);
+       return std::array{q, r, order};
+     },
+     "x, mode -> q, r, order"},
+    {"linalg.expm", linalg::expm, "A", "The matrix exponential."},
     {"linalg.svd",
      [](const Array& x, bool full_matrices) {
        const auto [u, s, vh] = linalg::svd(x, full_matrices);

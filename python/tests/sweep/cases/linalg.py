@@ -70,14 +70,22 @@ def positive(weights):
     return sizes if sizes.any() else sizes + 1
 
 
+def short_of_the_limit(a):
+    return a * a.dtype.type(0.875) if a.dtype.kind in "fc" else a
+
+
 def ascending(a):
     return np.sort(np.where(np.isnan(a), np.inf, a).astype(a.dtype))
 
 
 def on_host(expression, /, **options):
-    """LAPACK's work is a fallback. It refuses infinity and NaN, for which NumPy may instead give NaN or never return."""
-    without = "nonfinite " + options.pop("without", "")
-    return Case(f"strict(False); {expression}", strict=td.set_strict, without=without, lengths=SMALL, **options)
+    """LAPACK's work is a fallback."""
+    return decomposed(f"strict(False); {expression}", strict=td.set_strict, **options)
+
+
+def decomposed(expression, /, **options):
+    """It refuses infinity and NaN, for which NumPy may instead give NaN or never return."""
+    return Case(expression, without="nonfinite " + options.pop("without", ""), lengths=SMALL, **options)
 
 
 def summed(expression, /, **options):
@@ -150,8 +158,8 @@ NORMS = [
         ulps=16,
     ),
     Case("xp.linalg.norm(x, order, (2, 0))", x="m 2 n", order=["fro", 1, -1, np.inf, -np.inf]),
-    on_host("xp.linalg.matrix_norm(x, ord=order, keepdims=True)", x="2 m n", order=["nuc", 2]),
-    on_host(
+    decomposed("xp.linalg.matrix_norm(x, ord=order, keepdims=True)", x="2 m n", order=["nuc", 2]),
+    decomposed(
         "xp.linalg.cond(x, order)",
         x=REGULAR,
         order=[None, -2, "nuc"],
@@ -231,19 +239,61 @@ SOLVES = [
 ]
 
 DECOMPOSITIONS = [
-    on_host("xp.linalg.qr(x, mode)", x="m n", mode=["reduced", "complete", "r"], scale="largest"),
-    on_host("xp.linalg.svdvals(x), xp.linalg.svd(x, full).S", x="2 m n", full=[True, False], scale="largest"),
-    on_host("xp.linalg.eigvalsh(x, half), xp.linalg.eigh(x, half)[0]", x="2 n n", half=["L", "U"], scale="largest"),
+    decomposed("xp.linalg.qr(x, mode)", x="m n", mode=["reduced", "complete", "r"], scale="largest"),
+    decomposed("xp.linalg.svdvals(x), xp.linalg.svd(x, full).S", x="2 m n", full=[True, False], scale="largest"),
+    # One rounding would take a value that is the greatest float to infinity.
+    decomposed(
+        "xp.linalg.eigvalsh(x, half), xp.linalg.eigh(x, half)[0]",
+        x=Operand("2 n n", then=short_of_the_limit),
+        half=["L", "U"],
+        scale="largest",
+    ),
     on_host("xp.sort(abs(xp.linalg.eigvals(x)))", x=Operand("n n", then=hermitian), scale="largest", ulps=32),
-    on_host("xp.linalg.svd(x, compute_uv=False)", x="m n", scale="largest"),
+    decomposed("xp.linalg.svd(x, compute_uv=False)", x="m n", scale="largest"),
     on_host(
         "values, vectors = xp.linalg.eig(x); xp.sort(abs(values)), vectors.shape",
         x=Operand("n n", then=hermitian),
         scale="largest",
         ulps=32,
     ),
+    # The residuals of these do not depend on the signs of the vectors.
+    decomposed(
+        "u, s, vh = xp.linalg.svd(x, False); u * s[..., None, :] @ vh",
+        x="2 m n",
+        exact="x",
+        dtypes=LAPACK_TYPES,
+        without="limits",
+        scale="largest",
+        ulps=32,
+    ),
+    decomposed(
+        "values, vectors = xp.linalg.eigh(x, half); vectors * values[..., None, :] @ vectors.conj().mT",
+        x=Operand("2 n n", then=hermitian),
+        half=["L", "U"],
+        exact="x",
+        dtypes=LAPACK_TYPES,
+        without="limits",
+        scale="largest",
+        ulps=32,
+    ),
+    decomposed(
+        "r, order = xp.linalg.qr(x, 'r', pivoting=True); abs(xp.linalg.diagonal(r))",
+        theirs="abs(np.diag(scipy.linalg.qr(x, pivoting=True)[1]))",
+        x=Operand("m n", fixed=True),
+        dtypes=LAPACK_TYPES,
+        without="limits",
+        scale="largest",
+    ),
+    # An error in an item is multiplied by that item's size.
+    decomposed(
+        "sp.linalg.expm(x / 8)",
+        x=Operand("2 n n", values="ordinary", fixed=True),
+        dtypes=LAPACK_TYPES,
+        scale="largest",
+        ulps=64,
+    ),
     # A cutoff above the smallest singular values, which drops them.
-    on_host(
+    decomposed(
         "xp.linalg.pinv(x, rtol=0.5), xp.linalg.lstsq(x, y, rcond=0.5)[0]",
         x=Operand("m n", values="ordinary"),
         y="m",
@@ -253,7 +303,7 @@ DECOMPOSITIONS = [
         ulps=256,
     ),
     # NumPy refuses f16 unless it is empty.
-    on_host(
+    decomposed(
         "xp.linalg.pinv(x, rcond)",
         x=REGULAR,
         rcond=[None, 1e-3],
@@ -264,10 +314,10 @@ DECOMPOSITIONS = [
         ulps=32,
     ),
     # NumPy's singular values overflow at the limits, and beside huge ones a fixed tolerance meets only noise.
-    on_host("xp.linalg.matrix_rank(x), xp.linalg.matrix_rank(x, rtol=0.3)", x="2 m n", without="limits"),
-    on_host("xp.linalg.matrix_rank(x, 0.3)", x="2 m n", without="limits scattered"),
+    decomposed("xp.linalg.matrix_rank(x), xp.linalg.matrix_rank(x, rtol=0.3)", x="2 m n", without="limits"),
+    decomposed("xp.linalg.matrix_rank(x, 0.3)", x="2 m n", without="limits scattered"),
     # One rounding takes a solution at the limits to infinity.
-    on_host(
+    decomposed(
         "xp.linalg.lstsq(x, y)[0]",
         without="limits",
         x=Operand("n n", then=dominant),
@@ -367,7 +417,7 @@ POLYNOMIALS = [
     ),
     Case("xp.polyder(p, order)", p="n", order=[0, 1, 3]),
     Case("xp.polyint(p, order, k)", p=Operand("n", fixed=True), order=[0, 1, 2], k=[None, 3, [1, 2]]),
-    on_host(
+    decomposed(
         "xp.polyfit(x, y, degree, rcond, w=w)",
         x=np.arange(-3, 4),
         y="7 m",

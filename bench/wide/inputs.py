@@ -14,6 +14,7 @@ class Row(NamedTuple):
     inputs: Callable[[np.random.Generator, int], list[Any]]  # The integer divides the sizes.
     jit: bool  # False where a shape depends on the data, which JAX cannot trace.
     summary: Callable[[Any], Any] = np.asarray  # What is compared of each result, on the host.
+    assemble: Callable[..., list[Any]] | None = None  # Makes the program's arguments of the inputs. It is not timed.
 
 
 def row(program: Callable[..., Any], *makers: Maker, jit: bool = True) -> Row:

@@ -17,6 +17,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+import algebra
 import calls
 import numpy as np
 import programs
@@ -24,7 +25,12 @@ import science
 from worker import ROWS, SLOW_SECONDS, Worker
 
 Cells = dict[str, dict[str, Any]]  # By runner: "first" and "time" in seconds, or "error".
-SUITES = {"calls": calls.PROGRAMS, "programs": programs.PROGRAMS, "science": science.PROGRAMS}
+SUITES = {
+    "rows of linear algebra": algebra.PROGRAMS,
+    "calls": calls.PROGRAMS,
+    "programs": programs.PROGRAMS,
+    "science": science.PROGRAMS,
+}
 TOLERANCES = {"float16": 2e-2, "float32": 1e-3, "complex64": 1e-3, "float64": 1e-6, "complex128": 1e-6}
 
 

@@ -10,6 +10,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import algebra
 import calls
 import numpy as np
 import programs
@@ -17,7 +18,7 @@ import science
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "python"))
 
-ROWS = calls.PROGRAMS | programs.PROGRAMS | science.PROGRAMS
+ROWS = calls.PROGRAMS | programs.PROGRAMS | science.PROGRAMS | algebra.PROGRAMS
 # Items of each result that are compared. The stride between them is odd, so that it visits every lane.
 SAMPLE = 50_000
 # A call that takes this long is timed once, after its warm-up.
@@ -71,6 +72,8 @@ class Session:
         function, inputs = self.prepared[name]
         arrays = [library.upload(array) for array in inputs]
         library.wait(arrays)
+        if row.assemble:
+            arrays = row.assemble(library.xp, *arrays)
 
         def run() -> Any:
             made = function(*arrays)

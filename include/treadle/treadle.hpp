@@ -57,6 +57,7 @@
 #include "treadle/ops/signal.hpp"
 #include "treadle/ops/similarity.hpp"
 #include "treadle/ops/sorting.hpp"
+#include "treadle/ops/sparse.hpp"
 #include "treadle/ops/special.hpp"
 #include "treadle/ops/spectra.hpp"
 #include "treadle/ops/statistics.hpp"

@@ -30,6 +30,8 @@ def written(path, text):
     [
         [SCRIPTS / "habits.py"],
         [SCRIPTS / "libraries.py"],
+        [SCRIPTS / "matrices.py"],
+        [EXAMPLES / "heat.py", "8", "3"],
         [EXAMPLES / "fluid.py", "16", "2"],
         [EXAMPLES / "cells.py", "64"],
     ],
@@ -108,6 +110,17 @@ print(treadle.counters()["fallbacks"])
         ["s.py:3", "2", "2 on cpu:0", "8 B"],
         ["s.py:4", "800 kB", "ndarray.astype"],
     ]
+
+
+def test_a_large_sparse_matrix_is_solved_and_multiplied_on_the_device(tmp_path):
+    script = """import numpy as np, scipy.sparse.linalg, treadle
+matrix = scipy.sparse.diags_array([-1.0, 4, -1], offsets=[-1, 0, 1], shape=(12_000, 12_000)).tocsr()
+x = matrix @ np.ones(12_000)
+treadle.set_strict(True)
+x = matrix @ matrix.dot(x)
+print(scipy.sparse.linalg.cg(matrix, x, rtol=1e-9)[0][:3].round(4))
+"""
+    assert run("-m", "treadle", written(tmp_path / "s.py", script)) == (0, "[10.  3.  4.]\n", "")
 
 
 def test_ipython_loads_it_as_an_extension(tmp_path):

@@ -18,6 +18,7 @@ from treadle import ndimage as ndimage
 from treadle import primitives as primitives
 from treadle import random as random
 from treadle import signal as signal
+from treadle import sparse as sparse
 from treadle import special as special
 from treadle._assignment import *
 from treadle._classes import *

@@ -1,6 +1,7 @@
 """Algorithms on directed graphs in compressed sparse rows.
 
-A graph is a square SciPy sparse matrix or array, in which every stored entry is an edge, or its `(indptr, indices)`.
+A graph is a square sparse array of Treadle's or SciPy's, in which every stored entry is an edge, or its
+`(indptr, indices)`.
 """
 
 from typing import Any, Literal, NamedTuple, Protocol, overload

@@ -9,7 +9,7 @@ import scipy
 
 import treadle as td
 
-for _module in "fft", "integrate", "linalg", "ndimage", "signal", "special":
+for _module in "fft", "integrate", "linalg", "ndimage", "signal", "sparse.linalg", "special":
     importlib.import_module(f"scipy.{_module}")
 
 

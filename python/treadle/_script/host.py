@@ -52,7 +52,7 @@ def with_numpy_scalars(result: Any) -> Any:
     return result
 
 
-def _root(x: HostArray) -> HostArray:
+def root_of(x: HostArray) -> HostArray:
     while isinstance(x.base, numpy.ndarray):
         x = x.base
     return x
@@ -115,8 +115,8 @@ class _Loan:
     def _is_worth_adopting(self, result: HostArray) -> bool:
         if type(result) is not numpy.ndarray or result.dtype not in DTYPES or not result.flags.writeable:
             return False
-        root = _root(result)
-        if not root.flags.owndata or any(_root(x) is root for x in self.host_arrays):
+        root = root_of(result)
+        if not root.flags.owndata or any(root_of(x) is root for x in self.host_arrays):
             return False
         return result.size >= LEAST_UPLOADED or bool(self.copies) or not (self.host_arrays or state.library_depth)
 

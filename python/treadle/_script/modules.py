@@ -16,6 +16,7 @@ from treadle._script.boundary import adapt_pandas
 from treadle._script.callers import Caller, caller_of
 from treadle._script.classes import REPLACED
 from treadle._script.functions import Function, Indexed
+from treadle._script.sparse import Solver, adapt_sparse
 
 _PACKAGES = ("numpy", "scipy")
 
@@ -27,10 +28,11 @@ _COUNTERPARTS = {
     "numpy.linalg": ("treadle.linalg", ""),
     "scipy.fft": ("treadle.fft", ""),
     "scipy.integrate": ("treadle", "cumulative_trapezoid trapezoid"),
-    "scipy.linalg": ("treadle.linalg", "inv lu norm solve solve_triangular svdvals"),
+    "scipy.linalg": ("treadle._script.scipy_linalg", ""),
     "scipy.ndimage": ("treadle.ndimage", ""),
     "scipy.signal": ("treadle.signal", ""),
     "scipy.signal.windows": ("treadle.signal.windows", ""),
+    "scipy.sparse.linalg": ("treadle.sparse.linalg", "cg eigsh gmres"),
     "scipy.special": ("treadle.special", ""),
     "scipy.stats": ("treadle", "mode"),
 }
@@ -65,7 +67,8 @@ def function_for(module: str, name: str, real: Callable[..., Any]) -> Function:
         ours = None
     elif module == "scipy.fft":
         ours = _without_hints(ours)
-    return Function(f"{module}.{name}", real, ours)
+    kind = Solver if module == "scipy.sparse.linalg" and ours else Function
+    return kind(f"{module}.{name}", real, ours)
 
 
 def _member_for(module: str, name: str, real: Any) -> Any:
@@ -103,6 +106,8 @@ class _StandIn(ModuleType):
 @functools.cache
 def module_for(real: ModuleType) -> ModuleType:
     """Its stand-in, or itself if it needs none."""
+    if real.__name__.startswith("scipy.sparse"):
+        adapt_sparse(sys.modules["scipy.sparse"])
     return _StandIn(real) if real.__name__.partition(".")[0] in _PACKAGES and type(real) is not _StandIn else real
 
 

@@ -1,0 +1,52 @@
+"""treadle.linalg with the names, defaults and results of scipy.linalg. Any other option runs in SciPy."""
+
+from typing import Any
+
+import numpy
+
+from treadle import linalg
+from treadle._conversion import asarray
+from treadle._core import Array
+from treadle._typing import Operand
+from treadle.linalg import expm, inv, lu, norm, solve, solve_triangular, svdvals
+
+__all__ = [
+    "cholesky", "eigh", "eigvalsh", "expm", "inv", "lu", "norm", "pinv", "qr", "solve", "solve_triangular", "svd",
+    "svdvals",
+]  # fmt: skip
+
+
+def _matrices(a: Operand) -> Array:
+    """SciPy has types of its own for the results of narrower items."""
+    items = asarray(a)
+    if items.dtype.name not in ("int32", "int64", "float32", "float64", "complex64", "complex128"):
+        raise TypeError(f"SciPy decomposes {items.dtype} in its own way")
+    return items
+
+
+def cholesky(a: Operand, lower: bool = False) -> Array:
+    return linalg.cholesky(_matrices(a), upper=not lower)
+
+
+def eigh(a: Operand, *, lower: bool = True, eigvals_only: bool = False) -> Any:
+    return eigvalsh(a, lower=lower) if eigvals_only else tuple(linalg.eigh(_matrices(a), "L" if lower else "U"))
+
+
+def eigvalsh(a: Operand, *, lower: bool = True) -> Array:
+    return linalg.eigvalsh(_matrices(a), "L" if lower else "U")
+
+
+def pinv(a: Operand, *, rtol: float | None = None) -> Array:
+    items = _matrices(a)
+    epsilon = numpy.finfo(items.dtype.name if items.dtype.kind in "fc" else float).eps
+    return linalg.pinv(items, rtol=max(items.shape[-2:]) * float(epsilon) if rtol is None else rtol)
+
+
+def qr(a: Operand, *, mode: str = "full", pivoting: bool = False) -> tuple[Array, ...]:
+    if mode not in ("full", "economic"):
+        raise ValueError(f"SciPy's mode {mode!r} has no counterpart")
+    return tuple(linalg.qr(_matrices(a), "complete" if mode == "full" else "reduced", pivoting=pivoting))
+
+
+def svd(a: Operand, full_matrices: bool = True, compute_uv: bool = True) -> Any:
+    return tuple(linalg.svd(_matrices(a), full_matrices)) if compute_uv else svdvals(_matrices(a))

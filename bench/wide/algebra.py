@@ -1,11 +1,11 @@
 """Dense and sparse linear algebra. Vectors of eigh and svd are computed but not compared, since their signs are open."""
 
-import importlib
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from inputs import Maker, Row, changed, normal, row
+from portable import scipy_module
 
 f32, f64 = np.float32, np.float64
 
@@ -36,11 +36,6 @@ def dense_rows(suffix: str, matrices: Maker) -> dict[str, Row]:
         f"eigh_{suffix}": row(lambda xp, a: xp.linalg.eigh(a)[0], changed(matrices, symmetric)),
         f"svd_{suffix}": row(lambda xp, a: xp.linalg.svd(a)[1], matrices),
     }
-
-
-def scipy_module(xp: Any, name: str) -> Any:
-    root = {"numpy": "scipy", "cupy": "cupyx.scipy", "jax.numpy": "jax.scipy"}.get(xp.__name__, xp.__name__)
-    return importlib.import_module(f"{root}.{name}")
 
 
 def compressed(matrix: Any, rng: np.random.Generator) -> list[Any]:

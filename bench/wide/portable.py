@@ -1,11 +1,18 @@
 """The few things that NumPy, CuPy, JAX and Treadle do not spell alike."""
 
+import importlib
 from collections.abc import Callable
 from typing import Any
 
 
 def is_jax(xp: Any) -> bool:
     return bool(xp.__name__ == "jax.numpy")
+
+
+def scipy_module(xp: Any, name: str) -> Any:
+    """That module of SciPy, or the library's own version of it."""
+    root = {"numpy": "scipy", "cupy": "cupyx.scipy", "jax.numpy": "jax.scipy"}.get(xp.__name__, xp.__name__)
+    return importlib.import_module(f"{root}.{name}")
 
 
 def assign(xp: Any, x: Any, index: Any, values: Any) -> Any:

@@ -10,15 +10,14 @@ import scipy.ndimage
 import scipy.signal
 from calls import IMAGE, N, f64, u8
 from inputs import Maker, Row, changed, integers, normal, row, uniform
-
-_PACKAGES = {"numpy": "scipy", "cupy": "cupyx.scipy", "jax.numpy": "jax.scipy"}
+from portable import scipy_module
 
 
 def of(module: str, program: Callable[..., Any], *makers: Maker) -> Row:
     """The program takes that module of SciPy, or the library's own version of it, in place of `xp`."""
 
     def run(xp: Any, *arrays: Any) -> Any:
-        return program(importlib.import_module(f"{_PACKAGES.get(xp.__name__, xp.__name__)}.{module}"), *arrays)
+        return program(scipy_module(xp, module), *arrays)
 
     return row(run, *makers, jit=False)
 

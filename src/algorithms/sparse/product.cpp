@@ -6,6 +6,7 @@
 
 #include "algorithms/linalg/teams/team.hpp"
 #include "base/lists.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "treadle/base/arithmetic.hpp"
 
 namespace treadle::sparse {
@@ -185,7 +186,7 @@ void multiply_dense(Stream& stream, const TiledRows& a, const Buffer<>& x, const
   // From this width on, neighbouring threads that take a column each read whole sectors of `x`.
   constexpr std::uint64_t wide = 8;
   const DenseProduct product(stream, a, x, y, width);
-  if (stream.device().properties().kind == DeviceKind::Cpu) {
+  if (primitives::is_sequential(stream.device())) {
     product.walk_tiles(static_cast<unsigned>(std::min(std::bit_ceil(width), wide)), 1);
     return product.add_carries(1, 256);
   }

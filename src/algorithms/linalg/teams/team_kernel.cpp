@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "base/lists.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "treadle/base/arithmetic.hpp"
 
 namespace treadle::linalg {
@@ -15,7 +16,7 @@ constexpr std::uint64_t exchange_bytes = 48;
 
 /// A workgroup of more threads would leave each too few registers for complex f64.
 unsigned most_threads(const DeviceProperties& device) {
-  if (device.kind == DeviceKind::Cpu) return 1;
+  if (primitives::is_sequential(device)) return 1;
   return std::min(device.kind == DeviceKind::Gpu ? 512U : 256U, device.target.max_workgroup_size);
 }
 
@@ -89,7 +90,7 @@ void TeamKernel::launch(KernelCall& call, const std::function<void(const Scope&)
   const std::uint64_t size = has_constant_sides_ ? numbers_ : size_class(numbers_);
   // The teams of a subgroup start in different banks.
   const std::uint64_t each = team_size_ == 1 ? size : (ceil_div(size, team_size_) | 1) * team_size_;
-  const unsigned least_threads = device.kind == DeviceKind::Cpu ? 1 : is_tiny_ ? 128 : Team::most_lanes;
+  const unsigned least_threads = primitives::is_sequential(device) ? 1 : is_tiny_ ? 128 : Team::most_lanes;
   const WorkgroupShape shape(std::max(team_size_, least_threads), device.target.subgroup_size);
   const unsigned teams = shape.threads / team_size_;
   const std::uint64_t bytes = teams * (team_size_ > Team::most_lanes ? size : each) * size_of(work_.type);

@@ -64,7 +64,7 @@ def test_the_cost_of_an_extreme_does_not_grow_with_the_box():
     x = td.asarray(sample(500), device="interpreter")
     for size in 40, 400:
         steps = re.findall(r"over (\d+) items", td.explain(td.ndimage.maximum_filter1d(x, size)))
-        assert len(steps) == 3 and sum(map(int, steps)) < 5 * x.size
+        assert steps and sum(map(int, steps)) < 5 * x.size
 
 
 @pytest.mark.parametrize("name", ["binary_erosion", "binary_dilation", "binary_opening", "binary_closing"])

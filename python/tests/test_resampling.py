@@ -37,6 +37,12 @@ def test_only_coefficients_are_read_on_the_host(call):
     assert spent["readback_bytes"] < 500
 
 
+@pytest.mark.parametrize(("up", "down"), [(1, 1), (1, 9), (5, 1), (37, 40), (300, 7)])
+def test_upfirdn_along_each_axis_of_signals_with_an_interior(up, down):
+    for axis, shape in (0, (20, 35)), (1, (2, 400)), (1, (2, 100, 3)):
+        compare(f"sp.signal.upfirdn(np.cos(np.arange(45)), x, {up}, {down}, {axis})", sample(shape, "float64"))
+
+
 def test_a_polyphase_filter_on_each_device(device):
     compare("sp.signal.upfirdn(np.cos(np.arange(31, dtype='f4')), x, 3, 7)", sample((2, 3001)), device)
 

@@ -1,7 +1,7 @@
 // The first minimiser never moves back as the coordinate grows. So the coordinates are solved coarse to fine, and each
 // searches only between the answers of its two coarser neighbours. Unlike a stack of parabolas, this gives every item a
 // thread.
-#include "primitives/common/function_key.hpp"
+#include "primitives/common/divisor.hpp"
 #include "treadle/algorithms/image/regions.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
@@ -16,9 +16,10 @@ namespace {
 constexpr std::uint64_t refinement = 8;
 
 /// Goes outwards from the coordinate, and stops where the distance alone costs more than the best so far.
-Value<Index> search_outwards(const Value<Index>& own, const Value<Index>& low, const Value<Index>& high,
-                             const Value<>& spacing, unsigned together,
-                             const std::function<Value<>(const Value<Index>&)>& cost_at) {
+/// Gives the coordinate and its cost.
+Tuple search_outwards(const Value<Index>& own, const Value<Index>& low, const Value<Index>& high,
+                      const Value<>& spacing, unsigned together,
+                      const std::function<Value<>(const Value<Index>&)>& cost_at) {
   const auto squared_distance = [&](const Value<Index>& to) {
     const Value<> distance = cast(cast<std::int32_t>(to) - cast<std::int32_t>(own), spacing.type()) * spacing;
     return distance * distance;
@@ -40,21 +41,22 @@ Value<Index> search_outwards(const Value<Index>& own, const Value<Index>& low, c
              }
            });
   }
-  return nearest.get();
+  return {cast<std::uint32_t>(nearest), least.get()};
 }
 
 }  // namespace
 
 void nearest_along(Stream& stream, const Buffer<>& costs, std::uint64_t length, std::uint64_t inner, double spacing,
-                   const Buffer<std::uint32_t>& nearest) {
+                   const Buffer<std::uint32_t>& nearest, const Buffer<>& least) {
   if (costs.size() == 0) return;
   if ((costs.type() != DType::F32 && costs.type() != DType::F64) || length == 0 || length >> 31 != 0 || inner == 0 ||
-      costs.size() % (length * inner) != 0 || nearest.size() != costs.size()) {
+      costs.size() % (length * inner) != 0 || nearest.size() != costs.size() || least.size() != costs.size() ||
+      least.type() != costs.type()) {
     throw ArgumentError(
         "nearest_along: the costs must be f32 or f64, in whole lines of under 2^31, with a result each");
   }
   const Param side = Param::index(length);
-  const primitives::SizeArgument columns(inner);
+  const primitives::Divisor columns(inner, costs.size());
   const Param unit(Scalar(spacing).adapted(costs.type()).value());
   // A GPU's thread would otherwise wait for each load before it knew whether to make the next.
   const unsigned together = stream.device().properties().kind == DeviceKind::Cpu ? 1 : 4;
@@ -62,14 +64,15 @@ void nearest_along(Stream& stream, const Buffer<>& costs, std::uint64_t length, 
   while (coarsest * refinement < length) coarsest *= refinement;
   for (std::uint64_t apart = coarsest; apart > 0; apart /= refinement) {
     const Param step = Param::index(apart);
-    const Param each = Param::index(ceil_div(length, apart));
+    const primitives::Divisor each(ceil_div(length, apart), costs.size());
     const Param is_first(std::uint32_t{apart == coarsest ? 1U : 0U});
     KernelCall call("nearest_along");
-    call.with(costs, nearest, side, columns, unit, step, each, is_first, together);
+    call.with(costs, nearest, least, side, columns, unit, step, each, is_first, together);
     call.launch(stream, costs.size() / length * ceil_div(length, apart), {}, [&] {
-      const Value<Index> number = global_index() / columns.get() % each.get();
-      const Value<Index> row = global_index() / columns.get() / each.get();
-      const Value<Index> line = row * side.get() * columns.get() + global_index() % columns.get();
+      const primitives::Divisor::Parts across = columns.divide(global_index());
+      const primitives::Divisor::Parts along = each.divide(across.quotient);
+      const Value<Index> number = along.remainder;
+      const Value<Index> line = along.quotient * side.get() * columns.get() + across.remainder;
       const auto position = [&](const Value<Index>& coordinate) { return line + coordinate * columns.get(); };
       const InOut<std::uint32_t> answers = nearest.view().unchecked();
       if_(global_index() < extent() && (is_first.get() != 0 || number % refinement != 0), [&] {
@@ -82,10 +85,11 @@ void nearest_along(Stream& stream, const Buffer<>& costs, std::uint64_t length, 
               [&] { high = cast<Index>(answers[position((before + refinement) * step.get())]); });
         });
         // Rounding may swap two answers that nearly tie.
-        const Value<Index> found =
+        const Tuple found =
             search_outwards(number * step.get(), minimum(low, high), maximum(low, high), unit.get(), together,
                             [&](const Value<Index>& at) { return costs.view().unchecked()[position(at)]; });
-        answers.store(position(number * step.get()), cast<std::uint32_t>(found));
+        answers.store(position(number * step.get()), found[0]);
+        least.view().unchecked().store(position(number * step.get()), found[1]);
       });
     });
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/lists.hpp"
+#include "primitives/common/divisor.hpp"
 #include "primitives/common/function_key.hpp"
 #include "treadle/algorithms/graph/union_find.hpp"
 #include "treadle/algorithms/image/regions.hpp"
@@ -17,7 +18,7 @@ namespace {
 
 struct MaskRuns {
   Buffer<bool> mask;
-  std::vector<Param> sides;
+  std::vector<primitives::Divisor> sides;
   bool joins_rows;  ///< If not, each item is a run of its own.
 
   template <class Call>
@@ -41,15 +42,16 @@ struct MaskRuns {
     Value<bool> exists = true;
     for (std::size_t k = sides.size(); k-- > 0;) {
       const Value<Index> side = sides[k].get();
+      const primitives::Divisor::Parts parts = sides[k].divide(rest);
       if (step[k] != 0) {
-        exists = exists && rest % side != (step[k] < 0 ? Value<Index>(0) : side - 1);
+        exists = exists && parts.remainder != (step[k] < 0 ? Value<Index>(0) : side - 1);
         other = step[k] < 0 ? other - stride : other + stride;
       }
-      rest = rest / side;
+      rest = parts.quotient;
       stride = stride * side;
     }
     if_(and_(exists, [&] { return is_set(other); }), [&] {
-      const Value<Index> column = position % sides.back().get();
+      const Value<Index> column = sides.back().divide(position).remainder;
       const Value<Index> its_column = step.back() < 0 ? column - 1 : column + step.back();
       if_(!(continues(position, column) && continues(other, its_column)), [&] { touch(other); });
     });
@@ -71,9 +73,11 @@ void label(Stream& stream, const Buffer<bool>& mask, const std::vector<std::uint
   }
   if (size >> 31 != 0) throw UnsupportedError("label: an image must have under 2^31 items");
 
-  const MaskRuns runs = {mask, map_list(sides, Param::index), std::ranges::any_of(steps, is_along_row)};
+  const auto divisor = [&](std::uint64_t side) { return primitives::Divisor(side, size); };
+  const MaskRuns runs = {mask, map_list(sides, divisor), std::ranges::any_of(steps, is_along_row)};
   const auto starts_run = [&](const Value<Index>& position) {
-    return cast<std::uint32_t>(runs.is_set(position) && !runs.continues(position, position % runs.sides.back().get()));
+    return cast<std::uint32_t>(runs.is_set(position) &&
+                               !runs.continues(position, runs.sides.back().divide(position).remainder));
   };
   const Buffer<std::uint32_t> started(stream.device(), size);
   const Function starts = primitives::FunctionKey("run_starts").with(runs).trace({DType::Index}, starts_run);

@@ -5,6 +5,7 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "primitives/common/checks.hpp"
+#include "primitives/common/divisor.hpp"
 #include "primitives/common/function_key.hpp"
 #include "primitives/common/readers.hpp"
 #include "primitives/ranks/keys.hpp"
@@ -17,7 +18,11 @@
 namespace treadle::image {
 namespace {
 
+using primitives::Divisor;
 using primitives::SizeArgument;
+
+/// A CPU's thread takes so many results of one row, so that the C compiler can make vectors of its loops.
+constexpr std::uint64_t row_piece = 2048;
 
 /// How many results there are. Throws ArgumentError unless all their neighbours are among the items.
 std::uint64_t checked_count(std::string_view caller, const Source& items, const Neighbourhood& around) {
@@ -48,7 +53,7 @@ class NeighbourWalk {
         width_(around.sides.back()),
         read_(items.reader()),
         write_(sink.uncounted(name).writer(name, primitives::stand_in(count_, items.types()), items.types())),
-        sides_(map_list(around.sides, Param::index)),
+        sides_(map_list(around.sides, [&](std::uint64_t side) { return Divisor(side, count_); })),
         strides_(map_list(around.strides, [](std::uint64_t stride) { return SizeArgument(stride); })) {
     primitives::check_overlap(name, read_, write_, false);
     if (around.offsets.size() <= Neighbourhood::most_unrolled) {
@@ -60,6 +65,7 @@ class NeighbourWalk {
   }
 
   KernelCall& call() { return call_; }
+  bool is_on_cpu() const { return stream_.device().properties().kind == DeviceKind::Cpu; }
   bool is_unrolled() const { return !listed_offsets_; }
 
   Tuple first(const Value<Index>& corner) const {
@@ -75,35 +81,65 @@ class NeighbourWalk {
   }
 
   void launch(const std::function<Tuple(const Value<Index>& corner)>& result_at) {
-    const auto compute = [&](const Value<Index>& position, const Value<Index>& corner) {
-      const Tuple result = result_at(corner);
-      write_(joined(joined({position, position}, result), result));
-    };
-    if (count_ == 0) return;
-    if (stream_.device().properties().kind != DeviceKind::Cpu) {
-      return call_.launch(stream_, count_, {}, [&] {
-        if_(global_index() < extent(), [&] { compute(global_index(), corner_of(global_index())); });
+    if (is_on_cpu()) {
+      return launch_pieces([&](const Value<Index>& start, const Value<Index>& corner, const Value<Index>& width) {
+        for_(0, width, [&](const Value<Index>& k) { write(start + k, result_at(corner + k * step())); });
       });
     }
-    // A thread takes a piece of a row, so that the C compiler can make vectors of its loop.
-    constexpr std::uint64_t piece = 4096;
-    call_.launch(stream_, count_ / width_ * ceil_div(width_, piece), {1}, [&] {
-      const Value<Index> width = sides_.back().get();
-      const Value<Index> left = global_index() % ceil_div(width, piece) * piece;
-      const Value<Index> start = global_index() / ceil_div(width, piece) * width + left;
-      const Value<Index> corner = corner_of(start);
-      for_(0, minimum(width - left, piece),
-           [&](const Value<Index>& k) { compute(start + k, corner + k * strides_.back().get()); });
+    call_.launch(stream_, count_, {}, [&] {
+      if_(global_index() < extent(), [&] { write(global_index(), result_at(corner_of(global_index()))); });
     });
   }
 
+  /// `work` takes the position and the corner of a piece's first result, and how many it has.
+  void launch_pieces(const std::function<void(const Value<Index>&, const Value<Index>&, const Value<Index>&)>& work) {
+    if (count_ == 0) return;
+    call_.launch(stream_, count_ / width_ * ceil_div(width_, row_piece), {1}, [&] {
+      const Value<Index> width = sides_.back().get();
+      const Value<Index> left = global_index() % ceil_div(width, row_piece) * row_piece;
+      const Value<Index> start = global_index() / ceil_div(width, row_piece) * width + left;
+      work(start, corner_of(start), minimum(width - left, row_piece));
+    });
+  }
+
+  void write(const Value<Index>& position, const Tuple& result) const {
+    write_(joined(joined({position, position}, result), result));
+  }
+
+  /// Finds the keys a bit at a time from the highest, by counting the neighbours below a candidate. The neighbours are
+  /// the outer loop, so that the inner one is over consecutive items.
+  void rank_piece(const Value<Index>& start, const Value<Index>& corner, const Value<Index>& width,
+                  const Value<>& rank) const {
+    const DType type = read_.result_types()[0];
+    const InOut<> offsets = listed_offsets_.value().view().unchecked();
+    const InOut<> keys = Local<>(bits_type(type), row_piece).unchecked();
+    const InOut<> counts = Local<>(rank.type(), row_piece).unchecked();
+    for_(0, width, [&](const Value<Index>& k) { keys.store(k, 0); });
+    for_({0, bits_of(keys.type()), 1, Unroll::Never}, [&](const Value<>& turn) {
+      const Value<> bit = cast(cast<std::uint64_t>(1) << (bits_of(keys.type()) - 1 - turn), keys.type());
+      for_(0, width, [&](const Value<Index>& k) { counts.store(k, 0); });
+      for_(0, offsets.size(), [&](const Value<>& number) {
+        const Value<Index> first = corner + cast<Index>(offsets[number]);
+        for_(0, width, [&](const Value<Index>& k) {
+          const Value<> key = primitives::key_of_item(read_({first + k * step()})[0]);
+          counts.store(k, counts[k] + cast(key < (keys[k] | bit), rank.type()));
+        });
+      });
+      for_(0, width, [&](const Value<Index>& k) { keys.store(k, select(counts[k] <= rank, keys[k] | bit, keys[k])); });
+    });
+    for_(0, width, [&](const Value<Index>& k) { write(start + k, {primitives::item_of_key(keys[k], type)}); });
+  }
+
  private:
+  Value<Index> step() const { return strides_.back().get(); }
+
   Value<Index> corner_of(const Value<Index>& position) const {
     Value<Index> corner = 0;
     Value<Index> rest = position;
     for (std::size_t k = sides_.size() - 1; k > 0; --k) {
-      corner = corner + rest % sides_[k].get() * strides_[k].get();
-      rest = rest / sides_[k].get();
+      const Divisor::Parts parts = sides_[k].divide(rest);
+      corner = corner + parts.remainder * strides_[k].get();
+      rest = parts.quotient;
     }
     return corner + rest * strides_[0].get();
   }
@@ -114,7 +150,7 @@ class NeighbourWalk {
   std::uint64_t width_;
   Function read_;
   Function write_;
-  std::vector<Param> sides_;
+  std::vector<Divisor> sides_;
   std::vector<SizeArgument> strides_;
   std::vector<Param> offsets_;
   std::optional<Buffer<>> listed_offsets_;
@@ -186,6 +222,14 @@ void rank_neighbours(Stream& stream, const Source& items, const Neighbourhood& n
   NeighbourWalk walk("rank_neighbours", stream, items, neighbourhood, sink);
   const Param wanted(static_cast<std::uint32_t>(rank));
   walk.is_unrolled() ? walk.call().with(rank) : walk.call().with(wanted);
+  if (!walk.is_unrolled() && walk.is_on_cpu()) {
+    // Narrow counts fill a vector with more results.
+    const DType counting = neighbourhood.offsets.size() >> 16 == 0 ? DType::U16 : DType::U32;
+    walk.call().with(counting);
+    return walk.launch_pieces([&](const Value<Index>& start, const Value<Index>& corner, const Value<Index>& width) {
+      walk.rank_piece(start, corner, width, cast(wanted.get(), counting));
+    });
+  }
   walk.launch([&](const Value<Index>& corner) {
     const Value<> key =
         walk.is_unrolled() ? key_by_network(walk, corner, rank) : key_by_bisection(walk, corner, wanted.get());

@@ -64,7 +64,11 @@ SplineTaps taps_at(const Spline& spline, unsigned order, const Value<Index>& ite
     if_(!is_inside, [&] { moved = select(items == 1, 0, folded(spline, coordinate, side)); });
   const bool ends = !spline.extends_grid && spline.boundary == Boundary::Constant;
   const bool cycles = !spline.extends_grid && spline.boundary == Boundary::Wrap;
-  const Value<> at = minimum(maximum(select(isnan(moved), 0, moved), -1.0 * spline_margin), side + spline_margin);
+  // A NaN fails the first test. Where the spline ends, a point beyond is not used.
+  const Value<> clamped =
+      select(moved >= -1.0 * spline_margin, select(moved <= side + spline_margin, moved, side + spline_margin),
+             -1.0 * spline_margin);
+  const Value<> at = ends ? select(is_inside, coordinate, 0) : clamped;
   const Value<> centred = order % 2 == 1 ? at : at + 0.5;
   const Value<Index> first = cast<Index>(floor(centred) + spline_margin);
   const Value<bool> is_defined = ends ? is_inside : !isnan(moved);

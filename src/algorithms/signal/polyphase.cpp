@@ -1,50 +1,105 @@
+// Results that are a multiple of `up` apart use the same taps, so a thread takes several and loads each tap once.
 #include "treadle/algorithms/signal/polyphase.hpp"
 
 #include "algorithms/signal/numbers.hpp"
+#include "base/lists.hpp"
 #include "primitives/common/checks.hpp"
-#include "primitives/common/function_key.hpp"
+#include "primitives/common/divisor.hpp"
+#include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/lang/control.hpp"
 #include "treadle/lang/threads.hpp"
 #include "treadle/runtime/kernel_call.hpp"
 
 namespace treadle::signal {
+namespace {
+
+using primitives::Divisor;
+
+constexpr unsigned results_a_thread = 4;
+
+/// A line's results are cut into groups of results_a_thread * `apart`, and a thread takes every `apart`-th of a group.
+struct PolyphaseJob {
+  Buffer<> samples;
+  Buffer<> taps;
+  Function write;
+  Divisor inner, threads, apart, up;  ///< `threads` is those of one line.
+  Param length, first, down, results;
+  Param last_time;  ///< It makes Index wide enough for a time at the higher rate.
+
+  void add_to(KernelCall& call) const {
+    call.with(samples, taps, write, inner, threads, apart, up, length, first, down, results, last_time);
+  }
+
+  void run() const {
+    const Divisor::Parts across = inner.divide(global_index());
+    const Divisor::Parts along = threads.divide(across.quotient);
+    const Divisor::Parts group = apart.divide(along.remainder);
+    const Value<Index> own = group.quotient * results_a_thread * apart.get() + group.remainder;
+    const Divisor::Parts time = up.divide(first.get() + own * down.get());
+    const Value<Index> reach = up.divide(taps.view().size() + up.get() - 1 - time.remainder).quotient;
+    // From the newest sample of one of the thread's results to that of the next.
+    const Value<Index> leap = up.divide(apart.get()).quotient * down.get();
+    const Value<Index> line = along.quotient * length.get() * inner.get() + across.remainder;
+
+    const auto sum_up = [&](const Value<Index>& skipped, unsigned count, const Value<Index>& youngest,
+                            const Value<Index>& end) {
+      std::vector<Var<>> sums = make_list(count, [&](unsigned) { return Var<>(cast(0, samples.type())); });
+      for_(youngest, end, [&](const Value<Index>& age) {
+        const Value<> tap = taps.view().unchecked()[time.remainder + age * up.get()];
+        for (unsigned k = 0; k < count; ++k) {
+          const Value<> sample =
+              samples.view().unchecked()[line + (time.quotient + (skipped + k) * leap - age) * inner.get()];
+          sums[k] = relaxed([&] { return multiply_add(sample, tap, sums[k]); });
+        }
+      });
+      for (unsigned k = 0; k < count; ++k) {
+        const Value<Index> number = along.quotient * results.get() + own + (skipped + k) * apart.get();
+        write(ResultWriter::inputs(number * inner.get() + across.remainder, {sums[k].get()}));
+      }
+    };
+    const Value<bool> is_inner = time.quotient + 1 >= reach &&
+                                 time.quotient + (results_a_thread - 1) * leap < length.get() &&
+                                 own + (results_a_thread - 1) * apart.get() < results.get();
+    if_(is_inner, [&] { sum_up(0, results_a_thread, 0, reach); }).else_([&] {
+      for_({0, results_a_thread, 1, Unroll::Never}, [&](const Value<Index>& k) {
+        const Value<Index> seen = time.quotient + k * leap + 1;
+        if_(own + k * apart.get() < results.get(),
+            [&] { sum_up(k, 1, maximum(seen, length.get()) - length.get(), minimum(reach, seen)); });
+      });
+    });
+  }
+};
+
+}  // namespace
 
 void upfirdn(Stream& stream, const Buffer<>& samples, const Buffer<>& taps, const Polyphase& shape, const Sink& sink) {
   const Numbers numbers = float_numbers_of("upfirdn", samples);
   const std::uint64_t line = shape.length * shape.inner;
   if (taps.type() != samples.type() || shape.up == 0 || line == 0 || samples.size() % line != 0)
     throw ArgumentError("upfirdn: the taps must have the samples' type, and the samples be whole lines");
-  const std::uint64_t count = samples.size() / shape.length * shape.results;
-  const ResultWriter write("upfirdn", sink, count, numbers);
-  primitives::check_overlap("upfirdn", Source(samples).reader(), write.function(), false);
-  const primitives::SizeArgument inner(shape.inner);
-  const primitives::SizeArgument up(shape.up);
-  const Param length = Param::index(shape.length);
-  const Param first = Param::index(shape.first);
-  const Param down = Param::index(shape.down);
-  const Param results = Param::index(shape.results);
-  // The last argument makes Index wide enough for a time at the higher rate.
-  KernelCall call("upfirdn");
-  call.with(samples, taps, write.function(), inner, up, length, first, down, results,
-            Param::index(shape.first + shape.results * shape.down + taps.size() + shape.up));
-  call.launch(stream, count, {}, [&] {
-    if_(global_index() < extent(), [&] {
-      const Value<Index> row = global_index() / inner.get() / results.get();
-      const Value<Index> start = row * length.get() * inner.get() + global_index() % inner.get();
-      const Value<Index> time = first.get() + global_index() / inner.get() % results.get() * down.get();
-      const Value<Index> newest = time / up.get();
-      const Value<Index> phase = time % up.get();
-      const Value<Index> reach = (taps.view().size() + up.get() - 1 - phase) / up.get();
-      Var<> sum(cast(0, numbers.type));
-      for_(maximum(newest + 1, length.get()) - length.get(), minimum(reach, newest + 1), [&](const Value<Index>& age) {
-        const Value<> sample = samples.view().unchecked()[start + (newest - age) * inner.get()];
-        const Value<> tap = taps.view().unchecked()[phase + age * up.get()];
-        sum = relaxed([&] { return multiply_add(sample, tap, sum); });
-      });
-      write(global_index(), {sum.get()});
-    });
-  });
+  const std::uint64_t lines = samples.size() / shape.length;
+  const Function write = ResultWriter("upfirdn", sink, lines * shape.results, numbers).function();
+  primitives::check_overlap("upfirdn", Source(samples).reader(), write, false);
+  // Neighbouring threads take neighbouring results.
+  const std::uint64_t apart = round_up(ceil_div(32, shape.inner), shape.up);
+  const std::uint64_t group = results_a_thread * apart;
+  const std::uint64_t threads = shape.results / group * apart + std::min(shape.results % group, apart);
+  const std::uint64_t last_time = shape.first + (shape.results + group) * shape.down + taps.size() + shape.up + apart;
+  const PolyphaseJob job = {samples,
+                            taps,
+                            write,
+                            {shape.inner, lines * threads},
+                            {threads, lines * threads},
+                            {apart, threads},
+                            {shape.up, last_time},
+                            Param::index(shape.length),
+                            Param::index(shape.first),
+                            Param::index(shape.down),
+                            Param::index(shape.results),
+                            Param::index(last_time)};
+  KernelCall("upfirdn").with(job).launch(stream, lines * threads, {},
+                                         [&] { if_(global_index() < extent(), [&] { job.run(); }); });
 }
 
 }  // namespace treadle::signal

@@ -24,16 +24,18 @@ Array nearest_flag(const Array& flags, const Array& own, std::int64_t axis) {
   return where(after == none || (before >= 0 && own - before <= after - own), before, after);
 }
 
-Array cheapest_along(const Array& costs, std::size_t axis, double spacing) {
+/// The coordinates that are chosen, and their costs.
+std::vector<Array> cheapest_along(const Array& costs, std::size_t axis, double spacing) {
   const auto work = [length = costs.shape()[axis], inner = ops::items_between(costs.shape(), axis + 1, costs.ndim()),
                      spacing](Stream& stream, const StageData& data) {
-    image::nearest_along(stream, data.inputs[0], length, inner, spacing, data.outputs[0].reinterpret<std::uint32_t>());
+    image::nearest_along(stream, data.inputs[0], length, inner, spacing, data.outputs[0].reinterpret<std::uint32_t>(),
+                         data.outputs[1]);
   };
   return run_stage({.name = "distance_transform",
                     .inputs = {costs},
-                    .outputs = {{costs.shape(), int32}},
+                    .outputs = {{costs.shape(), int32}, {costs.shape(), costs.dtype()}},
                     .work = work,
-                    .passes = 16})[0];
+                    .passes = 16});
 }
 
 /// For each item, that of `x` whose coordinate along the axis is the one chosen.
@@ -66,8 +68,9 @@ std::pair<Array, Array> distance_transform_edt(const Array& x, const std::vector
   nearest.push_back(nearest_flag(is_background, own(first), static_cast<std::int64_t>(first)));
   Array costs = where(nearest[first] < 0, std::numeric_limits<double>::infinity(), squared(nearest[first], first));
   for (std::size_t axis = first + 1; axis < shape.size(); ++axis) {
-    const Array chosen = cheapest_along(costs, axis, each[axis]);
-    costs = at_chosen(costs, chosen, axis) + squared(chosen, axis);
+    const std::vector<Array> found = cheapest_along(costs, axis, each[axis]);
+    const Array& chosen = found[0];
+    costs = found[1];
     for (std::size_t earlier = first; earlier < axis; ++earlier)
       nearest[earlier] = at_chosen(nearest[earlier], chosen, axis);
     nearest.push_back(chosen);

@@ -43,11 +43,8 @@ class Moving {
   }
 
   Array total(const Array& terms) const {
-    const ops::Folding sum = {Monoid::sum(), {astype(0, terms.dtype().part)}, [](const std::vector<Array>& both) {
-                                return std::vector{both[0] + both[1]};
-                              }};
     if (terms.dtype().is_complex) return make_complex(total(real(terms)), total(imag(terms)));
-    return folded({terms}, sum)[0];
+    return folded({terms}, {Monoid::sum(), {astype(0, terms.dtype())}})[0];
   }
 
   std::vector<Array> folded(const std::vector<Array>& tuple, const ops::Folding& folding) const {
@@ -138,17 +135,12 @@ Tuple merged_moments(const Tuple& both) {
 }
 
 Array moving_variances(Moving& moving, double correction) {
-  static const std::vector<Formula> parts = make_list(
-      3, [](unsigned k) { return Formula("moments", [k](const Tuple& both) { return merged_moments(both)[k]; }); });
-  const auto combine = [](const std::vector<Array>& both) {
-    return map_list(parts, [&](const Formula& part) { return part(both); });
-  };
   const Array items = moving.working_items();
   const Array zero = astype(0, items.dtype());
   // An item that is not finite deviates from itself by NaN.
   const std::vector<Array> moments =
       moving.folded({moving.kept(ones_like(items), zero), moving.kept(items, zero), moving.kept(items - items, zero)},
-                    {Monoid({0, 0, 0}, merged_moments), {zero, zero, zero}, combine});
+                    {Monoid({0, 0, 0}, merged_moments), {zero, zero, zero}});
   return where(moments[0] > std::max(correction, 0.0), moments[2] / (moments[0] - correction), ops::not_a_number);
 }
 

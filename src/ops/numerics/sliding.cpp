@@ -8,11 +8,16 @@
 #include "ops/ordering/sorted.hpp"
 #include "ops/shaping/strided.hpp"
 #include "ops/signal/samples.hpp"
+#include "primitives/common/divisor.hpp"
+#include "primitives/common/function_key.hpp"
+#include "primitives/common/readers.hpp"
 #include "treadle/algorithms/signal/moving_ranks.hpp"
 #include "treadle/array/stage.hpp"
 #include "treadle/base/error.hpp"
+#include "treadle/lang/control.hpp"
 #include "treadle/ops/elementwise.hpp"
 #include "treadle/ops/manipulation.hpp"
+#include "treadle/primitives/directed_scan.hpp"
 
 namespace treadle::ops {
 namespace {
@@ -45,6 +50,37 @@ Array from_blocks(const Array& blocks, std::size_t axis, std::int64_t items) {
   shape[axis + 1] *= shape[axis];
   shape.erase(shape.begin() + static_cast<std::ptrdiff_t>(axis));
   return sliced(with_shape(blocks, shape), axis, {0, items});
+}
+
+/// Scans the heads of the blocks, and gives the sink each after its window's tail. The shape of both is (outer, blocks,
+/// length, inner), and the tails, which are the inputs, run backwards within each block.
+void scan_heads(Stream& stream, const StageData& data, const std::vector<std::uint64_t>& shape, std::uint64_t results,
+                const Monoid& op) {
+  using primitives::Divisor;
+  const std::vector<DType> types = data.sources[0].types();
+  const std::uint64_t size = data.sources[0].count().capacity();
+  const Divisor inner(shape[3], size);
+  const Divisor line(shape[1] * shape[2], size);
+  const Divisor length(shape[2], size);
+  const Param kept = Param::index(results);
+  const Function tails = Source::zip(data.inputs).reader();
+  const Function combine = op.typed("moving window", types).function;
+  const Function write =
+      data.sink.value().writer("moving window", primitives::stand_in(shape[0] * results * shape[3], types), types);
+  const auto receive = [&](const Tuple& head) {
+    const Divisor::Parts across = inner.divide(head[0]);
+    const Divisor::Parts along = line.divide(across.quotient);
+    if_(along.remainder < kept.get(), [&] {
+      const Value<Index> mirrored = across.quotient + length.get() - 1 - 2 * length.divide(along.remainder).remainder;
+      const Tuple whole = combine(joined(tails({mirrored * inner.get() + across.remainder}), sublist(head, 1)));
+      const Value<Index> position = (along.quotient * kept.get() + along.remainder) * inner.get() + across.remainder;
+      write(joined(joined({position, position}, whole), whole));
+    });
+  };
+  primitives::FunctionKey key("window_of_head");
+  key.with(inner, line, length, kept, tails, combine, write);
+  inclusive_scan_along(stream, data.sources[0], {shape, 2}, Sink(key.trace(joined({DType::Index}, types), receive)),
+                       op);
 }
 
 }  // namespace
@@ -82,11 +118,8 @@ std::vector<Array> combined_under(const char* name, const std::vector<Array>& tu
 }
 
 Folding extreme_folding(bool least, ItemType type) {
-  const auto combine = [least](const std::vector<Array>& both) {
-    return std::vector{least ? minimum(both[0], both[1]) : maximum(both[0], both[1])};
-  };
   const Scalar identity = least ? Scalar::highest(type.part) : Scalar::lowest(type.part);
-  return {least ? Monoid::minimum() : Monoid::maximum(), {number_as(identity, type)}, combine};
+  return {least ? Monoid::minimum() : Monoid::maximum(), {number_as(identity, type)}};
 }
 
 // The method of van Herk, Gil and Werman. Cut into blocks of the window's length, each window is the tail of one block
@@ -117,11 +150,22 @@ std::vector<Array> folded_windows(const char* name, const std::vector<Array>& tu
     heads.push_back(
         where(is_first, folding.identity[k], in_blocks(whole[k], axis, length - 1, blocks, length, length)));
   }
-  tails = scan_over(name, tails, axis + 1, folding.op);
-  for (Array& tail : tails) tail = flip(tail, axis + 1);
-  std::vector<Array> folded = folding.combine(joined(tails, scan_over(name, heads, axis + 1, folding.op)));
-  for (Array& part : folded) part = from_blocks(part, axis, results);
-  return folded;
+  Shape shape = tuple[0].shape();
+  shape[axis] = results;
+  const std::vector<std::uint64_t> sides = {items_between(shape, 0, axis), static_cast<std::uint64_t>(blocks),
+                                            static_cast<std::uint64_t>(length),
+                                            items_between(shape, axis + 1, shape.size())};
+  const auto work = [sides, results, op = folding.op](Stream& stream, const StageData& data) {
+    scan_heads(stream, data, sides, results, op);
+  };
+  return run_stage({.name = name,
+                    .sources = {heads},
+                    .inputs = scan_over(name, tails, axis + 1, folding.op),
+                    .outputs = map_list(tuple, [&](const Array& part) { return Stage::Output{shape, part.dtype()}; }),
+                    .work = work,
+                    .writes_to_sink = true,
+                    .own_bindings = 2 + static_cast<unsigned>(tuple.size()),
+                    .passes = 3});
 }
 
 std::pair<Array, Array> ranked_windows(const Array& x, std::int64_t length, const Array& ranks) {

@@ -19,12 +19,10 @@ struct Stencil {
 std::vector<Array> combined_under(const char* name, const std::vector<Array>& tuple, const Stencil& stencil,
                                   const Monoid& op, const std::optional<Array>& heights = {});
 
-/// An associative operation on tuples, both for kernels and for arrays.
+/// An associative operation on tuples, with its identity as arrays.
 struct Folding {
   Monoid op;
   std::vector<Array> identity;
-  /// Takes the earlier tuple and then the later.
-  std::function<std::vector<Array>(const std::vector<Array>&)> combine;
 };
 
 Folding extreme_folding(bool least, ItemType type);

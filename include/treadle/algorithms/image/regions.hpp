@@ -14,9 +14,9 @@ void label(Stream& stream, const Buffer<bool>& mask, const std::vector<std::uint
            const std::vector<Step>& steps, const Buffer<std::int32_t>& labels, const Buffer<std::int32_t>& count);
 
 /// One pass of a Euclidean distance transform, along the middle axis of the shape (outer, length, inner). For each
-/// coordinate i it finds the first j that minimises costs[j] + ((i - j) * spacing)^2. The costs are f32 or f64, and
-/// from 0 to infinity. The work for a line is at most proportional to length * log(length).
+/// coordinate i it finds the first j that minimises costs[j] + ((i - j) * spacing)^2, and that sum. The costs are f32
+/// or f64, and from 0 to infinity. The work for a line is at most proportional to length * log(length).
 void nearest_along(Stream& stream, const Buffer<>& costs, std::uint64_t length, std::uint64_t inner, double spacing,
-                   const Buffer<std::uint32_t>& nearest);
+                   const Buffer<std::uint32_t>& nearest, const Buffer<>& least);
 
 }  // namespace treadle::image

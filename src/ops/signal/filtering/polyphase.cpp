@@ -84,12 +84,18 @@ Array polyphase_filtered(const Array& taps, const Array& x, std::size_t axis, co
        .passes = 2 + static_cast<double>(taps.size()) / static_cast<double>(4 * std::max(rates.up, rates.down))})[0];
 }
 
+/// `x` in the precision of the results.
+Array beside_taps(const Array& x, const Array& taps) {
+  return astype(
+      x, {ops::sample_type(promote_types(taps.dtype(), float32), x.dtype(), x.place()).part, x.dtype().is_complex});
+}
+
 Array resampled(std::string_view caller, const Array& taps, const Array& x, std::size_t axis, Rates rates,
                 std::string_view mode, double constant) {
   if (taps.ndim() != 1 || taps.size() == 0)
     throw ArgumentError(concat(caller, ": the filter must have one axis, and at least one tap"));
-  const DType part = ops::sample_type(promote_types(taps.dtype(), float32), x.dtype(), x.place()).part;
-  Array samples = astype(x, {part, x.dtype().is_complex});
+  Array samples = beside_taps(x, taps);
+  const DType part = samples.dtype().part;
   if (mode != "constant" || constant != 0) {
     const std::int64_t width = taps.size() / rates.up + 1;
     samples = continued(caller, samples, axis, width, mode, constant);
@@ -102,7 +108,8 @@ Array resampled(std::string_view caller, const Array& taps, const Array& x, std:
 std::int64_t checked_length(std::string_view caller, const Array& x, std::size_t axis, std::int64_t up,
                             std::int64_t down) {
   const std::int64_t length = x.shape()[axis];
-  if (up < 1 || down < 1 || length == 0 || std::max(up, down) > Array::most_items / length) {
+  if (up < 1 || down < 1 || length == 0 ||
+      std::max(up, down) > Array::most_items / std::max(length, std::min(up, down))) {
     throw ArgumentError(concat(caller, ": needs samples, and factors from 1 that leave at most 2^48 of them, not ",
                                length, " samples with ", up, " and ", down));
   }
@@ -135,7 +142,7 @@ Array resample_poly(const Array& x, std::int64_t up, std::int64_t down, std::int
   up /= common;
   down /= common;
   if (up == down) return x;
-  const Array samples = filter.taps ? x : ops::as_samples(x);
+  const Array samples = filter.taps ? beside_taps(x, *filter.taps) : ops::as_samples(x);
   const std::int64_t rate = std::max(up, down);
   const Array taps = filter.taps
                          ? *filter.taps

@@ -58,6 +58,11 @@ def test_extremes_of_a_large_box_and_of_a_large_footprint():
 @pytest.mark.parametrize("mode", MODES)
 def test_a_box_may_be_larger_than_the_image(mode):
     compare("minimum_filter", sample((3, 4, 2)), (9, 35, 1), mode=mode, cval=-0.5)
+    x = sample((3, 4))
+    huge = td.ndimage.maximum_filter(
+        td.asarray(x, device="interpreter"), (1, 10**12), mode=mode, origin=(0, -(10**12 // 2))
+    )
+    assert_same(huge, scipy.ndimage.maximum_filter(x, (1, 20), mode=mode, origin=(0, -10)))
 
 
 def test_the_cost_of_an_extreme_does_not_grow_with_the_box():

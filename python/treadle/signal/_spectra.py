@@ -37,11 +37,11 @@ def _spectrum(
     if detrend and not isinstance(detrend, str):
         raise TypeError(f"{caller}: detrend is 'constant', 'linear' or False, not {detrend!r}")
     x = asarray(x)
-    if x.size == 0:
-        empty = x.real.astype("float64")
+    signals = [x, *(option for option in options if isinstance(option, Array))]
+    if (least := min(signals, key=lambda own: own.size)).size == 0:
+        empty = least.real.astype("float64")
         return empty, empty.copy(), empty.copy()
     nperseg, noverlap, nfft = (None if size is None else int(size) for size in (nperseg, noverlap, nfft))
-    signals = [x, *(option for option in options if isinstance(option, Array))]
     samples = max(own.shape[normalize_axis_index(axis, own.ndim, caller)] for own in signals)
     weights = _window_for(caller, x, samples, window, nperseg)
     f, t, values = call_many(

@@ -105,6 +105,15 @@ Array Probe::extreme(const Array& x, bool least) const {
         ops::held_as(type, map_list(heights, [&](double height) { return least ? -height : height; }), x);
     return astype(ops::combined_under(caller, {whole}, {whole.shape(), sides, mask}, folding.op, added)[0], x.dtype());
   }
+  // Twice the side holds a whole period of any boundary, so a box that reaches further sees nothing new.
+  for (std::size_t axis = 0; mask.empty() && axis < sides.size(); ++axis) {
+    const std::int64_t reach = 2 * x.shape()[axis];
+    if (sides[axis] <= 2 * reach + 1) continue;
+    Probe shorter = *this;
+    shorter.centres[axis] = std::min(centres[axis], reach);
+    shorter.sides[axis] = shorter.centres[axis] + 1 + std::min(sides[axis] - 1 - centres[axis], reach);
+    return shorter.extreme(x, least);
+  }
   Array result = padded(x);
   if (!mask.empty() || count() <= most_unseparated)
     return ops::combined_under(caller, {result}, {result.shape(), sides, mask}, folding.op)[0];

@@ -48,7 +48,7 @@ std::optional<std::vector<image::Step>> steps_of(const Probe& probe) {
   for (std::size_t number = 0; number < items / 2; ++number) {
     if (!probe.mask.empty() && !probe.mask[number]) continue;
     image::Step& step = steps.emplace_back(probe.sides.size());
-    std::int64_t rest = static_cast<std::int64_t>(number);
+    auto rest = static_cast<std::int64_t>(number);
     for (std::size_t k = step.size(); k-- > 0; rest /= probe.sides[k])
       step[k] = static_cast<std::int8_t>(rest % probe.sides[k] - probe.centres[k]);
   }

@@ -50,7 +50,7 @@ Array at_chosen(const Array& x, const Array& chosen, std::size_t axis) {
 std::pair<Array, Array> distance_transform_edt(const Array& x, const std::vector<double>& spacings) {
   const char* const caller = "distance_transform_edt";
   const Array is_background = !ops::with_ndim(x, 1);
-  const Shape shape = is_background.shape();
+  const Shape& shape = is_background.shape();
   const std::vector<double> each = for_each_axis(caller, "spacings", spacings, shape.size());
   if (!std::ranges::all_of(each, [](double spacing) { return std::isfinite(spacing); }))
     throw ArgumentError(concat(caller, ": the sampling must be finite"));

@@ -1,4 +1,6 @@
 // The rank filters, and the morphology that is made of their extremes.
+#include <cmath>
+
 #include "base/text.hpp"
 #include "ops/image/probe.hpp"
 #include "treadle/base/error.hpp"
@@ -32,8 +34,7 @@ Array rank_filter(const Array& x, std::int64_t rank, const Footprint& footprint)
 }
 
 Array percentile_filter(const Array& x, double percentile, const Footprint& footprint) {
-  if (!(percentile >= -100 && percentile <= 100))
-    throw ArgumentError("percentile_filter: a percentile is from -100 to 100");
+  if (!(std::abs(percentile) <= 100)) throw ArgumentError("percentile_filter: a percentile is from -100 to 100");
   const Probe probe = ranking_probe(percentile == 50 ? "median_filter" : "percentile_filter", x, footprint);
   const double rank = static_cast<double>(probe.count()) * (percentile < 0 ? percentile + 100 : percentile) / 100;
   return probe.ranked(x, std::min(static_cast<std::int64_t>(rank), probe.count() - 1));

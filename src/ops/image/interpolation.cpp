@@ -87,7 +87,7 @@ Array zoom(const Array& x, const std::vector<double>& factors, const Sampling& s
   const std::vector<double> each = for_each_axis("zoom", "factors", factors, x.ndim());
   const Shape shape = make_list(x.ndim(), [&](unsigned axis) {
     const double side = std::nearbyint(static_cast<double>(x.shape()[axis]) * each[axis]);
-    if (!(side >= 0 && side <= static_cast<double>(Array::most_items)))
+    if (side < 0 || !(side <= static_cast<double>(Array::most_items)))
       throw ArgumentError(concat("zoom: the factor ", Scalar(each[axis]).text(), " gives no possible size"));
     return static_cast<std::int64_t>(side);
   });

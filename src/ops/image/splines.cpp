@@ -18,7 +18,7 @@ namespace {
 constexpr std::int64_t prefilter_margin = 12;
 
 void check_order(std::string_view caller, std::int64_t order) {
-  if (order < 0 || order > image::Spline::highest_order)
+  if (order < 0 || std::cmp_greater(order, image::Spline::highest_order))
     throw ArgumentError(concat(caller, ": the order is from 0 to 5, not ", order));
 }
 
@@ -55,13 +55,14 @@ Array spline_coefficients(const char* caller, Array x, std::int64_t order, std::
                           const std::vector<std::size_t>& axes) {
   using enum image::Boundary;
   const image::Boundary named = boundary_named(caller, mode);
+  const image::Boundary symmetry = named == Reflect || named == Nearest ? Reflect : Mirror;
   if (order < 2) return x;
   const std::vector<double> weights = prefilter_weights(order, x.dtype().part);
   for (const std::size_t axis : axes) {
     if (x.shape()[axis] < 2) continue;
     image::Filter filter = {
         map_list(x.shape(), [](std::int64_t side) { return image::FilterAxis{static_cast<std::uint64_t>(side)}; }), {}};
-    filter.boundary = named == Reflect || named == Nearest ? Reflect : (mode == "grid-wrap" ? Wrap : Mirror);
+    filter.boundary = mode == "grid-wrap" ? Wrap : symmetry;
     filter.skips_zeros = false;
     filter.axes[axis] = filter_axis(caller, x.shape()[axis], std::ssize(weights), 0);
     x = ops::average_image(caller, x, weights, 1, filter);

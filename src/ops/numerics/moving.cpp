@@ -137,9 +137,9 @@ Tuple merged_moments(const Tuple& both) {
 Array moving_variances(Moving& moving, double correction) {
   const Array items = moving.working_items();
   const Array zero = astype(0, items.dtype());
-  // An item that is not finite deviates from itself by NaN.
+  const Array deviations = where(isfinite(items), zero, ops::not_a_number);
   const std::vector<Array> moments =
-      moving.folded({moving.kept(ones_like(items), zero), moving.kept(items, zero), moving.kept(items - items, zero)},
+      moving.folded({moving.kept(ones_like(items), zero), moving.kept(items, zero), moving.kept(deviations, zero)},
                     {Monoid({0, 0, 0}, merged_moments), {zero, zero, zero}});
   return where(moments[0] > std::max(correction, 0.0), moments[2] / (moments[0] - correction), ops::not_a_number);
 }

@@ -181,8 +181,8 @@ std::pair<Array, Array> ranked_windows(const Array& x, std::int64_t length, cons
   const Array items = in_blocks(resized(x, last, blocks * step + length - 1), last, 0, blocks, side, step);
   const Array origins = astype(coordinates(items.shape(), last + 1, x.place()), uint32);
   const Array wanted = in_blocks(resized(broadcast_to(ranks, shape), last, blocks * step), last, 0, blocks, step, step);
-  const auto work = [side, length](Stream& stream, const StageData& data) {
-    signal::moving_ranks(stream, data.inputs[0], Buffer<std::uint32_t>(data.inputs[1]), side, length, data.sources[0],
+  const auto work = [side, window = length](Stream& stream, const StageData& data) {
+    signal::moving_ranks(stream, data.inputs[0], Buffer<std::uint32_t>(data.inputs[1]), side, window, data.sources[0],
                          data.sink.value());
   };
   const std::vector<Array> found = run_stage({.name = "moving_ranks",

@@ -150,7 +150,7 @@ std::array<Array, 3> peak_prominences(const Array& x, const Array& peaks, std::o
     find_prominences(stream, data.inputs[0], Positions(data.inputs[1]), reach,
                      {data.outputs[0], Positions(data.outputs[1]), Positions(data.outputs[2])});
   };
-  const Shape shape = positions.shape();
+  const Shape& shape = positions.shape();
   const std::vector<Array> found = run_stage({.name = "peak_prominences",
                                               .inputs = {samples, positions},
                                               .outputs = {{shape, samples.dtype()}, {shape, int64}, {shape, int64}},
@@ -165,7 +165,7 @@ std::array<Array, 4> peak_widths(const Array& x, const Array& peaks, double rela
   if (!(relative_height >= 0)) throw ArgumentError("peak_widths: rel_height must not be negative");
   const Array samples = peak_samples("peak_widths", x);
   const Array positions = peak_positions("peak_widths", peaks);
-  const Shape shape = positions.shape();
+  const Shape& shape = positions.shape();
   for (const Array& measure : prominences) {
     if (measure.shape() != shape) throw ArgumentError("peak_widths: prominence_data must have the shape of the peaks");
   }

@@ -29,7 +29,9 @@ Array resample(const Array& x, std::int64_t count, std::int64_t axis, const std:
   }
   // The frequency half the shorter length stands for both its signs there, and for one in the longer.
   const std::int64_t shorter = std::min(count, length);
-  const double halfway = is_real ? (count < length ? 2 : (count > length ? 0.5 : 1)) : (count < length ? 1 : 0.5);
+  // A real transform's last frequency counts once, and the others twice.
+  double halfway = count < length ? 1 : 0.5;
+  if (is_real && count <= length) halfway *= 2;
   if (shorter % 2 == 0 && halfway != 1) {
     const Array frequency = ops::numbered(spectrum.shape()[time], int64, x.place());
     spectrum = where(ops::along_axis(frequency == shorter / 2, time, x.ndim()), spectrum * halfway, spectrum);

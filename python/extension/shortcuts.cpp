@@ -10,7 +10,7 @@ namespace {
 
 class ShortcutOperands {
  public:
-  /// Gives false if an object is anything else than a number or an array whose axes are in order.
+  /// Gives false if an object is anything else than a number, a scalar or an array whose axes are in order.
   bool take(std::span<PyObject* const> objects) {
     for (PyObject* object : objects) {
       const std::size_t k = size_++;
@@ -20,19 +20,21 @@ class ShortcutOperands {
         // Another thread may set the array's shape while this one waits.
         operands_[k].array = &references_[k].emplace(*reference);
       } else if (operands_[k].number = number_of(object, numbers_[k]); operands_[k].number == nullptr) {
-        return false;
+        if (array == nullptr) return false;
+        operands_[k].scalar = &scalars_[k].emplace(std::get<Array>(array->held()));
       }
     }
     return true;
   }
 
   std::span<const Shortcut::Operand> all() const { return {operands_.data(), size_}; }
-  bool has_array() const { return references_[0] || references_[1]; }
+  bool are_numbers() const { return !references_[0] && !references_[1] && !scalars_[0] && !scalars_[1]; }
 
  private:
   std::array<Shortcut::Operand, 2> operands_;
   std::array<KnownNumber, 2> numbers_;
   std::array<std::optional<ArrayRef>, 2> references_;
+  std::array<std::optional<Array>, 2> scalars_;
   std::size_t size_ = 0;
 };
 
@@ -50,10 +52,10 @@ const Shortcut& shortcut_of(const table::Operation& operation) {
 nb::object try_shortcut(const Shortcut& shortcut, std::span<PyObject* const> objects) {
   ShortcutOperands operands;
   if (!operands.take(objects)) return {};
-  if (operands.has_array()) {
+  if (!operands.are_numbers()) {
     Array result;
     if (!released_if_blocking([&] { return shortcut.apply(operands.all(), result); })) return {};
-    return ArrayObject::wrap(ArrayRef(std::move(result)));
+    return ArrayObject::wrap_result(std::move(result));
   }
   KnownNumber result;
   if (!released_if_blocking([&] { return shortcut.apply(operands.all(), result); })) return {};

@@ -3,12 +3,15 @@
 import os
 
 import pytest
+from counting import start_loop
 
 import treadle as td
 
 # SciPy reads this once, when the first test module imports it.
 os.environ["SCIPY_ARRAY_API"] = "1"
 DEFAULT_EAGER_LIMIT = td.set_eager_limit(0)
+# In a loop, small work on these runs from a table of statements.
+WITH_STATEMENTS = {"interpreter", "cuda", "hip"}
 # The modules that check results and not launches, and so can run on `auto` too.
 ALSO_EAGER = {
     "test_compile", "test_elementwise", "test_graphs", "test_reductions", "test_scalars", "test_shaping", "test_sweep",
@@ -30,6 +33,11 @@ def pytest_generate_tests(metafunc):
         if "cpu" in devices and "auto" not in devices and metafunc.definition.path.stem in ALSO_EAGER:
             devices.append("auto")
         metafunc.parametrize("device", devices, indirect=True, scope="session")
+    if "in_loop" in metafunc.fixturenames:
+        devices = metafunc.config.getoption("devices").split(",")
+        metafunc.parametrize(
+            "in_loop", [name for name in devices if name in WITH_STATEMENTS] or ["interpreter"], indirect=True
+        )
 
 
 @pytest.fixture(scope="session")
@@ -39,13 +47,20 @@ def device(request):
     return request.param
 
 
+@pytest.fixture
+def in_loop(request, strict_and_fused):
+    """The name of a device on which this thread's small work is eager."""
+    start_loop(request.param)
+    return request.param
+
+
 @pytest.fixture(autouse=True)
 def strict_and_fused(request):
     """No test passes by running on another device, or leaves its settings to the next.
 
-    The arrays of most tests are small. On `cpu` they go through the graph as large ones would, and on `auto` they do not.
+    The arrays of most tests are small. They go through the graph as large ones would, except on `auto` and in a loop.
     """
     device = request.getfixturevalue("device") if "device" in request.fixturenames else None
-    td.set_eager_limit(0 if device == "cpu" else DEFAULT_EAGER_LIMIT)
+    td.set_eager_limit(0 if device == "cpu" or device in WITH_STATEMENTS else DEFAULT_EAGER_LIMIT)
     td.set_strict(True)
     td.set_fusion(True)

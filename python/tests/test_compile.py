@@ -374,3 +374,13 @@ def test_the_draws_of_the_module_advance_and_follow_its_seed():
         runs.append(drawn)
     assert_array_equal(*runs)
     assert compiled.statistics().replays > 0
+
+
+def test_a_function_that_decides_by_every_item_is_just_called(device):
+    def count_positive(x):
+        return sum(1 for item in x if item > 0)
+
+    items = sample(1100, "int32")
+    compiled, x = td.compile(count_positive), td.asarray(items, device=device)
+    assert [compiled(x) for _ in range(2)] == [(items > 0).sum()] * 2
+    assert calls(compiled) == (1, 0, 1) and "every few steps" in compiled.statistics().obstacle

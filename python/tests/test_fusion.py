@@ -144,3 +144,19 @@ def test_reading_a_masked_array_takes_no_pass_to_count_it(device):
         totals = np.asarray(td.cumsum(td.sqrt(x[x > 0.5])))
     assert spent["launches"] == 1
     assert totals.shape == DATA[DATA > 0.5].shape
+
+
+def test_a_recurrence_that_is_written_out_at_each_step_compiles_few_kernels():
+    td.set_eager_limit(0)
+
+    def substitute(a, state):
+        for k in range(a.shape[1]):
+            state = a[:, k] - 0.5 * state
+            a[:, k] = 3 * state
+        return a
+
+    start = np.random.default_rng(1).random((5000, 90))
+    with spending() as spent:
+        result = np.asarray(substitute(td.asarray(start, device="cpu"), 0))
+    assert spent["compiles"] <= 12
+    np.testing.assert_allclose(result, substitute(start, 0))

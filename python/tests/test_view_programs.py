@@ -8,6 +8,7 @@ import math
 import random
 
 import numpy as np
+from counting import start_loop
 from hypothesis import HealthCheck, Phase, note, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
@@ -223,8 +224,7 @@ class Programs(RuleBasedStateMachine):
             self.compare(name)
 
 
-def test_random_programs_give_numpys_results(device, pytestconfig):
-    count = pytestconfig.getoption("programs") * (10 if device == "interpreter" else 1)
+def run_programs(make, count, pytestconfig):
     options = settings(
         max_examples=count,
         stateful_step_count=25,
@@ -234,4 +234,17 @@ def test_random_programs_give_numpys_results(device, pytestconfig):
         report_multiple_bugs=False,
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(seed(pytestconfig.getoption("sweep_seed"))(lambda: Programs(device)), settings=options)
+    run_state_machine_as_test(seed(pytestconfig.getoption("sweep_seed"))(make), settings=options)
+
+
+def test_random_programs_give_numpys_results(device, pytestconfig):
+    count = pytestconfig.getoption("programs") * (10 if device == "interpreter" else 1)
+    run_programs(lambda: Programs(device), count, pytestconfig)
+
+
+def test_random_programs_give_them_in_a_loop_too(in_loop, pytestconfig):
+    def make():
+        start_loop(in_loop)
+        return Programs(in_loop)
+
+    run_programs(make, pytestconfig.getoption("programs") * (10 if in_loop == "interpreter" else 1), pytestconfig)

@@ -27,10 +27,11 @@ class Shortcut {
  public:
   using Function = std::function<Array(std::span<const Array>)>;
 
-  /// One of the two is set.
+  /// One of the three is set.
   struct Operand {
     const KnownNumber* number = nullptr;
     const ArrayRef* array = nullptr;
+    const Array* scalar = nullptr;  ///< It has no axes, and its number is not known.
   };
 
   explicit Shortcut(Function function) : function_(std::move(function)) {}
@@ -40,7 +41,7 @@ class Shortcut {
 
   /// For operands that are all numbers.
   bool apply(std::span<const Operand> operands, KnownNumber& result) const;
-  /// For arrays of one shape, which has axes, and numbers.
+  /// For any others. The arrays among them have one shape, which has axes.
   bool apply(std::span<const Operand> operands, Array& result) const;
   /// Likewise, with the result written to the first operand, whose type it must have.
   bool apply_in_place(std::span<const Operand> operands) const;

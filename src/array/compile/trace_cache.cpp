@@ -180,6 +180,7 @@ class TraceCache::State {
     trace.require_no_hidden_alias();
     signature.traced = trace.finish(results);
     if (!signature.traced) statistics_.obstacle = trace.obstacle();
+    if (trace.obstacle() == Capture::reads_too_often) signature.wasted_traces = most_wasted_traces;
     if (trace.wanted_device()) signature.device = trace.wanted_device();
     // Under "auto", a function may make far larger arrays than it is given.
     if (signature.traced && !signature.device && trace.is_automatic()) {

@@ -1,9 +1,9 @@
-// Small work on the host, which runs at once and bypasses the graph.
+// Small work, which runs at once and bypasses the graph.
 //
 // Recording, scheduling and launching cost about ten microseconds a statement, which fusion repays only on thousands of
 // items. Below that, an operation calls a compiled loop over its operands' memory, as NumPy does. Each function here
-// gives nothing, and has no effect, unless its work is small and all its operands are on the host. The caller then
-// records the work.
+// gives nothing, and has no effect, unless its work is small and all its operands are at hand. The caller then
+// records the work. On the host that is always tried, and on another device only in a loop: see device_loops.hpp.
 //
 // An operand that is still pending is evaluated first if all the work behind it is small too. So a loop returns to this
 // path after a step that has no eager form, such as a scan.
@@ -36,8 +36,8 @@ bool read(Node& node, std::span<std::byte> items);
 /// As Array::known_range(). The caller holds the graph's lock, as for all that follow.
 std::optional<IntegerRange> range_of(Node& node);
 
-/// After the host has read the node from its device. If it keeps reading single items of one array, item() gets a copy.
-void note_read(Node& node);
+/// After the host has read the node from its device. If it keeps waiting for single numbers, item() makes copies.
+void note_read(const Node& node);
 
 /// The base's item at a position.
 std::optional<HostNumber> item(Base& base, std::int64_t position);

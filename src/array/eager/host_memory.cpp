@@ -1,6 +1,7 @@
 #include "array/eager/host_memory.hpp"
 
 #include "array/eager/eager.hpp"
+#include "array/eager/site.hpp"
 #include "array/placement/placement.hpp"
 #include "array/run/run.hpp"
 #include "array/run/streams.hpp"
@@ -55,17 +56,17 @@ bool is_in_host_memory(const Node& stored) {
          !memory.is_shared_with_host;
 }
 
-std::byte* memory_of(Node& node) {
+std::byte* host_memory_of(Node& node) {
   if (node.kind != Kind::Stored) {
     if (!node.growth.is_small || node.may_fail || node.count) return nullptr;
-    evaluate({node.shared_from_this()}, Form::Own);
+    if (!compute_now(Site(), node)) evaluate({node.shared_from_this()}, Form::Own);
   }
   std::byte*& items = node.residence().on_host;
   if (items == nullptr && is_in_host_memory(node)) items = when_unused(node.buffer().range());
   return items;
 }
 
-NodePtr new_array(ItemType type, SharedShape shape, const Place& place) {
+NodePtr new_host_array(ItemType type, SharedShape shape, const Place& place) {
   NodePtr node = make_node(Kind::Stored, type, std::move(shape), place);
   node->store(Buffer<>(host_device(), buffer_type(type), node->size * type.parts()));
   node->residence().on_host = when_unused(node->buffer().range());

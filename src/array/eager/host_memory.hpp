@@ -23,9 +23,9 @@ bool is_in_host_memory(const Node& stored);
 
 /// The items of a node, once no queued work uses them. It is evaluated first if that is small work. Null if it is not
 /// then in the host's memory, or may be poisoned.
-std::byte* memory_of(Node& node);
+std::byte* host_memory_of(Node& node);
 
 /// A Stored node whose items are yet to be written.
-NodePtr new_array(ItemType type, SharedShape shape, const Place& place);
+NodePtr new_host_array(ItemType type, SharedShape shape, const Place& place);
 
 }  // namespace treadle::lazy::eager

@@ -1,7 +1,6 @@
 // What the eager operations share.
 #pragma once
 
-#include "array/eager/host_memory.hpp"
 #include "array/eager/strided_loops.hpp"
 
 namespace treadle::lazy::eager {
@@ -20,16 +19,20 @@ class KernelsByType {
   EagerKernels* last_ = nullptr;
 };
 
-/// Where an operation writes: a new array, or the number of a Constant if it has no axes.
+/// Where an operation writes: a new array, or on the host the number of a Constant if it has no axes.
 class Result {
  public:
-  Result(ItemType type, const SharedShape& shape, const Place& place)
-      : type_(type), place_(place), node_(shape.get().empty() ? nullptr : new_array(type, shape, place)) {}
+  Result(Site site, ItemType type, const SharedShape& shape, const Place& place)
+      : site_(site),
+        type_(type),
+        place_(place),
+        node_(site.is_host() && shape.get().empty() ? nullptr : site.new_array(type, shape, place)) {}
 
-  void* memory() { return node_ ? node_->residence().on_host : static_cast<void*>(number_.data()); }
+  Memory memory() { return node_ ? site_.memory_of(*node_) : Memory{reinterpret_cast<std::byte*>(number_.data())}; }
   NodePtr finish() { return node_ ? std::move(node_) : constant_node(number_at(number_.data(), type_), type_, place_); }
 
  private:
+  Site site_;
   ItemType type_;
   const Place& place_;
   NodePtr node_;
@@ -48,12 +51,20 @@ struct Probe {
   NodePtr result{};
 };
 
+/// Whether it can be eager there: it checks nothing, and on a device captures nothing.
+bool suits(Site site, const Function& function);
+
+/// On a device a mask is left pending. Two that are written alike then share a count, which the host need not read.
+inline bool stays_pending(Site site, ItemType type, std::size_t axes) {
+  return !site.is_host() && type == bool_ && axes != 0;
+}
+
 /// Runs loops whose first operands are a formula's. Its result goes to the next, or `in_place` to the first.
 void apply_formula(StridedLoops& loops, const TracedFormula& formula, std::size_t operands, bool in_place);
 
 /// The memory of a base's value, to change these items in place, or without a layout any. A small value is copied first
-/// if something else would see that. Null if it is not at hand.
-std::byte* memory_to_write(Array& base, const ArrayLayout* written);
+/// if something else would see that. Nowhere if it is not at hand.
+Memory memory_to_write(Site site, Array& base, const ArrayLayout* written);
 
 /// Runs loops whose two operands are a source and a destination of that type.
 void copy_items(StridedLoops& loops, ItemType type);

@@ -31,7 +31,8 @@ struct Shortcut::Form {
 namespace {
 
 ItemType type_of(const Shortcut::Operand& operand) {
-  return operand.number != nullptr ? operand.number->type : operand.array->dtype();
+  if (operand.number != nullptr) return operand.number->type;
+  return operand.scalar != nullptr ? operand.scalar->dtype() : operand.array->dtype();
 }
 
 /// Gives false if NumPy's rules ask for more than a conversion: a weak integer must fit, and so on.
@@ -51,15 +52,16 @@ bool convert(const KnownNumber& number, ItemType type, std::array<std::uint64_t,
 }
 
 /// Operand `k` of a trial call. The two numbers differ, so that they can be recognised once they have been converted.
-KnownNumber trial_number(const KnownNumber& like, std::size_t k) {
-  const Scalar number = like.type == bool_ ? Scalar(k == 0) : Scalar(3 - k);
-  return {like.type, like.is_weak, {ir::convert(number, like.type.part), Scalar(like.type.part, 0)}};
+KnownNumber trial_number(const Shortcut::Operand& like, std::size_t k) {
+  const ItemType type = type_of(like);
+  const Scalar number = type == bool_ ? Scalar(k == 0) : Scalar(3 - k);
+  return {type, like.number != nullptr && like.number->is_weak, {ir::convert(number, type.part), Scalar(type.part, 0)}};
 }
 
 bool stands_for(const Node& node, const Shortcut::Operand& operand, const Array& trial, std::size_t k) {
-  if (operand.number == nullptr) return &node == trial.node().get();
+  if (operand.array != nullptr) return &node == trial.node().get();
   std::array<std::uint64_t, 2> expected{};
-  return node.is_constant && convert(trial_number(*operand.number, k), node.type, expected) &&
+  return node.is_constant && convert(trial_number(operand, k), node.type, expected) &&
          expected == lazy::bytes_of(node.number(), node.type);
 }
 
@@ -80,66 +82,72 @@ Kernel kernel_on_numbers(const TracedFormula& formula, std::span<const ItemType>
               const DType part = types[k].part;
               for (unsigned half = 0; half < types[k].parts(); ++half) {
                 const Value<> word = types[k] == complex64 ? words[2 * k] >> 32 * half : words[2 * k + half];
-                parts.push_back(part == DType::Bool ? Value<>(word != 0) : bitcast(cast(word, bits_type(part)), part));
+                parts.push_back(eager::from_word(word, part));
               }
             }
             const Tuple item = formula.function(parts);
             for (unsigned half = 0; half < result.parts(); ++half) {
-              const Value<> bits = result == bool_ ? item[half] : bitcast(item[half], bits_type(result.part));
-              words.store(4 + half, cast<std::uint64_t>(bits));
+              words.store(4 + half, eager::as_word(item[half]));
             }
           }};
 }
 
-/// The loops of a form over its operands, once each of those has been found in the host's memory.
-class OperandLoops {
- public:
-  /// Null unless the arrays have one shape, with few enough items and axes.
-  static const ArrayRef* first_array(Operands operands) {
+const Node& value_of(const ArrayRef& x) { return *x.base()->untraced_value().node(); }
+const Shape& shape_of(const ArrayRef& x) { return x.is_view() ? x.view().layout.shape : value_of(x).shape; }
+
+/// What the operands of a call that is not all numbers have in common.
+struct Frame {
+  eager::Site site;
+  const Place* place;
+  const ArrayRef* first_array;  ///< Null if there are only scalars.
+
+  /// Nothing unless the arrays have one shape, and work of that shape is eager where they are.
+  static std::optional<Frame> of(Operands operands) {
     const ArrayRef* first = nullptr;
-    for (const auto& [number, array] : operands) {
-      if (array == nullptr) continue;
-      if (!array->has_items_of_base() || (!array->is_view() && array->base()->untraced_value().node()->count))
-        return nullptr;
+    const Place* place = &automatic;
+    for (const auto& [number, array, scalar] : operands) {
+      if (array == nullptr) {
+        place = joined_place(place, number != nullptr ? number->place : scalar->place());
+        continue;
+      }
+      if (!array->has_items_of_base() || value_of(*array).kind != Kind::Stored || value_of(*array).count)
+        return std::nullopt;
       if (first == nullptr) first = array;
-      if (array != first && shape_of(*array) != shape_of(*first)) return nullptr;
+      if (array != first && shape_of(*array) != shape_of(*first)) return std::nullopt;
+      place = joined_place(place, value_of(*array).place);
     }
-    const std::size_t axes = shape_of(*first).size();
-    return axes != 0 && axes <= StridedLoops::most_axes && eager::is_small(size_of(*first)) ? first : nullptr;
-  }
-
-  static const Shape& shape_of(const ArrayRef& x) {
-    return x.is_view() ? x.view().layout.shape : x.base()->untraced_value().node()->shape;
-  }
-  static std::int64_t size_of(const ArrayRef& x) {
-    return x.is_view() ? x.view().layout.size() : x.base()->untraced_value().node()->size;
-  }
-
-  explicit OperandLoops(const ArrayRef& first) : loops(shape_of(first)) {}
-
-  /// With `memory`, that is where the array's base is.
-  bool add(const Shortcut::Operand& operand, ItemType type, std::byte* memory = nullptr) {
-    if (operand.number != nullptr) {
-      StridedLoops::Operand& added = loops.add(nullptr, type);
-      added.strides = {};
-      added.memory = added.number.data();
-      place = joined_place(place, operand.number->place);
-      return place != nullptr && convert(*operand.number, type, added.number);
+    if (place == nullptr ||
+        (first != nullptr && (shape_of(*first).empty() || shape_of(*first).size() > StridedLoops::most_axes))) {
+      return std::nullopt;
     }
-    Node& value = *operand.array->base()->untraced_value().node();
-    if (memory == nullptr && value.kind == Kind::Stored) memory = value.residence().on_host;
+    const auto site = eager::Site::of(*place, first == nullptr   ? 1
+                                              : first->is_view() ? first->view().layout.size()
+                                                                 : value_of(*first).size);
+    return site ? std::optional(Frame{*site, place, first}) : std::nullopt;
+  }
+
+  std::span<const std::int64_t> sides() const {
+    return first_array != nullptr ? shape_of(*first_array) : std::span<const std::int64_t>();
+  }
+  SharedShape shape() const {
+    if (first_array == nullptr) return {};
+    return first_array->is_view() ? SharedShape(shape_of(*first_array)) : value_of(*first_array).shared_shape;
+  }
+
+  /// Gives false if its items are not at hand as that type. With `memory`, that is where the array's base is.
+  bool add(StridedLoops& loops, const Shortcut::Operand& operand, ItemType type, eager::Memory memory = {}) const {
+    if (operand.number != nullptr) return convert(*operand.number, type, loops.add_number(type).number);
+    if (operand.scalar != nullptr)
+      return operand.scalar->dtype() == type && loops.add_broadcast(*operand.scalar->node());
+    if (!memory) memory = site.memory_of(*operand.array->base()->untraced_value().node());
     StridedLoops::Operand& added = loops.add(memory, type);
     if (operand.array->is_view()) {
       const ArrayLayout& layout = operand.array->view().layout;
       added.first = layout.offset;
       std::ranges::copy(layout.strides, added.strides.begin());
     }
-    place = joined_place(place, value.place);
-    return memory != nullptr && place != nullptr;
+    return static_cast<bool>(memory);
   }
-
-  StridedLoops loops;
-  const Place* place = &automatic;
 };
 
 }  // namespace
@@ -149,7 +157,7 @@ NodePtr eager::Probe::note(const std::shared_ptr<const TracedFormula>& called, s
   ++calls;
   formula = called;
   operands = map_list(given, [](const Array& operand) { return operand.node(); });
-  return result = new_array(type, shape, automatic);
+  return result = new_host_array(type, shape, automatic);
 }
 
 Array KnownNumber::array() const {
@@ -165,10 +173,8 @@ Shortcut::~Shortcut() {
 Shortcut::Form* Shortcut::form_for(Operands operands) const {
   std::uint32_t key = 0;
   for (const Operand& operand : operands) {
-    key = key << 10 | code_of(type_of(operand)) << 2 |
-          (operand.number == nullptr ? 1
-           : operand.number->is_weak ? 2
-                                     : 3);
+    const bool is_weak = operand.number != nullptr && operand.number->is_weak;
+    key = key << 10 | code_of(type_of(operand)) << 2 | (operand.array != nullptr ? 1 : is_weak ? 2 : 3);
   }
   for (Form* form = forms_; form != nullptr; form = form->next) {
     if (form->key == key) return form->formula ? form : nullptr;
@@ -176,8 +182,8 @@ Shortcut::Form* Shortcut::form_for(Operands operands) const {
   if (!eager::is_host(automatic)) return nullptr;
   const auto lock = lock_graph();
   const auto trials = make_list(operands.size(), [&](unsigned k) {
-    if (operands[k].number != nullptr) return trial_number(*operands[k].number, k).array();
-    return Array(eager::new_array(type_of(operands[k]), Shape{2}, automatic));
+    if (operands[k].array == nullptr) return trial_number(operands[k], k).array();
+    return Array(eager::new_host_array(type_of(operands[k]), Shape{2}, automatic));
   });
   eager::Probe probe;
   bool is_one_formula = false;
@@ -235,21 +241,18 @@ bool Shortcut::apply(Operands operands, KnownNumber& result) const {
 bool Shortcut::apply(Operands operands, Array& result) const {
   if (!eager::is_small(1)) return false;
   const auto lock = lock_graph();
-  const ArrayRef* first = OperandLoops::first_array(operands);
-  const Node* value = first != nullptr ? first->base()->untraced_value().node().get() : nullptr;
-  const Form* form =
-      value != nullptr && value->kind == Kind::Stored && eager::is_host(value->place) ? form_for(operands) : nullptr;
-  if (form == nullptr) return false;
-  OperandLoops loops(*first);
+  const std::optional<Frame> frame = Frame::of(operands);
+  const Form* form = frame ? form_for(operands) : nullptr;
+  if (form == nullptr || !eager::suits(frame->site, form->formula->function)) return false;
+  if (eager::stays_pending(frame->site, form->result, frame->sides().size())) return false;
+  StridedLoops loops(frame->site, frame->sides());
   for (std::size_t k = 0; k < operands.size(); ++k) {
-    if (!loops.add(operands[form->is_swapped ? 1 - k : k], form->types[k])) return false;
+    if (!frame->add(loops, operands[form->is_swapped ? 1 - k : k], form->types[k])) return false;
   }
-  if (!eager::is_host(*loops.place)) return false;
-  NodePtr made = eager::new_array(
-      form->result, first->is_view() ? SharedShape(first->view().layout.shape) : value->shared_shape, *loops.place);
-  loops.loops.add(made->residence().on_host, form->result);
-  eager::apply_formula(loops.loops, *form->formula, operands.size(), false);
-  result = Array(std::move(made));
+  eager::Result made(frame->site, form->result, frame->shape(), *frame->place);
+  loops.add(made.memory(), form->result);
+  eager::apply_formula(loops, *form->formula, operands.size(), false);
+  result = Array(made.finish());
   return true;
 }
 
@@ -258,25 +261,23 @@ bool Shortcut::apply_in_place(Operands operands) const {
   if (!eager::is_small(1) || !target.is_writable()) return false;
   const auto lock = lock_graph();
   Array& value = target.base()->untraced_value();
-  if (OperandLoops::first_array(operands) == nullptr || value.node()->kind != Kind::Stored ||
-      !eager::is_host(value.place())) {
+  const std::optional<Frame> frame = Frame::of(operands);
+  const Form* form = frame && *frame->place == value.place() ? form_for(operands) : nullptr;
+  if (form == nullptr || form->is_swapped || form->result != target.dtype() ||
+      !eager::suits(frame->site, form->formula->function))
     return false;
-  }
-  const Form* form = form_for(operands);
-  if (form == nullptr || form->is_swapped || form->result != target.dtype()) return false;
   const ArrayLayout& layout = target.view().layout;
   const ArrayRef* other = operands[1].array;
   if (!layout.is_nested() ||
       (other != nullptr && other->shares_base_with(target) && !other->view().layout.is_disjoint_from(layout))) {
     return false;
   }
-  std::byte* memory = eager::memory_to_write(value, &layout);
-  OperandLoops loops(target);
-  if (memory == nullptr || !loops.add(operands[0], form->types[0], memory) || !loops.add(operands[1], form->types[1]) ||
-      *loops.place != value.place()) {
+  const eager::Memory memory = eager::memory_to_write(frame->site, value, &layout);
+  StridedLoops loops(frame->site, frame->sides());
+  if (!memory || !frame->add(loops, operands[0], form->types[0], memory) ||
+      !frame->add(loops, operands[1], form->types[1]))
     return false;
-  }
-  eager::apply_formula(loops.loops, *form->formula, 2, true);
+  eager::apply_formula(loops, *form->formula, 2, true);
   return true;
 }
 
@@ -300,7 +301,7 @@ bool write_item(const ArrayRef& x, std::span<const std::int64_t> coordinates, co
   Array& value = x.base()->untraced_value();
   if (value.node()->kind != Kind::Stored || !eager::is_host(value.place())) return false;
   if (item.place.device() && item.place != value.place()) return false;
-  std::byte* memory = eager::memory_to_write(value, &written);
+  std::byte* memory = eager::memory_to_write(eager::Site(), value, &written).address;
   if (memory != nullptr) std::memcpy(memory + written.offset * type.bytes(), bytes.data(), type.bytes());
   return memory != nullptr;
 }

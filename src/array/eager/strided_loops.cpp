@@ -3,7 +3,6 @@
 #include <cstring>
 #include <numeric>
 
-#include "array/eager/host_memory.hpp"
 #include "array/schedule/program.hpp"
 #include "base/lists.hpp"
 #include "treadle/lang/control.hpp"
@@ -24,7 +23,7 @@ std::uint64_t* counting_numbers(std::int64_t count) {
 }
 
 /// As ArrayLayout::reshaped() for a merged layout, without allocating.
-bool find_strides(const ArrayLayout& layout, std::span<const std::int64_t> shape, StridedLoops::Strides& strides) {
+bool find_strides(const ArrayLayout& layout, std::span<const std::int64_t> shape, Strides& strides) {
   std::size_t next = layout.shape.size();
   std::int64_t left = 1;
   std::int64_t stride = 0;
@@ -44,19 +43,8 @@ Value<> declare_number() { return lang::declare({ir::Argument::Kind::Scalar, DTy
 
 }  // namespace
 
-// A negative stride wraps around.
-Tuple Row::load(std::size_t operand, const Value<>& column) const {
-  const auto& [memory, type, first, step] = operands_[operand];
-  return load_item(memory, type, cast<Index>(first + cast<std::uint64_t>(column) * step));
-}
-
-void Row::store(std::size_t operand, const Value<>& column, const Tuple& item) const {
-  const auto& [memory, type, first, step] = operands_[operand];
-  write_item(memory, type, cast<Index>(first + cast<std::uint64_t>(column) * step), item);
-}
-
 // NOLINTNEXTLINE(*-member-init): only the entries that are in use are written, and read.
-StridedLoops::StridedLoops(std::span<const std::int64_t> shape) : axes_(shape.size()) {
+StridedLoops::StridedLoops(Site site, std::span<const std::int64_t> shape) : site_(site), axes_(shape.size()) {
   for (std::size_t axis = 0; axis < axes_; ++axis) shape_[axis] = shape[axis];
 }
 
@@ -65,13 +53,21 @@ void StridedLoops::set_row_major(Operand& operand, std::span<const std::int64_t>
   for (std::size_t axis = shape.size(); axis-- > 0; stride *= shape[axis]) operand.strides[axis] = stride;
 }
 
-StridedLoops::Operand& StridedLoops::add(void* memory, ItemType type) {
+StridedLoops::Operand& StridedLoops::add(Memory memory, ItemType type) {
   Operand& operand = operands_[count_++];
-  operand.memory = memory;
+  operand.memory = memory.address;
+  operand.allocation = memory.allocation;
   operand.part = type.part;
   operand.is_complex = type.is_complex;
   operand.first = 0;
   set_row_major(operand, {shape_.data(), axes_});
+  return operand;
+}
+
+StridedLoops::Operand& StridedLoops::add_number(ItemType type) {
+  Operand& operand = add(Memory(), type);
+  operand.memory = reinterpret_cast<std::byte*>(operand.number.data());
+  operand.strides = {};
   return operand;
 }
 
@@ -80,14 +76,18 @@ StridedLoops::Operand* StridedLoops::add(Node& node, std::span<const std::int64_
   // Evaluating a view's operand leaves the view as it is.
   Node& holder = holder_of(node);
   Operand& operand = operands_[count_];
+  Memory memory;
   if (holder.is_constant) {
     operand.number = bytes_of(holder.number(), holder.type);
-    operand.memory = operand.number.data();
+    memory = {reinterpret_cast<std::byte*>(operand.number.data())};
+  } else if (holder.kind == Kind::Positions && site_.is_host()) {
+    memory = {reinterpret_cast<std::byte*>(counting_numbers(holder.size))};
   } else {
-    operand.memory =
-        holder.kind == Kind::Positions ? static_cast<void*>(counting_numbers(holder.size)) : memory_of(holder);
-    if (operand.memory == nullptr) return nullptr;
+    memory = site_.memory_of(holder);
   }
+  if (!memory) return nullptr;
+  operand.memory = memory.address;
+  operand.allocation = memory.allocation;
   operand.part = node.type.part;
   operand.is_complex = node.type.is_complex;
   const bool is_view = &holder != &node;
@@ -96,7 +96,7 @@ StridedLoops::Operand* StridedLoops::add(Node& node, std::span<const std::int64_
   if (!is_view) set_row_major(operand, shape);
   if (is_view && !find_strides(node.layout(), shape, operand.strides)) {
     // Strides cannot express it, so it is put in memory of its own.
-    return memory_of(node) != nullptr ? add(node, shape) : nullptr;
+    return site_.memory_of(node) ? add(node, shape) : nullptr;
   }
   ++count_;
   return &operand;
@@ -109,6 +109,21 @@ bool StridedLoops::add_broadcast(Node& node) {
   for (std::size_t axis = axes_; axis-- > 0;) {
     operand->strides[axis] = axis < missing || node.shape[axis - missing] == 1 ? 0 : operand->strides[axis - missing];
   }
+  return true;
+}
+
+bool StridedLoops::add_single(Node& node) {
+  Operand* operand = add(node, {});
+  if (operand != nullptr) operand->strides = {};
+  return operand != nullptr;
+}
+
+bool StridedLoops::add_view(Node& parent, const ArrayLayout& layout) {
+  Operand* operand = add(parent, std::array{parent.size});
+  if (operand == nullptr) return false;
+  const std::int64_t step = operand->strides[0];
+  operand->first += layout.offset * step;
+  for (std::size_t axis = 0; axis < axes_; ++axis) operand->strides[axis] = layout.strides[axis] * step;
   return true;
 }
 
@@ -150,39 +165,42 @@ std::uint64_t StridedLoops::merge_axes(bool keeps_last_axis) {
   return steps;
 }
 
-HostKernel* StridedLoops::find(const EagerKernels& kernels, std::uint64_t steps) {
-  for (const auto& [known, kernel] : kernels.by_steps) {
-    if (known == steps) return kernel.get();
+bool StridedLoops::run_known(const EagerKernels& kernels, std::uint64_t steps, RowUse use) {
+  if (site_.is_host()) {
+    for (const auto& [known, kernel] : kernels.by_steps) {
+      if (known == steps) return run_on_host(*kernel), true;
+    }
+    return false;
   }
-  return nullptr;
+  for (const std::shared_ptr<const StatementForm>& form : kernels.forms) {
+    if (form->axes != axes_ || form->operands.size() != count_) continue;
+    site_.loops()->add(form, {shape_.data(), axes_}, {operands_.data(), count_}, use == RowUse::Whole);
+    return true;
+  }
+  return false;
 }
 
-// The numbers are the rows, the columns, and for each operand its first item and its two strides.
-HostKernel& StridedLoops::trace(EagerKernels& kernels, std::uint64_t steps,
-                                const std::function<void(const Row&)>& body) const {
+// A host kernel's numbers are the rows, the columns, and for each operand its first item and its two strides.
+void StridedLoops::learn(EagerKernels& kernels, std::uint64_t steps, RowBody body) const {
+  const auto types = make_list(count_, [&](unsigned k) { return operands_[k].type(); });
+  if (!site_.is_host()) return kernels.forms.push_back(std::make_shared<StatementForm>(std::move(body), types, axes_));
   Kernel kernel({}, "small", Workgroup{1}, [&] {
     const Tuple numbers = make_list(2 + 3 * count_, [](unsigned) { return declare_number(); });
-    const auto types =
-        make_list(count_, [&](unsigned k) { return ItemType(operands_[k].part, operands_[k].is_complex); });
     const auto memories = map_list(types, [](ItemType type) {
       return InOut<>(lang::declare({ir::Argument::Kind::Buffer, accessed_type(type)}).memory);
     });
     for_(0, cast<Index>(numbers[0]), [&](const Value<>& number) {
-      Row row;
-      row.columns_ = cast<Index>(numbers[1]);
-      for (std::size_t k = 0; k < count_; ++k) {
-        const std::uint64_t step = steps >> 2 * (count_ - 1 - k) & 3;
-        row.operands_.push_back({memories[k], types[k],
-                                 numbers[2 + 3 * k] + cast<std::uint64_t>(number) * numbers[3 + 3 * k],
-                                 step == any_step ? numbers[4 + 3 * k] : Value<>(Value<std::uint64_t>(step))});
-      }
-      body(row);
+      body(Row(cast<Index>(numbers[1]), make_list(count_, [&](unsigned k) -> Row::Operand {
+                 const std::uint64_t step = steps >> 2 * (count_ - 1 - k) & 3;
+                 return {memories[k], types[k], numbers[2 + 3 * k] + cast<std::uint64_t>(number) * numbers[3 + 3 * k],
+                         step == any_step ? numbers[4 + 3 * k] : Value<>(Value<std::uint64_t>(step))};
+               })));
     });
   });
-  return *kernels.by_steps.emplace_back(steps, std::make_unique<HostKernel>(std::move(kernel), 2 + 3 * count_)).second;
+  kernels.by_steps.emplace_back(steps, std::make_unique<HostKernel>(std::move(kernel), 2 + 3 * count_));
 }
 
-void StridedLoops::run(HostKernel& kernel) {
+void StridedLoops::run_on_host(HostKernel& kernel) {
   const std::size_t outer_axes = axes_ - 2;
   // NOLINTBEGIN(*-member-init): likewise.
   std::array<void*, most_operands + 1> buffers;

@@ -148,11 +148,14 @@ struct Residence {
   Buffer<> replica{};  ///< A copy on the device that last needed one.
   /// The items, if they are in the host's memory and no queued work uses them.
   std::byte* on_host = nullptr;
+  /// Their address on another device, if statements may use them and the graph has not since.
+  std::byte* on_device = nullptr;
   /// Of an array on a GPU whose single items the host keeps reading.
   std::unique_ptr<std::vector<std::byte>> host_copy{};
-  std::uint32_t item_reads = 0;
-  std::uint8_t uses = 0;      ///< By graphs that "auto" has placed.
-  bool is_held_back = false;  ///< The work that stores it may not have been submitted yet.
+  std::uint32_t item_reads = 0;    ///< Those that followed a wait for a number.
+  std::uint32_t numbers_read = 0;  ///< All such waits, when an item was last taken.
+  std::uint8_t uses = 0;           ///< By graphs that "auto" has placed.
+  bool is_held_back = false;       ///< The work that stores it may not have been submitted yet.
 };
 
 struct StoredItems {

@@ -3,6 +3,7 @@
 
 #include <unordered_map>
 
+#include "array/eager/device_loops.hpp"
 #include "array/eager/eager.hpp"
 #include "base/text.hpp"
 #include "treadle/array/formula.hpp"
@@ -80,6 +81,7 @@ NodePtr count_of_mask(const Array& mask) {
   if (count) return count;
   std::vector<std::size_t> axes(mask.ndim());
   for (std::size_t axis = 0; axis < axes.size(); ++axis) axes[axis] = axis;
+  const lazy::eager::DeviceLoops::Pause only_if_needed;
   // A Constant could not be stored, as a count must be.
   count = lazy::packed(reduce_over("count", {as_number(mask)}, axes, Monoid::sum())[0].node());
   node.count_as_mask = count;

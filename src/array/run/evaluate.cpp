@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "array/compile/call_trace.hpp"
+#include "array/eager/site.hpp"
 #include "array/placement/placement.hpp"
 #include "array/run/plans.hpp"
 #include "array/run/reclaim.hpp"
@@ -131,7 +132,9 @@ void evaluate(std::vector<NodePtr> targets, Form form, Start start) {
   for (const std::vector<NodePtr>& group : by_place(std::move(targets), form)) {
     if (const std::optional<Device>& device = group[0]->place.device()) {
       if (CallTrace* trace = CallTrace::own()) trace->note_device(*device);
-      run_steps(schedule(group, form, device->properties().target, is_fusing()), {*device}, start);
+      BoundSchedule steps = schedule(group, form, device->properties().target, is_fusing());
+      if (!eager::is_host(group[0]->place)) device_loops_of(*device).note_schedule(steps);
+      run_steps(std::move(steps), {*device}, start);
     } else {
       evaluate_automatically(group, form, start);
     }

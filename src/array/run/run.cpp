@@ -139,7 +139,7 @@ Buffer<> items_on(const Device& device, Node& node) {
     return items.range().allocation && items.range().allocation->device == device.state();
   };
   if (is_there(stored.buffer)) {
-    stored.residence.on_host = nullptr;
+    stored.residence.on_host = stored.residence.on_device = nullptr;
     return stored.buffer;
   }
   if (is_there(replica)) return replica;

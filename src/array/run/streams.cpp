@@ -5,6 +5,7 @@
 #include <list>
 #include <thread>
 
+#include "array/eager/device_loops.hpp"
 #include "array/record/writes.hpp"
 #include "base/fork.hpp"
 #include "base/system.hpp"
@@ -22,6 +23,7 @@ struct OwnStream {
   double queued_seconds = 0;
   bool is_idle = false;  ///< Waiting for an idle WebGPU device still costs a call into its driver.
   std::shared_ptr<void> plans{};
+  std::unique_ptr<eager::DeviceLoops> loops{};
 };
 
 /// A stream keeps its device open, so a thread that opens device after device lets go of the one it used longest ago.
@@ -92,6 +94,12 @@ std::vector<Device> used_devices() {
 
 std::shared_ptr<void>& plans_of(const Device& device) { return own_stream(device).plans; }
 
+eager::DeviceLoops& device_loops_of(const Device& device) {
+  OwnStream& own = own_stream(device);
+  if (!own.loops) own.loops = std::make_unique<eager::DeviceLoops>(own.stream);
+  return *own.loops;
+}
+
 void note_work(const Device& device, double seconds) { own_stream(device).queued_seconds += seconds; }
 
 Stream& await_long_work(const Device& device) { return await(own_stream(device)); }
@@ -114,6 +122,7 @@ void synchronize() {
     lazy::start_pending_writes();
   }
   for (lazy::OwnStream& own : lazy::own_streams()) {
+    own.is_idle &= !own.stream.state().has_deferred_work;
     if (!own.is_idle && !own.stream.device().state()->is_lost()) lazy::await(own).synchronize();
     own.is_idle = true;
   }

@@ -5,11 +5,18 @@
 
 namespace treadle::lazy {
 
+namespace eager {
+class DeviceLoops;
+}
+
 /// Those that are still open.
 std::vector<Device> used_devices();
 
 /// Where this thread keeps the plans for its stream, which go when that does.
 std::shared_ptr<void>& plans_of(const Device& device);
+
+/// This thread's, likewise.
+eager::DeviceLoops& device_loops_of(const Device& device);
 
 /// Adds to the estimate of what this thread's stream has yet to do.
 void note_work(const Device& device, double seconds);

@@ -139,6 +139,8 @@ class Fuser {
     // Storing all of it for the sake of a few items would cost more than it saves.
     if (node.extent() / 2 > program_.space.extent || growth.weight <= most_recomputed_weight) return nullptr;
     if (seen_elsewhere) return "it is costly, and is read in several orders";
+    // Each write of a recurrence would otherwise compute all of it so far, in a kernel of its own.
+    if (ready_.was_passed(node)) return computed_before;
     return node.handles > 0 && is_computed_again(node) ? computed_before : nullptr;
   }
 

@@ -19,7 +19,14 @@ class Readiness {
   /// Only the newest Readiness that has added nodes may be asked about them.
   void add(const Node& node) const { node.planned_in = number_; }
 
+  /// Likewise for the nodes that a write computes on its way, and does not store.
+  void add_passed(const Node& node) const {
+    if (node.planned_in != number_) node.planned_in = passed_;
+  }
+  bool was_passed(const Node& node) const { return node.planned_in == passed_; }
+
  private:
+  std::uint64_t passed_ = Mark::new_walk();
   std::uint64_t number_ = Mark::new_walk();
 };
 

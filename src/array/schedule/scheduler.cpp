@@ -198,6 +198,7 @@ class Scheduler {
       store.inputs.push_back(axes.map(origin, {layout.shape, layout.strides, layout.offset - store.offset}));
     sink.add(std::move(store));
     axes.finish();
+    for (const Slot computed : fusion.program.computed) ready_.add_passed(slots_[computed]);
     step.sources.push_back(std::move(fusion.program));
     add(std::move(step));
   }

@@ -14,6 +14,7 @@ struct Block {
   std::uint64_t bytes = 0;
   /// The queue that used it last. Another must follow that one first, even after a turn in the pool.
   std::weak_ptr<backend::Queue> last_queue;
+  std::uint64_t held_by_batch = 0;   ///< The last batch of deferred work that keeps its segments from being freed.
   std::shared_ptr<Poison> poison{};  ///< Kept through a turn in the pool only to save allocating another.
 };
 

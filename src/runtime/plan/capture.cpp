@@ -12,6 +12,8 @@ namespace {
 constexpr std::size_t most_steps = 1 << 19;
 /// A larger read is data, which a later call will not repeat, and not a decision.
 constexpr std::size_t most_read_bytes = 4096;
+constexpr std::size_t most_frequent_reads = 1024;
+constexpr std::size_t least_steps_a_read = 3;
 /// The constants that are uploaded stay on the device with the replay.
 constexpr std::uint64_t most_uploaded_bytes = 1 << 30;
 /// The device starts on one sequence while the host prepares the next.
@@ -130,6 +132,7 @@ void Capture::add_read(const BufferRange& from, std::span<const std::byte> bytes
   }
   if (is_constant) return;
   if (bytes.size() > most_read_bytes) return abandon("it reads a large array on the host");
+  if (++reads_ > most_frequent_reads && reads_ * least_steps_a_read > now_) return abandon(reads_too_often);
   work_.steps.emplace_back(CapturedWork::Read{use(from, false), {bytes.begin(), bytes.end()}});
   work_.last_read = now_;
   tick();

@@ -86,6 +86,8 @@ class Capture {
   static Capture* of(const StreamState& stream);
   /// Gives up this thread's capture, if there is one. The work goes on. `reason` starts with "it" or names a part.
   static void abandon(std::string_view reason);
+  /// The reason if the reads are so close together that plain calls, which can keep items on the host, are faster.
+  static constexpr std::string_view reads_too_often = "it reads a number on the host every few steps";
 
   /// While one lives, this thread's work is not captured.
   class Pause {
@@ -138,6 +140,7 @@ class Capture {
   std::unordered_map<const Allocation*, Known> known_;
   std::unordered_map<const CompiledKernel*, std::uint32_t> kernels_;
   std::size_t now_ = 1;
+  std::size_t reads_ = 0;
   std::uint64_t uploaded_bytes_ = 0;
   std::string obstacle_;
 };

@@ -1,4 +1,4 @@
-// Launches that wait for their kernels to be built.
+// Work that has been given to a stream and is not yet on its queue, chiefly launches whose kernels are being built.
 //
 // A launch needs only the lowered kernel to be planned, so its caller can go on to the next launch while the compiler
 // runs, and the kernels of several launches are built in parallel. Anything else that touches the device's memory
@@ -20,12 +20,27 @@ class Storage;
 /// The caller holds DeviceState::submitting.
 class Backlog {
  public:
+  /// Work that its owner gathers, and launches when it is told to. It goes before any launch that waits for a kernel.
+  class Deferred {
+   public:
+    virtual ~Deferred() = default;
+    /// If it throws, it keeps its work.
+    virtual void launch() = 0;
+  };
+
   Backlog();
   Backlog(const Backlog&) = delete;
   Backlog& operator=(const Backlog&) = delete;
   ~Backlog();
 
-  bool is_empty() const { return is_empty_; }
+  /// Before `work` gathers more. All else in the backlog is launched.
+  void defer(Deferred& work) {
+    if (deferred_ != &work || !is_empty_) launch_all();
+    deferred_ = &work;
+  }
+  void forget(const Deferred& work) {
+    if (deferred_ == &work) deferred_ = nullptr;
+  }
 
   /// `memory` is what the launch uses, which the pool might otherwise free. `touches` says what it writes. The stream
   /// lives until the backlog has been launched.
@@ -34,6 +49,10 @@ class Backlog {
 
   /// If a kernel cannot be built, this poisons what the remaining launches were to write, and throws.
   void launch_all() {
+    if (deferred_ != nullptr) {
+      deferred_->launch();
+      deferred_ = nullptr;
+    }
     if (!is_empty_) launch_entries();
   }
 
@@ -42,6 +61,7 @@ class Backlog {
 
   void launch_entries();
 
+  Deferred* deferred_ = nullptr;
   std::vector<Entry> entries_;
   bool is_empty_ = true;
 };

@@ -190,7 +190,7 @@ void StreamState::join_backlog(std::span<const BufferRange> buffers, std::span<c
 }
 
 void StreamState::launch_backlog() {
-  if (awaited_.empty()) return;
+  if (awaited_.empty() && !has_deferred_work) return;
   try {
     // Other streams can launch while this waits.
     for (const auto& kernel : std::exchange(awaited_, {})) kernel->building->finish();
@@ -198,6 +198,7 @@ void StreamState::launch_backlog() {
   }
   const std::scoped_lock lock(shared.submitting);
   shared.backlog.launch_all();
+  has_deferred_work = false;
 }
 
 // Nothing tells when one launch is done, so the stream lets go of all its kernels at once, after a wait.

@@ -58,6 +58,8 @@ class StreamState {
 
   /// Waits for the queue. On WebGPU, where each wait is dear, it does so by fetching the error words that are due next.
   PageCopy finish();
+  /// Waits for the queue and settles its work. A failure is kept for the next read or wait.
+  void catch_up();
   /// Once the queue has finished: throws the first failure since the last call.
   void raise_failure(const PageCopy& since = {});
   /// Then throws the first deferred failure that no read has met.
@@ -75,15 +77,14 @@ class StreamState {
   Recording* recording = nullptr;
   /// Whoever sets this to Building::Together calls launch_backlog() afterwards.
   Building building = Building::Now;
-  bool has_brief_work = false;   ///< See backend::Dispatch::is_brief.
-  bool defers_failures = false;  ///< See LedgerItem::defers.
+  bool has_deferred_work = false;  ///< It may have some in the device's backlog.
+  bool has_brief_work = false;     ///< See backend::Dispatch::is_brief.
+  bool defers_failures = false;    ///< See LedgerItem::defers.
   /// A launch that only checks its inputs writes nothing that its failure could spoil. While failures are deferred it
   /// spoils this, which all later launches count as read, until whoever defers them resets it.
   std::shared_ptr<Poison> input_checks;
 
  private:
-  /// Waits for the queue and settles its work. A failure is kept for the next read or wait.
-  void catch_up();
   std::shared_ptr<Report> borrow_log();
   bool should_join_backlog(std::span<const BufferRange> buffers) const;
   void join_backlog(std::span<const BufferRange> buffers, std::span<const ir::MemoryUse> uses);

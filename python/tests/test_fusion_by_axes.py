@@ -132,3 +132,13 @@ def test_a_batch_times_one_matrix_is_one_product(device, left, right):
     result, launches = launches_of(lambda a, b: a @ b, device, a, b)
     assert_array_equal(result, a @ b, strict=True)
     assert launches == 1
+
+
+def test_a_reduction_that_shares_a_pass_is_not_parted_from_it(device):
+    x, y = (td.asarray(sample((2, 24), seed=seed), device=device) for seed in (0, 1))
+    window = td.signal.get_window("hann", 8, device=device)
+
+    def power(items):
+        return td.signal.welch(items, window=window, nfft=11)[1]
+
+    assert_close(power(x) / power(y), np.asarray(power(x)) / np.asarray(power(y)))

@@ -54,7 +54,8 @@ class Tree:
             self._open.add(id(thing))
             parts = tuple(map(self._visit, thing.values() if kind is dict else thing))
             self._open.remove(id(thing))
-            return kind, tuple(thing) if kind is dict else None, parts
+            keys: Hashable = tuple(thing) if kind is dict else None
+            return kind, keys, parts
         self.objects.append(thing)
         return _OBJECT, id(thing)
 

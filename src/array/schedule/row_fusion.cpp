@@ -146,6 +146,8 @@ void fuse_rows(Schedule& steps, const Slots& slots, std::span<const NodePtr> tar
   for (auto first = steps.begin(); first != steps.end(); ++first) {
     const Reduction* reduction = reduction_of(*first, slots);
     if (reduction == nullptr || reduction->axis.shape[1] < 2 || first->sources[0].space.extent == 0) continue;
+    // Steps may be moved in front of a group, and would part this one from the pass that it shares.
+    if (first->joins_previous) continue;
     RowGroup group(reduction->axis, slots);
     std::vector<Schedule::iterator> members;
     std::size_t needed = 0;  ///< Up to the last member that depends on another.

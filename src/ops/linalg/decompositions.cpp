@@ -81,7 +81,8 @@ Svd singular_parts(std::string_view caller, const Array& operand, SingularVector
   const std::int64_t rows = rows_of(x);
   const std::int64_t columns = columns_of(x);
   const auto kept = [&](std::int64_t side) {
-    return wanted == SingularVectors::None ? 0 : wanted == SingularVectors::Full ? side : std::min(rows, columns);
+    const std::int64_t count = wanted == SingularVectors::Full ? side : std::min(rows, columns);
+    return wanted == SingularVectors::None ? 0 : count;
   };
   if (x.size() == 0) return {empty_factor(x, rows, kept(rows)), no_values(x), empty_factor(x, kept(columns), columns)};
   MatrixStage stage(caller, x, 1.0 / 2);

@@ -76,7 +76,7 @@ Array expm(const Array& x) {
   if (rows_of(a) == 1) return exp(a);
   EvenPowers powers(a);
   const Array steps = halvings(a, powers);
-  const std::int32_t most_steps = max(steps).item<std::int32_t>();
+  const auto most_steps = max(steps).item<std::int32_t>();
   if (most_steps != 0) {
     a = Scaled{a, -steps}.value();
     powers = EvenPowers(a);

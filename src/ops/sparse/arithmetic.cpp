@@ -37,11 +37,12 @@ Array matmul(const Csr& a, const Array& x) {
   const ItemType type = promote_types(a.data.dtype(), x.dtype());
   if (a.data.size() == 0 || x.size() == 0) return zeros(shape, type, common_place("matmul", std::array{a.data, x}));
   const ItemType summed(linalg::summed_type(type.part), type.is_complex);
-  const auto work = [width = x.size() / a.columns](Stream& stream, const StageData& data) {
+  const std::int64_t width = x.size() / a.columns;
+  const auto work = [width](Stream& stream, const StageData& data) {
     const TiledRows rows = {data.sources[0], data.inputs[0], data.inputs[1], data.inputs[2]};
     multiply_dense(stream, rows, data.inputs[3], data.outputs[0], width);
   };
-  const double terms = static_cast<double>(a.data.size()) * static_cast<double>(x.size() / a.columns);
+  const double terms = static_cast<double>(a.data.size()) * static_cast<double>(width);
   const std::vector<Array> made =
       run_stage({.name = "sparse_matmul",
                  .sources = {{astype(a.data, summed)}},

@@ -41,7 +41,7 @@ struct ScaledSystem {
   ScaledSystem(std::string_view caller, const Operator& a, const Array& given, const SolverOptions& options)
       : most_iterations(positive_or(caller, "maxiter", options.most_iterations, 10 * given.size() + 1)) {
     require_working_vector(caller, given);
-    if (!(options.rtol >= 0 && options.atol >= 0))
+    if (options.rtol < 0 || options.atol < 0 || std::isnan(options.rtol + options.atol))
       throw ArgumentError(concat(caller, ": rtol and atol must not be negative"));
     if (options.start && options.start->shape() != given.shape())
       throw ArgumentError(concat(caller, ": x0 has the shape ", shape_text(options.start->shape()), ", and b ",

@@ -100,6 +100,10 @@ struct AugmentedMatrix {
   }
 };
 
+std::optional<Block> block_of(const std::optional<MatrixArgument>& matrices, const Position& matrix) {
+  return matrices ? std::optional(Block::of(*matrices, matrix)) : std::nullopt;
+}
+
 }  // namespace
 
 Word doubt_of(const Value<>& pivot, const Value<>& item, const Value<bool>& is_finite) {
@@ -144,9 +148,9 @@ void solve_small(Stream& stream, const SmallSystem& system) {
         const Block given = Block::of(a, matrix);
         team.for_items(
             n, n, [&](const Word& row, const Word& column) { work.items.store(row, column, given.load(row, column)); });
-        const std::optional<Block> solution = x ? std::optional(Block::of(*x, matrix)) : std::nullopt;
+        const std::optional<Block> solution = block_of(x, matrix);
         if (solution) {
-          const std::optional<Block> sides = b ? std::optional(Block::of(*b, matrix)) : std::nullopt;
+          const std::optional<Block> sides = block_of(b, matrix);
           team.for_items(n, own_sides, [&](const Word& row, const Word& k) {
             const Word column = minimum(group * own_sides + k, solution->columns - 1);
             work.items.store(row, n + k, sides ? sides->load(row, column) : given.item(row == column));

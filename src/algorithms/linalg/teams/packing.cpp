@@ -11,7 +11,10 @@ namespace {
 Matrices packed(const Stream& stream, DType type, bool is_complex, std::uint64_t count, std::uint64_t rows,
                 std::uint64_t columns) {
   const Buffer<> items(stream.device(), type, count * rows * columns * (is_complex ? 2 : 1));
-  return Matrices::row_major(items, columns, rows, is_complex).transposed();
+  return {items, is_complex,
+          rows,  columns,
+          1,     static_cast<std::int64_t>(rows),
+          0,     {{count, static_cast<std::int64_t>(rows * columns)}}};
 }
 
 }  // namespace

@@ -31,6 +31,11 @@ unsigned size_of_team(const DeviceProperties& device, const TeamWork& work) {
   return static_cast<unsigned>(std::min<std::uint64_t>(size, most_threads(device)));
 }
 
+unsigned threads_for_length(std::uint64_t length) {
+  if (length <= 256) return Team::most_lanes;
+  return length <= 8192 ? 256 : 512;
+}
+
 /// One of four sizes in each octave, so that few kernels serve all sides.
 std::uint64_t size_class(std::uint64_t size) {
   return round_up(size, std::max<std::uint64_t>(std::bit_floor(size) / 4, 64));
@@ -90,7 +95,7 @@ void TeamKernel::launch(KernelCall& call, const std::function<void(const Scope&)
   const std::uint64_t size = has_constant_sides_ ? numbers_ : size_class(numbers_);
   // The teams of a subgroup start in different banks.
   const std::uint64_t each = team_size_ == 1 ? size : (ceil_div(size, team_size_) | 1) * team_size_;
-  const unsigned least_threads = primitives::is_sequential(device) ? 1 : is_tiny_ ? 128 : Team::most_lanes;
+  const unsigned least_threads = primitives::workgroup_threads(device, is_tiny_ ? 128 : Team::most_lanes);
   const WorkgroupShape shape(std::max(team_size_, least_threads), device.target.subgroup_size);
   const unsigned teams = shape.threads / team_size_;
   const std::uint64_t bytes = teams * (team_size_ > Team::most_lanes ? size : each) * size_of(work_.type);
@@ -118,10 +123,7 @@ void TeamKernel::launch(KernelCall& call, const std::function<void(const Scope&)
 }
 
 WorkgroupTeam::WorkgroupTeam(const Stream& stream, std::uint64_t length)
-    : shape_(std::min(length <= 256    ? 32U
-                      : length <= 8192 ? 256U
-                                       : 512U,
-                      most_threads(stream.device().properties())),
+    : shape_(std::min(threads_for_length(length), most_threads(stream.device().properties())),
              stream.device().properties().target.subgroup_size) {}
 
 void WorkgroupTeam::launch(Stream& stream, KernelCall& call, std::uint64_t count,

@@ -6,6 +6,14 @@
 namespace treadle::linalg {
 namespace {
 
+/// For a number within the range of f32. A root and a division, above all of f64, would be most of a rotation's cost.
+Value<> reciprocal_root(const Value<>& x) {
+  Value<> root = cast(fast::rsqrt(cast<float>(x)), x.type());
+  for (unsigned step = 0; step < (x.type() == DType::F32 ? 1U : 2U); ++step)
+    root = multiply_add(root * 0.5, multiply_add(-x * root, root, 1), root);
+  return root;
+}
+
 /// The rotations depend on one another, so sharing them out would gain nothing. Each member finds them all from a copy
 /// of its own, and applies them to its own rows of the vectors, which needs no barrier.
 class ImplicitQl {
@@ -66,10 +74,11 @@ class ImplicitQl {
       const Scaling scaling(maximum(abs(bulge), abs(lead)));
       const Value<> x = opaque(lead * scaling.factor);
       const Value<> y = opaque(bulge * scaling.factor);
-      const Value<> length = sqrt(multiply_add(x, x, y * y));
-      sine = select(length == 0, 0, y / length);
-      cosine = select(length == 0, 1, x / length);
-      beside_.store(k + 1, length * scaling.inverse);
+      const Value<> square = multiply_add(x, x, y * y);
+      const Value<> reciprocal = reciprocal_root(select(square == 0, 1, square));
+      sine = y * reciprocal;
+      cosine = select(square == 0, 1, x * reciprocal);
+      beside_.store(k + 1, square * reciprocal * scaling.inverse);
       const Value<> lower = diagonal_[k + 1] - moved;
       const Value<> spread = multiply_add(diagonal_[k] - lower, sine, 2 * cosine * kept);
       moved = sine * spread;

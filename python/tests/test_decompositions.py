@@ -38,9 +38,9 @@ def assert_within(ours, theirs, dtype, epsilons=40):
     assert (abs(ours - theirs) <= epsilons * np.finfo(dtype).eps * scale).all()
 
 
-def assert_orthonormal(q, dtype):
+def assert_orthonormal(q, dtype, epsilons=40):
     gram = adjoint(q) @ q
-    assert_within(gram, np.broadcast_to(np.eye(q.shape[-1]), gram.shape), dtype)
+    assert_within(gram, np.broadcast_to(np.eye(q.shape[-1]), gram.shape), dtype, epsilons)
 
 
 def check_qr(a, device):
@@ -48,21 +48,21 @@ def check_qr(a, device):
         assert_within(wide(ours), theirs, a.dtype, 400)
 
 
-def check_eigh(a, device):
+def check_eigh(a, device, epsilons=40):
     values, vectors = map(wide, td.linalg.eigh(td.asarray(np.tril(a), device=device)))
     assert_within(values[..., None], np.linalg.eigvalsh(wide(a))[..., None], a.dtype)
-    assert_within(vectors * values[..., None, :] @ adjoint(vectors), wide(a), a.dtype)
-    assert_orthonormal(vectors, a.dtype)
+    assert_within(vectors * values[..., None, :] @ adjoint(vectors), wide(a), a.dtype, epsilons)
+    assert_orthonormal(vectors, a.dtype, epsilons)
 
 
-def check_svd(a, device, full=False):
+def check_svd(a, device, full=False, epsilons=40):
     u, s, vh = map(wide, td.linalg.svd(td.asarray(a, device=device), full))
     assert (u.shape, vh.shape) == tuple(x.shape for x in np.linalg.svd(a, full)[::2])
     assert_within(s[..., None], np.linalg.svdvals(wide(a))[..., None], a.dtype)
     assert (np.diff(s) <= 0).all()
-    assert_within(u[..., : s.shape[-1]] * s[..., None, :] @ vh[..., : s.shape[-1], :], wide(a), a.dtype)
-    assert_orthonormal(u, a.dtype)
-    assert_orthonormal(adjoint(vh), a.dtype)
+    assert_within(u[..., : s.shape[-1]] * s[..., None, :] @ vh[..., : s.shape[-1], :], wide(a), a.dtype, epsilons)
+    assert_orthonormal(u, a.dtype, epsilons)
+    assert_orthonormal(adjoint(vh), a.dtype, epsilons)
 
 
 @pytest.mark.parametrize(("shape", "dtype"), RECTANGLES)

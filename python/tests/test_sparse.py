@@ -146,6 +146,7 @@ def test_what_cannot_be_done_is_named():
         (lambda: solvers.gmres(a, ones, restart=0), ValueError, "restart"),
         (lambda: solvers.eigsh(a, 2, sigma=0), NotImplementedError, "sigma"),
         (lambda: solvers.eigsh(a, 2, which="BE"), ValueError, "BE"),
+        (lambda: solvers.eigsh(a, 2, v0=ones * 0), ValueError, "v0"),
         (lambda: solvers.eigsh(a, 4), ValueError, "k must"),
     ]:
         with pytest.raises(error, match=words):

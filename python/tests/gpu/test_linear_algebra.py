@@ -39,8 +39,10 @@ def test_each_size_of_team_for_eigenvalues(device, shape, dtype):
 @pytest.mark.parametrize("side", [3, 20, 200])
 def test_repeated_zero_and_extreme_values(device, side):
     for a in hard_symmetric(side):
-        check_eigh(a, device)
-        check_svd(a, device)
+        # cuSOLVER's errors are relative to the norm, which for a matrix of ones is its side times its items.
+        epsilons = 40 if side <= 64 else 20 * max(float(np.linalg.norm(wide(a), 2)) / (float(abs(a).max()) or 1), 4)
+        check_eigh(a, device, epsilons)
+        check_svd(a, device, epsilons=epsilons)
 
 
 def test_sparse_solvers(device):

@@ -201,6 +201,7 @@ std::pair<Array, Array> eigsh(const Operator& a, const Array& start, std::int64_
   const std::int64_t restarts = positive_or("eigsh", "maxiter", options.most_restarts, 10 * side);
   const std::int64_t kept = count + (size - count) / 2;
   const double epsilon = start.dtype().part == DType::F32 ? 0x1p-24 : 0x1p-53;
+  if (!any(start).item<bool>()) throw ArgumentError("eigsh: v0 is all zeros");
   random::Generator generator(1, start.place());
   KrylovBasis basis(start, size);
   basis.vectors.set({0}, start / vector_norm(start));

@@ -3,8 +3,6 @@
 // The one-sided Jacobi method leaves U times the singular values. Dividing by them would fail for those that are 0 or
 // lost to rounding, so U is taken from a QR decomposition of those columns instead, which also completes it to a
 // square.
-#include <bit>
-
 #include "algorithms/linalg/teams/householder.hpp"
 #include "algorithms/linalg/teams/jacobi.hpp"
 #include "algorithms/linalg/teams/packing.hpp"
@@ -38,34 +36,33 @@ void decompose_small_hermitian(Stream& stream, const Matrices& a, const EigenPar
   const TeamKernel::Slot matrix = kernel.reserve(a.rows, a.rows, a.parts());
   const TeamKernel::Slot all_vectors = kernel.reserve(parts.vectors ? a.rows : 0, a.rows, a.parts());
   const TeamKernel::Slot scales = kernel.reserve(1, a.rows - 1, a.parts());
-  const TeamKernel::Slot negatives = kernel.reserve(1, a.rows, 1);
-  const auto most_rows = static_cast<unsigned>(std::bit_ceil(a.rows));
+  const TeamKernel::Slot lines = kernel.reserve(tridiagonal_work_rows, a.rows, 1);
   const MatrixArgument input(a);
   const MatrixArgument values(parts.values);
   const MatrixArgument outcomes(parts.outcomes);
   const std::optional<MatrixArgument> vectors = argument_of(parts.vectors);
-  kernel.launch(KernelCall("eigh_small").with(input, values, vectors, outcomes, part_size, most_rows),
-                [&](const TeamKernel::Scope& scope) {
-                  const Team& team = scope.team;
-                  const Block work = scope[matrix];
-                  const Block keys = scope[negatives];
-                  const Block basis = scope[all_vectors];
-                  const Word side = work.rows;
-                  const ScaledCopy loaded = load_scaled(team, Block::of(input, scope.index), Part::Hermitian, work,
-                                                        [](const Value<>& largest) { return Scaling(largest); });
-                  const Word outcome = outcome_of(
-                      loaded.is_finite, diagonalize(team, part_size, work, scope[scales], keys, basis, most_rows));
-                  team.for_each(0, side, [&](const Word& k) { keys.store(0, k, negated(keys.load(0, k))); });
-                  sort_columns(team, keys, basis);
-                  scope.publish([&] {
-                    const Block sorted = Block::of(values, scope.index);
-                    team.for_each(0, side, [&](const Word& k) {
-                      sorted.store(0, k, item_times(keys.load(0, k), -loaded.scaling.inverse));
-                    });
-                    if (vectors) copy_block(team, basis, Block::of(*vectors, scope.index));
-                    team.once([&] { Block::of(outcomes, scope.index).store(0, 0, {outcome}); });
-                  });
-                });
+  kernel.launch(
+      KernelCall("eigh_small").with(input, values, vectors, outcomes, part_size), [&](const TeamKernel::Scope& scope) {
+        const Team& team = scope.team;
+        const Block work = scope[matrix];
+        const Block keys = scope[lines].slice(0, 1);
+        const Block basis = scope[all_vectors];
+        const Word side = work.rows;
+        const ScaledCopy loaded = load_scaled(team, Block::of(input, scope.index), Part::Hermitian, work,
+                                              [](const Value<>& largest) { return Scaling(largest); });
+        const Word outcome =
+            outcome_of(loaded.is_finite, diagonalize(team, part_size, work, scope[scales], scope[lines], basis));
+        team.for_each(0, side, [&](const Word& k) { keys.store(0, k, negated(keys.load(0, k))); });
+        sort_columns(team, keys, basis);
+        scope.publish([&] {
+          const Block sorted = Block::of(values, scope.index);
+          team.for_each(0, side, [&](const Word& k) {
+            sorted.store(0, k, item_times(keys.load(0, k), -loaded.scaling.inverse));
+          });
+          if (vectors) copy_block(team, basis, Block::of(*vectors, scope.index));
+          team.once([&] { Block::of(outcomes, scope.index).store(0, 0, {outcome}); });
+        });
+      });
 }
 
 void decompose_small_singular(Stream& stream, const Matrices& a, const SvdParts& parts) {

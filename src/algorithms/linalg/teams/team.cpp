@@ -131,9 +131,7 @@ void Team::update_layers(const Word& begin, const Word& end, const Update& updat
   update_share(begin, end, member() / most_lanes, std::max(size_ / most_lanes, 1U), update);
 }
 
-void Team::once_among(const Word& count, const Body& body) const {
-  if_(is_active_ ? *is_active_ && member() < count : member() < count, body);
-}
+void Team::once(const Body& body) const { if_(is_active_ ? *is_active_ && member() == 0 : member() == 0, body); }
 
 void Team::at(const Word& index, const Word& begin, const Word& end, const Visit& visit) const {
   if (unroll_ != Unroll::Always) return visit(index);

@@ -63,9 +63,8 @@ class Team {
   /// stores in for_each() and once(), which they skip.
   void for_parts(unsigned size, const Word& begin, const Word& end,
                  const std::function<void(const Team& part, const Word& index)>& visit) const;
-  /// The first member runs it, or each of the first `count`.
-  void once(const Body& body) const { once_among(1, body); }
-  void once_among(const Word& count, const Body& body) const;
+  /// The first member runs it.
+  void once(const Body& body) const;
   /// Visits an index that lies between the bounds. Where loops are unrolled it does so by cases, so that arrays can
   /// stay in registers.
   void at(const Word& index, const Word& begin, const Word& end, const Visit& visit) const;

@@ -14,40 +14,53 @@ Value<> reciprocal_root(const Value<>& x) {
   return root;
 }
 
-/// The rotations depend on one another, so sharing them out would gain nothing. Each member finds them all from a copy
-/// of its own, and applies them to its own rows of the vectors, which needs no barrier.
+/// One row of real numbers.
+struct Line {
+  const Block& block;
+  unsigned row;
+
+  Value<> operator[](const Word& k) const { return block.load(row, k)[0]; }
+  void store(const Word& k, const Operand& number) const { block.store(row, k, {cast(number, block.type)}); }
+};
+
+/// Each rotation of a step depends on the one before, so one member finds them all. Every member then applies them to
+/// its own rows of the vectors.
 class ImplicitQl {
  public:
-  ImplicitQl(const Team& team, const Block& a, const Block& vectors, unsigned most_rows)
+  ImplicitQl(const Team& team, const Block& a, const Block& work)
       : team_(team),
-        vectors_(vectors),
         side_(a.rows),
         type_(a.type),
-        diagonal_(Local<>(type_, most_rows).unchecked()),
-        beside_(Local<>(type_, most_rows).unchecked()) {
-    team.for_all(0, side_, [&](const Word& k) {
+        diagonal_{work, 0},
+        beside_{work, 1},
+        cosines_{work, 2},
+        sines_{work, 3} {
+    team.for_each(0, side_, [&](const Word& k) {
       diagonal_.store(k, a.load(k, k)[0]);
       beside_.store(k, select(k + 1 < side_, a.load(minimum(k + 1, side_ - 1), k)[0], 0));
     });
   }
 
-  Value<bool> converges() const {
+  Value<bool> converges(const Block& vectors) const {
     constexpr unsigned most_steps_a_value = 30;
     Var<std::uint32_t> first(0);
-    Var<std::uint32_t> steps(0);
-    while_([&] { return first + 1 < side_ && steps < most_steps_a_value * side_; },
-           [&] {
-             Var<std::uint32_t> last(first.get());
-             while_([&] { return and_(last + 1 < side_, [&] { return !is_negligible(last); }); }, [&] { last += 1; });
-             if_(last == first, [&] { first += 1; }).else_([&] {
-               step(first, last);
-               steps += 1;
-             });
-           });
+    for_({0, most_steps_a_value * side_, 1, Unroll::Never}, [&](const Word& /*turn*/) {
+      Var<std::uint32_t> last(0);
+      team_.sync();
+      team_.once([&] {
+        while_([&] { return and_(first + 1 < side_, [&] { return is_negligible(first); }); }, [&] { first += 1; });
+        if_(first + 1 < side_, [&] {
+          last = first + 1;
+          while_([&] { return and_(last + 1 < side_, [&] { return !is_negligible(last); }); }, [&] { last += 1; });
+          step(first, last);
+        });
+      });
+      if_(!team_.any_nearby(last != 0), [] { break_(); });
+      const Tuple block = team_.reduce({minimum(first, last), last.get()}, maximum_of_each);
+      team_.for_each(0, vectors.rows, [&](const Word& row) { rotate_row(vectors, row, block[0], block[1]); });
+    });
     return first + 1 >= side_;
   }
-
-  Value<> value(const Word& k) const { return diagonal_[k]; }
 
  private:
   /// Anything below the floor counts too, so that no square in step() underflows.
@@ -84,36 +97,42 @@ class ImplicitQl {
       moved = sine * spread;
       diagonal_.store(k + 1, lower + moved);
       lead = multiply_add(cosine, spread, -kept);
-      rotate_vectors(k, cosine, sine);
+      cosines_.store(k, cosine);
+      sines_.store(k, sine);
     });
     diagonal_.store(first, diagonal_[first] - moved);
     beside_.store(first, lead);
     beside_.store(last, 0);
   }
 
-  void rotate_vectors(const Word& k, const Value<>& cosine, const Value<>& sine) const {
-    team_.for_each(0, vectors_.rows, [&](const Word& row) {
-      const Item x = vectors_.load(row, k);
-      const Item y = vectors_.load(row, k + 1);
-      vectors_.store(
-          row, k, make_list(x.size(), [&](unsigned part) { return multiply_add(cosine, x[part], -sine * y[part]); }));
-      vectors_.store(row, k + 1,
-                     make_list(x.size(), [&](unsigned part) { return multiply_add(cosine, y[part], sine * x[part]); }));
+  void rotate_row(const Block& vectors, const Word& row, const Word& first, const Word& last) const {
+    TupleVar carried(vectors.load(row, last));
+    for_(first, last, [&](const Word& turn) {
+      const Word k = last - 1 - (turn - first);
+      const Value<> cosine = cosines_[k];
+      const Value<> sine = sines_[k];
+      const Item x = vectors.load(row, k);
+      const Item y = carried.get();
+      vectors.store(row, k + 1,
+                    make_list(x.size(), [&](unsigned part) { return multiply_add(cosine, y[part], sine * x[part]); }));
+      carried.set(make_list(x.size(), [&](unsigned part) { return multiply_add(cosine, x[part], -sine * y[part]); }));
     });
+    vectors.store(row, first, carried.get());
   }
 
   const Team& team_;
-  const Block& vectors_;
   Word side_;
   DType type_;
-  InOut<> diagonal_;
-  InOut<> beside_;  ///< Between each row and the next.
+  Line diagonal_;
+  Line beside_;  ///< Between each row and the next.
+  Line cosines_;
+  Line sines_;
 };
 
 }  // namespace
 
-Value<bool> diagonalize(const Team& team, unsigned part_size, const Block& a, const Block& scales, const Block& values,
-                        const Block& vectors, unsigned most_rows) {
+Value<bool> diagonalize(const Team& team, unsigned part_size, const Block& a, const Block& scales, const Block& work,
+                        const Block& vectors) {
   const Word side = a.rows;
   const Reflectors reflectors = {a.slice(1, side - 1), scales};
   team.for_all(0, side - 1, [&](const Word& k) {
@@ -133,14 +152,7 @@ Value<bool> diagonalize(const Team& team, unsigned part_size, const Block& a, co
     });
     reflectors.expand(team, part_size, vectors.slice(1, side - 1).transposed().slice(1, side - 1).transposed());
   });
-  Var<bool> has_converged(true);
-  // Members that have no row sit out.
-  team.once_among(side, [&] {
-    const ImplicitQl iteration(team, a, vectors, most_rows);
-    has_converged = iteration.converges();
-    team.for_each(0, side, [&](const Word& k) { values.store(0, k, {iteration.value(k)}); });
-  });
-  return has_converged;
+  return ImplicitQl(team, a, work).converges(vectors);
 }
 
 }  // namespace treadle::linalg

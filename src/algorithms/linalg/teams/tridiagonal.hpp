@@ -5,10 +5,12 @@
 
 namespace treadle::linalg {
 
-/// Overwrites `a`, whose largest item is about 1. The single row of `values` gets the eigenvalues in no order, and
-/// `vectors`, unless it has no rows, their vectors. `scales` has room for one fewer than there are rows. Gives whether
-/// the iteration converged, to at least the first member. The matrix has at most `most_rows`.
-Value<bool> diagonalize(const Team& team, unsigned part_size, const Block& a, const Block& scales, const Block& values,
-                        const Block& vectors, unsigned most_rows);
+inline constexpr unsigned tridiagonal_work_rows = 4;
+
+/// Overwrites `a`, whose largest item is about 1. `work` is real, with tridiagonal_work_rows for each column, and its
+/// first row gets the eigenvalues in no order. `vectors`, unless it has no rows, gets theirs. `scales` has room for one
+/// fewer than there are rows. Gives the first member whether the iteration converged.
+Value<bool> diagonalize(const Team& team, unsigned part_size, const Block& a, const Block& scales, const Block& work,
+                        const Block& vectors);
 
 }  // namespace treadle::linalg

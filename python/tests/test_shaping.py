@@ -168,3 +168,19 @@ def test_large_transposes_and_scans_down_columns_on_the_cpu():
     x = td.asarray(a, device="cpu")
     for work in [lambda m: m.mT + 1, lambda m: m[0, :, :300] - m[1, ::-1, 7:307].T, lambda m: m.cumsum(1)]:
         np.testing.assert_array_equal(np.asarray(work(x)), work(a))
+
+
+@pytest.mark.parametrize("mode", ["constant", "edge", "reflect", "wrap"])
+def test_a_large_image_is_padded_around_its_channels(mode):
+    image = np.random.default_rng(0).integers(0, 256, (150, 151, 3), np.uint8)
+    widths = ((2, 200), (0, 5), (0, 0))
+    options = {"constant_values": ((1, 2), (3, 4), (5, 6))} if mode == "constant" else {}
+    padded = td.pad(td.asarray(image, device="cpu"), widths, mode, **options)
+    np.testing.assert_array_equal(np.asarray(padded), np.pad(image, widths, mode, **options))
+
+
+@pytest.mark.parametrize(("axis", "order"), [(0, "little"), (None, "big")])
+def test_a_long_line_of_flags_is_packed_up_to_its_last_part_of_a_byte(axis, order):
+    flags = np.random.default_rng(0).random((70_003, 2)) < 0.5
+    packed = td.packbits(td.asarray(flags, device="cpu"), axis, order)
+    np.testing.assert_array_equal(np.asarray(packed), np.packbits(flags, axis, order))

@@ -4,6 +4,7 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "ops/elementwise/kinds.hpp"
+#include "ops/shaping/padding.hpp"
 #include "ops/shaping/strided.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/ops/creation.hpp"
@@ -24,10 +25,11 @@ struct Border {
 
 /// `items_before` gives what goes in front of Border::inward.
 Array pad_each_border(const Array& x, const Shape& widths, const std::function<Array(const Border&)>& items_before) {
-  const ArrayRef padded(pad(x, widths));
+  // pad() checks the widths. Its result is a gather, which each border's statistic would run again.
+  const ArrayRef padded(empty(pad(x, widths).shape(), x.dtype(), x.place()));
+  std::vector<Subscript> filled = ops::unpadded_part(x.shape(), widths);
+  padded.set(filled, x);
   const auto width = [&](std::size_t axis, std::size_t end) { return widths[(2 * axis + end) % widths.size()]; };
-  const auto unpadded = [&](std::size_t axis) { return Slice{width(axis, 0), width(axis, 0) + x.shape()[axis]}; };
-  std::vector<Subscript> filled = make_list(x.ndim(), [&](std::size_t axis) { return Subscript(unpadded(axis)); });
   for (std::size_t axis = 0; axis < x.ndim(); ++axis) {
     if (x.shape()[axis] == 0 && width(axis, 0) + width(axis, 1) != 0) {
       throw ArgumentError(concat("pad: cannot extend axis ", axis, ", which is empty"));
@@ -69,7 +71,8 @@ Array pad_with_statistic(const Array& x, const Shape& widths, std::string_view s
   return pad_each_border(x, widths, [&](const Border& border) {
     if (lengths) return summary(border.inward[Slice{0, (*lengths)[border.number % lengths->size()]}]);
     std::optional<Array>& shared = of_lines[border.number / 2];
-    if (!shared) shared = summary(border.inward);
+    // The first axis has no corners yet, and `x` is quicker to read than a view of the padded array.
+    if (!shared) shared = summary(border.number < 2 ? x : border.inward);
     return *shared;
   });
 }

@@ -22,7 +22,7 @@
 #include <sstream>
 #include <system_error>
 
-#include "base/cpu_quota.hpp"
+#include "base/cores.hpp"
 #include "base/fork.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"

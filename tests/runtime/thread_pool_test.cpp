@@ -6,7 +6,7 @@
 #include <atomic>
 #include <future>
 
-#include "base/cpu_quota.hpp"
+#include "base/cores.hpp"
 #include "base/system.hpp"
 #include "support/devices.hpp"
 

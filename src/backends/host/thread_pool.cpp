@@ -12,6 +12,7 @@
 #include <mutex>
 #include <optional>
 
+#include "base/cores.hpp"
 #include "base/fork.hpp"
 #include "base/system.hpp"
 
@@ -157,6 +158,7 @@ class ThreadPool {
   Slot* offer(Job& job, const void* label) {
     for (Slot& slot : slots_) {
       if (!slot.offer(job, label)) continue;
+      callers_core_.store(system::current_core(), std::memory_order_relaxed);
       ++offers_;
       offers_.notify_all();
       return &slot;
@@ -164,12 +166,19 @@ class ThreadPool {
     return nullptr;
   }
 
+  // Its polling never yields: on a busy machine that gives the core away for a whole time slice, whereas a sleeper is
+  // woken at once. A queue's thread and the pool's fill all cores, so one of these gives way early to the
+  // application's.
   [[noreturn]] void serve(unsigned number) {
+    const std::chrono::microseconds patience(number == 1 ? 5 : 50);
     for (;;) {
       const unsigned seen = offers_;
       // Threads start at different slots, which spreads them over the callers.
       for (std::size_t k = 0; k < slots_.size(); ++k) slots_[(number - 1 + k) % slots_.size()].visit(number);
-      linger([&] { return offers_ != seen; });
+      // On the caller's core, polling would only keep the caller waiting.
+      const auto end = std::chrono::steady_clock::now() + patience;
+      while (offers_ == seen && callers_core_ != system::current_core() && std::chrono::steady_clock::now() < end) {
+      }
       offers_.wait(seen);
     }
   }
@@ -177,6 +186,7 @@ class ThreadPool {
   /// Any further callers run their jobs alone.
   std::array<Slot, 8> slots_;
   alignas(cache_line) std::atomic<unsigned> offers_ = 0;
+  std::atomic<int> callers_core_ = -1;  ///< At the last offer.
   const unsigned cores_ = system::core_count();
   std::vector<system::Thread> threads_;
 };

@@ -24,14 +24,8 @@ void join_labelled_job(const void* label);
 /// Polls for a moment before the caller sleeps, since waking a thread takes longer than small work does.
 template <class Condition>
 void linger(const Condition& condition) {
-  using namespace std::chrono_literals;
-  const auto start = std::chrono::steady_clock::now();
-  while (!condition()) {
-    const auto waited = std::chrono::steady_clock::now() - start;
-    if (waited > 100us) return;
-    // The awaited thread may need this core, but a yield is a system call, and would delay the shortest waits.
-    if (waited > 2us) std::this_thread::yield();
-  }
+  const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
+  while (!condition() && std::chrono::steady_clock::now() < end) std::this_thread::yield();
 }
 
 }  // namespace treadle::host

@@ -1,4 +1,6 @@
-#include "base/cpu_quota.hpp"
+#include "base/cores.hpp"
+
+#include <sched.h>
 
 #include <algorithm>
 #include <fstream>
@@ -39,5 +41,7 @@ std::optional<unsigned> cpu_quota(const std::string& membership, const std::file
   }
   return least;
 }
+
+int current_core() { return sched_getcpu(); }
 
 }  // namespace treadle::system

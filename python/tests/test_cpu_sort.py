@@ -63,3 +63,11 @@ def test_partitions_keep_the_order_on_each_side(shape):
         for rank in (0, shape[-1] // 3, shape[-1] - 1):
             expected = np.concatenate([np.sort(part) for part in np.split(order, [rank, rank + 1], -1)], -1)
             assert_same_bits(td.argpartition(td.asarray(x, device="cpu"), rank), expected)
+
+
+@pytest.mark.parametrize("shape", [(8, 1), (19, 5), (9, 1024)])
+def test_short_rows_have_their_order_statistics(shape):
+    for x in awkward_keys(shape, "float32"):
+        fractions = [0, 0.3, 1]
+        ours = td.quantile(td.asarray(x, device="cpu"), fractions, axis=1, method="lower")
+        np.testing.assert_array_equal(np.asarray(ours), np.quantile(x, fractions, axis=1, method="lower"))

@@ -4,7 +4,6 @@
 #include "base/text.hpp"
 #include "primitives/common/bisection.hpp"
 #include "primitives/common/checks.hpp"
-#include "primitives/common/parallelism.hpp"
 #include "primitives/common/readers.hpp"
 #include "primitives/ranks/rank_job.hpp"
 #include "treadle/base/error.hpp"
@@ -87,10 +86,7 @@ void order_statistics(Stream& stream, const Source& items, const Axis& axis, con
     });
   }
   if (job.capacity() == 0) return;
-  if (is_sequential(stream.device()) && job.key_type() == DType::U32 && !job.is_strided() &&
-      job.capacity() <= longest_lane_line) {
-    return select_in_lanes(stream, job);
-  }
+  if (suits_lanes(stream.device(), job)) return select_in_lanes(stream, job);
   if (job.capacity() <= longest_thread_line) return select_by_network(stream, job);
   if (job.capacity() > longest_strided_line) job = job.with_contiguous_lines(stream);
   if (job.ranks_per_line() > most_selected_ranks) return select_by_sorting(stream, job);

@@ -67,14 +67,13 @@ class RankJob {
 
 /// Sorting networks grow as n log² n, and past this a thread's keys no longer stay in registers.
 inline constexpr std::uint64_t longest_thread_line = 32;
-/// Past this a CPU counts a line's keys in bins faster than it sorts them.
-inline constexpr std::uint64_t longest_lane_line = 1024;
 /// One workgroup reads its line about five times, so longer lines are shared among many.
 inline constexpr std::uint64_t longest_workgroup_line = 1 << 15;
 
 /// A thread for each line.
 void select_by_network(Stream& stream, const RankJob& job);
-/// A thread for several contiguous lines, whose keys are u32.
+/// A thread for several lines, where that suits the job.
+bool suits_lanes(const Device& device, const RankJob& job);
 void select_in_lanes(Stream& stream, const RankJob& job);
 /// A workgroup for each line.
 void select_in_workgroups(Stream& stream, const RankJob& job);

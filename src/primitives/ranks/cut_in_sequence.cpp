@@ -40,7 +40,8 @@ class SequentialCut {
   }
 
  private:
-  static constexpr unsigned chunk = 256;
+  static constexpr unsigned chunk = 128;
+  static constexpr unsigned unrolled = 4;
 
   struct Piece {
     Value<Index> line;
@@ -88,32 +89,44 @@ class SequentialCut {
     Var<Index> before(first + less + minimum(ties.get(), early_ties));
     Var<Index> after(middle + 1 + (piece.begin - before) - cast<Index>(ties > early_ties));
 
-    // A compiler that saw both comparisons where the item moves would make one branch of them, and mispredict it.
+    const auto put = [&](const Value<Index>& index, const Value<Index>& place) {
+      const Tuple item = items_.reader()({index});
+      writer(joined({place, index}, joined(item, item)));
+    };
+    // The side cannot be predicted, so it is 0 or 1 in arithmetic that no compiler turns into a branch.
+    const auto put_on_side = [&](const Value<Index>& index, const Value<Index>& goes_before) {
+      put(index, after + ((before - after) & -goes_before));
+      before += goes_before;
+      after += 1 - goes_before;
+    };
     constexpr std::uint32_t tie = 2;
     const InOut<> sides = Local<>(DType::U32, chunk).unchecked();
     for_({piece.begin, piece.end, chunk, Unroll::Never}, [&](const Value<Index>& start) {
       const Value<Index> size = minimum(piece.end - start, chunk);
+      Var<std::uint32_t> all_sides(0);
       count_to(size, [&](const Value<Index>& k) {
         const Value<> key = key_at(start + k);
-        sides.store(k, cast<std::uint32_t>(key < piece.cut) + tie * cast<std::uint32_t>(key == piece.cut));
+        const Value<> side = cast<std::uint32_t>(key < piece.cut) + tie * cast<std::uint32_t>(key == piece.cut);
+        sides.store(k, side);
+        all_sides |= side;
       });
-      count_to(size, [&](const Value<Index>& k) {
-        const auto put = [&](const Value<Index>& place) {
-          const Tuple item = items_.reader()({start + k});
-          writer(joined({place, start + k}, joined(item, item)));
-        };
+      const Value<Index> quick_groups = select(all_sides < tie, size / unrolled, 0);
+      count_to(quick_groups, [&](const Value<Index>& group) {
+        for_(0, unrolled, [&](const Value<>& k) {
+          put_on_side(start + group * unrolled + k, cast<Index>(sides[group * unrolled + k]));
+        });
+      });
+      for_(quick_groups * unrolled, size, [&](const Value<Index>& k) {
         Var<Index> goes_before(cast<Index>(sides[k]));
         if_(goes_before == tie, [&] {
           ties += 1;
           if_(ties == early_ties + 1, [&] {
-            put(middle);
+            put(start + k, middle);
             continue_();
           });
           goes_before = cast<Index>(ties <= early_ties);
         });
-        put(after + ((before - after) & -goes_before.get()));
-        before += goes_before;
-        after += 1 - goes_before;
+        put_on_side(start + k, goes_before.get());
       });
     });
   }

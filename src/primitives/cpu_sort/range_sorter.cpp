@@ -17,6 +17,7 @@
 #include "primitives/cpu_sort/lane_network.hpp"
 #include "primitives/reduce/folds.hpp"
 #include "treadle/base/arithmetic.hpp"
+#include "treadle/lang/threads.hpp"
 
 namespace treadle::primitives {
 namespace {
@@ -57,15 +58,15 @@ class RangeSorter {
   /// What a lane's words are, if not a cell above that many bits of position.
   static constexpr std::uint32_t whole_keys = 32;
 
-  Tuple item_in(const std::vector<Buffer<>>& columns, const Value<Index>& index) const {
+  static Tuple item_in(const std::vector<Buffer<>>& columns, const Value<Index>& index) {
     return map_list(columns, [&](const Buffer<>& column) { return column.view().unchecked()[index]; });
   }
   Value<> key_at(const Value<Index>& index) const { return keys_.of(memory_.sorted[0].view().unchecked()[index]); }
   bool may_sort_whole_keys() const { return memory_.sorted.size() == 1 && keys_.are_reversible(); }
 
   // A loop for each column keeps the compiler's tests for overlap few enough to vectorise.
-  void copy(const std::vector<Buffer<>>& from, const std::vector<Buffer<>>& to, const Value<Index>& begin,
-            const Value<Index>& end) const {
+  static void copy(const std::vector<Buffer<>>& from, const std::vector<Buffer<>>& to, const Value<Index>& begin,
+            const Value<Index>& end) {
     for (std::size_t k = 0; k < from.size(); ++k) {
       for_(begin, end, [&](const Value<Index>& index) { store_item({to[k]}, index, item_in({from[k]}, index)); });
     }

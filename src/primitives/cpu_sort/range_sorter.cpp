@@ -66,7 +66,7 @@ class RangeSorter {
 
   // A loop for each column keeps the compiler's tests for overlap few enough to vectorise.
   static void copy(const std::vector<Buffer<>>& from, const std::vector<Buffer<>>& to, const Value<Index>& begin,
-            const Value<Index>& end) {
+                   const Value<Index>& end) {
     for (std::size_t k = 0; k < from.size(); ++k) {
       for_(begin, end, [&](const Value<Index>& index) { store_item({to[k]}, index, item_in({from[k]}, index)); });
     }

@@ -1,13 +1,16 @@
 """compile() gives what a plain call would, and runs the function only when it must."""
 
+import array
 import dataclasses
 import gc
 import time
 import weakref
+from collections import ChainMap
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
+import pandas
 import pytest
 from against_numpy import assert_close, sample
 from counting import spending
@@ -100,7 +103,7 @@ def test_arguments_may_be_views_of_one_array(device):
         assert_array_equal(x, expected)
 
 
-def test_one_trace_serves_every_row_and_gives_views_of_it(device):
+def test_two_traces_serve_every_row_and_give_views_of_it(device):
     @td.compile
     def centre(row):
         row -= row.min()
@@ -112,7 +115,7 @@ def test_one_trace_serves_every_row_and_gives_views_of_it(device):
         centre(x[k])[...] *= 2
         centre.__wrapped__(expected[k])[...] *= 2
     assert_array_equal(x, expected)
-    assert calls(centre) == (1, 5, 0)
+    assert calls(centre) == (2, 4, 0)
 
 
 def test_a_mask_keeps_its_count_on_the_device(device):
@@ -384,3 +387,57 @@ def test_a_function_that_decides_by_every_item_is_just_called(device):
     compiled, x = td.compile(count_positive), td.asarray(items, device=device)
     assert [compiled(x) for _ in range(2)] == [(items > 0).sum()] * 2
     assert calls(compiled) == (1, 0, 1) and "every few steps" in compiled.statistics().obstacle
+
+
+@pytest.mark.parametrize(
+    "make", [lambda: array.array("d", [0]), lambda: ChainMap({0: 0}), lambda: pandas.Series([0.0])]
+)
+def test_an_object_whose_changes_cannot_be_seen_is_read_each_time(make):
+    held, compiled = make(), td.compile(lambda x, held: x * held[0])
+    for k in range(5):
+        held[0] = k
+        assert compiled(td.ones(1), held).item() == k
+
+
+def test_attributes_of_classes_and_functions_take_effect():
+    class Settings:
+        gain = 0
+
+    def scale(x, settings, name):
+        return x * settings.gain * scale.gain * getattr(Settings, name)
+
+    compiled = td.compile(scale)
+    for Settings.gain, scale.gain, Settings.other in (1, 1, 1), (2, 1, 1), (2, 3, 1), (2, 3, 5):
+        assert compiled(td.ones(1), Settings, "other").item() == Settings.gain * scale.gain * Settings.other
+
+
+def test_files_fresh_generators_seeds_and_logs_are_never_frozen(tmp_path, capsys):
+    losses = []
+    load = td.compile(lambda x: x + np.load(tmp_path / "x.npy"))
+    draw = td.compile(lambda x: x + td.random.default_rng().random(1))
+    restart = td.compile(lambda: td.random.seed(3))
+    log = td.compile(lambda x: losses.append(float(x.sum())))
+    say = td.compile(lambda: print("step"))
+    fresh, restarted = set(), set()
+    for k in range(5):
+        np.save(tmp_path / "x.npy", [k])
+        assert load(td.zeros(1)).item() == k
+        fresh.add(draw(td.zeros(1)).item())
+        restart(), log(td.ones(1)), say()
+        restarted.add(td.random.rand(1).item())
+    assert (len(fresh), len(restarted), losses, capsys.readouterr().out) == (5, 1, [1] * 5, "step\n" * 5)
+
+
+def test_views_that_a_function_keeps_of_a_slice_stay_views(device):
+    kept, x = [], td.zeros(12, td.complex64, device=device)
+    keep, real = td.compile(lambda part: kept.append(part)), td.compile(lambda part: part.real)
+    for k in range(0, 12, 3):
+        keep(x[k : k + 3])
+        kept[-1][0] = 1j
+        real(x[k : k + 3])[1] = 2
+    assert x.tolist() == [1j, 2, 0] * 4
+
+
+def test_a_numpy_array_that_is_both_passed_and_captured_is_one_array():
+    both = np.zeros(1)
+    assert td.compile(lambda x: x.__iadd__(1) + both)(both)[0] == 2

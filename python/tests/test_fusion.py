@@ -155,7 +155,7 @@ def test_a_recurrence_that_is_written_out_at_each_step_compiles_few_kernels():
             a[:, k] = 3 * state
         return a
 
-    start = np.random.default_rng(1).random((5000, 90))
+    start = np.random.default_rng(1).random((5000, 400))
     with spending() as spent:
         result = np.asarray(substitute(td.asarray(start, device="cpu"), 0))
     assert spent["compiles"] <= 12

@@ -142,3 +142,13 @@ def test_a_reduction_that_shares_a_pass_is_not_parted_from_it(device):
         return td.signal.welch(items, window=window, nfft=11)[1]
 
     assert_close(power(x) / power(y), np.asarray(power(x)) / np.asarray(power(y)))
+
+
+def test_distances_between_all_pairs_are_never_stored(device):
+    a, b = sample((310, 3)), sample((300, 3), seed=1)
+    x, y = td.asarray(a, device=device), td.asarray(b, device=device)
+    td.reset_peak_bytes()
+    with spending() as spent:
+        nearest = np.asarray(((x[:, None] - y[None]) ** 2).sum(axis=2).min(axis=1))
+    assert spent["peak_bytes"] < 310 * 300
+    assert_close(nearest, ((a[:, None] - b[None]) ** 2).sum(axis=2).min(axis=1))

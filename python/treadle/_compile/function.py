@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy
 
+from treadle._compile.outside import watching_calls
 from treadle._compile.surroundings import Surroundings
 from treadle._compile.trees import Tree, rebuilt, with_arrays
 from treadle._conversion import asarray
@@ -80,9 +81,11 @@ class _Call:
         stand_ins = self._stand_ins(passed)
         original = {id(array): self._variables[k] for k, array in stand_ins.items()}
         random_state = self._surroundings.random_state()
+        shapes = {k: array.shape for k, array in stand_ins.items()}
         self._set(stand_ins)
         try:
-            results = self._function(*self._arguments[0], **self._arguments[1])
+            with watching_calls() as outside:
+                results = self._function(*self._arguments[0], **self._arguments[1])
             after = Tree(self._arguments)
             now = after.arrays + [slot.read() for slot in self._surroundings.array_slots]
         finally:
@@ -93,6 +96,12 @@ class _Call:
 
         made = Tree(results)
         obstacle = self._surroundings.obstacle_after_call()
+        if outside:
+            obstacle = f"it uses {outside[0]}"
+        for k, array in stand_ins.items():
+            if array.shape != shapes[k]:
+                self._variables[k].shape = array.shape
+                obstacle = "it sets the shape of an argument"
         if self._surroundings.random_state() != random_state:
             obstacle = "it draws from Python's or NumPy's random numbers; use treadle.random"
         if after.outline != self._tree.outline or not all(isinstance(one, Array) for one in now):
@@ -118,9 +127,6 @@ class _Compiled:
 
     def call(self, arguments: tuple[tuple[Any, ...], dict[str, Any]]) -> Any:
         tree = Tree(arguments)
-        on_host = [one for one in tree.arrays if not isinstance(one, Array)]
-        if any(numpy.may_share_memory(a, b) for a, b in itertools.combinations(on_host, 2)):
-            return self._function(*arguments[0], **arguments[1])
         known = self._known.get(tree.outline)
         captured = known[1].arrays() if known else None
         if known is None or captured is None:
@@ -131,6 +137,11 @@ class _Compiled:
                 self._known[tree.outline] = known
                 if len(self._known) > _MOST_OUTLINES:
                     del self._known[next(iter(self._known))]
+        on_host = [one for one in tree.arrays if not isinstance(one, Array)]
+        # NumPy's arrays are uploaded, and would then no longer see each other's writes.
+        for k, one in enumerate(on_host):
+            if any(numpy.may_share_memory(one, other) for other in on_host[:k] + known[1].on_host):
+                return self._function(*arguments[0], **arguments[1])
         return _Call(self._function, arguments, tree, known[1]).run(self._traces, known[0], captured)
 
     def statistics(self) -> Statistics:
@@ -141,8 +152,8 @@ def compile(function: Function, /) -> Function:
     """The same function, traced as it runs once for each signature, and then replayed without Python.
 
     A signature is the dtypes, shapes and devices of the arrays among the arguments, and the values of the others. The
-    results and writes are always those of a plain call: where a replay could differ, the function itself runs. Its
-    `statistics()` says which happened, and why.
+    results and writes are those of a plain call: where a replay could differ, the function itself runs. Its
+    `statistics()` says which happened, and why. A count of calls that the function only adds to counts its traces.
     """
     if not callable(function):
         raise TypeError(f"compile: takes a function, not a {type(function).__name__}")

@@ -4,17 +4,18 @@ import dis
 import random
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from types import BuiltinFunctionType, CodeType, ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
+import numpy
+
+from treadle._compile.outside import is_opaque
 from treadle._compile.trees import is_plain
 from treadle._core import Array, Scalar
-from treadle.lang._flow.snapshot import Slot, Snapshot, is_same, names_in
+from treadle.lang._flow.snapshot import Slot, Snapshot, is_same
 
-# These give something new at each call, which a snapshot cannot see.
-_OUTSIDE_MODULES = {"time", "datetime", "os", "posix", "secrets", "uuid", "socket", "subprocess"}
-_OUTSIDE_BUILTINS = {"open", "input"}
 _VARIABLE_OR_ITEM = re.compile(r"(?:.*: )?(\w+)(?:\[[^]]*\])?")
 
 
@@ -53,11 +54,12 @@ class Surroundings:
         rebindable = {id(slot.value) for slot in self.array_slots}
         self._fixed = [one for one in reached if type(one) is Array and id(one) not in rebindable]
         self._lists: dict[object, list[Any]] = {id(one): one for one in reached if isinstance(one, list)}
+        references = Counter(id(slot.value) for slot in slots if isinstance(slot.value, list | dict))
+        self._aliased = {identity for identity, count in references.items() if count > 1}
         self._random_sources = [one for one in reached if isinstance(one, self._random_types())]
         self._functions = snapshot.functions
-        self._outside = next(filter(None, map(self._outside_source, reached)), "") or next(
-            (name for one in self._functions for name in names_in(one.__code__) if name in _OUTSIDE_BUILTINS), ""
-        )
+        self._opaque = [type(one) for one in reached if is_opaque(one) and not isinstance(one, self._random_types())]
+        self.on_host = [one for one in reached if isinstance(one, numpy.ndarray)]
         # It must not keep alive the arrays that those variables held.
         self.array_slots = [slot._replace(value=None) for slot in self.array_slots]
 
@@ -65,14 +67,6 @@ class Surroundings:
     def _random_types() -> tuple[type, ...]:
         theirs = sys.modules.get("numpy.random")
         return (random.Random,) if theirs is None else (random.Random, theirs.Generator, theirs.RandomState)
-
-    @staticmethod
-    def _outside_source(thing: object) -> str:
-        if isinstance(thing, Iterator):
-            return f"a {type(thing).__name__}"
-        is_callable = isinstance(thing, BuiltinFunctionType | type)
-        module = thing.__name__ if isinstance(thing, ModuleType) else thing.__module__ if is_callable else None
-        return f"the {module} module" if module in _OUTSIDE_MODULES else ""
 
     def arrays(self) -> list[Array] | None:
         """The arrays that it reaches now, those in variables first. None if anything else has changed."""
@@ -94,8 +88,8 @@ class Surroundings:
 
     def obstacle_after_call(self) -> str:
         """What the call that has just run did that a replay would not, or nothing."""
-        if self._outside:
-            return f"it uses {self._outside}"
+        if self._opaque:
+            return f"it uses a {self._opaque[0].__name__}, whose changes cannot be seen"
         for slot in [slot for slot in self._guards if not is_same(slot.read(), slot.value)]:
             if not self._is_tally(slot):
                 return f"it changes {slot.name}"
@@ -103,13 +97,15 @@ class Surroundings:
         return ""
 
     def _is_tally(self, slot: Slot) -> bool:
-        """Whether it is a counter or a log that the function only adds to, as one does to see when it is traced."""
+        """Whether it is a count of calls that the function only adds to, as one does to see when it is traced."""
         variable = _VARIABLE_OR_ITEM.fullmatch(slot.name)
         if variable is None or type(slot.value) is not int or type(slot.read()) is not int:
             return False
+        if (slot.identity[0] if isinstance(slot.identity, tuple) else slot.identity) in self._aliased:
+            return False
         if slot.write is None:
             added = self._lists.get(slot.identity, [])[slot.value :]
-            if not added or not all(map(is_plain, added)):
+            if not added or not all(is_plain(one) and not isinstance(one, float | numpy.generic) for one in added):
                 return False
         return all(_only_adds_to(code, variable[1]) for one in self._functions for code in _codes(one.__code__))
 

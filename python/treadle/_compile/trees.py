@@ -6,6 +6,7 @@ from typing import Any
 import numpy
 
 from treadle._core import Array, Device, Scalar
+from treadle.lang._flow.snapshot import is_library
 
 _ARRAY, _SCALAR, _OBJECT = "array", "scalar", "object"
 _BY_VALUE = (type(None), bool, int, str, bytes, range, type, type(...), numpy.dtype, Device)
@@ -45,7 +46,8 @@ class Tree:
         if isinstance(thing, Scalar):
             self.arrays.append(thing)
             return _SCALAR
-        if isinstance(thing, _BY_VALUE + _BY_TEXT) or (
+        is_own_class = isinstance(thing, type) and not is_library(thing.__module__)
+        if (isinstance(thing, _BY_VALUE + _BY_TEXT) and not is_own_class) or (
             kind is slice and is_plain((thing.start, thing.stop, thing.step))
         ):
             self.values.append(thing)
@@ -54,7 +56,8 @@ class Tree:
             self._open.add(id(thing))
             parts = tuple(map(self._visit, thing.values() if kind is dict else thing))
             self._open.remove(id(thing))
-            keys: Hashable = tuple(thing) if kind is dict else None
+            # The keys 1, 1.0 and True are equal.
+            keys = tuple((key, type(key)) for key in thing) if isinstance(thing, dict) else ()
             return kind, keys, parts
         self.objects.append(thing)
         return _OBJECT, id(thing)
@@ -68,7 +71,9 @@ def rebuilt(outline: Any, arrays: Iterator[Array], values: Iterator[object]) -> 
         return next(values)
     kind, keys, parts = outline
     items = [rebuilt(part, arrays, values) for part in parts]
-    return dict(zip(keys, items, strict=True)) if kind is dict else items if kind is list else _tuple_of(kind, items)
+    if kind is dict:
+        return {key: item for (key, _), item in zip(keys, items, strict=True)}
+    return items if kind is list else _tuple_of(kind, items)
 
 
 def with_arrays(thing: Any, replace: Callable[[Any], Any], _open: tuple[int, ...] = ()) -> Any:

@@ -109,9 +109,10 @@ class Snapshot:
         while self._queue:
             while self._queue:
                 self._visit(*self._queue.popleft())
-            # Of a module or a class, only the members that some function mentions matter.
+            # Of a module or a class, only the members that some function mentions matter, unless names are computed.
             for name, space in self._namespaces:
-                for member in self._mentioned:
+                is_any = "getattr" in self._mentioned
+                for member in [one for one in vars(space) if one[:2] != "__"] if is_any else self._mentioned:
                     if member in vars(space):
                         read = partial(vars(space).get, member, UNBOUND)
                         self._add(f"{name}.{member}", (id(space), member), read, partial(setattr, space, member))
@@ -211,6 +212,7 @@ class Snapshot:
         for variable in mentioned:
             if variable in function.__globals__:
                 self._add_entry(prefix + variable, function.__globals__, variable)
+        self._namespaces.append((name or function.__name__, function))
         self._queue += [(f"{prefix}defaults", function.__defaults__), *(function.__kwdefaults__ or {}).items()]
 
     def _visit_class(self, name: str, kind: type) -> None:

@@ -21,7 +21,7 @@ constexpr unsigned most_wasted_traces = 3;
 constexpr unsigned most_hopeful_traces = 8;
 
 /// The arguments that the function is given. A slice of consecutive items gets a base of its own, so that one trace
-/// serves the slices at all offsets.
+/// serves the slices at all offsets. The last `captured` stay as they are.
 class PassedArguments {
  public:
   PassedArguments(const std::vector<ArrayRef>& given, std::size_t captured)
@@ -35,11 +35,12 @@ class PassedArguments {
   }
 
   const std::vector<ArrayRef>& passed() const { return passed_; }
+  bool has_own_bases() const { return !std::ranges::equal(given_, passed_, {}, &ArrayRef::base, &ArrayRef::base); }
   std::vector<const lazy::Base*> given_bases() const {
     return map_list(given_, [](const ArrayRef& argument) -> const lazy::Base* { return argument.base().get(); });
   }
 
-  void add_to(Digest& key) const {
+  Digest key_after(Digest key) const {
     for (const ArrayRef& argument : passed_) {
       const lazy::BaseView& view = argument.view();
       key.add(std::ranges::find(passed_, argument.base(), &ArrayRef::base) - passed_.begin());
@@ -53,6 +54,7 @@ class PassedArguments {
       key.add(view.layout.offset)
           .add(place.device() ? reinterpret_cast<std::uintptr_t>(place.device()->state().get()) : 0);
     }
+    return key;
   }
 
   /// Passes the function's writes on, and makes its views of those bases views of the real ones.
@@ -101,29 +103,21 @@ class TraceCache::State {
     // The lengths of masked arrays are read first, without the lock.
     for (const ArrayRef& argument : arguments) argument.view();
     std::optional<lazy::GraphLock> lock(std::in_place);
-    const PassedArguments passed(arguments, captured);
-    passed.add_to(key);
     key.add((lazy::is_fusing() ? 1 : 0) | (lazy::is_relaxing_floats() ? 2 : 0) | (vendor::are_enabled() ? 4 : 0));
-    const std::shared_ptr<Signature> signature = find(key);
-    if (std::optional<Results> results = replay(*signature, passed.passed())) {
-      passed.hand_back(results->arrays);
-      return std::move(*results);
-    }
-    const bool is_first = !std::exchange(signature->has_come, true);
-    if (signature->wasted_traces >= most_wasted_traces || (is_first && traces_since_replay_ >= most_hopeful_traces)) {
-      ++statistics_.plain_calls;
-      lock.reset();
-      return body(arguments);
-    }
-    Results results;
-    try {
-      results = trace(*signature, passed, body, lock);
-    } catch (...) {
-      if (!lock) lock.emplace();
-      passed.hand_back(results.arrays);
-      throw;
-    }
-    passed.hand_back(results.arrays);
+    const PassedArguments apart(arguments, captured);
+    std::shared_ptr<Signature> signature = find(apart.key_after(key));
+    if (!apart.has_own_bases()) return call_as(*signature, apart, arguments, body, lock);
+    // A view of such a base that the function kept would be parted from the real array. So slices are passed as they
+    // are until a trace has shown that it keeps none.
+    const PassedArguments whole(arguments, arguments.size());
+    const Digest exact_key = whole.key_after(key);
+    const auto is_traced = [&](const auto& known) { return known->key == exact_key && known->traced; };
+    if (signature->keeps_no_view && std::ranges::none_of(signatures_, is_traced))
+      return call_as(*signature, apart, arguments, body, lock);
+    const std::shared_ptr<Signature> exact = find(exact_key);
+    Results results = call_as(*exact, whole, arguments, body, lock);
+    if (!lock) lock.emplace();
+    signature->keeps_no_view = exact->traced && std::ranges::all_of(results.arrays, &ArrayRef::has_items_of_base);
     return results;
   }
 
@@ -139,7 +133,32 @@ class TraceCache::State {
     std::optional<Device> device{};  ///< What an earlier trace found to be better than the arguments suggest.
     unsigned wasted_traces = 0;
     bool has_come = false;
+    bool keeps_no_view = false;  ///< Of its arguments, other than as results that hand_back() can move.
   };
+
+  Results call_as(Signature& signature, const PassedArguments& passed, const std::vector<ArrayRef>& arguments,
+                  const Body& body, std::optional<lazy::GraphLock>& lock) {
+    if (std::optional<Results> results = replay(signature, passed.passed())) {
+      passed.hand_back(results->arrays);
+      return std::move(*results);
+    }
+    const bool is_first = !std::exchange(signature.has_come, true);
+    if (signature.wasted_traces >= most_wasted_traces || (is_first && traces_since_replay_ >= most_hopeful_traces)) {
+      ++statistics_.plain_calls;
+      lock.reset();
+      return body(arguments);
+    }
+    Results results;
+    try {
+      results = trace(signature, passed, body, lock);
+    } catch (...) {
+      if (!lock) lock.emplace();
+      passed.hand_back(results.arrays);
+      throw;
+    }
+    passed.hand_back(results.arrays);
+    return results;
+  }
 
   std::shared_ptr<Signature> find(const Digest& key) {
     const auto found = std::ranges::find(signatures_, key, &Signature::key);

@@ -65,6 +65,21 @@ bool are_together(const Array& base, const Array& values) {
 /// How often the host has waited for a number from a device that is not its own. The graph's lock guards it.
 std::uint32_t numbers_read = 0;
 
+/// Counts a use that a copy on the host would have served, and gives whether they have now cost as much as one.
+bool repays_copy(std::uint32_t& uses, const Node& array) {
+  if (++uses < least_item_reads + array.bytes() / bytes_an_access) return false;
+  uses = 0;
+  return true;
+}
+
+std::unique_ptr<std::vector<std::byte>> copy_on_host(const Node& array) {
+  const Buffer<> items = array.buffer().slice(0, array.extent() * array.type.parts());
+  auto copy = std::make_unique<std::vector<std::byte>>(items.bytes());
+  about_to_block();
+  await_long_work(native::device_of(items)).read_bytes(items, *copy);
+  return copy;
+}
+
 /// Makes a copy on the host of an array on a GPU, once the program has often waited between taking items from it.
 void note_item_taken(Node& array) {
   Residence& residence = array.residence();
@@ -72,12 +87,7 @@ void note_item_taken(Node& array) {
   if (std::exchange(residence.numbers_read, numbers_read) == numbers_read) return;
   if (array.shared || array.may_fail || bytes > most_copied_bytes || is_host(array.place) || !may_fold(array.place))
     return;
-  if (++residence.item_reads < least_item_reads + bytes / bytes_an_access) return;
-  residence.item_reads = 0;
-  auto copy = std::make_unique<std::vector<std::byte>>(bytes);
-  about_to_block();
-  await_long_work(native::device_of(array.buffer())).read_bytes(array.buffer(), *copy);
-  residence.host_copy = std::move(copy);
+  if (!array.count && repays_copy(residence.item_reads, array)) residence.host_copy = copy_on_host(array);
 }
 
 /// In a loop on a device, a base's pending work runs before it has piled up, so that its items can be used in place.
@@ -109,6 +119,7 @@ Memory memory_to_write(Site site, Array& base, const ArrayLayout* written) {
   // What was known of the old items no longer holds.
   StoredItems& stored = node->stored();
   stored.range.reset();
+  stored.residence.uses_as_indices = 0;
   stored.residence.replica = {};
   stored.residence.host_copy = nullptr;
   node->count_as_mask.reset();
@@ -134,6 +145,20 @@ std::optional<IntegerRange> range_of(Node& node) {
   const std::byte* memory = items ? host_memory_of(*items) : nullptr;
   if (memory == nullptr) return std::nullopt;
   return lazy::range_of({memory, items->bytes()}, node.type.part);
+}
+
+std::optional<IntegerRange> bounds_in_loop(Node& node) {
+  const std::optional<Site> site = Site::of(node.place, node.size);
+  if (!site || site->is_host()) return std::nullopt;
+  const auto lock = lock_graph();
+  Node& array = holder_of(node);
+  if (array.kind != Kind::Stored || array.shared || array.may_fail || array.count || array.type.part == DType::Index)
+    return std::nullopt;
+  StoredItems& stored = array.stored();
+  if (!stored.range && array.bytes() <= most_copied_bytes && repays_copy(stored.residence.uses_as_indices, array)) {
+    stored.range = lazy::range_of(*copy_on_host(array), array.type.part);
+  }
+  return stored.range;
 }
 
 std::optional<HostNumber> item(Base& base, std::int64_t position) {

@@ -36,6 +36,9 @@ bool read(Node& node, std::span<std::byte> items);
 /// As Array::known_range(). The caller holds the graph's lock, as for all that follow.
 std::optional<IntegerRange> range_of(Node& node);
 
+/// In a loop on a device: a range that holds its integers, which is that of all the array that it is a view of.
+std::optional<IntegerRange> bounds_in_loop(Node& node);
+
 /// After the host has read the node from its device. If it keeps waiting for single numbers, item() makes copies.
 void note_read(const Node& node);
 

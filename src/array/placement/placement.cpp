@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <iostream>
 #include <unordered_map>
 
 #include "array/run/streams.hpp"
@@ -229,7 +230,8 @@ const Device& host_device() {
   static const Device device = [] {
     try {
       return Device("cpu");
-    } catch (const DeviceError&) {
+    } catch (const DeviceError& error) {
+      std::cerr << "treadle: work on the host is interpreted, which is slow. " << error.what() << '\n';
       return Device("interpreter");
     }
   }();

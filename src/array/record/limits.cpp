@@ -6,6 +6,7 @@
 #include "array/compile/call_trace.hpp"
 #include "array/eager/eager.hpp"
 #include "array/record/loops.hpp"
+#include "array/run/reclaim.hpp"
 #include "array/run/run.hpp"
 #include "base/arena.hpp"
 #include "base/lists.hpp"
@@ -14,6 +15,8 @@ namespace treadle::lazy {
 namespace {
 
 constexpr std::uint64_t least_dead_bytes = 1 << 20;
+/// The first few nodes after a drop may be recorded while a temporary still holds what leads to it.
+constexpr std::uint8_t most_looks_a_drop = 3;
 
 /// A stage takes the scheduler several frames of the stack.
 std::uint32_t depth_of(const Node& node) {
@@ -69,8 +72,14 @@ void walk_behind(const Node& node, const Visit& visit) {
 }
 
 /// Whether it alone keeps much more memory alive than its own would be.
-bool holds_dead_memory(const Node& node) {
+bool holds_dead_memory(Node& node) {
   if (node.kind != Kind::Map || node.growth.stored < 3 || node.bytes() < least_dead_bytes) return false;
+  // A walk for each node would take quadratic time, and only a drop can change its answer.
+  Growth& growth = node.growth;
+  const std::uint32_t drops = large_arrays_dropped();
+  if (std::exchange(growth.drops_seen, drops) != drops) growth.looks = 0;
+  if (growth.looks == most_looks_a_drop) return false;
+  ++growth.looks;
   std::uint64_t dead_bytes = 0;
   unsigned dead = 0;
   walk_behind(node, [&](const NodePtr& other) {

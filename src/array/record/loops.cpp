@@ -6,7 +6,6 @@
 #include "array/record/loops.hpp"
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "array/record/stage_loops.hpp"
 #include "array/run/run.hpp"
@@ -34,8 +33,8 @@ struct Chain {
 };
 
 Chain chain_behind(NodePtr end) {
-  std::unordered_set<const Node*> seen;
-  std::vector<const Node*> open = {end.get()};
+  const std::uint64_t walk = Mark::new_walk();
+  SmallList<const Node*, 64> open = {end.get()};
   Chain chain = {.end = nullptr, .begun_at = end->growth.recorded_at};
   while (!open.empty()) {
     const Node* next = open.back();
@@ -43,7 +42,8 @@ Chain chain_behind(NodePtr end) {
     chain.weight += cost_in_piece(*next);
     if (next->kind == Kind::Map) chain.begun_at = std::min(chain.begun_at, next->growth.recorded_at);
     for (const NodePtr& operand : next->operands) {
-      if (!operand->is_materialized_whole() && seen.insert(operand.get()).second) open.push_back(operand.get());
+      if (!operand->is_materialized_whole() && std::exchange(operand->scratch.in(walk), 1) == 0)
+        open.push_back(operand.get());
     }
   }
   chain.end = std::move(end);

@@ -62,6 +62,8 @@ struct Growth {
   std::uint32_t stored = 0;       ///< About the arrays in memory that it reads.
   std::uint64_t lineage = 0;      ///< Nodes of one lineage are taken to share their work.
   std::uint64_t recorded_at = 0;  ///< The total weight of the operations that its thread had recorded by then.
+  std::uint32_t drops_seen = 0;   ///< large_arrays_dropped(), when its lineage last looked for dead memory.
+  std::uint8_t looks = 0;         ///< How often it has looked since that changed.
   bool follows_stage = false;
   bool is_small = false;  ///< All the work behind it is small, and on the host's memory.
 };
@@ -71,6 +73,9 @@ inline constexpr std::uint32_t most_depth = 600;
 
 /// The weight of a Constant. It computes nothing, but takes one of a kernel's limited arguments.
 inline constexpr std::uint32_t constant_weight = 6;
+
+/// Work of up to this weight costs less than a store and a load, so it is computed twice rather than stored.
+inline constexpr std::uint32_t most_recomputed_weight = 64;
 
 /// From this size on, an array's memory is worth running work early to free.
 inline constexpr std::uint64_t large_bytes = 1 << 18;
@@ -152,10 +157,11 @@ struct Residence {
   std::byte* on_device = nullptr;
   /// Of an array on a GPU whose single items the host keeps reading.
   std::unique_ptr<std::vector<std::byte>> host_copy{};
-  std::uint32_t item_reads = 0;    ///< Those that followed a wait for a number.
-  std::uint32_t numbers_read = 0;  ///< All such waits, when an item was last taken.
-  std::uint8_t uses = 0;           ///< By graphs that "auto" has placed.
-  bool is_held_back = false;       ///< The work that stores it may not have been submitted yet.
+  std::uint32_t item_reads = 0;       ///< Those that followed a wait for a number.
+  std::uint32_t numbers_read = 0;     ///< All such waits, when an item was last taken.
+  std::uint32_t uses_as_indices = 0;  ///< Those that had to be checked on the device.
+  std::uint8_t uses = 0;              ///< By graphs that "auto" has placed.
+  bool is_held_back = false;          ///< The work that stores it may not have been submitted yet.
 };
 
 struct StoredItems {

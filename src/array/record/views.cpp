@@ -71,6 +71,12 @@ bool is_computed_when_read(const Array& array) {
   return holder.kind == Kind::Map && !holder.was_computed;
 }
 
+bool is_cheap_to_recompute(const Array& array) {
+  const auto lock = lock_graph();
+  const Node& node = *array.node();
+  return node.kind == Kind::Map && !node.may_fail && node.growth.weight <= most_recomputed_weight;
+}
+
 void require_fit(std::string_view caller, const ArrayLayout& layout, std::int64_t size) {
   const auto& [shape, strides, offset] = layout;
   bool fits = strides.size() == shape.size();

@@ -18,5 +18,7 @@ void require_fit(std::string_view caller, const ArrayLayout& layout, std::int64_
 
 /// Whether it is elementwise work that has not run, or a view of some.
 bool is_computed_when_read(const Array& array);
+/// Whether it is a pending formula that a kernel would rather compute again, in any order, than read from memory.
+bool is_cheap_to_recompute(const Array& array);
 
 }  // namespace treadle::lazy

@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t most_pending_writes = 96;
 constexpr std::int64_t most_pending_items = 1 << 21;
 /// So many repay a schedule and the launch of a graph.
-constexpr std::size_t least_writes_in_loop = 24;
+constexpr std::size_t least_writes_in_loop = 48;
 
 /// A thread's writes that have not started.
 ///

@@ -28,7 +28,8 @@ struct Candidates {
   std::deque<Candidate> list;  ///< The large ones.
   std::vector<std::weak_ptr<Node>> medium;
   std::atomic<std::uint64_t> medium_total = 0;  ///< Their bytes when they were added. Most have been freed since.
-  std::atomic<bool> has_grown = false;          ///< A large array has been stored since the last pass.
+  std::atomic<std::uint32_t> drops = 0;
+  std::atomic<bool> has_grown = false;  ///< A large array has been stored since the last pass.
 };
 
 Candidates& candidates() {
@@ -39,6 +40,7 @@ Candidates& candidates() {
 void add_candidate(const NodePtr& node, bool is_new) {
   Candidates& all = candidates();
   const std::scoped_lock lock(all.mutex);
+  if (is_new && node->stored_bytes >= large_bytes) ++all.drops;
   if (node->stored_bytes >= large_bytes) return all.list.push_back({node, is_new});
   all.medium.push_back(node);
   all.medium_total += node->stored_bytes;
@@ -132,6 +134,8 @@ void note_dropped_array(const NodePtr& node) noexcept {
     return;
   }
 }
+
+std::uint32_t large_arrays_dropped() { return candidates().drops; }
 
 void reclaim_after_evaluation() {
   if (candidates().has_grown || is_medium_due()) reclaim(false);

@@ -14,6 +14,9 @@ namespace treadle::lazy {
 void note_stored_array(const NodePtr& node);
 void note_dropped_array(const NodePtr& node) noexcept;
 
+/// Counts the large arrays that have lost their last Array while pending work read them. It wraps around.
+std::uint32_t large_arrays_dropped();
+
 /// Frees what it can, if enough memory has been taken since it last did. The caller holds the graph's lock.
 void reclaim_after_evaluation();
 /// The same before an upload. A large one waits anyway, so this may then wait too.

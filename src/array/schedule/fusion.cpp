@@ -13,8 +13,6 @@ using Op = Instruction::Op;
 constexpr std::size_t most_scalars = 400;
 /// Work of up to this weight costs about what a load does, so it is repeated for each item of a broadcast.
 constexpr unsigned most_repeated_weight = 24;
-/// Work of up to this weight costs less than a store and a load, so it is computed twice rather than stored.
-constexpr unsigned most_recomputed_weight = 64;
 constexpr const char* computed_before = "it is still in use, and was computed before";
 
 /// Which of a node's items the program needs: the one at an instruction's value, which is below `span`, plus `offset`.
@@ -140,7 +138,7 @@ class Fuser {
     if (node.extent() / 2 > program_.space.extent || growth.weight <= most_recomputed_weight) return nullptr;
     if (seen_elsewhere) return "it is costly, and is read in several orders";
     // Each write of a recurrence would otherwise compute all of it so far, in a kernel of its own.
-    if (ready_.was_passed(node)) return computed_before;
+    if (ready_.was_passed(node) || (request_.update != nullptr && node.was_computed)) return computed_before;
     return node.handles > 0 && is_computed_again(node) ? computed_before : nullptr;
   }
 

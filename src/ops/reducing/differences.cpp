@@ -65,7 +65,8 @@ class Samples {
     Shape widths(2 * f_.ndim());
     widths[2 * axis_] = widths[2 * axis_ + 1] = 1;
     const Array padded = pad(f_, widths, "edge");
-    const Array runs = pad(broadcast_to(steps_ * 2, {f_.shape()[axis_] - 2}), {1}, "constant", steps_);
+    const Array runs =
+        pad(broadcast_to((steps_ * 2).to_device(f_.place()), {f_.shape()[axis_] - 2}), {1}, "constant", steps_);
     return Difference(sliced(padded, axis_, {0, -2}), sliced(padded, axis_, {2}), type_)
         .over(laid_along(runs, axis_, f_.ndim()));
   }

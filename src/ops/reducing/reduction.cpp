@@ -1,5 +1,6 @@
 #include "ops/reducing/reduction.hpp"
 
+#include "array/record/views.hpp"
 #include "base/lists.hpp"
 #include "ops/elementwise/ufunc.hpp"
 #include "ops/shaping/strided.hpp"
@@ -96,6 +97,21 @@ Reduction::Reduction(const char* name, const Array& x, const Axes& axes, bool ke
   Shape shape = x.capacity();
   for (const std::size_t axis : axes_) length_ *= std::exchange(shape[axis], 1);
   if (keepdims && !axes_.empty()) kept_shape_ = shape;
+}
+
+std::vector<Array> Reduction::unrolled(const Array& terms) const {
+  constexpr std::int64_t longest = 8;
+  constexpr std::int64_t least_items = 1 << 18;
+  if (axes_.size() != 1 || is_counted_ || length_ < 2 || length_ > longest || terms.size() < least_items ||
+      !lazy::is_cheap_to_recompute(terms))
+    return {};
+  const Shape kept =
+      kept_shape_.value_or(joined(sublist(terms.shape(), 0, axes_[0]), sublist(terms.shape(), axes_[0] + 1)));
+  return make_list(length_, [&](std::int64_t k) {
+    ArrayLayout layout = ArrayLayout::row_major(terms.shape());
+    layout.cut(axes_[0], {k, k + 1});
+    return with_shape(strided_view(terms, layout), kept);
+  });
 }
 
 std::vector<Array> Reduction::operator()(const std::vector<Array>& tuple, const Monoid& op) const {

@@ -21,6 +21,11 @@ class Reduction {
   /// Whether that number is on the device.
   bool is_counted() const { return is_counted_; }
 
+  /// The terms of each result as arrays of the result's shape, if it is better to combine those elementwise. That is so
+  /// for a short axis of many computed items, such as the coordinates of all pairs of points, whose results need then
+  /// never be stored.
+  std::vector<Array> unrolled(const Array& terms) const;
+
   std::vector<Array> operator()(const std::vector<Array>& tuple, const Monoid& op) const;
 
  private:

@@ -1,6 +1,7 @@
 // Sums and products, and the statistics that are made of sums.
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 #include "base/lists.hpp"
 #include "base/text.hpp"
@@ -19,7 +20,11 @@ namespace {
 
 Array accumulate(const Reduction& over, Accumulation::Operation operation, Nan nan, const Array& x, OptionalType type) {
   const Accumulation total(operation, nan, x, type, over.length());
-  return total.result(over(total.terms, total.op));
+  const std::vector<Array> parts =
+      operation == Accumulation::Sum ? over.unrolled(total.terms[0]) : std::vector<Array>();
+  if (parts.empty()) return total.result(over(total.terms, total.op));
+  // It starts from zero, as a reduction does, so that a sum of negative zeros is the same either way.
+  return total.result({std::accumulate(parts.begin(), parts.end(), astype(0, parts[0].dtype()))});
 }
 
 /// Sums over the items of `x` that count, and then their number as a float, all in one pass.

@@ -1,5 +1,6 @@
 #include "ops/shaping/selection.hpp"
 
+#include "array/eager/eager.hpp"
 #include "array/record/shape_size.hpp"
 #include "base/call_site.hpp"
 #include "base/lists.hpp"
@@ -207,6 +208,8 @@ Array indices_within(const Array& indices, std::int64_t side, Bounds bounds) {
   const Array end = index_constant(side);
   if (bounds == Bounds::Wrap || bounds == Bounds::Clip)
     return (bounds == Bounds::Wrap ? wrapped : clipped)(indices, end);
+  const std::optional<IntegerRange> outer = lazy::eager::bounds_in_loop(*indices.node());
+  if (outer && outer->least >= -side && outer->most < side) return trusted(indices, end);
   if (const std::optional<IntegerRange> range = indices.known_range()) {
     if (indices.size() != 0) require_within(*range, side);
   } else if (bounds == Bounds::Require) {

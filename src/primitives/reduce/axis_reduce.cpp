@@ -36,6 +36,10 @@ class BandReduction {
       if (subgroup_ > 1 && rows % 4 == 0) run_ = 4;
       const bool fills = matrices.count * lanes_ * matrices.columns >= device.resident_threads;
       band_ = lanes_ * (fills ? 512 : 128);
+      // Too few threads would each wait for one load after another, which takes longer than a further pass.
+      const std::uint64_t items_a_thread = 2 * matrices.count * rows * matrices.columns / device.resident_threads;
+      if (subgroup_ == 1 && rows > 64 * lanes_)
+        band_ = std::min(band_, lanes_ * std::max<std::uint64_t>(std::bit_ceil(items_a_thread), 16));
     }
     bands_ = std::max<std::uint64_t>(ceil_div(rows, band_), 1);
   }

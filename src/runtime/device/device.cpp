@@ -47,9 +47,10 @@ Device open_first_working(const std::function<Device(const std::string&)>& open)
 
 std::shared_ptr<DeviceState> shared_device(std::string_view name) {
   static RecursiveMutex mutex;
+  // A fork waits for the lock, and so cannot leave a child with the map's initialization half done.
+  const std::scoped_lock lock(mutex);
   // Never destroyed: drivers may have shut down by the time that static objects are.
   static auto& open = *new std::map<std::string, std::shared_ptr<DeviceState>, std::less<>>();
-  const std::scoped_lock lock(mutex);
   if (const auto found = open.find(name); found != open.end() && !found->second->is_lost()) return found->second;
   if (name == "auto") {
     return open["auto"] = open_first_working([](const std::string& full_name) { return Device(full_name); }).state();

@@ -3,6 +3,7 @@
 #include "ops/elementwise/spans.hpp"
 #include "ops/shaping/strided.hpp"
 #include "treadle/array/evaluate.hpp"
+#include "treadle/array/formula.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/ops/cumulative.hpp"
 #include "treadle/ops/elementwise.hpp"
@@ -65,8 +66,10 @@ class Samples {
     Shape widths(2 * f_.ndim());
     widths[2 * axis_] = widths[2 * axis_ + 1] = 1;
     const Array padded = pad(f_, widths, "edge");
-    const Array runs =
-        pad(broadcast_to((steps_ * 2).to_device(f_.place()), {f_.shape()[axis_] - 2}), {1}, "constant", steps_);
+    static const Formula is_end("gradient",
+                                [](const Value<>& index, const Value<>& last) { return index == 0 || index == last; });
+    const std::int64_t side = f_.shape()[axis_];
+    const Array runs = where(is_end(positions({side}, f_.place()), index_constant(side - 1)), steps_, steps_ * 2);
     return Difference(sliced(padded, axis_, {0, -2}), sliced(padded, axis_, {2}), type_)
         .over(laid_along(runs, axis_, f_.ndim()));
   }

@@ -76,24 +76,63 @@ def test_a_missing_script_is_a_usage_error():
 
 def test_own_modules_get_treadle_and_an_installed_library_numpy(tmp_path):
     making = "import numpy as np\nmade = type(np.zeros(3)).__module__\n"
-    writing = (
-        "def write(x):\n    np.asarray(x)[0] = 7\nclass Keeper:\n    def __init__(self, x):\n        self.x = x[:]\n"
-    )
+    writing = "def write(x):\n    np.asarray(x)[0] = 7\n"
     written(tmp_path / "installed" / "library.py", making + writing)
     written(tmp_path / "own" / "module.py", making)
     script = """import library, module, numpy as np
 print(module.made, library.made)
 x = np.zeros(4)
 library.write(x[1:])
-for late_write in lambda: list(map(library.write, [x])), lambda: library.Keeper(x).x.fill(1):
-    try:
-        late_write()
-    except ValueError as error:
-        print(error)
+try:
+    list(map(library.write, [x]))
+except ValueError as error:
+    print(error)
 print(x)
 """
     found = run("-m", "treadle", written(tmp_path / "own" / "script.py", script), path=[tmp_path / "installed"])
-    assert found == (0, "treadle numpy\n" + "assignment destination is read-only\n" * 2 + "[0. 7. 0. 0.]\n", "")
+    assert found == (0, "treadle numpy\nassignment destination is read-only\n[0. 7. 0. 0.]\n", "")
+
+
+KEEPING = """import types
+def wrapped(x):
+    return types.SimpleNamespace(view=x[...], memory=x.data)
+"""
+
+
+def run_with_keeper(script, tmp_path, *runner):
+    written(tmp_path / "installed" / "library.py", KEEPING)
+    script = written(tmp_path / "own" / "script.py", f"import library, numpy as np\n{script}")
+    return run(*runner, script, path=[tmp_path / "installed"])
+
+
+def test_a_write_through_what_a_function_kept_lands(tmp_path):
+    script = """import copy
+readers = [str, repr, list, np.sum, copy.copy, lambda x: 1 + x, lambda x: x.tolist(), lambda x: np.array([x, x])]
+readers += [lambda x: [*x.flat], lambda x: x.T.max(), lambda x: f"{x}", lambda x: divmod(x, 2), lambda x: 13 in x]
+x = np.zeros(3)
+kept = library.wrapped(x)
+for read in readers:
+    kept.memory[1] += 1
+    print(read(x))
+grid = np.zeros((300, 200), order="F")
+kept = library.wrapped(grid[1:])
+for _ in range(40):
+    kept.view[0, 1] += 1
+    print(grid[1, 1])
+library.wrapped(x[::-1]).view[0] = 5
+memoryview(x)[0] = 7
+print(x)
+"""
+    expected = run_with_keeper(script, tmp_path)
+    assert expected[1].endswith("40.0\n[ 7. 13.  5.]\n")
+    assert run_with_keeper(script, tmp_path, "-m", "treadle") == expected
+
+
+@pytest.mark.parametrize("use", ["x[0] = 1", "for _ in range(40): x[0]"])
+def test_such_a_write_raises_if_it_cannot_land(use, tmp_path):
+    script = f"x = np.zeros(20_000)\nkept = library.wrapped(x)\n{use}\nkept.view[1] = 2\nx[1]\n"
+    status, _, errors = run_with_keeper(script, tmp_path, "-m", "treadle")
+    assert status == 1 and "library.wrapped kept an array" in errors
 
 
 def test_the_report_lists_by_line_what_ran_where(tmp_path):
@@ -115,12 +154,16 @@ print(treadle.counters()["fallbacks"])
 def test_a_large_sparse_matrix_is_solved_and_multiplied_on_the_device(tmp_path):
     script = """import numpy as np, scipy.sparse.linalg, treadle
 matrix = scipy.sparse.diags_array([-1.0, 4, -1], offsets=[-1, 0, 1], shape=(12_000, 12_000)).tocsr()
+data = np.array(matrix.data)
+matrix = scipy.sparse.csr_array((data, matrix.indices.copy(), matrix.indptr.copy()))
 x = matrix @ np.ones(12_000)
 treadle.set_strict(True)
 x = matrix @ matrix.dot(x)
 print(scipy.sparse.linalg.cg(matrix, x, rtol=1e-9)[0][:3].round(4))
+matrix.data[0] = 9
+print(data[0])
 """
-    assert run("-m", "treadle", written(tmp_path / "s.py", script)) == (0, "[10.  3.  4.]\n", "")
+    assert run("-m", "treadle", written(tmp_path / "s.py", script)) == (0, "[10.  3.  4.]\n9.0\n", "")
 
 
 def test_ipython_loads_it_as_an_extension(tmp_path):

@@ -31,3 +31,23 @@ t = np.linspace(0, 2, 20)
 print(optimize.curve_fit(lambda t, k: np.exp(-k * t), t, np.exp(-1.5 * t))[0], linalg.cholesky(x.T @ x)[0])
 print(sparse.diags([np.ones(3), np.ones(4)], [1, 0]).tocsr() @ x[0], rearrange(x, "(a b) c -> a (b c)", a=2).shape)
 print(np.array(Image.fromarray((x * 255).astype(np.uint8)))[0])
+
+print(sparse.linalg.splu(sparse.csc_array(x[:4])).solve(x[4]), bytearray(np.arange(2)), bytes(np.arange(2)))
+print(linalg.inv(np.eye(2, dtype=np.uint8)).dtype)
+for refusing in linalg.inv, linalg.norm, linalg.lu, linalg.qr, lambda b: linalg.solve(np.eye(2), b):
+    try:
+        refusing(np.array([[1, np.nan], [0, 1]]))
+    except ValueError as error:
+        print(error)
+
+# A sparse matrix keeps its arrays, and later sorts and scales them in place.
+data, columns = np.arange(1.0, 5), np.array([1, 0, 1, 0], np.int32)
+matrix = sparse.csr_array((data, columns, np.arange(0, 5, 2, np.int32)))
+matrix *= 2
+print(sparse.linalg.spsolve(matrix, np.ones(2)), data, columns)
+for item in np.nditer(data, op_flags=["readwrite"]):
+    item[...] += 1
+print(data)
+
+# Items come back as NumPy's scalars, with every bit.
+print([np.array([-1, 0]).astype(kind)[0] for kind in "?bBiIlL"], [np.full(2, 0.1, kind)[0] for kind in "efdFD"])

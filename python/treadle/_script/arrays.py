@@ -13,7 +13,8 @@ from treadle._methods.flat import FlatIterator
 from treadle._script import state
 from treadle._script.callers import Caller, calling
 from treadle._script.functions import NUMBERS, PLAIN, REFUSED, attempt, is_foreign
-from treadle._script.host import HostArray, read_back, run_in_library, with_numpy_scalars
+from treadle._script.host import read_back, run_in_library, with_numpy_scalars
+from treadle._script.kept import HostArray, note_use, noting_use, watches
 from treadle._script.modules import function_for
 
 _Method = Callable[..., Any]
@@ -32,6 +33,10 @@ _ARITHMETIC = [
     "lshift",
     "rshift",
 ]
+_OTHER_READERS = (
+    "__complex__", "__contains__", "__copy__", "__deepcopy__", "__divmod__", "__float__", "__format__", "__int__",
+    "__pos__", "__rdivmod__",
+)  # fmt: skip
 _OPERANDS = NUMBERS | {Array}
 _INDICES = _OPERANDS | {slice, tuple}
 # These read no item, so a library's call of one needs no copy.
@@ -51,6 +56,8 @@ def _operator(name: str, real: _Method, usual: frozenset[type]) -> _Method:
     ours = getattr(Array, name)
 
     def method(self: Array, other: object, /) -> Any:
+        if watches:
+            note_use((self, other))
         if type(other) in usual and state.is_plain:
             try:
                 result = ours(self, other)
@@ -68,6 +75,8 @@ def _setter() -> _Method:
     ours = Array.__setitem__
 
     def __setitem__(self: Array, key: object, values: Any, /) -> None:
+        if watches:
+            note_use((self, key, values))
         if type(values) in _OPERANDS and state.is_plain:
             try:
                 return ours(self, key, values)
@@ -85,6 +94,8 @@ def _method(name: str) -> _Method:
 
     @functools.wraps(ours)
     def method(self: Array, /, *args: Any, **options: Any) -> Any:
+        if watches:
+            note_use((self, *args))
         if calling() is Caller.TREADLE:
             return ours(self, *args, **options)
         if state.is_plain and not options and PLAIN.issuperset(map(type, args)):
@@ -189,6 +200,8 @@ def adapt_arrays() -> None:
         is_wanted = name[0] != "_" or name in ("__neg__", "__abs__", "__invert__", "__str__", "__bool__")
         if is_wanted and callable(getattr(Array, name, None)):
             members[name] = _method(name)
+    for name in _OTHER_READERS:
+        members[name] = noting_use(getattr(Array, name))
     for name, member in members.items():
         setattr(Array, name, member)
     for name in "__getitem__", "__next__":

@@ -9,6 +9,7 @@ import builtins
 import functools
 import re
 import sys
+import types
 from collections.abc import Callable, Iterable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
@@ -27,6 +28,9 @@ _READING_MEMORY = {
 }  # fmt: skip
 # Calls that are left as they are, to save time: the methods of lists, dicts and texts that loops use most.
 _COMMON_METHODS = frozenset(("append", "extend", "format", "get", "join", "pop", "setdefault", "split", "startswith"))
+# These would otherwise iterate over an array, and take its items for bytes.
+_TAKING_MEMORY = (bytes, bytearray, memoryview)
+_PYTHONS_TYPES = frozenset(x for x in (*vars(builtins).values(), *vars(types).values()) if isinstance(x, type))
 _HOLDERS = frozenset((Array, list, tuple, dict))
 
 
@@ -40,7 +44,11 @@ def _is_library(module: str) -> bool:
 def _module_of(function: object) -> str:
     if type(function) is BuiltinFunctionType and function.__module__ is None:
         owner = function.__self__
-        return "" if owner is None else owner.__name__ if type(owner) is ModuleType else type(owner).__module__
+        kind = type(owner)
+        # An extension's class that names no module, such as SciPy's SuperLU, claims to be a built-in one.
+        if owner is None or (kind.__module__ == "builtins" and kind not in _PYTHONS_TYPES):
+            return ""
+        return str(owner.__name__ if kind is ModuleType else kind.__module__)
     # An object that wraps a function takes its __module__, although it is the wrapper that gets the arguments.
     is_object = not issubclass(type(function), (type, FunctionType, BuiltinFunctionType, MethodType))
     is_wrapper = is_object and hasattr(function, "__wrapped__")
@@ -55,28 +63,19 @@ def _holds_arrays(arguments: Iterable[Any], depth: int = 0) -> bool:
     return any(_holds_arrays(items, depth + 1) for items in inner)
 
 
-def _construct(name: str, kind: type, args: tuple[Any, ...], options: dict[str, Any]) -> Any:
-    """An object may keep a view of its argument and write to it later, so it gets read-only copies if it takes them."""
-    try:
-        return run_in_library(name, kind, args, options, lends_writable=False)
-    except ValueError as error:
-        if "read-only" not in str(error):
-            raise
-    return run_in_library(name, kind, args, options)
-
-
 def bind(function: Any, /, *args: Any, **options: Any) -> Any:
     """What to call, with no arguments, in the place of this call."""
     if not callable(function):
         return function
     may_hold_arrays = options or not _HOLDERS.isdisjoint(map(type, args))
+    if may_hold_arrays and type(function) is type and function in _TAKING_MEMORY and Array in map(type, args):
+        return functools.partial(run_in_library, function.__name__, function, args, options)
     if may_hold_arrays and _is_library(module := _module_of(function)) and _holds_arrays((*args, *options.values())):
         package = module.partition(".")[0]
         name = f"{package}.{getattr(function, '__name__', type(function).__name__)}".strip(".")
-        if isinstance(function, type):
-            return functools.partial(_construct, name, function, args, options)
         # Another library may hold on to an array that it returns, so that stays NumPy's.
-        return functools.partial(run_in_library, name, function, args, options, package in ("numpy", "scipy"))
+        adopts = package in ("numpy", "scipy") or isinstance(function, type)
+        return functools.partial(run_in_library, name, function, args, options, adopts)
     return functools.partial(function, *args, **options)
 
 
@@ -109,7 +108,7 @@ class CallRewriter(ast.NodeTransformer):
         self._numpy_names: set[str] = set()
 
     def visit_Module(self, node: ast.Module) -> ast.AST:
-        self._own_names = {"self", *dir(builtins)}
+        self._own_names = {"self", *dir(builtins)} - {kind.__name__ for kind in _TAKING_MEMORY}
         self._plain_modules: set[str] = set()
         others: set[str] = set()
         for inner in ast.walk(node):
@@ -141,7 +140,9 @@ class CallRewriter(ast.NodeTransformer):
     def _is_plain(self, callee: ast.expr) -> bool:
         if isinstance(callee, ast.Attribute):
             owner = getattr(callee.value, "id", None)
-            return callee.attr in _COMMON_METHODS or owner == "self" or owner in self._plain_modules
+            # nditer is a class, so it has no stand-in to lend it the arrays that it writes to.
+            is_stood_in = owner in self._plain_modules and callee.attr != "nditer"
+            return callee.attr in _COMMON_METHODS or owner == "self" or is_stood_in
         return getattr(callee, "id", None) in self._own_names
 
     def visit_Call(self, node: ast.Call) -> ast.AST:

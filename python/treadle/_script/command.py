@@ -11,6 +11,7 @@ from treadle._script import state
 from treadle._script.arrays import adapt_arrays
 from treadle._script.boundary import BIND, CallRewriter, ScriptLoader, adapt_pandas, bind, rewrite_own_modules
 from treadle._script.callers import note_installed_folders
+from treadle._script.kept import settle_all
 from treadle._script.modules import module_for, redirect_imports
 from treadle._script.report import Report
 
@@ -55,7 +56,10 @@ def _run(path: str) -> None:
     module.__loader__ = loader = ScriptLoader("__main__", path)
     try:
         loader.exec_module(module)
+        settle_all()
     except BaseException as error:
+        if isinstance(error, SystemExit) and not error.code:
+            settle_all()
         _hide_our_frames(error, set())
         hook, traceback = sys.excepthook, error.__traceback__
         sys.excepthook = lambda kind, value, _: hook(kind, value.with_traceback(traceback), traceback)
@@ -106,6 +110,7 @@ def load_into(shell: Any) -> None:
     shell.push({name: module_for(value) for name, value in shell.user_ns.items() if type(value) is ModuleType})
     shell.push({BIND: bind})
     shell.ast_transformers.append(CallRewriter())
+    shell.events.register("post_execute", settle_all)
     if "pandas" in sys.modules:
         adapt_pandas(sys.modules["pandas"])
     shell.register_magic_function(treadle_report, "cell")

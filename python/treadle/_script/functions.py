@@ -12,6 +12,7 @@ from treadle._dispatch import rearranged
 from treadle._script import state
 from treadle._script.callers import Caller, caller_of, calling
 from treadle._script.host import DTYPES, LEAST_UPLOADED, run_in_library, with_numpy_scalars
+from treadle._script.kept import LostWriteError, note_use, watches
 
 NUMBERS: frozenset[type] = frozenset(
     (bool, int, float, complex, *(dtype.type for dtype in DTYPES), numpy.longlong, numpy.ulonglong)
@@ -52,9 +53,11 @@ def is_foreign(argument: object) -> bool:
 
 def attempt(function: Callable[..., Any], args: tuple[Any, ...], options: dict[str, Any]) -> Any:
     """Treadle's result, or REFUSED. The real library then either does the work or raises its own error."""
+    if watches:
+        note_use((*args, *options.values()))
     try:
         result = with_numpy_scalars(function(*args, **options))
-    except (DeviceError, ExecutionError, MemoryError):
+    except (DeviceError, ExecutionError, LostWriteError, MemoryError):
         raise
     except Exception as error:
         frames = traceback.walk_tb(error.__traceback__)
@@ -86,6 +89,8 @@ class Function:
         if self._ours is not None and args and state.is_plain:
             kinds = {*map(type, args), *map(type, options.values())} if options else {*map(type, args)}
             if kinds <= PLAIN and (Array in kinds or not (self._needs_an_array or state.library_depth)):
+                if watches:
+                    note_use((*args, *options.values()))
                 try:
                     result = self._ours(*args, **options)
                     return result if type(result) is Array else with_numpy_scalars(result)

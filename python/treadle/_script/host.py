@@ -1,27 +1,30 @@
 """Runs a real library's function on copies of Treadle's arrays, and brings back its writes and results."""
 
+import weakref
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy
 
 from treadle import _core
 from treadle._conversion import asarray, raw_items_in_order, to_numpy
 from treadle._core import Array, Scalar
-from treadle._dtypes import STANDARD, BFloat16, bfloat16, float16
+from treadle._dtypes import STANDARD, bfloat16, float16
 from treadle._script import state
-
-HostArray: TypeAlias = numpy.ndarray[Any, Any]
+from treadle._script.kept import Anchor, Copy, HostArray, bytes_of, note_use, watch, watches
 
 DTYPES = frozenset((*STANDARD, float16))
 # Smaller arrays that a library made stay NumPy's, since a call on them takes less time than their upload.
 LEAST_UPLOADED = 4096
 # The classes that stand in for NumPy's, and those.
 REAL_CLASSES: dict[type, type] = {}
+_SCALAR_TYPES: dict[object, type] = {dtype: dtype.type for dtype in DTYPES}
 _ATOMS = frozenset((int, float, complex, bool, str, type(None)))
 
 
 def read_back(x: Array) -> HostArray:
+    if watches:
+        note_use((x,))
     items = to_numpy(x) if x.dtype is bfloat16 else raw_items_in_order(x)
     if state.report:
         state.report.note_readback()
@@ -42,11 +45,8 @@ def _is_container(x: object) -> bool:
 def with_numpy_scalars(result: Any) -> Any:
     """A result of Treadle's, as the script gets it."""
     if isinstance(result, Scalar):
-        if state.report or isinstance(dtype := result.dtype, BFloat16):
-            return read_back(result)[()]
-        item = numpy.empty((), dtype)
-        _core.download(result, item)
-        return item[()]
+        kind = None if state.report else _SCALAR_TYPES.get(result.dtype)
+        return read_back(result)[()] if kind is None else kind(_core.number_in(result))
     if _is_container(result) and result and isinstance(result[0], Array):
         return _rebuilt(result, list(map(with_numpy_scalars, result)))
     return result
@@ -58,17 +58,14 @@ def root_of(x: HostArray) -> HostArray:
     return x
 
 
-def _bytes_of(x: HostArray) -> HostArray:
-    return x.ravel("K").view(numpy.uint8)
-
-
 class _Loan:
     """The arrays of one call."""
 
-    def __init__(self, is_writable: bool) -> None:
-        self.is_writable = is_writable
-        # By the id of each of Treadle's arrays: itself, its copy, and that copy's bytes as they were.
-        self.copies: dict[int, tuple[Array, HostArray, HostArray | None]] = {}
+    def __init__(self, name: str, is_writable: bool) -> None:
+        self.name, self.is_writable = name, is_writable
+        # By the id of each of Treadle's arrays: itself, and what the library gets.
+        self.copies: dict[int, tuple[Array, HostArray]] = {}
+        self.anchors: list[tuple[Copy, weakref.ref[Anchor]]] = []
         self.host_arrays: list[HostArray] = []
 
     def lent(self, x: Any, depth: int = 0) -> Any:
@@ -77,9 +74,7 @@ class _Loan:
             return x
         if kind is Array:
             if id(x) not in self.copies:
-                items = read_back(x)
-                items.flags.writeable = self.is_writable and x.flags.writeable
-                self.copies[id(x)] = x, items, _bytes_of(items).copy() if items.flags.writeable else None
+                self.copies[id(x)] = x, self._copied(x)
             return self.copies[id(x)][1]
         if isinstance(x, numpy.ndarray):
             self.host_arrays.append(x)
@@ -93,23 +88,38 @@ class _Loan:
             return REAL_CLASSES.get(x, x)
         return with_numpy_scalars(x) if isinstance(x, Scalar) else x
 
+    def _copied(self, x: Array) -> HostArray:
+        memory = read_back(x)
+        if not (self.is_writable and x.flags.writeable):
+            memory.flags.writeable = False
+            return memory
+        anchor = memory.view(Anchor)
+        self.anchors.append((Copy(self.name, x, memory, bytes_of(memory).copy()), weakref.ref(anchor)))
+        # Some libraries take an array's base for an array.
+        return anchor.alias()[...]
+
     def take_back(self) -> None:
-        """Lands what was written. A later write to a copy, by an object that kept it, raises."""
-        for x, items, before in self.copies.values():
-            if before is not None and not numpy.array_equal(_bytes_of(items), before):
-                x[...] = _uploaded(items, "auto")
-            items.flags.writeable = False
+        """Lands what was written."""
+        for copy, _ in self.anchors:
+            if copy.is_written():
+                copy.array[...] = _uploaded(copy.memory, "auto")
+                copy.before[...] = bytes_of(copy.memory)
+
+    def end(self) -> None:
+        """Watches the copies that something else still refers to."""
+        self.copies.clear()
+        for copy, reference in self.anchors:
+            if (anchor := reference()) is not None:
+                watch(copy, anchor)
 
     def returned(self, result: Any, adopts: bool) -> Any:
         if _is_container(result):
             return _rebuilt(result, [self.returned(item, adopts) for item in result])
         if not isinstance(result, numpy.ndarray):
             return result
-        for x, items, _ in self.copies.values():
+        for x, items in self.copies.values():
             if result is items:
                 return x
-            if numpy.may_share_memory(result, items):
-                result.flags.writeable = False
         return _uploaded(result) if adopts and self._is_worth_adopting(result) else result
 
     def _is_worth_adopting(self, result: HostArray) -> bool:
@@ -124,6 +134,9 @@ class _Loan:
 def _uploaded(items: HostArray, device: str | None = None) -> Array:
     if state.report:
         state.report.note_upload(items.nbytes)
+    if items.flags.c_contiguous and items.size != 0:
+        # For a small array, asarray's checks take several times as long as the upload.
+        return _core.upload(items, items.dtype, items.shape, _core.call_any("place", device), False)
     return asarray(items, device=device)
 
 
@@ -139,15 +152,22 @@ def run_in_library(
     _core.call_any("note_fallback", f"{name} would run on the host")
     if state.report:
         state.report.note_library_call(name)
-    loan = _Loan(lends_writable)
+    loan = _Loan(name, lends_writable)
     if not _ATOMS.issuperset(map(type, args)):
         args = tuple(map(loan.lent, args))
     if options:
         options = {key: loan.lent(value) for key, value in options.items()}
     state.library_depth += 1
     try:
-        result = function(*args, **options)
+        try:
+            result = function(*args, **options)
+        finally:
+            state.library_depth -= 1
+            loan.take_back()
+        if type(result) not in _ATOMS:
+            result = loan.returned(result, adopts)
+        return result
     finally:
-        state.library_depth -= 1
-        loan.take_back()
-    return result if type(result) in _ATOMS else loan.returned(result, adopts)
+        if loan.anchors:
+            del args, options
+            loan.end()

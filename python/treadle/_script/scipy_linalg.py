@@ -1,14 +1,16 @@
 """treadle.linalg with the names, defaults and results of scipy.linalg. Any other option runs in SciPy."""
 
+import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy
 
-from treadle import linalg
+from treadle import isfinite, linalg
 from treadle._conversion import asarray
 from treadle._core import Array
 from treadle._typing import Operand
-from treadle.linalg import expm, inv, lu, norm, solve, solve_triangular, svdvals
+from treadle.linalg import expm
 
 __all__ = [
     "cholesky", "eigh", "eigvalsh", "expm", "inv", "lu", "norm", "pinv", "qr", "solve", "solve_triangular", "svd",
@@ -17,11 +19,28 @@ __all__ = [
 
 
 def _matrices(a: Operand) -> Array:
-    """SciPy has types of its own for the results of narrower items."""
+    """SciPy has types of its own for the results of narrower items, and by default refuses what is not finite."""
     items = asarray(a)
     if items.dtype.name not in ("int32", "int64", "float32", "float64", "complex64", "complex128"):
         raise TypeError(f"SciPy decomposes {items.dtype} in its own way")
+    if not isfinite(items).all():
+        raise ValueError("SciPy has its own error for an infinity or a NaN")
     return items
+
+
+def _checking(function: Callable[..., Any], *operands: str) -> Callable[..., Any]:
+    """For a function whose first parameters, which have these names, are arrays."""
+
+    @functools.wraps(function)
+    def checked(*args: Any, **options: Any) -> Any:
+        named = {name: _matrices(x) if name in operands else x for name, x in options.items()}
+        return function(*map(_matrices, args[: len(operands)]), *args[len(operands) :], **named)
+
+    return checked
+
+
+inv, lu, norm, svdvals = (_checking(one, "a") for one in (linalg.inv, linalg.lu, linalg.norm, linalg.svdvals))
+solve, solve_triangular = (_checking(one, "a", "b") for one in (linalg.solve, linalg.solve_triangular))
 
 
 def cholesky(a: Operand, lower: bool = False) -> Array:
@@ -49,4 +68,4 @@ def qr(a: Operand, *, mode: str = "full", pivoting: bool = False) -> tuple[Array
 
 
 def svd(a: Operand, full_matrices: bool = True, compute_uv: bool = True) -> Any:
-    return tuple(linalg.svd(_matrices(a), full_matrices)) if compute_uv else svdvals(_matrices(a))
+    return tuple(linalg.svd(_matrices(a), full_matrices)) if compute_uv else svdvals(a)

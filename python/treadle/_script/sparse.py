@@ -18,6 +18,7 @@ from treadle._core import Array, Device
 from treadle._script import state
 from treadle._script.functions import REFUSED, Function, attempt, is_foreign
 from treadle._script.host import root_of, run_in_library
+from treadle._script.kept import anchor_of
 
 # With fewer entries SciPy is done before they would be uploaded.
 LEAST_ENTRIES = 1 << 15
@@ -64,10 +65,13 @@ def _make_private(members: dict[str, Any], name: str) -> bool:
     """Replaces an array by a copy. If its memory outlives that, something else can write to it, and it is put back."""
     items = members[name]
     root = root_of(items)
-    if not (root.flags.owndata and root.flags.c_contiguous and items.flags.c_contiguous):
+    anchor = anchor_of(root)
+    if not ((root.flags.owndata or anchor is not None) and root.flags.c_contiguous and items.flags.c_contiguous):
         return False
     view, owner, start = weakref.ref(items), weakref.ref(root), items.ctypes.data - root.ctypes.data
-    copy = members[name] = items.copy()
+    # Later writes to what the script lent must still reach its array, so that gets a new root over the same memory.
+    copy = items.copy() if anchor is None else numpy.ndarray(items.shape, items.dtype, anchor.alias(), start)
+    members[name] = copy
     copy.flags.writeable = items.flags.writeable
     del items, root
     if (survivor := owner()) is None:

@@ -57,6 +57,10 @@ NodePtr map(const std::shared_ptr<const TracedFormula>& formula, std::span<const
   const auto is_number = [](const Array& operand) { return operand.node()->is_constant; };
   const bool folds = std::ranges::all_of(operands, is_number) && is_small(1) && may_fold(place);
   const std::optional<Site> site = folds ? Site() : Site::of(place, shape.size());
+  if (DeviceLoops* loops = site ? nullptr : DeviceLoops::active_at(place);
+      loops != nullptr && shape.size() > DeviceLoops::item_limit()) {
+    loops->note_large_operation();
+  }
   if (!site || shape.get().size() > StridedLoops::most_axes || operands.size() >= StridedLoops::most_operands ||
       !suits(*site, formula->function)) {
     return nullptr;

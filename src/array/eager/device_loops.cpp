@@ -27,7 +27,12 @@ thread_local unsigned pauses = 0;
 
 bool is_small_step(const Step& step, const Slots& slots) {
   const auto is_small_result = [&](Slot result) { return !result || slots[result].size <= DeviceLoops::item_limit(); };
-  if (step.sources.empty()) return std::ranges::all_of(step.results, is_small_result);
+  // A product of small views takes their whole arrays as inputs.
+  const auto is_small_input = [](const NodePtr& input) { return input->size <= 16 * DeviceLoops::item_limit(); };
+  if (step.sources.empty()) {
+    return std::ranges::all_of(step.results, is_small_result) &&
+           std::ranges::all_of(inputs_of(slots[step.stage]), is_small_input);
+  }
   return step.sources[0].space.extent <= DeviceLoops::item_limit();
 }
 
@@ -64,6 +69,8 @@ void DeviceLoops::note_schedule(const BoundSchedule& bound) {
   }
   if (active != this && small_steps_ >= steps_to_start_) start();
 }
+
+void DeviceLoops::note_large_operation() { gain(-lost_to_large_step); }
 
 void DeviceLoops::start() {
   if (!queue_) queue_ = StatementQueue::make(stream_);

@@ -36,6 +36,9 @@ class DeviceLoops {
   /// Before the schedule runs on its stream.
   void note_schedule(const BoundSchedule& bound);
 
+  /// When an operation that is not small is recorded.
+  void note_large_operation();
+
   StatementQueue& queue() const { return *queue_; }
   /// As StatementQueue::add().
   void add(const std::shared_ptr<const StatementForm>& form, std::span<const std::int64_t> shape,

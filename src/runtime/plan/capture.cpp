@@ -13,7 +13,7 @@ constexpr std::size_t most_steps = 1 << 19;
 /// A larger read is data, which a later call will not repeat, and not a decision.
 constexpr std::size_t most_read_bytes = 4096;
 constexpr std::size_t most_frequent_reads = 1024;
-constexpr std::size_t least_steps_a_read = 3;
+constexpr std::size_t least_steps_a_read = 8;
 /// The constants that are uploaded stay on the device with the replay.
 constexpr std::uint64_t most_uploaded_bytes = 1 << 30;
 /// The device starts on one sequence while the host prepares the next.

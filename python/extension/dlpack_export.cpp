@@ -1,4 +1,5 @@
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/vector.h>
 
 #include <algorithm>
 
@@ -127,6 +128,14 @@ nb::object export_capsule(nb::handle array, std::int32_t device_type, std::int32
   return capsule_of(std::move(loan), Versioned{1, 0, nullptr, nullptr, flags, {}});
 }
 
+/// Shares the array's memory for as long as the array lasts. Gives its address, its strides in items, and whether it is
+/// read-only.
+nb::tuple export_address(nb::handle array, std::intptr_t stream) {
+  const std::unique_ptr<Loan> loan = ArrayObject::from(array).with_reference([&](const ArrayRef& x) { return lend(x, {0, 0, stream, false, true}); });
+  loan->strides.resize(loan->shape.size());
+  return nb::make_tuple(std::bit_cast<std::uintptr_t>(loan->view.data), loan->strides, loan->is_read_only);
+}
+
 Place location_of(nb::handle array) {
   return ArrayObject::from(array).with_reference([](const ArrayRef& reference) {
     return reference.place().device() ? reference.place() : Place(reference.materialize());
@@ -137,6 +146,7 @@ Place location_of(nb::handle array) {
 
 void bind_export(nb::module_& module) {
   module.def("export_capsule", export_capsule, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+  module.def("export_address", export_address);
   module.def("location", location_of);
 }
 

@@ -1,3 +1,5 @@
+#include <nanobind/stl/vector.h>
+
 #include <algorithm>
 #include <atomic>
 #include <mutex>
@@ -88,28 +90,43 @@ struct Extent {
   std::uint64_t origin = 0;
 };
 
-nb::object import_capsule(nb::handle capsule, const Place& place, bool is_host, bool may_copy) {
-  const bool is_versioned = PyCapsule_IsValid(capsule.ptr(), Versioned::fresh) != 0;
-  if (!is_versioned && PyCapsule_IsValid(capsule.ptr(), Legacy::fresh) == 0) {
-    refuse("__dlpack__ gave something other than an unused DLPack capsule");
-  }
-  const Access access = is_versioned ? stated_access(capsule) : Access::Unstated;
-  std::shared_ptr<View> view = is_versioned ? take_from<Versioned>(capsule) : take_from<Legacy>(capsule);
+/// Our work follows that on `producers_stream`, unless that is null.
+nb::object import_view(std::shared_ptr<View> view, Access access, const Place& place, bool may_copy, void* producers_stream) {
   const ItemType type = item_type_of_view(*view);
   const Extent extent(*view, type);
   const bool is_aligned = reinterpret_cast<std::uintptr_t>(extent.start) % size_of(type.part) == 0;
-  if (!is_aligned && !(is_host && may_copy)) refuse("the items are not aligned to their size, so they need a copy");
+  if (!is_aligned && !may_copy) refuse("the items are not aligned to their size, so they need a copy");
   return ArrayObject::wrap(released([&] {
     Stream& stream = stream_of(place.device().value());
     const Buffer<> items = is_aligned ? native::wrap(stream, extent.start, type.part, extent.size, std::move(view))
                                       : Buffer<>(stream.device(), type.part, extent.size);
     if (!is_aligned) stream.write_bytes(items, {extent.start, items.bytes()});
     if (is_aligned) note_access(items, access);
+    if (producers_stream != nullptr) native::take_back(items, producers_stream);
     const Tensor tensor(items, extent.shape, extent.strides, extent.origin);
     if (!is_aligned) return ArrayRef(Array::adopt(tensor, type.is_complex));
     const ArrayRef shared(Array::borrow(tensor, type.is_complex));
     return access == Access::ReadOnly ? shared.read_only() : shared;
   }));
+}
+
+nb::object import_capsule(nb::handle capsule, const Place& place, bool is_host, bool may_copy) {
+  const bool is_versioned = PyCapsule_IsValid(capsule.ptr(), Versioned::fresh) != 0;
+  if (!is_versioned && PyCapsule_IsValid(capsule.ptr(), Legacy::fresh) == 0) {
+    refuse("__dlpack__ gave something other than an unused DLPack capsule");
+  }
+  const Access access = is_versioned ? stated_access(capsule) : Access::Unstated;
+  return import_view(is_versioned ? take_from<Versioned>(capsule) : take_from<Legacy>(capsule), access, place, is_host && may_copy, nullptr);
+}
+
+/// For memory on a GPU that `owner` keeps. No strides stand for row-major order.
+nb::object import_address(nb::handle owner, std::uintptr_t address, nb::handle dtype, Shape shape, Shape strides, bool is_read_only,
+                          const Place& place, std::uintptr_t stream) {
+  View view = {std::bit_cast<void*>(address), 0, 0, static_cast<std::int32_t>(shape.size()), Type::of(item_type_from(dtype)),
+               shape.data(), strides.empty() ? nullptr : strides.data(), 0};
+  PyObject* kept = owner.inc_ref().ptr();
+  const auto let_go = [kept](View*) { delete_later([kept] { Py_DECREF(kept); }); };
+  return import_view({&view, let_go}, is_read_only ? Access::ReadOnly : Access::Writable, place, false, std::bit_cast<void*>(stream));
 }
 
 }  // namespace
@@ -128,6 +145,7 @@ void release_borrowed() {
 
 void bind_import(nb::module_& module) {
   module.def("import_capsule", import_capsule);
+  module.def("import_address", import_address);
   module.def("stream_handle", [](const Place& place) {
     return released(
         [&] { return reinterpret_cast<std::uintptr_t>(native::handle_of(stream_of(place.device().value()))); });

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy
 
-from treadle import _core
+from treadle import _core, _cuda_interface
 from treadle._core import Array, Device, Scalar, call, call_any
 from treadle._dlpack import from_dlpack, is_on_gpu, refuse_masked
 from treadle._dtypes import BFloat16, as_dtype, complex64, float32
@@ -46,6 +46,8 @@ def asarray(
     _refuse_mistaken(_first_leaf(obj))
     if is_on_gpu(obj):
         return _converted(from_dlpack(obj), wanted, device, copy)
+    if hasattr(obj, "__cuda_array_interface__"):
+        return _converted(_cuda_interface.borrowed(obj), wanted, device, copy)
     if isinstance(obj, list | tuple) and isinstance(_first_leaf(obj), Array):
         if copy is False:
             raise ValueError("asarray: a sequence of arrays must be copied, and copy is False")

@@ -152,3 +152,26 @@ else:
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, timeout=60, check=True)
     assert b"spawn" in done.stderr
+
+
+def test_the_cuda_array_interface_shares_both_ways():
+    cupy = importlib.import_module("cupy")
+
+    class Described:
+        def __init__(self, array):
+            self.array, self.__cuda_array_interface__ = array, array.__cuda_array_interface__
+
+    expected = np.arange(24).reshape(4, 6).astype(np.complex64)
+    theirs = cupy.asarray(expected)
+    borrowed = td.asarray(Described(theirs[::-1, 1::2]))
+    borrowed += 1
+    td.synchronize()
+    expected[::-1, 1::2] += 1
+    assert_array_equal(theirs.get(), expected)
+
+    ours = td.asarray(expected, device="cuda") * 2
+    lent = cupy.asarray(Described(ours.T[1:]))
+    assert_array_equal(lent.get(), 2 * expected.T[1:])
+    lent[...] = 0
+    cupy.cuda.Device().synchronize()
+    assert not ours[:, 1:].any() and not hasattr(td.ones(3, device="cpu"), "__cuda_array_interface__")

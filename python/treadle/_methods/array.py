@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import numpy
 
 import treadle
-from treadle import _core, _dispatch, _dlpack, _printing
+from treadle import _core, _cuda_interface, _dispatch, _dlpack, _printing
 from treadle._conversion import asarray, from_raw_items, raw_items, raw_items_in_order, to_numpy
 from treadle._dtypes import as_dtype
 from treadle._inspection import API_VERSIONS
@@ -371,6 +371,10 @@ class ArrayMethods:
         if api_version is not None and api_version not in API_VERSIONS:
             raise ValueError(f"version {api_version!r} of the array API is not one of {', '.join(API_VERSIONS)}")
         return treadle
+
+    @property
+    def __cuda_array_interface__(self: Array) -> dict[str, Any]:
+        return _cuda_interface.interface_of(self)
 
     def __dlpack__(
         self: Array,

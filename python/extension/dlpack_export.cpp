@@ -131,7 +131,8 @@ nb::object export_capsule(nb::handle array, std::int32_t device_type, std::int32
 /// Shares the array's memory for as long as the array lasts. Gives its address, its strides in items, and whether it is
 /// read-only.
 nb::tuple export_address(nb::handle array, std::intptr_t stream) {
-  const std::unique_ptr<Loan> loan = ArrayObject::from(array).with_reference([&](const ArrayRef& x) { return lend(x, {0, 0, stream, false, true}); });
+  const std::unique_ptr<Loan> loan =
+      ArrayObject::from(array).with_reference([&](const ArrayRef& x) { return lend(x, {0, 0, stream, false, true}); });
   loan->strides.resize(loan->shape.size());
   return nb::make_tuple(std::bit_cast<std::uintptr_t>(loan->view.data), loan->strides, loan->is_read_only);
 }

@@ -91,7 +91,8 @@ struct Extent {
 };
 
 /// Our work follows that on `producers_stream`, unless that is null.
-nb::object import_view(std::shared_ptr<View> view, Access access, const Place& place, bool may_copy, void* producers_stream) {
+nb::object import_view(std::shared_ptr<View> view, Access access, const Place& place, bool may_copy,
+                       void* producers_stream) {
   const ItemType type = item_type_of_view(*view);
   const Extent extent(*view, type);
   const bool is_aligned = reinterpret_cast<std::uintptr_t>(extent.start) % size_of(type.part) == 0;
@@ -116,17 +117,25 @@ nb::object import_capsule(nb::handle capsule, const Place& place, bool is_host, 
     refuse("__dlpack__ gave something other than an unused DLPack capsule");
   }
   const Access access = is_versioned ? stated_access(capsule) : Access::Unstated;
-  return import_view(is_versioned ? take_from<Versioned>(capsule) : take_from<Legacy>(capsule), access, place, is_host && may_copy, nullptr);
+  return import_view(is_versioned ? take_from<Versioned>(capsule) : take_from<Legacy>(capsule), access, place,
+                     is_host && may_copy, nullptr);
 }
 
 /// For memory on a GPU that `owner` keeps. No strides stand for row-major order.
-nb::object import_address(nb::handle owner, std::uintptr_t address, nb::handle dtype, Shape shape, Shape strides, bool is_read_only,
-                          const Place& place, std::uintptr_t stream) {
-  View view = {std::bit_cast<void*>(address), 0, 0, static_cast<std::int32_t>(shape.size()), Type::of(item_type_from(dtype)),
-               shape.data(), strides.empty() ? nullptr : strides.data(), 0};
+nb::object import_address(nb::handle owner, std::uintptr_t address, nb::handle dtype, Shape shape, Shape strides,
+                          bool is_read_only, const Place& place, std::uintptr_t stream) {
+  View view = {std::bit_cast<void*>(address),
+               0,
+               0,
+               static_cast<std::int32_t>(shape.size()),
+               Type::of(item_type_from(dtype)),
+               shape.data(),
+               strides.empty() ? nullptr : strides.data(),
+               0};
   PyObject* kept = owner.inc_ref().ptr();
   const auto let_go = [kept](View*) { delete_later([kept] { Py_DECREF(kept); }); };
-  return import_view({&view, let_go}, is_read_only ? Access::ReadOnly : Access::Writable, place, false, std::bit_cast<void*>(stream));
+  return import_view({&view, let_go}, is_read_only ? Access::ReadOnly : Access::Writable, place, false,
+                     std::bit_cast<void*>(stream));
 }
 
 }  // namespace

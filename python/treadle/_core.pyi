@@ -98,7 +98,17 @@ def export_capsule(
     array: Array, device_type: int, device_index: int, stream: int, copy: bool | None, is_versioned: bool, /
 ) -> object: ...
 def export_address(array: Array, stream: int, /) -> tuple[int, list[int], bool]: ...
-def import_address(owner: object, address: int, dtype: DTypeLike, shape: list[int], strides: list[int], is_read_only: bool, device: Device, stream: int, /) -> Array: ...
+def import_address(
+    owner: object,
+    address: int,
+    dtype: DTypeLike,
+    shape: list[int],
+    strides: list[int],
+    is_read_only: bool,
+    device: Device,
+    stream: int,
+    /,
+) -> Array: ...
 def import_capsule(capsule: object, device: Device, is_host: bool, may_copy: bool, /) -> Array: ...
 
 # What compile() stands on. `body` gives its arrays, a note that every replay gives too, and an obstacle or "".

@@ -31,7 +31,8 @@ PyTypeObject* scalar_type = nullptr;
 std::array<PyTypeObject*, 4> scalar_types{};
 
 PyTypeObject* class_of(ItemType type) {
-  return scalar_types[type.is_complex ? Complex : is_float(type.part) ? Real : type == bool_ ? Bool : Integer];
+  if (is_float(type.part)) return scalar_types[type.is_complex ? Complex : Real];
+  return scalar_types[type == bool_ ? Bool : Integer];
 }
 
 ArrayObject& object_in(PyObject* instance) {
@@ -146,6 +147,7 @@ PyType_Slot documentation(const char* text) { return {Py_tp_doc, const_cast<char
 }  // namespace
 
 // Letting go of an array never takes the array layer's lock, so Python's can stay held.
+// NOLINTNEXTLINE(bugprone-exception-escape): an empty Array is made without allocating.
 ArrayObject::~ArrayObject() {
   if (!has_value_) return;
   held_.emplace<Array>();

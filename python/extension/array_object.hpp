@@ -39,7 +39,10 @@ class ArrayObject {
   /// Null for a scalar.
   const ArrayRef* reference() const { return std::get_if<ArrayRef>(&held_); }
   /// Null unless it is a scalar whose number the host knows. That then never changes.
-  const KnownNumber* known_number() const { return number_ ? &*number_ : is_scalar() ? look_for_number() : nullptr; }
+  const KnownNumber* known_number() const {
+    if (number_) return &*number_;
+    return is_scalar() ? look_for_number() : nullptr;
+  }
   ItemType dtype() const {
     return number_ ? number_->type : std::visit([](const auto& held) { return held.dtype(); }, held_);
   }

@@ -126,8 +126,8 @@ PyObject* compare(PyObject* left, PyObject* right, int relation) {
 
 PyObject* get_items(PyObject* self, PyObject* key) {
   return guarded([&] {
-    nb::object items = get_basic_items(self, key);
-    return items ? items : call(row<"getitem">(), std::array{self, key});
+    if (nb::object items = get_basic_items(self, key)) return items;
+    return call(row<"getitem">(), std::array{self, key});
   });
 }
 

@@ -1,5 +1,6 @@
 #include "shortcuts.hpp"
 
+#include <algorithm>
 #include <array>
 #include <unordered_map>
 
@@ -12,25 +13,26 @@ class ShortcutOperands {
  public:
   /// Gives false if an object is anything else than a number, a scalar or an array whose axes are in order.
   bool take(std::span<PyObject* const> objects) {
-    for (PyObject* object : objects) {
-      const std::size_t k = size_++;
-      const ArrayObject* array = ArrayObject::of(object);
-      if (const ArrayRef* reference = array != nullptr ? array->reference() : nullptr) {
-        if (!reference->has_axes_in_order()) return false;
-        // Another thread may set the array's shape while this one waits.
-        operands_[k].array = &references_[k].emplace(*reference);
-      } else if (operands_[k].number = number_of(object, numbers_[k]); operands_[k].number == nullptr) {
-        if (array == nullptr) return false;
-        operands_[k].scalar = &scalars_[k].emplace(std::get<Array>(array->held()));
-      }
-    }
-    return true;
+    return std::ranges::all_of(objects, [&](PyObject* object) { return take_one(object, size_++); });
   }
 
   std::span<const Shortcut::Operand> all() const { return {operands_.data(), size_}; }
   bool are_numbers() const { return !references_[0] && !references_[1] && !scalars_[0] && !scalars_[1]; }
 
  private:
+  bool take_one(PyObject* object, std::size_t k) {
+    const ArrayObject* array = ArrayObject::of(object);
+    if (const ArrayRef* reference = array != nullptr ? array->reference() : nullptr) {
+      // Another thread may set the array's shape while this one waits.
+      operands_[k].array = &references_[k].emplace(*reference);
+      return reference->has_axes_in_order();
+    }
+    operands_[k].number = number_of(object, numbers_[k]);
+    if (operands_[k].number != nullptr) return true;
+    if (array != nullptr) operands_[k].scalar = &scalars_[k].emplace(std::get<Array>(array->held()));
+    return array != nullptr;
+  }
+
   std::array<Shortcut::Operand, 2> operands_;
   std::array<KnownNumber, 2> numbers_;
   std::array<std::optional<ArrayRef>, 2> references_;

@@ -1,5 +1,6 @@
 #include "subscripts.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "call.hpp"
@@ -36,10 +37,8 @@ class BasicKey {  // NOLINT(*-member-init): only the entries that are in use are
         PyTuple_CheckExact(key) ? std::span<PyObject* const>(PySequence_Fast_ITEMS(key), PyTuple_GET_SIZE(key))
                                 : std::span(&key, 1);
     if (entries.size() > most_entries) return false;
-    for (PyObject* entry : entries) {
-      if (!take_entry(entry, subscripts_[size_++].subscript)) return false;
-    }
-    return true;
+    return std::ranges::all_of(entries,
+                               [&](PyObject* entry) { return take_entry(entry, subscripts_[size_++].subscript); });
   }
 
   std::span<const Subscript> subscripts() const { return {&subscripts_[0].subscript, size_}; }

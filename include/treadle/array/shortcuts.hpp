@@ -50,6 +50,7 @@ class Shortcut {
   struct Form;
 
   Form* form_for(std::span<const Operand> operands) const;
+  Form* learn_form(std::span<const Operand> operands, std::uint32_t key) const;
 
   Function function_;
   mutable std::atomic<Form*> forms_ = nullptr;

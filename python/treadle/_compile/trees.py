@@ -39,7 +39,7 @@ class Tree:
         self.outline = self._visit(root)
 
     def _visit(self, thing: Any) -> Hashable:
-        kind = type(thing)
+        kind: Any = type(thing)
         if kind is Array or (kind is numpy.ndarray and thing.dtype.kind in "biufc"):
             self.arrays.append(thing)
             return _ARRAY
@@ -57,7 +57,7 @@ class Tree:
             parts = tuple(map(self._visit, thing.values() if kind is dict else thing))
             self._open.remove(id(thing))
             # The keys 1, 1.0 and True are equal.
-            keys = tuple((key, type(key)) for key in thing) if isinstance(thing, dict) else ()
+            keys: Any = tuple((key, type(key)) for key in thing) if isinstance(thing, dict) else ()
             return kind, keys, parts
         self.objects.append(thing)
         return _OBJECT, id(thing)

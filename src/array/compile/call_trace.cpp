@@ -260,6 +260,20 @@ void CallTrace::watch_captured_values(TracedCall& call, const std::vector<Base*>
   }
 }
 
+// The bases are the arguments', then the inputs', and from `first_new` on those that the function made.
+void CallTrace::evaluate_outputs(const std::vector<Base*>& bases, std::size_t first_new) {
+  std::vector<NodePtr> targets;
+  for (std::size_t k = arguments_.size(); k < bases.size(); ++k) {
+    Array& value = bases[k]->untraced_value();
+    if (k < first_new && !inputs_[k - arguments_.size()].has_changed()) continue;
+    if (value.node()->shared) give_up("it gives another library's memory");
+    if (value.node()->trace == nullptr) append(captured_, value.node());
+    if (!value.node()->is_constant) value = Array(packed(value.node()));
+    OutputList::add_targets(value, targets);
+  }
+  evaluate(std::move(targets), Form::Consecutive);
+}
+
 std::unique_ptr<TracedCall> CallTrace::finish(const TraceCache::Results& results) {
   if (!results.obstacle.empty()) give_up(results.obstacle);
   auto call = std::make_unique<TracedCall>(device_);
@@ -275,16 +289,7 @@ std::unique_ptr<TracedCall> CallTrace::finish(const TraceCache::Results& results
     call->results.push_back({find_or_append(bases, result.base().get()), result.with_base(nullptr)});
   }
 
-  std::vector<NodePtr> targets;
-  for (std::size_t k = arguments_.size(); k < bases.size(); ++k) {
-    Array& value = bases[k]->untraced_value();
-    if (k < first_new && !inputs_[k - arguments_.size()].has_changed()) continue;
-    if (value.node()->shared) give_up("it gives another library's memory");
-    if (value.node()->trace == nullptr) append(captured_, value.node());
-    if (!value.node()->is_constant) value = Array(packed(value.node()));
-    OutputList::add_targets(value, targets);
-  }
-  evaluate(std::move(targets), Form::Consecutive);
+  evaluate_outputs(bases, first_new);
   watch_captured_values(*call, {bases.begin() + std::ssize(arguments_), bases.end()});
   if (!obstacle().empty()) return nullptr;
 

@@ -80,6 +80,7 @@ class CallTrace {
   void adopt(Base& base);
   void remember(const NodePtr& node);
   void give_up(std::string_view reason);
+  void evaluate_outputs(const std::vector<Base*>& bases, std::size_t first_new);
   void watch_captured_values(TracedCall& call, const std::vector<Base*>& bases);
 
   static inline std::atomic<unsigned> running = 0;

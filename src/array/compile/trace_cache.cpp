@@ -105,7 +105,7 @@ class TraceCache::State {
     std::optional<lazy::GraphLock> lock(std::in_place);
     key.add((lazy::is_fusing() ? 1 : 0) | (lazy::is_relaxing_floats() ? 2 : 0) | (vendor::are_enabled() ? 4 : 0));
     const PassedArguments apart(arguments, captured);
-    std::shared_ptr<Signature> signature = find(apart.key_after(key));
+    const std::shared_ptr<Signature> signature = find(apart.key_after(key));
     if (!apart.has_own_bases()) return call_as(*signature, apart, arguments, body, lock);
     // A view of such a base that the function kept would be parted from the real array. So slices are passed as they
     // are until a trace has shown that it keeps none.

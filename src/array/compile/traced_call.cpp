@@ -55,7 +55,7 @@ Buffer<> TracedCall::memory_for(const Device& device, const Array& value) {
   }
   const NodePtr node = packed(value.node());
   if (node->kind != Kind::Stored) evaluate({node}, Form::Consecutive, Start::WithLaterWork);
-  const Buffer<> items = items_on(device, *node).slice(0, size);
+  Buffer<> items = items_on(device, *node).slice(0, size);
   if (items.range().offset == 0 || node->shared) return items;
   const Buffer<> copy(device, items.type(), size);
   stream_of(device).copy(copy, items);
@@ -69,6 +69,18 @@ bool TracedCall::is_only_owner(const Array& value, const Buffer<>& memory) {
   return users == 2 && node.use_count() == 1 && (node->kind != Kind::View || node->operands[0].use_count() == 1);
 }
 
+std::optional<std::vector<std::shared_ptr<Base>>> TracedCall::bases_for(const std::vector<ArrayRef>& arguments) const {
+  auto bases = map_list(arguments, [](const ArrayRef& argument) { return argument.base(); });
+  for (const Input& input : inputs) {
+    std::shared_ptr<Base> base = input.argument ? bases[*input.argument] : input.captured.lock();
+    if (!base || (!input.argument && std::ranges::count(bases, base) != 0)) return std::nullopt;
+    const Node& node = *base->value().node();
+    if (node.place != input.place || shared_offset_of(node) != input.shared_offset) return std::nullopt;
+    bases.push_back(std::move(base));
+  }
+  return bases;
+}
+
 std::variant<TraceCache::Results, TracedCall::Refusal> TracedCall::replay(const std::vector<ArrayRef>& arguments) {
   if (!std::ranges::all_of(captured_values, is_unchanged)) return Refusal::CapturesChanged;
   std::vector<std::shared_ptr<StreamPosition::State>> positions;
@@ -76,14 +88,9 @@ std::variant<TraceCache::Results, TracedCall::Refusal> TracedCall::replay(const 
     if (!positions.emplace_back(stream.position.lock())) return Refusal::CapturesChanged;
     stream.shift->untraced_value() = Array::constant({positions.back()->position - stream.start, {}}, uint64);
   }
-  auto bases = map_list(arguments, [](const ArrayRef& argument) { return argument.base(); });
-  for (const Input& input : inputs) {
-    std::shared_ptr<Base> base = input.argument ? bases[*input.argument] : input.captured.lock();
-    if (!base || (!input.argument && std::ranges::count(bases, base) != 0)) return Refusal::CapturesChanged;
-    const Node& node = *base->value().node();
-    if (node.place != input.place || shared_offset_of(node) != input.shared_offset) return Refusal::CapturesChanged;
-    bases.push_back(std::move(base));
-  }
+  auto found = bases_for(arguments);
+  if (!found) return Refusal::CapturesChanged;
+  std::vector<std::shared_ptr<Base>>& bases = *found;
   const auto value_of = [&](std::size_t input) -> Array& { return bases[arguments.size() + input]->value(); };
 
   // The pending inputs are one graph, and any of them may keep another from being overwritten.

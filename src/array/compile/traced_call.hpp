@@ -52,6 +52,9 @@ class TracedCall {
   /// Either gives the call's results and makes its writes, or changes nothing.
   std::variant<TraceCache::Results, Refusal> replay(const std::vector<ArrayRef>& arguments);
 
+  /// The arguments' bases and then the inputs'. Nothing if an input is gone, or is no longer as it was traced.
+  std::optional<std::vector<std::shared_ptr<Base>>> bases_for(const std::vector<ArrayRef>& arguments) const;
+
   /// A base's value in consecutive memory of the device. It starts its allocation, unless another library shares it.
   static Buffer<> memory_for(const Device& device, const Array& value);
   /// Whether that memory may be overwritten, if the value is then dropped.

@@ -16,7 +16,8 @@ constexpr double seconds_before_compiling = 0.5e-3;
 
 HostKernel::HostKernel(Kernel kernel, std::size_t numbers) : kernel_(std::move(kernel)), numbers_(numbers) {
   // The last is the report.
-  for (std::uint16_t k = 0; k <= kernel_.traced().arguments.buffers.size(); ++k) {
+  const auto buffers = static_cast<std::uint16_t>(kernel_.traced().arguments.buffers.size());
+  for (std::uint16_t k = 0; k <= buffers; ++k) {
     variant_.buffers.push_back({.aligned = false, .first_binding = k});
     variant_.bindings.push_back(k);
   }

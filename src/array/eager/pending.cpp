@@ -29,9 +29,8 @@ bool add_operands(Site site, StridedLoops& loops, const Node& node, const NodeLi
 bool compute_now(Site site, Node& node) {
   if (!site.is_small(node.size) || node.count || node.may_fail || node.shared) return false;
   if (node.kind != Kind::View && node.growth.depth > most_depth_computed) return false;
-  const Shape shape = node.kind == Kind::View  ? node.layout().shape
-                      : node.kind == Kind::Map ? node.shape
-                                               : Shape{node.size};
+  Shape shape = node.kind == Kind::View ? node.layout().shape : node.shape;
+  if (node.kind == Kind::Positions) shape = {node.size};
   if (shape.size() > StridedLoops::most_axes) return false;
   StridedLoops loops(site, shape);
   // Evaluating an operand may store this node too, as a reader of what that overwrites.

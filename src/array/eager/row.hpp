@@ -31,7 +31,7 @@ class Row {
   };
 
   Row(Value<Index> columns, std::vector<Operand> operands, std::optional<Lanes> lanes = {})
-      : columns_(std::move(columns)), operands_(std::move(operands)), lanes_(std::move(lanes)) {}
+      : columns_(columns), operands_(std::move(operands)), lanes_(lanes) {}
 
   ItemType type_of(std::size_t operand) const { return operands_[operand].type; }
 

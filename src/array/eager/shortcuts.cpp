@@ -95,6 +95,8 @@ Kernel kernel_on_numbers(const TracedFormula& formula, std::span<const ItemType>
 const Node& value_of(const ArrayRef& x) { return *x.base()->untraced_value().node(); }
 const Shape& shape_of(const ArrayRef& x) { return x.is_view() ? x.view().layout.shape : value_of(x).shape; }
 
+std::int64_t items_of(const ArrayRef& x) { return x.is_view() ? x.view().layout.size() : value_of(x).size; }
+
 /// What the operands of a call that is not all numbers have in common.
 struct Frame {
   eager::Site site;
@@ -120,9 +122,7 @@ struct Frame {
         (first != nullptr && (shape_of(*first).empty() || shape_of(*first).size() > StridedLoops::most_axes))) {
       return std::nullopt;
     }
-    const auto site = eager::Site::of(*place, first == nullptr   ? 1
-                                              : first->is_view() ? first->view().layout.size()
-                                                                 : value_of(*first).size);
+    const auto site = eager::Site::of(*place, first == nullptr ? 1 : items_of(*first));
     return site ? std::optional(Frame{*site, place, first}) : std::nullopt;
   }
 
@@ -174,12 +174,16 @@ Shortcut::Form* Shortcut::form_for(Operands operands) const {
   std::uint32_t key = 0;
   for (const Operand& operand : operands) {
     const bool is_weak = operand.number != nullptr && operand.number->is_weak;
-    key = key << 10 | code_of(type_of(operand)) << 2 | (operand.array != nullptr ? 1 : is_weak ? 2 : 3);
+    const unsigned kind_of_number = is_weak ? 2 : 3;
+    key = key << 10 | code_of(type_of(operand)) << 2 | (operand.array != nullptr ? 1 : kind_of_number);
   }
   for (Form* form = forms_; form != nullptr; form = form->next) {
     if (form->key == key) return form->formula ? form : nullptr;
   }
-  if (!eager::is_host(automatic)) return nullptr;
+  return eager::is_host(automatic) ? learn_form(operands, key) : nullptr;
+}
+
+Shortcut::Form* Shortcut::learn_form(Operands operands, std::uint32_t key) const {
   const auto lock = lock_graph();
   const auto trials = make_list(operands.size(), [&](unsigned k) {
     if (operands[k].array == nullptr) return trial_number(operands[k], k).array();
@@ -225,10 +229,10 @@ bool Shortcut::apply(Operands operands, KnownNumber& result) const {
   if (place == nullptr || (place->device() && (!eager::may_fold(*place) || place->default_float() != float64)))
     return false;
   words[2][1] = 0;
-  void* memory = words.data();
-  if (!form->on_numbers->run_if_compiled(&memory)) {
+  const std::array<void*, 1> memory = {words.data()};
+  if (!form->on_numbers->run_if_compiled(memory.data())) {
     const auto lock = lock_graph();
-    form->on_numbers->run(&memory, nullptr, 1);
+    form->on_numbers->run(memory.data(), nullptr, 1);
   }
   const DType part = form->result.part;
   result.type = form->result;

@@ -19,7 +19,10 @@ class Site {
   /// Nothing unless work on so many items is eager there. It needs no lock.
   static std::optional<Site> of(const Place& place, std::int64_t items) {
     Site site;
-    if (!eager::is_host(place) && (site.loops_ = DeviceLoops::active_at(place)) == nullptr) return std::nullopt;
+    if (!eager::is_host(place)) {
+      site.loops_ = DeviceLoops::active_at(place);
+      if (site.loops_ == nullptr) return std::nullopt;
+    }
     return site.is_small(items) ? std::optional(site) : std::nullopt;
   }
 

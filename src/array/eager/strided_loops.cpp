@@ -48,7 +48,7 @@ StridedLoops::StridedLoops(Site site, std::span<const std::int64_t> shape) : sit
   for (std::size_t axis = 0; axis < axes_; ++axis) shape_[axis] = shape[axis];
 }
 
-void StridedLoops::set_row_major(Operand& operand, std::span<const std::int64_t> shape) const {
+void StridedLoops::set_row_major(Operand& operand, std::span<const std::int64_t> shape) {
   std::int64_t stride = 1;
   for (std::size_t axis = shape.size(); axis-- > 0; stride *= shape[axis]) operand.strides[axis] = stride;
 }
@@ -148,7 +148,8 @@ std::uint64_t StridedLoops::merge_axes(bool keeps_last_axis) {
   if (kept < 2) {
     shape_[1] = kept == 0 ? 1 : shape_[0];
     shape_[0] = 1;
-    for (Operand& operand : operands) operand.strides[1] = std::exchange(operand.strides[0], 0) * std::int64_t(kept);
+    for (Operand& operand : operands)
+      operand.strides[1] = std::exchange(operand.strides[0], 0) * static_cast<std::int64_t>(kept);
   }
   axes_ = std::max<std::size_t>(kept, 2);
   // The longer of two short axes makes the better row.
@@ -172,12 +173,11 @@ bool StridedLoops::run_known(const EagerKernels& kernels, std::uint64_t steps, R
     }
     return false;
   }
-  for (const std::shared_ptr<const StatementForm>& form : kernels.forms) {
-    if (form->axes != axes_ || form->operands.size() != count_) continue;
-    site_.loops()->add(form, {shape_.data(), axes_}, {operands_.data(), count_}, use == RowUse::Whole);
-    return true;
-  }
-  return false;
+  const auto form = std::ranges::find_if(
+      kernels.forms, [&](const auto& known) { return known->axes == axes_ && known->operands.size() == count_; });
+  if (form == kernels.forms.end()) return false;
+  site_.loops()->add(*form, {shape_.data(), axes_}, {operands_.data(), count_}, use == RowUse::Whole);
+  return true;
 }
 
 // A host kernel's numbers are the rows, the columns, and for each operand its first item and its two strides.

@@ -59,7 +59,7 @@ class StridedLoops {  // NOLINT(*-member-init): only the entries that are in use
   }
 
  private:
-  void set_row_major(Operand& operand, std::span<const std::int64_t> shape) const;
+  static void set_row_major(Operand& operand, std::span<const std::int64_t> shape);
   std::uint64_t merge_axes(bool keeps_last_axis);
   bool run_known(const EagerKernels& kernels, std::uint64_t steps, RowUse use);
   void learn(EagerKernels& kernels, std::uint64_t steps, RowBody body) const;

@@ -45,6 +45,7 @@ std::uint64_t Mark::new_walk() {
   return ++walks;
 }
 
+// NOLINTBEGIN(modernize-pass-by-value): callers keep their Place, so that would add a move to each node.
 Node::Node(Kind kind, ItemType type, SharedShape&& shape, const Place& place, Payload&& payload)
     : kind(kind),
       is_constant(false),
@@ -62,6 +63,7 @@ Node::Node(const HostNumber& number, ItemType type, const Place& place)
       place(place),
       growth{.weight = constant_weight},
       payload_(number) {}
+// NOLINTEND(modernize-pass-by-value)
 
 void Node::store(Buffer<> items) {
   const std::uint64_t held_bytes = items.bytes();
@@ -83,9 +85,11 @@ HostNumber number_at(const void* item, ItemType type) {
   const auto part = [&](const void* from) {
     std::uint64_t bits = 0;
     // A copy of a known size needs no call.
-    bytes == 8   ? std::memcpy(&bits, from, 8)
-    : bytes == 4 ? std::memcpy(&bits, from, 4)
-                 : std::memcpy(&bits, from, bytes);
+    switch (bytes) {
+      case 8: std::memcpy(&bits, from, 8); break;
+      case 4: std::memcpy(&bits, from, 4); break;
+      default: std::memcpy(&bits, from, bytes);
+    }
     return Scalar(type.part, bits);
   };
   return {part(item), type.is_complex ? part(static_cast<const std::byte*>(item) + bytes) : Scalar(type.part, 0)};

@@ -37,7 +37,7 @@ class PendingWrites {
     const bool is_full =
         writes_.size() >= most_writes || items_ + items > most_pending_items || depth > most_depth * 2 / 3;
     const bool is_the_point = signature_ == point_;
-    if (!is_full && !(is_the_point && writes_.size() >= least_writes_in_loop)) return;
+    if (!is_full && (!is_the_point || writes_.size() < least_writes_in_loop)) return;
     // A body of long writes is cut more than once, and one of those cuts keeps the phase.
     if (is_the_point) cuts_since_point_ = 0;
     if (!is_the_point && ++cuts_since_point_ > 2) point_ = signature_;

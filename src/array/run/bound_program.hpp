@@ -16,9 +16,9 @@ class BoundProgram {
   /// Calls `visit` with each Load and Store, and its memory.
   template <class Visit>
   void for_each_access(const Visit& visit) {
-    AccessedMemory* next = memory_.begin();
+    std::size_t next = 0;
     for (const Instruction& access : program.instructions) {
-      if (access.accesses_memory()) visit(access, *next++);
+      if (access.accesses_memory()) visit(access, memory_[next++]);
     }
   }
 

@@ -25,6 +25,7 @@ std::size_t loads_of(const Step& step, const Node& node, const Slots& slots) {
 
 }  // namespace
 
+// NOLINTNEXTLINE(readability-make-member-function-const): its state is in the nodes' marks.
 void Liveness::release_operands_of(const Node& result) {
   SmallList<const Node*, 32> open = {&result};
   while (!open.empty()) {

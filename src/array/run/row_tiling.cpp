@@ -47,13 +47,14 @@ std::optional<RowTiling> RowTiling::choose(const DeviceProperties& device, const
     tiling.run = std::gcd<std::uint64_t>(length, std::min({16 / item_bytes, 4U, std::bit_floor(most_items)}));
   }
   // Lanes that cannot exchange values directly each read all the others' totals.
-  const unsigned most_lanes = tiling.is_across ? most_threads / 8 : subgroup >= 4 ? most_threads : 32;
+  const unsigned most_lanes_along = subgroup >= 4 ? most_threads : 32;
+  const unsigned most_lanes = tiling.is_across ? most_threads / 8 : most_lanes_along;
   // Single items are loaded well only by many lanes at once.
   const unsigned usual_items =
       std::clamp(usual_held_words / std::max(held_words, 1U) / (tiling.run == 1 ? 2 : 1), 1U, most_items);
   tiling.lanes = std::min<std::uint64_t>(std::bit_ceil(ceil_div(length, usual_items)), most_lanes);
   // Two workgroups of this size share a multiprocessor, so that one loads while the other computes.
-  while (tiling.lanes > (tiling.is_across ? 8 : 256) && length <= std::uint64_t{tiling.lanes} / 2 * most_items)
+  while (tiling.lanes > (tiling.is_across ? 8U : 256U) && length <= std::uint64_t{tiling.lanes} / 2 * most_items)
     tiling.lanes /= 2;
   tiling.rows = std::max(std::min(256U, most_threads) / tiling.lanes,
                          tiling.is_across ? std::min(most_threads / tiling.lanes, 16U) : 1);

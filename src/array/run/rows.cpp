@@ -142,7 +142,7 @@ class RowKernel {
     const bool relaxes = is_relaxing_floats();
     KernelCall call("rows");
     call.with(tiling_, rows, rows_in_tile, items, length_, inner_, relaxes);
-    for (Phase& phase : phases_) {
+    for (const Phase& phase : phases_) {
       call.with(phase.source, phase.sink, phase.op, phase.is_over_items, phase.step.is_internal,
                 is_linear_in_row(phase.source.program));
     }

@@ -28,7 +28,7 @@ std::string fused_names(const FusedProgram& program, const Slots& slots) {
   return join(names);
 }
 
-std::string step_text(const Step& step, const Slots& slots) {
+std::string heading_of(const Step& step, const Slots& slots) {
   std::string text = step.stage ? slots.operation(step.stage).name : "elementwise";
   if (!step.stage && step.sources[0].filtered) text = "select";
   if (step.overwritten) text = "assignment";
@@ -43,7 +43,11 @@ std::string step_text(const Step& step, const Slots& slots) {
     const Shape shape = result.count ? Shape{result.extent()} : result.shape;
     results.push_back(concat(result.type.name(), " ", result.is_counted() ? "(counted)" : shape_text(shape)));
   }
-  text += concat(" -> ", join(results), "\n");
+  return concat(text, " -> ", join(results), "\n");
+}
+
+std::string step_text(const Step& step, const Slots& slots) {
+  std::string text = heading_of(step, slots);
   for (const FusedProgram& source : step.sources) {
     if (const std::string names = fused_names(source, slots); !names.empty())
       text += concat("     fused in: ", names, "\n");

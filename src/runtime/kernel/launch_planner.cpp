@@ -59,7 +59,7 @@ class LaunchPlanner {
 
  private:
   std::shared_ptr<const CompiledKernel> kernel_to_run() const {
-    const std::shared_ptr<const CompiledKernel> compiled =
+    std::shared_ptr<const CompiledKernel> compiled =
         building_ == Building::Never ? device_.find_compiled(kernel_, variant_) : device_.compiled(kernel_, variant_);
     if (compiled) {
       BackgroundTask& task = *compiled->building;

@@ -132,7 +132,8 @@ void Capture::add_read(const BufferRange& from, std::span<const std::byte> bytes
   }
   if (is_constant) return;
   if (bytes.size() > most_read_bytes) return abandon("it reads a large array on the host");
-  if (++reads_ > most_frequent_reads && reads_ * least_steps_a_read > now_) return abandon(reads_too_often);
+  ++reads_;
+  if (reads_ > most_frequent_reads && reads_ * least_steps_a_read > now_) return abandon(reads_too_often);
   work_.steps.emplace_back(CapturedWork::Read{use(from, false), {bytes.begin(), bytes.end()}});
   work_.last_read = now_;
   tick();

@@ -54,7 +54,7 @@ bool Replay::writes_before_reading(std::size_t input) const {
 }
 
 // A graph holds addresses. Where many of its nodes bind one small array, copying that costs less than changing them.
-bool Replay::is_worth_copying(const CapturedWork::Region& region, double seconds_to_rebind) const {
+bool Replay::is_worth_copying(const CapturedWork::Region& region, double seconds_to_rebind) {
   return static_cast<double>(region.launches) * seconds_to_rebind >
          2 * (copy_seconds + static_cast<double>(region.bytes) * copy_seconds_a_byte);
 }

@@ -51,7 +51,7 @@ class Replay {
   void bind_dispatches();
   Sequences make_sequences() const;
   const Sequences& sequences_for_run();
-  bool is_worth_copying(const CapturedWork::Region& region, double seconds_to_rebind) const;
+  static bool is_worth_copying(const CapturedWork::Region& region, double seconds_to_rebind);
   void place_memory(Stream& stream, std::span<const Input> inputs);
   bool run_steps(Stream& stream);
   void run_launches(StreamState& stream, const CapturedWork::Launches& launches, backend::Sequence& sequence) const;

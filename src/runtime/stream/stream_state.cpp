@@ -118,18 +118,22 @@ std::unique_lock<Mutex> StreamState::order(std::span<const BufferRange> buffers,
   return lock;
 }
 
+std::shared_ptr<Report> StreamState::report_for(const Kernel::Traced& kernel, const Capture* capture) {
+  if (!next_report_) next_report_ = ledger->reports->lend(queue);
+  if (!kernel.prints) return capture != nullptr ? capture->report() : next_report_;
+  std::shared_ptr<Report> log = borrow_log();
+  accept(log->words.range(), kernel.code.name);
+  return log;
+}
+
 void StreamState::launch(const Kernel& kernel, const Count& count, Arguments arguments,
                          std::span<const Footprint> footprints) {
   const Kernel::Traced& traced = kernel.traced();
   if (const auto& on_device = count.on_device()) arguments.buffers.push_back(on_device->range());
   for (const BufferRange& buffer : arguments.buffers) accept(buffer, traced.code.name);
-  if (!next_report_) next_report_ = ledger->reports->lend(queue);
   if (traced.prints) Capture::abandon("a kernel prints");
   Capture* capture = recording == nullptr ? Capture::of(*this) : nullptr;
-  const std::shared_ptr<Report> report = traced.prints        ? borrow_log()
-                                         : capture != nullptr ? capture->report()
-                                                              : next_report_;
-  if (traced.prints) accept(report->words.range(), traced.code.name);
+  const std::shared_ptr<Report> report = report_for(traced, capture);
   arguments.buffers.push_back(report->words.range());
   const auto buffers = std::span(arguments.buffers).first(arguments.buffers.size() - 1);
 

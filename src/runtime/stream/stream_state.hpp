@@ -9,6 +9,8 @@
 
 namespace treadle {
 
+class Capture;
+
 /// What a stream was given while a Plan was made.
 struct Recording {
   PlannedLaunch work;
@@ -86,6 +88,7 @@ class StreamState {
 
  private:
   std::shared_ptr<Report> borrow_log();
+  std::shared_ptr<Report> report_for(const Kernel::Traced& kernel, const Capture* capture);
   bool should_join_backlog(std::span<const BufferRange> buffers) const;
   void join_backlog(std::span<const BufferRange> buffers, std::span<const ir::MemoryUse> uses);
 

@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 file(STRINGS pyproject.toml treadle_version REGEX "^version = ")
 string(REGEX MATCH "[0-9.]+" treadle_version "${treadle_version}")
-project(treadle VERSION ${treadle_version} DESCRIPTION "GPU compute on CUDA, HIP, WebGPU and the CPU" LANGUAGES CXX)
+project(treadle VERSION ${treadle_version} DESCRIPTION "GPU compute on CUDA, HIP, Vulkan, WebGPU and the CPU" LANGUAGES CXX)
 
 option(TREADLE_BUILD_COMMAND "Build the treadle command and the demo (needs CLI11)" OFF)
 option(TREADLE_BUILD_TESTS "Build the tests and the command (needs GoogleTest and CUDA's headers too)" OFF)

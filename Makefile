@@ -3,7 +3,7 @@
 #   make demo [FILE=path]   the five kernels on a file, on every device found
 #   make package            a .tar.gz and a .deb in build-package
 #   make test               the tests, which need no GPU
-#   make test-gpu           the same suite on a GPU, through CUDA and WebGPU
+#   make test-gpu           the same suite on a GPU, through CUDA, Vulkan and WebGPU
 #   make test-package       each way to install, from outside the checkout
 #   make sanitize           the tests under the address, undefined-behaviour and thread sanitizers
 #   make fuzz [SECONDS=60]  libFuzzer on each parser, for that long
@@ -42,8 +42,8 @@ test-gpu:
 	@scripts/setup.sh test-gpu
 	cmake --preset test $(CMAKE_FLAGS)
 	cmake --build --preset test --target treadle_tests treadle_python
-	build/bin/treadle_tests --devices=cuda,webgpu,webgpu_standard
-	.deps/venv/bin/pytest --devices=cuda,webgpu
+	build/bin/treadle_tests --devices=cuda,vulkan,webgpu,webgpu_standard
+	.deps/venv/bin/pytest --devices=cuda,vulkan,webgpu
 
 test-package:
 	@scripts/setup.sh test-package

@@ -25,13 +25,13 @@ run() {
   rm -rf "$TREADLE_CACHE_DIR"
 }
 
-gpus=(--devices "cuda,webgpu")
+gpus=(--devices "cuda,vulkan,webgpu")
 run machine nvidia-smi
 # Before the others fill the driver's cache, so that on a new machine its first calls are cold.
 run plans treadle_race "${gpus[@]}" --plan --log2 20
 run primitives treadle_race "${gpus[@]}"
 run sizes treadle_race "${gpus[@]}" --plan --only reduce,scan,select,sort_keys --log2 10,12,14,16,18,20,22,24,26,28,30
-for device in cuda webgpu; do
+for device in cuda vulkan webgpu; do
   for program in segments overheads maths; do run "$program-$device" "treadle_$program" "$device"; done
   run "growth-$device" python bench/python/growth.py --device "$device"
 done
@@ -47,8 +47,8 @@ products=(python bench/python/linalg_race.py --peer torch --calls 10)
 run linalg "${products[@]}" "${gpus[@]}" --only own_f32,solve
 run linalg-cuda "${products[@]}" --devices cuda --only own_f16,matmul_f32,matmul_f16
 for family in bytes decompression; do
-  run "$family" python "bench/python/${family}_race.py" --devices cuda,webgpu,cpu --transfers --peers
+  run "$family" python "bench/python/${family}_race.py" --devices cuda,vulkan,webgpu,cpu --transfers --peers
 done
-run search python bench/python/search_race.py --devices cuda,webgpu,cpu
+run search python bench/python/search_race.py --devices cuda,vulkan,webgpu,cpu
 run command python bench/python/command_race.py "${gpus[@]}"
 exit $status

@@ -27,7 +27,7 @@ target_link_libraries(treadle_splat_sort_example PUBLIC treadle::treadle)
 add_executable(example_splat_sort splat_sort/main.cpp)
 target_link_libraries(example_splat_sort PRIVATE treadle_splat_sort_example)
 
-add_library(treadle_plain MODULE backend/plain.cpp)
+add_library(treadle_plain MODULE backend/plain.cpp backend/cxx_printer.cpp)
 target_link_libraries(treadle_plain PRIVATE treadle::treadle ${CMAKE_DL_LIBS})
 
 if(WgpuNative_LIBRARY)

@@ -35,7 +35,7 @@ install_nvrtc() {
 }
 
 install_test_headers() {
-  apt_install libgtest-dev
+  apt_install libgtest-dev libvulkan-dev
   install_wgpu
   if [[ -e /usr/local/cuda/include/cuda.h && -e /usr/local/cuda/include/nvrtc.h ]]; then return 0; fi
   wheel_files cuda-header nvidia-cuda-runtime==13.0.96 cuda.h
@@ -77,7 +77,7 @@ case ${1-} in
     install_python
     install_webgpu
     install_nvrtc "${cuda:-13}"
-    apt_install libopenblas0-pthread
+    apt_install libopenblas0-pthread spirv-tools vulkan-validationlayers
     if [[ $1 == sanitize ]]; then apt_install clang-16 libclang-rt-16-dev llvm-16; fi
     if [[ $1 == test ]]; then
       install_browser

@@ -1,13 +1,13 @@
 add_library(treadle SHARED)
 add_library(treadle::treadle ALIAS treadle)
 treadle_add_folders(treadle
-  base ir lang lang/math codegen vendor capi
+  base ir lang lang/math codegen codegen/spirv vendor capi
   primitives/common primitives/scan primitives/select primitives/reduce primitives/sort primitives/ranks
   primitives/cpu_sort primitives/segmented primitives/histogram primitives/movement
   runtime/device runtime/memory runtime/kernel runtime/stream runtime/plan
-  passes passes/optimization passes/lowering passes/legalization passes/cpu passes/webgpu
+  passes passes/optimization passes/lowering passes/legalization passes/cpu passes/binding passes/workarounds
   array/record array/schedule array/run array/placement array/eager array/compile
-  backends/host backends/cpu backends/interpreter backends/cuda
+  backends/host backends/cpu backends/interpreter backends/cuda backends/vulkan
   algorithms/graph algorithms/image algorithms/linalg algorithms/random algorithms/signal algorithms/signal/recursive
   algorithms/signal/peaks ops/image ops/signal/filtering
   algorithms/bytes algorithms/bytes/codecs algorithms/bytes/decompression algorithms/bytes/hashes

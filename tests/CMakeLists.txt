@@ -25,12 +25,19 @@ function(treadle_add_suite_part name filter)
     FAIL_REGULAR_EXPRESSION "Running 0 tests")
 endfunction()
 
+set(more_on_vulkan ":Vulkan*")
 set(device_filters "")
-foreach(device IN ITEMS webgpu webgpu_standard interpreter cpu)
-  treadle_add_suite_part(${device} "*/${device}")
+foreach(device IN ITEMS vulkan webgpu webgpu_standard interpreter cpu)
+  treadle_add_suite_part(${device} "*/${device}${more_on_${device}}")
   string(APPEND device_filters ":*/${device}")
 endforeach()
-treadle_add_suite_part(others "-${device_filters}")
+treadle_add_suite_part(others "-${device_filters}:Vulkan*")
+
+# Khronos's validation layer must have nothing to say, about synchronisation either.
+set(validation VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
+  VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT)
+set_tests_properties(suite.vulkan PROPERTIES ENVIRONMENT "${validation}"
+  FAIL_REGULAR_EXPRESSION "Running 0 tests;Validation (Error|Warning)")
 
 # The library's own kernels must give the checker nothing to report.
 add_test(NAME suite.checked COMMAND treadle_tests --devices=interpreter_checking

@@ -18,7 +18,7 @@ class PrintingDriver : public td::backend::Driver {
 
   td::DeviceProperties properties() const override {
     td::DeviceProperties properties = host_->properties();
-    properties.target.dialect = dialect_;
+    properties.target = td::with_dialect(properties.target, dialect_);
     properties.forward_progress = dialect_ == td::Dialect::Cuda;
     if (dialect_ == td::Dialect::Cuda) properties.target.shared_bytes = 227 << 10;
     return properties;

@@ -74,6 +74,7 @@ Target chosen_target(const TargetChoice& choice) {
       {"c", {Dialect::C, {1}}},
       {"cuda", {Dialect::Cuda, {1, 32}}},
       {"hip", {Dialect::Hip, {1, 32, 64}}},
+      {"spirv", {Dialect::Spirv, {1, 4, 8, 16, 32, 64, 128}}},
       {"wgsl", {choice.dialect == "wgpu" ? Dialect::Wgsl : Dialect::StandardWgsl, {1, 4, 8, 16, 32, 64, 128}}}};
   const Language& language = languages.at(choice.language);
   if (choice.dialect && choice.language != "wgsl") throw CLI::ValidationError("--dialect", "only wgsl has dialects");
@@ -90,11 +91,12 @@ Target chosen_target(const TargetChoice& choice) {
 }
 
 void add_compile(CLI::App& app, CompileOptions& options, TargetChoice& choice) {
-  CLI::App* command = app.add_subcommand("compile", "Turn a saved kernel into CUDA, HIP, WGSL or C source");
+  CLI::App* command =
+      app.add_subcommand("compile", "Turn a saved kernel into CUDA, HIP, WGSL or C source, or a SPIR-V module");
   command->add_option("FILE", options.file, "A .tir file, or - for standard input")->required()->type_name("");
   command->add_option("--target", choice.language, "The language")
       ->required()
-      ->check(CLI::IsMember({"cuda", "hip", "wgsl", "c"}))
+      ->check(CLI::IsMember({"cuda", "hip", "spirv", "wgsl", "c"}))
       ->type_name("");
   command->add_option("--dialect", choice.dialect, "Whose WGSL (default: standard, which browsers take)")
       ->check(CLI::IsMember({"standard", "wgpu"}))
@@ -108,6 +110,9 @@ void add_compile(CLI::App& app, CompileOptions& options, TargetChoice& choice) {
   command->add_flag("--passes", options.shows_passes, "Write the IR after each pass to standard error");
   command->callback([&] {
     options.target = chosen_target(choice);
+    if (choice.language == "spirv" && !options.out_path && isatty(STDOUT_FILENO) != 0) {
+      throw CLI::ValidationError("--target", "SPIR-V is binary; use --out, or pipe it to spirv-dis");
+    }
     run_compile(options);
   });
 }
@@ -119,7 +124,7 @@ void run(int argc, char** argv, int& status) {
     status = run_grep(argc - 1, argv + 1);
     return;
   }
-  CLI::App app("Treadle: one kernel source for CUDA, HIP, WebGPU and the CPU", "treadle");
+  CLI::App app("Treadle: one kernel source for CUDA, HIP, Vulkan, WebGPU and the CPU", "treadle");
   app.require_subcommand(0, 1);
   app.set_version_flag("--version", std::string("treadle ") + treadle_version());
   app.add_subcommand("devices", "List the devices, and what each missing back end needs")->callback(run_devices);

@@ -33,7 +33,7 @@ std::size_t items_for(const Device& device) {
   std::size_t items = most_items;
   if (properties.kind == DeviceKind::Cpu) items = 1 << 24;
   if (properties.kind == DeviceKind::EmulatedGpu) items = 1 << 20;
-  if (properties.target.dialect == Dialect::Ir) items = 1 << 17;
+  if (properties.target.is_interpreted()) items = 1 << 17;
   constexpr std::uint64_t room_an_item = 64;
   if (properties.memory_bytes == 0) return items;
   return std::min<std::size_t>(items, std::bit_floor(properties.memory_bytes / room_an_item));

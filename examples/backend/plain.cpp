@@ -1,5 +1,5 @@
-// A whole back end outside the library, on public headers alone. It prints each kernel as C, builds that with `cc`, and
-// runs it at once on the calling thread. Linking or loading this library adds the device "plain".
+// A whole back end outside the library, on public headers alone. It prints each kernel as C++, builds that with `c++`,
+// and runs it at once on the calling thread. Linking or loading this library adds the device "plain".
 #include <dlfcn.h>
 #include <algorithm>
 
@@ -8,8 +8,9 @@
 #include <filesystem>
 #include <fstream>
 #include <treadle/base/error.hpp>
-#include <treadle/codegen/source.hpp>
 #include <treadle/runtime/backend.hpp>
+
+#include "cxx_printer.hpp"
 
 namespace plain {
 namespace {
@@ -44,34 +45,34 @@ class Program : public backend::Program {
  public:
   Program(const td::ir::Function& lowered, const backend::CodeCache& cache) {
     // Contraction would fuse float operations that the kernel keeps apart.
-    const std::string compiler = "cc -O1 -fPIC -shared -ffp-contract=off -fno-strict-aliasing";
-    const std::string source = td::generate_source(lowered, td::Dialect::C);
+    const std::string compiler = "c++ -O1 -nodefaultlibs -fPIC -shared -ffp-contract=off -fno-strict-aliasing";
+    const std::string source = print_cxx(lowered);
     const td::Digest key = td::Digest().add(compiler).add(source);
     const Folder folder;
     // The loader takes two libraries of one path for the same, so the path names the code.
     const std::string library = folder.path + "/" + key.hex();
     const std::string code = cache(key, [&] {
-      std::ofstream(library + ".c") << source;
-      const std::string command = compiler + " " + library + ".c -lm -o " + library;
+      std::ofstream(library + ".cpp") << source;
+      const std::string command = compiler + " " + library + ".cpp -lm -lc -o " + library;
       // NOLINTNEXTLINE(concurrency-mt-unsafe,cert-env33-c,bugprone-command-processor): nothing in it is the user's.
-      if (std::system(command.c_str()) != 0) throw td::DeviceError("cc failed on kernel " + lowered.name);
+      if (std::system(command.c_str()) != 0) throw td::DeviceError("c++ failed on kernel " + lowered.name);
       std::ifstream built(library, std::ios::binary);
       return std::string(std::istreambuf_iterator(built), {});
     });
     std::ofstream(library, std::ios::binary) << code;
     handle_.reset(dlopen(library.c_str(), RTLD_NOW));
     if (!handle_) throw td::DeviceError("cannot load kernel " + lowered.name);
-    entry_ = reinterpret_cast<Entry>(dlsym(handle_.get(), td::entry_point(lowered).c_str()));
+    entry_ = reinterpret_cast<Entry>(dlsym(handle_.get(), "run"));
   }
 
   void run(const backend::Dispatch& dispatch) const {
     std::vector<void*> buffers(dispatch.buffers.size());
     std::ranges::transform(dispatch.buffers, buffers.begin(), pointer_to);
-    entry_(buffers.data(), dispatch.parameters.data(), 0, dispatch.workgroups, dispatch.workgroups);
+    entry_(buffers.data(), dispatch.parameters.data(), dispatch.workgroups);
   }
 
  private:
-  using Entry = void (*)(void* const*, const std::uint64_t*, std::uint32_t, std::uint32_t, std::uint32_t);
+  using Entry = void (*)(void* const*, const std::uint64_t*, std::uint32_t);
 
   std::unique_ptr<void, int (*)(void*)> handle_{nullptr, dlclose};
   Entry entry_ = nullptr;
@@ -108,7 +109,7 @@ struct Queue : backend::Queue {
 struct Driver : backend::Driver {
   td::DeviceProperties properties() const override {
     td::DeviceProperties properties;
-    properties.target = {.dialect = td::Dialect::C, .shared_bytes = 1 << 20};
+    properties.target = cxx_target();
     return properties;
   }
   std::unique_ptr<backend::Storage> allocate(std::uint64_t bytes) override { return std::make_unique<Storage>(bytes); }
@@ -120,7 +121,7 @@ struct Driver : backend::Driver {
 
 backend::Backend describe() {
   return {.name = "plain",
-          .remedy = "Install a C compiler as cc.",
+          .remedy = "Install a C++ compiler as c++.",
           .list = [] { return std::vector<td::DeviceInfo>{{"", "the calling thread", td::DeviceKind::Cpu}}; },
           .open = [](unsigned, const td::DeviceOptions&) { return std::make_unique<Driver>(); },
           .automatic = false};

@@ -9,7 +9,7 @@ from treadle import lang
 
 def scale_of(device):
     """How many items a test of long sums takes: a hundred million where that is quick."""
-    is_emulated = device == "interpreter" or (device == "webgpu" and "cuda:0" not in td.devices())
+    is_emulated = device == "interpreter" or (device in ("vulkan", "webgpu") and "cuda:0" not in td.devices())
     return 10**6 if is_emulated else 10**8
 
 

@@ -109,7 +109,7 @@ def test_a_product_does_not_depend_on_the_range_of_its_groups(device):
 
 def test_a_running_product_passes_through_every_exponent(device, dtype):
     info = np.finfo(dtype)
-    least = info.minexp if device.startswith("webgpu") else info.minexp - info.nmant
+    least = info.minexp if device.startswith(("vulkan", "webgpu")) else info.minexp - info.nmant
     powers = np.ldexp(dtype.type(1), np.arange(least, info.maxexp))
     ends = np.array([0, np.inf, np.nan, -info.max], dtype)
     factors = np.stack(np.broadcast_arrays(np.append(powers, ends), -3, 0.125), 1).astype(dtype)

@@ -58,7 +58,8 @@ bool is_one_term(std::string_view expression) {
   });
 }
 
-/// Whether the place is in Treadle's compiler or language, and so tells a kernel's author nothing.
+}  // namespace
+
 bool is_compilers_own(const Where& where) {
   const std::string_view here = Where::current().file_name();
   const std::string_view root = here.substr(0, here.rfind("src/codegen/"));
@@ -67,8 +68,6 @@ bool is_compilers_own(const Where& where) {
   const std::string_view path = file.substr(root.size());
   return path.starts_with("src/passes/") || path.starts_with("src/lang/") || path.starts_with("include/treadle/lang/");
 }
-
-}  // namespace
 
 Printer::Printer(const ir::Function& function, Patterns patterns, SourceLines lines)
     : function(function),

@@ -14,6 +14,9 @@ std::string print_cuda(const ir::Function& function, SourceLines lines);
 std::string print_hip(const ir::Function& function, SourceLines lines);
 std::string print_wgsl(const ir::Function& function, bool standard, SourceLines lines);
 
+/// Whether the place is in Treadle's compiler or language, and so tells a kernel's author nothing.
+bool is_compilers_own(const Where& where);
+
 /// How a dialect writes operations. In a pattern $0, $1 and $2 are the operands, $m is the memory, $t is the type and
 /// $f is "f" for an f32, as C's maths functions have it.
 using Patterns = std::map<ir::Op, std::string_view>;

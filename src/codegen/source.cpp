@@ -1,6 +1,7 @@
 #include "treadle/codegen/source.hpp"
 
 #include "codegen/printer.hpp"
+#include "codegen/spirv/emit.hpp"
 #include "treadle/base/error.hpp"
 
 namespace treadle {
@@ -21,19 +22,23 @@ void require_wgsl_nesting(const ir::Function& lowered, const ir::Block& block, s
   }
 }
 
+std::string print_text(const ir::Function& lowered, Dialect dialect, SourceLines lines) {
+  if (dialect == Dialect::C) return codegen::print_c(lowered, lines);
+  if (dialect == Dialect::Cuda) return codegen::print_cuda(lowered, lines);
+  if (dialect == Dialect::Hip) return codegen::print_hip(lowered, lines);
+  require_wgsl_nesting(lowered, lowered.body, dialect == Dialect::Wgsl ? 120 : 60);
+  return codegen::print_wgsl(lowered, dialect == Dialect::StandardWgsl, lines);
+}
+
 }  // namespace
 
-std::string generate_source(const ir::Function& lowered, Dialect dialect, SourceLines lines) {
-  switch (dialect) {
-    case Dialect::C: return codegen::print_c(lowered, lines);
-    case Dialect::Cuda: return codegen::print_cuda(lowered, lines);
-    case Dialect::Hip: return codegen::print_hip(lowered, lines);
-    case Dialect::Wgsl:
-    case Dialect::StandardWgsl:
-      require_wgsl_nesting(lowered, lowered.body, dialect == Dialect::Wgsl ? 120 : 60);
-      return codegen::print_wgsl(lowered, dialect == Dialect::StandardWgsl, lines);
-    default: return ir::to_text(lowered);
-  }
+std::string generate_source(const ir::Function& lowered, Dialect dialect, SourceLines lines, std::string_view legend) {
+  if (dialect == Dialect::Ir) return ir::to_text(lowered);
+  if (dialect == Dialect::Spirv) return spirv::bytes_of(spirv::emit(lowered, {.lines = lines, .legend = legend}));
+  if (legend.empty()) return print_text(lowered, dialect, lines);
+  const std::uint64_t supplied = dialect == Dialect::Cuda ? dynamic_shared_bytes(lowered) : 0;
+  return concat(legend, supplied != 0 ? concat("// A launch supplies ", supplied, " bytes of shared memory.\n") : "",
+                "\n", print_text(lowered, dialect, lines));
 }
 
 std::vector<bool> written_bindings(const ir::Function& lowered) {

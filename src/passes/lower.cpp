@@ -27,7 +27,7 @@ void require_capabilities(const ir::Function& function, const Target& target) {
 
 void require_memory(const ir::Function& function, const Target& target) {
   // The interpreter keeps arrays apart, so that it can check them, and yet takes whatever fits a GPU.
-  const std::uint64_t shared = target.dialect == Dialect::Ir
+  const std::uint64_t shared = target.is_interpreted()
                                    ? bytes_in(passes::reuse_shared_memory(function), ir::Space::Shared)
                                    : bytes_in(function, ir::Space::Shared);
   require_support(shared <= target.shared_bytes, function, byte_size(shared),
@@ -35,15 +35,16 @@ void require_memory(const ir::Function& function, const Target& target) {
   // On the CPU these are on a thread's stack, and hold the whole workgroup's.
   constexpr std::uint64_t most_local = 4 << 20;
   const std::uint64_t local =
-      bytes_in(function, ir::Space::Local) * (target.dialect == Dialect::C ? 1 : function.workgroup_size);
+      bytes_in(function, ir::Space::Local) * (target.execution == Execution::Serial ? 1 : function.workgroup_size);
   require_support(local <= most_local, function, byte_size(local), " of Local arrays a workgroup, and the limit is ",
                   byte_size(most_local));
 }
 
 void require_bindings(const ir::Function& function, const Target& target) {
   const auto bindings = std::ranges::count(function.memories, ir::Space::Buffer, &ir::Memory::space);
-  require_support(std::cmp_less_equal(bindings, target.max_bindings), function, bindings,
-                  " bindings, and the device allows ", target.max_bindings, " of ", byte_size(target.segment_bytes),
+  require_support(std::cmp_less_equal(bindings, target.binding.max_bindings), function, bindings,
+                  " bindings, and the device allows ", target.binding.max_bindings, " of ",
+                  byte_size(target.binding.segment_bytes),
                   " each; use fewer buffers, or smaller ones where access is random");
 }
 
@@ -64,17 +65,17 @@ class Lowering {
 
   ir::Function run() {
     optimise();
-    if (target_.dialect == Dialect::Ir) {
+    if (target_.is_interpreted()) {
       apply("lower_reports", lower_reports, variant_);
     } else {
       lower_for_compiler();
     }
     tidy();
-    if (target_.compiles_parameters_in) apply("hide_parameters", hide_parameters);
+    if (target_.quirks.compiles_parameters_in) apply("hide_parameters", hide_parameters);
     if (variant_.optimize) apply("hoist_loop_invariants", hoist_loop_invariants);
     require_memory(function_, target_);
     require_bindings(function_, target_);
-    if (target_.dialect == Dialect::Ir) pass_buffer_sizes(function_);
+    if (target_.is_interpreted()) pass_buffer_sizes(function_);
     ir::verify(function_);
     return std::move(function_);
   }
@@ -85,7 +86,7 @@ class Lowering {
     apply("lower_matrices", lower_matrices, target_);
     apply("lower_async_copies", lower_async_copies, target_, variant_);
     apply("lower_grid", lower_grid, target_, variant_);
-    if (target_.dialect == Dialect::StandardWgsl)
+    if (target_.quirks.distrusts_writable_loads)
       apply("broadcast_non_uniform_loads", broadcast_non_uniform_loads, variant_);
     apply("lower_approximations", lower_approximations, target_);
     apply("lower_matches", lower_matches, target_);
@@ -96,7 +97,7 @@ class Lowering {
       tidy();
     }
     require_capabilities(function_, target_);
-    if (target_.dialect != Dialect::Ir) apply("hold_floats_as_bits", hold_floats_as_bits, target_);
+    if (!target_.is_interpreted()) apply("hold_floats_as_bits", hold_floats_as_bits, target_);
     apply("shape_accesses", shape_accesses, target_, variant_);
     tidy();
     if (!variant_.optimize) return;
@@ -105,25 +106,49 @@ class Lowering {
   }
 
   void lower_for_compiler() {
-    const bool on_cpu = target_.dialect == Dialect::C;
+    const bool on_cpu = target_.execution == Execution::Serial;
     apply("guard_accesses", guard_accesses);
     apply("reuse_shared_memory", reuse_shared_memory);
+    if (target_.quirks.varies_subgroups) apply("check_subgroup_shape", check_subgroup_shape, target_);
     apply("lower_subgroups", lower_subgroups, target_);
-    if (target_.loop_turns != 0) apply("detect_cut_loops", detect_cut_loops, target_);
+    if (target_.quirks.loop_turns != 0) apply("detect_cut_loops", detect_cut_loops, target_);
     apply("lower_reports", lower_reports, variant_);
     if (on_cpu) apply("serialize_threads", serialize_threads);
-    if (target_.is_wgsl()) apply("bind_words", bind_words, target_, variant_);
+    if (target_.binding.by_words) {
+      apply("bind_words", bind_words, target_, variant_);
+    } else {
+      apply("bind_segments", bind_segments, target_, variant_);
+    }
     apply("pack_parameters", pack_parameters, target_);
     apply("widen_narrow_types", widen_narrow_types, target_);
     tidy();
-    if (on_cpu && variant_.optimize) {
+    if (target_.tuning.vectorizes_loops && variant_.optimize) {
       apply("split_full_workgroups", split_full_workgroups);
       tidy();
       apply("split_rare_branches", split_rare_branches);
     }
-    if (target_.is_wgsl()) apply("keep_floats_as_written", keep_floats_as_written, target_);
+    work_around_before_legalizing(target_.quirks);
     apply("legalize_operations", legalize_operations, target_);
+    work_around_after_legalizing(target_.quirks);
     if (!target_.has_i64) apply("lower_int64", lower_int64);
+  }
+
+  // These concern the kernel's own operations, and emit some that are still to be legalized.
+  void work_around_before_legalizing(const Quirks& quirks) {
+    if (quirks.rearranges_floats) apply("keep_floats_as_written", keep_floats_as_written);
+    if (quirks.confuses_comparisons) apply("hide_bounds", hide_bounds);
+    if (quirks.approximates_division) apply("refine_quotients", refine_quotients, target_);
+    if (quirks.assumes_positive_abs) apply("hide_negations", hide_negations);
+    if (quirks.loses_extended_sign && target_.has_i64) apply("extend_signs_by_arithmetic", extend_signs_by_arithmetic);
+  }
+
+  // These also concern the float operations that legalizing emits.
+  void work_around_after_legalizing(const Quirks& quirks) {
+    if (quirks.folds_floats) apply("prevent_float_folding", prevent_float_folding, target_);
+    if (quirks.ignores_nan) apply("keep_special_floats", keep_special_floats);
+    if (quirks.folds_conversions) apply("hide_conversions", hide_conversions);
+    if (quirks.approximates_division) apply("scale_divisors", scale_divisors, target_);
+    if (quirks.misrounds_f64) apply("round_f64_by_arithmetic", round_f64_by_arithmetic);
   }
 
   void tidy() {
@@ -131,7 +156,7 @@ class Lowering {
       apply("simplify", simplify);
       merge_common_subexpressions(function_);
       show("merge_common_subexpressions");
-    } else if (target_.is_wgsl()) {
+    } else if (target_.quirks.rejects_constant_overflow) {
       apply("fold_constants", fold_constants);
     }
     // Even without optimisation, since what is unused must not count against the device's limits.

@@ -29,10 +29,10 @@ ir::Function lower_grid(const ir::Function& function, const Target& target, cons
 /// memory, whose uniform load the analysis accepts.
 ir::Function broadcast_non_uniform_loads(ir::Function function, const Variant& variant);
 
-/// Builds each Match from a ballot for each bit, except in CUDA, whose printer has a shorter form.
+/// Builds each Match from a ballot for each bit, unless the target has the instruction.
 ir::Function lower_matches(const ir::Function& function, const Target& target);
 
-/// Gives the CPU and the interpreter the accurate functions in place of a GPU's approximations. Settles shortcuts.
+/// Gives a target without approximations the accurate functions in their place. Settles shortcuts.
 ir::Function lower_approximations(ir::Function function, const Target& target);
 
 /// Fixes the width of Index and the sizes of workgroups, subgroups and arrays, and makes buffer sizes parameters.
@@ -62,8 +62,8 @@ void remove_bounds_checks(ir::Function& function);
 /// the same for floats under atomics that the target lacks, which become loops of compare-exchange.
 ir::Function hold_floats_as_bits(ir::Function function, const Target& target);
 
-/// Leaves only accesses that the target has: single items, on a GPU up to four words of an aligned buffer, and in C a
-/// load of one word.
+/// Leaves only accesses that the target has: single items, up to four words of an aligned buffer, or a load of one
+/// word where that helps to vectorise a loop.
 ir::Function shape_accesses(const ir::Function& function, const Target& target, const Variant& variant);
 
 /// Spells out the test of each access that is still checked.
@@ -72,8 +72,10 @@ ir::Function guard_accesses(const ir::Function& function);
 /// Lets arrays in workgroup memory share storage when a barrier parts all uses of one from all uses of the other.
 ir::Function reuse_shared_memory(ir::Function function);
 
-/// Shuffles 32-bit words only. WebGPU lets a driver choose subgroups anew for each kernel, so there the kernel also
-/// checks the shape that it was compiled for.
+/// For a driver that may choose subgroups anew for each kernel: fails unless they have the shape that was compiled for.
+ir::Function check_subgroup_shape(ir::Function function, const Target& target);
+
+/// Shuffles 32-bit words only, from a lane that is in range.
 ir::Function lower_subgroups(const ir::Function& function, const Target& target);
 
 /// For a device that silently cuts loops short: ends the kernel with a loop of two turns, and fails if it makes one.
@@ -97,26 +99,55 @@ ir::Function split_rare_branches(const ir::Function& function);
 /// Replaces typed buffers by WebGPU's bindings: arrays of words, each of one segment, shared by all that lie in it.
 ir::Function bind_words(const ir::Function& function, const Target& target, const Variant& variant);
 
+/// Where bindings are addresses: gives a buffer that spans several segments a memory for each, and branches to it.
+ir::Function bind_segments(ir::Function function, const Target& target, const Variant& variant);
+
 /// Passes every parameter as a u32 or, where the target takes them, a u64.
 ir::Function pack_parameters(const ir::Function& function, const Target& target);
 
 /// Does 8- and 16-bit arithmetic in 32 bits, and holds a 16-bit float as its bits. Narrow types remain only in loads,
-/// stores and their casts, and in WGSL not even there.
+/// stores and their casts, and without Instructions::narrow_memory not even there.
 ir::Function widen_narrow_types(const ir::Function& function, const Target& target);
 
-/// WebGPU's drivers reassociate, contract and fold float arithmetic, and WGSL has no way to forbid it. This makes each
-/// result that is not relaxed opaque, and where multiply_add() is fused it rounds f32 quotients and roots correctly.
-ir::Function keep_floats_as_written(const ir::Function& function, const Target& target);
+/// For a driver that reassociates and contracts float arithmetic: makes each result that is not relaxed opaque.
+ir::Function keep_floats_as_written(const ir::Function& function);
+
+/// Hides from the driver the bounds of integer comparisons and loops that it would get wrong.
+ir::Function hide_bounds(const ir::Function& function);
+
+/// Rounds a driver's approximate quotients and roots correctly, where multiply_add() is fused.
+ir::Function refine_quotients(ir::Function function, const Target& target);
+
+/// Negates signed integers in a way that the driver does not recognise.
+ir::Function hide_negations(ir::Function function);
+
+/// Extends an i32 to 64 bits with unsigned arithmetic.
+ir::Function extend_signs_by_arithmetic(const ir::Function& function);
 
 /// Builds the language's defined results from operations on which all targets agree. Afterwards no operation meets an
 /// operand that a target leaves undefined, and every For steps by one.
 ir::Function legalize_operations(const ir::Function& function, const Target& target);
 
+/// Makes each Opaque real, and hides the zeros, repeats and special constants with which a driver would fold floats.
+ir::Function prevent_float_folding(const ir::Function& function, const Target& target);
+
+/// For a driver that ignores NaN and the sign of zero: tests for NaN in each comparison, and changes signs as bits.
+ir::Function keep_special_floats(const ir::Function& function);
+
+/// Hides the result of each conversion that rounds, so that the driver cannot cancel it against the next.
+ir::Function hide_conversions(ir::Function function);
+
+/// Scales both operands of an approximate division where the divisor's reciprocal would not be a normal number.
+ir::Function scale_divisors(ir::Function function, const Target& target);
+
+/// Builds Rint and Trunc of an f64 from operations that drivers get right.
+ir::Function round_f64_by_arithmetic(ir::Function function);
+
 /// Emulates 64-bit integers with pairs of words.
 ir::Function lower_int64(const ir::Function& function);
 
 /// For a driver that would compile the kernel again for each launch's parameters: adds to each a zero that it cannot
-/// know before the kernel runs. The parameters must be u32.
+/// know before the kernel runs.
 ir::Function hide_parameters(const ir::Function& function);
 
 /// Moves pure work out of each loop in which it never changes, unless that would hold many registers. Nothing leaves

@@ -28,7 +28,7 @@ TEST_P(Lines, AreMarkedAndMeasuredByCharacter) {
   ASSERT_GT(wanted.size(), 10U);
   const auto bytes = stream.upload(std::vector<std::uint8_t>(text.begin(), text.end()));
   const td::Buffer<std::uint32_t> marks(device, (text.size() + 31) / 32);
-  if (target.loop_turns != 0) {
+  if (target.quirks.loop_turns != 0) {
     EXPECT_THROW(matcher.mark_lines(stream, bytes, marks), td::UnsupportedError);
     return;
   }

@@ -142,7 +142,7 @@ TEST_P(Search, AnotherSearcherGoesOnFromASavedState) {
 TEST_P(Search, DataMayBeLargerThanABinding) {
   const LongMatches sample;
   td::DeviceOptions options;
-  if (target.is_wgsl()) options.segment_bytes = 1 << 16;
+  if (target.binding.by_words) options.segment_bytes = 1 << 16;
   td::Stream own(support::open_device(GetParam(), options));
   const std::size_t skipped = (1 << 17) - 7000;
   const auto data = uploaded(own, std::string(skipped, '.') + sample.text);

@@ -24,6 +24,17 @@ TEST_F(CompileCommand, PrintsWhatTheLibraryGivesForEachTarget) {
   }
 }
 
+TEST_F(CompileCommand, WritesAValidSpirvModuleWithItsLinesAndLegend) {
+  const Outcome outcome = shell.run(
+      "treadle compile k.tir --target spirv --subgroup-size 32 --out k.spv && spirv-val --target-env vulkan1.3 k.spv "
+      "&& "
+      "treadle compile k.tir --target spirv --subgroup-size 32 | spirv-dis");
+  ASSERT_TRUE(succeeded(outcome));
+  for (const char* part : {"\"treadle_reverse", "reverse.cpp\"", "OpLine", "the launch's buffer 0"}) {
+    EXPECT_TRUE(holds(outcome.out, part));
+  }
+}
+
 TEST_F(CompileCommand, ReadsAPipeAndWritesAFileThatACompilerTakes) {
   EXPECT_TRUE(succeeded(shell.run("cat k.tir | treadle compile - --target c --out k.c && cc -c k.c")));
   EXPECT_TRUE(holds(shell.read("k.o"), "treadle_reverse"));

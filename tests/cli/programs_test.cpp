@@ -20,6 +20,7 @@ TEST(Command, ListsEveryDeviceAndWhatEachMissingBackEndNeeds) {
 TEST(Command, SaysWhatToInstallWhenThereIsNoVulkanDriver) {
   const Outcome outcome = Shell().run("VK_ICD_FILENAMES=none VK_DRIVER_FILES=none treadle devices");
   ASSERT_TRUE(succeeded(outcome));
+  EXPECT_TRUE(holds(outcome.out, "vulkan is missing"));
   EXPECT_TRUE(holds(outcome.out, "webgpu is missing"));
   EXPECT_TRUE(holds(outcome.out, "mesa-vulkan-drivers"));
 }

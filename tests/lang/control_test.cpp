@@ -194,7 +194,7 @@ TEST_P(Control, ALoopRunsEveryTurnOrIsAnError) {
   };
   for (const auto& nest : {std::pair(1U, 70000U), {300, 300}, {100, 100}}) {
     const std::uint32_t turns = nest.first * nest.second;
-    if (target.loop_turns == 0 || turns < target.loop_turns) {
+    if (target.quirks.loop_turns == 0 || turns < target.quirks.loop_turns) {
       EXPECT_EQ(count_turns(nest.first, nest.second), turns);
     } else {
       EXPECT_TRUE(support::throws<td::ExecutionError>("loop turns", [&] { count_turns(nest.first, nest.second); }));

@@ -138,10 +138,10 @@ void expect_integers(td::Stream& stream, td::DType type, const std::vector<Exact
 }
 
 void expect_floats(td::Stream& stream, td::DType type, const std::vector<Exact>& constants = {}) {
-  const bool webgpu = stream.device().properties().target.is_wgsl();
+  const bool is_inexact = stream.device().properties().target.quirks.approximates_division;
   const auto agree = [&](std::string_view name, Exact a, Exact b, Exact actual, Exact expected) {
     if (numbers::identical(actual, expected)) return true;
-    if (!webgpu) return false;
+    if (!is_inexact) return false;
     for (const Exact value : {a, b, expected}) {
       if (numbers::may_flush(stream.device(), value, type)) return true;
     }

@@ -169,8 +169,7 @@ TEST_P(Maths, FastFormsAreNearOnModerateArguments) {
   Draws<float> draws;
   // Sixteenths keep the argument of tanh exact.
   for (int k = 0; k < 4000; ++k) arguments.add(1.6 + 1.5 * draws.uniform(), std::round(64 * draws.uniform()) / 16);
-  if (target.dialect == td::Dialect::C || target.dialect == td::Dialect::Ir)
-    expect_within_bounds(stream, fast, arguments);
+  if (!target.instructions.approximations) expect_within_bounds(stream, fast, arguments);
 
   const std::vector<float> results = evaluate(stream, fast, arguments);
   for (std::size_t k = 0; k < fast.size(); ++k) {

@@ -28,7 +28,7 @@ double error(T actual, Exact exact) {
 }
 
 inline bool may_flush(const td::Device& device) {
-  return device.properties().target.is_wgsl() && device.properties().kind == td::DeviceKind::Gpu;
+  return device.properties().target.quirks.approximates_division && device.properties().kind == td::DeviceKind::Gpu;
 }
 
 template <class T>

@@ -161,7 +161,7 @@ TEST(Lowering, LeavesOnlyWordsForStandardWgsl) {
 
 TEST(Lowering, LetsNoParameterReachADriverThatWouldCompileItIn) {
   const auto code = lowered([](Reads in, Writes out) { td::if_(in.size() > 5, [&] { out.store(0, in[1]); }); },
-                            {.dialect = td::Dialect::Wgsl, .compiles_parameters_in = true});
+                            {.dialect = td::Dialect::Wgsl, .quirks = {.compiles_parameters_in = true}});
   const auto is_parameter = [&](td::ir::Id id) { return code[id].op == Parameter; };
   ASSERT_GT(count(code, Parameter), 0);
   for (const td::ir::Node& node : code.nodes) {

@@ -36,7 +36,7 @@ const std::vector<Operation> on_bits = {BINARY(multiply_high(a, b)),
                                         UNARY(opaque(a))};
 const std::vector<Operation> rounding = {BINARY(a + b),  BINARY(a - b),   BINARY(a* b),  UNARY(floor(a)),
                                          UNARY(ceil(a)), UNARY(trunc(a)), UNARY(rint(a))};
-const std::vector<Operation> rough_on_webgpu = {BINARY(a / b), UNARY(sqrt(a))};
+const std::vector<Operation> may_be_approximate = {BINARY(a / b), UNARY(sqrt(a))};
 const std::vector<Operation> never_rounding = {
     UNARY(-a),        UNARY(abs(a)),   BINARY(minimum(a, b)), BINARY(maximum(a, b)),
     UNARY(opaque(a)), UNARY(isnan(a)), UNARY(isinf(a)),       UNARY(isfinite(a))};
@@ -58,7 +58,7 @@ std::vector<Drawn> operands_of(const Operation& operation, const Drawn& a, const
 }  // namespace
 
 Values::Values(Dice& dice, const td::Target& target, std::vector<Site>& sites, Logger logger)
-    : dice_(dice), on_webgpu_(target.is_wgsl()), sites_(sites), logger_(std::move(logger)) {
+    : dice_(dice), is_inexact_(target.quirks.approximates_division), sites_(sites), logger_(std::move(logger)) {
   using enum DType;
   all_types_ = {Bool, I8, U8, I16, U16, I32, U32, I64, U64, F16, BF16, F32, target.has_f64 ? F64 : F32};
   types_ = {dice.one_of({I32, U32})};
@@ -72,7 +72,7 @@ DType Values::integer_type() {
 
 td::Scalar Values::number(DType type) {
   td::Scalar drawn = dice_.awkward(type);
-  if (on_webgpu_ && may_be_flushed(type) && (drawn.bits & ~sign_bit(type)) < least_normal(type)) {
+  if (is_inexact_ && may_be_flushed(type) && (drawn.bits & ~sign_bit(type)) < least_normal(type)) {
     drawn.bits &= sign_bit(type);
   }
   return drawn;
@@ -125,7 +125,7 @@ Drawn Values::condition(bool uniform) {
 }
 
 V Values::settled(const V& computed) const {
-  return on_webgpu_ && is_float(computed.type()) ? select(vanishes(computed), 0, computed) : computed;
+  return is_inexact_ && is_float(computed.type()) ? select(vanishes(computed), 0, computed) : computed;
 }
 
 V Values::observable(const V& value) {
@@ -178,11 +178,12 @@ void Values::compute_float(DType type) {
   if (kind == 0) return multiply_add(type);
   const bool rough = kind < 3;
   const bool rounds = kind < 9;
-  const Operation operation = rough ? dice_.one_of(rough_on_webgpu) : dice_.one_of(rounds ? rounding : never_rounding);
+  const Operation operation =
+      rough ? dice_.one_of(may_be_approximate) : dice_.one_of(rounds ? rounding : never_rounding);
   const Drawn a = pick(type);
   const Drawn b = pick(type);
   const V result = operation.apply(a.value, b.value);
-  if (rough && on_webgpu_) return set_aside(operation.name, result, operands_of(operation, a, b), Leeway::FewUlp);
+  if (rough && is_inexact_) return set_aside(operation.name, result, operands_of(operation, a, b), Leeway::FewUlp);
   add(operation.name, rounds ? settled(result) : result, operands_of(operation, a, b), true);
 }
 
@@ -193,7 +194,7 @@ void Values::multiply_add(DType type) {
   const V& c = operands[2].value;
   V a = operands[0].value;
   // A flushed product would make a third possible result.
-  if (on_webgpu_) a = select(vanishes(wide(a) * wide(b)), 0, a);
+  if (is_inexact_) a = select(vanishes(wide(a) * wide(b)), 0, a);
   set_aside("a * b + c", settled(cast(wide(a) * wide(b) + wide(c), type)), operands, Leeway::None);
   set_aside("multiply_add(a, b, c)", settled(td::multiply_add(a, b, c)), operands, Leeway::Unfused);
 }

@@ -50,7 +50,7 @@ class Values {
   td::Value<> settled(const td::Value<>& computed) const;
 
   Dice& dice_;
-  bool on_webgpu_;
+  bool is_inexact_;
   std::vector<Site>& sites_;
   Logger logger_;
   std::vector<td::DType> all_types_;

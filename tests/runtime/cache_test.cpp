@@ -25,7 +25,7 @@ std::uint64_t disk_hits(const std::string& name, const fs::path& folder) {
 TEST_P(KernelCache, ASecondOpeningLoadsFromDiskAndMendsATruncatedEntry) {
   const td::system::TemporaryFolder folder;
   // The interpreter has no machine code, and WebGPU's driver keeps its own.
-  const std::uint64_t entries = target.dialect == td::Dialect::C || target.dialect == td::Dialect::Cuda ? 1 : 0;
+  const std::uint64_t entries = target.is_interpreted() || target.binding.by_words ? 0 : 1;
   EXPECT_EQ(disk_hits(GetParam(), folder.path()), 0);
   EXPECT_EQ(disk_hits(GetParam(), folder.path()), entries);
   EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), entries);

@@ -49,7 +49,7 @@ TEST(DeviceNames, AWrongOneIsAnsweredWithTheRightOnes) {
 
 TEST(DeviceNames, EachBackEndIsThereOrSaysWhatToInstall) {
   const td::DeviceList list = td::list_devices();
-  for (const std::string name : {"cuda", "webgpu", "cpu", "interpreter"}) {
+  for (const std::string name : {"cuda", "vulkan", "webgpu", "cpu", "interpreter"}) {
     const auto missing = std::ranges::find(list.missing, name, &td::MissingBackend::name);
     if (missing == list.missing.end()) {
       EXPECT_EQ(td::Device(name).name(), name + ":0");

@@ -16,8 +16,9 @@ constexpr std::size_t segment_words = 1024;
 /// On WebGPU one binding holds `segment_words`. Other devices have no such limit, and must give the same results.
 td::Stream with_small_bindings(const std::string& name) {
   const td::Device usual = support::test_device(name);
-  return td::Stream(
-      usual.properties().target.is_wgsl() ? support::open_device(name, {.segment_bytes = 4 * segment_words}) : usual);
+  return td::Stream(usual.properties().target.binding.by_words
+                        ? support::open_device(name, {.segment_bytes = 4 * segment_words})
+                        : usual);
 }
 
 // A prime period, so that an item in the wrong place shows.
@@ -90,9 +91,9 @@ TEST_P(LargeLaunch, RandomAccessBindsSeveralSegments) {
 TEST_P(LargeLaunch, RandomAccessPastTheBindingsIsRefusedWithTheLimit) {
   td::Stream small = with_small_bindings(GetParam());
   // With the first size the input alone has too many segments, and with the second the output is one too many.
-  for (const std::size_t segments : {target.max_bindings + 1, target.max_bindings}) {
+  for (const std::size_t segments : {target.binding.max_bindings + 1, target.binding.max_bindings}) {
     const Words items = ramp(segments * segment_words);
-    if (target.is_wgsl()) {
+    if (target.binding.by_words) {
       EXPECT_TRUE(support::throws<td::UnsupportedError>(" of 4 KiB", [&] { reversed_on(small, items); }));
     } else {
       EXPECT_TRUE(same_items(reversed_on(small, items), {items.rbegin(), items.rend() - 3}));

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <map>
 
+#include "support/null_gpu.hpp"
 #include "support/recorder.hpp"
 
 namespace support {
 
 std::vector<std::string>& device_names() {
-  static std::vector<std::string> names = {"interpreter", "cpu", "webgpu", "webgpu_standard"};
+  static std::vector<std::string> names = {"interpreter", "cpu", "vulkan", "webgpu", "webgpu_standard"};
   return names;
 }
 
@@ -28,6 +29,7 @@ td::Device open_unrecorded(const std::string& name, td::DeviceOptions options) {
 
 td::Device open_device(const std::string& name, td::DeviceOptions options) {
   record_kernels(name, options);
+  compile_for_null_gpu(name, options);
   return open_unrecorded(name, std::move(options));
 }
 

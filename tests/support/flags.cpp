@@ -4,6 +4,7 @@
 
 #include "base/system.hpp"
 #include "support/devices.hpp"
+#include "support/null_gpu.hpp"
 #include "support/recorder.hpp"
 
 namespace support {
@@ -32,6 +33,10 @@ void take_flag(const std::string& argument) {
   } else if (argument.starts_with("--backend=")) {
     backend_library() = std::filesystem::absolute(value.str());
     td::system::Library({backend_library()}).keep_loaded();
+  } else if (argument.starts_with("--null-gpu=")) {
+    std::uint32_t subgroup_size = 0;
+    value >> subgroup_size;
+    open_null_gpu(subgroup_size);
   } else if (argument.starts_with("--record=")) {
     record_folder() = value.str();
     std::filesystem::create_directories(value.str());

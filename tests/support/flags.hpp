@@ -17,7 +17,8 @@ Seeds& seeds();
 /// The library that --backend=PATH has loaded, or nothing.
 std::string& backend_library();
 
-/// Acts on the argument if it is one of those, --devices=NAME,... or --record=FOLDER. Throws if its value is wrong.
+/// Acts on the argument if it is one of those, --devices=NAME,..., --record=FOLDER or --null-gpu=SUBGROUP_SIZE. Throws
+/// if its value is wrong.
 void take_flag(const std::string& argument);
 
 }  // namespace support

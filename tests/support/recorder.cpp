@@ -25,7 +25,7 @@ void keep_source(const td::ir::Function& lowered, const std::string& source, con
 }
 
 void record_cuda(const td::ir::Function& kernel, td::Target target, const td::Variant& variant) {
-  target.dialect = td::Dialect::Cuda;
+  target = td::with_dialect(target, td::Dialect::Cuda);
   for (const bool has_tensor_cores : {true, false}) {
     target.has_tensor_cores = has_tensor_cores;
     const td::ir::Function lowered = td::lower(kernel, target, variant);
@@ -34,11 +34,20 @@ void record_cuda(const td::ir::Function& kernel, td::Target target, const td::Va
 }
 
 void record_hip(const td::ir::Function& kernel, td::Target target, const td::Variant& variant) {
-  target.dialect = td::Dialect::Hip;
+  target = td::with_dialect(target, td::Dialect::Hip);
   target.subgroup_size = 64;
   target.shared_bytes = td::typical_target(target.dialect).shared_bytes;
   const td::ir::Function lowered = td::lower(kernel, target, variant);
   keep_source(lowered, td::generate_source(lowered, target.dialect), ".hip");
+}
+
+// With the instructions and the subgroups that lavapipe lacks, since the validation layer has seen its own modules.
+void record_spirv(const td::ir::Function& kernel, const td::Variant& variant) {
+  td::Target target = {.dialect = td::Dialect::Spirv, .subgroup_size = 64, .shared_bytes = 64 << 10};
+  target.instructions.half_conversions = true;
+  target.instructions.buffer_float_adds = target.instructions.shared_float_adds = 8;
+  const td::ir::Function lowered = td::lower(kernel, target, variant);
+  keep_source(lowered, td::generate_source(lowered, target.dialect), ".spv");
 }
 
 /// The kernel with all that it captured turned into arguments, so that it can be saved.
@@ -76,7 +85,7 @@ std::string needed_limits(const td::ir::Function& lowered) {
 
 void record_wgsl(const td::ir::Function& kernel, td::Target target, const td::Variant& variant, bool subgroups_only) {
   const auto is_f64 = [](const td::ir::Node& node) { return node.type == td::DType::F64; };
-  target.dialect = td::Dialect::StandardWgsl;
+  target = td::with_dialect(target, td::Dialect::StandardWgsl);
   target.has_i64 = target.has_f64 = false;
   try {
     const td::ir::Function lowered = td::lower(kernel, target, variant);
@@ -104,6 +113,7 @@ void record_kernels(const std::string& device, td::DeviceOptions& options) {
       expect_round_trip(kernel);
       record_cuda(kernel, target, variant);
       record_hip(kernel, target, variant);
+      record_spirv(kernel, variant);
     } catch (const td::Error& error) {
       // If the device refuses the kernel too, this throws what the test would have seen.
       td::lower(kernel, target, variant);

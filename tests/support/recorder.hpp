@@ -12,9 +12,9 @@ namespace support {
 /// Where --record says to keep them.
 std::optional<std::filesystem::path>& record_folder();
 
-/// Adds to the options of a test device. The interpreter's kernels become .cu and .hip files, since it has a GPU's
-/// shape, and each must come back unchanged from the .tir format. Those of webgpu_standard become .wgsl files, as do
-/// those of webgpu that use subgroups.
+/// Adds to the options of a test device. The interpreter's kernels become .cu, .hip and .spv files, since it has a
+/// GPU's shape, and each must come back unchanged from the .tir format. Those of webgpu_standard become .wgsl files, as
+/// do those of webgpu that use subgroups.
 void record_kernels(const std::string& device, treadle::DeviceOptions& options);
 
 }  // namespace support

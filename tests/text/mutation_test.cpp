@@ -86,7 +86,7 @@ std::optional<td::Kernel> loaded_or_refused(const std::string& text) {
 
 void compile_everywhere(const td::Kernel& kernel) {
   using enum td::Dialect;
-  for (const td::Dialect dialect : {Ir, C, Cuda, Hip, Wgsl, StandardWgsl}) {
+  for (const td::Dialect dialect : {Ir, C, Cuda, Hip, Wgsl, StandardWgsl, Spirv}) {
     try {
       td::source_of(kernel, dialect);
     } catch (const td::UnsupportedError& error) {

@@ -64,6 +64,26 @@ Faults stray_target_source(const toolchain::Files& files) {
   return faults;
 }
 
+/// Whoever makes a Target names its dialect, and nothing but the code generator asks which one it is.
+Faults uses_of_dialects(const toolchain::Files& files) {
+  const std::regex tests_one(
+      R"([=!]= *(\w+::)*Dialect::|Dialect::\w+ *[=!]=|case (\w+::)*Dialect::|using enum (\w+::)*Dialect|(\.|->)dialect *[=!]= *[^" ])");
+  Faults faults;
+  for (const auto& [path, text] : files) {
+    if (path.starts_with("codegen/") || path == "passes/target.hpp") continue;
+    const bool makes_targets =
+        path.starts_with("runtime/") || path.starts_with("backends/") || path.starts_with("cli/");
+    std::istringstream lines(text);
+    for (std::string line; std::getline(lines, line);) {
+      const bool names_one = line.find("Dialect::") != std::string::npos || line.find(".dialect") != std::string::npos;
+      if (!names_one && line.find("ialect") == std::string::npos) continue;
+      if (std::regex_search(line, tests_one) || (names_one && !makes_targets))
+        faults.push_back(std::string(path).append(": ").append(line));
+    }
+  }
+  return faults;
+}
+
 TEST(Layering, IncludesPointOnlyDown) {
   const toolchain::Files files = layered_sources();
   ASSERT_TRUE(files.contains("runtime/stream.hpp"));
@@ -71,6 +91,8 @@ TEST(Layering, IncludesPointOnlyDown) {
 }
 
 TEST(Layering, TargetSourceIsOnlyInTheCodeGenerator) { EXPECT_EQ(stray_target_source(layered_sources()), Faults()); }
+
+TEST(Layering, OnlyTheCodeGeneratorTellsDialectsApart) { EXPECT_EQ(uses_of_dialects(layered_sources()), Faults()); }
 
 TEST(Layering, PublicHeadersIncludeNoPrivateOnes) {
   const std::regex private_include(R"(#include "(?!treadle/))");
@@ -86,6 +108,10 @@ TEST(Layering, ChecksCatchBreaches) {
   EXPECT_EQ(upward_includes(files), (Faults{"ir/a.hpp includes lang/b.hpp", "lang/b.hpp includes ../runtime/c.hpp",
                                             "misc/d.cpp is in no layer"}));
   EXPECT_EQ(stray_target_source(files), Faults{"misc/d.cpp has __global__"});
+  EXPECT_EQ(uses_of_dialects({{"backends/e.cpp", "f(Dialect::C);\nif (Dialect::C != own)"},
+                              {"codegen/f.cpp", "case Dialect::C:"},
+                              {"passes/g.cpp", "g(target.dialect);"}}),
+            (Faults{"backends/e.cpp: if (Dialect::C != own)", "passes/g.cpp: g(target.dialect);"}));
 }
 
 }  // namespace

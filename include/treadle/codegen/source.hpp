@@ -9,9 +9,11 @@ namespace treadle {
 /// Whether comments say which of the user's lines each statement comes from.
 enum class SourceLines : std::uint8_t { Omit, Comment };
 
-/// The source text of a function that lower() made for `dialect`. Throws UnsupportedError if its blocks nest deeper
-/// than the dialect's compilers allow.
-std::string generate_source(const ir::Function& lowered, Dialect dialect, SourceLines lines = SourceLines::Omit);
+/// The source text of a function that lower() made for `dialect`, or for SPIR-V the bytes of a module. `legend` is
+/// lines of `//` comment to put first. Throws UnsupportedError if the function passes a limit of the dialect's
+/// compilers.
+std::string generate_source(const ir::Function& lowered, Dialect dialect, SourceLines lines = SourceLines::Omit,
+                            std::string_view legend = {});
 
 /// The kernel's symbol in that text: the letters and digits of its name, behind a prefix.
 std::string entry_point(const ir::Function& function);

@@ -17,7 +17,7 @@ class Resource {
   virtual ~Resource() = default;
 };
 
-/// Device memory of at most Target::segment_bytes, aligned to 16 bytes. It may be destroyed while queued work uses it.
+/// At most BindingModel::segment_bytes of device memory, aligned to 16. It may be destroyed while queued work uses it.
 class Storage : public Resource {
  public:
   /// What other libraries know it by, if it has an address.

@@ -26,6 +26,8 @@ struct DeviceInfo {
   bool survives_fork = false;  ///< As its back end says.
   /// For a back end's list: why it cannot run kernels, if it cannot. It keeps its index, and is reported as missing.
   std::string obstacle{};
+  /// Its back end's Backend::rank, unless "auto" never picks it.
+  std::optional<int> rank{};
 };
 
 /// A back end that lists no device on this machine, or one device that cannot run kernels.
@@ -60,12 +62,12 @@ struct DeviceProperties : DeviceInfo {
 
 /// Most of these make a device stand in for a smaller or a different one.
 struct DeviceOptions {
-  /// On the interpreter any power of two up to 128. On another device 1, which turns subgroups off.
+  /// On the interpreter any power of two up to 128, and on Vulkan any that the GPU has. 1 turns subgroups off anywhere.
   std::optional<std::uint32_t> subgroup_size{};
   /// WebGPU as a browser gives it by default: 8 bindings of 128 MiB, 16 KiB of workgroup memory, 256 threads, and no
   /// f64, i64 or subgroups.
   bool standard_limits = false;
-  /// On WebGPU: a lower limit on one binding. A power of two, 4,096 or more.
+  /// On WebGPU and Vulkan: a lower limit on one segment of a buffer. A power of two, 4,096 or more.
   std::optional<std::uint64_t> segment_bytes{};
   /// Makes Index 64 bits wide whatever the sizes.
   bool wide_index = false;
@@ -108,8 +110,8 @@ class Device {
  public:
   /// The device that TREADLE_DEVICE names, or "auto".
   Device();
-  /// "auto", "cuda", "webgpu", "cpu" or "interpreter", with an optional ":index". One name always gives one device.
-  /// Throws ArgumentError for another name, and DeviceError, with what to install, if the device is missing.
+  /// "auto", "cuda", "vulkan", "webgpu", "cpu" or "interpreter", with an optional ":index". One name always gives one
+  /// device. Throws ArgumentError for another name, and DeviceError, with what to install, if the device is missing.
   explicit Device(std::string_view name);
   /// Opens it anew, with buffers and kernels of its own.
   Device(std::string_view name, const DeviceOptions& options);

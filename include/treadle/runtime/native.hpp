@@ -1,5 +1,5 @@
 // Memory and streams that are shared with other libraries: the host's on "cpu" and "interpreter", the vendor's on
-// "cuda" and "hip". On other devices these throw UnsupportedError; webgpu.hpp has their counterparts.
+// "cuda" and "hip". On other devices these throw UnsupportedError; see vulkan.hpp and webgpu.hpp.
 #pragma once
 
 #include "treadle/runtime/plan.hpp"
@@ -11,7 +11,7 @@ namespace treadle::native {
 /// Replaying a plan there never waits.
 Stream adopt_stream(const Device& device, void* stream);
 
-/// What webgpu::encode() does.
+/// What vulkan::encode() and webgpu::encode() do.
 void encode(const Plan& plan, Stream& stream, void* encoder, const std::vector<Plan::Setting>& settings);
 
 /// A buffer over `size` items at `address`, which is aligned to one item. Work on it follows all that `stream` has been

@@ -27,7 +27,7 @@ def test_rows_past_two_to_the_32_are_scanned_and_summed_apart():
     assert int(td.sum(ones.T[::2] * td.arange(29, device="cuda"))) == 75_019_776 * sum(range(29))
 
 
-@pytest.mark.parametrize("name", ["cuda", "webgpu"])
+@pytest.mark.parametrize("name", ["cuda", "vulkan", "webgpu"])
 def test_sums_and_variances_of_a_billion_floats_stay_accurate(name):
     assert float(td.sum(stored(td.ones(300_000_000, td.float32, device=name)))) == 3e8
     x = stored(td.random.default_rng(0, device=name).normal(1e4, 10, 10**9, td.float32))
@@ -45,7 +45,7 @@ def test_auto_moves_work_that_repeats_to_the_gpu_and_leaves_its_result_there():
     np.testing.assert_allclose(np.asarray(y + 1), np.sin(1) + 1, rtol=1e-6)
 
 
-@pytest.mark.parametrize("name", ["cuda", "webgpu"])
+@pytest.mark.parametrize("name", ["cuda", "vulkan", "webgpu"])
 def test_division_of_ordinary_numbers_is_correctly_rounded(name):
     rng = np.random.default_rng(0)
     a, b = (np.ldexp(rng.uniform(1, 2, 1 << 24), rng.integers(-30, 30, 1 << 24)).astype(np.float32) for _ in range(2))

@@ -50,7 +50,8 @@ def trials(case, device, seed, long):
     for dtype, variation, alternative in plan:
         if long or device == "interpreter":
             lengths = _lengths(case, rng)
-        names = _names(case, rng, str(dtype), variation, dict(lengths), subnormals=not device.startswith("webgpu"))
+        may_flush = device.startswith(("vulkan", "webgpu"))
+        names = _names(case, rng, str(dtype), variation, dict(lengths), subnormals=not may_flush)
         names |= {name: options[alternative % len(options)] for name, options in case.alternatives.items()}
         yield Trial(str(dtype), str(variation), names)
 

@@ -49,21 +49,21 @@ def _is_like(ours, theirs, trial):
 def _fault_in_items(case, trial, device, position, ours, theirs):
     """Compares the array at that position in the result."""
     is_float = ours.dtype.kind in "fc"
-    on_webgpu = device.startswith("webgpu")
+    may_flush = device.startswith(("vulkan", "webgpu"))
     exact = None
     wrong = ~_same(ours, theirs)
-    if on_webgpu and ours.dtype in (np.float32, np.complex64):
+    if may_flush and ours.dtype in (np.float32, np.complex64):
         wrong &= ~_same(ours, _flushed(theirs))
     if wrong.any() and ours.dtype.kind in "biufc":
-        allowed = _allowed_error(case, trial, position, theirs, on_webgpu)
+        allowed = _allowed_error(case, trial, position, theirs, may_flush)
         wrong &= ~(_distance(ours, theirs, case.ulps) <= allowed)
     if wrong.any() and ours.dtype.kind in "biufc":
         outcome = evaluation.widened(case.exact, trial, integers=is_float)
         if not isinstance(outcome, Exception) and outcome[position].shape == ours.shape:
             exact = outcome[position]
-            allowed = _allowed_error(case, trial, position, exact.astype(ours.dtype), on_webgpu)
+            allowed = _allowed_error(case, trial, position, exact.astype(ours.dtype), may_flush)
             wrong &= ~_is_as_close(ours, theirs, exact, allowed, case.ulps)
-    if is_float and case.signed_zeros and not on_webgpu:
+    if is_float and case.signed_zeros and not may_flush:
         for part in np.real, np.imag:
             wrong |= (part(ours) == 0) & (part(theirs) == 0) & (np.signbit(part(ours)) != np.signbit(part(theirs)))
     if not wrong.any():
@@ -109,7 +109,7 @@ def _is_as_close(ours, theirs, exact, allowed, ulps):
     return (our_error <= np.maximum(allowed, np.where(np.isfinite(their_error), their_error, 0))) | both_overflow
 
 
-def _allowed_error(case, trial, position, expected, on_webgpu):
+def _allowed_error(case, trial, position, expected, may_flush):
     if expected.dtype.kind not in "fc" or case.ulps == 0:
         return 0
     info = np.finfo(expected.dtype)
@@ -121,8 +121,7 @@ def _allowed_error(case, trial, position, expected, on_webgpu):
         if isinstance(scales, Exception):
             raise scales
         sizes = np.maximum(sizes, _finite_sizes(scales[position % len(scales)]))
-    # WebGPU may flush subnormals.
-    spacing = info.smallest_normal if on_webgpu and info.bits > 16 else info.smallest_subnormal
+    spacing = info.smallest_normal if may_flush and info.bits > 16 else info.smallest_subnormal
     return case.ulps * (np.longdouble(info.eps) * sizes + np.longdouble(spacing))
 
 

@@ -20,8 +20,7 @@ void require_results(std::string_view caller, const Buffer<>& results, std::uint
 
 /// Software Vulkan takes many seconds to compile long unrolled code, so kernels have a short form for it.
 inline bool wants_short_code(const Stream& stream) {
-  const DeviceProperties& device = stream.device().properties();
-  return device.kind == DeviceKind::EmulatedGpu && device.target.is_wgsl();
+  return stream.device().properties().target.tuning.compiles_slowly;
 }
 
 struct Piece : Stretch {

@@ -34,7 +34,7 @@ Value<> scrambled(const Value<>& x) {
 NarrowWalk narrow_walk(const DeviceProperties& device) {
   if (primitives::is_sequential(device)) return {1, 1 << 14, 1 << 16, 1 << 24};
   const std::uint32_t threads = device.kind == DeviceKind::Gpu ? 256 : 32;
-  const auto limit = static_cast<std::uint32_t>(device.target.loop_turns / 16);
+  const auto limit = static_cast<std::uint32_t>(device.target.quirks.loop_turns / 16);
   return {threads, 4 * threads, 64, limit != 0 ? limit : 1 << 16};
 }
 

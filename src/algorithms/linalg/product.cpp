@@ -62,7 +62,7 @@ void run_job(Stream& stream, const ProductJob& job, bool tiled) {
   if (!tiled) return multiply_item_by_item(stream, job);
   if (device.kind == DeviceKind::Cpu) return multiply_in_cache(stream, job);
   // The interpreter runs the kernels that CUDA would.
-  const bool has_teams = device.target.has_tensor_cores || device.target.dialect == Dialect::Ir;
+  const bool has_teams = device.target.has_tensor_cores || device.target.is_interpreted();
   const bool suits_teams =
       is_float(job.type()) && size_of(job.type()) == 2 && job.left.run(8) == 8 && job.right.run(8) == 8;
   has_teams&& suits_teams ? multiply_on_tensor_cores(stream, job) : multiply_in_tiles(stream, job);

@@ -150,7 +150,7 @@ Tiling tiling_for(const DeviceProperties& device, const ProductJob& job, unsigne
   const bool is_large =
       bytes == 4 && job.count(128, 128) >= 96 && std::min(job.left.matrices.rows, job.right.matrices.rows) > 64;
   // CUDA gives a thread enough registers for twice the sums, which saves a quarter of the reads of Shared memory.
-  const unsigned thread_columns = device.target.dialect == Dialect::Cuda ? 16 : 8;
+  const unsigned thread_columns = device.target.tuning.spares_registers ? 16 : 8;
   Tiling tiling = is_large ? Tiling{128, 128, 8, 8, thread_columns, 2} : Tiling{64, 64, 64 / bytes, 4, 4, 0};
   if (device.target.shared_bytes > 16 << 10) tiling.padding = group;
   return tiling;

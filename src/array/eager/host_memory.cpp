@@ -47,7 +47,7 @@ bool is_host(const Place& place) {
 bool may_fold(const Place& place) {
   const std::optional<Device>& device = place.device();
   if (!device || device->properties().kind == DeviceKind::Cpu) return is_host(place);
-  return device->properties().target.dialect != Dialect::Ir && device->state()->is_shared && cpu() != nullptr;
+  return !device->properties().target.is_interpreted() && device->state()->is_shared && cpu() != nullptr;
 }
 
 bool is_in_host_memory(const Node& stored) {

@@ -193,9 +193,9 @@ class Placer {
     }
     if (calibrated_) return;
     for (const Device& device : used_devices()) {
-      const bool may_serve = device.properties().kind == DeviceKind::Gpu &&
-                             device.properties().target.dialect != Dialect::Hip && !device.state()->is_lost();
-      if (may_serve && device.state()->is_shared && (!gpu_ || gpu_->properties().target.is_wgsl())) gpu_ = device;
+      const DeviceInfo& info = device.properties();
+      const bool may_serve = info.kind == DeviceKind::Gpu && info.rank && !device.state()->is_lost();
+      if (may_serve && device.state()->is_shared && (!gpu_ || info.rank < gpu_->properties().rank)) gpu_ = device;
     }
   }
 

@@ -133,7 +133,7 @@ class Batch {
     }
     std::uint64_t bindings = 2;
     for (const Allocation* allocation : allocations) bindings += allocation->block.segments.size();
-    return bindings <= std::min(target_.max_bindings, 32U);
+    return bindings <= std::min(target_.binding.max_bindings, 32U);
   }
 
   bool try_add_next() {

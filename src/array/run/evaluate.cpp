@@ -73,7 +73,7 @@ void launch_steps(BoundSchedule& bound, Stream& stream, Start start) {
 
 void run_steps(BoundSchedule bound, const Placement& placement, Start start) {
   Stream& stream = stream_of(placement.device);
-  const bool has_compiler = placement.device.properties().target.dialect != Dialect::Ir;
+  const bool has_compiler = !placement.device.properties().target.is_interpreted();
   const ScopedValue building(stream.state().building, has_compiler ? placement.building : Building::Now);
   try {
     run_or_replay(bound, stream, [&] { launch_steps(bound, stream, start); });
@@ -90,10 +90,10 @@ void evaluate_automatically(const std::vector<NodePtr>& targets, Form form, Star
   const CallTrace* trace = CallTrace::own();
   const Placement placement = trace != nullptr ? Placement{trace->device()} : place_steps(steps, form);
   const Device& device = placement.device;
-  if (device.properties().kind != DeviceKind::Gpu && !device.properties().target.is_wgsl()) {
+  if (device.properties().kind != DeviceKind::Gpu && !device.properties().target.binding.by_words) {
     return run_steps(std::move(steps), placement, start);
   }
-  if (device.properties().target.is_wgsl()) {
+  if (device.properties().target.binding.by_words) {
     // What it holds would count as wanted.
     steps = {};
     steps = schedule(targets, form, device.properties().target, is_fusing());

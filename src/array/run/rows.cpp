@@ -126,7 +126,7 @@ class RowKernel {
       phase.source.for_each_access(add);
       phase.sink.for_each_access(add);
     }
-    return bindings <= device_.target.max_bindings && shared_bytes <= device_.target.shared_bytes;
+    return bindings <= device_.target.binding.max_bindings && shared_bytes <= device_.target.shared_bytes;
   }
 
   bool is_linear_in_row(const FusedProgram& program) const {

@@ -54,7 +54,7 @@ bool fit_together(std::span<const Step> group, const Step& other, const Target& 
   };
   std::ranges::for_each(group, add);
   add(other);
-  return weight <= most_shared_weight && values <= most_shared_values && bindings <= target.max_bindings;
+  return weight <= most_shared_weight && values <= most_shared_values && bindings <= target.binding.max_bindings;
 }
 
 }  // namespace

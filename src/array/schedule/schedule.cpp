@@ -56,8 +56,8 @@ BoundSchedule schedule(const std::vector<NodePtr>& targets, Form form, const Tar
   GraphKey key = key_of_graph(targets, bound.slots);
   if (key.digest) {
     key.digest->add(static_cast<std::uint64_t>(form) << 1 | (fuses ? 1 : 0))
-        .add(target.max_bindings)
-        .add(target.segment_bytes);
+        .add(target.binding.max_bindings)
+        .add(target.binding.segment_bytes);
     bound.steps = cache.find(*key.digest);
   }
   if (bound.steps) {

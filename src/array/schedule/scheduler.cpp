@@ -52,7 +52,7 @@ class Scheduler {
       const auto joins = [&](const std::vector<Node*>& group) {
         // A failure spoils all that its launch writes.
         return fuses_ && !node.may_fail && !group[0]->may_fail && group[0]->extent() == node.extent() &&
-               group[0]->count == node.count && group.size() < std::min(target_.max_bindings / 2, 16U);
+               group[0]->count == node.count && group.size() < std::min(target_.binding.max_bindings / 2, 16U);
       };
       const auto group = std::ranges::find_if(groups, joins);
       find_or_append(group == groups.end() ? groups.emplace_back() : *group, &node);
@@ -79,13 +79,13 @@ class Scheduler {
   }
 
   Budget budget(unsigned weight, unsigned bindings_taken) const {
-    return {weight, std::max(target_.max_bindings - std::min(target_.max_bindings, bindings_taken), 1U),
-            target_.segment_bytes};
+    return {weight, std::max(target_.binding.max_bindings - std::min(target_.binding.max_bindings, bindings_taken), 1U),
+            target_.binding.segment_bytes};
   }
 
   /// Those that an output takes if it is written at any position.
   unsigned bindings_of(const Node& node) const {
-    return static_cast<unsigned>((std::max<std::uint64_t>(node.bytes(), 1) - 1) / target_.segment_bytes + 1);
+    return static_cast<unsigned>((std::max<std::uint64_t>(node.bytes(), 1) - 1) / target_.binding.segment_bytes + 1);
   }
 
   void note_reason(Node& node, std::string_view reason) {
@@ -268,7 +268,7 @@ class Scheduler {
     for (std::size_t k = 0; k < roots.size(); ++k) add_store(step, *roots[k], results[k]);
     store_outputs(step, [&](const Node& output) { return !edges.contains(&output); });
     if (fusion.bindings + step.results.size() + operation.access.own_bindings + operation.outputs.size() >
-        target_.max_bindings)
+        target_.binding.max_bindings)
       return false;
     add_stage(std::move(step), fusion.bindings);
     return true;

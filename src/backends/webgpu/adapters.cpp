@@ -78,25 +78,26 @@ Capabilities capabilities_of(const Adapter& adapter, const WGPULimits& offered,
   result.has_timestamps = request(WGPUFeatureName_TimestampQuery, true);
 
   Target& target = result.properties.target;
-  target.dialect = Dialect::Wgsl;
+  target = {.dialect = Dialect::Wgsl};
   // Intel's drivers pick a size for each kernel, so no one size can be compiled in.
   target.subgroup_size = request(WGPUNativeFeature_Subgroup, extended && adapter.vendor != intel) ? 0 : 1;
   target.max_workgroup_size = std::min(limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX);
   target.shared_bytes = limits.maxComputeWorkgroupStorageSize;
-  target.max_bindings = std::min(limits.maxStorageBuffersPerShaderStage, 256U);
-  target.segment_bytes =
+  target.binding.max_bindings = std::min(limits.maxStorageBuffersPerShaderStage, 256U);
+  target.binding.segment_bytes =
       std::bit_floor(std::min({limits.maxStorageBufferBindingSize, limits.maxBufferSize, std::uint64_t{1} << 31}));
   target.has_i64 = request(WGPUNativeFeature_ShaderInt64, extended);
   // An f64 is loaded and taken apart as a u64.
   target.has_f64 = request(WGPUNativeFeature_ShaderF64, target.has_i64);
   target.has_atomics64 = false;
-  target.loop_turns = adapter.vendor == mesa_software ? 65535 : 0;
+  target.quirks.loop_turns = adapter.vendor == mesa_software ? 65535 : 0;
   // Mesa 22.3 also keeps the memory of each such compile.
-  target.compiles_parameters_in = adapter.vendor == mesa_software;
+  target.quirks.compiles_parameters_in = adapter.vendor == mesa_software;
   // WGSL promises less, so this rests on the hardware, and a stand-in for a browser goes without.
   target.has_shortcuts = extended && adapter.vendor == nvidia;
 
   const bool software = adapter.info.kind == DeviceKind::EmulatedGpu;
+  target.tuning.compiles_slowly = software;
   result.properties.memory_bytes = software ? system::physical_memory() : 0;
   // WebGPU does not tell; this fills the largest GPUs.
   result.properties.resident_threads = software ? 1024 * system::core_count() : 1 << 18;

@@ -69,7 +69,7 @@ Buffer<> wrap(const Device& device, WGPUBuffer buffer, DType type) {
   std::shared_ptr<Allocation> allocation = driver->wrapped[buffer].lock();
   if (!allocation) {
     allocation = std::make_shared<Allocation>(
-        device.state(), block_over(driver->context().wgpu, buffer, device.properties().target.segment_bytes));
+        device.state(), block_over(driver->context().wgpu, buffer, device.properties().target.binding.segment_bytes));
     driver->wrapped[buffer] = allocation;
   }
   return Buffer<>({allocation, type, 0, allocation->block.bytes / size_of(type)});

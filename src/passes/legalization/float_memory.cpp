@@ -13,8 +13,10 @@ std::vector<bool> held_as_bits(const ir::Function& function, const Target& targe
     return memory.space == ir::Space::Table && is_float(memory.type);
   });
   for (const ir::Node& node : function.nodes) {
-    const bool native = node.op == ir::Op::AtomicAdd && target.dialect == Dialect::Cuda;
-    if (ir::is_atomic(node.op) && is_float(node.type) && !native) as_bits[node.immediate] = true;
+    if (!ir::is_atomic(node.op) || !is_float(node.type)) continue;
+    const unsigned widest = function.memory_of(node).space == ir::Space::Shared ? target.instructions.shared_float_adds
+                                                                                : target.instructions.buffer_float_adds;
+    if (node.op != ir::Op::AtomicAdd || size_of(node.type) > widest) as_bits[node.immediate] = true;
   }
   return as_bits;
 }

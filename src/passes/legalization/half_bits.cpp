@@ -38,7 +38,7 @@ Value<float> through_f32(const Value<>& number, DType type) {
 
 Value<float> decode_half(const Word& bits, DType type, const Target& target) {
   if (type == DType::BF16) return bitcast<float>(bits << 16);
-  if (target.dialect == Dialect::Cuda)
+  if (target.instructions.half_conversions)
     return Trace::current().emit({.op = ir::Op::HalfToFloat, .type = DType::F32}, {bits});
   const Word size = bits & 0x7fff;
   const Word normal = (size << 13) + select(size >= 0x7c00, 2 * exponent_gap, exponent_gap);
@@ -50,7 +50,7 @@ Word encode_half(const Value<>& number, DType type, const Target& target) {
   const Value<float> single = through_f32(number, type);
   const Word bits = bitcast<std::uint32_t>(single);
   if (type == DType::BF16) return select(isnan(single), 0x7fc0, (bits + 0x7fff + ((bits >> 16) & 1)) >> 16);
-  if (target.dialect == Dialect::Cuda) return Trace::current().emit({.op = ir::Op::FloatToHalf}, {single});
+  if (target.instructions.half_conversions) return Trace::current().emit({.op = ir::Op::FloatToHalf}, {single});
   const Word size = bits & 0x7fffffff;
   const Word rebased = size - exponent_gap;
   const Word normal = minimum((rebased + 0xfff + ((rebased >> 13) & 1)) >> 13, 0x7c00);

@@ -48,8 +48,8 @@ Value<> half_arithmetic(const ir::Node& node, DType type, const Tuple& operands,
       {.op = node.op, .type = compares ? DType::Bool : DType::F32},
       map_list(operands, [&](const Value<>& v) -> Value<> { return decode_half(v, type, target); }));
   if (compares) return result;
-  // This keeps WebGPU's drivers from folding the operation, which opaque() of its rounded bits would not.
-  return encode_half(target.is_wgsl() ? opaque(result) : result, type, target);
+  // This keeps a driver from folding the operation, which opaque() of its rounded bits would not.
+  return encode_half(target.quirks.rearranges_floats ? opaque(result) : result, type, target);
 }
 
 Value<> integer_arithmetic(const ir::Node& node, DType type, Tuple operands) {
@@ -77,7 +77,7 @@ class Widening : public Rewriter {
     for (ir::Memory& memory : trace().function.memories) {
       const DType type = ir::stored_type(memory.type);
       memory.type = is_half(type) ? DType::U16 : type;
-      if (!target_.is_wgsl()) continue;
+      if (target_.instructions.narrow_memory) continue;
       memory.type = held_type(type);
       for (std::uint64_t& bits : memory.data) bits = held_constant({type, bits}).bits;
     }

@@ -41,7 +41,7 @@ class ShortcutLowering : public Rewriter {
 }  // namespace
 
 ir::Function lower_approximations(ir::Function function, const Target& target) {
-  const bool native = target.dialect != Dialect::Ir && target.dialect != Dialect::C;
+  const bool native = target.instructions.approximations;
   const auto without_shortcuts = [&] {
     if (function.any_node(is_shortcut)) function = ShortcutLowering(function, target.has_shortcuts).run();
   };

@@ -20,7 +20,7 @@ class CopyLowering : public Rewriter {
     if (node.op == Address && !is_native(node)) return;
     if (node.op == AsyncCopy && !is_native(source[node.operands[1]])) return copy_now(node, source[node.operands[1]]);
     const bool orders_copies = node.op == CommitCopies || node.op == WaitForCopies;
-    if (!orders_copies || target_.has_tensor_cores || target_.dialect == Dialect::Ir) copy(id, node);
+    if (!orders_copies || target_.has_tensor_cores || target_.is_interpreted()) copy(id, node);
   }
 
   void copy_now(const ir::Node& node, const ir::Node& address) const {
@@ -33,7 +33,7 @@ class CopyLowering : public Rewriter {
                             .bounds = source.constant(node.operands[2]) ? Bounds::Unchecked : Bounds::Clipped,
                             .immediate = address.immediate},
                            {operand(address, 0)});
-    const bool interpreted = target_.dialect == Dialect::Ir;
+    const bool interpreted = target_.is_interpreted();
     if (interpreted) check(operand(node, 0) % run == 0, "an unchecked run starts at an index that is not aligned");
     for (unsigned k = 0; k < run; ++k) {
       trace().emit({.op = interpreted ? ir::Op::AsyncStore : ir::Op::Store,

@@ -27,7 +27,7 @@ class GridLowering : public Rewriter {
     const Value<Index> end = launch_fact(ir::Origin::EndWorkgroup);
     if (variant_.count_type) {
       take_turns(*variant_.count_type, end);
-    } else if (target_.is_wgsl()) {
+    } else if (target_.binding.folds_grid) {
       // A grid folded into two dimensions has a few workgroups too many.
       if_(workgroup_ < end, [&] { replay(source.body); });
     } else {

@@ -34,8 +34,8 @@ class MatchLowering : public Rewriter {
 }  // namespace
 
 ir::Function lower_matches(const ir::Function& function, const Target& target) {
-  const bool native = target.dialect == Dialect::Cuda && target.subgroup_size > 1 &&
-                      function.workgroup_size % target.subgroup_size == 0;
+  const bool native =
+      target.instructions.match && target.subgroup_size > 1 && function.workgroup_size % target.subgroup_size == 0;
   return !native && function.any_node(is_match) ? MatchLowering(function).run() : function;
 }
 

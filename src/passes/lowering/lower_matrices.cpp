@@ -22,7 +22,7 @@ class MatrixLowering : public Rewriter {
   Tuple load(const ir::Node& node) {
     if (!rows_) rows_ = Shared<std::uint32_t>(source.workgroup_size).unchecked();
     const InOut<std::uint32_t>& rows = *rows_;
-    if (target_.dialect == Dialect::Ir) {
+    if (target_.is_interpreted()) {
       check(operand(node, 0) % 8 == 0, "a run of an unchecked Matrix does not start at a multiple of 8");
     }
     shared_barrier();

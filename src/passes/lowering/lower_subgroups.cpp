@@ -10,20 +10,10 @@ class SubgroupLowering : public Rewriter {
   SubgroupLowering(const ir::Function& function, const Target& target) : Rewriter(function), target_(target) {}
 
  private:
-  void rewrite_function() override {
-    const std::uint32_t size = target_.subgroup_size;
-    if (target_.is_wgsl()) {
-      check(subgroup_size() == size && subgroup_lane() == local_index() % size,
-            "the driver ran it with subgroups of another shape than the device reported; open the device with "
-            "DeviceOptions::subgroup_size = 1");
-    }
-    replay(source.body);
-  }
-
   void rewrite(ir::Id id, const ir::Node& node) override {
     if (node.op != ir::Op::Shuffle) return copy(id, node);
-    // CUDA wraps the lane itself.
-    const Value<> lane = target_.dialect == Dialect::Cuda ? operand(node, 1) : operand(node, 1) % target_.subgroup_size;
+    const Value<> lane =
+        target_.instructions.wrapping_shuffle ? operand(node, 1) : operand(node, 1) % target_.subgroup_size;
     const Tuple words = subgroup_shuffle(pack_words({operand(node, 0)}), lane);
     define(id, unpack_words(words, node.type, 1));
   }
@@ -34,9 +24,7 @@ class SubgroupLowering : public Rewriter {
 }  // namespace
 
 ir::Function lower_subgroups(const ir::Function& function, const Target& target) {
-  const bool used = function.any_node([](const ir::Node& node) {
-    return node.op == ir::Op::Shuffle || node.op == ir::Op::Ballot || node.op == ir::Op::Match;
-  });
+  const bool used = function.any_node([](const ir::Node& node) { return node.op == ir::Op::Shuffle; });
   return used ? SubgroupLowering(function, target).run() : function;
 }
 

@@ -13,7 +13,7 @@ class ParameterPacker : public Rewriter {
     if (node.op != ir::Op::Parameter) return copy(id, node);
     ir::Parameter parameter = source.parameters[node.immediate];
     const bool wide = size_of(node.type) == 8;
-    if (wide && !target_.is_wgsl()) {
+    if (wide && !target_.binding.by_words) {
       parameter.type = DType::U64;
       return define(id, bitcast(trace().parameter(parameter), node.type));
     }

@@ -21,7 +21,7 @@ class AccessShaper : public Rewriter {
       return copy(id, node);
     const Value<>& index = operand(node, 0);
     const unsigned items = source.items_of(node);
-    if (target_.dialect == Dialect::Ir) {
+    if (target_.is_interpreted()) {
       check(index % items == 0, concat(node.where, ": an unchecked run starts at an index that is not aligned"));
     }
     if (!moves_words(node)) return define(id, by_items(node));
@@ -37,14 +37,14 @@ class AccessShaper : public Rewriter {
   bool moves_words(const ir::Node& node) const {
     const ir::Memory& memory = source.memory_of(node);
     // A C compiler joins four loads of bytes into one only after it has given up vectorising their loop.
-    if (target_.dialect == Dialect::C) {
+    if (target_.tuning.vectorizes_loops) {
       return node.op == ir::Op::Load && memory.space == ir::Space::Buffer &&
              size_of(node.type) > size_of(item_type(node));
     }
-    const bool gpu = target_.dialect == Dialect::Cuda || target_.dialect == Dialect::Hip || target_.is_wgsl();
-    const bool atomic_as_words = target_.dialect == Dialect::Cuda && size_of(node.type) == 4;
-    return gpu && memory.space == ir::Space::Buffer && variant_.buffers[memory.argument].aligned &&
-           node.lanes * size_of(node.type) >= 4 && (!ir::is_atomic(node.op) || atomic_as_words);
+    const bool atomic_as_words = target_.instructions.vector_atomics && size_of(node.type) == 4;
+    return target_.instructions.vector_accesses && memory.space == ir::Space::Buffer &&
+           variant_.buffers[memory.argument].aligned && node.lanes * size_of(node.type) >= 4 &&
+           (!ir::is_atomic(node.op) || atomic_as_words);
   }
 
   /// Emits `piece` until `count` values are moved, and gives those loaded.
@@ -73,7 +73,7 @@ class AccessShaper : public Rewriter {
     const unsigned words = node.lanes * size_of(node.type) / 4;
     ir::Node piece = bare(node);
     piece.type = DType::U32;
-    piece.lanes = static_cast<std::uint8_t>(std::min(words, target_.dialect == Dialect::C ? 1U : 4U));
+    piece.lanes = static_cast<std::uint8_t>(std::min(words, target_.tuning.vectorizes_loops ? 1U : 4U));
     piece.bounds = Bounds::Unchecked;
     const Tuple loaded = in_pieces(node, piece, words, pack_words(sublist(operands(node), 1)));
     return loaded.empty() ? loaded : unpack_words(loaded, node.type, node.lanes);

@@ -40,7 +40,8 @@ class Join {
       for (const BufferRange& buffer : reader.captures().buffers) bindings += bindings_of(buffer);
       arguments += 3 + reader.captures().buffers.size() + reader.captures().scalars.size();
       operations += reader.size();
-      if (bindings > device_.target.max_bindings || arguments > most_arguments || operations > most_operations) break;
+      if (bindings > device_.target.binding.max_bindings || arguments > most_arguments || operations > most_operations)
+        break;
     }
     return std::max<std::size_t>(count, 1);
   }
@@ -63,7 +64,9 @@ class Join {
  private:
   std::uint64_t width_of(const Source& piece) const { return piece.count().capacity() / rows_; }
   std::uint64_t bindings_of(const BufferRange& buffer) const {
-    return (buffer.offset % device_.target.segment_bytes + buffer.bytes()) / device_.target.segment_bytes + 1;
+    return (buffer.offset % device_.target.binding.segment_bytes + buffer.bytes()) /
+               device_.target.binding.segment_bytes +
+           1;
   }
 
   void store(const Value<>& position, const Tuple& item) const {

@@ -72,7 +72,7 @@ void transform_by_patches(Stream& stream, const Function& reader, const Function
 bool fit_one_segment(const Target& target, const std::vector<Function>& functions) {
   return std::ranges::all_of(functions, [&](const Function& function) {
     return std::ranges::all_of(function.captures().buffers, [&](const BufferRange& one) {
-      return one.offset + one.bytes() <= target.segment_bytes;
+      return one.offset + one.bytes() <= target.binding.segment_bytes;
     });
   });
 }

@@ -13,7 +13,7 @@ namespace {
 
 bool spans_bindings(const Function& function, const Target& target) {
   return std::ranges::any_of(function.captures().buffers, [&](const BufferRange& buffer) {
-    return buffer.offset % target.segment_bytes + buffer.bytes() > target.segment_bytes;
+    return buffer.offset % target.binding.segment_bytes + buffer.bytes() > target.binding.segment_bytes;
   });
 }
 

@@ -46,7 +46,7 @@ bool suits_row_scan(const DeviceProperties& device, const Source& source, const 
   }
   const std::uint64_t lanes = device.target.subgroup_size;
   // It does not stream, so each buffer is bound whole.
-  const bool fits = source.count().capacity() <= device.target.segment_bytes / 4;
+  const bool fits = source.count().capacity() <= device.target.binding.segment_bytes / 4;
   return lanes > 1 && fits && !source.count().on_device() && lines.rows >= lanes && lines.rows <= 4096 * lanes &&
          lines.count * lanes >= device.resident_threads / 2;
 }

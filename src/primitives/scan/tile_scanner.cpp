@@ -11,8 +11,7 @@ namespace treadle::primitives {
 TileShape default_scan_shape(const DeviceProperties& device, const ScanJob& job) {
   const unsigned words = register_words(job.reader.result_types());
   if (is_sequential(device)) return {1, std::bit_floor(32768 / words)};
-  if (device.kind == DeviceKind::EmulatedGpu && device.target.is_wgsl())
-    return {256, std::max(std::bit_floor(16 / words), 1U)};
+  if (device.target.tuning.compiles_slowly) return {256, std::max(std::bit_floor(16 / words), 1U)};
   // Measured on an H100. A bounded look-back costs more a tile, so with flags, which lengthen it further, tiles are
   // large.
   const std::uint32_t items = std::clamp(std::bit_floor(64 / words), 1U, 32U);

@@ -94,7 +94,7 @@ void partition(Stream& stream, const Source& source, const Sink& kept, const Sin
   // Beside the caller's buffers a scan binds its look-back, two counts and the error word.
   const std::size_t bindings =
       source.reader().captures().buffers.size() + keep.captures().buffers.size() + drop.captures().buffers.size() + 4;
-  if (bindings > stream.device().properties().target.max_bindings) {
+  if (bindings > stream.device().properties().target.binding.max_bindings) {
     select(stream, source, kept, options);
     return select(stream, dropped_items(source), dropped, options);
   }

@@ -12,7 +12,7 @@ ConstantDigits::ConstantDigits(Stream& stream, const Source& items, const std::v
   const DeviceProperties& device = stream.device().properties();
   // With fewer passes the extra read would cost more than a few percent. It needs a binding, and browsers have few.
   const std::size_t least_passes = is_sequential(device) ? 4 : 5;
-  if (digits.size() < least_passes || !is_integer(items.types()[0]) || device.target.max_bindings < 16) return;
+  if (digits.size() < least_passes || !is_integer(items.types()[0]) || device.target.binding.max_bindings < 16) return;
   const auto bits_of_pass = [&](unsigned pass) {
     return digits[pass].mask.number().bits << digits[pass].shift.number().bits;
   };

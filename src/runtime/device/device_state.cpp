@@ -19,21 +19,26 @@ DeviceProperties properties_of(const backend::Driver& driver, const DeviceInfo& 
   Target& target = properties.target;
   if (options.subgroup_size == 1U) target.subgroup_size = 1;
   if (options.subgroup_size && options.subgroup_size != target.subgroup_size) {
-    throw ArgumentError(concat(info.name, " cannot have subgroups of ", *options.subgroup_size,
-                               "; the interpreter takes any power of two up to 128, and other devices 1"));
+    throw ArgumentError(
+        concat(info.name, " cannot have subgroups of ", *options.subgroup_size,
+               "; the interpreter takes any power of two up to 128, vulkan any size that its GPU has, and "
+               "every device 1"));
   }
-  if (!target.is_wgsl() && (options.standard_limits || options.segment_bytes)) {
-    throw ArgumentError(concat("standard_limits and segment_bytes are for WebGPU, not for ", info.name));
+  if (options.standard_limits && !target.binding.by_words) {
+    throw ArgumentError(concat("standard_limits is for WebGPU, not for ", info.name));
+  }
+  if (options.segment_bytes && target.binding.segment_bytes == BindingModel().segment_bytes) {
+    throw ArgumentError(concat("segment_bytes is for WebGPU and Vulkan, not for ", info.name));
   }
   if (options.checking && !properties.finds_faults) {
     throw ArgumentError(concat("checking is for the interpreter, not for ", info.name));
   }
   if (const auto bytes = options.segment_bytes) {
-    if (!std::has_single_bit(*bytes) || *bytes < 4096 || *bytes > target.segment_bytes) {
+    if (!std::has_single_bit(*bytes) || *bytes < 4096 || *bytes > target.binding.segment_bytes) {
       throw ArgumentError(
-          concat("segment_bytes is ", *bytes, ", not a power of two from 4096 to ", target.segment_bytes));
+          concat("segment_bytes is ", *bytes, ", not a power of two from 4096 to ", target.binding.segment_bytes));
     }
-    target.segment_bytes = *bytes;
+    target.binding.segment_bytes = *bytes;
   }
   return properties;
 }
@@ -113,9 +118,7 @@ std::shared_ptr<const CompiledKernel> DeviceState::find_compiled(const Kernel& k
 std::shared_ptr<const CompiledKernel> DeviceState::interpreted(const Kernel& kernel, const Variant& variant) {
   const Digest key = key_of(kernel, variant).add("interpreted");
   if (auto found = compiled_.find(key)) return std::move(*found);
-  Target target = properties.target;
-  target.dialect = Dialect::Ir;
-  const ir::Function lowered = lower(kernel.code(), target, variant);
+  const ir::Function lowered = lower(kernel.code(), with_dialect(properties.target, Dialect::Ir), variant);
   const std::shared_ptr<CompiledKernel> result = describe(lowered);
   result->program = driver->interpret(lowered);
   if (!result->program) return nullptr;

@@ -102,7 +102,7 @@ class Allocation {
   ~Allocation();
 
   backend::Address address(std::uint64_t offset) const {
-    const std::uint64_t segment_bytes = device->properties.target.segment_bytes;
+    const std::uint64_t segment_bytes = device->properties.target.binding.segment_bytes;
     return {block.segments[offset / segment_bytes].get(), offset % segment_bytes};
   }
 

@@ -44,6 +44,7 @@ std::vector<DeviceInfo> devices_of(const Backend& backend) {
   for (std::size_t k = 0; k < devices.size(); ++k) {
     devices[k].name = concat(backend.name, ":", k);
     devices[k].survives_fork = backend.survives_fork;
+    if (backend.automatic) devices[k].rank = backend.rank;
   }
   return devices;
 }

@@ -131,7 +131,7 @@ Digest Tuner::key_of(std::uint64_t size) const {
   Digest key;
   key.add("tuner").add(name_).add((std::bit_width(size) + 1) / 2).add(device.description);
   key.add(static_cast<std::uint64_t>(target.dialect)).add(target.subgroup_size).add(target.max_workgroup_size);
-  return key.add(target.shared_bytes).add(target.max_bindings).add(target.segment_bytes);
+  return key.add(target.shared_bytes).add(target.binding.max_bindings).add(target.binding.segment_bytes);
 }
 
 std::optional<Policy> Tuner::choice(std::uint64_t size) const { return device_.state()->tuned.find(key_of(size)); }

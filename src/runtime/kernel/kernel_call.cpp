@@ -63,7 +63,7 @@ void KernelCall::launch(Stream& stream, const Count& count, const Workgroup& wor
                    .add(workgroup.layers);
   key.add(std::bit_cast<std::uintptr_t>(where.file_name())).add(where.line()).add(where.column());
   std::optional<Kernel> kernel = device.traced.find(key);
-  if (!kernel || device.properties.target.dialect == Dialect::Ir) {
+  if (!kernel || device.properties.target.is_interpreted()) {
     const Kernel fresh(arguments_, std::string(name_), workgroup, body);
     const Kernel::Traced& traced = fresh.traced();
     if (traced.arguments.buffers.size() != arguments_.buffers.size() ||
@@ -75,8 +75,9 @@ void KernelCall::launch(Stream& stream, const Count& count, const Workgroup& wor
     kernel = fresh;
   }
   const std::uint64_t items = kernel->code().workgroup_items;
-  // Only a device that binds buffers in segments needs them.
-  std::vector<Footprint> footprints = device.properties.target.is_wgsl() ? footprints_ : std::vector<Footprint>();
+  // Only a device that binds buffers as words needs them.
+  std::vector<Footprint> footprints =
+      device.properties.target.binding.by_words ? footprints_ : std::vector<Footprint>();
   for (Footprint& footprint : footprints) {
     if (footprint.step == own_items) footprint = {items, items + footprint.reach, footprint.before};
   }

@@ -14,7 +14,7 @@ Variant plain_variant(const Kernel::Traced& kernel, const Target& target) {
     variant.buffers.push_back({.first_binding = static_cast<std::uint16_t>(k)});
     variant.bindings.push_back(static_cast<std::uint16_t>(k));
   }
-  variant.wide_index = kernel.has_wide_constant || target.dialect == Dialect::C;
+  variant.wide_index = kernel.has_wide_constant || target.execution == Execution::Serial;
   return variant;
 }
 
@@ -38,9 +38,6 @@ std::string legend(const ir::Function& lowered, const Target& target, const Vari
   const bool has_subgroups = target.subgroup_size > 1 && lowered.workgroup_size % target.subgroup_size == 0;
   std::string text = concat("// Kernel ", ir::quoted_text(lowered.name), ": workgroups of ", lowered.workgroup_size,
                             has_subgroups ? concat(", subgroups of ", target.subgroup_size) : "", ".\n");
-  if (const std::uint64_t bytes = dynamic_shared_bytes(lowered); bytes != 0 && target.dialect == Dialect::Cuda) {
-    text += concat("// A launch supplies ", bytes, " bytes of shared memory.\n");
-  }
   for (std::size_t k = 0; k < lowered.memories.size(); ++k) {
     const ir::Memory& memory = lowered.memories[k];
     if (memory.space != ir::Space::Buffer) continue;
@@ -54,7 +51,7 @@ std::string legend(const ir::Function& lowered, const Target& target, const Vari
     text += concat("//   ", name_of(parameter.origin), k, ": ", parameter.upper_half ? "the upper half of " : "",
                    meaning_of(parameter, variant), "\n");
   }
-  return text + "\n";
+  return text;
 }
 
 }  // namespace
@@ -62,8 +59,7 @@ std::string legend(const ir::Function& lowered, const Target& target, const Vari
 std::string source_of(const Kernel& kernel, const Target& target, const PassObserver& observer) {
   const Variant variant = plain_variant(kernel.traced(), target);
   const ir::Function lowered = lower(kernel.code(), target, variant, observer);
-  const std::string source = generate_source(lowered, target.dialect, SourceLines::Comment);
-  return target.dialect == Dialect::Ir ? source : legend(lowered, target, variant) + source;
+  return generate_source(lowered, target.dialect, SourceLines::Comment, legend(lowered, target, variant));
 }
 
 }  // namespace treadle

@@ -32,7 +32,7 @@ class LaunchPlanner {
         count_(count),
         arguments_(arguments),
         buffers_(arguments.buffers),
-        footprints_(footprints),
+        footprints_(target_.binding.by_words ? footprints : std::span<const Footprint>()),
         building_(building) {}
 
   bool plan() {
@@ -111,7 +111,7 @@ class LaunchPlanner {
       if (scalar.number().type == DType::Index) largest = std::max(largest, scalar.number().bits);
     }
     variant_.wide_index = largest >= 1ULL << 31 || kernel_.traced().has_wide_constant ||
-                          target_.dialect == Dialect::C || device_.options.wide_index;
+                          target_.execution == Execution::Serial || device_.options.wide_index;
     variant_.count_type.reset();
     if (const auto& on_device = count_.on_device()) variant_.count_type = on_device->type();
     variant_.count_axes = count_.on_device() && count_.on_device()->size() == 3 ? 3 : 1;
@@ -129,14 +129,14 @@ class LaunchPlanner {
       first -= std::min(first, footprint.before);
     }
     const auto segment = [&](std::uint64_t item) {
-      return (buffer.offset + item * size_of(buffer.type)) / target_.segment_bytes;
+      return (buffer.offset + item * size_of(buffer.type)) / target_.binding.segment_bytes;
     };
     return {segment(first), segment(last)};
   }
 
   /// The first workgroup, up to `end`, that touches other segments than the dispatch's first does.
   std::uint64_t window_end(std::uint64_t end) const {
-    for (std::size_t k = 0; k < footprints_.size() && target_.is_wgsl(); ++k) {
+    for (std::size_t k = 0; k < footprints_.size(); ++k) {
       const SegmentSpan span = span_of(k, first_);
       if (span_of(k, end - 1) == span) continue;
       end = *std::ranges::partition_point(std::views::iota(first_, end),
@@ -152,17 +152,21 @@ class LaunchPlanner {
     for (std::size_t k = 0; k < buffers_.size(); ++k) {
       const Allocation& allocation = *buffers_[k].allocation;
       variant_.buffers[k].first_binding = static_cast<std::uint16_t>(variant_.bindings.size());
-      if (!target_.is_wgsl()) {
-        variant_.bindings.push_back(static_cast<std::uint16_t>(k));
+      const bool by_words = target_.binding.by_words;
+      const SegmentSpan span = allocation.block.segments.size() == 1 ? SegmentSpan() : span_of(k, first_);
+      if (!by_words && span.first == span.last) {
+        variant_.bindings.push_back(static_cast<std::uint16_t>(bindings.size()));
         bindings.push_back(allocation.address(buffers_[k].offset));
         continue;
       }
-      const SegmentSpan span = span_of(k, first_);
       require_few_segments(span, buffers_[k]);
       variant_.buffers[k].bindings = static_cast<std::uint16_t>(span.last - span.first + 1);
       for (std::uint64_t segment = span.first; segment <= span.last; ++segment) {
         backend::Storage* storage = allocation.block.segments[segment].get();
-        const auto position = std::ranges::find(bindings, storage, &backend::Address::storage) - bindings.begin();
+        // Buffers that are bound as words share the binding of a segment.
+        const auto shared =
+            by_words ? std::ranges::find(bindings, storage, &backend::Address::storage) : bindings.end();
+        const auto position = shared - bindings.begin();
         variant_.bindings.push_back(static_cast<std::uint16_t>(position));
         if (position == std::ssize(bindings)) bindings.push_back({storage, 0});
       }
@@ -171,17 +175,17 @@ class LaunchPlanner {
   }
 
   void require_few_segments(const SegmentSpan& span, const BufferRange& buffer) const {
-    if (span.last - span.first < target_.max_bindings) return;
+    if (span.last - span.first < target_.binding.max_bindings) return;
     throw UnsupportedError(concat("kernel ", kernel_.code().name, " needs random access to ", byte_size(buffer.bytes()),
-                                  ", and ", device_.properties.name, " binds at most ", target_.max_bindings,
-                                  " segments of ", byte_size(target_.segment_bytes), " at once"));
+                                  ", and ", device_.properties.name, " binds at most ", target_.binding.max_bindings,
+                                  " segments of ", byte_size(target_.binding.segment_bytes), " at once"));
   }
 
   // With the count on the device, workgroups take turns, and more than fill the device would only start and stop. Where
   // loop turns are scarce, and for the checker, each workgroup takes one, if it can.
   std::uint64_t grid_limit() const {
     if (!count_.on_device()) return device_.properties.max_dispatch;
-    if (target_.loop_turns != 0 || device_.options.checking) return 65535;
+    if (target_.quirks.loop_turns != 0 || device_.options.checking) return 65535;
     return std::min<std::uint64_t>(ceil_div(device_.properties.resident_threads, kernel_.code().workgroup_size), 65535);
   }
 
@@ -191,7 +195,7 @@ class LaunchPlanner {
       case ir::Origin::BufferSize: return buffers_[parameter.argument].size;
       case ir::Origin::BufferStart: {
         const BufferRange& buffer = buffers_[parameter.argument];
-        const std::uint64_t bound_from = span_of(parameter.argument, first_).first * target_.segment_bytes;
+        const std::uint64_t bound_from = span_of(parameter.argument, first_).first * target_.binding.segment_bytes;
         return buffer.offset / size_of(buffer.type) - bound_from / size_of(buffer.type);
       }
       case ir::Origin::Extent: return count_.capacity();

@@ -39,7 +39,7 @@ Buffer<> wrap(Stream& stream, void* address, DType type, std::uint64_t size, std
   const std::uint64_t offset = number % 16;
   const std::uint64_t bytes = lang::pieces_in(size, size_of(type));
   std::unique_ptr<backend::Storage> storage;
-  if (bytes < state.shared.properties.target.segment_bytes - offset && !state.shared.options.checking) {
+  if (bytes < state.shared.properties.target.binding.segment_bytes - offset && !state.shared.options.checking) {
     storage = state.shared.driver->wrap(static_cast<std::byte*>(address) - offset, std::move(owner));
   }
   if (!storage) throw UnsupportedError(concat("wrap: ", state.device.name(), " cannot use another library's memory"));

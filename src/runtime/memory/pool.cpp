@@ -41,7 +41,7 @@ Block Pool::take(std::uint64_t bytes) {
 }
 
 Block Pool::allocate(std::uint64_t bytes) {
-  const std::uint64_t segment_bytes = properties_.target.segment_bytes;
+  const std::uint64_t segment_bytes = properties_.target.binding.segment_bytes;
   Block block;
   while (block.bytes < bytes) {
     const std::uint64_t part = std::min(segment_bytes, bytes - block.bytes);

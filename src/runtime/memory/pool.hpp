@@ -8,7 +8,7 @@
 
 namespace treadle {
 
-/// The memory of one allocation: segments of Target::segment_bytes, and a last that may be shorter.
+/// The memory of one allocation: segments of BindingModel::segment_bytes, and a last that may be shorter.
 struct Block {
   std::vector<std::shared_ptr<backend::Storage>> segments;
   std::uint64_t bytes = 0;

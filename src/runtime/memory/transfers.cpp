@@ -5,7 +5,7 @@ namespace {
 
 /// The bytes of a buffer from `done` on that lie in one segment.
 std::uint64_t piece_size(const BufferRange& buffer, std::uint64_t done) {
-  const std::uint64_t segment_bytes = buffer.allocation->device->properties.target.segment_bytes;
+  const std::uint64_t segment_bytes = buffer.allocation->device->properties.target.binding.segment_bytes;
   return std::min(buffer.bytes() - done, segment_bytes - (buffer.offset + done) % segment_bytes);
 }
 

@@ -26,8 +26,8 @@ void check_transfer(StreamState& stream, std::string_view caller, const BufferRa
 /// The buffer's bytes if they are in the host's memory. The checker keeps track of each access, so its are not given.
 std::span<std::byte> bytes_on_host(const BufferRange& buffer) {
   const DeviceState& device = *buffer.allocation->device;
-  const Dialect dialect = device.properties.target.dialect;
-  if ((dialect != Dialect::C && dialect != Dialect::Ir) || device.options.checking || buffer.size == 0) return {};
+  const bool is_host = device.properties.target.execution != Execution::Parallel;
+  if (!is_host || device.options.checking || buffer.size == 0) return {};
   auto* start = static_cast<std::byte*>(buffer.allocation->block.segments[0]->address());
   return start == nullptr ? std::span<std::byte>() : std::span(start + buffer.offset, buffer.bytes());
 }

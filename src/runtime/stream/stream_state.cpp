@@ -73,7 +73,7 @@ void StreamState::end_work(std::unique_lock<Mutex> lock, std::span<const BufferR
 PageCopy StreamState::finish() {
   launch_backlog();
   std::shared_ptr<Report> report;
-  if (shared.properties.target.is_wgsl()) {
+  if (shared.properties.target.tuning.waits_slowly) {
     const std::scoped_lock lock(shared.submitting);
     report = ledger->report_to_copy(*account);
   }

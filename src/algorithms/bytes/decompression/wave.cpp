@@ -23,26 +23,26 @@ std::uint64_t most_in_wave(const DeviceProperties& device) {
 /// A GPU has a watchdog, and this is under a second of its time. The interpreter stops as often as software Vulkan.
 std::uint32_t turns_a_launch(const DeviceProperties& device) {
   if (primitives::is_sequential(device)) return 0;
-  if (device.target.loop_turns != 0) return static_cast<std::uint32_t>(device.target.loop_turns / 4 * 3);
+  if (device.target.quirks.loop_turns != 0) return static_cast<std::uint32_t>(device.target.quirks.loop_turns / 4 * 3);
   return device.kind == DeviceKind::Gpu ? 1 << 18 : 3 << 14;
 }
 
 /// Threads that run in step wait for each other's branches and loads, so as few do as still keep the device busy.
 /// Software Vulkan counts their loop turns together.
 std::uint32_t threads_in_step(const DeviceProperties& device, std::uint64_t messages, bool has_tables) {
-  if (primitives::is_sequential(device) || device.target.loop_turns != 0) return 1;
+  if (primitives::is_sequential(device) || device.target.quirks.loop_turns != 0) return 1;
   if (device.kind != DeviceKind::Gpu) return 32;
   // Lookups add to the waiting. For them, half as many threads in step gain 6% on CUDA, and lose 8% through WebGPU.
-  const std::uint64_t resident_threads_a_group = has_tables && !device.target.is_wgsl() ? 64 : 128;
+  const std::uint64_t resident_threads_a_group = has_tables && !device.target.tuning.is_shader_compiler ? 64 : 128;
   return static_cast<std::uint32_t>(
       std::clamp<std::uint64_t>(std::bit_ceil(resident_threads_a_group * messages / device.resident_threads),
-                                device.target.is_wgsl() ? 4 : 1, 32));
+                                device.target.tuning.is_shader_compiler ? 4 : 1, 32));
 }
 
 /// WebGPU has no stores of single bytes. Where parsing alone keeps a GPU busy, a queue gains only for formats that are
 /// mostly copies: it costs Deflate as much as it saves, and a checksum must wait for it.
 bool queues_copies(const DeviceProperties& device, Format format, std::uint64_t messages) {
-  if (primitives::is_sequential(device) || device.target.is_wgsl()) return false;
+  if (primitives::is_sequential(device) || !device.target.instructions.narrow_memory) return false;
   const bool is_busy = device.kind == DeviceKind::Gpu && 128 * messages >= device.resident_threads;
   return !is_busy || format == Format::Lz4Block || format == Format::Snappy || format == Format::Zstd;
 }

@@ -9,7 +9,7 @@ namespace {
 
 /// The blocks that a thread takes in one launch. A block is under 128 loop turns, and GPUs have watchdogs.
 std::uint64_t blocks_a_launch(const DeviceProperties& device, unsigned block_bytes) {
-  if (device.target.loop_turns != 0) return device.target.loop_turns / 128;
+  if (device.target.quirks.loop_turns != 0) return device.target.quirks.loop_turns / 128;
   return (device.kind == DeviceKind::Gpu ? 32 << 20 : 1 << 30) / block_bytes;
 }
 

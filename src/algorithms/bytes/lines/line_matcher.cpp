@@ -19,7 +19,7 @@ constexpr std::uint64_t first_dfa_work = 1 << 15;
 constexpr std::uint64_t dfa_work_a_byte = 24;
 
 void require_text(const Stream& stream, const Buffer<std::uint8_t>& text, const Buffer<std::uint32_t>& marks) {
-  if (stream.device().properties().target.loop_turns != 0) {
+  if (stream.device().properties().target.quirks.loop_turns != 0) {
     throw UnsupportedError("this device limits a thread's loops, and a thread matches a whole line; use the CPU");
   }
   if (text.size() >= LineMatcher::most_bytes) throw ArgumentError("LineMatcher: a text is shorter than 2 GiB");

@@ -11,7 +11,8 @@ namespace {
 std::uint64_t most_pieces(const Device& device, const Group& group) {
   const DeviceProperties& properties = device.properties();
   const std::uint64_t usual = properties.kind == DeviceKind::Gpu ? 1 << 30 : 1 << 26;
-  const std::uint64_t bytes = std::min({usual, device.counters().limit_bytes / 16, properties.target.segment_bytes});
+  const std::uint64_t bytes =
+      std::min({usual, device.counters().limit_bytes / 16, properties.target.binding.segment_bytes});
   const std::uint64_t words = 2 * group.count + 4 + ceil_div(Summaries::words_for(group, 15), 15);
   return std::min<std::uint64_t>(bytes / 4 / words, 1 << 21);
 }

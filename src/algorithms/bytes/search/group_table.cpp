@@ -121,7 +121,7 @@ void append_machine(TableWords& words, const MachineLayout& layout, const Automa
 /// each position. A tracker's cost does not grow so, but it is the slower for small automata where threads are many,
 /// and takes too many turns for a device that limits them.
 bool tracks_starts(const DeviceProperties& device, std::uint32_t words, bool has_long) {
-  if (device.target.loop_turns != 0) return false;
+  if (device.target.quirks.loop_turns != 0) return false;
   return primitives::is_sequential(device) ? words > 1 || has_long : words > 4;
 }
 
@@ -184,7 +184,7 @@ Group group_of(Stream& stream, const Members& unordered, std::uint32_t piece) {
 }  // namespace
 
 std::vector<Group> groups_of(Stream& stream, const std::vector<CompiledAutomaton>& automata, std::uint32_t piece) {
-  const std::uint64_t most_turns = stream.device().properties().target.loop_turns;
+  const std::uint64_t most_turns = stream.device().properties().target.quirks.loop_turns;
   for (const CompiledAutomaton& one : automata) {
     const std::uint64_t turns = 48 + (one.automaton.links.size() + 1) * std::max(words_for(one.automaton), 2U);
     while (most_turns != 0 && piece > 16 && piece * turns > most_turns) piece /= 2;

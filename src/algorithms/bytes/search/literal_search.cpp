@@ -154,7 +154,8 @@ void find_literals(Stream& stream, const Chunk& chunk, const LiteralTable& table
   const DeviceProperties& device = stream.device().properties();
   std::uint32_t piece = options.piece_bytes;
   const std::uint64_t turns = table.shapes.lengths.size() * (table.most_turns + 16ULL);
-  while (device.target.loop_turns != 0 && piece > 16 && piece * turns > device.target.loop_turns) piece /= 2;
+  while (device.target.quirks.loop_turns != 0 && piece > 16 && piece * turns > device.target.quirks.loop_turns)
+    piece /= 2;
   const unsigned block = wants_short_code(stream) ? 16 : std::min(piece, 64U);
   const Workgroup workgroup = long_threads(stream, 256);
   for_each_window(stream, chunk, piece, options.window_bytes, [&](const Window& window) {

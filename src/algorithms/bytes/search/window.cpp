@@ -45,7 +45,7 @@ Part Window::message_at(const Word& at) const {
 
 void for_each_window(const Stream& stream, const Chunk& chunk, std::uint32_t piece, std::uint64_t most,
                      const std::function<void(const Window&)>& visit) {
-  const std::uint64_t binding = stream.device().properties().target.segment_bytes;
+  const std::uint64_t binding = stream.device().properties().target.binding.segment_bytes;
   const std::uint64_t step =
       std::max<std::uint64_t>(std::min({most, binding / 2, std::uint64_t{1} << 30}) / piece, 1) * piece;
   const std::uint64_t end = chunk.messages.data().size() - (chunk.is_last ? 0 : lookahead);

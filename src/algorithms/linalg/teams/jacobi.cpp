@@ -173,7 +173,7 @@ Value<bool> orthogonalize_columns(const Team& team, unsigned part_size, const Bl
 }
 
 bool is_small_for_jacobi(const DeviceProperties& device, const Matrices& a) {
-  const bool limits_loops = device.target.loop_turns != 0;
+  const bool limits_loops = device.target.quirks.loop_turns != 0;
   return a.columns <= (limits_loops ? 32U : 64U) && a.rows * a.columns <= (limits_loops ? 1U << 11 : 1U << 13);
 }
 

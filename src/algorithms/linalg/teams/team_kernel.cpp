@@ -25,7 +25,7 @@ unsigned size_of_team(const DeviceProperties& device, const TeamWork& work) {
   // A thread for each row wastes the least. Where that leaves the device idle, more threads shorten each step.
   std::uint64_t size = std::bit_ceil(std::max(std::min<std::uint64_t>(work.rows, Team::most_lanes), items / 32));
   const auto has_room = [&] {
-    return device.target.loop_turns != 0 || work.count * size < device.resident_threads / 4;
+    return device.target.quirks.loop_turns != 0 || work.count * size < device.resident_threads / 4;
   };
   while (size * 4 <= items && has_room()) size *= 2;
   return static_cast<unsigned>(std::min<std::uint64_t>(size, most_threads(device)));

@@ -2,9 +2,9 @@
 
 #include "base/lists.hpp"
 #include "lang/rewriter.hpp"
+#include "passes/binding/bindings.hpp"
 #include "passes/legalization/exchange_loop.hpp"
 #include "passes/passes.hpp"
-#include "passes/webgpu/bindings.hpp"
 #include "treadle/base/arithmetic.hpp"
 
 namespace treadle::passes {
@@ -41,21 +41,14 @@ class WordBinder : public Rewriter {
   void rewrite(ir::Id id, const ir::Node& node) override {
     if (!is_buffer_access(node)) return copy(id, node);
     const ir::Memory& memory = source.memory_of(node);
-    const Value<>& index = operand(node, 0);
-    const Value<> position =
-        index +
-        trace().parameter({.type = index.type(), .origin = ir::Origin::BufferStart, .argument = memory.argument});
+    const Value<> position = position_in_segments(memory, operand(node, 0));
     const std::vector<std::uint16_t> numbers = bindings_of(memory, variant_);
     if (numbers.size() == 1) return define(id, access(node, bindings_[numbers[0]], cast<std::uint32_t>(position)));
 
-    const std::uint64_t segment_items = target_.segment_bytes / size_of(memory.type);
-    const Value<std::uint32_t> segment = cast<std::uint32_t>(position / segment_items);
-    const Value<std::uint32_t> item = cast<std::uint32_t>(position % segment_items);
-    TupleVar loaded(constants(std::vector(ir::is_store(node.op) ? 0 : node.lanes, Scalar(node.type, 0))));
-    for (unsigned k = 0; k < numbers.size(); ++k) {
-      if_(segment == k, [&] { loaded.set(access(node, bindings_[numbers[k]], item)); });
-    }
-    define(id, loaded.get());
+    const std::uint64_t segment_items = target_.binding.segment_bytes / size_of(memory.type);
+    define(id, access_in_segment(node, position, segment_items, numbers.size(), [&](unsigned k, const Value<>& item) {
+             return access(node, bindings_[numbers[k]], cast<std::uint32_t>(item));
+           }));
   }
 
   static Tuple emit(ir::Op op, const Binding& binding, const Tuple& operands, unsigned lanes = 1) {

@@ -2,8 +2,8 @@
 
 #include "base/lists.hpp"
 #include "lang/rewriter.hpp"
+#include "passes/binding/bindings.hpp"
 #include "passes/passes.hpp"
-#include "passes/webgpu/bindings.hpp"
 #include "treadle/lang/threads.hpp"
 
 namespace treadle::passes {

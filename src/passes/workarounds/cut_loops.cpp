@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 #include "lang/rewriter.hpp"
 #include "passes/passes.hpp"
+#include "passes/workarounds/hidden.hpp"
 
 namespace treadle::passes {
 namespace {
@@ -13,9 +14,9 @@ class CutDetection : public Rewriter {
  private:
   void rewrite_function() override {
     replay(source.body);
-    const Value<> two = opaque(Value<>(2U));
+    const Value<> two = hidden(Value<>(2U));
     Var<std::uint32_t> turns(0);
-    for_(0, two, [&](const Value<>&) { turns = opaque(turns + 1); });
+    for_(0, two, [&](const Value<>&) { turns = hidden(Value<>(turns + 1)); });
     check(turns == two, concat("a thread passed the device's limit of ", allowance_,
                                " loop turns, and was cut short; give each thread less work"));
   }
@@ -27,7 +28,7 @@ class CutDetection : public Rewriter {
 
 ir::Function detect_cut_loops(const ir::Function& function, const Target& target) {
   const bool loops = function.any_node([](const ir::Node& node) { return ir::is_loop(node.op); });
-  return loops ? CutDetection(function, target.loop_turns).run() : function;
+  return loops ? CutDetection(function, target.quirks.loop_turns).run() : function;
 }
 
 }  // namespace treadle::passes

@@ -17,7 +17,7 @@ class ParameterHider : public Rewriter {
 
   void rewrite(ir::Id id, const ir::Node& node) override {
     copy(id, node);
-    if (node.op == ir::Op::Parameter) define(id, value(id) + zero_);
+    if (node.op == ir::Op::Parameter) define(id, value(id) + cast(zero_, node.type));
   }
 
   Value<> zero_;

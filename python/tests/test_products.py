@@ -46,6 +46,11 @@ def test_each_form_of_the_kernel(device, rows, depth, columns, dtype):
     check("x @ y", (rows, depth), (depth, columns), dtype, device)
 
 
+@pytest.mark.parametrize("expression", ["x[:2, :131] @ y[:131]", "y @ x[0, :71]"])
+def test_a_few_lines_stream_through_a_matrix_on_the_cpu(expression):
+    check(expression, (2, 140), (4101, 71), device="cpu")
+
+
 def test_large_tiles_cover_a_batch_with_ragged_edges(device):
     check("x @ y", (24, 132, 12), (12, 136), device=device)
 

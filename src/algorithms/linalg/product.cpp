@@ -2,12 +2,11 @@
 #include "treadle/algorithms/linalg/product.hpp"
 
 #include "algorithms/linalg/product_job.hpp"
+#include "algorithms/linalg/team_tile.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
-#include "treadle/lang/threads.hpp"
-#include "treadle/primitives/tile.hpp"
 #include "treadle/primitives/transform.hpp"
 
 namespace treadle::linalg {
@@ -27,67 +26,57 @@ void check_factors(std::string_view caller, const Matrices& a, const Matrices& b
   }
 }
 
-/// A thread for each item, or on the CPU for each run of them.
-void launch_items(Stream& stream, KernelCall& call, std::uint64_t count,
-                  const std::function<void(const Position&)>& body) {
-  constexpr unsigned run = 256;
-  const bool sequential = stream.device().properties().kind == DeviceKind::Cpu;
-  call.launch(stream, count, {sequential ? 1 : run, run}, [&] {
-    if (sequential) return for_each_in_tile(run, workgroup_index(), body);
-    if_(global_index() < extent(), [&] { body(global_index()); });
-  });
-}
-
 /// For results that would leave most of a tile empty.
 void multiply_item_by_item(Stream& stream, const ProductJob& job) {
   launch_items(stream, KernelCall("matmul_items").with(job), job.count(1, 1), [&](const Position& number) {
     const ProductPart part = job.part(number, 1, 1);
-    const MatrixArgument& a = job.left.lines;
-    const MatrixArgument& b = job.right.lines;
-    TupleVar sum(a.zero());
+    const Cursor row = job.left.locate(part.left, part.row, 0);
+    const Cursor column = job.right.locate(part.right, part.column, 0);
+    TupleVar sum(job.left.zero());
     for_(0, part.depth, [&](const Position& k) {
-      sum.set(plus_product(sum.get(), a.load(part.left + a.step(part.row, k)),
-                           b.load(part.right + b.step(part.column, k))));
+      sum.set(plus_product(sum.get(), job.left.load(row, k, 1)[0], job.right.load(column, k, 1)[0]));
     });
     job.write(part, 0, 0, {sum.get()});
   });
 }
 
-bool is_tiled(const Matrices& a, const Matrices& b) {
-  return std::min(a.rows, b.columns) >= 4 && a.rows * b.columns >= 256;
+/// Whether the longer factor has enough neighbours in memory to fill the CPU's vectors.
+bool is_thin(const ProductJob& job) {
+  const Factor::Form& many = job.left.form.lines <= job.right.form.lines ? job.right.form : job.left.form;
+  return many.lines >= 16 && (!many.along_depth || many.depth >= 64);
 }
 
 void run_job(Stream& stream, const ProductJob& job, bool tiled) {
   const DeviceProperties& device = stream.device().properties();
+  if (device.kind == DeviceKind::Cpu && tiled) return multiply_in_cache(stream, job);
+  if (device.kind == DeviceKind::Cpu && is_thin(job)) return multiply_thin(stream, job);
   if (!tiled) return multiply_item_by_item(stream, job);
-  if (device.kind == DeviceKind::Cpu) return multiply_in_cache(stream, job);
-  // The interpreter runs the kernels that CUDA would.
-  const bool has_teams = device.target.has_tensor_cores || device.target.is_interpreted();
-  const bool suits_teams =
-      is_float(job.type()) && size_of(job.type()) == 2 && job.left.run(8) == 8 && job.right.run(8) == 8;
-  has_teams&& suits_teams ? multiply_on_tensor_cores(stream, job) : multiply_in_tiles(stream, job);
+  if (multiplies_in_teams(device, job.type()) && job.left.can_copy_runs() && job.right.can_copy_runs())
+    return multiply_on_tensor_cores(stream, job);
+  multiply_in_tiles(stream, job);
 }
 
 /// The whole depth, unless the result alone gives the device too few threads.
-std::uint64_t depth_of_piece(const DeviceProperties& device, const Matrices& a, const Matrices& b) {
-  const bool tiled = is_tiled(a, b);
+std::uint64_t depth_of_piece(const DeviceProperties& device, const Factor::Form& a, const Factor::Form& b, bool tiled) {
   const std::uint64_t threads =
-      a.count() * (tiled ? ceil_div(a.rows, 64) * ceil_div(b.columns, 64) * 1024 : a.rows * b.columns);
+      a.count * (tiled ? ceil_div(a.lines, 64) * ceil_div(b.lines, 64) * 1024 : a.lines * b.lines);
   const std::uint64_t pieces = std::max<std::uint64_t>(device.resident_threads / threads, 1);
-  const std::uint64_t wanted = std::max<std::uint64_t>(ceil_div(a.columns, pieces), tiled ? 512 : 64);
+  const std::uint64_t wanted = std::max<std::uint64_t>(ceil_div(a.depth, pieces), tiled ? 512 : 64);
   // The pieces' sums are added in a loop too.
-  return round_up(std::max(std::min(wanted, deepest_piece), ceil_div(a.columns, 4096)), 64);
+  return round_up(std::max(std::min(wanted, deepest_piece), ceil_div(a.depth, 4096)), 64);
 }
 
-void multiply_into(Stream& stream, const Matrices& a, const Matrices& b, const Destination& destination) {
-  const std::uint64_t depth = depth_of_piece(stream.device().properties(), a, b);
-  if (depth >= a.columns) return run_job(stream, {a, b, depth, destination}, is_tiled(a, b));
+void multiply_in_pieces(Stream& stream, const Factor& left, const Factor& right, const Destination& destination,
+                        bool tiled) {
+  const Factor::Form& a = left.form;
+  const std::uint64_t depth = depth_of_piece(stream.device().properties(), a, right.form, tiled);
+  if (depth >= a.depth) return run_job(stream, {left, right, depth, destination}, tiled);
 
-  const std::uint64_t items = a.count() * a.rows * b.columns;
-  const Param pieces = Param::index(ceil_div(a.columns, depth));
-  const Buffer<> scratch(stream.device(), summed_type(a.items.type()), items * pieces.number().bits * a.parts());
-  const Matrices sums = Matrices::row_major(scratch, a.rows, b.columns, a.is_complex);
-  run_job(stream, {a, b, depth, {sums, Destination::Use::Store}}, is_tiled(a, b));
+  const std::uint64_t items = a.count * a.lines * right.form.lines;
+  const Param pieces = Param::index(ceil_div(a.depth, depth));
+  const Buffer<> scratch(stream.device(), summed_type(a.type), items * pieces.number().bits * a.parts);
+  const Matrices sums = Matrices::row_major(scratch, a.lines, right.form.lines, a.parts == 2);
+  run_job(stream, {left, right, depth, {sums, Destination::Use::Store}}, tiled);
   const MatrixArgument from(sums);
   launch_items(stream, KernelCall("matmul_pieces").with(from, pieces, destination), items, [&](const Position& k) {
     const Position row = k / from.columns() % from.rows();
@@ -102,7 +91,16 @@ void multiply_into(Stream& stream, const Matrices& a, const Matrices& b, const D
   });
 }
 
+void multiply_into(Stream& stream, const Matrices& a, const Matrices& b, const Destination& destination) {
+  const bool tiled = std::min(a.rows, b.columns) >= 4 && a.rows * b.columns >= 256;
+  multiply_in_pieces(stream, StoredFactor(a), StoredFactor(b.transposed()), destination, tiled);
+}
+
 }  // namespace
+
+void multiply_factors(Stream& stream, const Factor& left, const Factor& right, const Destination& destination) {
+  multiply_in_pieces(stream, left, right, destination, true);
+}
 
 void matrix_product(Stream& stream, const Matrices& a, const Matrices& b, const Sink& sink) {
   check_factors("matrix_product", a, b);
@@ -113,20 +111,16 @@ void matrix_product(Stream& stream, const Matrices& a, const Matrices& b, const 
     const auto zero = [&](const Value<>&) { return zero_item(type, a.parts()); };
     return transform(stream, Source::generate(each * a.count(), zero), sink);
   }
-  static const Function nothing({DType::Index}, [](const Value<>&) { return false; });
-  Function writer = sink.uncounted("matrix_product")
-                        .writer("matrix_product", {each * a.count(), nothing, false}, std::vector(a.parts(), type));
-  for (std::size_t k = 0; k < writer.capture_uses().size(); ++k) {
-    const BufferRange& used = writer.captures().buffers[k];
-    if (writer.capture_uses()[k].written && (used.overlaps(a.items.range()) || used.overlaps(b.items.range())))
-      throw ArgumentError("matrix_product: an output overlaps a factor");
-  }
   const Matrices geometry = {.items = {},
+                             .is_complex = a.is_complex,
                              .rows = a.rows,
                              .columns = b.columns,
                              .row_stride = static_cast<std::int64_t>(b.columns),
                              .batch = {{a.count(), static_cast<std::int64_t>(each)}}};
-  multiply_into(stream, a, b, {geometry, std::move(writer), type});
+  const Destination destination("matrix_product", geometry, sink, type);
+  if (destination.overlaps(a.items) || destination.overlaps(b.items))
+    throw ArgumentError("matrix_product: an output overlaps a factor");
+  multiply_into(stream, a, b, destination);
 }
 
 void subtract_product(Stream& stream, const Matrices& c, const Matrices& a, const Matrices& b) {

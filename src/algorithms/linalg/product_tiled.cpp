@@ -24,31 +24,31 @@ struct Tiling {
 /// Two slices of a factor in Shared memory: one is read while the next is written.
 class SlicePair {
  public:
-  SlicePair(const Factor& factor, unsigned run, const Position& start, const Position& first_line, unsigned lines,
+  SlicePair(const Factor& factor, unsigned run, const Cursor& start, const Position& first_line, unsigned lines,
             const Tiling& tiling)
       : factor_(factor),
+        start_(start),
         run_(run),
         lines_(lines),
         depth_(tiling.depth),
-        pitch_(lines + (factor.along_depth ? tiling.padding : 0)),
-        items_(types_of(factor.lines.zero()), 2ULL * depth_ * pitch_) {
-    const unsigned side = factor.along_depth ? depth_ : lines;
+        pitch_(lines + (factor.form.along_depth ? tiling.padding : 0)),
+        items_(types_of(factor.zero()), 2ULL * depth_ * pitch_) {
+    const unsigned side = factor.form.along_depth ? depth_ : lines;
     const unsigned slower_step = tiling.threads() * run / side;
     for (unsigned slower = 0; slower < lines * depth_ / side; slower += slower_step) {
       Word line = local_index() * run / side + slower;
       Word inner = local_index() * run % side;
-      if (!factor.along_depth) std::swap(line, inner);
+      if (!factor.form.along_depth) std::swap(line, inner);
       // Lines past the edge repeat the last, and their sums are never written.
-      const Position held = minimum(first_line + line, factor.lines.rows() - (factor.along_depth ? 1 : run));
-      runs_.push_back({inner, start + factor.lines.step(held, inner), inner * pitch_ + line});
+      const Position held = minimum(first_line + line, factor.lines() - (factor.form.along_depth ? 1 : run));
+      runs_.push_back({held, inner, factor.locate(start, held, inner), inner * pitch_ + line});
     }
   }
 
   /// The thread's share of the slice that starts at a depth.
   std::vector<Item> fetch(const Position& first) const {
     std::vector<Item> items;
-    const Position step = factor_.lines.step(0, first);
-    for (const Run& run : runs_) items = joined(std::move(items), factor_.lines.load_run(run.source + step, run_));
+    for (const Run& run : runs_) items = joined(std::move(items), factor_.load(run.source, first, run_));
     return items;
   }
 
@@ -57,16 +57,15 @@ class SlicePair {
     std::vector<Item> items;
     for (const Run& run : runs_) {
       const Value<bool> exists = end > run.inner;
-      const Position source = run.source - factor_.lines.step(0, select(exists, 0U, run.inner));
-      for (const Item& item : factor_.lines.load_run(source, run_))
-        items.push_back(select(exists, item, factor_.lines.zero()));
+      const Cursor source = factor_.locate(start_, run.line, select(exists, run.inner, 0U));
+      for (const Item& item : factor_.load(source, 0, run_)) items.push_back(select(exists, item, factor_.zero()));
     }
     return items;
   }
 
   void keep(const Word& slice, const std::vector<Item>& items) const {
     for (unsigned k = 0; k < items.size(); ++k) {
-      const unsigned within = k % run_ * (factor_.along_depth ? pitch_ : 1);
+      const unsigned within = k % run_ * (factor_.form.along_depth ? pitch_ : 1);
       items_.store(slice * (depth_ * pitch_) + runs_[k / run_].place + within, items[k]);
     }
   }
@@ -81,14 +80,16 @@ class SlicePair {
 
  private:
   struct Run {
+    Position line;
     Word inner;
-    Position source;
+    Cursor source;
     Word place;
   };
 
   unsigned spread(unsigned k, unsigned count) const { return k / group * (lines_ * group / count) + k % group; }
 
   const Factor& factor_;
+  Cursor start_;
   unsigned run_;
   unsigned lines_;
   unsigned depth_;
@@ -114,7 +115,7 @@ void multiply_tile(const ProductJob& job, const Tiling& tiling, const Runs& runs
   const Word across = local_index() / 32 % blocks_across * 8 + local_index() % 8;
 
   const unsigned width = tiling.thread_columns;
-  auto sums = make_list(1ULL * tiling.thread_rows * width, [&](unsigned) { return TupleVar(job.left.lines.zero()); });
+  auto sums = make_list(1ULL * tiling.thread_rows * width, [&](unsigned) { return TupleVar(job.left.zero()); });
   const auto add_slice = [&](const Word& slice, const Operand& depth, Unroll unroll) {
     for_({0, depth, 1, unroll}, [&](const Word& inner) {
       const std::vector<Item> a = left.read(slice, inner, down, tiling.thread_rows);
@@ -148,7 +149,7 @@ void multiply_tile(const ProductJob& job, const Tiling& tiling, const Runs& runs
 Tiling tiling_for(const DeviceProperties& device, const ProductJob& job, unsigned bytes) {
   // Large tiles read the least, and small ones keep more of a GPU busy.
   const bool is_large =
-      bytes == 4 && job.count(128, 128) >= 96 && std::min(job.left.matrices.rows, job.right.matrices.rows) > 64;
+      bytes == 4 && job.count(128, 128) >= 96 && std::min(job.left.form.lines, job.right.form.lines) > 64;
   // CUDA gives a thread enough registers for twice the sums, which saves a quarter of the reads of Shared memory.
   const unsigned thread_columns = device.target.tuning.spares_registers ? 16 : 8;
   Tiling tiling = is_large ? Tiling{128, 128, 8, 8, thread_columns, 2} : Tiling{64, 64, 64 / bytes, 4, 4, 0};
@@ -159,7 +160,7 @@ Tiling tiling_for(const DeviceProperties& device, const ProductJob& job, unsigne
 }  // namespace
 
 void multiply_in_tiles(Stream& stream, const ProductJob& job) {
-  const unsigned bytes = size_of(summed_type(job.type())) * job.left.lines.parts();
+  const unsigned bytes = size_of(summed_type(job.type())) * job.left.form.parts;
   const Tiling tiling = tiling_for(stream.device().properties(), job, bytes);
   const Runs runs = {job.left.run(16 / bytes), job.right.run(16 / bytes), job.destination.run(16 / bytes)};
   KernelCall("matmul")

@@ -29,6 +29,12 @@ Array summed_products(const Array& a, const Array& b) {
   return astype(working == bool_ ? any(terms, axis) : sum(terms, axis, false, working), a.dtype());
 }
 
+/// Whether such a product is large enough for the CPU's own kernel, whose sums are vectorised, to beat that reduction.
+bool streams_matrix(const Place& place, const Array& a, const Array& b) {
+  const std::int64_t lines = rows_of(a) * columns_of(b);
+  return place.device() && place.device()->properties().kind == DeviceKind::Cpu && lines >= 64 && columns_of(a) >= 64;
+}
+
 /// The product of matrices of one type, with its items in the given shape.
 Array multiplied(const Array& a, const Array& b, const Shape& batch, const Shape& shape) {
   const ItemType type = a.dtype();
@@ -52,7 +58,7 @@ Array multiplied(const Array& a, const Array& b, const Shape& batch, const Shape
   const bool is_dot = rows_of(a) == 1 && columns_of(b) == 1;
   const std::string_view library =
       is_dot ? "" : vendor::product_library(place.device(), type.part, left.layout, right.layout);
-  if (library.empty() && has_vector) return with_shape(summed_products(a, b), shape);
+  if (library.empty() && has_vector && !streams_matrix(place, a, b)) return with_shape(summed_products(a, b), shape);
 
   const auto work = [first = left.layout, second = right.layout](Stream& stream, const StageData& data) {
     const Matrices x = in_buffer(first, data.inputs[0]);

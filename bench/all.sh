@@ -43,6 +43,7 @@ run calls python bench/python/overheads.py calls --devices cuda
 run auto python bench/python/overheads.py auto --devices cpu,cuda
 run image python bench/python/image_race.py "${gpus[@]}" --peer cupy
 run signal python bench/python/signal_race.py "${gpus[@]}"
+run nn python bench/python/nn_race.py "${gpus[@]}" --peer cuda
 products=(python bench/python/linalg_race.py --peer torch --calls 10)
 run linalg "${products[@]}" "${gpus[@]}" --only own_f32,solve
 run linalg-cuda "${products[@]}" --devices cuda --only own_f16,matmul_f32,matmul_f16

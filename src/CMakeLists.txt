@@ -14,7 +14,7 @@ treadle_add_folders(treadle
   algorithms/bytes/decompression/formats algorithms/bytes/lines algorithms/bytes/search/syntax
   algorithms/bytes/search algorithms/bytes/similarity
   algorithms/linalg/teams algorithms/sparse ops/sparse
-  algorithms/special ops/derived ops/statistical
+  algorithms/special ops/derived ops/statistical algorithms/nn ops/nn
   ops/bytes ops/elementwise ops/files ops/graph ops/linalg ops/numerics ops/ordering ops/primitives ops/reducing
   ops/shaping ops/signal ops/table)
 set_source_files_properties(capi/version.cpp PROPERTIES COMPILE_DEFINITIONS TREADLE_VERSION="${PROJECT_VERSION}")

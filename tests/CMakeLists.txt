@@ -41,7 +41,7 @@ set_tests_properties(suite.vulkan PROPERTIES ENVIRONMENT "${validation}"
 
 # The library's own kernels must give the checker nothing to report.
 add_test(NAME suite.checked COMMAND treadle_tests --devices=interpreter_checking
-  "--gtest_filter=Scan.*:Select.*:Reduce.*:Sort.*:Segmented.*:DirectedScan.*:Histogram.*:Partition.*:TopK.*:OrderStatistics.*:Sorted.*:Transpose.*:Entropy.*:Search.*:Lines.*:ByteChunks.*:Graphs.*:Similarity.*:Decompression.*:Signal.*:Vectors.*")
+  "--gtest_filter=Scan.*:Select.*:Reduce.*:Sort.*:Segmented.*:DirectedScan.*:Histogram.*:Partition.*:TopK.*:OrderStatistics.*:Sorted.*:Transpose.*:Entropy.*:Search.*:Lines.*:ByteChunks.*:Graphs.*:Similarity.*:Decompression.*:Signal.*:Vectors.*:Layers.*")
 set_tests_properties(suite.checked PROPERTIES FAIL_REGULAR_EXPRESSION "Running 0 tests")
 
 # The suite as a conformance kit: a quick part of it passes on the example back end, and catches a wrong one.

@@ -43,6 +43,7 @@
 #include "treadle/ops/manipulation.hpp"
 #include "treadle/ops/moving.hpp"
 #include "treadle/ops/ndimage.hpp"
+#include "treadle/ops/nn.hpp"
 #include "treadle/ops/npy.hpp"
 #include "treadle/ops/peaks.hpp"
 #include "treadle/ops/polynomials.hpp"

@@ -15,6 +15,7 @@ from treadle import lang as lang
 from treadle import lib as lib
 from treadle import linalg as linalg
 from treadle import ndimage as ndimage
+from treadle import nn as nn
 from treadle import primitives as primitives
 from treadle import random as random
 from treadle import signal as signal

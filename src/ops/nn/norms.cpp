@@ -1,0 +1,52 @@
+// Each of these is array code that the scheduler fuses into one kernel, which reads a row once.
+#include <cmath>
+
+#include "ops/nn/operands.hpp"
+#include "treadle/ops/elementwise.hpp"
+#include "treadle/ops/reductions.hpp"
+#include "treadle/ops/special.hpp"
+
+namespace treadle::nn {
+namespace {
+
+Array normalized(std::string_view caller, const Array& x, bool is_centred, const std::optional<Array>& weight,
+                 const std::optional<Array>& bias, double eps) {
+  if (x.ndim() == 0) throw ArgumentError(concat(caller, ": takes an array with at least one axis"));
+  if (std::isnan(eps) || eps < 0)
+    throw ArgumentError(concat(caller, ": eps must be 0 or more, not ", Scalar(eps).text()));
+  std::vector<Array> operands = {x};
+  for (const std::optional<Array>& given : {weight, bias}) {
+    if (!given) continue;
+    if (given->shape() != Shape{x.shape().back()}) {
+      throw ArgumentError(concat(caller, ": a weight or a bias for the shape ", shape_text(x.shape()),
+                                 " must have the shape ", shape_text({x.shape().back()}), ", not ",
+                                 shape_text(given->shape())));
+    }
+    operands.push_back(*given);
+  }
+  const ItemType type = layer_type(caller, operands);
+  if (x.size() == 0) return astype(x, type);
+  const ItemType working = ops::working_type(type);
+  Array items = astype(x, working);
+  if (is_centred) items = items - mean(items, -1, true);
+  items = items * (1 / sqrt(mean(items * items, -1, true) + eps));
+  if (weight) items = items * astype(*weight, working);
+  return astype(bias ? items + astype(*bias, working) : items, type);
+}
+
+}  // namespace
+
+Array softmax(const Array& x, std::int64_t axis) {
+  resolve_axis("softmax", axis, x.ndim());
+  return x.size() == 0 ? astype(x, layer_type("softmax", {x})) : special::softmax(x, axis);
+}
+
+Array layer_norm(const Array& x, const std::optional<Array>& weight, const std::optional<Array>& bias, double eps) {
+  return normalized("layer_norm", x, true, weight, bias, eps);
+}
+
+Array rms_norm(const Array& x, const std::optional<Array>& weight, double eps) {
+  return normalized("rms_norm", x, false, weight, {}, eps);
+}
+
+}  // namespace treadle::nn

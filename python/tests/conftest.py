@@ -40,6 +40,18 @@ def pytest_generate_tests(metafunc):
         )
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow_on_lavapipe: runs on WebGPU and Vulkan only with a wider --sweep")
+
+
+def pytest_collection_modifyitems(config, items):
+    def is_slow(item):
+        return item.get_closest_marker("slow_on_lavapipe") and item.callspec.params["device"] in ("vulkan", "webgpu")
+
+    if config.getoption("sweep") == "quick":
+        items[:] = [item for item in items if not is_slow(item)]
+
+
 @pytest.fixture(scope="session")
 def device(request):
     """The name of an open device."""

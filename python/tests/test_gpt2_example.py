@@ -6,6 +6,7 @@ from pathlib import Path
 
 import nn_references as references
 import numpy as np
+import pytest
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "gpt2.py"
 WIDTH, HEADS, LAYERS, POSITIONS, VOCABULARY = 24, 3, 2, 16, 51
@@ -52,6 +53,7 @@ def all_logits(weights, tokens):
     return norm("ln_f", x) @ weights["wte.weight"].T
 
 
+@pytest.mark.slow_on_lavapipe
 def test_decoding_replays_one_trace_and_gives_the_logits_of_a_whole_pass(device, tmp_path):
     weights = random_weights()
     write_model(tmp_path, weights)

@@ -13,12 +13,6 @@ import treadle as td
 EPSILONS = {"float16": 2.0**-10, "bfloat16": 2.0**-7, "float32": 2.0**-23, "float64": 2.0**-52}
 
 
-@pytest.fixture
-def watched(device):
-    """The interpreter runs with its checks for races, bounds and unwritten memory."""
-    return device
-
-
 def normals(device, dtype, *shapes):
     rng = np.random.default_rng(1)
     return [td.asarray(rng.standard_normal(shape), device=device).astype(dtype) for shape in shapes]
@@ -32,13 +26,16 @@ def assert_close(result, expected, dtype):
     np.testing.assert_allclose(widened(result), expected, 0, epsilons * EPSILONS[dtype] * np.nanmax(abs(expected)))
 
 
-def cases(*rows):
-    return pytest.mark.parametrize("case", rows, ids=lambda row: re.sub(r"\W+", "_", str(row)).strip("_"))
+def cases(*rows, first=1):
+    """Rows after the first few are slow to compile."""
+    marked = [pytest.param(row, marks=pytest.mark.slow_on_lavapipe if k >= first else ()) for k, row in enumerate(rows)]
+    return pytest.mark.parametrize("case", marked, ids=lambda row: re.sub(r"\W+", "_", str(row)).strip("_"))
 
 
-@pytest.mark.parametrize("dtype", ["bfloat16", "float32"])
-def test_softmax_and_the_norms_are_one_kernel_each(watched, dtype):
-    x, weight, bias = normals(watched, dtype, (3, 5, 77), 77, 77)
+@cases("float32", "bfloat16")
+def test_softmax_and_the_norms_are_one_kernel_each(device, case):
+    dtype = case
+    x, weight, bias = normals(device, dtype, (3, 5, 77), 77, 77)
     x = x * 3 + 100
     td.eval(x, weight, bias)
     a, w, b = map(widened, (x, weight, bias))
@@ -54,6 +51,13 @@ def test_softmax_and_the_norms_are_one_kernel_each(watched, dtype):
         assert_close(result, expected, dtype)
 
 
+@pytest.mark.parametrize(("dtype", "size"), [("float32", 1e30), ("float64", 1e300)])
+def test_the_squares_in_a_norm_may_overflow(dtype, size):
+    x = np.array([[3, 0, -4], [1, 1e-20, -1]])
+    huge = td.asarray(x * size, dtype=dtype, device="interpreter")
+    assert_close(td.nn.layer_norm(huge), references.layer_norm(x, eps=0), dtype)
+
+
 @cases(
     # dtype, batch, heads, heads of the keys, queries, keys, width, width of the values, options
     ("float32", 2, 4, 2, 67, 133, 20, 12, {"causal": True}),
@@ -61,12 +65,14 @@ def test_softmax_and_the_norms_are_one_kernel_each(watched, dtype):
     ("float32", 1, 2, 1, 1, 701, 72, 72, {}),
     ("float64", 3, 1, 1, 2, 70, 5, 9, {"causal": True, "key_lengths": [70, 0, 33]}),
     ("float16", 2, 2, 1, 37, 131, 24, 40, {"causal": True, "key_lengths": [131, 30]}),
+    ("float16", 1, 4, 1, 131, 40, 24, 40, {"causal": True, "key_lengths": [39]}),
     ("bfloat16", 1, 1, 1, 17, 530, 8, 8, {}),
+    first=3,
 )
-def test_attention(watched, case):
+def test_attention(device, case):
     dtype, batch, heads, key_heads, queries, keys, width, value_width, options = case
     shapes = (batch, queries, heads, width), (batch, key_heads, keys, width), (batch, key_heads, keys, value_width)
-    q, k, v = normals(watched, dtype, *shapes)
+    q, k, v = normals(device, dtype, *shapes)
     q = q.transpose(0, 2, 1, 3)
     for row, length in enumerate(options.get("key_lengths", [])):
         k[row, :, length:] = v[row, :, length:] = np.nan
@@ -74,8 +80,8 @@ def test_attention(watched, case):
     assert_close(td.nn.attention(q, k, v, **options), expected, dtype)
 
 
-def test_attention_takes_huge_scores_and_passes_nan_to_its_own_row(watched):
-    q, k, v = normals(watched, "float32", (1, 1, 9, 7), (1, 1, 4, 7), (1, 1, 4, 3))
+def test_attention_takes_huge_scores_and_passes_nan_to_its_own_row(device):
+    q, k, v = normals(device, "float32", (1, 1, 9, 7), (1, 1, 4, 7), (1, 1, 4, 3))
     q[0, 0, 6, 1] = np.nan
     expected = references.attention(*map(widened, (q, k, v)), True, 1e6)
     assert np.isnan(expected).sum() == 3
@@ -104,13 +110,14 @@ def test_a_key_length_out_of_range_on_the_device_makes_its_batch_nan(device):
     ("float32", (2, 13, 11, 3), (5, 3, 3, 19), {"stride": (2, 1), "padding": (2, 1)}),
     ("float32", (1, 7, 6, 136), (3, 3, 68, 24), {"padding": 3, "dilation": (2, 3), "groups": 2}),
     ("float32", (2, 9, 7, 21), (3, 3, 1, 21), {"padding": 1, "groups": 21}),
-    ("float64", (1, 6, 5, 12), (2, 3, 3, 8), {"stride": 2, "padding": 2, "groups": 4}),
+    ("float64", (1, 6, 5, 48), (2, 3, 12, 16), {"stride": 2, "padding": 2, "groups": 4}),
     ("float16", (1, 9, 8, 16), (3, 3, 8, 48), {"padding": 1, "groups": 2}),
     ("bfloat16", (1, 11, 9, 3), (5, 5, 3, 16), {"stride": 2, "padding": 2}),
+    first=3,
 )
-def test_conv2d_with_its_bias_and_activation(watched, case):
+def test_conv2d_with_its_bias_and_activation(device, case):
     dtype, images, filters, options = case
-    x, weights, bias = normals(watched, dtype, images, filters, filters[3])
+    x, weights, bias = normals(device, dtype, images, filters, filters[3])
     td.eval(x, weights, bias)
     result = td.maximum(td.nn.conv2d(x, weights, **options) + bias, 0)
     assert td.explain(result).startswith("1 step")
@@ -124,9 +131,9 @@ def test_conv2d_with_its_bias_and_activation(watched, case):
     ("float32", (1, 3, 5, 515), (2, 3), None, (0, 2)),
     ("float32", (1, 40, 35, 2), 33, 5, 2),
 )
-def test_pooling(watched, case):
+def test_pooling(device, case):
     dtype, images, window, stride, padding = case
-    (x,) = normals(watched, dtype, images)
+    (x,) = normals(device, dtype, images)
     x -= 5
     taps = references.windows(widened(x), window, stride or window, padding, fill=np.nan)
     assert_close(td.nn.max_pool2d(x, window, stride, padding), np.nanmax(taps, (4, 5)), dtype)
@@ -139,9 +146,9 @@ def test_pooling(watched, case):
     ("float32", 4, 32, (1100, 44), [(), (3, 7)]),
     ("float16", 8, 24, (72, 37), [(2, 3), (19,)]),
 )
-def test_quantized_weights_are_within_half_a_step_and_multiply(watched, case):
+def test_quantized_weights_are_within_half_a_step_and_multiply(device, case):
     dtype, bits, group_size, shape, batches = case
-    w, *inputs = normals(watched, dtype, shape, *[(*batch, shape[0]) for batch in batches])
+    w, *inputs = normals(device, dtype, shape, *[(*batch, shape[0]) for batch in batches])
     w[:, 1] = 3
     w[:, 2] *= 1e-4
     packed = td.nn.quantize(w, bits, group_size)
@@ -153,6 +160,12 @@ def test_quantized_weights_are_within_half_a_step_and_multiply(watched, case):
     assert_close(td.nn.dequantize(packed), rounded, dtype)
     for x in inputs:
         assert_close(td.nn.quantized_matmul(x, packed), widened(x) @ rounded, dtype)
+
+
+def test_the_greatest_float16_stays_finite():
+    w = td.asarray([[65504], [-65504]], dtype="float16", device="interpreter")
+    half_a_step = 65504 / 15
+    np.testing.assert_allclose(widened(td.nn.dequantize(td.nn.quantize(w, 4, 8))), widened(w), 0, half_a_step)
 
 
 def zeros(*shape, dtype="float32"):

@@ -12,7 +12,8 @@ class Layers : public support::OnDevice {
     const auto count = static_cast<std::size_t>(td::ArrayLayout::row_major(shape).size());
     std::vector<double> items = support::random_items<double>(count, count);
     for (double& item : items) item = std::round(item * 16 - 8) / 8;
-    return td::asarray(items, shape, support::test_device("interpreter"));
+    static const td::Device reference = support::open_unrecorded("interpreter", {});
+    return td::asarray(items, shape, reference);
   }
 
   td::Array placed(const td::Array& x, td::ItemType type) const { return td::astype(x, type).to_device(device); }
@@ -38,7 +39,9 @@ TEST_P(Layers, CausalAttentionEndsAtTheLastKey) {
 }
 
 TEST_P(Layers, ConvolutionAndPoolingMatchSlidingWindows) {
-  for (const std::int64_t channels : {3, 8}) {
+  // Only the form for tensor cores treats three channels differently.
+  for (const std::int64_t channels :
+       target.is_interpreted() || target.has_tensor_cores ? td::Shape{3, 8} : td::Shape{8}) {
     const td::Array x = eighths({1, 7, 6, channels});
     const td::Array weights = eighths({3, 3, channels, 16});
     const td::Array taps = td::sliding_window_view(td::pad(x, {0, 0, 1, 1, 1, 1, 0, 0}), {3, 3}, {1, 2});
@@ -56,11 +59,22 @@ TEST_P(Layers, WeightsOfSixteenLevelsSurviveFourBits) {
     w.set({group}, -1);
     w.set({group + 1}, 0.875);
   }
-  const td::nn::Quantized packed = td::nn::quantize(placed(w, td::float16), 4, 32);
+  td::nn::Quantized packed = td::nn::quantize(td::astype(w, td::float16), 4, 32);
+  for (td::Array* part : {&packed.codes, &packed.scales, &packed.offsets}) *part = part->to_device(device);
   for (const std::int64_t rows : {1, 9}) {
     const td::Array x = eighths({rows, 40});
     EXPECT_TRUE(is_near(td::nn::quantized_matmul(placed(x, td::float16), packed), td::matmul(x, w), 0));
   }
+}
+
+TEST(LayersChecked, LanesWithoutSubgroupsAndNarrowGroupsHaveNoRaces) {
+  const td::Device checker = support::open_unrecorded("interpreter", {.subgroup_size = 1, .checking = true});
+  const auto ones = [&](const td::Shape& shape) { return td::ones(shape, td::float32, checker); };
+  const td::Array heads = ones({1, 2, 70, 24});
+  EXPECT_TRUE(support::near_items(td::nn::attention(ones({1, 2, 1, 24}), heads, heads).to_vector<float>(),
+                                  std::vector(48, 1.0), 1e-6));
+  EXPECT_EQ(td::nn::conv2d(ones({1, 4, 3, 6}), ones({3, 3, 2, 9}), {1}, {0}, {1}, 3).to_vector<float>(),
+            std::vector(18, 18.0F));
 }
 
 }  // namespace

@@ -115,7 +115,7 @@ void convolve(Stream& stream, const Buffer<>& images, const Windows& windows, co
   const std::uint64_t depth = patches.form.depth;
   const std::uint64_t outputs = weights.size() / depth / groups;
   // The CPU's direct loop runs across the channels of all groups, and its product needs only 16 columns.
-  const bool is_narrow = primitives::is_sequential(stream.device()) ? outputs <= 2 && groups >= 4 : outputs <= 8;
+  const bool is_narrow = outputs <= 8 && (groups >= 4 || !primitives::is_sequential(stream.device()));
   if (is_narrow && depth <= deepest_direct_sum)
     return convolve_directly(stream, images, windows, weights, groups, sink);
 

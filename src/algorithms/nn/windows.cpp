@@ -1,21 +1,30 @@
 #include "algorithms/nn/windows.hpp"
 
+#include <numeric>
+
 #include "primitives/common/parallelism.hpp"
 #include "treadle/base/arithmetic.hpp"
 
 namespace treadle::nn {
 namespace {
 
+/// One term of one channel of a window's result.
+struct FoldedTerm {
+  Position start;  ///< Of the tap's pixel.
+  Position tap;
+  Position term;
+  Position group;
+  Position channel;
+};
+
 /// Folds the taps of each window into each channel of its result.
 struct WindowFold {
-  std::uint64_t channels;  ///< Of the result.
+  std::uint64_t groups;
+  unsigned group_channels;  ///< Of the result. They read the same items, so one thread takes them all.
   Scalar identity;
   /// How many terms a tap has for each channel, if several.
   std::optional<Param> terms;
-  /// Gives a total with one more term. `start` is of the tap's pixel.
-  std::function<Value<>(const Value<>& total, const Position& start, const Position& tap, const Position& term,
-                        const Position& channel)>
-      add;
+  std::function<Value<>(const Value<>& total, const FoldedTerm& term)> add;
   /// `pixels` is how many of the taps were in the image.
   std::function<Value<>(const Value<>& total, const Word& pixels, const Position& taps)> finish;
 };
@@ -23,27 +32,36 @@ struct WindowFold {
 /// `call` lists what the fold captures.
 void fold_windows(Stream& stream, KernelCall& call, const Windows& windows, const WindowFold& fold, DType type,
                   const Sink& sink) {
-  // Neighbouring threads of a GPU take neighbouring channels. One thread of the CPU takes many, in vectors.
-  const unsigned span = primitives::is_sequential(stream.device()) ? 512 : 1;
-  const std::uint64_t count = windows.count() * ceil_div(fold.channels, span);
-  const primitives::Divisor spans(ceil_div(fold.channels, span), count);
-  const Param channels = Param::index(fold.channels);
+  // Neighbouring threads of a GPU take neighbouring groups. One thread of the CPU takes many, in vectors.
+  const unsigned each = fold.group_channels;
+  const unsigned span = primitives::is_sequential(stream.device()) ? 512 / each : 1;
+  const std::uint64_t count = windows.count() * ceil_div(fold.groups, span);
+  const primitives::Divisor spans(ceil_div(fold.groups, span), count);
+  const Param groups = Param::index(fold.groups);
   const WindowArgument where(windows);
-  const linalg::Destination destination("nn", {.items = {}, .rows = 1, .columns = windows.count() * fold.channels},
+  const linalg::Destination destination("nn", {.items = {}, .rows = windows.count(), .columns = fold.groups * each},
                                         sink, type);
   const auto fold_span = [&](const Position& number) {
     const primitives::Divisor::Parts own = spans.divide(number);
     const Position first = own.remainder * span;
-    const auto each_channel = [&](const std::function<void(const Position&)>& body) {
-      span == 1 ? body(0) : for_(0, minimum(channels.get() - first, span), body);
+    // Gives each channel's group and its place among the thread's.
+    const auto each_channel = [&](const std::function<void(const Position&, const Position&)>& body) {
+      const auto whole_group = [&](const Position& group) {
+        // The CPU fills its vectors from one group if it can, and else from several.
+        const Unroll unroll = span > 1 && each % 4 == 0 ? Unroll::Never : Unroll::Always;
+        for_({0, Position(each), 1, unroll}, [&](const Position& k) { body(first + group, group * each + k); });
+      };
+      span == 1 ? whole_group(0) : for_(0, minimum(groups.get() - first, span), whole_group);
     };
-    const InOut<> totals = Local<>(fold.identity.type, span).unchecked();
-    each_channel([&](const Position& k) { totals.store(k, fold.identity); });
+    const InOut<> totals = Local<>(fold.identity.type, 1ULL * span * each).unchecked();
+    each_channel([&](const Position&, const Position& k) { totals.store(k, fold.identity); });
     const WindowArgument::Corner corner = where.corner(own.quotient);
     Var<std::uint32_t> pixels(0);
     const auto add_tap = [&](const Position& start, const Position& tap) {
       const auto add_term = [&](const Position& term) {
-        each_channel([&](const Position& k) { totals.store(k, fold.add(totals[k], start, tap, term, first + k)); });
+        each_channel([&](const Position& group, const Position& k) {
+          totals.store(k, fold.add(totals[k], {start, tap, term, group, first * each + k}));
+        });
       };
       fold.terms ? for_(0, fold.terms->get(), add_term) : add_term(0);
       pixels += 1;
@@ -54,12 +72,12 @@ void fold_windows(Stream& stream, KernelCall& call, const Windows& windows, cons
         if_(tap.exists, [&] { add_tap(tap.start, row * where.tap_columns() + column); });
       });
     });
-    each_channel([&](const Position& k) {
-      destination.write(own.quotient * channels.get() + first + k,
+    each_channel([&](const Position&, const Position& k) {
+      destination.write((own.quotient * groups.get() + first) * each + k,
                         {{fold.finish(totals[k], pixels.get(), where.tap_rows() * where.tap_columns())}});
     });
   };
-  linalg::launch_items(stream, call.with(where, spans, channels, fold.terms, destination), count, fold_span, 16);
+  linalg::launch_items(stream, call.with(where, spans, groups, each, fold.terms, destination), count, fold_span, 16);
 }
 
 Value<> widened_item(const Buffer<>& items, const Position& position) {
@@ -103,9 +121,8 @@ WindowArgument::Tap WindowArgument::tap(const Corner& corner, const Position& ro
 void pool(Stream& stream, const Buffer<>& images, const Windows& windows, Pooling pooling, const Sink& sink) {
   const DType type = linalg::summed_type(images.type());
   const bool is_maximum = pooling == Pooling::Maximum;
-  const auto add = [&](const Value<>& total, const Position& start, const Position&, const Position&,
-                       const Position& channel) {
-    const Value<> item = widened_item(images, start + channel);
+  const auto add = [&](const Value<>& total, const FoldedTerm& own) {
+    const Value<> item = widened_item(images, own.start + own.channel);
     return is_maximum ? maximum(total, item) : total + item;
   };
   const auto finish = [&](const Value<>& total, const Word& pixels, const Position& taps) {
@@ -113,28 +130,34 @@ void pool(Stream& stream, const Buffer<>& images, const Windows& windows, Poolin
     return total / (pooling == Pooling::Mean ? cast(taps, type) : cast(pixels, type));
   };
   fold_windows(stream, KernelCall("pool").with(images, pooling), windows,
-               {windows.channels, is_maximum ? Scalar::lowest(type) : Scalar(type, 0), {}, add, finish}, images.type(),
-               sink);
+               {windows.channels, 1, is_maximum ? Scalar::lowest(type) : Scalar(type, 0), {}, add, finish},
+               images.type(), sink);
 }
 
 void convolve_directly(Stream& stream, const Buffer<>& images, const Windows& windows, const Buffer<>& weights,
                        std::uint64_t groups, const Sink& sink) {
   const std::uint64_t inputs = windows.channels / groups;
   const std::uint64_t outputs = weights.size() / windows.taps() / inputs;
-  // With one channel in and one out for each group, the kernel then sees that consecutive channels are adjacent.
-  const std::optional<Param> terms = inputs == 1 ? std::nullopt : std::optional(Param::index(inputs));
-  const primitives::Divisor group_outputs(outputs / groups, outputs);
+  // A term is a few of a group's inputs. If that is all, the kernel sees how far apart those of the groups lie.
+  const auto unrolled = static_cast<unsigned>(inputs <= 8 ? inputs : std::gcd(inputs, 4));
+  const std::optional<Param> terms = inputs == unrolled ? std::nullopt : std::optional(Param::index(inputs / unrolled));
   const Param row_length = Param::index(outputs);
-  const auto add = [&](const Value<>& total, const Position& start, const Position& tap, const Position& term,
-                       const Position& channel) {
-    const Position each = terms ? Position(terms->get()) : Position(1);
-    return linalg::plus_product({total},
-                                {widened_item(images, start + term + group_outputs.divide(channel).quotient * each)},
-                                {widened_item(weights, (tap * each + term) * row_length.get() + channel)})[0];
+  const auto add = [&](const Value<>& total, const FoldedTerm& own) {
+    const Position each = (terms ? Position(terms->get()) : Position(1)) * unrolled;
+    Item sum = {total};
+    for (unsigned k = 0; k < unrolled; ++k) {
+      const Position input = own.term * unrolled + k;
+      const Value<> item = widened_item(images, own.start + own.group * each + input);
+      const Value<> weight = widened_item(weights, (own.tap * each + input) * row_length.get() + own.channel);
+      sum = linalg::plus_product(sum, {item}, {weight});
+    }
+    return sum[0];
   };
   const auto finish = [](const Value<>& total, const Word&, const Position&) { return total; };
-  fold_windows(stream, KernelCall("conv2d").with(images, weights, group_outputs, row_length), windows,
-               {outputs, Scalar(linalg::summed_type(images.type()), 0), terms, add, finish}, images.type(), sink);
+  fold_windows(stream, KernelCall("conv2d").with(images, weights, unrolled, row_length), windows,
+               {groups, static_cast<unsigned>(outputs / groups), Scalar(linalg::summed_type(images.type()), 0), terms,
+                add, finish},
+               images.type(), sink);
 }
 
 }  // namespace treadle::nn

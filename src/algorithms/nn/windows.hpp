@@ -88,7 +88,8 @@ void pool(Stream& stream, const Buffer<>& images, const Windows& windows, Poolin
 /// The axes of `weights` are row, column, channel of a group, and output channel.
 void convolve(Stream& stream, const Buffer<>& images, const Windows& windows, const Buffer<>& weights,
               std::uint64_t groups, const Sink& sink);
-/// The same with a loop for each item, for groups that would leave most of a product's tile empty.
+/// The same with a loop for each item, for groups of up to 8 output channels, which would leave most of a product's
+/// tile empty.
 void convolve_directly(Stream& stream, const Buffer<>& images, const Windows& windows, const Buffer<>& weights,
                        std::uint64_t groups, const Sink& sink);
 

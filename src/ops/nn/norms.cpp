@@ -9,6 +9,18 @@
 namespace treadle::nn {
 namespace {
 
+/// 1 / sqrt(mean(x^2) + eps) of each row, whose items come from an array of `type`.
+Array inverse_size(const Array& x, ItemType type, double eps) {
+  const Array squares = mean(x * x, -1, true);
+  Array plain = 1 / sqrt(squares + eps);
+  if (type == float16) return plain;
+  // If the squares overflow, those of smaller copies serve. Items too small to count beside such a sum are dropped,
+  // since some processors are slow to underflow.
+  const auto [least, shrink] = x.dtype() == float64 ? std::pair(0x1p400, 0x1p-600) : std::pair(0x1p30, 0x1p-80);
+  const Array small = where(abs(x) > least, x, 0) * shrink;
+  return where(isinf(squares), shrink / sqrt(mean(small * small, -1, true)), plain);
+}
+
 Array normalized(std::string_view caller, const Array& x, bool is_centred, const std::optional<Array>& weight,
                  const std::optional<Array>& bias, double eps) {
   if (x.ndim() == 0) throw ArgumentError(concat(caller, ": takes an array with at least one axis"));
@@ -29,7 +41,7 @@ Array normalized(std::string_view caller, const Array& x, bool is_centred, const
   const ItemType working = ops::working_type(type);
   Array items = astype(x, working);
   if (is_centred) items = items - mean(items, -1, true);
-  items = items * (1 / sqrt(mean(items * items, -1, true) + eps));
+  items = items * inverse_size(items, x.dtype(), eps);
   if (weight) items = items * astype(*weight, working);
   return astype(bias ? items + astype(*bias, working) : items, type);
 }

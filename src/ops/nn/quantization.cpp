@@ -52,10 +52,16 @@ Value<> widened(const Value<>& item) { return cast(item, ops::working_part(item.
 // Both ends are halved, since their difference may overflow.
 Value<> scale_of(const Value<>& least, const Value<>& most, const Value<>& top) {
   const Value<> exact = (widened(most) * 0.5 - widened(least) * 0.5) / cast(top, widened(most).type()) * 2;
-  // Rounded down, a 16-bit scale would leave the greatest items beyond the last level.
-  const Value<> rounded = cast(exact, least.type());
-  const Value<> next = bitcast(bitcast(rounded, bits_type(least.type())) + 1, least.type());
-  return select(widened(rounded) < exact, next, rounded);
+  const auto stepped = [](const Value<>& scale, const Value<bool>& up, const Value<bool>& down) {
+    const DType bits = bits_type(scale.type());
+    return bitcast(bitcast(scale, bits) + cast(up, bits) - cast(down, bits), scale.type());
+  };
+  // Rounded down, a 16-bit scale would leave the greatest items beyond the last level. So it is rounded up,
+  // unless that level would then overflow.
+  const Value<> nearest = cast(exact, least.type());
+  const Value<> above = stepped(nearest, widened(nearest) < exact, false);
+  const Value<> last = cast(multiply_add(cast(top, exact.type()), widened(above), widened(least)), least.type());
+  return stepped(above, false, isinf(last) && isfinite(exact));
 }
 
 Value<> code_of(const Value<>& item, const Value<>& scale, const Value<>& offset, const Value<>& top) {

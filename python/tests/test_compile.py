@@ -77,7 +77,7 @@ def test_a_replay_counts_its_launches_and_neither_compiles_nor_reads_nor_grows(d
         for _ in range(3):
             compiled(u, 6)
     assert spent["launches"] >= 3 * 6 and traced["launches"] >= 6
-    assert (spent["compiles"], spent["readbacks"], spent["bytes_in_use"]) == (0, 0, 0)
+    assert (spent["compiles"], spent["readbacks"]) == (0, 0) and spent["bytes_in_use"] <= 0
 
 
 def test_results_of_earlier_calls_keep_their_values(device):

@@ -128,6 +128,7 @@ def test_a_long_mean_of_float32_does_not_drift():
 
 
 def test_work_after_a_filter_fuses_into_it():
+    td.set_eager_limit(0)
     x = td.asarray(sample((9, 9)), device="interpreter")
     assert td.explain(td.abs(td.ndimage.gaussian_filter(x, 1)) > 1).startswith("2 steps")
 

@@ -279,7 +279,12 @@ Array solve(const Array& a, const Array& b) {
 Array solve_triangular(const Array& a, const Array& b, bool lower, bool unit_diagonal) {
   const System system("solve_triangular", a, b);
   if (!unit_diagonal) refuse_if_any("solve_triangular", any(main_diagonal(system.a) == 0, -1), "singular");
-  return system.shaped(substituted(system.a, {{lower, unit_diagonal}}, system.b));
+  if (system.b.size() == 0) return system.shaped(system.b);
+  // Right sides near the largest float are scaled down, so that a partial sum does not overflow where no result does.
+  const int highest = system.b.dtype().part == DType::F32 ? 112 : 1008;
+  const Array excess = maximum(greatest_exponent(system.b, -2) - highest, 0);
+  const Array scaled = substituted(system.a, {{lower, unit_diagonal}}, Scaled{system.b, -excess}.value());
+  return system.shaped(Scaled{scaled, excess}.value());
 }
 
 }  // namespace treadle::linalg

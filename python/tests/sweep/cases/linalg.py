@@ -249,7 +249,13 @@ DECOMPOSITIONS = [
         scale="largest",
     ),
     on_host("xp.sort(abs(xp.linalg.eigvals(x)))", x=Operand("n n", then=hermitian), scale="largest", ulps=32),
-    decomposed("xp.linalg.svd(x, compute_uv=False)", x="m n", scale="largest"),
+    # NumPy gives NaN if the size of a complex item overflows, so the reference scales the matrix first.
+    decomposed(
+        "xp.linalg.svd(x, compute_uv=False)",
+        exact="k = 64 if abs(x / 2).max(initial=0) > 1e300 else 1; np.linalg.svd(x / k, compute_uv=False) * k",
+        x="m n",
+        scale="largest",
+    ),
     on_host(
         "values, vectors = xp.linalg.eig(x); xp.sort(abs(values)), vectors.shape",
         x=Operand("n n", then=hermitian),

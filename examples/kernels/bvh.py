@@ -16,8 +16,6 @@ def count_hits(
 ) -> None:
     """Node 0 is the root. A row of `children` holds a node's two children, or -1 for a leaf."""
     ray = lang.global_index()
-    if ray >= counts.size:
-        return
     origin, inverse = origins.vector(ray, 3), 1 / directions.vector(ray, 3)
     stack = lang.local(32, td.int32)
     stack[0], depth, hits = 0, 1, 0

@@ -12,15 +12,14 @@ def cell_of(point: lang.Vector, radius: float) -> lang.Vector:
 
 def bucket_of(cell: lang.Vector, heads: lang.View) -> lang.Value:
     x, y, z = cell.astype(td.uint32) * lang.vector(73856093, 19349663, 83492791)
-    return lang.cast(x ^ y ^ z, lang.index) % heads.size
+    return (x ^ y ^ z) % heads.size
 
 
 @td.kernel
 def insert(heads: lang.View, links: lang.View, points: lang.View, radius: float) -> None:
     """`heads` starts as -1. Each bucket becomes a list of points, linked through `links`."""
     i = lang.global_index()
-    if i < len(points):
-        links[i] = heads.atomic_exchange(bucket_of(cell_of(points.vector(i, 3), radius), heads), i.astype(td.int32))
+    links[i] = heads.atomic_exchange(bucket_of(cell_of(points.vector(i, 3), radius), heads), i)
 
 
 @td.kernel

@@ -17,7 +17,7 @@ void require_vectors(const td::Buffer<>& vectors, std::uint64_t count, td::DType
                           std::string(td::name_of(vectors.type())));
 }
 
-// A thread past the end loads zeros and its stores are dropped, so these kernels need no test of their own.
+// The last vector may reach past the end, where loads give zeros and stores are dropped.
 template <class T, bool writable>
 td::Vector<T> own_vector(const td::View<T, true, writable>& vectors) {
   return vectors.clipped().load_run(td::global_index() * lane_count, lane_count);

@@ -10,11 +10,13 @@
 #include "treadle/base/error.hpp"
 #include "treadle/lang/arguments.hpp"
 #include "treadle/lang/bits.hpp"
+#include "treadle/lang/complex.hpp"
 #include "treadle/lang/front_end.hpp"
 #include "treadle/lang/grid.hpp"
 #include "treadle/lang/math.hpp"
 #include "treadle/lang/operators_of_python.hpp"
 #include "treadle/lang/print.hpp"
+#include "treadle/lang/tensor_view.hpp"
 #include "treadle/lang/threads.hpp"
 
 namespace treadle::python {
@@ -56,6 +58,7 @@ Value<> along(const Coordinates<T>& coordinates, const Operand& axis) {
 #define TREADLE_OF_ONE(name) TREADLE_GIVES(#name, treadle::name(c.value(0), c.where))
 #define TREADLE_OF_TWO(name) TREADLE_GIVES(#name, lang::name##_of(c[0], c[1]))
 #define TREADLE_OP(name, op) TREADLE_GIVES(name, lang::binary(ir::Op::op, c[0], c[1], c.where))
+#define TREADLE_FAST(name, ...) TREADLE_GIVES("fast_" #name, fast::name(__VA_ARGS__, c.where))
 #define TREADLE_LANES(name) \
   TREADLE_OF_ONE(subgroup_##name), TREADLE_OF_ONE(subgroup_inclusive_##name), TREADLE_OF_ONE(subgroup_exclusive_##name)
 
@@ -90,16 +93,23 @@ const Functions& language_functions() {
       TREADLE_OF_ONE(cbrt), TREADLE_OF_ONE(rsqrt), TREADLE_OF_ONE(erf), TREADLE_OF_ONE(erfc), TREADLE_OF_ONE(gamma),
       TREADLE_OF_ONE(lgamma), TREADLE_OF_TWO(atan2), TREADLE_OF_TWO(pow), TREADLE_OF_TWO(hypot), TREADLE_OF_TWO(fmod),
       TREADLE_OF_TWO(copysign),
+      TREADLE_FAST(sin, c.value(0)), TREADLE_FAST(cos, c.value(0)), TREADLE_FAST(exp, c.value(0)),
+      TREADLE_FAST(exp2, c.value(0)), TREADLE_FAST(log, c.value(0)), TREADLE_FAST(log2, c.value(0)),
+      TREADLE_FAST(tanh, c.value(0)), TREADLE_FAST(rsqrt, c.value(0)), TREADLE_FAST(pow, c.value(0), c.value(1)),
+      TREADLE_FAST(divide, c.value(0), c.value(1)),
 
       TREADLE_OF_NONE(global_index), TREADLE_OF_NONE(extent), TREADLE_OF_NONE(workgroup_index),
       TREADLE_OF_NONE(workgroup_size), TREADLE_OF_NONE(local_index), TREADLE_OF_NONE(within_extents),
       TREADLE_OF_NONE(subgroup_size), TREADLE_OF_NONE(subgroup_lane), TREADLE_OF_NONE(subgroup_index),
-      TREADLE_GIVES("global_coordinate", along(global_coordinates(c.where), c[0])),
-      TREADLE_GIVES("local_coordinate", along(local_coordinates(c.where), c[0])),
-      TREADLE_GIVES("workgroup_coordinate", along(workgroup_coordinates(c.where), c[0])),
+      TREADLE_GIVES("global_coordinates", along(global_coordinates(c.where), c[0])),
+      TREADLE_GIVES("local_coordinates", along(local_coordinates(c.where), c[0])),
+      TREADLE_GIVES("workgroup_coordinates", along(workgroup_coordinates(c.where), c[0])),
+      TREADLE_GIVES("extents", along(extents(c.where), c[0])),
+      TREADLE_GIVES("workgroup_counts", along(workgroup_counts(c.where), c[0])),
       TREADLE_GIVES("subgroup_shuffle", subgroup_shuffle(c.value(0), c[1])),
       TREADLE_GIVES("subgroup_any", subgroup_any(c[0])), TREADLE_GIVES("subgroup_all", subgroup_all(c[0])),
-      TREADLE_LANES(sum), TREADLE_LANES(min), TREADLE_LANES(max),
+      TREADLE_LANES(sum), TREADLE_LANES(product), TREADLE_LANES(min), TREADLE_LANES(max), TREADLE_LANES(bit_and),
+      TREADLE_LANES(bit_or), TREADLE_LANES(bit_xor),
 
       TREADLE_GIVES("variable", lang::declare_variable(c.value(0), c.where)),
       TREADLE_GIVES("read", lang::read_variable(c[0].value, c.where)),
@@ -111,6 +121,7 @@ const Functions& language_functions() {
 }
 
 #undef TREADLE_LANES
+#undef TREADLE_FAST
 #undef TREADLE_OP
 #undef TREADLE_OF_TWO
 #undef TREADLE_OF_ONE
@@ -118,10 +129,43 @@ const Functions& language_functions() {
 #undef TREADLE_DOES
 #undef TREADLE_GIVES
 
+/// The operands are the parts of one complex number, or of two.
+Tuple complex_function(std::string_view name, const Call& c) {
+  using Unary = treadle::Complex<> (*)(const treadle::Complex<>&, const Where&);
+  using Binary = treadle::Complex<> (*)(const lang::ComplexOperand&, const lang::ComplexOperand&);
+  static const std::map<std::string_view, Unary> unary = {{"exp", exp},   {"log", log},   {"sqrt", sqrt},
+                                                          {"sin", sin},   {"cos", cos},   {"tan", tan},
+                                                          {"sinh", sinh}, {"cosh", cosh}, {"tanh", tanh}};
+  static const std::map<std::string_view, Binary> binary = {{"divide", lang::complex_quotient},
+                                                            {"pow", lang::complex_pow}};
+  const treadle::Complex<> first = {c.value(0), c.value(1)};
+  const treadle::Complex<> result = c.operands.size() == 2
+                                        ? unary.at(name)(first, c.where)
+                                        : binary.at(name)(first, treadle::Complex<>{c.value(2), c.value(3)});
+  return {result.real, result.imag};
+}
+
+/// The operands are a coordinate for each axis and then the lengths. Out of range, it is past the memory's end.
+Value<> row_major_position(const lang::MemoryRef& memory, bool is_buffer, const Call& c) {
+  const std::size_t axes = c.operands.size() / 2;
+  // Within range the position is below the memory's size, so it cannot wrap.
+  const DType type = is_buffer ? DType::UIndex : DType::Index;
+  Tuple lengths;
+  Value<> position = cast(0, type);
+  for (std::size_t axis = 0; axis < axes; ++axis) {
+    lengths.push_back(c[axes + axis].as(DType::Index));
+    position = position * cast(lengths.back(), type) + cast(c[axis], type);
+  }
+  if (memory.bounds == Bounds::Unchecked) return position;
+  const Value<bool> inside = lang::is_within({c.operands.begin(), c.operands.begin() + std::ssize(lengths)}, lengths);
+  return select(inside, position, Operand(memory.size(c.where)).as(type));
+}
+
 /// The operands are an index, and then any values.
 Value<> access(const lang::MemoryRef& memory, std::string_view name, const Call& c) {
   const InOut<> view(memory);
   if (name == "size") return view.size(c.where);
+  if (name == "position_in_buffer" || name == "position") return row_major_position(memory, name != "position", c);
   if (name == "load") return view[c[0]];
   if (name == "store") return view.store(c[0], c[1]), Value<>();
   if (name == "compare_exchange") return view.atomic_compare_exchange(c[0], c[1], c[2]);
@@ -136,6 +180,9 @@ void bind_values(nb::module_& module) {
   nb::class_<Value<>>(module, "Handle").def_prop_ro("type", [](const Value<>& value) { return name_of(value.type()); });
   module.def("apply", [](std::string_view name, const Line& line, const nb::tuple& operands) {
     return language_functions().at(name)(Call(line, operands));
+  });
+  module.def("apply_complex", [](std::string_view name, const Line& line, const nb::tuple& operands) {
+    return complex_function(name, Call(line, operands));
   });
   module.def("convert", [](std::string_view how, std::string_view type, const Line& line, const nb::tuple& operands) {
     const Call c(line, operands);
@@ -157,14 +204,44 @@ void bind_values(nb::module_& module) {
 void bind_memory(nb::module_& module) {
   using lang::MemoryRef;
   nb::class_<MemoryRef>(module, "Memory")
-      .def("access", [](const MemoryRef& memory, std::string_view name, const Line& line, const nb::tuple& operands) {
-        return access(memory, name, Call(line, operands));
-      });
+      .def("access", [](const MemoryRef& memory, std::string_view name, const Line& line,
+                        const nb::tuple& operands) { return access(memory, name, Call(line, operands)); })
+      .def("unchecked", [](const MemoryRef& memory) { return InOut<>(memory).unchecked().memory(); })
+      .def("clipped", [](const MemoryRef& memory) { return InOut<>(memory).clipped().memory(); });
+  module.def("table", [](std::string_view type, const Line& line, const nb::tuple& numbers) {
+    const Call c(line, numbers);
+    std::vector<Scalar> items;
+    for (const Operand& item : c.operands) {
+      const std::optional<Scalar> own = item.literal.adapted(dtype_from(type));
+      if (!own) throw KernelError("a table of " + std::string(type) + " cannot hold " + item.literal.text());
+      items.push_back(*own);
+    }
+    return MemoryRef::table(items, c.where);
+  });
   module.def("declare_buffer", [](std::string_view type) {
     return lang::declare({ir::Argument::Kind::Buffer, dtype_from(type)}).memory;
   });
   module.def("allocate", [](bool is_shared, std::string_view type, std::uint64_t count, const Line& line) {
     return (is_shared ? MemoryRef::shared : MemoryRef::local)(dtype_from(type), count, Call(line, nb::tuple()).where);
+  });
+}
+
+void bind_subgroups(nb::module_& module) {
+  nb::class_<LaneMask>(module, "Lanes")
+      .def("__and__", &LaneMask::operator&)
+      .def("words", &LaneMask::words)
+      .def("query",
+           [](const LaneMask& lanes, std::string_view name, const Line& line, const nb::tuple& operands) -> Value<> {
+             const Call c(line, operands);
+             if (name == "contains") return lanes.contains(c[0]);
+             if (name == "any") return lanes.any();
+             if (name == "count") return lanes.count();
+             return name == "first" ? lanes.first() : lanes.last();
+           });
+  module.def("lanes", [](std::string_view name, const Line& line, const nb::tuple& operands) {
+    const Call c(line, operands);
+    if (name == "earlier") return LaneMask::earlier(c.where);
+    return name == "ballot" ? subgroup_ballot(c[0]) : subgroup_match(c[0], static_cast<unsigned>(c[1].literal.bits));
   });
 }
 
@@ -199,6 +276,7 @@ DType dtype_from(std::string_view name) { return dtype_named(name).value(); }
 void bind_language(nb::module_& module) {
   bind_values(module);
   bind_memory(module);
+  bind_subgroups(module);
   bind_blocks(module);
 }
 

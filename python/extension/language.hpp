@@ -12,5 +12,6 @@ DType dtype_from(std::string_view name);
 
 void bind_language(nb::module_& module);
 void bind_kernel(nb::module_& module);
+void bind_formula(nb::module_& module);
 
 }  // namespace treadle::python

@@ -12,9 +12,10 @@ namespace treadle::python {
 namespace {
 
 void bind_device(nb::module_& module) {
-  nb::class_<Place>(module, "Device", nb::is_final(),
-                    "Where an array's work runs: 'cuda', 'webgpu', 'cpu' or 'interpreter', with an optional ':index',\n"
-                    "or 'auto', which chooses for each graph. A name serves wherever a Device does.")
+  nb::class_<Place>(
+      module, "Device", nb::is_final(),
+      "Where an array's work runs: 'cuda', 'webgpu', 'cpu', 'interpreter' or 'checker', with an optional ':index',\n"
+      "or 'auto', which chooses for each graph. A name serves wherever a Device does.")
       .def(
           "__init__", [](Place* place, const std::string& name) { released([&] { new (place) Place(name); }); },
           nb::arg("name"))
@@ -37,6 +38,7 @@ NB_MODULE(_core, module) {
   bind_compile(module);
   bind_language(module);
   bind_kernel(module);
+  bind_formula(module);
   dlpack::bind_export(module);
   dlpack::bind_import(module);
   module.attr("version") = TREADLE_VERSION;

@@ -1,5 +1,6 @@
 """Vectors, complex numbers, tables and collectives in Python kernels."""
 
+import dataclasses
 import itertools
 
 import numpy as np
@@ -118,3 +119,87 @@ def test_a_formula_broadcasts_promotes_and_follows_its_closure(device):
     step = 2
     assert (collatz(n, starts)[0][1, 0], collatz(6, 0)) == (16, (16, True))
     assert_as_in_python(lambda x: collatz(x, 0)[0], device, [1, 6, 7])
+
+
+def test_kernels_take_complex_arrays_and_numbers(device):
+    @td.kernel
+    def rotate(out, z, factor):
+        column, row, _ = lang.global_coordinates()
+        out[row, column] = lang.sqrt(z[column]) * factor + z.size if row else 1.5
+
+    items = np.array([3 + 4j, -4, 2j], np.complex64)
+    out = td.zeros((2, 3), td.complex64, device=device)
+    rotate[3, 2](out, td.asarray(items, device=device), 1 - 2j)
+    np.testing.assert_allclose(out, [[1.5] * 3, np.sqrt(items) * (1 - 2j) + 3], rtol=1e-6)
+
+
+def test_rows_load_and_store_as_records(device):
+    @dataclasses.dataclass
+    class Particle:
+        place: float
+        speed: float
+
+    @td.kernel
+    def advance(particles, dt):
+        i = lang.global_index()
+        particle = particles.record(i, Particle)
+        particle.place += dt * particle.speed
+        particles[i] = particle
+
+    particles = td.asarray([[0, 2], [1, -4]], td.float32, device=device)
+    advance[2](particles, 0.5)
+    assert particles.tolist() == [[1, 2], [-1, -4]]
+
+
+def test_ballots_matches_and_bitwise_reductions_describe_the_subgroup(device):
+    @td.kernel(workgroup=64)
+    def votes(out):
+        i, lane = lang.global_index(), lang.subgroup_lane()
+        odd = lang.subgroup_ballot(lane % 2 == 1)
+        alike = lang.subgroup_match(lane % 4, bits=2)
+        earlier = (odd & lang.LaneMask.earlier()).count()
+        bits = lang.subgroup_inclusive_bit_xor(lane)
+        out[i] = lang.subgroup_size(), earlier, alike.first(), bits, odd.contains(lane).astype(td.uint32)
+
+    out = td.zeros((64, 5), td.uint32, device=device)
+    votes[64](out)
+    size = int(out[0, 0])
+    lanes = np.arange(size)
+    expected = np.stack([lanes * 0 + size, lanes // 2, lanes % 4, np.bitwise_xor.accumulate(lanes), lanes % 2], 1)
+    np.testing.assert_array_equal(out, np.tile(expected, (64 // size, 1)))
+
+
+def test_fast_functions_are_near_the_accurate_ones(device):
+    @td.kernel
+    def approximate(x):
+        i = lang.global_index()
+        x[i] = lang.fast.divide(lang.fast.sin(x[i]), lang.fast.pow(x[i], 1.5))
+
+    items = np.linspace(0.5, 3, 9, dtype=np.float32)
+    x = td.asarray(items, device=device)
+    approximate[9](x)
+    np.testing.assert_allclose(x, np.sin(items) / items**1.5, atol=1e-3)
+
+
+def test_the_checker_reports_races_and_strays_that_other_devices_hide():
+    @td.kernel(workgroup=32)
+    def reverse(x, *, waits, shift=0, view=lambda x: x):
+        t, tile = lang.local_index(), lang.shared(32, x.dtype)
+        tile[t] = view(x)[t + shift]
+        if waits:
+            lang.barrier()
+        x[t] = tile[31 - t]
+
+    def run(device="checker", **options):
+        x = td.arange(32, device=device)
+        reverse[32](x, **options)
+        return x.tolist()
+
+    assert run(waits=True) == run("interpreter", waits=False) == list(range(31, -1, -1))
+    assert run(waits=True, shift=1, view=lang.View.clipped)[:2] == [0, 31]
+    with pytest.raises(td.ExecutionError, match=r"test_kernel_library.py:\d+.*race"):
+        run(waits=False)
+    with pytest.raises(td.ExecutionError, match="reads item 32 of `x`"):
+        run(waits=True, shift=1)
+    with pytest.raises(td.ExecutionError, match="out of range"):
+        run("interpreter", waits=True, shift=1, view=lang.View.unchecked)

@@ -249,7 +249,7 @@ def test_checks_and_prints_name_their_lines_and_values(capfd):
     picky[1](td.asarray([5], device="interpreter"))
     with pytest.raises(td.ExecutionError, match=r"index 0 must be negative \(at test_kernels.py:\d+"):
         td.synchronize()
-    assert capfd.readouterr().out == "first is 5\n" * 256
+    assert capfd.readouterr().out == "first is 5\n"
 
 
 def mixes_types(x, n):

@@ -13,7 +13,7 @@ from treadle._typing import DeviceLike
 __all__ = ["from_dlpack"]
 
 _CPU = (1, 0)
-_DEVICE_TYPES = {"cuda": 2, "hip": 10, "vulkan": 7, "webgpu": 15, "cpu": 1, "interpreter": 1}
+_DEVICE_TYPES = {"cuda": 2, "hip": 10, "vulkan": 7, "webgpu": 15, "cpu": 1, "interpreter": 1, "checker": 1}
 # Pinned memory is the host's, and managed memory a GPU's.
 _BACK_ENDS = {1: "cpu", 2: "cuda", 3: "cpu", 10: "hip", 11: "cpu", 13: "cuda"}
 _EXTENSION_DEVICE = 12

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/lists.hpp"
+#include "ir/names.hpp"
 
 namespace treadle::codegen {
 namespace {
@@ -102,13 +103,9 @@ std::string Printer::names(const std::vector<ir::Id>& ids) const {
   return join(map_list(ids, [&](ir::Id id) { return name(id); }));
 }
 
-std::string Printer::memory_name(std::uint64_t memory) const {
-  return concat(name_of(function.memories[memory].space), memory);
-}
+std::string Printer::memory_name(std::uint64_t memory) const { return ir::memory_name(function, memory); }
 
-std::string Printer::parameter_name(std::uint64_t parameter) const {
-  return concat(name_of(function.parameters[parameter].origin), parameter);
-}
+std::string Printer::parameter_name(std::uint64_t parameter) const { return ir::parameter_name(function, parameter); }
 
 std::string Printer::fill(std::string_view pattern, const ir::Node& node) const {
   std::string filled;

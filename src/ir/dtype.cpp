@@ -9,12 +9,12 @@ namespace treadle {
 
 std::string_view name_of(DType type) {
   static constexpr std::array<std::string_view, 14> names = {"bool", "i8",  "u8",  "i16",  "u16", "i32", "u32",
-                                                             "i64",  "u64", "f16", "bf16", "f32", "f64", "index"};
+                                                             "i64",  "u64", "f16", "bf16", "f32", "f64", "uindex"};
   return names.at(static_cast<std::size_t>(type));
 }
 
 std::optional<DType> dtype_named(std::string_view name) {
-  for (unsigned k = 0; k <= static_cast<unsigned>(DType::Index); ++k) {
+  for (unsigned k = 0; k <= static_cast<unsigned>(DType::UIndex); ++k) {
     if (name_of(static_cast<DType>(k)) == name) return static_cast<DType>(k);
   }
   return std::nullopt;

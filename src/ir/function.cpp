@@ -6,8 +6,8 @@ namespace treadle::ir {
 
 std::vector<DType> Argument::scalar_types() const {
   if (kind != Kind::Tensor) return std::vector(kind == Kind::Scalar ? 1 : 0, type);
-  std::vector<DType> types = {DType::Index};
-  for (std::uint32_t axis = 0; axis < rank; ++axis) types.insert(types.end(), {DType::Index, DType::I64});
+  std::vector<DType> types = {DType::UIndex};
+  for (std::uint32_t axis = 0; axis < rank; ++axis) types.insert(types.end(), {DType::UIndex, DType::I64});
   return types;
 }
 
@@ -58,7 +58,7 @@ Digest digest_of(const Function& function) {
     for (const auto& entry : list) digest.add(entry);
   };
   add_fields(function.workgroup_size, function.workgroup_items, function.residents, function.workgroup_rows,
-             function.workgroup_layers, function.memories.size(), function.parameters.size());
+             function.workgroup_layers, function.exact_count, function.memories.size(), function.parameters.size());
   for (const Memory& memory : function.memories) {
     add_fields(memory.space, memory.type, memory.count, memory.argument, memory.aliased);
     add_list(memory.data);

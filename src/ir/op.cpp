@@ -49,6 +49,7 @@ constexpr std::array op_table = {
     arithmetic("opaque", 1, Numbers),
     arithmetic("cast", 1, Anything),
     arithmetic("bitcast", 1, Numbers),
+    arithmetic("position", 1, Integers),
     arithmetic("half_to_float", 1, Integers),
     arithmetic("float_to_half", 1, F32),
     commuting("add", Numbers),

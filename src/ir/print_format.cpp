@@ -37,7 +37,7 @@ std::optional<std::size_t> PrintFormat::words() const {
   std::size_t count = 0;
   for (const std::string& field : fields) {
     const std::optional<DType> type = field == "site" ? DType::U32 : dtype_named(field);
-    if (!type || type == DType::Index) return std::nullopt;
+    if (!type || type == DType::UIndex) return std::nullopt;
     count += ceil_div(size_of(*type), 4);
   }
   return count;

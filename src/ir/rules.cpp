@@ -98,9 +98,11 @@ class NodeRules {
     require(in_domain(operand(0), info(op).domain), "is not defined for ", name_of(operand(0)));
     if (op == Op::Cast || op == Op::HalfToFloat || op == Op::FloatToHalf) return;
     if (op == Op::Bitcast) {
-      const bool fixed_width = node_.type != DType::Index && operand(0) != DType::Index;
+      const bool fixed_width = node_.type != DType::UIndex && operand(0) != DType::UIndex;
       require(fixed_width && bits_of(node_.type) == bits_of(operand(0)), name_of(operand(0)), " and ",
               name_of(node_.type), " differ in width");
+    } else if (op == Op::Position) {
+      require(operand(0) == DType::UIndex && node_.type == DType::I64, "takes a uindex and gives an i64");
     } else if (op == Op::Select) {
       require_condition();
       require_types(1, node_.type);
@@ -129,7 +131,7 @@ class NodeRules {
     if (!is_atomic(node_.op)) return;
     require(memory.space != Space::Local, "needs a buffer or workgroup memory");
     const bool bitwise = node_.op >= Op::AtomicAnd && node_.op <= Op::AtomicXor;
-    require(size_of(node_.type) >= 4 && node_.type != DType::Index && !(bitwise && is_float(node_.type)),
+    require(size_of(node_.type) >= 4 && node_.type != DType::UIndex && !(bitwise && is_float(node_.type)),
             "needs 32- or 64-bit ", bitwise ? "integers" : "numbers", ", not ", name_of(node_.type));
   }
 
@@ -150,7 +152,7 @@ class NodeRules {
     if (node_.op == Op::Address) {
       return require(memory.space == Space::Buffer && node_.type == DType::U64, "copy_async() copies from a buffer");
     }
-    require(memory.space == Space::Shared && memory.type != DType::Index, "copies to workgroup memory");
+    require(memory.space == Space::Shared && memory.type != DType::UIndex, "copies to workgroup memory");
     const Node& address = function_[node_.operands[1]];
     require(address.op == Op::Address && size_of(function_.memory_of(address).type) == size_of(memory.type),
             "needs the address of items of its own type");

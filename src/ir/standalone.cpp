@@ -10,13 +10,13 @@
 namespace treadle::ir {
 namespace {
 
-bool is_known(DType type) { return type <= DType::Index; }
+bool is_known(DType type) { return type <= DType::UIndex; }
 bool holds_bits(DType type, std::uint64_t bits) { return bits <= low_bits(bits_of(type)); }
 
 /// The type that an operation has whatever its operands are, where verify() leaves it open.
 std::optional<DType> fixed_type(Op op) {
   using enum Op;
-  if (op == Size || op == WorkgroupIndex || op == GlobalIndex || op == Extent || op == GridSide) return DType::Index;
+  if (op == Size || op == WorkgroupIndex || op == GlobalIndex || op == Extent || op == GridSide) return DType::UIndex;
   if (op == Constant || op == Parameter || op == Write || is_store(op)) return std::nullopt;
   return info(op).kind == OpKind::Leaf || !info(op).has_value ? std::optional(DType::U32) : std::nullopt;
 }
@@ -69,7 +69,7 @@ class StandaloneRules {
   void check_argument(const Argument& argument) {
     using enum Argument::Kind;
     require(argument.kind <= Tensor, "there is no such kind of argument");
-    require(argument.kind == Scalar || argument.type != DType::Index, "no buffer holds index; use u32 or u64");
+    require(argument.kind == Scalar || argument.type != DType::UIndex, "no buffer holds uindex; use i64");
     require(argument.kind == Tensor || argument.rank == 0, "only a tensor has a rank");
     require(argument.rank <= most_tensor_axes, "a tensor has at most ", most_tensor_axes, " axes, not ", argument.rank);
     require(argument.kind == Buffer || argument.record.empty(), "only a buffer holds structs");
@@ -149,10 +149,12 @@ class StandaloneRules {
 
   void check_access(const Node& node, const Memory& memory) const {
     const std::string_view name = info(node.op).name;
-    const DType wanted = memory.space == Space::Buffer ? DType::Index : DType::U32;
+    const DType wanted = memory.space == Space::Buffer ? DType::UIndex : DType::U32;
     const DType given = kernel_[node.operands[0]].type;
-    require(given == wanted, name, ": ", name_of(memory.space), " memory takes an index of type ", name_of(wanted),
-            ", not ", name_of(given));
+    const bool takes_signed = !is_matrix_op(node.op) && node.op != Op::Address && node.op != Op::AsyncCopy;
+    require(given == wanted || (takes_signed && given == DType::I64), name, ": ", name_of(memory.space),
+            " memory takes an index of type ", name_of(wanted), takes_signed ? " or i64" : "", ", not ",
+            name_of(given));
     if (node.op == Op::AsyncCopy) {
       const DType from = kernel_.memory_of(kernel_[node.operands[1]]).type;
       return require(from == memory.type, "copy_async: from ", name_of(from), " to ", name_of(memory.type));

@@ -7,7 +7,7 @@
 
 namespace treadle::ir {
 
-inline constexpr unsigned text_version = 1;
+inline constexpr unsigned text_version = 2;
 
 inline constexpr std::array<std::string_view, 3> argument_kind_names = {"scalar", "buffer", "tensor"};
 inline constexpr std::array<std::string_view, 3> bounds_names = {"checked", "unchecked", "clipped"};

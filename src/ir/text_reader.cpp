@@ -93,8 +93,12 @@ class TextReader {
     return static_cast<Enum>(*choice);
   }
 
+  std::optional<DType> type_named(std::string_view name) const {
+    return dtype_named(is_first_version_ && name == "index" ? name_of(DType::UIndex) : name);
+  }
+
   DType read_type() {
-    const std::optional<DType> type = dtype_named(in_.next());
+    const std::optional<DType> type = type_named(in_.next());
     if (!type) in_.fail_to_find("a type, such as f32,");
     in_.take();
     return *type;
@@ -106,10 +110,12 @@ class TextReader {
     // Before the next token is scanned, since another version may have another syntax.
     if (const auto version = number_from(in_.next(), DType::U64); version && version->bits > text_version) {
       throw UnsupportedError(concat(file_, ":", where.line(), ":", where.column(), ": this is version ", version->bits,
-                                    " of the .tir format, and this Treadle reads version ", text_version,
+                                    " of the .tir format, and this Treadle reads up to version ", text_version,
                                     "; use a later Treadle"));
     }
-    if (!in_.take_if(concat(text_version))) in_.fail_to_find(concat("the version, ", text_version, ","));
+    is_first_version_ = in_.take_if("1");
+    if (!is_first_version_ && !in_.take_if(concat(text_version)))
+      in_.fail_to_find(concat("the version, ", text_version, ","));
     in_.end_line();
   }
 
@@ -122,6 +128,7 @@ class TextReader {
     if (in_.take_if("rows")) function_.workgroup_rows = read_count();
     if (in_.take_if("layers")) function_.workgroup_layers = read_count();
     if (in_.take_if("residents")) function_.residents = read_count();
+    function_.exact_count = in_.take_if("exact_count");
     in_.end_line();
   }
 
@@ -165,6 +172,7 @@ class TextReader {
       argument.rank = read_count();
     }
     if (in_.take_if("struct")) argument.record = in_.take_string();
+    if (in_.take_if("name")) argument.name = in_.take_string();
     return argument;
   }
 
@@ -261,7 +269,7 @@ class TextReader {
     const std::size_t cross = in_.next().rfind('x');
     const auto lanes =
         cross == std::string_view::npos ? std::nullopt : number_from(in_.next().substr(cross + 1), DType::U8);
-    const std::optional<DType> type = dtype_named(lanes ? in_.next().substr(0, cross) : in_.next());
+    const std::optional<DType> type = type_named(lanes ? in_.next().substr(0, cross) : in_.next());
     if (!type || (lanes && lanes->bits == 0)) in_.fail_to_find("a type, such as f32 or u32x4,");
     in_.take();
     node.type = *type;
@@ -290,6 +298,7 @@ class TextReader {
 
   TextScanner in_;
   std::string_view file_;
+  bool is_first_version_ = false;
   Function function_;
   DeclarationPlaces places_;
   std::vector<Where> sources_;

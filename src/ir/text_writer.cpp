@@ -15,7 +15,8 @@ std::string argument_text(const Argument& argument) {
   std::string text =
       concat("argument ", argument_kind_names.at(static_cast<std::size_t>(argument.kind)), " ", name_of(argument.type));
   if (argument.kind == Argument::Kind::Tensor) text += concat(" rank ", argument.rank);
-  return argument.record.empty() ? text : concat(text, " struct ", quoted_text(argument.record));
+  if (!argument.record.empty()) text += " struct " + quoted_text(argument.record);
+  return argument.name.empty() ? text : concat(text, " name ", quoted_text(argument.name));
 }
 
 std::string memory_text(const Memory& memory) {
@@ -72,7 +73,7 @@ class TextWriter {
     line("tir ", text_version);
     line("kernel ", quoted_text(f.name));
     line("workgroup threads ", f.workgroup_size, " items ", f.workgroup_items, " rows ", f.workgroup_rows, " layers ",
-         f.workgroup_layers, " residents ", f.residents);
+         f.workgroup_layers, " residents ", f.residents, f.exact_count ? " exact_count" : "");
     for (const Argument& argument : f.signature) line(argument_text(argument));
     declare("memory m", f.memories, memory_text);
     declare("parameter p", f.parameters, [](const Parameter& parameter) {

@@ -45,7 +45,7 @@ Declared declare(const ir::Argument& argument, const Where& where) {
   trace.function.signature.push_back(argument);
   Declared declared;
   if (argument.kind != Scalar) {
-    if (argument.type == DType::Index) ir::reject(where, "no buffer holds Index; use u32 or u64");
+    if (argument.type == DType::UIndex) ir::reject(where, "no buffer holds UIndex; use Index");
     const auto position = static_cast<std::uint32_t>(trace.arguments.buffers.size());
     trace.arguments.buffers.push_back({.allocation = nullptr, .type = argument.type});
     declared.memory = trace.add_memory({.type = argument.type, .argument = position});

@@ -28,11 +28,12 @@ void copy_async(const Out<>& to, const Operand& to_first, const In<>& from, cons
     const Value<> bytes =
         from.memory().bounds == Bounds::Unchecked
             ? Value<>(16U)
-            : cast<std::uint32_t>(minimum(from.size() - minimum(origin, from.size()), run)) * size_of(from.type());
+            : cast<std::uint32_t>(minimum(from.size<UIndex>() - minimum(origin, from.size<UIndex>()), run)) *
+                  size_of(from.type());
     access(ir::Op::AsyncCopy, DType::U32, to.memory(), {target, address, bytes});
   };
   if (to.memory().bounds == Bounds::Unchecked) return start();
-  if_(target / run < to.size() / run, start).else_([&] {
+  if_(target / run < to.size<UIndex>() / run, start).else_([&] {
     // This store is out of range and so is dropped too, but the checker sees it.
     if (to.memory().bounds == Bounds::Checked) to.store({target + (run - 1), where}, cast(0, to.type()));
   });

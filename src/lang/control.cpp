@@ -12,12 +12,15 @@
 namespace treadle {
 namespace {
 
+bool is_negative_literal(const Operand& bound) { return bound.is_literal && bound.literal.as_double() < 0; }
+
 DType counter_type(const Range& range) {
-  std::optional<DType> type;
+  DType type = DType::U32;
   for (const Operand* bound : {&range.begin, &range.end, &range.step}) {
-    if (!bound->is_literal && (!type || bound->type() == DType::Index)) type = bound->type();
+    if (!bound->is_literal && (type == DType::U32 || bound->type() == DType::UIndex)) type = bound->type();
   }
-  return type.value_or(DType::U32);
+  const bool is_below_zero = is_negative_literal(range.begin) || is_negative_literal(range.end);
+  return type == DType::U32 && is_below_zero ? DType::Index : type;
 }
 
 void jump(ir::Op op, const Where& where) { Trace::current(where).emit({.op = op, .where = where}); }
@@ -32,7 +35,12 @@ namespace lang {
 
 void trace_at(const Where& where) { Trace::current(where).pinned = where; }
 
-OpenBlock::OpenBlock(const Value<>& owner, std::size_t block, const Where& where) : owner_(owner) {
+void keep_loops_from_unused_items() {
+  const bool loops = Trace::current().function.any_node([](const ir::Node& node) { return ir::is_loop(node.op); });
+  if (loops) check(true, "this check cannot fail");
+}
+
+OpenBlock::OpenBlock(const Value<>& owner, std::size_t block, const Where& where) : owner_(owner), counter_(owner) {
   Trace::current(where).enter_block(Trace::position_of(owner), block);
 }
 
@@ -50,17 +58,27 @@ OpenBlock OpenBlock::of_else(const OpenBlock& branch, const Where& where) {
 OpenBlock OpenBlock::of_for(const Range& range) {
   const Where& where = range.begin.where;
   Trace& trace = Trace::current(where);
-  if (range.step.is_literal && range.step.literal.as_double() <= 0) {
-    ir::reject(where, concat("for_: the step is ", range.step.literal.text(), "; it must be positive"));
-  }
+  if (range.step.is_literal && range.step.literal.as_double() == 0) ir::reject(where, "for_: the step is 0");
   const DType type = counter_type(range);
-  const Value<> counter = trace.emit({.op = ir::Op::For,
-                                      .type = type,
-                                      .immediate = static_cast<std::uint64_t>(range.unroll),
-                                      .blocks = std::vector<ir::Block>(1),
-                                      .where = where},
-                                     {range.begin.as(type), range.end.as(type), range.step.as(type)});
-  return {counter, 0, where};
+  const auto counting_up = [&](const Tuple& bounds) {
+    const ir::Node loop = {.op = ir::Op::For,
+                           .type = type,
+                           .immediate = static_cast<std::uint64_t>(range.unroll),
+                           .blocks = std::vector<ir::Block>(1),
+                           .where = where};
+    return OpenBlock(trace.emit(loop, bounds), 0, where);
+  };
+  const Value<> begin = range.begin.as(type);
+  const Value<> end = range.end.as(type);
+  const bool may_count_down = range.step.is_literal ? is_negative_literal(range.step) : is_signed(range.step.type());
+  if (!may_count_down || !is_integer(type)) return counting_up({begin, end, range.step.as(type)});
+
+  // A loop of the IR counts up. Inverting every bit reverses the order of the integers, and cannot overflow.
+  const Value<> step = range.step.as(range.step.type());
+  const Value<> inverted = select(step < 0, ~cast(0, type), 0);
+  OpenBlock block = counting_up({begin ^ inverted, end ^ inverted, cast(abs(step), type)});
+  block.counter_ = block.owner_ ^ inverted;
+  return block;
 }
 
 OpenBlock OpenBlock::of_loop(const Where& where) {

@@ -46,9 +46,9 @@ unsigned operations_in(const ir::Function& code, const ir::Block& block) {
   for (const ir::Id id : block) {
     const ir::Node& node = code[id];
     if (node.op == If && static_cast<ir::Likelihood>(node.immediate) == ir::Likelihood::Shortcut) continue;
-    count += node.op == Constant || node.op == Input || node.op == Parameter || node.op == Bitcast || node.op == Opaque
-                 ? 0
-                 : 1;
+    const bool is_free = node.op == Constant || node.op == Input || node.op == Parameter || node.op == Bitcast ||
+                         node.op == Opaque || node.op == Position;
+    count += is_free ? 0 : 1;
     for (const ir::Block& inner : node.blocks) count += operations_in(code, inner);
   }
   return count;
@@ -148,6 +148,7 @@ Function::Function(std::shared_ptr<const Traced> traced, Arguments captures)
 Function::Function(const std::vector<DType>& inputs, const Callable& body, Arguments captures) {
   const Where& where = body.where();
   Trace trace({.name = "function"}, std::move(captures));
+  trace.checks_assignments = true;
   const Tuple results = body.call()(make_list(inputs.size(), [&](unsigned k) {
     return trace.emit({.op = ir::Op::Input, .type = inputs[k], .immediate = k, .where = where});
   }));
@@ -193,10 +194,14 @@ const std::vector<CaptureUse>& Function::capture_uses() const { return traced_->
 const Digest& Function::digest() const { return traced_->digest; }
 
 bool Function::uses_input(std::size_t input) const {
-  // The inputs are the first nodes.
-  const auto has_it = [&](const std::vector<ir::Id>& ids) { return std::ranges::find(ids, input) != ids.end(); };
-  return has_it(traced_->code.results) ||
-         traced_->code.any_node([&](const ir::Node& node) { return has_it(node.operands); });
+  const ir::Function& code = traced_->code;
+  // The inputs are the first nodes. A sink is given its positions signed, whether or not it uses them.
+  const auto is_it = [&](ir::Id id) {
+    return id == input || (code[id].op == ir::Op::Position && code[id].operands[0] == input);
+  };
+  return std::ranges::any_of(code.results, is_it) || code.any_node([&](const ir::Node& node) {
+    return node.op != ir::Op::Position && std::ranges::any_of(node.operands, is_it);
+  });
 }
 
 Tuple Function::operator()(const Tuple& inputs) const { return over_run({inputs})[0]; }

@@ -5,24 +5,27 @@
 
 namespace treadle {
 
-Coordinates<Index> extents(const Where& where) {
+template <lang::PositionType T>
+Coordinates<T> extents(const Where& where) {
   const auto side = [&](std::uint64_t axis) {
     return Trace::current(where).emit(
-        {.op = ir::Op::GridSide, .type = DType::Index, .immediate = axis, .where = where});
+        {.op = ir::Op::GridSide, .type = DType::UIndex, .immediate = axis, .where = where});
   };
   return {side(0), side(1), side(2)};
 }
 
-Coordinates<Index> workgroup_counts(const Where& where) {
-  const auto [x, y, z] = extents(where);
+template <lang::PositionType T>
+Coordinates<T> workgroup_counts(const Where& where) {
+  const auto [x, y, z] = extents<UIndex>(where);
   const ir::Sides cover = Trace::current(where).function.workgroup_cover();
   return {ceil_div(x, cover[0]), ceil_div(y, cover[1]), ceil_div(z, cover[2])};
 }
 
-Coordinates<Index> workgroup_coordinates(const Where& where) {
-  const Coordinates<Index> counts = workgroup_counts(where);
-  const Value<Index> row = workgroup_index(where) / counts.x;
-  return {workgroup_index(where) % counts.x, row % counts.y, row / counts.y};
+template <lang::PositionType T>
+Coordinates<T> workgroup_coordinates(const Where& where) {
+  const Coordinates<UIndex> counts = workgroup_counts<UIndex>(where);
+  const Value<UIndex> row = workgroup_index<UIndex>(where) / counts.x;
+  return {workgroup_index<UIndex>(where) % counts.x, row % counts.y, row / counts.y};
 }
 
 Coordinates<std::uint32_t> local_coordinates(const Where& where) {
@@ -31,17 +34,27 @@ Coordinates<std::uint32_t> local_coordinates(const Where& where) {
   return {local_index(where) % shape[0], row % shape[1], row / shape[1]};
 }
 
-Coordinates<Index> global_coordinates(const Where& where) {
+template <lang::PositionType T>
+Coordinates<T> global_coordinates(const Where& where) {
   const ir::Sides shape = Trace::current(where).function.workgroup_shape();
-  const Coordinates<Index> workgroup = workgroup_coordinates(where);
+  const Coordinates<UIndex> workgroup = workgroup_coordinates<UIndex>(where);
   const Coordinates<std::uint32_t> local = local_coordinates(where);
   return {workgroup.x * shape[0] + local.x, workgroup.y * shape[1] + local.y, workgroup.z * shape[2] + local.z};
 }
 
 Value<bool> within_extents(const Where& where) {
-  const Coordinates<Index> place = global_coordinates(where);
-  const Coordinates<Index> sides = extents(where);
+  const Coordinates<UIndex> place = global_coordinates<UIndex>(where);
+  const Coordinates<UIndex> sides = extents<UIndex>(where);
   return place.x < sides.x && place.y < sides.y && place.z < sides.z;
 }
+
+template Coordinates<Index> extents<Index>(const Where&);
+template Coordinates<UIndex> extents<UIndex>(const Where&);
+template Coordinates<Index> global_coordinates<Index>(const Where&);
+template Coordinates<UIndex> global_coordinates<UIndex>(const Where&);
+template Coordinates<Index> workgroup_coordinates<Index>(const Where&);
+template Coordinates<UIndex> workgroup_coordinates<UIndex>(const Where&);
+template Coordinates<Index> workgroup_counts<Index>(const Where&);
+template Coordinates<UIndex> workgroup_counts<UIndex>(const Where&);
 
 }  // namespace treadle

@@ -36,19 +36,26 @@ ir::Node access(const MemoryRef& memory, ir::Op op, DType type, std::size_t lane
           .where = where};
 }
 
+/// A signed index is left to narrow_indices(), which knows the launch's width and the index's range.
+Value<> access_index(const MemoryRef& memory, const Operand& index, unsigned run) {
+  if (index.is_literal || unsigned_position(index).type() != DType::Index) return index_into(memory, index, run);
+  return run > 1 && memory.bounds != Bounds::Unchecked ? index.value & ~cast(run - 1, DType::Index) : index.value;
+}
+
 }  // namespace
 
-// Buffers are indexed by Index and other memory by u32. A wider index must not wrap back into range.
+// Buffers are indexed by UIndex and other memory by u32. A wider index must not wrap back into range.
 Value<> index_into(const MemoryRef& memory, const Operand& index, unsigned run) {
   const bool in_buffer = trace_of(memory, index.where).function.memories[memory.memory].space == ir::Space::Buffer;
-  const DType type = in_buffer ? DType::Index : DType::U32;
+  const DType type = in_buffer ? DType::UIndex : DType::U32;
   if (!is_integer(index.type())) {
     ir::reject(index.where, concat("the index is ", name_of(index.type()), ", not an integer"));
   }
   Value<> position = index.is_literal ? index.as(type) : cast(index, type);
   if (memory.bounds == Bounds::Unchecked) return position;
-  if (!index.is_literal && index.type() != type && size_of(index.type()) == 8) {
-    position = select(cast(position, index.type()) == index, position, cast(-1, type));
+  if (!index.is_literal && size_of(index.type()) == 8) {
+    const Value<> given = unsigned_position(index);
+    if (given.type() != type) position = select(cast(position, given.type()) == given, position, cast(-1, type));
   }
   return run > 1 ? position & ~cast(run - 1, type) : position;
 }
@@ -73,25 +80,25 @@ MemoryRef MemoryRef::table(const std::vector<Scalar>& items, const Where& where)
 }
 
 Value<> MemoryRef::size(const Where& where) const {
-  return trace_of(*this, where).emit({.op = ir::Op::Size, .type = DType::Index, .immediate = memory, .where = where});
+  return trace_of(*this, where).emit({.op = ir::Op::Size, .type = DType::UIndex, .immediate = memory, .where = where});
 }
 
 Tuple MemoryRef::load(ir::Op op, const Operand& index, DType as, unsigned lanes) const {
   const ir::Node node = access(*this, op, as, lanes, index.where);
-  const Value<> position = index_into(*this, index, lanes * size_of(as) / size_of(type));
+  const Value<> position = access_index(*this, index, lanes * size_of(as) / size_of(type));
   return map_list(trace_of(*this, index.where).emit_lanes(node, {position}),
                   [&](const Value<>& value) { return cast({value, index.where}, as); });
 }
 
 void MemoryRef::store(ir::Op op, const Operand& index, const Tuple& values) const {
   const ir::Node node = access(*this, op, type, values.size(), index.where);
-  Tuple operands = {index_into(*this, index, node.lanes)};
+  Tuple operands = {access_index(*this, index, node.lanes)};
   for (const Value<>& value : values) operands.push_back(cast(Operand(value, index.where).as(type), node.type));
   trace_of(*this, index.where).emit(node, operands);
 }
 
 Value<> MemoryRef::update(ir::Op op, const Operand& index, const Tuple& values) const {
-  const Tuple operands = joined({index_into(*this, index, 1)}, values);
+  const Tuple operands = joined({access_index(*this, index, 1)}, values);
   return trace_of(*this, index.where).emit(access(*this, op, type, 1, index.where), operands);
 }
 

@@ -4,7 +4,7 @@
 #include "base/text.hpp"
 #include "ir/evaluate.hpp"
 #include "ir/rules.hpp"
-#include "lang/trace.hpp"
+#include "lang/indexing.hpp"
 #include "treadle/base/arithmetic.hpp"
 
 namespace treadle {
@@ -17,7 +17,10 @@ Value<> operand_as(Operand operand, DType type, const Where& where) {
 
 DType common_type(const Operand& a, const Operand& b) {
   if (a.is_literal && !b.is_literal) return b.type();
-  return a.type() == DType::U32 && b.type() == DType::Index ? DType::Index : a.type();
+  if (b.is_literal && b.type() != DType::UIndex) return a.type();
+  const bool widens = (a.type() == DType::U32 && (b.type() == DType::Index || b.type() == DType::UIndex)) ||
+                      (a.type() == DType::Index && b.type() == DType::UIndex);
+  return widens ? b.type() : a.type();
 }
 
 Value<> arithmetic(ir::Op op, DType type, const Tuple& operands, const Where& where) {
@@ -62,8 +65,17 @@ Value<> ternary(ir::Op op, const Operand& a, const Operand& b, const Operand& c,
 
 Value<> convert(ir::Op op, const Operand& a, DType type) {
   if (a.is_literal && op == ir::Op::Cast) return Value<>(ir::convert(a.literal, type), a.where);
-  const Value<> value = a.as(a.type());
-  return a.type() == type ? value : arithmetic(op, type, {value}, a.where);
+  const bool leaves_index = op == ir::Op::Cast && is_integer(type) && type != DType::Index;
+  const Value<> value = leaves_index ? unsigned_position(a) : a.as(a.type());
+  return value.type() == type ? value : arithmetic(op, type, {value}, a.where);
+}
+
+Value<> unsigned_position(const Operand& operand) {
+  const Value<> value = operand.as(operand.type());
+  if (value.type() != DType::Index) return value;
+  const Trace& trace = Trace::current(operand.where);
+  const ir::Node& node = trace.function[trace.id_of(value, operand.where)];
+  return node.op == ir::Op::Position ? trace.value_of(node.operands[0]) : value;
 }
 
 Where origin_of(const Operand& operand) {

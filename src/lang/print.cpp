@@ -23,7 +23,7 @@ void lang::print_values(const Format& format, const std::vector<Operand>& values
   Tuple words;
   parsed->fields.clear();
   for (const Operand& value : values) {
-    const DType type = value.type() == DType::Index ? DType::U64 : value.type();
+    const DType type = value.type() == DType::UIndex ? DType::U64 : value.type();
     parsed->fields.emplace_back(name_of(type));
     words = joined(std::move(words), pack_words({cast(value, type)}));
   }

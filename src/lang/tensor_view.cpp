@@ -42,17 +42,28 @@ Tuple TensorLayout::coordinates(const Operand& number) const {
   return place;
 }
 
-Value<Index> TensorLayout::position_in(const MemoryRef& memory, const std::vector<Operand>& coordinates,
-                                       const Where& where) const {
+Value<bool> is_within(const std::vector<Operand>& coordinates, const Tuple& lengths) {
+  Value<bool> inside = true;
+  for (std::size_t axis = 0; axis < coordinates.size(); ++axis) {
+    const Operand& given = coordinates[axis];
+    if (!is_integer(given.type()))
+      ir::reject(given.where, concat("the index is ", name_of(given.type()), ", not an integer"));
+    const Value<Index> coordinate = cast<Index>(given);
+    inside = inside && coordinate >= 0 && coordinate < Operand(lengths[axis]).as(DType::Index);
+  }
+  return inside;
+}
+
+Value<UIndex> TensorLayout::position_in(const MemoryRef& memory, const std::vector<Operand>& coordinates,
+                                        const Where& where) const {
   if (coordinates.size() != rank()) {
     ir::reject(where, concat("a tensor of ", rank(), " axes is given ", coordinates.size(), " coordinates"));
   }
-  Value<Index> position = scalars_[0];
-  Value<bool> inside = true;
+  Value<UIndex> position = scalars_[0];
+  const Value<bool> inside =
+      is_within(coordinates, make_list(rank(), [&](unsigned axis) -> Value<> { return shape(axis); }));
   for (std::size_t axis = 0; axis < rank(); ++axis) {
-    const Value<Index> coordinate = index_into(memory, coordinates[axis], 1);
-    position = position + coordinate * cast<Index>(stride(axis));
-    inside = inside && coordinate < shape(axis);
+    position = position + cast<UIndex>(coordinates[axis]) * cast<UIndex>(stride(axis));
   }
   return memory.bounds == Bounds::Unchecked ? position : select(inside, position, memory.size(where));
 }

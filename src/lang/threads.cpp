@@ -15,9 +15,7 @@ void emit_barrier(ir::Fence fence, const Where& where) {
 
 }  // namespace
 
-Value<Index> global_index(const Where& where) { return thread_fact(ir::Op::GlobalIndex, DType::Index, where); }
-Value<Index> extent(const Where& where) { return thread_fact(ir::Op::Extent, DType::Index, where); }
-Value<Index> workgroup_index(const Where& where) { return thread_fact(ir::Op::WorkgroupIndex, DType::Index, where); }
+Value<> lang::launch_fact(ir::Op op, const Where& where) { return thread_fact(op, DType::UIndex, where); }
 Value<std::uint32_t> workgroup_size(const Where& where) {
   return thread_fact(ir::Op::WorkgroupSize, DType::U32, where);
 }

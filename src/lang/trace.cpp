@@ -21,6 +21,8 @@ std::uint32_t next_trace_serial() {
 
 }  // namespace
 
+std::atomic<std::uint32_t> lang::blocks_opened = 0;
+
 Trace::Trace(ir::Declarations declarations, Arguments arguments)
     : arguments(std::move(arguments)), outer_(newest_trace), serial_(next_trace_serial()) {
   static_cast<ir::Declarations&>(function) = std::move(declarations);
@@ -33,6 +35,8 @@ Trace& Trace::current(const Where& where) {
   if (newest_trace == nullptr) ir::reject(where, "the kernel language is used outside a kernel or a traced function");
   return *newest_trace;
 }
+
+Trace* Trace::newest() { return newest_trace; }
 
 ir::Block& Trace::open_block() {
   return open_.empty() ? function.body : function.nodes[open_.back().owner].blocks[open_.back().block];
@@ -80,7 +84,7 @@ void Trace::fill_block(ir::Id owner, std::size_t block, const Body& body) {
 
 void Trace::enter_block(ir::Id owner, std::size_t block) {
   ir::require_level(open_.size() + 1, most_levels, function[owner].where);
-  open_.push_back({owner, block});
+  open_.push_back({owner, block, checks_assignments ? lang::blocks_opened.fetch_add(1) + 1 : 0});
 }
 
 void Trace::leave_block(ir::Id owner, const Where& where) {
@@ -95,11 +99,43 @@ ir::Id Trace::id_of(const Value<>& value, const Where& where) const {
   if (value.trace_ != serial_) {
     ir::reject(pinned.value_or(where), "a Value of another kernel or function is used; pass it as an argument");
   }
+  if (const BranchAssignment* assignment = expired_assignment(value)) {
+    ir::reject(assignment->where,
+               concat("a Value is assigned to inside the if_ at ", assignment->branch, " and used after it, at ", where,
+                      "; that would act for all threads, so declare it as a Var"));
+  }
   if (!in_scope_[value.id_]) {
     ir::reject(pinned.value_or(where), concat("the value made at ", function[value.id_].where,
                                               " is used after its branch or loop has ended; carry it out in a Var"));
   }
   return value.id_;
+}
+
+const Trace::BranchAssignment* Trace::expired_assignment(const Value<>& value) const {
+  if (value.branch_assignment_ == 0) return nullptr;
+  const BranchAssignment& assignment = branch_assignments_[value.branch_assignment_ - 1];
+  return std::ranges::count(open_, assignment.block_number, &OpenBlock::number) == 0 ? &assignment : nullptr;
+}
+
+std::uint32_t Trace::check_assignment(const Value<>& name, const Value<>& value) {
+  const bool replaces_value = checks_assignments && name.trace_ == serial_ && value.trace_ == serial_ &&
+                              name.id_ != value.id_ && in_scope_[name.id_] && expired_assignment(name) == nullptr;
+  const auto is_outside = [&](const OpenBlock& block) {
+    return static_cast<std::int32_t>(block.number - name.born_) > 0;
+  };
+  if (!replaces_value || open_.empty() || !is_outside(open_.back()) || expired_assignment(value) != nullptr) {
+    return value.branch_assignment_;
+  }
+  // An operator cannot learn its own line. The nearest is that of a value just computed, or else the block's.
+  const Where where = function[std::max(value.id_, open_.back().owner)].where;
+  for (const OpenBlock& block : open_) {
+    if (!is_outside(block) || !ir::is_loop(function[block.owner].op) || name.id_ >= block.owner) continue;
+    ir::reject(where,
+               concat("a Value from outside the loop at ", function[block.owner].where,
+                      " is assigned to inside it, which would not reach the next iteration; declare it as a Var"));
+  }
+  branch_assignments_.push_back({open_.back().number, where, function[open_.back().owner].where});
+  return static_cast<std::uint32_t>(branch_assignments_.size());
 }
 
 Value<> Trace::value_of(ir::Id id) const {

@@ -19,6 +19,8 @@ class Trace {
   ~Trace();
 
   static Trace& current(const Where& where = Where::current());
+  /// The same, or null.
+  static Trace* newest();
 
   /// Checks the node and appends it to the open block.
   Value<> emit(ir::Node node);
@@ -37,6 +39,9 @@ class Trace {
   /// Throws unless the value belongs to this trace and is in scope.
   ir::Id id_of(const Value<>& value, const Where& where = Where::current()) const;
   Value<> value_of(ir::Id id) const;
+  /// Throws if `name` is from outside an open loop. If it is from outside an open branch, gives a number by which
+  /// id_of() refuses it once that branch has ended.
+  std::uint32_t check_assignment(const Value<>& name, const Value<>& value);
   const ir::Node& node_of(const Value<>& value) const { return function.nodes[value.id_]; }
   /// Its position, whether or not it is in scope.
   static ir::Id position_of(const Value<>& value) { return value.id_; }
@@ -54,6 +59,8 @@ class Trace {
   std::optional<Where> pinned;
   bool strict = false;   ///< Whether this is inside strictly().
   bool relaxed = false;  ///< Whether new float arithmetic is Evaluation::Relaxed.
+  /// Whether a C++ program is being traced. A pass keeps its own account of what is in scope.
+  bool checks_assignments = false;
   /// How deep blocks may nest.
   std::size_t most_levels = ir::most_lowered_levels;
 
@@ -61,13 +68,22 @@ class Trace {
   struct OpenBlock {
     ir::Id owner;
     std::size_t block;
+    std::uint32_t number;  ///< What lang::blocks_opened became when it was opened.
+  };
+  struct BranchAssignment {
+    std::uint32_t block_number;
+    Where where;
+    Where branch;
   };
   ir::Block& open_block();
+  /// The assignment that gave the value, if its branch has ended.
+  const BranchAssignment* expired_assignment(const Value<>& value) const;
 
   Trace* outer_;
   std::uint32_t serial_;
   std::vector<OpenBlock> open_;
   std::vector<bool> in_scope_;
+  std::vector<BranchAssignment> branch_assignments_;
 };
 
 /// Sets a variable until the end of the scope.

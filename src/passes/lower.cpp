@@ -83,6 +83,8 @@ class Lowering {
  private:
   void optimise() {
     apply("lower_returns", lower_returns);
+    apply("guard_count", guard_count);
+    apply("narrow_indices", narrow_indices, variant_);
     apply("lower_matrices", lower_matrices, target_);
     apply("lower_async_copies", lower_async_copies, target_, variant_);
     apply("lower_grid", lower_grid, target_, variant_);

@@ -14,6 +14,15 @@ std::vector<bool> uniform_nodes(const ir::Function& function);
 /// Replaces each Return by a flag that skips the rest, so that later passes can wrap the body and add code after it.
 ir::Function lower_returns(const ir::Function& function);
 
+/// Puts the body of a kernel with an exact count under the test that the thread is within it.
+ir::Function guard_count(ir::Function function);
+
+/// Whether the kernel computes with signed positions, so that narrow_indices() has work to do.
+bool has_signed_positions(const ir::Function& kernel);
+/// Computes each i64 value, variable and loop counter in 32 bits if its range proves that it fits them, and gives each
+/// access an unsigned index. No result changes.
+ir::Function narrow_indices(ir::Function function, const Variant& variant);
+
 /// Without tensor cores: loads a matrix item by item, and multiplies through workgroup memory.
 ir::Function lower_matrices(ir::Function function, const Target& target);
 
@@ -35,7 +44,7 @@ ir::Function lower_matches(const ir::Function& function, const Target& target);
 /// Gives a target without approximations the accurate functions in their place. Settles shortcuts.
 ir::Function lower_approximations(ir::Function function, const Target& target);
 
-/// Fixes the width of Index and the sizes of workgroups, subgroups and arrays, and makes buffer sizes parameters.
+/// Fixes the width of UIndex and the sizes of workgroups, subgroups and arrays, and makes buffer sizes parameters.
 ir::Function specialize(const ir::Function& function, const Target& target, const Variant& variant);
 
 /// Folds constants, applies exact identities, decides comparisons from value ranges, forwards variables to their

@@ -75,7 +75,7 @@ TEST(KernelErrors, NameMisusedMemory) {
 TEST(KernelErrors, NameMisusedControlFlow) {
   expect_refused("break_() is not inside a loop", [] { td::break_(); });
   expect_refused("the label 2 comes twice", [] { td::switch_(thread(), {{2, [] {}}, {{1, 2}, [] {}}}); });
-  expect_refused("it must be positive", [] { td::for_({0, 4, 0}, [](const Word&) {}); });
+  expect_refused("the step is 0", [] { td::for_({0, 4, 0}, [](const Word&) {}); });
   expect_refused("counts in 32- or 64-bit integers", [] { td::for_(0, td::cast<float>(4), [](const auto&) {}); });
   const auto interrupted = [] { return std::pair{td::if_(diverges(), [] {}), thread()}.first; };
   expect_refused("does not follow its if_()", [&] { interrupted().else_([] {}); });

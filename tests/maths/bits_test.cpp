@@ -92,7 +92,7 @@ TEST_P(Integers, LiteralsAndIndicesAreOperandsToo) {
                      td::lcm(distance, index + 21),
                      td::insert_bits(index, 3, 0, 2)};
   });
-  EXPECT_EQ(results[0], (std::vector<Exact>{42, 6, 84, -3, 0, 126, 43}));
+  EXPECT_EQ(results[0], (std::vector<Exact>{42, 6, 84, -3, -37, 126, 43}));
 }
 
 }  // namespace

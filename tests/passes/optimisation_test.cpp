@@ -13,7 +13,10 @@ using Word = td::Value<std::uint32_t>;
 using Reads = const td::In<std::uint32_t>&;
 using Writes = const td::Out<std::uint32_t>&;
 
-td::ir::Function traced(const std::function<void(Reads, Writes)>& body) { return td::Kernel("test", body).code(); }
+/// All of its threads run, so that the code has no test of the count.
+td::ir::Function traced(const std::function<void(Reads, Writes)>& body) {
+  return td::Kernel("test", {.items = 256}, body).code();
+}
 
 /// For an input, an output and the error word, each in a binding of its own.
 td::ir::Function lowered(const std::function<void(Reads, Writes)>& body, const td::Target& target = {},

@@ -81,7 +81,7 @@ TEST_P(Buffers, WrongSlicesAndTransfersAreRefused) {
   EXPECT_TRUE(refused("do not fit", [&] { bytes.slice(2, ~0ULL); }));
   EXPECT_TRUE(refused("not whole items of u32", [&] { bytes.slice(1, 8).reinterpret<std::uint32_t>(); }));
   EXPECT_TRUE(refused("holds u8, not f32", [&] { td::Buffer<float>(td::Buffer<>(bytes)).size(); }));
-  EXPECT_TRUE(refused("no buffer holds Index", [&] { td::Buffer<>(device, td::DType::Index, 1); }));
+  EXPECT_TRUE(refused("no buffer holds UIndex", [&] { td::Buffer<>(device, td::DType::UIndex, 1); }));
   EXPECT_TRUE(refused("has 10 bytes and the host's side 9", [&] { stream.write(bytes, Bytes(9)); }));
   EXPECT_TRUE(refused("before it was allocated", [&] { stream.download(td::Buffer<float>()); }));
   EXPECT_TRUE(refused("from 10 items of u8 to 10 of f32", [&] { stream.copy(floats, bytes); }));

@@ -26,7 +26,7 @@ std::string repeated(const std::string& piece, std::size_t times) {
 using Cases = std::vector<std::pair<std::string, std::string>>;
 
 TEST(MalformedTir, NamesThePlaceOfAFaultInTheHeading) {
-  const Cases cases = {{"", "1:1: expected 'tir 1'"},
+  const Cases cases = {{"", "1:1: expected 'tir 2'"},
                        {"tir 0\n", "1:5: expected the version"},
                        {"tir 1\nkernel \"k\n", "2:8: the string does not end"},
                        {"tir 1\nkernel \"a\\q\"\n", "2:10: the escapes"},
@@ -36,12 +36,12 @@ TEST(MalformedTir, NamesThePlaceOfAFaultInTheHeading) {
                        {"tir 1\nkernel \"k\"\nworkgroup threads 8 rows 0\nbody {\n}", "3:1: 0 rows in 1 layers"},
                        {kernel_text("", "") + "tir 1\n", "10:1: expected the end of the file"}};
   for (const auto& [text, words] : cases) EXPECT_TRUE(refused(text, words)) << text;
-  EXPECT_TRUE(throws<td::UnsupportedError>("text:1:5: this is version 2 of the .tir format",
-                                           [] { td::Kernel::parse("tir 2 \xff"); }));
+  EXPECT_TRUE(throws<td::UnsupportedError>("text:1:5: this is version 3 of the .tir format",
+                                           [] { td::Kernel::parse("tir 3 \xff"); }));
 }
 
 TEST(MalformedTir, NamesThePlaceOfAFaultInADeclaration) {
-  const Cases cases = {{"argument buffer index", "6:1: no buffer holds index"},
+  const Cases cases = {{"argument buffer index", "6:1: no buffer holds uindex"},
                        {"argument tensor f32 rank 4000000000", "6:1: a tensor has at most 32 axes"},
                        {"argument scalar f32 struct \"S\"", "6:1: only a buffer holds structs"},
                        {"argument scalar float", "6:17: expected a type"},
@@ -58,24 +58,25 @@ TEST(MalformedTir, NamesThePlaceOfAFaultInADeclaration) {
 }
 
 TEST(MalformedTir, NamesThePlaceOfAFaultInTheCode) {
-  const Cases cases = {{"%a: u32 = plus %t, %t", "9:11: expected an operation but found 'plus'"},
-                       {"%a: u32 = add %t, %a", "9:1: add: an operand is not in scope"},
-                       {"%a: u32 = add %t, %b", "9:19: expected the name of an earlier value"},
-                       {"  %a: u32 = add %t, %i", "9:3: add: expected u32 but got index"},
-                       {"%a: u32 = add %t", "9:1: add: takes 2 operands, not 1"},
-                       {"add %t, %t", "9:1: add gives a value"},
-                       {"%a: f16 = constant 70000", "9:20: expected a value of f16"},
-                       {"%a: u8 = constant 0x100", "9:19: expected a value of u8"},
-                       {"%a: f32 = local_index", "9:1: local_index: has the type u32, not f32"},
-                       {"%a: u32 = dispatch_index", "9:1: dispatch_index: only the compiler makes this"},
-                       {"%a: u32 = input 0", "9:1: input: belongs in a function"},
-                       {"%a: f32 = load m, %t", "9:1: load: buffer memory takes an index of type index, not u32"},
-                       {"%a: f32x3 = load m, %i", "9:1: load: cannot have 3 lanes"},
-                       {"%a: u32 = atomic_add m, %i, %t", "9:1: atomic_add: the memory holds f32, not u32"},
-                       {"%a: u64 = address m, %i unchecked\n%b: u64 = not %a", "10:1: not: an address serves only"},
-                       {"barrier rare", "9:9: expected the end of the line but found 'rare'"},
-                       {"break_", "9:1: break_() is not inside a loop"},
-                       {"loop_ {", "11:1: expected an operation or '}' but found the end of the file"}};
+  const Cases cases = {
+      {"%a: u32 = plus %t, %t", "9:11: expected an operation but found 'plus'"},
+      {"%a: u32 = add %t, %a", "9:1: add: an operand is not in scope"},
+      {"%a: u32 = add %t, %b", "9:19: expected the name of an earlier value"},
+      {"  %a: u32 = add %t, %i", "9:3: add: expected u32 but got uindex"},
+      {"%a: u32 = add %t", "9:1: add: takes 2 operands, not 1"},
+      {"add %t, %t", "9:1: add gives a value"},
+      {"%a: f16 = constant 70000", "9:20: expected a value of f16"},
+      {"%a: u8 = constant 0x100", "9:19: expected a value of u8"},
+      {"%a: f32 = local_index", "9:1: local_index: has the type u32, not f32"},
+      {"%a: u32 = dispatch_index", "9:1: dispatch_index: only the compiler makes this"},
+      {"%a: u32 = input 0", "9:1: input: belongs in a function"},
+      {"%a: f32 = load m, %t", "9:1: load: buffer memory takes an index of type uindex or i64, not u32"},
+      {"%a: f32x3 = load m, %i", "9:1: load: cannot have 3 lanes"},
+      {"%a: u32 = atomic_add m, %i, %t", "9:1: atomic_add: the memory holds f32, not u32"},
+      {"%a: u64 = address m, %i unchecked\n%b: u64 = not %a", "10:1: not: an address serves only"},
+      {"barrier rare", "9:9: expected the end of the line but found 'rare'"},
+      {"break_", "9:1: break_() is not inside a loop"},
+      {"loop_ {", "11:1: expected an operation or '}' but found the end of the file"}};
   for (const auto& [code, words] : cases) EXPECT_TRUE(refused(kernel_text("", code + "\n"), words)) << code;
 }
 

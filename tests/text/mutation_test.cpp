@@ -23,7 +23,7 @@ class Mutator {
     for (unsigned k = 0; k <= static_cast<unsigned>(td::ir::Op::Fail); ++k) {
       operations_.emplace_back(td::ir::info(static_cast<td::ir::Op>(k)).name);
     }
-    for (unsigned k = 0; k <= static_cast<unsigned>(td::DType::Index); ++k) {
+    for (unsigned k = 0; k <= static_cast<unsigned>(td::DType::UIndex); ++k) {
       types_.emplace_back(td::name_of(static_cast<td::DType>(k)));
     }
     types_.insert(types_.end(), {"u32x2", "u32x4", "u32x16", "f32x8", "u8x16", "f16x2"});

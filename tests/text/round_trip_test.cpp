@@ -65,7 +65,7 @@ TEST(Tir, KeepsEveryKindOfDeclarationAndEachSourceLine) {
 }
 
 TEST(Tir, KeepsEveryBitOfEveryNumber) {
-  for (unsigned number = 0; number <= static_cast<unsigned>(td::DType::Index); ++number) {
+  for (unsigned number = 0; number <= static_cast<unsigned>(td::DType::UIndex); ++number) {
     const auto type = static_cast<td::DType>(number);
     const unsigned width = td::bits_of(type);
     std::vector<std::uint64_t> patterns = support::random_items<std::uint64_t>(1 << 16);

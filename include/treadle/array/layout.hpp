@@ -75,7 +75,7 @@ Array broadcast_to(const Array& array, const Shape& shape);
 /// The layout that repeats `layout` in that way. Throws ArgumentError if it does not fit the shape.
 ArrayLayout broadcast_layout(const ArrayLayout& layout, const Shape& shape);
 
-/// Each item's own position, as a DType::Index, which a Formula may take or give. An Index is unsigned and may have
+/// Each item's own position, as a DType::UIndex, which a Formula may take or give. A UIndex is unsigned and may have
 /// only 32 bits, so cast it before arithmetic that leaves the range of positions.
 Array positions(const Shape& shape, const Place& place);
 /// The positions that a layout gives, likewise.
@@ -85,7 +85,7 @@ Array positions_like(const Array& array);
 /// A size or a position as an operand of such a formula.
 Array index_constant(std::int64_t number);
 
-/// `array`'s item at each of the positions, which are integers or an Index. It has their shape and count. A position
+/// `array`'s item at each of the positions, which are integers or a UIndex. It has their shape and count. A position
 /// out of range gives the last item, or 0 if there is none, so check those that come from a user.
 Array at_positions(const Array& array, const Array& positions);
 

@@ -84,7 +84,7 @@ class ArrayRef {
 
   /// Replaces every item. `values` has its type, and its shape, its count or one item.
   void assign(const Array& values) const;
-  /// Replaces the items at some of its row-major positions, which are an Index and in range. `values` has its type and
+  /// Replaces the items at some of its row-major positions, which are a UIndex and in range. `values` has its type and
   /// their shape or count. With `may_repeat`, the last value for a position wins.
   void scatter(const Array& positions, const Array& values, bool may_repeat) const;
   /// The same, but each item is combined with all the values for its position. The items are real.

@@ -9,11 +9,31 @@
 namespace treadle {
 
 /// The type of a value or of a buffer's items.
-enum class DType : std::uint8_t { Bool, I8, U8, I16, U16, I32, U32, I64, U64, F16, BF16, F32, F64, Index };
+enum class DType : std::uint8_t {
+  Bool,
+  I8,
+  U8,
+  I16,
+  U16,
+  I32,
+  U32,
+  I64,
+  U64,
+  F16,
+  BF16,
+  F32,
+  F64,
+  UIndex,
+  Index = I64
+};
 
-/// A position or a count in a kernel: unsigned, and 32 bits wide when every size in the launch is under 2^31,
-/// otherwise 64, as it always is on the CPU. No buffer holds it. On the host it is a std::uint64_t.
-struct Index;
+/// A position or a count in a kernel. The compiler computes it in 32 bits wherever that gives the same result.
+using Index = std::int64_t;
+
+/// The unsigned position in which the library's own kernels are written. It has 32 bits when every size in the launch
+/// is under 2^31, and otherwise 64, as it always has on the CPU. Its arithmetic wraps at that width, so its author must
+/// keep results within the launch's sizes. No buffer holds it. On the host it is a std::uint64_t.
+struct UIndex;
 
 /// Stands for the element type of a handle whose type is known only at run time.
 struct Any;
@@ -38,7 +58,7 @@ struct BFloat16 {
   explicit operator float() const { return std::bit_cast<float>(std::uint32_t{bits} << 16); }
 };
 
-/// Bool is neither a float nor an integer. Index is an unsigned integer.
+/// Bool is neither a float nor an integer. UIndex is an unsigned integer.
 constexpr bool is_float(DType type) { return type >= DType::F16 && type <= DType::F64; }
 constexpr bool is_integer(DType type) { return type != DType::Bool && !is_float(type); }
 /// Whether `type` is a signed integer.
@@ -54,7 +74,7 @@ constexpr unsigned size_of(DType type) {
   if (type == I16 || type == U16 || type == F16 || type == BF16) return 2;
   return type == I32 || type == U32 || type == F32 ? 4 : 8;
 }
-/// 1 for Bool, and 64 for Index whatever its width in a launch.
+/// 1 for Bool, and 64 for UIndex whatever its width in a launch.
 constexpr unsigned bits_of(DType type) { return type == DType::Bool ? 1 : 8 * size_of(type); }
 
 /// `bytes` is 1, 2, 4 or 8.
@@ -73,8 +93,8 @@ template <class T>
 constexpr DType dtype_of = [] {
   if constexpr (std::is_same_v<T, bool>) {
     return DType::Bool;
-  } else if constexpr (std::is_same_v<T, Index>) {
-    return DType::Index;
+  } else if constexpr (std::is_same_v<T, UIndex>) {
+    return DType::UIndex;
   } else if constexpr (std::is_same_v<T, Half>) {
     return DType::F16;
   } else if constexpr (std::is_same_v<T, BFloat16>) {
@@ -82,7 +102,7 @@ constexpr DType dtype_of = [] {
   } else if constexpr (std::is_same_v<T, float> || std::is_same_v<T, double>) {
     return sizeof(T) == 4 ? DType::F32 : DType::F64;
   } else {
-    static_assert(std::is_integral_v<T>, "kernels work on bool, integers, Half, BFloat16, float, double and Index");
+    static_assert(std::is_integral_v<T>, "kernels work on bool, integers, Half, BFloat16, float and double");
     return integer_type(sizeof(T), std::is_signed_v<T>);
   }
 }();

@@ -52,6 +52,7 @@ struct Memory {
   std::uint32_t argument = 0;         ///< A buffer's position among the launch's buffers, or its binding.
   bool aliased = true;                ///< Whether another argument may write a buffer's items or see its writes.
   std::vector<std::uint64_t> data{};  ///< A table's bits.
+  std::string name{};                 ///< Of a buffer's argument, if source can use it. Lowering fills it in.
 };
 
 /// Where the runtime finds a parameter's value.
@@ -77,7 +78,7 @@ struct Parameter {
 };
 
 /// One argument that a launch gives. It takes the kernel's next buffer or its next scalar; a tensor takes a buffer and
-/// then, as scalars, an Index offset and an Index size and an i64 stride for each axis.
+/// then, as scalars, a UIndex offset and a UIndex size and an i64 stride for each axis.
 struct Argument {
   enum class Kind : std::uint8_t { Scalar, Buffer, Tensor };
 
@@ -85,6 +86,7 @@ struct Argument {
   DType type = DType::U32;
   std::uint32_t rank = 0;  ///< Of a tensor.
   std::string record{};    ///< For a buffer of structs, their C++ name. `type` is then that of their pieces.
+  std::string name{};      ///< For errors and generated source. It may be empty.
 
   /// Of the scalars that it takes, in order. A buffer takes none.
   std::vector<DType> scalar_types() const;
@@ -101,6 +103,7 @@ struct Declarations {
   std::uint32_t residents = 0;        ///< See Workgroup::residents.
   std::uint32_t workgroup_rows = 1;   ///< Its threads along y and z. The rest lie along x.
   std::uint32_t workgroup_layers = 1;
+  bool exact_count = false;           ///< Whether the threads past the launch's count or grid skip the body.
   std::vector<Argument> signature{};  ///< What a launch gives. Captured buffers and Params are not in it.
   std::vector<Memory> memories{};
   std::vector<Parameter> parameters{};

@@ -39,6 +39,7 @@ enum class Op : std::uint8_t {
   Opaque,
   Cast,
   Bitcast,
+  Position,     ///< A UIndex that is within the launch's sizes, as an i64.
   HalfToFloat,  ///< From the bits in a u32, and the next one back. Made by lowering.
   FloatToHalf,
   Add,

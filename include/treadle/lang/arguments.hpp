@@ -34,6 +34,8 @@ class Param {
   explicit Param(Scalar number);
   /// A size or a position.
   static Param index(std::uint64_t number) { return Param(Scalar(DType::Index, number)); }
+  /// The same as a UIndex. One of 2^31 or more gives the launch's UIndex 64 bits.
+  static Param uindex(std::uint64_t number) { return Param(Scalar(DType::UIndex, number)); }
 
   /// What it was made with. A plan's replay may give it another.
   Scalar number() const { return number_; }
@@ -58,6 +60,8 @@ Value<T> param(T number, const Where& where = Where::current()) {
 struct Arguments {
   std::vector<BufferRange> buffers;
   std::vector<Param> scalars;
+  /// Bit k is set if scalar k came as a plain number, which no replay of a plan can change.
+  std::uint64_t fixed_scalars = 0;
 
   /// Appends the argument unless it is there already.
   std::uint32_t position_of(const BufferRange& buffer);

@@ -44,8 +44,9 @@ void switch_(const Operand& value, const std::vector<Case>& cases, const Body& o
 Value<bool> and_(const Operand& left, const std::function<Value<>()>& right);
 Value<bool> or_(const Operand& left, const std::function<Value<>()>& right);
 
-/// The counter values begin, begin + step, ... below end. The step is positive, and the counter never wraps.
-/// Its type is that of the traced bounds, or u32 if all are literals.
+/// The counter values begin, begin + step, ... up to end, or with a negative step down to it, and without it. The
+/// counter never wraps. Its type is that of the traced bounds, or u32 if all are literals; a negative bound widens a
+/// u32 to Index.
 struct Range {
   Operand begin;
   Operand end;

@@ -11,6 +11,10 @@ void trace_at(const Where& where);
 /// Sets whether float arithmetic is traced as inside relaxed() from now on, and gives the former setting.
 bool exchange_relaxed(bool relaxes);
 
+/// Ends the trace of a function that will be fused. Fusion may run a function on items that a mask has dropped, and a
+/// loop need not end for those. A function with a check() never meets them, so one that has a loop is given a check.
+void keep_loops_from_unused_items();
+
 /// The block of a branch or a loop. What is traced goes into it until it is closed.
 class OpenBlock {
  public:
@@ -22,7 +26,7 @@ class OpenBlock {
   static OpenBlock of_loop(const Where& where);
 
   /// That of a for.
-  const Value<>& counter() const { return owner_; }
+  const Value<>& counter() const { return counter_; }
   /// Blocks close in the reverse of the order that they were opened in; else this throws KernelError.
   void close(const Where& where) const;
 
@@ -30,6 +34,7 @@ class OpenBlock {
   OpenBlock(const Value<>& owner, std::size_t block, const Where& where);
 
   Value<> owner_;
+  Value<> counter_;
 };
 
 }  // namespace treadle::lang

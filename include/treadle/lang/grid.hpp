@@ -14,16 +14,20 @@ struct Coordinates {
 };
 
 /// The sides of the launch's Grid.
-Coordinates<Index> extents(const Where& where = Where::current());
-/// The thread's place in the launch. Whole workgroups run, so it may be past extents().
-Coordinates<Index> global_coordinates(const Where& where = Where::current());
+template <lang::PositionType T = Index>
+Coordinates<T> extents(const Where& where = Where::current());
+/// The thread's place in the launch. In a kernel that cooperates within its workgroup, it may be past extents().
+template <lang::PositionType T = Index>
+Coordinates<T> global_coordinates(const Where& where = Where::current());
 /// Whether it is not.
 Value<bool> within_extents(const Where& where = Where::current());
 
 /// The thread's place in its workgroup's shape.
 Coordinates<std::uint32_t> local_coordinates(const Where& where = Where::current());
 /// The workgroup's place among the launch's, and how many of those lie along each axis.
-Coordinates<Index> workgroup_coordinates(const Where& where = Where::current());
-Coordinates<Index> workgroup_counts(const Where& where = Where::current());
+template <lang::PositionType T = Index>
+Coordinates<T> workgroup_coordinates(const Where& where = Where::current());
+template <lang::PositionType T = Index>
+Coordinates<T> workgroup_counts(const Where& where = Where::current());
 
 }  // namespace treadle

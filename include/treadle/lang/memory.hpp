@@ -65,7 +65,10 @@ class View {
   const lang::MemoryRef& memory() const { return memory_; }
   DType type() const { return memory_.type; }
   /// In items. A buffer's comes with each launch.
-  Value<Index> size(const Where& where = Where::current()) const { return memory_.size(where); }
+  template <lang::PositionType P = Index>
+  Value<P> size(const Where& where = Where::current()) const {
+    return {memory_.size(where), where};
+  }
 
   /// The same memory, with the caller's promise that every index is in range and every run is aligned.
   View unchecked() const { return View({memory_.memory, memory_.trace, memory_.type, Bounds::Unchecked}); }

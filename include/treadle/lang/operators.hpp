@@ -3,7 +3,7 @@
 
 #include <concepts>
 
-#include "treadle/lang/value.hpp"
+#include "treadle/lang/variable.hpp"
 
 namespace treadle {
 namespace lang {
@@ -24,16 +24,19 @@ struct Element<V> {
 
 /// The type of a result computed from an A and a B, either of which may be a literal.
 template <class A, class B, class First = typename Element<A>::Type, class Second = typename Element<B>::Type>
-using Common = std::conditional_t<std::is_void_v<First> || std::is_same_v<Second, Index>,
+using Common = std::conditional_t<std::is_void_v<First> || std::is_same_v<Second, UIndex> ||
+                                      (std::is_same_v<Second, Index> && std::is_same_v<First, std::uint32_t>),
                                   std::conditional_t<std::is_void_v<Second>, Any, Second>, First>;
 
 /// Two values, or a value and a literal.
 template <class A, class B>
 concept OperandPair = std::convertible_to<A, Operand> && std::convertible_to<B, Operand> && (Traced<A> || Traced<B>);
 
-/// Lets a u32 on the left of an Index give an Index.
-struct IndexOperand : Operand {
-  IndexOperand(const Value<Index>& index, const Where& where = Where::current()) : Operand(index, where) {}
+/// Lets a u32 on the left of a position give a position.
+template <PositionType T>
+struct PositionOperand : Operand {
+  template <std::same_as<Value<T>> V>
+  PositionOperand(const V& position, const Where& where = Where::current()) : Operand(position, where) {}
 };
 
 }  // namespace lang
@@ -68,13 +71,17 @@ TREADLE_OPERATOR(>, Less, bool, b, a)
 TREADLE_OPERATOR(>=, LessEqual, bool, b, a)
 #undef TREADLE_OPERATOR
 
-/// A u32 on the left widens to Index. For other operators, cast it.
-inline Value<Index> operator+(const Value<std::uint32_t>& a, const lang::IndexOperand& b) {
-  return lang::binary(ir::Op::Add, a, b, b.where);
-}
-inline Value<Index> operator*(const Value<std::uint32_t>& a, const lang::IndexOperand& b) {
-  return lang::binary(ir::Op::Multiply, a, b, b.where);
-}
+/// A u32 on the left widens to Index or UIndex.
+#define TREADLE_WIDENING(symbol, op, T)                                                               \
+  inline Value<T> operator symbol(const Value<std::uint32_t>& a, const lang::PositionOperand<T>& b) { \
+    return lang::binary(ir::Op::op, a, b, b.where);                                                   \
+  }
+TREADLE_WIDENING(+, Add, Index)
+TREADLE_WIDENING(-, Subtract, Index)
+TREADLE_WIDENING(*, Multiply, Index)
+TREADLE_WIDENING(+, Add, UIndex)
+TREADLE_WIDENING(*, Multiply, UIndex)
+#undef TREADLE_WIDENING
 
 /// Both sides are always evaluated.
 template <Traced V>
@@ -181,13 +188,14 @@ Value<bool> isnan(const Operand& value);
 Value<bool> isinf(const Operand& value);
 Value<bool> isfinite(const Operand& value);
 
-/// `count / piece` rounded up, for unsigned values.
+/// `count / piece` rounded up, for a positive `piece`.
 template <Traced V>
 Value<typename V::TracedType> ceil_div(const V& count, const Operand& piece) {
-  return count / piece + cast(count % piece != 0, count.type());
+  const Value<> rest = count % piece;
+  return count / piece + cast(is_signed(rest.type()) ? rest > 0 : rest != 0, rest.type());
 }
 
-/// The bits of `values` laid end to end in u32 words, first value lowest. The values have one type, not Index.
+/// The bits of `values` laid end to end in u32 words, first value lowest. The values have one type, not UIndex.
 Tuple pack_words(const Tuple& values);
 /// Reverses pack_words() for `count` values of `type`.
 Tuple unpack_words(const Tuple& words, DType type, std::size_t count);

@@ -104,8 +104,13 @@ class Record {
  public:
   /// Every byte is 0.
   Record() : pieces_(lang::pieces_of<S>, cast(0, lang::piece_type<S>)) {}
-  /// From pieces(), as a TupleVar carries them round a loop.
+  /// From pieces(), as a TupleVar holds them.
   explicit Record(const Tuple& pieces) : pieces_(lang::require_lanes(pieces, lang::pieces_of<S>)) {}
+
+  // With no move, an assignment reaches each Value's own, which checks it.
+  Record(const Record&) = default;
+  Record& operator=(const Record&) = default;
+  ~Record() = default;
 
   const Tuple& pieces() const { return pieces_; }
 
@@ -137,7 +142,10 @@ class View<S, readable, writable> {
 
   const lang::MemoryRef& memory() const { return memory_; }
   /// In structs, as every index is. The rest mean what they do for a view of numbers.
-  Value<Index> size(const Where& where = Where::current()) const { return memory_.size(where) / lang::pieces_of<S>; }
+  template <lang::PositionType P = Index>
+  Value<P> size(const Where& where = Where::current()) const {
+    return {memory_.size(where) / lang::pieces_of<S>, where};
+  }
   View unchecked() const { return View({memory_.memory, memory_.trace, memory_.type, Bounds::Unchecked}); }
   View clipped() const { return View({memory_.memory, memory_.trace, memory_.type, Bounds::Clipped}); }
 

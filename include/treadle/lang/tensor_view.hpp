@@ -27,11 +27,14 @@ class TensorLayout {
  protected:
   const Tuple& scalars() const { return scalars_; }
   /// The index into `memory`. Unless that is unchecked, it is out of range if any coordinate is.
-  Value<Index> position_in(const MemoryRef& memory, const std::vector<Operand>& coordinates, const Where& where) const;
+  Value<UIndex> position_in(const MemoryRef& memory, const std::vector<Operand>& coordinates, const Where& where) const;
 
  private:
   Tuple scalars_;
 };
+
+/// Whether each coordinate, which is an integer of any type, is from 0 to below its length.
+Value<bool> is_within(const std::vector<Operand>& coordinates, const Tuple& lengths);
 
 /// A coordinate for each axis, in braces or as a Tuple.
 struct Place {
@@ -58,7 +61,7 @@ class TensorView : public lang::TensorLayout {
   /// The buffer beneath, and a place's index in it, for atomics and runs.
   const View<T, readable, writable>& items() const { return items_; }
   Value<Index> position(const lang::Place& place) const {
-    return position_in(items_.memory(), place.coordinates, place.where);
+    return {position_in(items_.memory(), place.coordinates, place.where), place.where};
   }
 
   /// As for a View. An unchecked one tests no coordinate.

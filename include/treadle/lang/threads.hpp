@@ -5,12 +5,28 @@
 
 namespace treadle {
 
-/// The thread's number in the launch. Whole workgroups run, so it may be past extent().
-Value<Index> global_index(const Where& where = Where::current());
+namespace lang {
+
+/// A leaf of the IR that is a UIndex.
+Value<> launch_fact(ir::Op op, const Where& where);
+
+}  // namespace lang
+
+/// The thread's number in the launch. In a kernel that cooperates within its workgroup, it may be past extent().
+template <lang::PositionType T = Index>
+Value<T> global_index(const Where& where = Where::current()) {
+  return {lang::launch_fact(ir::Op::GlobalIndex, where), where};
+}
 /// The number of items that the launch covers.
-Value<Index> extent(const Where& where = Where::current());
+template <lang::PositionType T = Index>
+Value<T> extent(const Where& where = Where::current()) {
+  return {lang::launch_fact(ir::Op::Extent, where), where};
+}
 /// The workgroup's number in the whole launch, however many dispatches that takes; and its threads.
-Value<Index> workgroup_index(const Where& where = Where::current());
+template <lang::PositionType T = Index>
+Value<T> workgroup_index(const Where& where = Where::current()) {
+  return {lang::launch_fact(ir::Op::WorkgroupIndex, where), where};
+}
 Value<std::uint32_t> workgroup_size(const Where& where = Where::current());
 /// The thread's number in its workgroup.
 Value<std::uint32_t> local_index(const Where& where = Where::current());

@@ -1,6 +1,7 @@
 // The values of a kernel. C++ code that uses them is run once, on the host, and leaves a record of what it did.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <type_traits>
 #include <vector>
@@ -18,6 +19,16 @@ class Value;
 template <class V>
 concept Traced = requires { typename V::TracedType; };
 
+namespace lang {
+
+/// How many branches and loops the process has traced. It tells whether a C++ name is older than an open block.
+extern std::atomic<std::uint32_t> blocks_opened;
+
+template <class T>
+concept PositionType = std::is_same_v<T, Index> || std::is_same_v<T, UIndex>;
+
+}  // namespace lang
+
 /// A value whose type is known when the kernel is traced, rather than when the program is compiled.
 template <>
 class Value<Any> {
@@ -28,10 +39,21 @@ class Value<Any> {
   Value() = default;
   /// A constant.
   explicit Value(Scalar constant, const Where& where = Where::current());
-  Value(const Value&) = default;
+  Value(const Value& other) noexcept
+      : id_(other.id_), trace_(other.trace_), branch_assignment_(other.branch_assignment_), type_(other.type_) {}
 
-  /// Only a name can be assigned to.
-  Value& operator=(const Value&) & = default;
+  /// Points the name at another value while tracing, which a branch or a loop on the device cannot do. So assigning in
+  /// a loop to a Value from outside it throws KernelError, as does using one after the branch that assigned to it.
+  Value& operator=(
+      const Value& other) & {  // NOLINT(bugprone-unhandled-self-assignment, cert-oop54-cpp): it changes nothing.
+    const bool may_be_outer =
+        !empty() && !other.empty() && born_ != lang::blocks_opened.load(std::memory_order_relaxed);
+    branch_assignment_ = may_be_outer ? checked_assignment(other) : other.branch_assignment_;
+    id_ = other.id_;
+    trace_ = other.trace_;
+    type_ = other.type_;
+    return *this;
+  }
   template <class V>
   Value& operator=(const V&) const&& = delete;  // y[i] is a copy: use y.store(i, x), insert() or with().
 
@@ -42,8 +64,12 @@ class Value<Any> {
  private:
   friend class Trace;
 
+  std::uint32_t checked_assignment(const Value& other) const;
+
   std::uint32_t id_ = 0;
   std::uint32_t trace_ = 0;
+  std::uint32_t born_ = lang::blocks_opened.load(std::memory_order_relaxed);
+  std::uint32_t branch_assignment_ = 0;  ///< If not 0, the trace's number for the assignment that gave it this value.
   DType type_ = DType::U32;
 };
 
@@ -76,7 +102,8 @@ struct Operand {
   /// A literal's is its C++ type's, until it adapts.
   DType type() const { return is_literal ? literal.type : value.type(); }
 
-  /// As a value of `wanted`. A literal adapts and a u32 widens to Index; any other difference is an error.
+  /// As a value of `wanted`. A literal adapts, a u32 widens to Index or UIndex, and those two convert to each other.
+  /// Any other difference is an error.
   Value<> as(DType wanted) const;
 
   Value<> value;
@@ -85,8 +112,7 @@ struct Operand {
   Where where;
 };
 
-/// One immutable number in each thread. Assignment only points the C++ name at another value. A host `if` cannot see
-/// it: use if_() or select().
+/// One immutable number in each thread. A host `if` cannot see it: use if_() or select(). To change one, use a Var.
 template <class T>
 class Value : public Value<> {
  public:
@@ -96,92 +122,18 @@ class Value : public Value<> {
   /// A constant. Throws KernelError if T is an integer that does not hold it.
   template <Number N>
   Value(N number, const Where& where = Where::current()) : Value<>(Operand(number, where).as(dtype_of<T>)) {}
-  /// From Value<>, which throws KernelError if that has another type; or from a u32 to Index.
+  /// From Value<>, which throws KernelError if that has another type; or as Operand::as() converts positions.
   template <class U>
-    requires std::is_same_v<U, Any> || (std::is_same_v<T, Index> && std::is_same_v<U, std::uint32_t>)
+    requires std::is_same_v<U, Any> ||
+             (lang::PositionType<T> && (lang::PositionType<U> || std::is_same_v<U, std::uint32_t>))
   Value(const Value<U>& other, const Where& where = Where::current())
       : Value<>(Operand(other, where).as(dtype_of<T>)) {}
   Value(const Value&) = default;
 
-  /// Only a name can be assigned to.
+  /// As for Value<>.
   Value& operator=(const Value&) & = default;
   template <class V>
   Value& operator=(const V&) const&& = delete;  // y[i] is a copy: use y.store(i, x), insert() or with().
-};
-
-namespace lang {
-
-Value<> declare_variable(const Value<>& initial, const Where& where);
-Value<> read_variable(const Value<>& variable, const Where& where);
-void write_variable(const Value<>& variable, const Operand& value);
-/// Applies a binary operation to the variable and `value`, and stores the result.
-void update_variable(const Value<>& variable, ir::Op op, const Operand& value);
-
-}  // namespace lang
-
-/// A number that a thread can change, and so carry out of a branch or round a loop.
-template <class T = Any>
-class Var {
- public:
-  using TracedType = T;
-
-  /// It lasts until the end of the branch or the turn of a loop that it is declared in.
-  explicit Var(const Operand& initial) {
-    if constexpr (std::is_same_v<T, Any>) {
-      slot_ = lang::declare_variable(initial.as(initial.type()), initial.where);
-    } else {
-      slot_ = lang::declare_variable(initial.as(dtype_of<T>), initial.where);
-    }
-  }
-  Var(const Var&) = delete;
-  Var(Var&&) noexcept = default;
-  ~Var() = default;
-
-  DType type() const { return slot_.type(); }
-  /// What it holds at this point. Later assignments do not change that Value.
-  Value<T> get(const Where& where = Where::current()) const { return lang::read_variable(slot_, where); }
-  operator Value<T>() const { return get(); }
-
-  /// Assignments run on the device, and never change the type.
-  Var& operator=(const Operand& value) {
-    lang::write_variable(slot_, value);
-    return *this;
-  }
-  Var& operator=(const Var& other) {
-    if (&other != this) lang::write_variable(slot_, other);
-    return *this;
-  }
-  void operator+=(const Operand& value) { lang::update_variable(slot_, ir::Op::Add, value); }
-  void operator-=(const Operand& value) { lang::update_variable(slot_, ir::Op::Subtract, value); }
-  void operator*=(const Operand& value) { lang::update_variable(slot_, ir::Op::Multiply, value); }
-  void operator/=(const Operand& value) { lang::update_variable(slot_, ir::Op::Divide, value); }
-  void operator%=(const Operand& value) { lang::update_variable(slot_, ir::Op::Remainder, value); }
-  void operator<<=(const Operand& value) { lang::update_variable(slot_, ir::Op::ShiftLeft, value); }
-  void operator>>=(const Operand& value) { lang::update_variable(slot_, ir::Op::ShiftRight, value); }
-  void operator&=(const Operand& value) { lang::update_variable(slot_, ir::Op::And, value); }
-  void operator|=(const Operand& value) { lang::update_variable(slot_, ir::Op::Or, value); }
-  void operator^=(const Operand& value) { lang::update_variable(slot_, ir::Op::Xor, value); }
-
- private:
-  Value<> slot_;
-};
-
-template <class T>
-Var(const Value<T>&) -> Var<T>;
-template <Number T>
-Var(T) -> Var<T>;
-
-/// A Var for each value of a tuple.
-class TupleVar {
- public:
-  explicit TupleVar(const Tuple& initial, const Where& where = Where::current());
-
-  Tuple get(const Where& where = Where::current()) const;
-  /// Throws KernelError unless the values have the number and the types of the first.
-  void set(const Tuple& values, const Where& where = Where::current());
-
- private:
-  Tuple slots_;
 };
 
 /// The constants as values.

@@ -40,6 +40,11 @@ class Vector {
   /// The caller sees to it that they have the type T.
   explicit Vector(Tuple lanes) : lanes_(std::move(lanes)) {}
 
+  // With no move, an assignment reaches each Value's own, which checks it.
+  Vector(const Vector&) = default;
+  Vector& operator=(const Vector&) = default;
+  ~Vector() = default;
+
   /// `value` in each of `size` lanes.
   static Vector broadcast(const Operand& value, std::size_t size) { return Vector(Tuple(size, Vector{value}[0])); }
 

@@ -144,7 +144,11 @@ struct Variant {
   std::vector<std::uint16_t> bindings;
   std::optional<DType> count_type;  ///< U32 or U64 if the count is on the device.
   std::uint8_t count_axes = 1;      ///< Of a count on the device: 1 or 3.
-  bool wide_index = false;          ///< Whether Index has 64 bits.
+  bool wide_index = false;          ///< Whether UIndex has 64 bits.
+  /// Up to this, sums of a few positions still fit 32 bits.
+  static constexpr std::uint64_t largest_small = 1 << 29;
+  bool small_sizes = false;         ///< Whether the launch's threads and each buffer's items are no more than that.
+  std::uint64_t small_scalars = 0;  ///< Bit k: whether scalar k is an Index or a UIndex of no greater magnitude.
   bool optimize = true;             ///< If not, only the passes that the target needs are run.
 
   /// Positions in `buffers`. The second needs a `count_type`.

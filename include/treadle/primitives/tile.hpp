@@ -17,15 +17,15 @@ class Tile {
  public:
   /// Tile `number` of the items below `end`, which holds at least one of them. `run` divides shape.items and `stripe`
   /// divides shape.threads.
-  Tile(const TileShape& shape, unsigned run, unsigned stripe, const Value<Index>& number,
-       const Value<Index>& end = extent());
+  Tile(const TileShape& shape, unsigned run, unsigned stripe, const Value<UIndex>& number,
+       const Value<UIndex>& end = extent<UIndex>());
 
   /// Whether all of its items are below the end. The whole workgroup agrees on that.
   const Value<bool>& is_whole() const { return is_whole_; }
   /// The index of the thread's item `k`.
-  Value<Index> index(unsigned k) const { return first_ + (k / run_ * run_ * stripe_ + k % run_); }
+  Value<UIndex> index(unsigned k) const { return first_ + (k / run_ * run_ * stripe_ + k % run_); }
   /// The index of the first item of one of the thread's runs.
-  Value<Index> run_start(const Operand& run) const { return first_ + run.as(DType::U32) * (run_ * stripe_); }
+  Value<UIndex> run_start(const Operand& run) const { return first_ + run.as(DType::U32) * (run_ * stripe_); }
 
   /// What `reader`, a function of the index, gives for one of the thread's runs of a whole tile.
   std::vector<Tuple> load_run(const Function& reader, const Operand& run) const;
@@ -42,13 +42,13 @@ class Tile {
   TileShape shape_;
   unsigned run_;
   unsigned stripe_;
-  Value<Index> end_;
-  Value<Index> first_;
+  Value<UIndex> end_;
+  Value<UIndex> first_;
   Value<bool> is_whole_;
 };
 
 /// For a workgroup of one thread: calls `body` with each index of the tile below the extent, in order.
-void for_each_in_tile(std::uint64_t tile_size, const Value<Index>& number,
+void for_each_in_tile(std::uint64_t tile_size, const Value<UIndex>& number,
                       const std::function<void(const Value<>&)>& body);
 
 }  // namespace treadle

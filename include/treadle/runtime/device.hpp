@@ -69,7 +69,7 @@ struct DeviceOptions {
   bool standard_limits = false;
   /// On WebGPU and Vulkan: a lower limit on one segment of a buffer. A power of two, 4,096 or more.
   std::optional<std::uint64_t> segment_bytes{};
-  /// Makes Index 64 bits wide whatever the sizes.
+  /// Makes UIndex 64 bits wide whatever the sizes.
   bool wide_index = false;
   /// In bytes. The default is TREADLE_MEMORY_LIMIT, or what the device has.
   std::optional<std::uint64_t> memory_limit{};

@@ -10,11 +10,14 @@
 
 namespace treadle {
 
+struct Grid;
+
 /// The threads of a kernel that share memory and barriers.
 struct Workgroup {
   /// From 1 to 1,024. A launch is refused if they pass Target::max_workgroup_size.
   std::uint32_t threads = 256;
-  /// How many of a launch's items one workgroup covers. 0 means one a thread.
+  /// How many of a launch's items one workgroup covers. 0 means one a thread, and then the threads past the
+  /// count do nothing, unless the kernel has a barrier, Shared memory or a subgroup operation.
   std::uint64_t items = 0;
   /// A hint: how many should fit on one compute unit at once. CUDA then spends fewer registers. 0 leaves it open.
   std::uint32_t residents = 0;
@@ -89,6 +92,12 @@ class Kernel {
   std::string text() const;
   /// The same into a file. Throws ArgumentError if it cannot be written.
   void save(const std::string& path) const;
+
+  /// A copy whose arguments have these names, in errors and in generated source. There is one name for each.
+  Kernel with_names(const std::vector<std::string>& names) const;
+
+  /// What to launch it with for so many whole workgroups along each axis.
+  Grid workgroups(std::uint64_t x, std::uint64_t y = 1, std::uint64_t z = 1) const;
 
   /// As it was traced, before any optimisation.
   const ir::Function& code() const;

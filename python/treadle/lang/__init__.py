@@ -5,7 +5,9 @@ from treadle.lang._complex import *
 from treadle.lang._control import *
 from treadle.lang._formula import *
 from treadle.lang._functions import *
+from treadle.lang._functions import fast as fast
 from treadle.lang._kernel import *
+from treadle.lang._lanes import *
 from treadle.lang._memory import *
 from treadle.lang._syntax.callees import function as function
 from treadle.lang._values import Value as Value

@@ -16,7 +16,7 @@ from treadle.lang._functions import isnan, local_index, subgroup_lane, subgroup_
 from treadle.lang._memory import shared
 from treadle.lang._syntax.callees import callee
 from treadle.lang._tracing import is_float, line, state
-from treadle.lang._values import Given, Value, alike, index, select, signed
+from treadle.lang._values import Given, Value, alike, select
 from treadle.lang._variables import Var
 
 __all__ = [
@@ -85,15 +85,14 @@ class _Exchange:
 
     def __init__(self, example: Any) -> None:
         def allocate(member: Given) -> Any:
-            value = alike(member)[0]
-            return shared(state.trace.workgroup_size, "int64" if value.type == index else value.dtype)
+            return shared(state.trace.workgroup_size, alike(member)[0].dtype)
 
         self._arrays = _each(allocate, example)
         self._example = example
 
     def publish(self, item: Any, position: Given) -> None:
         def store(array: Any, member: Any) -> None:
-            array[position] = signed(member) if isinstance(member, Value) and member.type == index else member
+            array[position] = member
 
         barrier()  # Earlier reads must end first, also those of a previous iteration of the caller's loop.
         _each(store, self._arrays, item)
@@ -102,7 +101,7 @@ class _Exchange:
     def __getitem__(self, position: Given) -> Any:
         def load(array: Any, member: Given) -> Value:
             like = alike(member)[0]
-            return Value(array[position].astype(like.dtype).handle, like.is_weak)
+            return Value(array[position].handle, like.is_weak, None, like.is_position)
 
         return _each(load, self._arrays, self._example)
 

@@ -6,11 +6,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from treadle import _core
 from treadle.lang._functions import hypot
-from treadle.lang._tracing import at_line
+from treadle.lang._tracing import at_line, line
 from treadle.lang._values import Composite, Value, alike, select
 
 __all__ = ["Complex"]
+
+FUNCTIONS = ("exp", "log", "sqrt", "sin", "cos", "tan", "sinh", "cosh", "tanh")
+"""Those of `lang` and `cmath` that take a complex number."""
 
 
 def _both_ways(function: Callable[[Any, Any], Any]) -> tuple[Callable[[Any, Any], Any], Callable[[Any, Any], Any]]:
@@ -28,15 +32,14 @@ def _product(a: Complex, b: Complex) -> Complex:
 
 
 def _quotient(a: Complex, b: Complex) -> Complex:
-    """Smith's method, which does not square the divisor and so does not overflow early."""
-    p, q, c, d = alike(a.real, a.imag, b.real, b.imag, floats=True)
-    is_wide = abs(c) >= abs(d)
-    large, small = select(is_wide, c, d), select(is_wide, d, c)
-    first, second = select(is_wide, p, q), select(is_wide, q, p)
-    ratio = small / large
-    scale = large + small * ratio
-    imag = (second - first * ratio) / scale
-    return Complex((first + second * ratio) / scale, select(is_wide, imag, -imag))
+    return _computed("divide", a, b)
+
+
+def _computed(name: str, *operands: Any) -> Complex:
+    """One of the library's complex functions."""
+    parts = alike(*(part for one in map(_lifted, operands) for part in (one.real, one.imag)), floats=True)
+    results = _core.apply_complex(name, line(), tuple(part.handle for part in parts))
+    return Complex(*(Value(result, parts[0].is_weak) for result in results))
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +50,8 @@ class Complex(Composite):
     imag: Any
 
     def apply(self, function: Callable[..., Any], *operands: Any) -> Complex:
+        if function.__name__ in FUNCTIONS:
+            return _computed(function.__name__, self)
         if function is not select:
             raise TypeError(at_line("this function takes real numbers; use the `real` and `imag` parts"))
         condition, chosen, otherwise = operands[0], _lifted(operands[1]), _lifted(operands[2])
@@ -62,9 +67,12 @@ class Complex(Composite):
     __eq__ = _both_ways(lambda a, b: (a.real == b.real) & (a.imag == b.imag))[0]
     __ne__ = _both_ways(lambda a, b: (a.real != b.real) | (a.imag != b.imag))[0]
 
-    def __pow__(self, exponent: int) -> Complex:
+    def __rpow__(self, base: Any) -> Complex:
+        return _computed("pow", base, self)
+
+    def __pow__(self, exponent: Any) -> Complex:
         if not isinstance(exponent, int):
-            raise TypeError(at_line("a complex number's exponent is an integer that is known while tracing"))
+            return _computed("pow", self, exponent)
         if exponent < 2:
             return (
                 self

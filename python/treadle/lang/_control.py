@@ -14,7 +14,7 @@ from treadle.lang._flow.regions import Region, Target, jump
 from treadle.lang._memory import View
 from treadle.lang._statements import Statements
 from treadle.lang._tracing import at_line, is_signed, is_unsigned, line, state, users_frame
-from treadle.lang._values import Given, Value, alike, applied, plain, raw
+from treadle.lang._values import Given, Value, alike, applied, plain, position, raw
 
 __all__ = [
     "barrier",
@@ -126,7 +126,14 @@ def for_(start: Given, stop: Given | None = None, step: Given = 1) -> Iterator[V
         block = _core.open_block("for", line(), loop.bounds)
         with _inside(block, is_loop=True):
             counter = loop.item(block.counter)
-            yield counter if counter_type is None else counter.astype(counter_type)
+            is_position = any(isinstance(one, Value) and one.is_position for one in bounds)
+            yield (
+                position(counter.handle)
+                if is_position
+                else counter
+                if counter_type is None
+                else counter.astype(counter_type)
+            )
         return
     if isinstance(bounds[2], Value):
         check(bounds[2] > 0, "for_: the step must be positive")
@@ -139,7 +146,7 @@ def for_(start: Given, stop: Given | None = None, step: Given = 1) -> Iterator[V
         "for", line(), (first.handle, last.handle, raw(stride if isinstance(bounds[2], Value) else step))
     )
     with _inside(block, is_loop=True):
-        yield Value(block.counter, first.is_weak)
+        yield Value(block.counter, first.is_weak, None, first.is_position)
 
 
 @_block

@@ -5,92 +5,59 @@ from __future__ import annotations
 import functools
 import inspect
 import itertools
+import math
 import operator
 import sys
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any, NamedTuple, overload
 
-import numpy
-
 from treadle import _core
 from treadle._typing import ShapeLike
-from treadle.lang._flow.passes import trace_kernel
+from treadle.lang._arguments import (
+    Argument,
+    IntegerLimit,
+    check_integers,
+    default_float_for,
+    described,
+    integer_limits,
+    key_of_options,
+)
+from treadle.lang._flow.passes import trace_until_settled
 from treadle.lang._flow.snapshot import Snapshot
 from treadle.lang._memory import View
 from treadle.lang._syntax import source
 from treadle.lang._syntax.callees import callee, is_rewritten_definition
-from treadle.lang._tracing import DTYPES, Trace, at_line, state, type_name
-from treadle.lang._values import Value, index
+from treadle.lang._tracing import state
+from treadle.lang._values import position
 
 __all__ = ["Kernel", "kernel"]
-
-
-class _Argument(NamedTuple):
-    """What a trace depends on. A weak float's type follows from the others."""
-
-    type: str
-    axes: int | None = None
-    is_weak: bool = False
 
 
 class _Specialization(NamedTuple):
     """A finished trace, which holds while the globals and closures that it could read stay as they were."""
 
     traced: _core.Traced
-    trace: Trace
+    limits: list[IntegerLimit]
     inputs: Snapshot
 
 
-@functools.cache
-def _array_argument(dtype: Any, axes: int) -> _Argument:
-    return _Argument(type_name(dtype), axes)
-
-
-_INTEGER, _LARGE_INTEGER, _FLOAT = (_Argument(name, is_weak=True) for name in ["i64", "u64", "float"])
-
-
-def _described(name: str, position: int, given: object) -> _Argument:
-    if isinstance(given, _core.Array):
-        return _array_argument(given.dtype, given.ndim)
-    if isinstance(given, numpy.generic):
-        return _Argument(type_name(given.dtype))
-    if isinstance(given, bool):
-        return _Argument("bool")
-    if isinstance(given, int):
-        return _INTEGER if given < 2**63 else _LARGE_INTEGER
-    if isinstance(given, float):
-        return _FLOAT
-    raise TypeError(
-        f"{name}: argument {position + 1} takes a treadle.Array or a number, not a {type(given).__name__}. Use"
-        " asarray(), or for a value to compile in, a keyword-only parameter"
-    )
-
-
-def _declared(position: int, argument: _Argument) -> View | Value:
-    own = state.trace.default_float if argument.type == "float" else argument.type
+def _declared(number: int, argument: Argument) -> Any:
     if argument.axes is None:
-        return Value(_core.declare_scalar(own), argument.is_weak, position)
-    memory = _core.declare_buffer(own)
-    shape = None if argument.axes == 1 else [Value(_core.declare_scalar(index)) for _ in range(argument.axes)]
-    return View(memory, own, shape, position)
+        return argument.number(_core.declare_scalar, number)
+    memory = _core.declare_buffer(argument.type)
+    shape = None if argument.axes == 1 else [position(_core.declare_scalar("uindex")) for _ in range(argument.axes)]
+    return View(memory, argument.type, shape, number, argument.is_complex)
 
 
-def _check_arguments(name: str, trace: Trace, given: tuple[Any, ...]) -> None:
-    for position in trace.written:
-        if isinstance(given[position], _core.Scalar):
-            raise TypeError(
-                f"{name}: argument {position + 1} is stored to, but a scalar is immutable; pass asarray() of it"
-            )
-    for (position, type_), place in trace.narrowed.items():
-        limits = numpy.iinfo(DTYPES[type_])
-        if not limits.min <= given[position] <= limits.max:
-            raise OverflowError(f"{place}argument {position + 1}, {given[position]}, does not fit {limits.dtype}")
+def _declared_names(name: str, argument: Argument) -> list[str]:
+    """One for each argument of the traced kernel that _declared() makes."""
+    if argument.axes is None:
+        return [f"{name}_real", f"{name}_imag"] if argument.is_complex else [name]
+    return [name, *(f"{name}_length{axis}" for axis in range(argument.axes) if argument.axes != 1)]
 
 
 def _three_sides(what: str, shape: ShapeLike) -> tuple[int, ...]:
-    if type(shape) is int and 0 <= shape < 2**63:
-        return shape, 1, 1
     sides = tuple(map(operator.index, shape if isinstance(shape, Sequence) else [shape]))
     if not 1 <= len(sides) <= 3 or not all(0 <= side < 2**63 for side in sides):
         raise ValueError(f"{what} is a count, or up to three sides (x, y, z), not {shape}")
@@ -116,19 +83,20 @@ class Kernel:
             source.remember(function)
 
     def __getitem__(self, count: ShapeLike) -> Callable[..., None]:
+        if type(count) is int and 0 <= count < 2**63:
+            return functools.partial(self._launch, (count,))
         sides = _three_sides("a launch", count)
+        return functools.partial(self._launch, sides if isinstance(count, Sequence) else sides[:1])
 
-        def launch(*arguments: object, **options: object) -> None:
-            (traced, trace), given = self._prepared(arguments, options)
-            _check_arguments(self._function.__name__, trace, given)
-            flat: list[object] = []
-            for one in given:
-                flat.append(one.item() if isinstance(one, numpy.generic) else one)
-                if isinstance(one, _core.Array) and one.ndim != 1:
-                    flat += one.shape
-            traced.launch(sides if isinstance(count, Sequence) else sides[:1], flat)
+    def workgroups(self, *counts: int) -> tuple[int, ...]:
+        """The count of threads for so many whole workgroups along each axis: `k[k.workgroups(8)](arguments)`."""
+        return tuple(map(operator.mul, _three_sides("a number of workgroups", counts), self._workgroup))
 
-        return launch
+    def _launch(self, sides: tuple[int, ...], /, *arguments: object, **options: object) -> None:
+        known, given = self._prepared(arguments, options)
+        if known.limits:
+            check_integers(known.limits, given)
+        known.traced.launch(sides, given)
 
     def __call__(self, *arguments: object, **options: object) -> None:
         raise TypeError(f"a launch needs a number of threads: {self._function.__name__}[count](...)")
@@ -146,43 +114,55 @@ class Kernel:
 
     def text(self, *arguments: object, **options: object) -> str:
         """The kernel for such arguments in the .tir format, which C++ and `treadle compile` read."""
-        return self._prepared(arguments, options)[0][0].text()
+        return self._prepared(arguments, options)[0].traced.text()
 
     def _prepared(
         self, arguments: tuple[object, ...], options: dict[str, object]
-    ) -> tuple[tuple[_core.Traced, Trace], tuple[object, ...]]:
-        name = self._function.__name__
+    ) -> tuple[_Specialization, tuple[object, ...]]:
         if options or len(arguments) != self._plain_count:
             bound = self._signature.bind(*arguments, **options)
             bound.apply_defaults()
             arguments, options = bound.args, bound.kwargs
-        described = tuple([_described(name, k, one) for k, one in enumerate(arguments)])
-        key: tuple[object, ...] = described
-        for option, value in options.items():
-            if not isinstance(value, Hashable):
-                raise TypeError(at_line(f"{name}: {option} is compiled in, so it must be hashable"))
-            # 0, 0.0, -0.0 and False are equal, and trace differently.
-            key += ((option, value, repr(value)),)
+        kinds = _core.kinds_of(arguments)
+        key = (kinds, key_of_options(self._function.__name__, options)) if options else kinds
         known = self._traced.get(key)
         if known is None or not known.inputs.is_current():
-            known = self._traced[key] = self._trace(described, options)
-        return (known.traced, known.trace), arguments
+            known = self._traced[key] = self._trace(arguments, options)
+        return known, arguments
 
-    def _trace(self, described: tuple[_Argument, ...], constants: dict[str, object]) -> _Specialization:
-        traced, trace = trace_kernel(
-            self._function.__name__,
-            self._workgroup,
-            lambda: self._run(described, constants),
-            "f64" if any(one.type == "f64" for one in described) else "f32",
+    def _trace(self, given: tuple[object, ...], constants: dict[str, object]) -> _Specialization:
+        name = self._function.__name__
+        arguments = [described(name, k, one) for k, one in enumerate(given)]
+        traced, trace = trace_until_settled(
+            name,
+            functools.partial(_core.Traced, name, self._workgroup),
+            lambda: self._run(arguments, constants),
+            default_float_for(arguments),
             Snapshot(self._function, constants.items()),
+            math.prod(self._workgroup),
         )
+        for number in trace.written:
+            if isinstance(given[number], _core.Scalar):
+                raise TypeError(
+                    f"{name}: argument {number + 1} is stored to, but a scalar is immutable; pass asarray() of it"
+                )
+        names = [one for pair in zip(self._names(len(given)), arguments, strict=True) for one in _declared_names(*pair)]
         # Taken afresh, so that what the function itself did to its globals does not count as a change.
-        return _Specialization(traced, trace, Snapshot(self._function, constants.items()))
+        inputs = Snapshot(self._function, constants.items())
+        return _Specialization(traced.with_names(names), integer_limits(trace), inputs)
 
-    def _run(self, described: tuple[_Argument, ...], constants: dict[str, object]) -> None:
+    def _names(self, count: int) -> list[str]:
+        """Of so many positional arguments. Those that `*rest` takes are rest0, rest1 and so on."""
+        names: list[str] = []
+        for name, parameter in self._signature.parameters.items():
+            is_rest = parameter.kind is inspect.Parameter.VAR_POSITIONAL
+            names += [f"{name}{k}" for k in range(count - len(names))] if is_rest else [name]
+        return names[:count]
+
+    def _run(self, arguments: list[Argument], constants: dict[str, object]) -> None:
         function = callee(self._function)
         state.trace.awaits_kernel = is_rewritten_definition(function)
-        result: object = function(*itertools.starmap(_declared, enumerate(described)), **constants)
+        result: object = function(*itertools.starmap(_declared, enumerate(arguments)), **constants)
         if result is not None:
             code = self._function.__code__
             raise _core.KernelError(
@@ -205,8 +185,7 @@ def kernel(function: Callable[..., None] | None = None, /, *, workgroup: ShapeLi
         @td.kernel
         def axpy(y, x, a):
             i = td.lang.global_index()
-            if i < x.size:
-                y[i] = a * x[i] + y[i]
+            y[i] = a * x[i] + y[i]
 
         axpy[x.size](y, x, 2.0)
 

@@ -5,18 +5,20 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Sequence
-from functools import reduce
-from typing import NoReturn, TypeAlias
+from copy import copy
+from dataclasses import fields, is_dataclass
+from typing import Any, NoReturn, TypeAlias
 
 import numpy
 import numpy.typing
 
 from treadle import _core
 from treadle._typing import DType, DTypeLike, ShapeLike
+from treadle.lang._complex import Complex
 from treadle.lang._flow.ranges import DeviceRange
 from treadle.lang._syntax.advice import why_not_rewritten
 from treadle.lang._tracing import DTYPES, at_line, is_float, line, state, type_name
-from treadle.lang._values import Given, Value, alike, index, plain, raw, select
+from treadle.lang._values import Given, Value, plain, position, raw
 from treadle.lang._vectors import Vector
 
 __all__ = ["View", "local", "shared", "table"]
@@ -35,19 +37,27 @@ class View:
     """
 
     def __init__(
-        self, memory: _core.Memory, type_: str, shape: Sequence[Value | int] | None = None, argument: int | None = None
+        self,
+        memory: _core.Memory,
+        type_: str,
+        shape: Sequence[Value | int] | None = None,
+        argument: int | None = None,
+        is_complex: bool = False,
     ) -> None:
         self._memory, self._type, self._shape, self._argument = memory, type_, shape, argument
+        self._is_complex = is_complex
 
     @property
     def dtype(self) -> DType:
         """Of its items."""
-        return DTYPES[self._type]
+        part = DTYPES[self._type]
+        return numpy.promote_types(part, numpy.complex64) if self._is_complex else part
 
     @property
     def size(self) -> Value:
         """The number of its items."""
-        return Value(self._memory.access("size", line(), ()))
+        parts = position(self._memory.access("size", line(), ()))
+        return parts >> 1 if self._is_complex else parts
 
     @property
     def shape(self) -> tuple[Value | int, ...]:
@@ -57,7 +67,20 @@ class View:
     @property
     def flat(self) -> View:
         """The same items in row-major order, with one index."""
-        return View(self._memory, self._type, None, self._argument)
+        return View(self._memory, self._type, None, self._argument, self._is_complex)
+
+    def unchecked(self) -> View:
+        """The same items, with your promise that every index is in range. The interpreter checks that it is."""
+        return self._over(self._memory.unchecked())
+
+    def clipped(self) -> View:
+        """The same items, where an index may be out of range on purpose. Only the checker tells the difference."""
+        return self._over(self._memory.clipped())
+
+    def _over(self, memory: _core.Memory) -> View:
+        other = copy(self)
+        other._memory = memory
+        return other
 
     def as_range(self) -> DeviceRange:
         """What `for item in x` iterates over."""
@@ -65,7 +88,7 @@ class View:
             raise TypeError(at_line("an array without axes has no length"))
         return DeviceRange(0, self.shape[0], 1, self.__getitem__)
 
-    def _position(self, key: _Key) -> Given:
+    def _position(self, key: _Key, part: int) -> _core.Handle | int | float:
         places = [plain(one) for one in (key if isinstance(key, tuple) else (key,))]
         axes = 1 if self._shape is None else len(self._shape)
         if len(places) != axes:
@@ -75,33 +98,48 @@ class View:
                 raise TypeError(at_line("an index is an integer"))
             if not isinstance(place, Value) and place < 0:
                 raise IndexError(at_line("an index does not count from the end in a kernel; write x[x.size - 1]"))
-        if axes <= 1:
-            return places[0] if places else 0
-        # Each axis is checked in 64 bits, so that no index wraps into range.
-        wide = [alike(place)[0].astype("uint64") for place in places]
-        lengths = [alike(length)[0].astype("uint64") for length in self.shape]
-        position = wide[0].astype(index)
-        for place, length in zip(wide[1:], lengths[1:], strict=True):
-            position = position * length.astype(index) + place.astype(index)
-        is_inside: Value = reduce(operator.and_, map(operator.lt, wide, lengths))
-        return select(is_inside, position, self.size)
+        if axes <= 1 and not self._is_complex:
+            return raw(places[0]) if places else 0
+        if self._is_complex:
+            places.append(part)
+        lengths = (*self.shape, 2) if self._is_complex else self.shape
+        name = "position" if self._argument is None else "position_in_buffer"
+        return self._memory.access(name, line(), tuple(map(raw, (*places, *lengths))))
 
-    def _access(self, name: str, key: _Key, *values: Given) -> Value:
+    def _access(self, name: str, key: _Key, *values: Given, part: int | None = None) -> Value:
+        if self._is_complex and part is None:
+            raise TypeError(at_line("complex items have no atomic updates; pass the array as view() of its floats"))
         state.trace.accesses += 1
         if values and self._argument is not None:
             state.trace.written.add(self._argument)
-        operands = (raw(self._position(key)), *(raw(value, self._type) for value in values))
+        operands = (self._position(key, part or 0), *(raw(value, self._type) for value in values))
         return Value(self._memory.access(name, line(), operands))
 
-    def __getitem__(self, key: _Key) -> Value:
+    def __getitem__(self, key: _Key) -> Any:
+        if self._is_complex:
+            return Complex(self._access("load", key, part=0), self._access("load", key, part=1))
         return self._access("load", key)
 
-    def __setitem__(self, key: _Key, value: Given | Vector) -> None:
-        if isinstance(value, Vector):
+    def __setitem__(self, key: _Key, value: Any) -> None:
+        if isinstance(value, Complex | complex) and not self._is_complex:
+            raise TypeError(at_line(f"an array of {self.dtype} cannot hold a complex number; store its `real` part"))
+        if is_dataclass(value) and not isinstance(value, Vector | Complex):
+            value = tuple(getattr(value, member.name) for member in fields(value))
+        if isinstance(value, Vector | tuple):
             for k, lane in enumerate(value):
-                self._access("store", _with_lane(key, k), lane)
+                self[_with_lane(key, k)] = lane
+        elif self._is_complex:
+            parts = (value.real, value.imag) if isinstance(value, Complex | complex | numpy.generic) else (value, 0.0)
+            for k, part in enumerate(parts):
+                self._access("store", key, part, part=k)
         else:
             self._access("store", key, value)
+
+    def record(self, key: _Key, kind: Any) -> Any:
+        """The first items of a row, as the members of a NamedTuple or a dataclass."""
+        return kind(
+            *(self[_with_lane(key, k)] for k in range(len(fields(kind) if is_dataclass(kind) else kind._fields)))
+        )
 
     def vector(self, key: _Key, lanes: int) -> Vector:
         """The first items of a row. `key` indexes every axis but the last."""
@@ -160,12 +198,10 @@ def local(shape: ShapeLike, dtype: DTypeLike) -> View:
 
 
 def table(items: numpy.typing.ArrayLike, dtype: DTypeLike | None = None) -> View:
-    """A local array that starts with these constants. Python's floats take the kernel's default float type."""
+    """Constants that are compiled in, and that a thread can index. Python's floats take the kernel's default float type."""
     host = numpy.asarray(items)
     if dtype is None:
         is_weak = host.dtype.kind == "f" and not isinstance(items, numpy.ndarray)
         dtype = DTYPES[state.trace.default_float] if is_weak else host.dtype
-    result = local(host.shape, dtype)
-    for position, item in enumerate(host.ravel().tolist()):
-        result.flat[position] = item
-    return result
+    name = type_name(dtype)
+    return View(_core.table(name, line(), tuple(host.ravel().tolist())), name, host.shape)

@@ -113,8 +113,6 @@ def at_line(message: str) -> str:
 
 def type_name(dtype: DTypeLike) -> str:
     """The language's name for a type."""
-    if isinstance(dtype, str) and dtype == "index":
-        return dtype
     try:
         wanted = as_dtype(dtype)
     except TypeError as error:
@@ -130,8 +128,8 @@ def is_float(name: str) -> bool:
 
 
 def is_signed(name: str) -> bool:
-    return name[0] == "i" and name != "index"
+    return name[0] == "i"
 
 
 def is_unsigned(name: str) -> bool:
-    return name[0] == "u" or name == "index"
+    return name[0] == "u"

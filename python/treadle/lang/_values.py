@@ -14,8 +14,8 @@ from treadle._typing import DType, DTypeLike
 from treadle.lang._syntax.advice import why_not_rewritten
 from treadle.lang._tracing import DTYPES, at_line, is_float, is_signed, is_unsigned, line, state, type_name
 
-index = "index"
-"""The unsigned type of positions and sizes."""
+index = numpy.dtype("int64")
+"""The type of positions and sizes."""
 
 Given: TypeAlias = "Value | bool | int | float | numpy.generic"
 
@@ -54,7 +54,7 @@ def raw(given: Given, wanted: str | None = None) -> _core.Handle | bool | int | 
     if not isinstance(own, Value):
         return own if wanted is None else _core.convert("exactly", wanted, line(), (own,))
     if own.is_weak and wanted is not None and wanted != "bool" and (is_float(wanted) or not is_float(own.type)):
-        if own.argument is not None and not is_float(wanted) and wanted != index:
+        if own.argument is not None and not is_float(wanted):
             state.trace.narrowed.setdefault((own.argument, wanted), at_line(""))
         return _core.convert("value", wanted, line(), (own.handle,))
     return own.handle
@@ -68,8 +68,12 @@ def alike(*operands: Given, floats: bool = False) -> list[Value]:
         return [
             Value(_core.convert("value", state.trace.default_float, line(), (raw(one),)), not types) for one in given
         ]
+    is_position = any(isinstance(one, Value) and one.is_position for one in given)
+    if is_position and types and all(is_signed(one) or is_unsigned(one) for one in types) and "u64" not in types:
+        # A Python integer would take the narrower type, in which a position could wrap.
+        return [Value(_core.convert("value", "i64", line(), (raw(one),)), is_position=True) for one in given]
     if types:
-        common = index if index in types else types[0]
+        common = types[0]
     elif any(is_float(one.type) if isinstance(one, Value) else isinstance(one, float) for one in given):
         common = state.trace.default_float
     elif any(one.type == "u64" if isinstance(one, Value) else one >= 2**63 for one in given):
@@ -77,14 +81,14 @@ def alike(*operands: Given, floats: bool = False) -> list[Value]:
     else:
         common = "bool" if all(isinstance(one, bool) for one in given) else "i64"
     handles = [raw(one, common) for one in given]
-    return [Value(handle, not types) for handle in handles if isinstance(handle, _core.Handle)]
+    return [Value(one, not types, is_position=is_position) for one in handles if isinstance(one, _core.Handle)]
 
 
 def applied(name: str, *operands: Given, floats: bool = False) -> Value:
     """One of the library's functions, of operands that have one type."""
     values = alike(*operands, floats=floats)
     result = _core.apply(name, line(), tuple(value.handle for value in values))
-    return Value(result, all(value.is_weak for value in values) and result.type != "bool")
+    return Value(result, all(value.is_weak for value in values) and result.type != "bool", None, values[0].is_position)
 
 
 @overload
@@ -96,22 +100,25 @@ def select(condition: Any, chosen: Any, otherwise: Any) -> Any:
     if (composite := composite_among((condition, chosen, otherwise))) is not None:
         return composite.apply(select, condition, chosen, otherwise)
     a, b = alike(chosen, otherwise)
-    return Value(_core.apply("select", line(), (raw(condition), a.handle, b.handle)), a.is_weak)
+    return Value(_core.apply("select", line(), (raw(condition), a.handle, b.handle)), a.is_weak, None, a.is_position)
 
 
 def signed(value: Value) -> Value:
-    """As a Python integer: a weak int64. A position that has wrapped below 0 is negative, whatever its width."""
-    wide = value.astype("int64")
-    if value.type == index:
-        zero = value ^ value
-        wide = select(value > ~zero >> 1, -(zero - value).astype("int64"), wide)
-    return Value(wide.handle, is_weak=True)
+    """As a Python integer: a weak int64."""
+    return Value(value.astype("int64").handle, is_weak=True)
+
+
+def position(handle: _core.Handle) -> Value:
+    """A position or a size, from any of the language's types for one."""
+    return Value(_core.convert("exactly", "i64", line(), (handle,)), is_position=True)
 
 
 def _power(base: Given, exponent: Given) -> Value:
     if isinstance(exponent, int) and 0 <= exponent <= 8:
         (own,) = alike(base)
-        return Value(_core.apply("unrolled_power", line(), (own.handle, int(exponent))), own.is_weak)
+        return Value(
+            _core.apply("unrolled_power", line(), (own.handle, int(exponent))), own.is_weak, None, own.is_position
+        )
     is_fraction = isinstance(exponent, float) or (isinstance(exponent, int) and exponent < 0)
     if is_fraction or any(is_float(alike(one)[0].type) for one in (base, exponent)):
         return applied("pow", base, exponent, floats=True)
@@ -125,7 +132,7 @@ def _compared(name: str, left: Given, right: Given) -> Value:
         return applied(name, a, b)
     if not all(is_signed(one.type) or is_unsigned(one.type) for one in (a, b)):
         return applied(name, a, b)
-    if not {a.type, b.type} & {"u64", index}:
+    if "u64" not in (a.type, b.type):
         return applied(name, a.astype("int64"), b.astype("int64"))
     result = applied(name, a.astype("uint64"), b.astype("uint64"))
     if is_signed(a.type):
@@ -161,13 +168,19 @@ def _both_ways(
 
 
 class Value:
-    """One immutable number in each thread. Operands have one type; Python's numbers are weak, and take the other's."""
+    """One immutable number in each thread. Operands have one type; Python's numbers are weak, and take the other's.
 
-    def __init__(self, handle: _core.Handle, is_weak: bool = False, argument: int | None = None) -> None:
+    A position is a weak int64 too, but it widens a narrower integer that it meets.
+    """
+
+    def __init__(
+        self, handle: _core.Handle, is_weak: bool = False, argument: int | None = None, is_position: bool = False
+    ) -> None:
         self.argument = argument
         self.handle = handle
-        self.is_weak = is_weak
         self.type = handle.type
+        self.is_position = is_position and self.type == "i64"
+        self.is_weak = is_weak or self.is_position
 
     @property
     def value(self) -> Value:
@@ -175,9 +188,9 @@ class Value:
         return self
 
     @property
-    def dtype(self) -> DType | str:
-        """Its type: a dtype, or `index`."""
-        return DTYPES.get(self.type, index)
+    def dtype(self) -> DType:
+        """Its type."""
+        return DTYPES[self.type]
 
     def astype(self, dtype: DTypeLike) -> Value:
         """Integers wrap. A float saturates to an integer, and NaN gives 0."""

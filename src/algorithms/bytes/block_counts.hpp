@@ -16,7 +16,7 @@ class BlockCounts {
   void add_to(KernelCall& call) const { call.with(running_, boundaries_); }
 
   /// In a kernel: how often `byte` occurs from block `first` below block `end`, modulo 2^32.
-  Value<std::uint32_t> between(const Byte& byte, const Value<Index>& first, const Value<Index>& end) const;
+  Value<std::uint32_t> between(const Byte& byte, const Value<UIndex>& first, const Value<UIndex>& end) const;
 
  private:
   Param boundaries_;

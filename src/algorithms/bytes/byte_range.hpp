@@ -12,7 +12,7 @@ std::vector<Byte> bytes_of(const Tuple& words);
 
 /// Calls `visit` with each byte from `begin` below `end`, which are in range. With `by_words`, as suits a GPU, all but
 /// the ends are loaded 16 at a time.
-void for_each_byte(const In<std::uint8_t>& data, const Value<Index>& begin, const Value<Index>& end, bool by_words,
+void for_each_byte(const In<std::uint8_t>& data, const Value<UIndex>& begin, const Value<UIndex>& end, bool by_words,
                    const std::function<void(const Byte&)>& visit);
 
 }  // namespace treadle::bytes

@@ -63,9 +63,9 @@ class EntropyLaunch {
         by_words_(gpu_ && window <= EntropyTerms::longest_tabled_window),
         by_ones_(stride == 1),
         entering_word_(by_ones_ && by_words_ ? static_cast<unsigned>(ceil_div(window % 16, 4)) : 0),
-        window_(Param::index(window)),
-        stride_(Param::index(stride)),
-        span_(Param::index(span_for(window, stride))),
+        window_(Param::uindex(window)),
+        stride_(Param::uindex(stride)),
+        span_(Param::uindex(span_for(window, stride))),
         terms_(stream, static_cast<std::uint32_t>(window)) {
     if (window > longest_direct_count()) blocks_.emplace(stream, data);
   }
@@ -97,18 +97,18 @@ class EntropyLaunch {
   void trace() const {
     const bool room_for_steps = counter_bits_ == 8 && device_.target.shared_bytes >= (threads_ + 4) * 256;
     RunningEntropy entropy(threads_, counter_bits_, terms_, room_for_steps ? 256 : 0);
-    const Value<bool> has_work = global_index() < extent();
-    const Value<Index> first = global_index() * span_.get();
+    const Value<bool> has_work = global_index<UIndex>() < extent<UIndex>();
+    const Value<UIndex> first = global_index<UIndex>() * span_.get();
     if_(has_work, [&] { count_window(entropy, first * stride_.get()); });
 
     // The loads for a chunk reach up to 16 bytes past the window after it.
     const Out<float> entropies = entropies_.view().unchecked();
     const Value<bool> chunked =
-        (workgroup_index() + 1) * threads_ * span_.get() + 16 < entropies.size() && by_ones_ && by_words_;
+        (workgroup_index<UIndex>() + 1) * threads_ * span_.get() + 16 < entropies.size() && by_ones_ && by_words_;
     if (by_ones_ && by_words_) if_(chunked, [&] { slide_in_chunks(entropy, first); });
     if_(has_work && !chunked, [&] {
-      const Value<Index> last = minimum(first + span_.get(), entropies.size()) - 1;
-      for_({first, last, 1, Unroll::Never}, [&](const Value<Index>& number) {
+      const Value<UIndex> last = minimum(first + span_.get(), entropies.size()) - 1;
+      for_({first, last, 1, Unroll::Never}, [&](const Value<UIndex>& number) {
         entropies.store(number, entropy.bits());
         slide(entropy, number);
       });
@@ -116,36 +116,36 @@ class EntropyLaunch {
     });
   }
 
-  void add_bytes(RunningEntropy& entropy, const Value<Index>& begin, const Value<Index>& end) const {
+  void add_bytes(RunningEntropy& entropy, const Value<UIndex>& begin, const Value<UIndex>& end) const {
     for_each_byte(data_.view(), begin, end, by_words_, [&](const Byte& byte) { entropy.add(byte); });
   }
 
-  void count_window(RunningEntropy& entropy, const Value<Index>& begin) const {
-    const Value<Index> end = begin + window_.get();
+  void count_window(RunningEntropy& entropy, const Value<UIndex>& begin) const {
+    const Value<UIndex> end = begin + window_.get();
     if (!blocks_) return add_bytes(entropy, begin, end);
     constexpr std::uint32_t block_bytes = BlockCounts::block_bytes;
-    const Value<Index> first_block = ceil_div(begin, block_bytes);
-    const Value<Index> end_block = end / block_bytes;
+    const Value<UIndex> first_block = ceil_div(begin, block_bytes);
+    const Value<UIndex> end_block = end / block_bytes;
     for_(0, 256, [&](const Byte& byte) { entropy.start(byte, blocks_->between(byte, first_block, end_block)); });
     add_bytes(entropy, begin, first_block * block_bytes);
     add_bytes(entropy, end_block * block_bytes, end);
   }
 
   /// Moves from window `number` to the next.
-  void slide(RunningEntropy& entropy, const Value<Index>& number) const {
+  void slide(RunningEntropy& entropy, const Value<UIndex>& number) const {
     if (by_ones_) {
       const In<std::uint8_t> data = data_.view().unchecked();
       entropy.remove(cast<std::uint32_t>(data[number]));
       return entropy.add(cast<std::uint32_t>(data[number + window_.get()]));
     }
-    const Value<Index> begin = number * stride_.get();
-    const Value<Index> changed = minimum(stride_.get(), window_.get());
+    const Value<UIndex> begin = number * stride_.get();
+    const Value<UIndex> changed = minimum(stride_.get(), window_.get());
     for_each_byte(data_.view(), begin, begin + changed, by_words_, [&](const Byte& byte) { entropy.remove(byte); });
-    const Value<Index> end = begin + stride_.get() + window_.get();
+    const Value<UIndex> end = begin + stride_.get() + window_.get();
     add_bytes(entropy, end - changed, end);
   }
 
-  Tuple load_chunk(const Value<Index>& first, unsigned bytes) const {
+  Tuple load_chunk(const Value<UIndex>& first, unsigned bytes) const {
     Tuple words;
     for (unsigned k = 0; k < bytes; k += 16) {
       words = joined(std::move(words), data_.view().unchecked().load_words(first + k, 4).lanes());
@@ -154,17 +154,17 @@ class EntropyLaunch {
   }
 
   /// The chunk at the end of the window that starts at `leaving`, from loads that are aligned.
-  Tuple load_entering(const Value<Index>& leaving) const {
-    const Value<Index> aligned = leaving + window_.get() / 16 * 16;
+  Tuple load_entering(const Value<UIndex>& leaving) const {
+    const Value<UIndex> aligned = leaving + window_.get() / 16 * 16;
     if (entering_word_ == 0) return load_chunk(aligned, chunk);
     const Tuple words = sublist(load_chunk(aligned, chunk + 16), entering_word_ - 1);
     const Value<std::uint32_t> kept = (0 - cast<std::uint32_t>(window_.get())) % 4 * 8;
     return make_list(chunk / 4, [&](unsigned k) { return (words[k] >> 1 >> (31 - kept)) | (words[k + 1] << kept); });
   }
 
-  void slide_in_chunks(RunningEntropy& entropy, const Value<Index>& first) const {
-    for_({0, span_.get() / chunk, 1, Unroll::Never}, [&](const Value<Index>& turn) {
-      const Value<Index> start = first + turn * chunk;
+  void slide_in_chunks(RunningEntropy& entropy, const Value<UIndex>& first) const {
+    for_({0, span_.get() / chunk, 1, Unroll::Never}, [&](const Value<UIndex>& turn) {
+      const Value<UIndex> start = first + turn * chunk;
       const std::vector<Byte> leaving = bytes_of(load_chunk(start, chunk));
       const std::vector<Byte> entering = bytes_of(load_entering(start));
       const Tuple results = make_list(chunk, [&](unsigned k) -> Value<> {
@@ -179,10 +179,10 @@ class EntropyLaunch {
 
   // Threads are a span apart, so their own 16-byte stores would swamp the L2 cache with half-filled sectors. Neighbours
   // trade runs instead, and write each other's chunks together.
-  void store_chunk(const Value<Index>& start, const Tuple& results) const {
+  void store_chunk(const Value<UIndex>& start, const Tuple& results) const {
     const unsigned team = std::min(8U, WorkgroupShape(threads_, device_.target.subgroup_size).subgroup);
     const Value<std::uint32_t> member = local_index() % team;
-    const Value<Index> own_column = start - span_.get() * member + 4 * member;
+    const Value<UIndex> own_column = start - span_.get() * member + 4 * member;
     for (unsigned done = 0; done < chunk; done += 4 * team) {
       const std::vector<Tuple> runs =
           subgroup_transpose(make_list(team, [&](unsigned k) { return sublist(results, done + 4 * k, 4); }));

@@ -31,7 +31,7 @@ EntropyTerms::EntropyTerms(Stream& stream, std::uint32_t window) : EntropyTerms(
   if (window > longest_tabled_window) return;
   const Buffer<std::uint32_t> steps(stream.device(), window);
   const Source computed =
-      Source::generate(window, [&](const Value<Index>& count) { return step(cast<std::uint32_t>(count)); });
+      Source::generate(window, [&](const Value<UIndex>& count) { return step(cast<std::uint32_t>(count)); });
   transform(stream, computed, steps);
   steps_ = steps;
 }
@@ -39,7 +39,7 @@ EntropyTerms::EntropyTerms(Stream& stream, std::uint32_t window) : EntropyTerms(
 Buffer<std::uint32_t> EntropyTerms::table(Stream& stream, std::uint32_t window) {
   const EntropyTerms terms(window);
   const Buffer<std::uint32_t> all(stream.device(), std::uint64_t{window} + 1);
-  const auto term = [&](const Value<Index>& count) { return terms.term(cast<std::uint32_t>(count)); };
+  const auto term = [&](const Value<UIndex>& count) { return terms.term(cast<std::uint32_t>(count)); };
   transform(stream, Source::generate(all.size(), term), all);
   return all;
 }

@@ -8,12 +8,12 @@ namespace treadle::bytes {
 
 /// Some bytes, by their positions in the data.
 struct Stretch {
-  Value<Index> begin;
-  Value<Index> end;
+  Value<UIndex> begin;
+  Value<UIndex> end;
 };
 
 /// In a kernel that lists the offsets: where a message lies.
-Stretch stretch_of(const Messages& messages, const Value<Index>& message);
+Stretch stretch_of(const Messages& messages, const Value<UIndex>& message);
 
 /// Throws ArgumentError, starting with `caller`, unless a buffer for results has `wanted` items.
 void require_results(std::string_view caller, const Buffer<>& results, std::uint64_t wanted);
@@ -24,11 +24,11 @@ inline bool wants_short_code(const Stream& stream) {
 }
 
 struct Piece : Stretch {
-  Value<Index> number;
-  Value<Index> message;
-  Stretch whole;       ///< Its message.
-  Value<Index> first;  ///< The number of that message's first piece.
-  Value<Index> count;  ///< Of that message's pieces.
+  Value<UIndex> number;
+  Value<UIndex> message;
+  Stretch whole;        ///< Its message.
+  Value<UIndex> first;  ///< The number of that message's first piece.
+  Value<UIndex> count;  ///< Of that message's pieces.
 };
 
 /// Cuts each message into pieces of one size and a last that may be shorter, so that work is shared out evenly however
@@ -42,16 +42,16 @@ class Pieces {
   void add_to(KernelCall& call) const { call.with(messages_.data(), messages_.offsets(), firsts_, size_); }
 
   /// In a kernel: the number of a message's first piece, or for the message after the last, how many there are.
-  Value<Index> first_of(const Value<Index>& message) const;
+  Value<UIndex> first_of(const Value<UIndex>& message) const;
   /// In a kernel: how many there are.
-  Value<Index> count() const { return first_of(messages_.offsets().view().size() - 1); }
+  Value<UIndex> count() const { return first_of(messages_.offsets().view().size<UIndex>() - 1); }
   /// In a kernel: one of them.
-  Piece at(const Value<Index>& number) const;
+  Piece at(const Value<UIndex>& number) const;
   /// The same, but it ends the thread if there is no such piece.
-  Piece claim(const Value<Index>& number) const;
+  Piece claim(const Value<UIndex>& number) const;
 
  private:
-  Value<Index> count_in(const Stretch& message) const;
+  Value<UIndex> count_in(const Stretch& message) const;
 
   Messages messages_;
   std::uint32_t size_;

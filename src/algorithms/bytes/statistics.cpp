@@ -21,11 +21,11 @@ constexpr unsigned first_byte_column = 257;
 constexpr unsigned last_byte_column = 258;
 
 /// Counts up to 16 bytes, and gives the sum of their products.
-Word tally_run(const In<std::uint8_t>& data, const Piece& piece, const Value<Index>& at,
+Word tally_run(const In<std::uint8_t>& data, const Piece& piece, const Value<UIndex>& at,
                const InOut<std::uint32_t>& counts) {
   const std::vector<Byte> run = bytes_of(load_block(data, at, piece.end, 4));
-  const Value<Index> end = minimum(at + 16, piece.end);
-  const auto byte_at = [&](const Value<Index>& k) { return cast<std::uint32_t>(data.unchecked()[k]); };
+  const Value<UIndex> end = minimum(at + 16, piece.end);
+  const auto byte_at = [&](const Value<UIndex>& k) { return cast<std::uint32_t>(data.unchecked()[k]); };
   Word products = byte_at(end - 1) * byte_at(select(end == piece.whole.end, piece.whole.begin, end));
   for (unsigned k = 1; k < 16; ++k) products = products + run[k - 1] * run[k];
   for (const Byte& byte : run) counts.atomic_add(byte, 1);
@@ -39,13 +39,13 @@ void tally(Stream& stream, const Messages& messages, const Buffer<std::uint64_t>
   const Pieces pieces(stream, messages, tally_bytes);
   const std::uint32_t threads = primitives::workgroup_threads(stream.device().properties(), 256);
   KernelCall("tally_bytes").with(pieces, words, columns).launch(stream, pieces.capacity(), {threads, 1}, [&] {
-    const Piece piece = pieces.claim(workgroup_index());
+    const Piece piece = pieces.claim(workgroup_index<UIndex>());
     const InOut<std::uint32_t> counts = Shared<std::uint32_t>(columns).unchecked();
     for_({local_index(), columns, threads}, [&](const Word& column) { counts.store(column, 0); });
     shared_barrier();
     Var<std::uint32_t> products(0);
     for_({piece.begin + 16 * local_index(), piece.end, 16 * threads},
-         [&](const Value<Index>& at) { products += tally_run(messages.data().view(), piece, at, counts); });
+         [&](const Value<UIndex>& at) { products += tally_run(messages.data().view(), piece, at, counts); });
     if (columns > products_column) counts.atomic_add(products_column, products);
     shared_barrier();
     for_({local_index(), columns, threads},
@@ -53,7 +53,7 @@ void tally(Stream& stream, const Messages& messages, const Buffer<std::uint64_t>
   });
 }
 
-Statistics<Value<>> statistics_of_row(const In<std::uint64_t>& tallies, const Value<Index>& row, DType type) {
+Statistics<Value<>> statistics_of_row(const In<std::uint64_t>& tallies, const Value<UIndex>& row, DType type) {
   Var<std::uint64_t> length(0);
   Var<std::uint64_t> sum(0);
   Var<std::uint64_t> squares(0);
@@ -100,8 +100,8 @@ void statistics_of_rows(Stream& stream, const Buffer<std::uint64_t>& tallies, st
   const std::vector<Buffer<>> columns = fields_of(results);
   for (const Buffer<>& column : columns) require_results("statistics", column, count);
   KernelCall("byte_statistics").with(tallies, columns).launch(stream, count, {64}, [&] {
-    const Value<Index> message = global_index();
-    if_(message >= extent(), [] { return_(); });
+    const Value<UIndex> message = global_index<UIndex>();
+    if_(message >= extent<UIndex>(), [] { return_(); });
     const Tuple values =
         fields_of(statistics_of_row(tallies.view(), message * (products_column + 1), results.mean.type()));
     for (std::size_t k = 0; k < values.size(); ++k) columns[k].store(message, values[k]);
@@ -133,7 +133,7 @@ void RunningStatistics::add(Stream& stream, const Buffer<std::uint8_t>& chunk) {
   KernelCall("add_tallies").with(tallies_, own, chunk, is_first).launch(stream, 1, {1}, [&] {
     for_(0, products_column + 1, [&](const Word& column) { tallies_.store(column, tallies_[column] + own[column]); });
     const Value<std::uint64_t> first = cast<std::uint64_t>(chunk[0]);
-    const Value<std::uint64_t> last = cast<std::uint64_t>(chunk[chunk.view().size() - 1]);
+    const Value<std::uint64_t> last = cast<std::uint64_t>(chunk[chunk.view().size<UIndex>() - 1]);
     if_(is_first.get() != 0, [&] { tallies_.store(first_byte_column, first); });
     // Each sum pairs its own last byte with its own first. This cuts both rings, and joins them into one.
     tallies_.store(products_column, tallies_[products_column] +

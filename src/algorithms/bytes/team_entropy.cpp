@@ -13,14 +13,14 @@ namespace {
 constexpr std::uint32_t team_workgroup = 256;
 
 /// A member's share of the bytes from `begin` below `end`, which are at least 16.
-void count_share(const In<std::uint8_t>& data, const Value<Index>& begin, const Value<Index>& end,
+void count_share(const In<std::uint8_t>& data, const Value<UIndex>& begin, const Value<UIndex>& end,
                  const Value<std::uint32_t>& member, std::uint32_t team,
                  const std::function<void(const Byte&)>& count) {
-  const Value<Index> first_whole = ceil_div(begin, 16) * 16;
-  const Value<Index> last_whole = end / 16 * 16;
+  const Value<UIndex> first_whole = ceil_div(begin, 16) * 16;
+  const Value<UIndex> last_whole = end / 16 * 16;
   if_(begin + member < first_whole, [&] { count(cast<std::uint32_t>(data[begin + member])); });
   if_(last_whole + member < end, [&] { count(cast<std::uint32_t>(data[last_whole + member])); });
-  for_({first_whole + 16 * member, last_whole, 16 * team}, [&](const Value<Index>& at) {
+  for_({first_whole + 16 * member, last_whole, 16 * team}, [&](const Value<UIndex>& at) {
     for (const Byte& byte : bytes_of(data.load_words(at, 4).lanes())) count(byte);
   });
 }
@@ -36,8 +36,8 @@ void entropy_by_teams(Stream& stream, const Buffer<std::uint8_t>& data, const Bu
   const std::uint32_t team = window <= 1 << 14 ? 32 : team_workgroup;
   const std::uint32_t teams = team_workgroup / team;
   const Buffer<std::uint32_t> terms = EntropyTerms::table(stream, static_cast<std::uint32_t>(window));
-  const Param length = Param::index(window);
-  const Param step = Param::index(stride);
+  const Param length = Param::uindex(window);
+  const Param step = Param::uindex(stride);
   KernelCall call("team_entropy");
   call.streaming(data, {teams * stride, teams * stride}).streaming(entropies, {teams, teams});
   call.with(terms, length, step, team).launch(stream, entropies.size(), {team_workgroup, teams}, [&] {
@@ -50,9 +50,9 @@ void entropy_by_teams(Stream& stream, const Buffer<std::uint8_t>& data, const Bu
     if_(member == 0, [&] { sums.store(own, 0); });
     shared_barrier();
 
-    const Value<Index> number = workgroup_index() * teams + own;
-    if_(number < extent(), [&] {
-      const Value<Index> begin = number * step.get();
+    const Value<UIndex> number = workgroup_index<UIndex>() * teams + own;
+    if_(number < extent<UIndex>(), [&] {
+      const Value<UIndex> begin = number * step.get();
       count_share(data.view().unchecked(), begin, begin + length.get(), member, team,
                   [&](const Byte& byte) { counts.atomic_add(256 * own + byte, 1); });
     });
@@ -62,7 +62,7 @@ void entropy_by_teams(Stream& stream, const Buffer<std::uint8_t>& data, const Bu
     for (unsigned k = 0; k < 256; k += team) sum = sum + terms.view().unchecked()[counts[bin(k)]];
     sums.atomic_add(own, sum);
     shared_barrier();
-    if_(member == 0 && number < extent(), [&] { entropies.store(number, EntropyTerms::in_bits(sums[own])); });
+    if_(member == 0 && number < extent<UIndex>(), [&] { entropies.store(number, EntropyTerms::in_bits(sums[own])); });
   });
 }
 

@@ -27,13 +27,13 @@ Tuple long_words(const Tuple& words) {
   });
 }
 
-Word partial_word(const In<std::uint8_t>& data, const Value<Index>& at) {
+Word partial_word(const In<std::uint8_t>& data, const Value<UIndex>& at) {
   Word word = 0;
   for (unsigned k = 0; k < 3; ++k) word = word | cast<std::uint32_t>(data.clipped()[at + k]) << (8 * k);
   return word;
 }
 
-Tuple load_block(const In<std::uint8_t>& data, const Value<Index>& at, const Value<Index>& end, unsigned count) {
+Tuple load_block(const In<std::uint8_t>& data, const Value<UIndex>& at, const Value<UIndex>& end, unsigned count) {
   TupleVar block(Tuple(count, Word(0)));
   const Value<bool> whole = at + 4 * count <= end;
   if_(whole && at % 16 == 0, [&] {
@@ -44,11 +44,11 @@ Tuple load_block(const In<std::uint8_t>& data, const Value<Index>& at, const Val
     block.set(words);
   }).else_([&] {
     // Only the buffer's last word can be partly outside it, so that one is put together once.
-    const Value<Index> edge = data.size() / 4 * 4;
+    const Value<UIndex> edge = data.size<UIndex>() / 4 * 4;
     Var<std::uint32_t> last(0);
     if_(at + 4 * count > edge, [&] { last = partial_word(data, edge); });
     const Tuple words = make_list(count + 1, [&](unsigned k) -> Value<> {
-      const Value<Index> from = at / 4 * 4 + 4 * k;
+      const Value<UIndex> from = at / 4 * 4 + 4 * k;
       Var<std::uint32_t> word(last.get());
       if_(from < minimum(edge, end), [&] { word = data.unchecked().load_words(from, 1)[0]; });
       return word.get();

@@ -19,9 +19,9 @@ Byte byte_among(const Tuple& words, const Word& k);
 Tuple long_words(const Tuple& words);
 
 /// The word at `at`, where fewer than 4 bytes are left. Those past the end are 0.
-Word partial_word(const In<std::uint8_t>& data, const Value<Index>& at);
+Word partial_word(const In<std::uint8_t>& data, const Value<UIndex>& at);
 /// `count` words, a multiple of 4, from any byte on. Bytes from `end` on are 0.
-Tuple load_block(const In<std::uint8_t>& data, const Value<Index>& at, const Value<Index>& end, unsigned count);
+Tuple load_block(const In<std::uint8_t>& data, const Value<UIndex>& at, const Value<UIndex>& end, unsigned count);
 
 /// A table in shared memory, where threads can look up different entries at once. The whole workgroup calls it.
 In<std::uint32_t> shared_table(std::size_t size, const std::function<Word(const Word&)>& entry);

@@ -103,7 +103,7 @@ class Search {
     const Param next(distance + 1);
     const Buffer<std::uint32_t> firsts(stream_.device(), end - begin + 1);
     // The scan is exclusive, so it never uses the item past the level's end.
-    const auto degree_at = [&](const Value<Index>& k) {
+    const auto degree_at = [&](const Value<UIndex>& k) {
       return degree(queue_[minimum(first.get() + cast<std::uint32_t>(k), last.get() - 1)]);
     };
     exclusive_scan(stream_, Source::generate(firsts.size(), degree_at), firsts);
@@ -111,7 +111,7 @@ class Search {
     const std::uint64_t threads = edges.threads(stream_.download(firsts.slice(end - begin))[0]);
     KernelCall call("wide_level");
     call.with(*this, edges, first, last, next).launch(stream_, std::max<std::uint64_t>(threads, 1), {}, [&] {
-      if_(global_index() == 0, [&] {
+      if_(global_index<UIndex>() == 0, [&] {
         progress_.store(+LevelBegin, last.get());
         progress_.store(+LevelDistance, next.get());
       });

@@ -19,10 +19,10 @@ class IndexTable {
       : items_(items.reader()),
         cells_(stream.device(), primitives::counting_type(items.count().capacity()),
                size_for(items.count().capacity())),
-        last_cell_(Param::index(cells_.size() - 1)) {
+        last_cell_(Param::uindex(cells_.size() - 1)) {
     fill(stream, cells_, vacant());
     KernelCall("index_items").with(*this).launch(stream, items.count(), {}, [&] {
-      if_(global_index() < extent(), [&] { insert(global_index()); });
+      if_(global_index<UIndex>() < extent<UIndex>(), [&] { insert(global_index<UIndex>()); });
     });
   }
 
@@ -30,7 +30,7 @@ class IndexTable {
 
   Value<std::int64_t> find(const Tuple& needle) const {
     Var<> held(vacant());
-    probe(needle, [&](const Value<Index>& cell) {
+    probe(needle, [&](const Value<UIndex>& cell) {
       held = cells_.view().unchecked()[cell];
       if_(or_(held == vacant(), [&] { return is_at(held.get(), needle); }), [] { break_(); });
     });
@@ -52,28 +52,28 @@ class IndexTable {
   Scalar vacant() const { return Scalar::highest(cells_.type()); }
 
   Value<bool> is_at(const Value<>& index, const Tuple& sought) const {
-    const Tuple item = items_({cast<Index>(index)});
+    const Tuple item = items_({cast<UIndex>(index)});
     Value<bool> same = true;
     for (std::size_t k = 0; k < item.size(); ++k) same = same && radix_of(item[k]) == radix_of(sought[k]);
     return same;
   }
 
   /// Visits the item's cells in turn, until `visit` breaks.
-  void probe(const Tuple& item, const std::function<void(const Value<Index>&)>& visit) const {
+  void probe(const Tuple& item, const std::function<void(const Value<UIndex>&)>& visit) const {
     Value<> hash = cast(seed_.get(), is_wide_ ? DType::U64 : DType::U32);
     for (const Value<>& value : item) hash = scrambled(hash ^ cast(radix_of(value), hash.type()));
-    Var<Index> cell(cast<Index>(hash) & last_cell_.get());
+    Var<UIndex> cell(cast<UIndex>(hash) & last_cell_.get());
     loop_([&] {
       visit(cell);
       cell = (cell + 1) & last_cell_.get();
     });
   }
 
-  void insert(const Value<Index>& index) const {
+  void insert(const Value<UIndex>& index) const {
     const InOut<> cells = cells_.view().unchecked();
     const Tuple item = items_({index});
     const Value<> own = cast(index, cells.type());
-    const auto try_cell = [&](const Value<Index>& cell) {
+    const auto try_cell = [&](const Value<UIndex>& cell) {
       Var<> held(cells.atomic_load(cell));
       if_(held == vacant(), [&] { held = cells.atomic_compare_exchange(cell, vacant(), own); });
       if_(held == vacant(), [] { break_(); });

@@ -54,8 +54,9 @@ HashTable::Entry HashTable::probe(const Value<>& key, bool inserts) const {
 HashTable::Entry HashTable::insert(const Operand& key) const {
   const Entry entry = probe(key.as(cells_.type()), true);
   Var<bool> fits(entry.found);
-  if_(entry.is_new,
-      [&] { fits = cast<std::uint32_t>(cells_.view().atomic_add(cells_.view().size() - 1, 1)) < capacity_.get(); });
+  if_(entry.is_new, [&] {
+    fits = cast<std::uint32_t>(cells_.view().atomic_add(cells_.view().size<UIndex>() - 1, 1)) < capacity_.get();
+  });
   check(fits, "the hash table is full");
   return entry;
 }
@@ -65,7 +66,7 @@ HashTable::Entry HashTable::find(const Operand& key) const { return probe(key.as
 Value<bool> HashTable::is_used(const Operand& slot) const { return cells_.view().atomic_load(slot) != 0; }
 
 Value<> HashTable::key_at(const Operand& slot) const {
-  return select(slot.as(DType::Index) + 2 == cells_.view().size(), 0, cells_.view().atomic_load(slot));
+  return select(slot.as(DType::UIndex) + 2 == cells_.view().size(), 0, cells_.view().atomic_load(slot));
 }
 
 }  // namespace treadle::graph

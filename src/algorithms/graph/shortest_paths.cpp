@@ -36,7 +36,7 @@ class WeightedSearch {
   void run(const Buffer<>& sources, const Buffer<>& distances) const {
     fill(stream_, keys_.reinterpret(type_), HUGE_VAL);
     fill(stream_, words_, 0);
-    const Param vertices = Param::index(graph_.vertices());
+    const Param vertices = Param::uindex(graph_.vertices());
     KernelCall("weighted_sources").with(*this, sources, vertices).launch(stream_, sources.size(), {}, [&] {
       with_source(sources, vertices.get(), [&](const Vertex& source) { relax(source, cast(0, type_), 0); });
     });
@@ -66,10 +66,10 @@ class WeightedSearch {
     return Param(static_cast<float>(width * stream_.download(total)[0] / edges / degree));
   }
 
-  Value<Index> vertices() const { return keys_.view().size() - 2; }
-  Value<> distance_at(const Value<Index>& place) const { return bitcast(keys_.view().atomic_load(place), type_); }
+  Value<UIndex> vertices() const { return keys_.view().size() - 2; }
+  Value<> distance_at(const Value<UIndex>& place) const { return bitcast(keys_.view().atomic_load(place), type_); }
   Value<> distance_of(const Vertex& vertex) const { return distance_at(vertex + 2); }
-  Value<Index> queue_of(const Vertex& round) const { return +RoundWords + (1 + round % 2) * vertices(); }
+  Value<UIndex> queue_of(const Vertex& round) const { return +RoundWords + (1 + round % 2) * vertices(); }
   Vertex degree(const Vertex& vertex) const { return graph_.offsets()[vertex + 1] - graph_.offsets()[vertex]; }
   Value<> farthest_near(const Vertex& round) const { return distance_at(round % 2) + cast(step_.get(), type_); }
 
@@ -141,19 +141,20 @@ class WeightedSearch {
 
   void take_wide_round(std::uint32_t number, std::uint32_t size) const {
     const Param round(number);
-    const auto queued = [&](const Value<Index>& k) { return words_[queue_of(round.get()) + k]; };
+    const auto queued = [&](const Value<UIndex>& k) { return words_[queue_of(round.get()) + k]; };
     const Buffer<std::uint32_t> firsts(stream_.device(), size + 1);
     KernelCall("count_due_edges").with(*this, firsts, round).launch(stream_, firsts.size(), {}, [&] {
-      if_(global_index() + 1 == extent(), [&] { firsts.store(global_index(), 0); });
-      if_(global_index() + 1 < extent(), [&] {
-        firsts.store(global_index(), edges_due(queued(global_index()), farthest_near(round.get()), round.get()));
+      if_(global_index<UIndex>() + 1 == extent<UIndex>(), [&] { firsts.store(global_index<UIndex>(), 0); });
+      if_(global_index<UIndex>() + 1 < extent<UIndex>(), [&] {
+        firsts.store(global_index<UIndex>(),
+                     edges_due(queued(global_index<UIndex>()), farthest_near(round.get()), round.get()));
       });
     });
     exclusive_scan(stream_, firsts, firsts);
     const RowRuns edges(stream_.device(), firsts);
     const std::uint64_t threads = edges.threads(stream_.download(firsts.slice(size))[0]);
     KernelCall("wide_round").with(*this, edges, round).launch(stream_, std::max<std::uint64_t>(threads, 1), {}, [&] {
-      if_(global_index() == 0, [&] { end_round(round.get()); });
+      if_(global_index<UIndex>() == 0, [&] { end_round(round.get()); });
       edges.for_each([&](const Vertex& row, const Vertex& item) {
         const Vertex vertex = queued(row);
         relax_edge(vertex, graph_.offsets()[vertex] + (item - firsts[row]), round.get());

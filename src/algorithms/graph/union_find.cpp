@@ -13,13 +13,13 @@ namespace treadle::graph {
 UnionFind::UnionFind(Stream& stream, std::uint64_t size) {
   require_countable("members", size);
   parents_ = Buffer<std::uint32_t>(stream.device(), size);
-  const auto itself = [](const Value<Index>& k) { return cast<std::uint32_t>(k); };
-  transform(stream, {size, primitives::FunctionKey("own_parent").trace({DType::Index}, itself), false}, parents_);
+  const auto itself = [](const Value<UIndex>& k) { return cast<std::uint32_t>(k); };
+  transform(stream, {size, primitives::FunctionKey("own_parent").trace({DType::UIndex}, itself), false}, parents_);
 }
 
 Vertex UnionFind::checked(const Operand& member) const {
   const Vertex number = member.as(DType::U32);
-  const Value<bool> is_member = number < parents_.view().size();
+  const Value<bool> is_member = number < parents_.view().size<UIndex>();
   check(is_member, "a number is beyond the union-find's size");
   return select(is_member, number, 0);
 }
@@ -61,22 +61,23 @@ void UnionFind::label(Stream& stream, const Buffer<std::int32_t>& labels, const 
   const Buffer<std::uint32_t> least(stream.device(), size());
   fill(stream, least, ~0U);
   KernelCall("least_members").with(*this, labels, least).launch(stream, size(), {}, [&] {
-    if_(global_index() >= extent(), [] { return_(); });
-    const Vertex member = cast<std::uint32_t>(global_index());
+    if_(global_index<UIndex>() >= extent<UIndex>(), [] { return_(); });
+    const Vertex member = cast<std::uint32_t>(global_index<UIndex>());
     const Vertex root = root_of(member);
     labels.store(member, cast<std::int32_t>(root));
     if_(member < least.view().atomic_load(root), [&] { least.view().atomic_min(root, member); });
   });
   const Buffer<std::int32_t> numbers(stream.device(), size() + 1);
-  const auto is_least = [&](const Value<Index>& k) {
+  const auto is_least = [&](const Value<UIndex>& k) {
     const Vertex first = least.view().clipped()[labels.view().clipped()[k]];
     return cast<std::int32_t>(k < labels.view().size() && first == k);
   };
-  const Function flags = primitives::FunctionKey("least_member").with(least, labels).trace({DType::Index}, is_least);
+  const Function flags = primitives::FunctionKey("least_member").with(least, labels).trace({DType::UIndex}, is_least);
   exclusive_scan(stream, {numbers.size(), flags, false}, numbers);
   stream.copy(count, numbers.slice(size()));
   KernelCall("number_sets").with(labels, least, numbers).launch(stream, size(), {}, [&] {
-    if_(global_index() < extent(), [&] { labels.store(global_index(), numbers[least[labels[global_index()]]]); });
+    if_(global_index<UIndex>() < extent<UIndex>(),
+        [&] { labels.store(global_index<UIndex>(), numbers[least[labels[global_index<UIndex>()]]]); });
   });
 }
 

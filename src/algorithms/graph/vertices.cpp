@@ -38,10 +38,10 @@ NarrowWalk narrow_walk(const DeviceProperties& device) {
   return {threads, 4 * threads, 64, limit != 0 ? limit : 1 << 16};
 }
 
-void with_source(const Buffer<>& sources, const Value<Index>& vertices,
+void with_source(const Buffer<>& sources, const Value<UIndex>& vertices,
                  const std::function<void(const Vertex&)>& visit) {
-  if_(global_index() >= extent(), [] { return_(); });
-  const Value<> source = sources[global_index()];
+  if_(global_index<UIndex>() >= extent<UIndex>(), [] { return_(); });
+  const Value<> source = sources[global_index<UIndex>()];
   const Value<bool> is_vertex = primitives::is_within(source, vertices);
   check(is_vertex, "a source is not a vertex of the graph");
   if_(is_vertex, [&] { visit(cast<std::uint32_t>(source)); });
@@ -53,9 +53,9 @@ RowRuns::RowRuns(const Device& device, Buffer<std::uint32_t> offsets)
 std::uint64_t RowRuns::threads(std::uint64_t items) const { return ceil_div(items, run_); }
 
 void RowRuns::for_each(const std::function<void(const Vertex&, const Vertex&)>& visit) const {
-  if_(global_index() >= extent(), [] { return_(); });
+  if_(global_index<UIndex>() >= extent<UIndex>(), [] { return_(); });
   const Vertex rows = cast<std::uint32_t>(offsets_.view().size()) - 1;
-  const Vertex first = cast<std::uint32_t>(global_index()) * run_;
+  const Vertex first = cast<std::uint32_t>(global_index<UIndex>()) * run_;
   Var<std::uint32_t> row(0);
   for_({first, minimum(first + run_, offsets_[rows]), 1, Unroll::Never}, [&](const Vertex& item) {
     const auto has_ended = [&](const Value<>& k) -> Value<bool> { return offsets_[k + 1] <= item; };
@@ -78,19 +78,19 @@ Csr::Csr(Stream& stream, const Buffer<>& offsets, const Buffer<>& targets) {
   // Wrong numbers are clamped, so that work which is queued behind the failure stays in range.
   const Param edges(targets.size());
   KernelCall("csr_offsets").with(offsets, offsets_, edges).launch(stream, offsets.size(), {}, [&] {
-    const Value<Index> k = global_index();
-    if_(k >= extent(), [] { return_(); });
-    const Value<bool> is_last = k + 1 == extent();
+    const Value<UIndex> k = global_index<UIndex>();
+    if_(k >= extent<UIndex>(), [] { return_(); });
+    const Value<bool> is_last = k + 1 == extent<UIndex>();
     const Value<std::uint64_t> own = cast<std::uint64_t>(offsets[k]);
     const Value<bool> in_order = is_last || own <= cast<std::uint64_t>(offsets.view().clipped()[k + 1]);
     check(in_order && (k != 0 || own == 0) && (!is_last || own == edges.get()),
           "a graph's offsets must ascend from 0 to the number of edges");
     offsets_.store(k, cast<std::uint32_t>(select(is_last, edges.get(), minimum(own, edges.get()))));
   });
-  const Param count = Param::index(vertices());
+  const Param count = Param::uindex(vertices());
   KernelCall("csr_targets").with(targets, targets_, count).launch(stream, targets.size(), {}, [&] {
-    const Value<Index> k = global_index();
-    if_(k >= extent(), [] { return_(); });
+    const Value<UIndex> k = global_index<UIndex>();
+    if_(k >= extent<UIndex>(), [] { return_(); });
     const Value<bool> is_vertex = primitives::is_within(targets[k], count.get());
     check(is_vertex, "an edge leads to a vertex that the graph does not have");
     targets_.store(k, select(is_vertex, cast<std::uint32_t>(targets[k]), 0));

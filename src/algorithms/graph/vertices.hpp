@@ -27,7 +27,7 @@ struct NarrowWalk {
 NarrowWalk narrow_walk(const DeviceProperties& device);
 
 /// In a kernel with a thread for each source: visits it if it is a vertex, and otherwise fails the launch.
-void with_source(const Buffer<>& sources, const Value<Index>& vertices,
+void with_source(const Buffer<>& sources, const Value<UIndex>& vertices,
                  const std::function<void(const Vertex&)>& visit);
 
 /// Items in rows, of which each thread takes an equal run, however long the rows are.

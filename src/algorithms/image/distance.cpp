@@ -17,23 +17,23 @@ constexpr std::uint64_t refinement = 8;
 
 /// Goes outwards from the coordinate, and stops where the distance alone costs more than the best so far.
 /// Gives the coordinate and its cost.
-Tuple search_outwards(const Value<Index>& own, const Value<Index>& low, const Value<Index>& high,
+Tuple search_outwards(const Value<UIndex>& own, const Value<UIndex>& low, const Value<UIndex>& high,
                       const Value<>& spacing, unsigned together,
-                      const std::function<Value<>(const Value<Index>&)>& cost_at) {
-  const auto squared_distance = [&](const Value<Index>& to) {
+                      const std::function<Value<>(const Value<UIndex>&)>& cost_at) {
+  const auto squared_distance = [&](const Value<UIndex>& to) {
     const Value<> distance = cast(cast<std::int32_t>(to) - cast<std::int32_t>(own), spacing.type()) * spacing;
     return distance * distance;
   };
-  const Value<Index> start = minimum(maximum(own, low), high);
-  Var<Index> nearest(start);
+  const Value<UIndex> start = minimum(maximum(own, low), high);
+  Var<UIndex> nearest(start);
   Var<> least(cost_at(start) + squared_distance(start));
   for (const bool goes_back : {true, false}) {
-    const Value<Index> end = goes_back ? low : high;
-    Var<Index> at(start);
+    const Value<UIndex> end = goes_back ? low : high;
+    Var<UIndex> at(start);
     while_([&] { return at != end && squared_distance(at) <= least; },
            [&] {
              for (unsigned k = 0; k < together; ++k) {
-               at = goes_back ? at - cast<Index>(at != end) : at + cast<Index>(at != end);
+               at = goes_back ? at - cast<UIndex>(at != end) : at + cast<UIndex>(at != end);
                const Value<> cost = cost_at(at) + squared_distance(at);
                const Value<bool> is_better = goes_back ? cost <= least : cost < least;
                nearest = select(is_better, at, nearest);
@@ -55,7 +55,7 @@ void nearest_along(Stream& stream, const Buffer<>& costs, std::uint64_t length, 
     throw ArgumentError(
         "nearest_along: the costs must be f32 or f64, in whole lines of under 2^31, with a result each");
   }
-  const Param side = Param::index(length);
+  const Param side = Param::uindex(length);
   const primitives::Divisor columns(inner, costs.size());
   const Param unit(Scalar(spacing).adapted(costs.type()).value());
   // A GPU's thread would otherwise wait for each load before it knew whether to make the next.
@@ -63,31 +63,31 @@ void nearest_along(Stream& stream, const Buffer<>& costs, std::uint64_t length, 
   std::uint64_t coarsest = 1;
   while (coarsest * refinement < length) coarsest *= refinement;
   for (std::uint64_t apart = coarsest; apart > 0; apart /= refinement) {
-    const Param step = Param::index(apart);
+    const Param step = Param::uindex(apart);
     const primitives::Divisor each(ceil_div(length, apart), costs.size());
     const Param is_first(std::uint32_t{apart == coarsest ? 1U : 0U});
     KernelCall call("nearest_along");
     call.with(costs, nearest, least, side, columns, unit, step, each, is_first, together);
     call.launch(stream, costs.size() / length * ceil_div(length, apart), {}, [&] {
-      const primitives::Divisor::Parts across = columns.divide(global_index());
+      const primitives::Divisor::Parts across = columns.divide(global_index<UIndex>());
       const primitives::Divisor::Parts along = each.divide(across.quotient);
-      const Value<Index> number = along.remainder;
-      const Value<Index> line = along.quotient * side.get() * columns.get() + across.remainder;
-      const auto position = [&](const Value<Index>& coordinate) { return line + coordinate * columns.get(); };
+      const Value<UIndex> number = along.remainder;
+      const Value<UIndex> line = along.quotient * side.get() * columns.get() + across.remainder;
+      const auto position = [&](const Value<UIndex>& coordinate) { return line + coordinate * columns.get(); };
       const InOut<std::uint32_t> answers = nearest.view().unchecked();
-      if_(global_index() < extent() && (is_first.get() != 0 || number % refinement != 0), [&] {
-        Var<Index> low(0);
-        Var<Index> high(side.get() - 1);
+      if_(global_index<UIndex>() < extent<UIndex>() && (is_first.get() != 0 || number % refinement != 0), [&] {
+        Var<UIndex> low(0);
+        Var<UIndex> high(side.get() - 1);
         if_(is_first.get() == 0, [&] {
-          const Value<Index> before = number / refinement * refinement;
-          low = cast<Index>(answers[position(before * step.get())]);
+          const Value<UIndex> before = number / refinement * refinement;
+          low = cast<UIndex>(answers[position(before * step.get())]);
           if_(before + refinement < each.get(),
-              [&] { high = cast<Index>(answers[position((before + refinement) * step.get())]); });
+              [&] { high = cast<UIndex>(answers[position((before + refinement) * step.get())]); });
         });
         // Rounding may swap two answers that nearly tie.
         const Tuple found =
             search_outwards(number * step.get(), minimum(low, high), maximum(low, high), unit.get(), together,
-                            [&](const Value<Index>& at) { return costs.view().unchecked()[position(at)]; });
+                            [&](const Value<UIndex>& at) { return costs.view().unchecked()[position(at)]; });
         answers.store(position(number * step.get()), found[0]);
         least.view().unchecked().store(position(number * step.get()), found[1]);
       });

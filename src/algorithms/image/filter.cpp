@@ -21,15 +21,15 @@ struct AxisArguments {
 /// A thread for each item, with a loop for each axis.
 void filter_blocks(Stream& stream, const FilterJob& job, const std::vector<FilterAxis>& sides) {
   const auto axes = map_list(sides, [](const FilterAxis& axis) {
-    return AxisArguments{Param::index(axis.items), Param::index(axis.weights), Param::index(axis.centre)};
+    return AxisArguments{Param::uindex(axis.items), Param::uindex(axis.weights), Param::uindex(axis.centre)};
   });
   const auto sum_around = [&] {
-    std::vector<Value<Index>> own(axes.size());
-    Value<Index> rest = global_index();
+    std::vector<Value<UIndex>> own(axes.size());
+    Value<UIndex> rest = global_index<UIndex>();
     for (std::size_t k = axes.size(); k-- > 0; rest = rest / axes[k].items.get()) own[k] = rest % axes[k].items.get();
     Var<> sum(job.zero());
-    const std::function<void(std::size_t, const Neighbour&, const Value<Index>&)> walk =
-        [&](std::size_t k, const Neighbour& outer, const Value<Index>& number) {
+    const std::function<void(std::size_t, const Neighbour&, const Value<UIndex>&)> walk =
+        [&](std::size_t k, const Neighbour& outer, const Value<UIndex>& number) {
           if (k == axes.size()) {
             const Value<> item = select(outer.exists, job.item(outer.coordinate), job.constant.get());
             sum = job.add_term(sum, job.weight(number), item);
@@ -37,17 +37,17 @@ void filter_blocks(Stream& stream, const FilterJob& job, const std::vector<Filte
           }
           const auto& [items, weights, centre] = axes[k];
           for_(0, weights.get(),
-               [&, side = items.get(), count = weights.get(), back = centre.get()](const Value<Index>& tap) {
+               [&, side = items.get(), count = weights.get(), back = centre.get()](const Value<UIndex>& tap) {
                  const Neighbour found = neighbour_at(job.boundary, own[k] + tap, back, side);
                  walk(k + 1, {outer.coordinate * side + found.coordinate, outer.exists && found.exists},
                       number * count + tap);
                });
         };
     walk(0, {0, true}, 0);
-    job.write(global_index(), sum.get());
+    job.write(global_index<UIndex>(), sum.get());
   };
   KernelCall("correlate").with(job, axes).launch(stream, job.items.size(), {}, [&] {
-    if_(global_index() < extent(), sum_around);
+    if_(global_index<UIndex>() < extent<UIndex>(), sum_around);
   });
 }
 
@@ -75,17 +75,18 @@ FilterJob make_job(const Target& target, const Buffer<>& items, const Filter& fi
 
 }  // namespace
 
-Neighbour neighbour_at(Boundary boundary, const Value<Index>& ahead, const Value<Index>& back,
-                       const Value<Index>& side) {
+Neighbour neighbour_at(Boundary boundary, const Value<UIndex>& ahead, const Value<UIndex>& back,
+                       const Value<UIndex>& side) {
   const Value<bool> inside = ahead >= back && ahead - back < side;
-  const Value<Index> nearest = minimum(maximum(ahead, back) - back, side - 1);
+  const Value<UIndex> nearest = minimum(maximum(ahead, back) - back, side - 1);
   if (boundary == Boundary::Constant || boundary == Boundary::Nearest)
     return {nearest, boundary == Boundary::Nearest ? true : inside};
-  Var<Index> coordinate(nearest);
+  Var<UIndex> coordinate(nearest);
   if_(!inside, [&] {
-    const Value<Index> period =
+    const Value<UIndex> period =
         boundary == Boundary::Wrap ? side : maximum(2 * side - (boundary == Boundary::Mirror ? 2 : 0), 1);
-    const Value<Index> phase = select(ahead >= back, (ahead - back) % period, period - 1 - (back - ahead - 1) % period);
+    const Value<UIndex> phase =
+        select(ahead >= back, (ahead - back) % period, period - 1 - (back - ahead - 1) % period);
     coordinate = select(phase < side, phase, period - phase - (boundary == Boundary::Reflect ? 1 : 0));
   });
   return {coordinate, true};

@@ -32,14 +32,14 @@ Value<> FilterJob::item(const Operand& position) const {
 
 Value<bool> FilterJob::is_zero(const Value<>& weight) const { return (is_emulated() ? weight << 1 : weight) == 0; }
 
-Value<> FilterJob::start(const Value<Index>& taps,
-                         const std::function<Value<>(const Value<Index>& tap)>& item_at) const {
+Value<> FilterJob::start(const Value<UIndex>& taps,
+                         const std::function<Value<>(const Value<UIndex>& tap)>& item_at) const {
   if (summation == Summation::Any || summation == Summation::InOrder) return zero();
-  const Value<Index> tap = terms(taps);
+  const Value<UIndex> tap = terms(taps);
   return times(item_at(tap), weight(tap));
 }
 
-Value<Index> FilterJob::terms(const Value<Index>& taps) const {
+Value<UIndex> FilterJob::terms(const Value<UIndex>& taps) const {
   if (summation == Summation::Any || summation == Summation::InOrder) return taps;
   return summation == Summation::LastFirst ? taps - 1 : taps / 2;
 }
@@ -55,7 +55,7 @@ Value<> FilterJob::add_term(const Value<>& sum, const Value<>& weight, const Val
   return skips_zeros ? select(is_zero(weight), sum, more) : more;
 }
 
-void FilterJob::write(const Value<Index>& position, const Value<>& sum) const {
+void FilterJob::write(const Value<UIndex>& position, const Value<>& sum) const {
   const Value<> scaled = divisor ? over(sum, divisor->get()) : sum;
   const Value<> result = is_float(items.type()) ? cast(scaled, items.type()) : wrapped_integer(scaled, items.type());
   writer({position, position, result, result});

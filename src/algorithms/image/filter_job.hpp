@@ -30,23 +30,23 @@ struct FilterJob {
   Value<bool> is_zero(const Value<>& weight) const;
 
   // A sum along a line of `taps` weights is its start, and then a term for each of the first terms() weights.
-  Value<> start(const Value<Index>& taps, const std::function<Value<>(const Value<Index>& tap)>& item_at) const;
-  Value<Index> terms(const Value<Index>& taps) const;
+  Value<> start(const Value<UIndex>& taps, const std::function<Value<>(const Value<UIndex>& tap)>& item_at) const;
+  Value<UIndex> terms(const Value<UIndex>& taps) const;
   /// `opposite` gives the item under the weight as far from the other end.
   Value<> add_term(const Value<>& sum, const Value<>& weight, const Value<>& item,
                    const std::function<Value<>()>& opposite = nullptr) const;
 
-  void write(const Value<Index>& position, const Value<>& sum) const;
+  void write(const Value<UIndex>& position, const Value<>& sum) const;
 };
 
 struct Neighbour {
-  Value<Index> coordinate;
+  Value<UIndex> coordinate;
   Value<bool> exists;  ///< If not, the constant stands for it.
 };
 
 /// The item that the boundary puts at the coordinate `ahead - back` of an axis of `side` items.
-Neighbour neighbour_at(Boundary boundary, const Value<Index>& ahead, const Value<Index>& back,
-                       const Value<Index>& side);
+Neighbour neighbour_at(Boundary boundary, const Value<UIndex>& ahead, const Value<UIndex>& back,
+                       const Value<UIndex>& side);
 
 /// For weights along one axis, whose consecutive items are `stride` apart.
 void filter_lines(Stream& stream, const FilterJob& job, const FilterAxis& axis, std::uint64_t stride);

@@ -26,33 +26,33 @@ struct MaskRuns {
     call.with(mask, sides, joins_rows);
   }
 
-  Value<bool> is_set(const Value<Index>& position) const { return mask.view().unchecked()[position]; }
+  Value<bool> is_set(const Value<UIndex>& position) const { return mask.view().unchecked()[position]; }
 
   /// Whether the item before it in its row would be in its run.
-  Value<bool> continues(const Value<Index>& position, const Value<Index>& column) const {
+  Value<bool> continues(const Value<UIndex>& position, const Value<UIndex>& column) const {
     return joins_rows ? column != 0 && is_set(maximum(position, 1) - 1) : Value<bool>(false);
   }
 
   /// Calls `touch` with the neighbour one step away, if that is set and the item before does not make the same link.
-  void follow(const Step& step, const Value<Index>& position,
-              const std::function<void(const Value<Index>&)>& touch) const {
-    Value<Index> rest = position;
-    Value<Index> stride = 1;
-    Value<Index> other = position;
+  void follow(const Step& step, const Value<UIndex>& position,
+              const std::function<void(const Value<UIndex>&)>& touch) const {
+    Value<UIndex> rest = position;
+    Value<UIndex> stride = 1;
+    Value<UIndex> other = position;
     Value<bool> exists = true;
     for (std::size_t k = sides.size(); k-- > 0;) {
-      const Value<Index> side = sides[k].get();
+      const Value<UIndex> side = sides[k].get();
       const primitives::Divisor::Parts parts = sides[k].divide(rest);
       if (step[k] != 0) {
-        exists = exists && parts.remainder != (step[k] < 0 ? Value<Index>(0) : side - 1);
+        exists = exists && parts.remainder != (step[k] < 0 ? Value<UIndex>(0) : side - 1);
         other = step[k] < 0 ? other - stride : other + stride;
       }
       rest = parts.quotient;
       stride = stride * side;
     }
     if_(and_(exists, [&] { return is_set(other); }), [&] {
-      const Value<Index> column = sides.back().divide(position).remainder;
-      const Value<Index> its_column = step.back() < 0 ? column - 1 : column + step.back();
+      const Value<UIndex> column = sides.back().divide(position).remainder;
+      const Value<UIndex> its_column = step.back() < 0 ? column - 1 : column + step.back();
       if_(!(continues(position, column) && continues(other, its_column)), [&] { touch(other); });
     });
   }
@@ -75,22 +75,22 @@ void label(Stream& stream, const Buffer<bool>& mask, const std::vector<std::uint
 
   const auto divisor = [&](std::uint64_t side) { return primitives::Divisor(side, size); };
   const MaskRuns runs = {mask, map_list(sides, divisor), std::ranges::any_of(steps, is_along_row)};
-  const auto starts_run = [&](const Value<Index>& position) {
+  const auto starts_run = [&](const Value<UIndex>& position) {
     return cast<std::uint32_t>(runs.is_set(position) &&
                                !runs.continues(position, runs.sides.back().divide(position).remainder));
   };
   const Buffer<std::uint32_t> started(stream.device(), size);
-  const Function starts = primitives::FunctionKey("run_starts").with(runs).trace({DType::Index}, starts_run);
+  const Function starts = primitives::FunctionKey("run_starts").with(runs).trace({DType::UIndex}, starts_run);
   inclusive_scan(stream, {size, starts, false}, started);
-  const auto run_at = [&](const Value<Index>& position) { return started.view().unchecked()[position] - 1; };
+  const auto run_at = [&](const Value<UIndex>& position) { return started.view().unchecked()[position] - 1; };
 
   const graph::UnionFind sets(stream, runs.joins_rows ? size / sides.back() * ceil_div(sides.back(), 2) : size);
   KernelCall("join_runs").with(runs, steps, started, sets).launch(stream, size, {}, [&] {
-    const Value<Index> own = global_index();
-    if_(and_(own < extent(), [&] { return runs.is_set(own); }), [&] {
+    const Value<UIndex> own = global_index<UIndex>();
+    if_(and_(own < extent<UIndex>(), [&] { return runs.is_set(own); }), [&] {
       for (const Step& step : steps) {
         if (!is_along_row(step))
-          runs.follow(step, own, [&](const Value<Index>& other) { sets.unite(run_at(own), run_at(other)); });
+          runs.follow(step, own, [&](const Value<UIndex>& other) { sets.unite(run_at(own), run_at(other)); });
       }
     });
   });
@@ -98,12 +98,12 @@ void label(Stream& stream, const Buffer<bool>& mask, const std::vector<std::uint
   const Buffer<std::int32_t> numbers(stream.device(), sets.size());
   sets.label(stream, numbers, count);
   KernelCall("label_items").with(runs, started, numbers, labels, count).launch(stream, size, {}, [&] {
-    const Value<Index> own = global_index();
-    if_(own < extent(), [&] {
+    const Value<UIndex> own = global_index<UIndex>();
+    if_(own < extent<UIndex>(), [&] {
       if_(runs.is_set(own), [&] { labels.store(own, numbers[run_at(own)] + 1); }).else_([&] { labels.store(own, 0); });
     });
     // The members that stand for no run are sets of their own, and come last.
-    if_(own + 1 == extent(), [&] {
+    if_(own + 1 == extent<UIndex>(), [&] {
       count.store(0, count[0] - cast<std::int32_t>(numbers.view().size()) + cast<std::int32_t>(started[own]));
     });
   });

@@ -57,85 +57,87 @@ class NeighbourWalk {
         strides_(map_list(around.strides, [](std::uint64_t stride) { return SizeArgument(stride); })) {
     primitives::check_overlap(name, read_, write_, false);
     if (around.offsets.size() <= Neighbourhood::most_unrolled) {
-      offsets_ = map_list(around.offsets, Param::index);
+      offsets_ = map_list(around.offsets, Param::uindex);
     } else {
       listed_offsets_ = stream.upload(around.offsets);
     }
-    call_.with(read_, write_, sides_, strides_, offsets_, listed_offsets_, Param::index(items.count().capacity()));
+    call_.with(read_, write_, sides_, strides_, offsets_, listed_offsets_, Param::uindex(items.count().capacity()));
   }
 
   KernelCall& call() { return call_; }
   bool is_on_cpu() const { return stream_.device().properties().kind == DeviceKind::Cpu; }
   bool is_unrolled() const { return !listed_offsets_; }
 
-  Tuple first(const Value<Index>& corner) const {
-    return read_({corner + (is_unrolled() ? offsets_[0].get() : cast(listed_offsets_.value()[0], DType::Index))});
+  Tuple first(const Value<UIndex>& corner) const {
+    return read_({corner + (is_unrolled() ? offsets_[0].get() : cast(listed_offsets_.value()[0], DType::UIndex))});
   }
 
   /// Those after the first.
-  void for_each_other(const Value<Index>& corner, const Visit& visit) const {
+  void for_each_other(const Value<UIndex>& corner, const Visit& visit) const {
     for (unsigned k = 1; k < offsets_.size(); ++k) visit(k, read_({corner + offsets_[k].get()}));
     if (!listed_offsets_) return;
     const InOut<> offsets = listed_offsets_->view().unchecked();
-    for_(1, offsets.size(), [&](const Value<>& k) { visit(k, read_({corner + cast(offsets[k], DType::Index)})); });
+    for_(1, offsets.size(), [&](const Value<>& k) { visit(k, read_({corner + cast(offsets[k], DType::UIndex)})); });
   }
 
-  void launch(const std::function<Tuple(const Value<Index>& corner)>& result_at) {
+  void launch(const std::function<Tuple(const Value<UIndex>& corner)>& result_at) {
     if (is_on_cpu()) {
-      return launch_pieces([&](const Value<Index>& start, const Value<Index>& corner, const Value<Index>& width) {
-        for_(0, width, [&](const Value<Index>& k) { write(start + k, result_at(corner + k * step())); });
+      return launch_pieces([&](const Value<UIndex>& start, const Value<UIndex>& corner, const Value<UIndex>& width) {
+        for_(0, width, [&](const Value<UIndex>& k) { write(start + k, result_at(corner + k * step())); });
       });
     }
     call_.launch(stream_, count_, {}, [&] {
-      if_(global_index() < extent(), [&] { write(global_index(), result_at(corner_of(global_index()))); });
+      if_(global_index<UIndex>() < extent<UIndex>(),
+          [&] { write(global_index<UIndex>(), result_at(corner_of(global_index<UIndex>()))); });
     });
   }
 
   /// `work` takes the position and the corner of a piece's first result, and how many it has.
-  void launch_pieces(const std::function<void(const Value<Index>&, const Value<Index>&, const Value<Index>&)>& work) {
+  void launch_pieces(
+      const std::function<void(const Value<UIndex>&, const Value<UIndex>&, const Value<UIndex>&)>& work) {
     if (count_ == 0) return;
     call_.launch(stream_, count_ / width_ * ceil_div(width_, row_piece), {1}, [&] {
-      const Value<Index> width = sides_.back().get();
-      const Value<Index> left = global_index() % ceil_div(width, row_piece) * row_piece;
-      const Value<Index> start = global_index() / ceil_div(width, row_piece) * width + left;
+      const Value<UIndex> width = sides_.back().get();
+      const Value<UIndex> left = global_index<UIndex>() % ceil_div(width, row_piece) * row_piece;
+      const Value<UIndex> start = global_index<UIndex>() / ceil_div(width, row_piece) * width + left;
       work(start, corner_of(start), minimum(width - left, row_piece));
     });
   }
 
-  void write(const Value<Index>& position, const Tuple& result) const {
+  void write(const Value<UIndex>& position, const Tuple& result) const {
     write_(joined(joined({position, position}, result), result));
   }
 
   /// Finds the keys a bit at a time from the highest, by counting the neighbours below a candidate. The neighbours are
   /// the outer loop, so that the inner one is over consecutive items.
-  void rank_piece(const Value<Index>& start, const Value<Index>& corner, const Value<Index>& width,
+  void rank_piece(const Value<UIndex>& start, const Value<UIndex>& corner, const Value<UIndex>& width,
                   const Value<>& rank) const {
     const DType type = read_.result_types()[0];
     const InOut<> offsets = listed_offsets_.value().view().unchecked();
     const InOut<> keys = Local<>(bits_type(type), row_piece).unchecked();
     const InOut<> counts = Local<>(rank.type(), row_piece).unchecked();
-    for_(0, width, [&](const Value<Index>& k) { keys.store(k, 0); });
+    for_(0, width, [&](const Value<UIndex>& k) { keys.store(k, 0); });
     for_({0, bits_of(keys.type()), 1, Unroll::Never}, [&](const Value<>& turn) {
       const Value<> bit = cast(cast<std::uint64_t>(1) << (bits_of(keys.type()) - 1 - turn), keys.type());
-      for_(0, width, [&](const Value<Index>& k) { counts.store(k, 0); });
+      for_(0, width, [&](const Value<UIndex>& k) { counts.store(k, 0); });
       for_(0, offsets.size(), [&](const Value<>& number) {
-        const Value<Index> first = corner + cast<Index>(offsets[number]);
-        for_(0, width, [&](const Value<Index>& k) {
+        const Value<UIndex> first = corner + cast<UIndex>(offsets[number]);
+        for_(0, width, [&](const Value<UIndex>& k) {
           const Value<> key = primitives::key_of_item(read_({first + k * step()})[0]);
           counts.store(k, counts[k] + cast(key < (keys[k] | bit), rank.type()));
         });
       });
-      for_(0, width, [&](const Value<Index>& k) { keys.store(k, select(counts[k] <= rank, keys[k] | bit, keys[k])); });
+      for_(0, width, [&](const Value<UIndex>& k) { keys.store(k, select(counts[k] <= rank, keys[k] | bit, keys[k])); });
     });
-    for_(0, width, [&](const Value<Index>& k) { write(start + k, {primitives::item_of_key(keys[k], type)}); });
+    for_(0, width, [&](const Value<UIndex>& k) { write(start + k, {primitives::item_of_key(keys[k], type)}); });
   }
 
  private:
-  Value<Index> step() const { return strides_.back().get(); }
+  Value<UIndex> step() const { return strides_.back().get(); }
 
-  Value<Index> corner_of(const Value<Index>& position) const {
-    Value<Index> corner = 0;
-    Value<Index> rest = position;
+  Value<UIndex> corner_of(const Value<UIndex>& position) const {
+    Value<UIndex> corner = 0;
+    Value<UIndex> rest = position;
     for (std::size_t k = sides_.size() - 1; k > 0; --k) {
       const Divisor::Parts parts = sides_[k].divide(rest);
       corner = corner + parts.remainder * strides_[k].get();
@@ -156,7 +158,7 @@ class NeighbourWalk {
   std::optional<Buffer<>> listed_offsets_;
 };
 
-Value<> key_by_network(const NeighbourWalk& walk, const Value<Index>& corner, std::uint64_t rank) {
+Value<> key_by_network(const NeighbourWalk& walk, const Value<UIndex>& corner, std::uint64_t rank) {
   Tuple keys = {primitives::key_of_item(walk.first(corner)[0])};
   walk.for_each_other(corner,
                       [&](const Operand&, const Tuple& item) { keys.push_back(primitives::key_of_item(item[0])); });
@@ -165,7 +167,7 @@ Value<> key_by_network(const NeighbourWalk& walk, const Value<Index>& corner, st
 }
 
 // Each step halves the range of keys, and then narrows it to keys that occur.
-Value<> key_by_bisection(const NeighbourWalk& walk, const Value<Index>& corner, const Value<std::uint32_t>& rank) {
+Value<> key_by_bisection(const NeighbourWalk& walk, const Value<UIndex>& corner, const Value<std::uint32_t>& rank) {
   const Value<> first = primitives::key_of_item(walk.first(corner)[0]);
   const auto for_each_key = [&](const std::function<void(const Value<>&)>& visit) {
     visit(first);
@@ -206,7 +208,7 @@ void combine_neighbours(Stream& stream, const Source& items, const Neighbourhood
   };
   NeighbourWalk walk("combine_neighbours", stream, items, neighbourhood, sink);
   walk.call().with(combine, heights);
-  walk.launch([&](const Value<Index>& corner) {
+  walk.launch([&](const Value<UIndex>& corner) {
     TupleVar total(raised(0, walk.first(corner)));
     walk.for_each_other(corner, [&](const Operand& number, const Tuple& item) {
       total.set(combine(total.get(), raised(number, item)));
@@ -226,11 +228,11 @@ void rank_neighbours(Stream& stream, const Source& items, const Neighbourhood& n
     // Narrow counts fill a vector with more results.
     const DType counting = neighbourhood.offsets.size() >> 16 == 0 ? DType::U16 : DType::U32;
     walk.call().with(counting);
-    return walk.launch_pieces([&](const Value<Index>& start, const Value<Index>& corner, const Value<Index>& width) {
+    return walk.launch_pieces([&](const Value<UIndex>& start, const Value<UIndex>& corner, const Value<UIndex>& width) {
       walk.rank_piece(start, corner, width, cast(wanted.get(), counting));
     });
   }
-  walk.launch([&](const Value<Index>& corner) {
+  walk.launch([&](const Value<UIndex>& corner) {
     const Value<> key =
         walk.is_unrolled() ? key_by_network(walk, corner, rank) : key_by_bisection(walk, corner, wanted.get());
     return Tuple{primitives::item_of_key(key, items.types()[0])};

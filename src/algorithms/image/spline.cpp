@@ -55,7 +55,7 @@ struct SplineTaps {
   Value<bool> is_defined;
 };
 
-SplineTaps taps_at(const Spline& spline, unsigned order, const Value<Index>& items, const Value<>& coordinate,
+SplineTaps taps_at(const Spline& spline, unsigned order, const Value<UIndex>& items, const Value<>& coordinate,
                    DType type) {
   const Value<> side = cast(items, coordinate.type());
   const Value<bool> is_inside = coordinate >= 0 && coordinate <= side - 1;
@@ -70,7 +70,7 @@ SplineTaps taps_at(const Spline& spline, unsigned order, const Value<Index>& ite
              -1.0 * spline_margin);
   const Value<> at = ends ? select(is_inside, coordinate, 0) : clamped;
   const Value<> centred = order % 2 == 1 ? at : at + 0.5;
-  const Value<Index> first = cast<Index>(floor(centred) + spline_margin);
+  const Value<UIndex> first = cast<UIndex>(floor(centred) + spline_margin);
   const Value<bool> is_defined = ends ? is_inside : !isnan(moved);
   const unsigned back = spline_margin + order / 2;
   SplineTaps taps = {{}, spline_weights(order, cast(centred - floor(centred), type)), is_defined};
@@ -148,15 +148,15 @@ void sample_spline(Stream& stream, const Spline& spline, const Source& points, D
   const Function write = sink.uncounted("sample_spline")
                              .writer("sample_spline", primitives::stand_in(points.count().capacity(), {type}), {type});
   primitives::check_overlap("sample_spline", Source(spline.coefficients).reader(), write, false);
-  const auto sides = map_list(spline.axes, [](const Spline::Axis& axis) { return Param::index(axis.items); });
+  const auto sides = map_list(spline.axes, [](const Spline::Axis& axis) { return Param::uindex(axis.items); });
   const Param constant(Scalar(spline.constant).adapted(type).value());
   call.with(spline.coefficients, spline.boundary, spline.extends_grid, sides, constant)
       .streaming(read)
       .streaming(write);
   call.launch(stream, points.count(), {}, [&] {
-    if_(global_index() < extent(), [&] {
-      const Value<> value = spline_value(spline, sides, read({global_index()}), constant.get());
-      write({global_index(), global_index(), value, value});
+    if_(global_index<UIndex>() < extent<UIndex>(), [&] {
+      const Value<> value = spline_value(spline, sides, read({global_index<UIndex>()}), constant.get());
+      write({global_index<UIndex>(), global_index<UIndex>(), value, value});
     });
   });
 }

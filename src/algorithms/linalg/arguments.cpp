@@ -11,28 +11,28 @@ bool has_runs(const Matrices& matrices, unsigned run) {
 }
 
 Placing::Placing(const Matrices& matrices)
-    : rows_(Param::index(matrices.rows)), columns_(Param::index(matrices.columns)), offset_(matrices.offset) {
+    : rows_(Param::uindex(matrices.rows)), columns_(Param::uindex(matrices.columns)), offset_(matrices.offset) {
   for (const std::int64_t stride : {matrices.row_stride, matrices.column_stride})
     strides_.push_back(stride == 1 ? std::nullopt : std::optional(Param(stride)));
   for (std::size_t axis = matrices.batch.size(); axis-- > 0;) {
     batch_.emplace_back(matrices.batch[axis].stride);
-    if (axis != 0) batch_.push_back(Param::index(matrices.batch[axis].side));
+    if (axis != 0) batch_.push_back(Param::uindex(matrices.batch[axis].side));
   }
 }
 
 Position Placing::start(const Position& matrix) const {
-  Position sum = cast<Index>(offset_.get());
+  Position sum = cast<UIndex>(offset_.get());
   Position rest = matrix;
   for (std::size_t k = 0; k + 1 < batch_.size(); k += 2) {
-    sum = sum + rest % batch_[k + 1].get() * cast<Index>(batch_[k].get());
+    sum = sum + rest % batch_[k + 1].get() * cast<UIndex>(batch_[k].get());
     rest = rest / batch_[k + 1].get();
   }
-  return sum + rest * cast<Index>(batch_.back().get());
+  return sum + rest * cast<UIndex>(batch_.back().get());
 }
 
 Position Placing::stride(std::size_t axis) const {
   const std::optional<Param>& given = strides_[axis];
-  return given ? cast<Index>(given->get()) : Position(1);
+  return given ? cast<UIndex>(given->get()) : Position(1);
 }
 
 MatrixArgument::MatrixArgument(const Matrices& matrices)

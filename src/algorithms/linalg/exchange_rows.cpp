@@ -14,7 +14,7 @@ struct ColumnExchanges {
   Value<bool> is_outside_panel() const { return column < first || column >= end; }
   Position at(const Position& row) const { return a.start(matrix) + a.step(row, column); }
   Position pivot_of(const Position& row) const {
-    return cast<Index>(pivots.view().clipped()[matrix * minimum(a.rows(), a.columns()) + row]);
+    return cast<UIndex>(pivots.view().clipped()[matrix * minimum(a.rows(), a.columns()) + row]);
   }
 
   void make_in_turn() const {
@@ -58,13 +58,13 @@ struct ColumnExchanges {
 void exchange_rows(Stream& stream, const Matrices& a, std::uint64_t first, std::uint64_t width,
                    const Buffer<>& pivots) {
   const MatrixArgument matrices(a);
-  const Param begin = Param::index(first);
-  const Param end = Param::index(first + width);
+  const Param begin = Param::uindex(first);
+  const Param end = Param::uindex(first + width);
   const unsigned team = stream.device().properties().kind == DeviceKind::Cpu ? 1 : 2 * widest_panel;
   KernelCall("exchange_rows").with(matrices, pivots, begin, end).launch(stream, a.count() * a.columns * team, {}, [&] {
-    const ColumnExchanges exchanges(matrices, pivots, global_index() / team, begin.get(), end.get());
-    if (team > 1) return exchanges.make_at_once(local_index() % team, global_index() < extent());
-    if_(global_index() < extent() && exchanges.is_outside_panel(), [&] { exchanges.make_in_turn(); });
+    const ColumnExchanges exchanges(matrices, pivots, global_index<UIndex>() / team, begin.get(), end.get());
+    if (team > 1) return exchanges.make_at_once(local_index() % team, global_index<UIndex>() < extent<UIndex>());
+    if_(global_index<UIndex>() < extent<UIndex>() && exchanges.is_outside_panel(), [&] { exchanges.make_in_turn(); });
   });
 }
 

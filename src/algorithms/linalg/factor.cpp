@@ -49,7 +49,7 @@ void factor_lu(Stream& stream, const Matrices& a, const Buffer<std::uint32_t>& o
   if (order.size() != a.count() * a.rows || pivots.size() != a.count() * std::min(a.rows, a.columns))
     throw ArgumentError("factor_lu: `order` has an item for each row, and `pivots` one for each item of the diagonal");
   if (order.size() == 0) return;
-  const auto own_row = [&](const Value<Index>& k) { return cast<std::uint32_t>(k % Param::index(a.rows).get()); };
+  const auto own_row = [&](const Value<UIndex>& k) { return cast<std::uint32_t>(k % Param::uindex(a.rows).get()); };
   transform(stream, Source::generate(order.size(), own_row), order);
   Elimination{stream, a, Pivoting{order, pivots}, update}.run(0, a.columns, block_columns);
 }

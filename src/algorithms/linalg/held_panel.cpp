@@ -15,7 +15,7 @@ class HeldPanel {
  public:
   HeldPanel(const MatrixArgument& a, const Position& first, const WorkgroupShape& threads, const HeldShape& shape)
       : a_(a),
-        start_(a.start(workgroup_index())),
+        start_(a.start(workgroup_index<UIndex>())),
         first_(cast<std::uint32_t>(first)),
         height_(cast<std::uint32_t>(a.rows())),
         threads_(threads),
@@ -27,8 +27,9 @@ class HeldPanel {
     load(columns);
     for_({0, columns, 1, Unroll::Never}, [&](const Word& turn) {
       const Word chosen = chosen_row(first_ + turn);
-      if_(local_index() == 0,
-          [&] { pivoting.pivots.store(workgroup_index() * minimum(a_.rows(), a_.columns()) + first_ + turn, chosen); });
+      if_(local_index() == 0, [&] {
+        pivoting.pivots.store(workgroup_index<UIndex>() * minimum(a_.rows(), a_.columns()) + first_ + turn, chosen);
+      });
       share_pivot_row(turn, chosen);
       eliminate(first_ + turn, chosen);
     });
@@ -39,7 +40,7 @@ class HeldPanel {
  private:
   Word home_of(unsigned k) const { return first_ + k * threads_.threads + local_index(); }
   Position at(const Word& row, const Word& column) const {
-    return start_ + a_.step(cast<Index>(row), cast<Index>(first_ + column));
+    return start_ + a_.step(cast<UIndex>(row), cast<UIndex>(first_ + column));
   }
   Item item(unsigned k, unsigned column) const {
     return sublist(rows_[k].get(), std::size_t{column} * a_.parts(), a_.parts());
@@ -108,7 +109,7 @@ class HeldPanel {
   }
 
   void reorder(const InOut<>& order) const {
-    const Position start = workgroup_index() * a_.rows();
+    const Position start = workgroup_index<UIndex>() * a_.rows();
     const auto moved =
         make_list(rows_.size(), [&](unsigned k) { return order[start + minimum(home_of(k), height_ - 1)]; });
     barrier();
@@ -143,7 +144,7 @@ void factor_held_panel(Stream& stream, const Matrices& a, std::uint64_t first, s
                        const Pivoting& pivoting, const HeldShape& shape) {
   const WorkgroupShape threads(shape.threads, stream.device().properties().target.subgroup_size);
   const MatrixArgument matrices(a);
-  const Param begin = Param::index(first);
+  const Param begin = Param::uindex(first);
   const Param columns(static_cast<std::uint32_t>(width));
   KernelCall("lu_held_panel")
       .with(matrices, pivoting.order, pivoting.pivots, begin, columns, shape.threads, shape.rows, shape.width)

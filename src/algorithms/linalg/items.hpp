@@ -7,7 +7,7 @@ namespace treadle::linalg {
 
 /// One value, or a real and an imaginary part.
 using Item = Tuple;
-using Position = Value<Index>;
+using Position = Value<UIndex>;
 using Word = Value<std::uint32_t>;
 
 /// The type in which products of `type` are summed: it has at least 32 bits.

@@ -15,7 +15,7 @@ class Panel {
   Panel(const MatrixArgument& a, const Position& first, const Position& end, const WorkgroupShape& shape,
         unsigned width)
       : a_(a),
-        start_(a.start(workgroup_index())),
+        start_(a.start(workgroup_index<UIndex>())),
         first_(first),
         end_(end),
         shape_(shape),
@@ -29,7 +29,7 @@ class Panel {
     for_rows(first_, [&](const Position& row) { consider(row, a_.load(at(row, first_))); });
     barrier();
     for_(first_, end_, [&](const Position& turn) {
-      const Position chosen = maximum(cast<Index>(chosen_row()), turn);
+      const Position chosen = maximum(cast<UIndex>(chosen_row()), turn);
       for_columns(first_, end_, [&](const Position& column) {
         const Item pivot = a_.load(at(chosen, column));
         a_.store(at(chosen, column), a_.load(at(turn, column)));
@@ -94,11 +94,12 @@ class Panel {
 
   void record(const Pivoting& pivoting, const Position& row, const Position& chosen) const {
     const InOut<> order = pivoting.order.view().unchecked();
-    const Position start = workgroup_index() * a_.rows();
+    const Position start = workgroup_index<UIndex>() * a_.rows();
     const Value<> moved = order[start + chosen];
     order.store(start + chosen, order[start + row]);
     order.store(start + row, moved);
-    pivoting.pivots.store(workgroup_index() * minimum(a_.rows(), a_.columns()) + row, cast<std::uint32_t>(chosen));
+    pivoting.pivots.store(workgroup_index<UIndex>() * minimum(a_.rows(), a_.columns()) + row,
+                          cast<std::uint32_t>(chosen));
   }
 
   /// Scales the column below the diagonal, brings the next one up to date, and seeks its pivot.
@@ -174,8 +175,8 @@ void factor_in_memory(Stream& stream, const Matrices& a, std::uint64_t first, st
   const WorkgroupShape shape(panel_threads(device, a), device.target.subgroup_size);
   const unsigned capacity = a.columns <= 4 ? 4 : widest_panel;
   const MatrixArgument matrices(a);
-  const Param begin = Param::index(first);
-  const Param end = Param::index(first + width);
+  const Param begin = Param::uindex(first);
+  const Param end = Param::uindex(first + width);
   KernelCall call(pivoting ? "lu_panel" : "cholesky_panel");
   if (pivoting) call.with(pivoting->order, pivoting->pivots);
   call.with(matrices, begin, end, shape.threads, capacity).launch(stream, a.count(), {shape.threads, 1}, [&] {

@@ -73,7 +73,7 @@ void multiply_in_pieces(Stream& stream, const Factor& left, const Factor& right,
   if (depth >= a.depth) return run_job(stream, {left, right, depth, destination}, tiled);
 
   const std::uint64_t items = a.count * a.lines * right.form.lines;
-  const Param pieces = Param::index(ceil_div(a.depth, depth));
+  const Param pieces = Param::uindex(ceil_div(a.depth, depth));
   const Buffer<> scratch(stream.device(), summed_type(a.type), items * pieces.number().bits * a.parts);
   const Matrices sums = Matrices::row_major(scratch, a.lines, right.form.lines, a.parts == 2);
   run_job(stream, {left, right, depth, {sums, Destination::Use::Store}}, tiled);

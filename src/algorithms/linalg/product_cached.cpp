@@ -10,7 +10,7 @@ constexpr unsigned cached_row_bytes = 1024;
 constexpr unsigned cached_depth = 128;
 
 void multiply_cached_tile(const ProductJob& job, unsigned most_columns) {
-  const ProductPart part = job.part(workgroup_index(), cached_rows, most_columns);
+  const ProductPart part = job.part(workgroup_index<UIndex>(), cached_rows, most_columns);
   const Position rows = minimum(job.left.lines() - part.row, cached_rows);
   const Position columns = minimum(job.right.lines() - part.column, most_columns);
   const Item zero = job.left.zero();

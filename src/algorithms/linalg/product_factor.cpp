@@ -5,7 +5,7 @@
 
 namespace treadle::linalg {
 
-Factor::Factor(const Form& form) : form(form), lines_(Param::index(form.lines)), depth_(Param::index(form.depth)) {}
+Factor::Factor(const Form& form) : form(form), lines_(Param::uindex(form.lines)), depth_(Param::uindex(form.depth)) {}
 
 void Factor::add_to(KernelCall& call) const { call.with(form.type, form.parts, form.along_depth, lines_, depth_); }
 

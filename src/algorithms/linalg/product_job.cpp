@@ -9,7 +9,7 @@ namespace treadle::linalg {
 
 Destination::Destination(std::string_view caller, const Matrices& geometry, const Sink& sink, DType type)
     : matrices_(geometry), target_(geometry), type_(type) {
-  static const Function nothing({DType::Index}, [](const Value<>&) { return false; });
+  static const Function nothing({DType::UIndex}, [](const Value<>&) { return false; });
   const Source items(geometry.count() * geometry.rows * geometry.columns, nothing, false);
   writer_ = sink.uncounted(caller).writer(caller, items, std::vector(geometry.parts(), type));
 }
@@ -38,7 +38,7 @@ void Destination::write(const Position& position, const std::vector<Item>& run) 
 }
 
 ProductJob::ProductJob(const Factor& left, const Factor& right, std::uint64_t piece_depth, Destination destination)
-    : left(left), right(right), piece_depth(Param::index(piece_depth)), destination(std::move(destination)) {}
+    : left(left), right(right), piece_depth(Param::uindex(piece_depth)), destination(std::move(destination)) {}
 
 std::uint64_t ProductJob::count(unsigned rows, unsigned columns) const {
   return left.form.count * ceil_div(left.form.depth, piece_depth.number().bits) * ceil_div(left.form.lines, rows) *
@@ -69,8 +69,8 @@ void launch_items(Stream& stream, KernelCall& call, std::uint64_t count,
                   const std::function<void(const Position&)>& body, unsigned sequential_run) {
   const bool sequential = primitives::is_sequential(stream.device());
   call.launch(stream, count, sequential ? Workgroup{1, sequential_run} : Workgroup{}, [&] {
-    if (sequential) return for_each_in_tile(sequential_run, workgroup_index(), body);
-    if_(global_index() < extent(), [&] { body(global_index()); });
+    if (sequential) return for_each_in_tile(sequential_run, workgroup_index<UIndex>(), body);
+    if_(global_index<UIndex>() < extent<UIndex>(), [&] { body(global_index<UIndex>()); });
   });
 }
 

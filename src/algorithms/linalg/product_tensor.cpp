@@ -56,7 +56,7 @@ class SliceRing {
 
 void multiply_by_teams(const ProductJob& job, const TeamTiling& tiling, unsigned result_run) {
   constexpr unsigned stages = TeamTiling::stages;
-  const ProductPart part = job.part(workgroup_index(), tiling.side, tiling.side);
+  const ProductPart part = job.part(workgroup_index<UIndex>(), tiling.side, tiling.side);
   const Word team_row = team_index() / 2 * (tiling.side / 2);
   const Word team_column = team_index() % 2 * (tiling.side / 2);
   const unsigned across = tiling.side / 2 / matrix_side;

@@ -106,7 +106,7 @@ struct Runs {
 };
 
 void multiply_tile(const ProductJob& job, const Tiling& tiling, const Runs& runs) {
-  const ProductPart part = job.part(workgroup_index(), tiling.rows, tiling.columns);
+  const ProductPart part = job.part(workgroup_index<UIndex>(), tiling.rows, tiling.columns);
   const SlicePair left(job.left, runs.left, part.left, part.row, tiling.rows, tiling);
   const SlicePair right(job.right, runs.right, part.right, part.column, tiling.columns, tiling);
   // 32 neighbouring threads lie 4 by 8, so that they read few distinct items.

@@ -92,7 +92,7 @@ class ResidueMatrix {
 
   /// The first row from the diagonal down whose item in the column is not 0, or else the last row.
   Position pivot_row(const Position& column) const {
-    Var<Index> row(column);
+    Var<UIndex> row(column);
     while_([&] { return row.get() + 1 < side_ && load(row, column) == 0; }, [&] { row += 1; });
     return row;
   }
@@ -179,13 +179,13 @@ void eliminate_by_launches(std::uint32_t prime, Stream& stream, const Matrices& 
     return suspects.view().unchecked()[matrix] != 0 && singular.view().unchecked()[matrix] == 0;
   };
   const auto for_rows_from = [&](const char* name, std::uint64_t first_row, const auto& visit) {
-    const Param first = Param::index(first_row);
+    const Param first = Param::uindex(first_row);
     KernelCall(name)
         .with(a, field, suspects, singular, residues, first, threads)
         .launch(stream, matrices.count() * (matrices.rows - first_row), {threads, 1}, [&] {
           const Position start = first.get();
-          const Position matrix = workgroup_index() / (a.rows() - start);
-          const Position row = start + workgroup_index() % (a.rows() - start);
+          const Position matrix = workgroup_index<UIndex>() / (a.rows() - start);
+          const Position row = start + workgroup_index<UIndex>() % (a.rows() - start);
           if_(is_undecided(matrix),
               [&] { visit(ResidueMatrix(field, residues, matrix, a.rows()), matrix, start, row); });
         });
@@ -199,19 +199,19 @@ void eliminate_by_launches(std::uint32_t prime, Stream& stream, const Matrices& 
                   });
                 });
   for (std::uint64_t column = 0; column < matrices.rows; ++column) {
-    const Param turn = Param::index(column);
+    const Param turn = Param::uindex(column);
     KernelCall("singular_pivot")
         .with(a, field, suspects, singular, residues, turn, threads)
         .launch(stream, matrices.count(), {threads, 1}, [&] {
-          const ResidueMatrix m(field, residues, workgroup_index(), a.rows());
-          Var<Index> chosen(turn.get());
+          const ResidueMatrix m(field, residues, workgroup_index<UIndex>(), a.rows());
+          Var<UIndex> chosen(turn.get());
           Var<bool> has_no_pivot(false);
-          if_(is_undecided(workgroup_index()), [&] {
+          if_(is_undecided(workgroup_index<UIndex>()), [&] {
             chosen = m.pivot_row(turn.get());
             has_no_pivot = m.load(chosen, turn.get()) == 0;
           });
           barrier();
-          if_(has_no_pivot.get() && local_index() == 0, [&] { singular.store(workgroup_index(), 1); });
+          if_(has_no_pivot.get() && local_index() == 0, [&] { singular.store(workgroup_index<UIndex>(), 1); });
           if_(chosen.get() != turn.get(), [&] { m.exchange(chosen, turn.get(), turn.get(), threads); });
         });
     if (column + 1 == matrices.rows) break;

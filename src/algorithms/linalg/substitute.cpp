@@ -26,8 +26,9 @@ void substitute_by_threads(Stream& stream, const Matrices& lower, bool has_unit_
   const MatrixArgument b(sides);
   const bool is_full = lower.rows == most_rows;
   const auto solve_column = [&] {
-    const Position triangle = a.start(global_index() / b.columns());
-    const Position column = b.start(global_index() / b.columns()) + b.step(0, global_index() % b.columns());
+    const Position triangle = a.start(global_index<UIndex>() / b.columns());
+    const Position column =
+        b.start(global_index<UIndex>() / b.columns()) + b.step(0, global_index<UIndex>() % b.columns());
     const auto rows =
         make_list(most_rows, [&](unsigned k) -> Position { return is_full ? Position(k) : minimum(a.rows() - 1, k); });
     std::vector<Item> x = map_list(rows, [&](const Position& row) { return b.load(column + b.step(row, 0)); });
@@ -41,7 +42,8 @@ void substitute_by_threads(Stream& stream, const Matrices& lower, bool has_unit_
   };
   KernelCall("substitute")
       .with(a, b, has_unit_diagonal, most_rows, is_full)
-      .launch(stream, sides.count() * sides.columns, {64}, [&] { if_(global_index() < extent(), solve_column); });
+      .launch(stream, sides.count() * sides.columns, {64},
+              [&] { if_(global_index<UIndex>() < extent<UIndex>(), solve_column); });
 }
 
 /// A workgroup solves for one column, with a thread for each row.
@@ -50,10 +52,10 @@ void substitute_by_teams(Stream& stream, const Matrices& lower, bool has_unit_di
   const MatrixArgument a(lower);
   const MatrixArgument b(sides);
   const auto solve_column = [&] {
-    const Position matrix = workgroup_index() / b.columns();
-    const Position own = cast<Index>(local_index());
+    const Position matrix = workgroup_index<UIndex>() / b.columns();
+    const Position own = cast<UIndex>(local_index());
     const Position row = minimum(own, a.rows() - 1);
-    const Position place = b.start(matrix) + b.step(row, workgroup_index() % b.columns());
+    const Position place = b.start(matrix) + b.step(row, workgroup_index<UIndex>() % b.columns());
     const Position start = a.start(matrix);
     const auto factor = [&](const Position& column) { return a.load(start + a.step(row, minimum(column, row))); };
     const Item diagonal = factor(row);

@@ -65,7 +65,7 @@ struct ColumnSoftmaxes {
 };
 
 void attend_cached_tile(const AttentionJob& job, const CachedTiling& tiling) {
-  const AttentionPart part = job.part(workgroup_index(), tiling.queries);
+  const AttentionPart part = job.part(workgroup_index<UIndex>(), tiling.queries);
   const Item zero = job.keys.zero();
   const linalg::RegisterBlock block(job.type(), 1);
   const auto padded_width = static_cast<unsigned>(round_up(job.value_width, block.rows));

@@ -56,11 +56,11 @@ AttentionJob::AttentionJob(const Device& device, const AttentionOperands& operan
       matrices_(operands.keys.count()),
       rows_(rows_per_matrix(operands)),
       is_causal_(operands.is_causal),
-      group_(Param::index(operands.queries.count() / matrices_)),
-      heads_(Param::index(operands.lengths ? matrices_ / operands.lengths->size() : 1)),
+      group_(Param::uindex(operands.queries.count() / matrices_)),
+      heads_(Param::uindex(operands.lengths ? matrices_ / operands.lengths->size() : 1)),
       scale_(Scalar(operands.scale * std::numbers::log2e).adapted(linalg::summed_type(result.type())).value()),
-      pieces_(Param::index(pieces)),
-      splits_(Param::index(splits)),
+      pieces_(Param::uindex(pieces)),
+      splits_(Param::uindex(splits)),
       lengths_(operands.lengths),
       result_(result) {
   if (splits > 1) partial_ = Buffer<>(device, type(), matrices_ * rows_ * splits * (value_width + 2));
@@ -88,7 +88,7 @@ AttentionPart AttentionJob::part(const Position& number, unsigned rows) const {
   const Position row = (blocks - 1 - number % blocks) * rows;
   const Position piece = number / blocks % pieces_.get();
   const Position matrix = number / blocks / pieces_.get();
-  const Position given = lengths_ ? cast<Index>(lengths_->view().unchecked()[matrix / heads_.get()]) : keys.rows();
+  const Position given = lengths_ ? cast<UIndex>(lengths_->view().unchecked()[matrix / heads_.get()]) : keys.rows();
   const Value<bool> is_sound = lengths_ ? given <= keys.rows() : Value<bool>(true);
   const Position length = select(is_sound, given, 0);
   const Position each = ceil_div(length, pieces_.get() * piece_alignment) * piece_alignment;
@@ -140,7 +140,7 @@ void AttentionJob::write_row(const AttentionPart& part, const Position& row, con
 void AttentionJob::merge(Stream& stream) const {
   if (!partial_) return;
   const Buffer<>& partial = *partial_;
-  const Param width = Param::index(value_width);
+  const Param width = Param::uindex(value_width);
   KernelCall call("attention_merge");
   linalg::launch_items(stream, call.with(partial, result_, splits_, width), result_.size(), [&](const Position& item) {
     const auto entry = [&](const Position& split, const Value<>& column) {

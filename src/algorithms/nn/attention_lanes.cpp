@@ -64,7 +64,7 @@ Value<> slice_product(const Tuple& a, const Tuple& b) {
 }
 
 void attend_by_crews(const AttentionJob& job, const CrewTiling& tiling) {
-  const AttentionPart part = job.part(workgroup_index(), tiling.rows * tiling.row_crews());
+  const AttentionPart part = job.part(workgroup_index<UIndex>(), tiling.rows * tiling.row_crews());
   const Word crew = local_index() / tiling.lanes;
   const Word key_crew = crew / tiling.row_crews();
   const Position first_row = part.row + crew % tiling.row_crews() * tiling.rows;

@@ -103,7 +103,7 @@ void attend_row_by_row(Stream& stream, const AttentionOperands& operands, const 
   const std::uint64_t pieces = split_count(stream.device().properties(), operands, 1024, 256);
   const AttentionJob job(stream.device(), operands, result, pieces, pieces);
   KernelCall("attention_rows").with(job, rows).launch(stream, job.count(rows), {1, 1}, [&] {
-    const AttentionPart part = job.part(workgroup_index(), rows);
+    const AttentionPart part = job.part(workgroup_index<UIndex>(), rows);
     const StreamedRow streamed(job, part, rows);
     for_(0, job.rows(), [&](const Position& row) { streamed.start(row); });
     for_({part.first_key, part.end_key, streamed_keys}, [&](const Position& first) {

@@ -86,7 +86,7 @@ void weigh_band(unsigned band, TeamSums& scores, unsigned key_matrices, TeamSums
 
 void attend_by_teams(const AttentionJob& job, const AttentionTiling& tiling) {
   const DType stored = job.keys.items().type();
-  const AttentionPart part = job.part(workgroup_index(), tiling.rows());
+  const AttentionPart part = job.part(workgroup_index<UIndex>(), tiling.rows());
   const TeamTile queries(stored, tiling.rows(), tile_columns(job.key_width));
   const TeamTile keys(stored, tiling.keys, tile_columns(job.key_width));
   const TeamTile values(stored, tiling.keys, tile_columns(job.value_width));

@@ -62,7 +62,7 @@ class Patches final : public linalg::Factor {
   void for_each(const Cursor& start, const Block& block, const Visitor& visit) const override {
     for_(0, block.lines, [&](const Position& line) {
       const Cursor at = locate(start, block.first_line + line, block.first);
-      Var<Index> done(0);
+      Var<UIndex> done(0);
       while_([&] { return done < block.depth; },
              [&] {
                const Position first = done.get();

@@ -41,9 +41,9 @@ struct RowsJob {
   RowsJob(const Buffer<>& x, const PackedWeights& weights, const Sink& sink)
       : x(x),
         weights(weights),
-        depth(Param::index(weights.groups() * weights.group_size)),
-        rows(Param::index(x.size() / depth.number().bits)),
-        columns(Param::index(weights.columns)),
+        depth(Param::uindex(weights.groups() * weights.group_size)),
+        rows(Param::uindex(x.size() / depth.number().bits)),
+        columns(Param::uindex(weights.columns)),
         shared_rows(static_cast<unsigned>(std::min(std::bit_ceil(rows.number().bits), most_shared_rows))),
         destination("quantized_matmul", {.items = {}, .rows = 1, .columns = rows.number().bits * weights.columns}, sink,
                     x.type()) {}
@@ -52,8 +52,8 @@ struct RowsJob {
   std::uint64_t bands() const { return ceil_div(rows.number().bits, shared_rows); }
 
   // In the kernel. Workgroups that read the same codes are neighbours, so that the later ones find them in the cache.
-  Position strip() const { return workgroup_index() / ceil_div(rows.get(), shared_rows); }
-  Position row(unsigned r) const { return workgroup_index() % ceil_div(rows.get(), shared_rows) * shared_rows + r; }
+  Position strip() const { return workgroup_index<UIndex>() / ceil_div(rows.get(), shared_rows); }
+  Position row(unsigned r) const { return workgroup_index<UIndex>() % ceil_div(rows.get(), shared_rows) * shared_rows + r; }
   Tuple zeros() const { return linalg::zero_item(weights.type(), shared_rows); }
 
   /// Each row's items that meet one row of words. They are added to `totals` too.
@@ -211,8 +211,8 @@ void multiply_quantized_rows(Stream& stream, const Buffer<>& x, const PackedWeig
   if (primitives::is_sequential(device)) {
     const std::uint64_t strips =
         round_up(ceil_div(weights.columns, most_cached_sums / job.shared_rows), primitives::core_count(device));
-    const Param width = Param::index(round_up(ceil_div(weights.columns, strips), 64));
-    const Param group_words = Param::index(weights.group_size / weights.codes_per_word());
+    const Param width = Param::uindex(round_up(ceil_div(weights.columns, strips), 64));
+    const Param group_words = Param::uindex(weights.group_size / weights.codes_per_word());
     return KernelCall("quantized_rows")
         .with(job, width, group_words)
         .launch(stream, job.bands() * ceil_div(weights.columns, width.number().bits), {1, 1},

@@ -37,7 +37,7 @@ void fold_windows(Stream& stream, KernelCall& call, const Windows& windows, cons
   const unsigned span = primitives::is_sequential(stream.device()) ? 512 / each : 1;
   const std::uint64_t count = windows.count() * ceil_div(fold.groups, span);
   const primitives::Divisor spans(ceil_div(fold.groups, span), count);
-  const Param groups = Param::index(fold.groups);
+  const Param groups = Param::uindex(fold.groups);
   const WindowArgument where(windows);
   const linalg::Destination destination("nn", {.items = {}, .rows = windows.count(), .columns = fold.groups * each},
                                         sink, type);
@@ -87,17 +87,17 @@ Value<> widened_item(const Buffer<>& items, const Position& position) {
 }  // namespace
 
 WindowArgument::Axis::Axis(const WindowAxis& axis, std::uint64_t count)
-    : pixels(Param::index(axis.pixels)),
-      taps(Param::index(axis.taps)),
-      stride(Param::index(axis.stride)),
-      padding(Param::index(axis.padding)),
-      dilation(Param::index(axis.dilation)),
+    : pixels(Param::uindex(axis.pixels)),
+      taps(Param::uindex(axis.taps)),
+      stride(Param::uindex(axis.stride)),
+      padding(Param::uindex(axis.padding)),
+      dilation(Param::uindex(axis.dilation)),
       windows(axis.windows(), count) {}
 
 WindowArgument::WindowArgument(const Windows& windows)
     : down_(windows.down, windows.count()),
       across_(windows.across, windows.count()),
-      channels_(Param::index(windows.channels)) {}
+      channels_(Param::uindex(windows.channels)) {}
 
 void WindowArgument::add_to(KernelCall& call) const { call.with(down_, across_, channels_); }
 
@@ -140,8 +140,8 @@ void convolve_directly(Stream& stream, const Buffer<>& images, const Windows& wi
   const std::uint64_t outputs = weights.size() / windows.taps() / inputs;
   // A term is a few of a group's inputs. If that is all, the kernel sees how far apart those of the groups lie.
   const auto unrolled = static_cast<unsigned>(inputs <= 8 ? inputs : std::gcd(inputs, 4));
-  const std::optional<Param> terms = inputs == unrolled ? std::nullopt : std::optional(Param::index(inputs / unrolled));
-  const Param row_length = Param::index(outputs);
+  const std::optional<Param> terms = inputs == unrolled ? std::nullopt : std::optional(Param::uindex(inputs / unrolled));
+  const Param row_length = Param::uindex(outputs);
   const auto add = [&](const Value<>& total, const FoldedTerm& own) {
     const Position each = (terms ? Position(terms->get()) : Position(1)) * unrolled;
     Item sum = {total};

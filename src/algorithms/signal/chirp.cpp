@@ -18,7 +18,7 @@ Buffer<> make_chirp(Stream& stream, std::uint64_t length, DType type) {
     const Complex<> z = circle.root(j * j % arcs.get());
     return Tuple{z.real, z.imag};
   };
-  transform(stream, {length, FunctionKey("chirp").with(circle, arcs).trace({DType::Index}, point), false},
+  transform(stream, {length, FunctionKey("chirp").with(circle, arcs).trace({DType::UIndex}, point), false},
             complex_sink(chirp));
   return chirp;
 }
@@ -31,15 +31,15 @@ Complex<> zero_unless(const Value<bool>& wanted, const Complex<>& z) {
 Buffer<> chirp_spectrum(Stream& stream, const Buffer<>& chirp, std::uint64_t padded) {
   const DType type = chirp.type();
   const Buffer<> spectrum(stream.device(), type, 2 * padded);
-  const Param points = Param::index(padded);
+  const Param points = Param::uindex(padded);
   const Param scale(float_scalar(1 / static_cast<double>(padded), type));
-  const PointReader read(FunctionKey("chirp_around").with(chirp, points), [&](const Line&, const Value<Index>& point) {
-    const Value<Index> last = chirp.view().size() / 2 - 1;
-    const Value<Index> distance = minimum(point, points.get() - point);
+  const PointReader read(FunctionKey("chirp_around").with(chirp, points), [&](const Line&, const Value<UIndex>& point) {
+    const Value<UIndex> last = chirp.view().size<UIndex>() / 2 - 1;
+    const Value<UIndex> distance = minimum(point, points.get() - point);
     return zero_unless(distance <= last, conj(load_point(chirp, minimum(distance, last))));
   });
   const FunctionKey writing = FunctionKey("chirp_spectrum").with(spectrum, scale);
-  const PointWriter write(writing, type, [&](const Line&, const Value<Index>& point, const Complex<>& z) {
+  const PointWriter write(writing, type, [&](const Line&, const Value<UIndex>& point, const Complex<>& z) {
     store_point(spectrum, point, z * scale.get());
   });
   transform_lines(stream, {type, 1, 1, padded, read, write});
@@ -53,18 +53,18 @@ void transform_by_chirp(Stream& stream, const Lines& lines) {
   const Buffer<> chirp = make_chirp(stream, lines.length, lines.type);
   const Buffer<> spectrum = chirp_spectrum(stream, chirp, padded);
   const LineStore product(stream.device(), lines, padded);
-  const Param last = Param::index(lines.length - 1);
+  const Param last = Param::uindex(lines.length - 1);
 
   Lines step = lines;
   step.length = padded;
   const FunctionKey reading = FunctionKey("chirp_input").with(lines.read, chirp, last);
-  step.read = PointReader(reading, [&](const Line& line, const Value<Index>& point) {
-    const Value<Index> held = minimum(point, last.get());
+  step.read = PointReader(reading, [&](const Line& line, const Value<UIndex>& point) {
+    const Value<UIndex> held = minimum(point, last.get());
     return zero_unless(point <= last.get(), times(lines.read(line, held), load_point(chirp, held)));
   });
   const FunctionKey multiplying = FunctionKey("chirp_product").with(product.write, spectrum);
   step.write =
-      PointWriter(multiplying, lines.type, [&](const Line& line, const Value<Index>& point, const Complex<>& z) {
+      PointWriter(multiplying, lines.type, [&](const Line& line, const Value<UIndex>& point, const Complex<>& z) {
         product.write(line, point, conj(times(z, load_point(spectrum, point))));
       });
   transform_lines(stream, step);
@@ -72,7 +72,7 @@ void transform_by_chirp(Stream& stream, const Lines& lines) {
   // Between two conjugations a forward transform is the inverse.
   step.read = product.read;
   const FunctionKey writing = FunctionKey("chirp_output").with(lines.write, chirp, last);
-  step.write = PointWriter(writing, lines.type, [&](const Line& line, const Value<Index>& point, const Complex<>& z) {
+  step.write = PointWriter(writing, lines.type, [&](const Line& line, const Value<UIndex>& point, const Complex<>& z) {
     if_(point <= last.get(), [&] { lines.write(line, point, times(conj(z), load_point(chirp, point))); });
   });
   transform_lines(stream, step);

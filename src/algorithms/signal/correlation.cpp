@@ -34,13 +34,13 @@ std::uint64_t product_of(const Extents& sides) {
 /// Takes the number of a row in an array with these sides. Gives where the row at those coordinates starts in one of
 /// the shape `within`.
 Function row_start(const Extents& sides, const Extents& within) {
-  return {{DType::Index}, [&](const Value<Index>& row) {
-            Value<Index> start = 0;
-            Value<Index> rest = row;
+  return {{DType::UIndex}, [&](const Value<UIndex>& row) {
+            Value<UIndex> start = 0;
+            Value<UIndex> rest = row;
             for (std::size_t axis = sides.size() - 1; axis-- > 0;) {
-              const Value<Index> side = Param::index(sides[axis]).get();
+              const Value<UIndex> side = Param::uindex(sides[axis]).get();
               start =
-                  start + (axis == 0 ? rest : rest % side) * Param::index(product_of(sublist(within, axis + 1))).get();
+                  start + (axis == 0 ? rest : rest % side) * Param::uindex(product_of(sublist(within, axis + 1))).get();
               rest = rest / side;
             }
             return start;
@@ -54,27 +54,27 @@ Value<bool> are_finite(const Tuple& parts) { return isfinite(parts[0]) && isfini
 Function sum_within_padding(const Source& signal, const Extents& signal_shape, const Source& taps,
                             const Extents& taps_shape, const std::vector<Padding>& padding) {
   const auto sum_again = [&](const Tuple& inputs) {
-    const auto number = [](std::uint64_t size) -> Value<Index> { return Param::index(size).get(); };
+    const auto number = [](std::uint64_t size) -> Value<UIndex> { return Param::uindex(size).get(); };
     // Along each axis: the result's coordinate, and the range of taps that lie on the signal.
-    std::vector<std::array<Value<Index>, 3>> ranges(padding.size());
-    Value<Index> rest = inputs[0];
+    std::vector<std::array<Value<UIndex>, 3>> ranges(padding.size());
+    Value<UIndex> rest = inputs[0];
     Value<bool> is_clipped = false;
     for (std::size_t axis = padding.size(); axis-- > 0;) {
-      const Value<Index> side = number(signal_shape[axis] - taps_shape[axis] + 1);
-      const Value<Index> width = number(taps_shape[axis]);
-      const Value<Index> own = rest % side;
-      const Value<Index> first = maximum(number(padding[axis].before), own) - own;
-      const Value<Index> end = minimum(maximum(number(signal_shape[axis] - padding[axis].after), own) - own, width);
+      const Value<UIndex> side = number(signal_shape[axis] - taps_shape[axis] + 1);
+      const Value<UIndex> width = number(taps_shape[axis]);
+      const Value<UIndex> own = rest % side;
+      const Value<UIndex> first = maximum(number(padding[axis].before), own) - own;
+      const Value<UIndex> end = minimum(maximum(number(signal_shape[axis] - padding[axis].after), own) - own, width);
       ranges[axis] = {own, first, end};
       is_clipped = is_clipped || first > 0 || end < width;
       rest = rest / side;
     }
     TupleVar sum(sublist(inputs, 1));
-    const std::function<void(std::size_t, const Value<Index>&, const Value<Index>&)> walk =
-        [&](std::size_t axis, const Value<Index>& tap, const Value<Index>& sample) {
+    const std::function<void(std::size_t, const Value<UIndex>&, const Value<UIndex>&)> walk =
+        [&](std::size_t axis, const Value<UIndex>& tap, const Value<UIndex>& sample) {
           if (axis == ranges.size())
             return sum.set(linalg::plus_product(sum.get(), taps.reader()({tap}), signal.reader()({sample})));
-          for_(ranges[axis][1], ranges[axis][2], [&](const Value<Index>& k) {
+          for_(ranges[axis][1], ranges[axis][2], [&](const Value<UIndex>& k) {
             walk(axis + 1, tap * number(taps_shape[axis]) + k,
                  sample * number(signal_shape[axis]) + ranges[axis][0] + k);
           });
@@ -85,7 +85,7 @@ Function sum_within_padding(const Source& signal, const Extents& signal_shape, c
     });
     return sum.get();
   };
-  return {joined({DType::Index}, taps.types()), sum_again};
+  return {joined({DType::UIndex}, taps.types()), sum_again};
 }
 
 struct Correlation {
@@ -105,27 +105,27 @@ struct Correlation {
   Tuple zero() const { return Tuple(taps.result_types().size(), cast(0, taps.result_types()[0])); }
 
   /// Calls `add` with the positions of a block's first tap and of that tap's first sample, and with its number of taps.
-  void for_each_block(const Value<Index>& row, const Value<Index>& column,
-                      const std::function<void(const Value<Index>&, const Value<Index>&, const Word&)>& add) const {
-    const Value<Index> first = result_row({row})[0] + column;
-    const Value<Index> width = tap_width.get();
-    for_(0, tap_rows.get(), [&](const Value<Index>& own_row) {
-      const Value<Index> sample = first + tap_row({own_row})[0];
-      for_({0, width, block_taps}, [&](const Value<Index>& begin) {
+  void for_each_block(const Value<UIndex>& row, const Value<UIndex>& column,
+                      const std::function<void(const Value<UIndex>&, const Value<UIndex>&, const Word&)>& add) const {
+    const Value<UIndex> first = result_row({row})[0] + column;
+    const Value<UIndex> width = tap_width.get();
+    for_(0, tap_rows.get(), [&](const Value<UIndex>& own_row) {
+      const Value<UIndex> sample = first + tap_row({own_row})[0];
+      for_({0, width, block_taps}, [&](const Value<UIndex>& begin) {
         add(own_row * width + begin, sample + begin, cast<std::uint32_t>(minimum(width - begin, block_taps)));
       });
     });
   }
 
-  Tuple mended(const Value<Index>& index, const Tuple& sum) const {
+  Tuple mended(const Value<UIndex>& index, const Tuple& sum) const {
     TupleVar result(sum);
     if_(!are_finite(sum), [&] { result.set((*sum_again)(joined({index}, sum))); });
     return result.get();
   }
 
-  Tuple one_result(const Value<Index>& index) const {
+  Tuple one_result(const Value<UIndex>& index) const {
     TupleVar total(zero());
-    const auto add = [&](const Value<Index>& tap, const Value<Index>& sample, const Word& count) {
+    const auto add = [&](const Value<UIndex>& tap, const Value<UIndex>& sample, const Word& count) {
       TupleVar sum(sums_blocks ? zero() : total.get());
       for_(0, count,
            [&](const Word& k) { sum.set(linalg::plus_product(sum.get(), taps({tap + k}), signal({sample + k}))); });
@@ -137,16 +137,16 @@ struct Correlation {
 
   /// The results of one workgroup, which lie in one row.
   struct Piece {
-    Value<Index> row;
-    Value<Index> column;
-    Value<Index> size;
-    Value<Index> start;
+    Value<UIndex> row;
+    Value<UIndex> column;
+    Value<UIndex> size;
+    Value<UIndex> start;
   };
 
   Piece own_piece(std::uint64_t most) const {
-    const Value<Index> width = result_width.get();
-    const Value<Index> row = workgroup_index() / ceil_div(width, most);
-    const Value<Index> column = workgroup_index() % ceil_div(width, most) * most;
+    const Value<UIndex> width = result_width.get();
+    const Value<UIndex> row = workgroup_index<UIndex>() / ceil_div(width, most);
+    const Value<UIndex> column = workgroup_index<UIndex>() % ceil_div(width, most) * most;
     return {row, column, minimum(width - column, most), row * width + column};
   }
 
@@ -180,9 +180,9 @@ struct Correlation {
     const auto zeros = [&] { return make_list(results_abreast, [&](unsigned) { return TupleVar(zero()); }); };
     std::vector<TupleVar> totals = zeros();
     for_each_block(
-        piece.row, piece.column, [&](const Value<Index>& tap, const Value<Index>& sample, const Word& count) {
+        piece.row, piece.column, [&](const Value<UIndex>& tap, const Value<UIndex>& sample, const Word& count) {
           // Results past the end of the row are not written, and see its last sample again.
-          const Value<Index> last = piece.size + count - 2;
+          const Value<UIndex> last = piece.size + count - 2;
           const auto load = [&](const Word& k) { return signal({sample + minimum(last, k)}); };
           const auto own = make_list(results_abreast, [&](unsigned k) { return load(local_index() + k * threads); });
           for (unsigned k = 0; k < results_abreast; ++k) samples.store(local_index() + k * threads, own[k]);
@@ -216,10 +216,10 @@ struct Correlation {
       if (sums_blocks) totals.store(k, zero());
     });
     for_each_block(
-        piece.row, piece.column, [&](const Value<Index>& tap, const Value<Index>& sample, const Word& count) {
-          for_(0, piece.size + count - 1, [&](const Value<Index>& k) { samples.store(k, signal({sample + k})); });
-          const auto add_taps = [&](const Value<Index>& begin, const Value<Index>& end, unsigned together) {
-            for_({begin, end, together}, [&](const Value<Index>& first) {
+        piece.row, piece.column, [&](const Value<UIndex>& tap, const Value<UIndex>& sample, const Word& count) {
+          for_(0, piece.size + count - 1, [&](const Value<UIndex>& k) { samples.store(k, signal({sample + k})); });
+          const auto add_taps = [&](const Value<UIndex>& begin, const Value<UIndex>& end, unsigned together) {
+            for_({begin, end, together}, [&](const Value<UIndex>& first) {
               const auto weights = make_list(together, [&](unsigned j) { return taps({tap + first + j}); });
               for_each_result([&](const Value<>& k) {
                 Tuple sum = sums[k];
@@ -237,7 +237,7 @@ struct Correlation {
             sums.store(k, zero());
           });
         });
-    const Value<Index>& start = piece.start;
+    const Value<UIndex>& start = piece.start;
     if (sum_again) {
       // Counting first keeps the branch out of the loops that are made of vectors.
       Var<std::uint32_t> nonfinite(0);
@@ -276,9 +276,9 @@ void correlate_directly(Stream& stream, const Source& signal, const Extents& sig
                            taps.reader(),
                            row_start(shape, signal_shape),
                            row_start(taps_shape, signal_shape),
-                           Param::index(shape.back()),
-                           Param::index(product_of(taps_shape) / taps_shape.back()),
-                           Param::index(taps_shape.back()),
+                           Param::uindex(shape.back()),
+                           Param::uindex(product_of(taps_shape) / taps_shape.back()),
+                           Param::uindex(taps_shape.back()),
                            is_float(types[0]) && product_of(taps_shape) > block_taps,
                            sum_again};
   const std::uint64_t count = product_of(shape);

@@ -23,7 +23,7 @@ class FftJob {
         writer_("fft", sink, shape.outer * outputs_ * shape.inner, {type_, shape.kind != FftKind::ToReal}),
         read_at_(inputs_, shape.inner),
         write_at_(outputs_, shape.inner),
-        bound_(Param::index(shape.kind == FftKind::ToReal ? shape.length : outputs_)),
+        bound_(Param::uindex(shape.kind == FftKind::ToReal ? shape.length : outputs_)),
         sign_(float_scalar(shape.inverse ? -1 : 1, type_)),
         scale_(float_scalar(shape.scale, type_)),
         imaginary_scale_(float_scalar(shape.inverse ? -shape.scale : shape.scale, type_)) {
@@ -44,11 +44,11 @@ class FftJob {
     const FunctionKey writing =
         FunctionKey("fft_output")
             .with(shape_.kind, paired, writer_.function(), write_at_, bound_, scale_, imaginary_scale_);
-    const PointReader read(reading, [&](const Line& line, const Value<Index>& point) {
+    const PointReader read(reading, [&](const Line& line, const Value<UIndex>& point) {
       if (shape_.kind == FftKind::ToReal) return paired ? input(line, point) : hermitian(line, point);
       return paired ? input_pair(line, 2 * point) : input(line, point);
     });
-    const PointWriter write(writing, type_, [&](const Line& line, const Value<Index>& point, const Complex<>& z) {
+    const PointWriter write(writing, type_, [&](const Line& line, const Value<UIndex>& point, const Complex<>& z) {
       if (shape_.kind == FftKind::ToReal && paired) {
         output_pair(line, 2 * point, z * scale_.get());
       } else if (shape_.kind == FftKind::FromReal && !paired) {
@@ -64,27 +64,27 @@ class FftJob {
   }
 
  private:
-  Complex<> input(const Line& line, const Value<Index>& point) const {
+  Complex<> input(const Line& line, const Value<UIndex>& point) const {
     const Tuple parts = reader_({read_at_.of(line, point)});
     return {parts[0], parts.size() == 1 ? cast(0, type_) : parts[1] * sign_.get()};
   }
 
-  void output(const Line& line, const Value<Index>& point, const Complex<>& z) const {
+  void output(const Line& line, const Value<UIndex>& point, const Complex<>& z) const {
     Tuple parts = {z.real * scale_.get()};
     if (shape_.kind != FftKind::ToReal) parts.push_back(z.imag * imaginary_scale_.get());
     writer_(write_at_.of(line, point), parts);
   }
 
   // Along the last axis a pair is aligned, and moves in one access.
-  Complex<> input_pair(const Line& line, const Value<Index>& point) const {
+  Complex<> input_pair(const Line& line, const Value<UIndex>& point) const {
     if (shape_.inner != 1) return {input(line, point).real, input(line, point + 1).real};
-    const Value<Index> first = read_at_.of(line, point);
+    const Value<UIndex> first = read_at_.of(line, point);
     const std::vector<Tuple> pair = reader_.over_run({Tuple{first}, Tuple{first + 1}});
     return {pair[0][0], pair[1][0]};
   }
 
-  void output_pair(const Line& line, const Value<Index>& point, const Complex<>& z) const {
-    const Value<Index> first = write_at_.of(line, point);
+  void output_pair(const Line& line, const Value<UIndex>& point, const Complex<>& z) const {
+    const Value<UIndex> first = write_at_.of(line, point);
     if (shape_.inner == 1) {
       writer_.function().over_run({ResultWriter::inputs(first, {z.real}), ResultWriter::inputs(first + 1, {z.imag})});
     } else {
@@ -94,8 +94,8 @@ class FftJob {
   }
 
   /// Any point of the whole sequence, for an odd length.
-  Complex<> hermitian(const Line& line, const Value<Index>& point) const {
-    const Value<Index> mirror = bound_.get() - point;
+  Complex<> hermitian(const Line& line, const Value<UIndex>& point) const {
+    const Value<UIndex> mirror = bound_.get() - point;
     const Complex<> z = input(line, minimum(point, mirror));
     return {z.real, select(point == 0, 0, select(mirror < point, -z.imag, z.imag))};
   }
@@ -135,13 +135,13 @@ Source complex_source(const Buffer<>& parts) {
     const Complex<> z = load_point(parts, index);
     return Tuple{z.real, z.imag};
   };
-  return {parts.size() / 2, FunctionKey("complex_source").with(parts).trace({DType::Index}, load), false};
+  return {parts.size() / 2, FunctionKey("complex_source").with(parts).trace({DType::UIndex}, load), false};
 }
 
 // The store is checked, since nothing else compares this buffer's size with the number of results.
 Sink complex_sink(const Buffer<>& parts) {
   const auto store = [&](const Tuple& in) { parts.view().store_run(in[0] * 2, Vector<>(Tuple{in[1], in[2]})); };
-  return Sink(FunctionKey("complex_sink").with(parts).trace({DType::Index, parts.type(), parts.type()}, store));
+  return Sink(FunctionKey("complex_sink").with(parts).trace({DType::UIndex, parts.type(), parts.type()}, store));
 }
 
 }  // namespace treadle::signal

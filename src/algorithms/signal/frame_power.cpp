@@ -20,13 +20,13 @@ struct FrameJob {
         slope(reader_of(trends.slope)),
         kept(reader_of(trends.kept)),
         pivot(reader_of(trends.pivot)),
-        rows(Param::index(frames.groups() * Frames::group_size)),
-        count(Param::index(frames.count())),
-        samples(Param::index(frames.samples)),
-        step(Param::index(frames.step)),
+        rows(Param::uindex(frames.groups() * Frames::group_size)),
+        count(Param::uindex(frames.count())),
+        samples(Param::uindex(frames.samples)),
+        step(Param::uindex(frames.step)),
         middle(float_scalar(static_cast<double>(frames.length - 1) / 2, this->window.type())),
         is_aligned(frames.padded == frames.length && frames.step % 2 == 0 && frames.samples % 2 == 0) {
-    if (frames.padded != frames.length) last = Param::index(frames.length - 1);
+    if (frames.padded != frames.length) last = Param::uindex(frames.length - 1);
   }
 
   static std::optional<Function> reader_of(const std::optional<Source>& source) {
@@ -48,23 +48,23 @@ struct FrameJob {
 /// Reads a frame's samples, detrended and windowed. Rows are numbered as if each channel's last group were full.
 class FrameReader {
  public:
-  FrameReader(const FrameJob& job, const Value<Index>& row) : job_(job) {
-    const Value<Index> rows = job.rows.get();
-    const Value<Index> count = job.count.get();
-    const Value<Index> frame = minimum(row % rows, count - 1);
+  FrameReader(const FrameJob& job, const Value<UIndex>& row) : job_(job) {
+    const Value<UIndex> rows = job.rows.get();
+    const Value<UIndex> count = job.count.get();
+    const Value<UIndex> frame = minimum(row % rows, count - 1);
     number_ = row / rows * count + frame;
     start_ = row / rows * job.samples.get() + frame * job.step.get();
     kept_ = row % rows < count;
     if (job.kept) kept_ = kept_ && (*job.kept)({number_})[0];
   }
 
-  Complex<> point(const Value<Index>& k) const {
+  Complex<> point(const Value<UIndex>& k) const {
     const Tuple parts = prepared(load(k), k, job_.window.view().unchecked()[k]);
     return {parts[0], parts.size() == 1 ? cast(0, job_.window.type()) : parts[1]};
   }
 
   /// Real samples 2k and 2k + 1.
-  Complex<> pair(const Value<Index>& k) const {
+  Complex<> pair(const Value<UIndex>& k) const {
     const std::vector<Tuple> loaded = job_.is_aligned
                                           ? job_.read.over_run({Tuple{start_ + 2 * k}, Tuple{start_ + 2 * k + 1}})
                                           : std::vector{load(2 * k), load(2 * k + 1)};
@@ -74,11 +74,11 @@ class FrameReader {
 
  private:
   // The padding reads the frame's last sample again, and the window's zeros remove it.
-  Tuple load(const Value<Index>& k) const {
-    return job_.read({start_ + (job_.last ? Value<Index>(minimum(k, job_.last->get())) : k)});
+  Tuple load(const Value<UIndex>& k) const {
+    return job_.read({start_ + (job_.last ? Value<UIndex>(minimum(k, job_.last->get())) : k)});
   }
 
-  Tuple prepared(Tuple sample, const Value<Index>& k, const Value<>& weight) const {
+  Tuple prepared(Tuple sample, const Value<UIndex>& k, const Value<>& weight) const {
     for (std::size_t part = 0; part < sample.size(); ++part) {
       Value<>& x = sample[part];
       if (job_.level) {
@@ -94,8 +94,8 @@ class FrameReader {
   }
 
   const FrameJob& job_;
-  Value<Index> number_;
-  Value<Index> start_;
+  Value<UIndex> number_;
+  Value<UIndex> start_;
   Value<bool> kept_;
 };
 
@@ -127,7 +127,7 @@ void sum_frame_powers(Stream& stream, const Source& samples, const Frames& frame
   const FrameJob job(samples, frames, window, trends);
   // With a turn, each row stands for that frame of its group.
   const auto reader = [&](const std::optional<Param>& turn) {
-    return PointReader(FunctionKey("frame").with(job, paired, turn), [&](const Line& line, const Value<Index>& point) {
+    return PointReader(FunctionKey("frame").with(job, paired, turn), [&](const Line& line, const Value<UIndex>& point) {
       const FrameReader frame(job, turn ? line.row * Frames::group_size + turn->get() : line.row);
       return paired ? frame.pair(point) : frame.point(point);
     });
@@ -135,9 +135,9 @@ void sum_frame_powers(Stream& stream, const Source& samples, const Frames& frame
   const PointPositions positions(frames.frequencies(), 1);
   const auto writer = [&](bool accumulates) {
     const FunctionKey key = FunctionKey("frame_power").with(sums, positions, paired, accumulates);
-    return PointWriter(key, numbers.type, [&](const Line& line, const Value<Index>& point, const Complex<>& z) {
+    return PointWriter(key, numbers.type, [&](const Line& line, const Value<UIndex>& point, const Complex<>& z) {
       const InOut<> view = sums.view().unchecked();
-      const Value<Index> at = positions.of(line, point);
+      const Value<UIndex> at = positions.of(line, point);
       if_(paired ? Value<bool>(true) : point < positions.row_items.get(),
           [&] { view.store(at, accumulates ? view[at] + norm(z) : z.real); });
     });
@@ -157,7 +157,7 @@ void sum_frame_powers(Stream& stream, const Source& samples, const Frames& frame
   lines.summed = 0;
   lines.write = writer(true);
   for (std::uint64_t turn = 0; turn < std::min(frames.count(), Frames::group_size); ++turn) {
-    lines.read = reader(Param::index(turn));
+    lines.read = reader(Param::uindex(turn));
     transform_lines(stream, lines);
   }
 }

@@ -13,8 +13,8 @@ using primitives::count_to;
 /// them then make vectors, and stay in the nearest cache.
 constexpr std::uint64_t strip_points = 64;
 
-void for_each_strip(std::uint64_t points, const std::function<void(const Value<Index>&, std::uint64_t)>& body) {
-  count_to(points / strip_points, [&](const Value<Index>& strip) { body(strip * strip_points, strip_points); });
+void for_each_strip(std::uint64_t points, const std::function<void(const Value<UIndex>&, std::uint64_t)>& body) {
+  count_to(points / strip_points, [&](const Value<UIndex>& strip) { body(strip * strip_points, strip_points); });
   if (points % strip_points != 0) body(points / strip_points * strip_points, points % strip_points);
 }
 
@@ -22,10 +22,10 @@ class Strip {
  public:
   Strip(DType type, std::uint64_t lanes) : parts_(Local<>(type, 2 * lanes * strip_points).unchecked()) {}
 
-  Complex<> load(const Value<Index>& lane, const Value<Index>& k) const {
+  Complex<> load(const Value<UIndex>& lane, const Value<UIndex>& k) const {
     return {parts_[lane * (2 * strip_points) + k], parts_[lane * (2 * strip_points) + strip_points + k]};
   }
-  void store(const Value<Index>& lane, const Value<Index>& k, const Complex<>& z) const {
+  void store(const Value<UIndex>& lane, const Value<UIndex>& k, const Complex<>& z) const {
     parts_.store(lane * (2 * strip_points) + k, z.real);
     parts_.store(lane * (2 * strip_points) + strip_points + k, z.imag);
   }
@@ -45,58 +45,58 @@ Point LaneArray::slot(const Point& point) const {
 LaneArray::LaneArray(DType type, std::uint64_t length, std::uint64_t lanes)
     : length_(length), lanes_(lanes), parts_(Local<>(type, slot(length + 1)).unchecked()) {}
 
-Complex<> LaneArray::load(const Value<Index>& point, const Value<Index>& lane, std::uint64_t offset) const {
-  const Value<Index> first = slot(point) + lane;
+Complex<> LaneArray::load(const Value<UIndex>& point, const Value<UIndex>& lane, std::uint64_t offset) const {
+  const Value<UIndex> first = slot(point) + lane;
   return {parts_[first + slot(offset)], parts_[first + (slot(offset) + lanes_)]};
 }
 
-void LaneArray::store(const Value<Index>& point, const Value<Index>& lane, const Complex<>& z,
+void LaneArray::store(const Value<UIndex>& point, const Value<UIndex>& lane, const Complex<>& z,
                       std::uint64_t offset) const {
-  const Value<Index> first = slot(point) + lane;
+  const Value<UIndex> first = slot(point) + lane;
   parts_.store(first + slot(offset), z.real);
   parts_.store(first + (slot(offset) + lanes_), z.imag);
 }
 
 void LaneArray::clear() const {
-  count_to(slot(length_ + 1), [&](const Value<Index>& k) { parts_.store(k, 0); });
+  count_to(slot(length_ + 1), [&](const Value<UIndex>& k) { parts_.store(k, 0); });
 }
 
 // Empty lanes get zeros, since what they happen to hold might be subnormal and slow down the others.
-void LaneArray::fill(bool across, std::uint64_t points, const Value<Index>& used, const Give& give) const {
+void LaneArray::fill(bool across, std::uint64_t points, const Value<UIndex>& used, const Give& give) const {
   if (across) {
     if_(used < lanes_, [&] { clear(); });
-    return count_to(points, [&](const Value<Index>& point) {
-      count_to(used, [&](const Value<Index>& lane) { store(point, lane, give(lane, point)); });
+    return count_to(points, [&](const Value<UIndex>& point) {
+      count_to(used, [&](const Value<UIndex>& lane) { store(point, lane, give(lane, point)); });
     });
   }
   const Strip strip(parts_.type(), lanes_);
   const Value<> zero = cast(0, parts_.type());
-  for_(used, lanes_, [&](const Value<Index>& lane) {
-    count_to(strip_points, [&](const Value<Index>& k) { strip.store(lane, k, {zero, zero}); });
+  for_(used, lanes_, [&](const Value<UIndex>& lane) {
+    count_to(strip_points, [&](const Value<UIndex>& k) { strip.store(lane, k, {zero, zero}); });
   });
-  for_each_strip(points, [&](const Value<Index>& first, std::uint64_t size) {
-    count_to(used, [&](const Value<Index>& lane) {
-      count_to(size, [&](const Value<Index>& k) { strip.store(lane, k, give(lane, first + k)); });
+  for_each_strip(points, [&](const Value<UIndex>& first, std::uint64_t size) {
+    count_to(used, [&](const Value<UIndex>& lane) {
+      count_to(size, [&](const Value<UIndex>& k) { strip.store(lane, k, give(lane, first + k)); });
     });
-    count_to(size, [&](const Value<Index>& k) {
+    count_to(size, [&](const Value<UIndex>& k) {
       for (std::uint64_t lane = 0; lane < lanes_; ++lane) store(first, k * (2 * lanes_) + lane, strip.load(lane, k));
     });
   });
 }
 
-void LaneArray::drain(bool across, std::uint64_t points, const Value<Index>& used, const Take& take) const {
+void LaneArray::drain(bool across, std::uint64_t points, const Value<UIndex>& used, const Take& take) const {
   if (across) {
-    return count_to(points, [&](const Value<Index>& point) {
-      count_to(used, [&](const Value<Index>& lane) { take(lane, point, load(point, lane)); });
+    return count_to(points, [&](const Value<UIndex>& point) {
+      count_to(used, [&](const Value<UIndex>& lane) { take(lane, point, load(point, lane)); });
     });
   }
   const Strip strip(parts_.type(), lanes_);
-  for_each_strip(points, [&](const Value<Index>& first, std::uint64_t size) {
-    count_to(size, [&](const Value<Index>& k) {
+  for_each_strip(points, [&](const Value<UIndex>& first, std::uint64_t size) {
+    count_to(size, [&](const Value<UIndex>& k) {
       for (std::uint64_t lane = 0; lane < lanes_; ++lane) strip.store(lane, k, load(first, k * (2 * lanes_) + lane));
     });
-    count_to(used, [&](const Value<Index>& lane) {
-      count_to(size, [&](const Value<Index>& k) { take(lane, first + k, strip.load(lane, k)); });
+    count_to(used, [&](const Value<UIndex>& lane) {
+      count_to(size, [&](const Value<UIndex>& k) { take(lane, first + k, strip.load(lane, k)); });
     });
   });
 }

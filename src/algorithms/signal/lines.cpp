@@ -3,46 +3,46 @@
 namespace treadle::signal {
 
 PointReader::PointReader(const FunctionKey& key, const Read& read)
-    : function_(key.trace({DType::Index, DType::Index, DType::Index}, [&](const Tuple& in) {
+    : function_(key.trace({DType::UIndex, DType::UIndex, DType::UIndex}, [&](const Tuple& in) {
         const Complex<> z = read({in[0], in[1]}, in[2]);
         return Tuple{z.real, z.imag};
       })) {}
 
 Complex<> PointReader::operator()(const Line& line, const Operand& point) const {
-  const Tuple parts = function_({line.row, line.column, point.as(DType::Index)});
+  const Tuple parts = function_({line.row, line.column, point.as(DType::UIndex)});
   return {parts[0], parts[1]};
 }
 
 PointWriter::PointWriter(const FunctionKey& key, DType type, const Write& write)
-    : function_(key.trace({DType::Index, DType::Index, DType::Index, type, type},
+    : function_(key.trace({DType::UIndex, DType::UIndex, DType::UIndex, type, type},
                           [&](const Tuple& in) { write({in[0], in[1]}, in[2], {in[3], in[4]}); })) {}
 
 void PointWriter::operator()(const Line& line, const Operand& point, const Complex<>& z) const {
-  function_({line.row, line.column, point.as(DType::Index), z.real, z.imag});
+  function_({line.row, line.column, point.as(DType::UIndex), z.real, z.imag});
 }
 
-Line numbered_line(const Value<Index>& number, const SizeArgument& columns) {
+Line numbered_line(const Value<UIndex>& number, const SizeArgument& columns) {
   if (columns.is_one()) return {number, 0};
   return {number / columns.get(), number % columns.get()};
 }
 
-// The last argument makes Index wide enough for a source that is larger than any of its buffers.
+// The last argument makes UIndex wide enough for a source that is larger than any of its buffers.
 void Lines::add_to(KernelCall& call) const {
   call.with(type, length, read, write, reads_across, writes_across, holds_pairs, gives_pairs, summed != 0, columns == 1,
-            Param::index(2 * count() * length * std::max(summed, 1U)));
+            Param::uindex(2 * count() * length * std::max(summed, 1U)));
 }
 
-Value<Index> PointPositions::of(const Line& line, const Value<Index>& point) const {
-  const Value<Index> start = line.row * row_items.get();
+Value<UIndex> PointPositions::of(const Line& line, const Value<UIndex>& point) const {
+  const Value<UIndex> start = line.row * row_items.get();
   return columns.is_one() ? start + point : start + line.column + point * columns.get();
 }
 
-Complex<> load_point(const Buffer<>& parts, const Value<Index>& position) {
+Complex<> load_point(const Buffer<>& parts, const Value<UIndex>& position) {
   const Tuple pair = parts.view().unchecked().load_run(position * 2, 2).lanes();
   return {pair[0], pair[1]};
 }
 
-void store_point(const Buffer<>& parts, const Value<Index>& position, const Complex<>& z) {
+void store_point(const Buffer<>& parts, const Value<UIndex>& position, const Complex<>& z) {
   parts.view().unchecked().store_run(position * 2, Vector<>(Tuple{z.real, z.imag}));
 }
 
@@ -50,9 +50,9 @@ LineStore::LineStore(const Device& device, const Lines& lines, std::uint64_t len
     : parts(device, lines.type, 2 * lines.count() * length),
       positions(length, lines.columns),
       read(FunctionKey("load_point").with(parts, positions),
-           [&](const Line& line, const Value<Index>& point) { return load_point(parts, positions.of(line, point)); }),
+           [&](const Line& line, const Value<UIndex>& point) { return load_point(parts, positions.of(line, point)); }),
       write(FunctionKey("store_point").with(parts, positions), lines.type,
-            [&](const Line& line, const Value<Index>& point, const Complex<>& z) {
+            [&](const Line& line, const Value<UIndex>& point, const Complex<>& z) {
               store_point(parts, positions.of(line, point), z);
             }) {}
 

@@ -13,14 +13,14 @@ using primitives::SizeArgument;
 
 /// Names a line. It has two numbers so that a loop over neighbouring columns needs no division.
 struct Line {
-  Value<Index> row;
-  Value<Index> column;
+  Value<UIndex> row;
+  Value<UIndex> column;
 };
 
 /// Traced code that gives a line's point.
 class PointReader {
  public:
-  using Read = std::function<Complex<>(const Line&, const Value<Index>&)>;
+  using Read = std::function<Complex<>(const Line&, const Value<UIndex>&)>;
 
   /// `key` lists all that `read` depends on.
   PointReader(const FunctionKey& key, const Read& read);
@@ -37,7 +37,7 @@ class PointReader {
 /// Traced code that takes one.
 class PointWriter {
  public:
-  using Write = std::function<void(const Line&, const Value<Index>&, const Complex<>&)>;
+  using Write = std::function<void(const Line&, const Value<UIndex>&, const Complex<>&)>;
 
   PointWriter(const FunctionKey& key, DType type, const Write& write);
   void operator()(const Line& line, const Operand& point, const Complex<>& z) const;
@@ -51,14 +51,14 @@ class PointWriter {
 };
 
 /// Inside traced code: the line with this number in row-major order.
-Line numbered_line(const Value<Index>& number, const SizeArgument& columns);
+Line numbered_line(const Value<UIndex>& number, const SizeArgument& columns);
 
 /// Where points lie in an array of the shape (rows, length, columns).
 struct PointPositions {
   PointPositions(std::uint64_t length, std::uint64_t columns)
-      : row_items(Param::index(length * columns)), columns(columns) {}
+      : row_items(Param::uindex(length * columns)), columns(columns) {}
 
-  Value<Index> of(const Line& line, const Value<Index>& point) const;
+  Value<UIndex> of(const Line& line, const Value<UIndex>& point) const;
   template <class Call>
   void add_to(Call& call) const {
     call.with(row_items, columns);
@@ -104,8 +104,8 @@ struct LineStore {
   PointWriter write;
 };
 
-Complex<> load_point(const Buffer<>& parts, const Value<Index>& position);
-void store_point(const Buffer<>& parts, const Value<Index>& position, const Complex<>& z);
+Complex<> load_point(const Buffer<>& parts, const Value<UIndex>& position);
+void store_point(const Buffer<>& parts, const Value<UIndex>& position, const Complex<>& z);
 
 void transform_lines(Stream& stream, const Lines& lines);
 

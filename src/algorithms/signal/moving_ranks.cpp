@@ -20,52 +20,52 @@ void moving_ranks(Stream& stream, const Buffer<>& sorted, const Buffer<std::uint
   const std::vector types(2, sorted.type());
   const Function write = sink.uncounted("moving_ranks")
                              .writer("moving_ranks", primitives::stand_in(ranks.count().capacity(), types), types);
-  const Param side = Param::index(length);
+  const Param side = Param::uindex(length);
   const Buffer<std::uint32_t> places(stream.device(), sorted.size());
   KernelCall("sorted_places").with(origins, places, side).launch(stream, sorted.size(), {}, [&] {
-    if_(global_index() < extent(), [&] {
-      const Value<Index> place = global_index() % side.get();
-      places.store(global_index() - place + origins[global_index()], cast<std::uint32_t>(place));
+    if_(global_index<UIndex>() < extent<UIndex>(), [&] {
+      const Value<UIndex> place = global_index<UIndex>() % side.get();
+      places.store(global_index<UIndex>() - place + origins[global_index<UIndex>()], cast<std::uint32_t>(place));
     });
   });
 
   // A thread's first window costs a walk along the row, which its other windows must pay for.
   const bool is_cpu = stream.device().properties().kind == DeviceKind::Cpu;
   const std::uint64_t each = is_cpu ? windows : std::max<std::uint64_t>(length / 32, 16);
-  const Param width = Param::index(window);
-  const Param share = Param::index(each);
+  const Param width = Param::uindex(window);
+  const Param share = Param::uindex(each);
   KernelCall call("moving_ranks");
   call.with(sorted, origins, places, side, width, share, ranks.reader(), write);
   call.launch(stream, sorted.size() / length * ceil_div(windows, each), {is_cpu ? 1U : 128U}, [&] {
-    if_(global_index() >= extent(), [] { return_(); });
-    const Value<Index> count = side.get() - width.get() + 1;
-    const Value<Index> row = global_index() / ceil_div(count, share.get());
-    const Value<Index> first = global_index() % ceil_div(count, share.get()) * share.get();
-    const Value<Index> base = row * side.get();
+    if_(global_index<UIndex>() >= extent<UIndex>(), [] { return_(); });
+    const Value<UIndex> count = side.get() - width.get() + 1;
+    const Value<UIndex> row = global_index<UIndex>() / ceil_div(count, share.get());
+    const Value<UIndex> first = global_index<UIndex>() % ceil_div(count, share.get()) * share.get();
+    const Value<UIndex> base = row * side.get();
     // `below` counts the window's items before the cursor.
-    Var<Index> cursor(0);
-    Var<Index> below(0);
-    for_(first, minimum(first + share.get(), count), [&](const Value<Index>& start) {
-      const auto is_held = [&](const Value<Index>& place) {
-        return cast<Index>(origins[base + place]) - start < width.get();
+    Var<UIndex> cursor(0);
+    Var<UIndex> below(0);
+    for_(first, minimum(first + share.get(), count), [&](const Value<UIndex>& start) {
+      const auto is_held = [&](const Value<UIndex>& place) {
+        return cast<UIndex>(origins[base + place]) - start < width.get();
       };
-      const auto is_below = [&](const Value<Index>& origin) {
-        return cast<Index>(cast<Index>(places[base + origin]) < cursor);
+      const auto is_below = [&](const Value<UIndex>& origin) {
+        return cast<UIndex>(cast<UIndex>(places[base + origin]) < cursor);
       };
       if_(start != first, [&] { below += is_below(start + width.get() - 1) - is_below(start - 1); });
-      const Value<Index> position = row * count + start;
-      const Value<Index> rank = cast<Index>(ranks.reader()({position})[0]);
+      const Value<UIndex> position = row * count + start;
+      const Value<UIndex> rank = cast<UIndex>(ranks.reader()({position})[0]);
       while_([&] { return below > rank && cursor != 0; },
              [&] {
                cursor -= 1;
-               below -= cast<Index>(is_held(cursor));
+               below -= cast<UIndex>(is_held(cursor));
              });
       while_([&] { return (below < rank || !is_held(cursor)) && cursor + 1 < side.get(); },
              [&] {
-               below += cast<Index>(is_held(cursor));
+               below += cast<UIndex>(is_held(cursor));
                cursor += 1;
              });
-      Var<Index> next(cursor.get());
+      Var<UIndex> next(cursor.get());
       if_(rank + 1 < width.get(), [&] {
         loop_([&] {
           next = minimum(next + 1, side.get() - 1);

@@ -30,7 +30,7 @@ ResultWriter::ResultWriter(std::string_view caller, const Sink& sink, std::uint6
     : function_(sink.uncounted(caller).writer(caller, zero_numbers(count, numbers),
                                               std::vector(numbers.parts(), numbers.type))) {}
 
-Tuple ResultWriter::inputs(const Value<Index>& position, const Tuple& result) {
+Tuple ResultWriter::inputs(const Value<UIndex>& position, const Tuple& result) {
   return joined(joined({position, position}, result), result);
 }
 

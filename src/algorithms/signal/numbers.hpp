@@ -21,10 +21,10 @@ class ResultWriter {
  public:
   ResultWriter(std::string_view caller, const Sink& sink, std::uint64_t count, const Numbers& numbers);
 
-  void operator()(const Value<Index>& position, const Tuple& result) const { function_(inputs(position, result)); }
+  void operator()(const Value<UIndex>& position, const Tuple& result) const { function_(inputs(position, result)); }
   const Function& function() const { return function_; }
   /// What that function takes.
-  static Tuple inputs(const Value<Index>& position, const Tuple& result);
+  static Tuple inputs(const Value<UIndex>& position, const Tuple& result);
 
  private:
   Function function_;

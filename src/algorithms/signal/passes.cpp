@@ -36,7 +36,7 @@ class Pass {
       return FunctionKey(name).with(whole_.reads_across, radix_, sizes_.done, sizes_.stride, sizes_.groups,
                                     sizes_.columns);
     };
-    const PointReader read(key("pass_input").with(from, circle_), [&](const Line& line, const Value<Index>& point) {
+    const PointReader read(key("pass_input").with(from, circle_), [&](const Line& line, const Value<UIndex>& point) {
       const Butterfly own = butterfly_of(line);
       const Complex<> z = from(own.line, own.group * sizes_.done.get() + own.step + point * sizes_.stride.get());
       if (done_ == 1) return z;
@@ -44,7 +44,7 @@ class Pass {
       return times(z, circle_.root(steps));
     });
     const PointWriter write(key("pass_output").with(to), whole_.type,
-                            [&](const Line& line, const Value<Index>& point, const Complex<>& z) {
+                            [&](const Line& line, const Value<UIndex>& point, const Complex<>& z) {
                               const Butterfly own = butterfly_of(line);
                               to(own.line, (own.group * radix_ + point) * sizes_.done.get() + own.step, z);
                             });
@@ -64,8 +64,8 @@ class Pass {
   /// Number group * done + step of a whole line.
   struct Butterfly {
     Line line;
-    Value<Index> group;
-    Value<Index> step;
+    Value<UIndex> group;
+    Value<UIndex> step;
   };
 
   struct Sizes {
@@ -75,12 +75,12 @@ class Pass {
   // The column is whatever moves by one item in memory.
   Butterfly butterfly_of(const Line& line) const {
     if (whole_.reads_across) {
-      const Value<Index> stride = sizes_.stride.get();
-      const Value<Index> done = sizes_.done.get();
+      const Value<UIndex> stride = sizes_.stride.get();
+      const Value<UIndex> done = sizes_.done.get();
       return {{line.row / stride, line.column}, line.row % stride / done, line.row % stride % done};
     }
     if (done_ == 1) return {numbered_line(line.row, sizes_.columns), line.column, 0};
-    const Value<Index> groups = sizes_.groups.get();
+    const Value<UIndex> groups = sizes_.groups.get();
     return {numbered_line(line.row / groups, sizes_.columns), line.row % groups, line.column};
   }
 
@@ -109,16 +109,16 @@ void transform_in_passes(Stream& stream, const Lines& lines) {
 Lines tangled_as_read(const Lines& lines) {
   Lines complex = lines;
   complex.gives_pairs = false;
-  const Param length = Param::index(lines.length);
+  const Param length = Param::uindex(lines.length);
   const GivenCircle circle(2 * lines.length, lines.type);
-  complex.read =
-      PointReader(FunctionKey("tangle").with(lines.read, length, circle), [&](const Line& line, const Value<Index>& k) {
-        const auto at = [&](const Value<Index>& point) {
-          const Complex<> z = lines.read(line, point);
-          return Complex<>{z.real, select(k == 0, 0, z.imag)};
-        };
-        return tangled(at(k), at(length.get() - k), circle.root(k));
-      });
+  complex.read = PointReader(FunctionKey("tangle").with(lines.read, length, circle),
+                             [&](const Line& line, const Value<UIndex>& k) {
+                               const auto at = [&](const Value<UIndex>& point) {
+                                 const Complex<> z = lines.read(line, point);
+                                 return Complex<>{z.real, select(k == 0, 0, z.imag)};
+                               };
+                               return tangled(at(k), at(length.get() - k), circle.root(k));
+                             });
   return complex;
 }
 
@@ -134,28 +134,28 @@ void transform_pairs_apart(Stream& stream, const Lines& lines) {
   const std::uint64_t steps = lines.length / 2 + 1;
   const bool across = lines.reads_across;
   const std::uint64_t width = across ? lines.columns : steps;
-  const Param points = Param::index(lines.length);
+  const Param points = Param::uindex(lines.length);
   const SizeArgument columns(lines.columns);
   const GivenCircle circle(2 * lines.length, lines.type);
-  const auto untangle = [&](const Value<Index>& major, const Value<Index>& minor) {
-    const Value<Index> length = points.get();
-    const Value<Index> each = length / 2 + 1;
+  const auto untangle = [&](const Value<UIndex>& major, const Value<UIndex>& minor) {
+    const Value<UIndex> length = points.get();
+    const Value<UIndex> each = length / 2 + 1;
     const Line line = across ? Line{major / each, minor} : numbered_line(major, columns);
-    const Value<Index> k = across ? major % each : minor;
+    const Value<UIndex> k = across ? major % each : minor;
     const auto [low, high] =
         untangled(store.read(line, k), store.read(line, select(k == 0, k, length - k)), circle.root(k));
     lines.write(line, k, low);
     if_(2 * k != length, [&] { lines.write(line, length - k, high); });
   };
   const Workgroup workgroup = works_in_lanes(stream.device()) ? Workgroup{1, 4096} : Workgroup{128, 128};
-  const Param side = Param::index(width);
+  const Param side = Param::uindex(width);
   const std::uint64_t count = lines.count() * steps / width * round_up(width, workgroup.items);
   KernelCall call("fft_untangle");
   call.with(store.read, lines.write, across, points, columns, circle, side).launch(stream, count, workgroup, [&] {
-    const Value<Index> pieces = ceil_div(side.get(), workgroup.items);
-    const Value<Index> major = workgroup_index() / pieces;
-    const Value<Index> first = workgroup_index() % pieces * workgroup.items;
-    const Value<Index> end = minimum(first + workgroup.items, side.get());
+    const Value<UIndex> pieces = ceil_div(side.get(), workgroup.items);
+    const Value<UIndex> major = workgroup_index<UIndex>() / pieces;
+    const Value<UIndex> first = workgroup_index<UIndex>() % pieces * workgroup.items;
+    const Value<UIndex> end = minimum(first + workgroup.items, side.get());
     for_({first + local_index(), end, workgroup.threads}, [&](const Value<>& minor) { untangle(major, minor); });
   });
 }

@@ -25,27 +25,27 @@ struct PolyphaseJob {
   Function write;
   Divisor inner, threads, apart, up;  ///< `threads` is those of one line.
   Param length, first, down, results;
-  Param last_time;  ///< It makes Index wide enough for a time at the higher rate.
+  Param last_time;  ///< It makes UIndex wide enough for a time at the higher rate.
 
   void add_to(KernelCall& call) const {
     call.with(samples, taps, write, inner, threads, apart, up, length, first, down, results, last_time);
   }
 
   void run() const {
-    const Divisor::Parts across = inner.divide(global_index());
+    const Divisor::Parts across = inner.divide(global_index<UIndex>());
     const Divisor::Parts along = threads.divide(across.quotient);
     const Divisor::Parts group = apart.divide(along.remainder);
-    const Value<Index> own = group.quotient * results_a_thread * apart.get() + group.remainder;
+    const Value<UIndex> own = group.quotient * results_a_thread * apart.get() + group.remainder;
     const Divisor::Parts time = up.divide(first.get() + own * down.get());
-    const Value<Index> reach = up.divide(taps.view().size() + up.get() - 1 - time.remainder).quotient;
+    const Value<UIndex> reach = up.divide(taps.view().size() + up.get() - 1 - time.remainder).quotient;
     // From the newest sample of one of the thread's results to that of the next.
-    const Value<Index> leap = up.divide(apart.get()).quotient * down.get();
-    const Value<Index> line = along.quotient * length.get() * inner.get() + across.remainder;
+    const Value<UIndex> leap = up.divide(apart.get()).quotient * down.get();
+    const Value<UIndex> line = along.quotient * length.get() * inner.get() + across.remainder;
 
-    const auto sum_up = [&](const Value<Index>& skipped, unsigned count, const Value<Index>& youngest,
-                            const Value<Index>& end) {
+    const auto sum_up = [&](const Value<UIndex>& skipped, unsigned count, const Value<UIndex>& youngest,
+                            const Value<UIndex>& end) {
       std::vector<Var<>> sums = make_list(count, [&](unsigned) { return Var<>(cast(0, samples.type())); });
-      for_(youngest, end, [&](const Value<Index>& age) {
+      for_(youngest, end, [&](const Value<UIndex>& age) {
         const Value<> tap = taps.view().unchecked()[time.remainder + age * up.get()];
         for (unsigned k = 0; k < count; ++k) {
           const Value<> sample =
@@ -54,7 +54,7 @@ struct PolyphaseJob {
         }
       });
       for (unsigned k = 0; k < count; ++k) {
-        const Value<Index> number = along.quotient * results.get() + own + (skipped + k) * apart.get();
+        const Value<UIndex> number = along.quotient * results.get() + own + (skipped + k) * apart.get();
         write(ResultWriter::inputs(number * inner.get() + across.remainder, {sums[k].get()}));
       }
     };
@@ -62,8 +62,8 @@ struct PolyphaseJob {
                                  time.quotient + (results_a_thread - 1) * leap < length.get() &&
                                  own + (results_a_thread - 1) * apart.get() < results.get();
     if_(is_inner, [&] { sum_up(0, results_a_thread, 0, reach); }).else_([&] {
-      for_({0, results_a_thread, 1, Unroll::Never}, [&](const Value<Index>& k) {
-        const Value<Index> seen = time.quotient + k * leap + 1;
+      for_({0, results_a_thread, 1, Unroll::Never}, [&](const Value<UIndex>& k) {
+        const Value<UIndex> seen = time.quotient + k * leap + 1;
         if_(own + k * apart.get() < results.get(),
             [&] { sum_up(k, 1, maximum(seen, length.get()) - length.get(), minimum(reach, seen)); });
       });
@@ -93,13 +93,13 @@ void upfirdn(Stream& stream, const Buffer<>& samples, const Buffer<>& taps, cons
                             {threads, lines * threads},
                             {apart, threads},
                             {shape.up, last_time},
-                            Param::index(shape.length),
-                            Param::index(shape.first),
-                            Param::index(shape.down),
-                            Param::index(shape.results),
-                            Param::index(last_time)};
+                            Param::uindex(shape.length),
+                            Param::uindex(shape.first),
+                            Param::uindex(shape.down),
+                            Param::uindex(shape.results),
+                            Param::uindex(last_time)};
   KernelCall("upfirdn").with(job).launch(stream, lines * threads, {},
-                                         [&] { if_(global_index() < extent(), [&] { job.run(); }); });
+                                         [&] { if_(global_index<UIndex>() < extent<UIndex>(), [&] { job.run(); }); });
 }
 
 }  // namespace treadle::signal

@@ -22,18 +22,18 @@ Source window_of(std::string_view name, std::uint64_t length, DType type, Symmet
                  const std::function<Value<>(const Value<>&, const Tuple&)>& height) {
   if (!is_float(type)) throw ArgumentError(concat(name, ": a window holds floats, not ", name_of(type)));
   const DType working = size_of(type) < 4 ? DType::F32 : type;
-  const Param intervals = Param::index(length < 2 ? 0 : length - (symmetry == Symmetry::Symmetric ? 1 : 0));
+  const Param intervals = Param::uindex(length < 2 ? 0 : length - (symmetry == Symmetry::Symmetric ? 1 : 0));
   const auto given = map_list(parameters, [&](double number) { return Param(float_scalar(number, working)); });
-  const auto item = [&](const Value<Index>& index) {
+  const auto item = [&](const Value<UIndex>& index) {
     const Tuple numbers = map_list(given, [](const Param& number) { return number.get(); });
-    const Value<Index> period = intervals.get();
+    const Value<UIndex> period = intervals.get();
     Value<> value;
     // Mirrored items meet in one integer, and no driver may then round two copies of this code differently.
     strictly(
         [&] { value = height(2 * cast(minimum(index, period - index), working) / cast(period, working), numbers); });
     return cast(select(period == 0, 1, value), type);
   };
-  return {length, primitives::FunctionKey(name).with(type, intervals, given).trace({DType::Index}, item), false};
+  return {length, primitives::FunctionKey(name).with(type, intervals, given).trace({DType::UIndex}, item), false};
 }
 
 // Chebyshev's recurrence gives the cosines of the multiples from that of the angle.

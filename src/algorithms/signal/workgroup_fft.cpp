@@ -43,7 +43,7 @@ struct Teams {
 
 class WorkgroupFft {
  public:
-  WorkgroupFft(const Lines& job, const Teams& teams, const Value<Index>& columns)
+  WorkgroupFft(const Lines& job, const Teams& teams, const Value<UIndex>& columns)
       : job_(job),
         teams_(teams),
         shared_({job.type, job.type}, teams.lines * teams.pitch),
@@ -51,7 +51,7 @@ class WorkgroupFft {
         writing_(seat(job.writes_across, columns)) {}
 
   /// The thread's results.
-  Points transform(const Value<Index>& row) const {
+  Points transform(const Value<UIndex>& row) const {
     Points points;
     std::uint64_t done = 1;
     for (const std::uint64_t radix : teams_.radices) {
@@ -110,12 +110,13 @@ class WorkgroupFft {
     Value<bool> exists;
   };
 
-  Seat seat(bool across, const Value<Index>& columns) const {
+  Seat seat(bool across, const Value<UIndex>& columns) const {
     const Value<std::uint32_t> team = across ? local_index() % teams_.lines : local_index() / teams_.threads;
     const Value<std::uint32_t> member = across ? local_index() / teams_.lines : local_index() % teams_.threads;
-    const Value<Index> number = workgroup_index() * teams_.lines + team;
-    const Value<Index> held = minimum(number, extent() - 1);
-    return {team, member, job_.columns == 1 ? Line{held, 0} : Line{held / columns, held % columns}, number < extent()};
+    const Value<UIndex> number = workgroup_index<UIndex>() * teams_.lines + team;
+    const Value<UIndex> held = minimum(number, extent<UIndex>() - 1);
+    return {team, member, job_.columns == 1 ? Line{held, 0} : Line{held / columns, held % columns},
+            number < extent<UIndex>()};
   }
 
   /// The thread's share of `count` things. A turn past the last takes that again.
@@ -202,7 +203,7 @@ std::uint64_t workgroup_points(const Target& target, DType type) {
 
 void transform_in_workgroups(Stream& stream, const Lines& lines) {
   const Teams teams(stream.device().properties().target, lines);
-  const Param columns = Param::index(lines.columns);
+  const Param columns = Param::uindex(lines.columns);
   const Param summed(lines.summed);
   const Workgroup workgroup = {static_cast<std::uint32_t>(teams.threads * teams.lines), teams.lines};
   KernelCall("fft").with(lines, columns, summed).launch(stream, lines.count(), workgroup, [&] {

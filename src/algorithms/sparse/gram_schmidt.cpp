@@ -111,7 +111,7 @@ void extend_basis(Stream& stream, const linalg::Matrices& basis, const linalg::M
     KernelCall call("gram_schmidt");
     call.with(rows, given, result, partial_sums, all_totals, band_length, pass);
     linalg::WorkgroupTeam(stream, least_band).launch(stream, call, bands, [&](const Team& team) {
-      const Word number = cast<std::uint32_t>(workgroup_index());
+      const Word number = cast<std::uint32_t>(workgroup_index<UIndex>());
       const Block whole = Block::of(rows, 0);
       const Word begin = number * band_length.get();
       const Band band = {team, whole, whole.rows - 1, begin, minimum(begin + band_length.get(), whole.columns)};

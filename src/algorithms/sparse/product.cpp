@@ -47,7 +47,7 @@ class DenseProduct {
         parts_(a.values.types().size()),
         tiles_(a.tiles.size() - 1),
         columns_(width),
-        width_(width == 1 ? std::nullopt : std::optional(Param::index(width))),
+        width_(width == 1 ? std::nullopt : std::optional(Param::uindex(width))),
         carries_(stream.device(), y.type(), tiles_ * width * parts_) {}
 
   void add_to(KernelCall& call) const {
@@ -60,8 +60,8 @@ class DenseProduct {
     constexpr unsigned threads = 128;
     constexpr unsigned run = 16;
     KernelCall("sparse_tiles").with(*this).launch(stream_, tiles_ * columns_, {threads, 1}, [&] {
-      const Tile tile(a_, workgroup_index() / width());
-      const Position column = workgroup_index() % width();
+      const Tile tile(a_, workgroup_index<UIndex>() / width());
+      const Position column = workgroup_index<UIndex>() % width();
       const SharedTuples products(types_of(zero()), tile_length);
       const SharedTuples runs(types_of(zero()), tile_length / run);
       if_(tile.begin < tile.end, [&] {
@@ -100,9 +100,9 @@ class DenseProduct {
   void walk_tiles(unsigned held, unsigned threads) const {
     const auto walk = [&] {
       const Position groups = ceil_div(width(), held);
-      const Tile tile(a_, global_index() / groups);
+      const Tile tile(a_, global_index<UIndex>() / groups);
       const auto columns =
-          make_list(held, [&](unsigned k) { return minimum(global_index() % groups * held + k, width() - 1); });
+          make_list(held, [&](unsigned k) { return minimum(global_index<UIndex>() % groups * held + k, width() - 1); });
       for_(tile.first_row, tile.last_row + 1, [&](const Word& row) {
         const auto [begin, end] = entries_of(tile, row);
         auto sums = make_list(held, [&](unsigned /*k*/) { return TupleVar(zero()); });
@@ -113,7 +113,7 @@ class DenseProduct {
       });
     };
     KernelCall("sparse_walk").with(*this, held).launch(stream_, tiles_ * ceil_div(columns_, held), {threads}, [&] {
-      if_(global_index() < extent(), walk);
+      if_(global_index<UIndex>() < extent<UIndex>(), walk);
     });
   }
 
@@ -125,12 +125,12 @@ class DenseProduct {
         .with(*this, team_size)
         .launch(stream_, tiles_ * columns_, {threads, threads / team_size}, [&] {
           const linalg::Team team(team_size, shape, false);
-          const Position index = workgroup_index() * (threads / team_size) + local_index() / team_size;
-          const Tile tile(a_, minimum(index, extent() - 1) / width());
+          const Position index = workgroup_index<UIndex>() * (threads / team_size) + local_index() / team_size;
+          const Tile tile(a_, minimum(index, extent<UIndex>() - 1) / width());
           const Position column = index % width();
           const Word first_tile = (word_at(a_.indptr, tile.first_row) + tile.first_row) / tile_length;
           const Value<bool> has_carries =
-              index < extent() && tile.first_row != tile.last_row && first_tile < tile.number;
+              index < extent<UIndex>() && tile.first_row != tile.last_row && first_tile < tile.number;
           TupleVar own(zero());
           team.for_each(first_tile, select(has_carries, tile.number, 0),
                         [&](const Word& earlier) { own.set(item_sum(own.get(), load(carries_, earlier, column))); });
@@ -153,7 +153,7 @@ class DenseProduct {
   }
 
   Item plus_term(const Item& sum, const Word& entry, const Position& column) const {
-    return linalg::plus_product(sum, a_.values.reader()({cast<Index>(entry)}),
+    return linalg::plus_product(sum, a_.values.reader()({cast<UIndex>(entry)}),
                                 load(x_, word_at(a_.indices, entry), column));
   }
 

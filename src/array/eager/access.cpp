@@ -132,7 +132,7 @@ bool read(Node& node, std::span<std::byte> items) {
   if (!is_host(node.place)) return false;
   StridedLoops loops(Site(), node.shape);
   if (reinterpret_cast<std::uintptr_t>(items.data()) % size_of(accessed_type(node.type)) != 0) return false;
-  if (node.type.part == DType::Index || loops.add(node, node.shape) == nullptr) return false;
+  if (node.type.part == DType::UIndex || loops.add(node, node.shape) == nullptr) return false;
   if (node.kind == Kind::Stored) return std::memcpy(items.data(), node.residence().on_host, items.size()), true;
   loops.add({items.data()}, node.type);
   copy_items(loops, node.type);
@@ -140,7 +140,8 @@ bool read(Node& node, std::span<std::byte> items) {
 }
 
 std::optional<IntegerRange> range_of(Node& node) {
-  if (!is_small(node.size) || node.count || node.type.part == DType::Index || !is_host(node.place)) return std::nullopt;
+  if (!is_small(node.size) || node.count || node.type.part == DType::UIndex || !is_host(node.place))
+    return std::nullopt;
   const NodePtr items = node.kind == Kind::View ? copy_of(Site(), node, node.place) : node.shared_from_this();
   const std::byte* memory = items ? host_memory_of(*items) : nullptr;
   if (memory == nullptr) return std::nullopt;
@@ -152,7 +153,7 @@ std::optional<IntegerRange> bounds_in_loop(Node& node) {
   if (!site || site->is_host()) return std::nullopt;
   const auto lock = lock_graph();
   Node& array = holder_of(node);
-  if (array.kind != Kind::Stored || array.shared || array.may_fail || array.count || array.type.part == DType::Index)
+  if (array.kind != Kind::Stored || array.shared || array.may_fail || array.count || array.type.part == DType::UIndex)
     return std::nullopt;
   StoredItems& stored = array.stored();
   if (!stored.range && array.bytes() <= most_copied_bytes && repays_copy(stored.residence.uses_as_indices, array)) {

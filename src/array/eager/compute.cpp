@@ -181,12 +181,12 @@ NodePtr select(Node& items, Node& mask, const Place& place) {
   loops.add({reinterpret_cast<std::byte*>(kept.data())}, items.type);
   const std::uint64_t& count = loops.add_number(int64).number[0];
   loops.run(kernels(items.type), RowUse::Whole, [](const Row& row) {
-    Var<Index> next(0);
+    Var<UIndex> next(0);
     row.for_each_column([&](const Value<>& column) {
       row.store(2, next, row.load(0, column));
-      next += cast<Index>(row.load(1, column)[0]);
+      next += cast<UIndex>(row.load(1, column)[0]);
     });
-    row.store(3, Value<Index>(0), {cast<std::int64_t>(Value<Index>(next))});
+    row.store(3, Value<UIndex>(0), {cast<std::int64_t>(Value<UIndex>(next))});
   });
   NodePtr result = new_host_array(items.type, Shape{static_cast<std::int64_t>(count)}, place);
   std::memcpy(result->residence().on_host, kept.data(), result->buffer().bytes());

@@ -10,17 +10,17 @@ namespace treadle::lazy::eager {
 
 Value<> as_word(const Value<>& value) {
   const DType type = value.type();
-  return cast<std::uint64_t>(type == DType::Bool || type == DType::Index ? value : bitcast(value, bits_type(type)));
+  return cast<std::uint64_t>(type == DType::Bool || type == DType::UIndex ? value : bitcast(value, bits_type(type)));
 }
 
 Value<> from_word(const Value<>& word, DType type) {
   if (type == DType::Bool) return word != 0;
-  return type == DType::Index ? cast(word, type) : bitcast(cast(word, bits_type(type)), type);
+  return type == DType::UIndex ? cast(word, type) : bitcast(cast(word, bits_type(type)), type);
 }
 
 Tuple Row::load(std::size_t operand, const Value<>& column) const {
   const auto& [memory, type, first, step] = operands_[operand];
-  return load_item(memory, type, cast<Index>(first + cast<std::uint64_t>(column) * step));
+  return load_item(memory, type, cast<UIndex>(first + cast<std::uint64_t>(column) * step));
 }
 
 Tuple Row::load_all(std::size_t operands, const Value<>& column) const {
@@ -31,7 +31,7 @@ Tuple Row::load_all(std::size_t operands, const Value<>& column) const {
 
 void Row::store(std::size_t operand, const Value<>& column, const Tuple& item) const {
   const auto& [memory, type, first, step] = operands_[operand];
-  write_item(memory, type, cast<Index>(first + cast<std::uint64_t>(column) * step), item);
+  write_item(memory, type, cast<UIndex>(first + cast<std::uint64_t>(column) * step), item);
 }
 
 void Row::for_each_column(const std::function<void(const Value<>&)>& body) const {
@@ -45,13 +45,13 @@ Tuple Row::fold(const TypedMonoid& op, const std::function<Tuple(const Value<>&)
   }
   TupleVar total(constants(op.identity));
   for_each_column([&](const Value<>& column) { total.set(op(total.get(), item(column))); });
-  const Value<Index> thread = cast<Index>(local_index());
+  const Value<UIndex> thread = cast<UIndex>(local_index());
   const auto publish = [&] {
     const Tuple own = total.get();
     for (unsigned k = 0; k < own.size(); ++k) lanes_->scratch.store(thread + k * lanes_->threads, as_word(own[k]));
   };
   publish();
-  Var<Index> half(lanes_->count >> 1);
+  Var<UIndex> half(lanes_->count >> 1);
   while_([&] { return half != 0; },
          [&] {
            shared_barrier();
@@ -68,7 +68,7 @@ Tuple Row::fold(const TypedMonoid& op, const std::function<Tuple(const Value<>&)
 }
 
 void Row::store_folded(std::size_t operand, const Tuple& item) const {
-  const auto write = [&] { store(operand, Value<Index>(0), item); };
+  const auto write = [&] { store(operand, Value<UIndex>(0), item); };
   lanes_ ? void(if_(lanes_->has_row && lanes_->own == 0, write)) : write();
 }
 

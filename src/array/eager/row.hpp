@@ -23,14 +23,16 @@ class Row {
   struct Lanes {
     static constexpr std::size_t most_folded_values = 4;
 
-    Value<Index> count;  ///< A power of two.
-    Value<Index> own;
+    Value<UIndex> count;  ///< A power of two.
+    Value<UIndex> own;
     Value<bool> has_row;           ///< If not, it has no columns and stores no result.
     InOut<std::uint64_t> scratch;  ///< `most_folded_values` for each thread.
     std::uint32_t threads;
   };
 
-  Row(Value<Index> columns, std::vector<Operand> operands, std::optional<Lanes> lanes = {})
+  Row(const Value<UIndex>& columns, std::vector<Operand> operands)
+      : columns_(columns), operands_(std::move(operands)) {}
+  Row(const Value<UIndex>& columns, std::vector<Operand> operands, const Lanes& lanes)
       : columns_(columns), operands_(std::move(operands)), lanes_(lanes) {}
 
   ItemType type_of(std::size_t operand) const { return operands_[operand].type; }
@@ -48,7 +50,7 @@ class Row {
   void store_folded(std::size_t operand, const Tuple& item) const;
 
  private:
-  Value<Index> columns_;
+  Value<UIndex> columns_;
   std::vector<Operand> operands_;
   std::optional<Lanes> lanes_;
 };

@@ -77,8 +77,8 @@ class StatementEmitter {
         }
         operands.push_back({origins[k].memory, origins[k].type, first, origins[k].step});
       }
-      form.body(Row(cast<Index>(select(has_row, sides.back(), 0U)), std::move(operands),
-                    Row::Lanes{cast<Index>(lanes), cast<Index>(thread & (lanes - 1)), has_row, scratch_, threads_}));
+      form.body(Row(cast<UIndex>(select(has_row, sides.back(), 0U)), std::move(operands),
+                    Row::Lanes{cast<UIndex>(lanes), cast<UIndex>(thread & (lanes - 1)), has_row, scratch_, threads_}));
     });
   }
 

@@ -189,8 +189,8 @@ void StridedLoops::learn(EagerKernels& kernels, std::uint64_t steps, RowBody bod
     const auto memories = map_list(types, [](ItemType type) {
       return InOut<>(lang::declare({ir::Argument::Kind::Buffer, accessed_type(type)}).memory);
     });
-    for_(0, cast<Index>(numbers[0]), [&](const Value<>& number) {
-      body(Row(cast<Index>(numbers[1]), make_list(count_, [&](unsigned k) -> Row::Operand {
+    for_(0, cast<UIndex>(numbers[0]), [&](const Value<>& number) {
+      body(Row(cast<UIndex>(numbers[1]), make_list(count_, [&](unsigned k) -> Row::Operand {
                  const std::uint64_t step = steps >> 2 * (count_ - 1 - k) & 3;
                  return {memories[k], types[k], numbers[2 + 3 * k] + cast<std::uint64_t>(number) * numbers[3 + 3 * k],
                          step == any_step ? numbers[4 + 3 * k] : Value<>(Value<std::uint64_t>(step))};

@@ -251,7 +251,7 @@ inline NodePtr make_node(Kind kind, ItemType type, SharedShape shape, const Plac
 }
 
 /// The type of the buffer that holds such items.
-constexpr DType buffer_type(ItemType type) { return type.part == DType::Index ? DType::U64 : type.part; }
+constexpr DType buffer_type(ItemType type) { return type.part == DType::UIndex ? DType::U64 : type.part; }
 
 /// The node whose memory an evaluated one is in.
 inline Node& holder_of(Node& node) { return node.kind == Kind::View ? *node.operands[0] : node; }

@@ -102,17 +102,17 @@ std::optional<Array> lazy::before_selection(const Array& values, const Array& ma
 }
 
 Array positions(const Shape& shape, const Place& place) {
-  return Array(lazy::record(lazy::make_node(Kind::Positions, DType::Index, shape, place)));
+  return Array(lazy::record(lazy::make_node(Kind::Positions, DType::UIndex, shape, place)));
 }
 
 Array positions_like(const Array& array) {
-  auto node = lazy::make_node(Kind::Positions, DType::Index, array.node()->shape, array.place());
+  auto node = lazy::make_node(Kind::Positions, DType::UIndex, array.node()->shape, array.place());
   node->count = array.node()->count;
   return Array(lazy::record(std::move(node)));
 }
 
 Array index_constant(std::int64_t number) {
-  return Array::constant({Scalar(DType::Index, static_cast<std::uint64_t>(number)), {}}, DType::Index);
+  return Array::constant({Scalar(DType::UIndex, static_cast<std::uint64_t>(number)), {}}, DType::UIndex);
 }
 
 Array at_positions(const Array& array, const Array& positions) {

@@ -46,7 +46,7 @@ struct Statement {
   std::vector<Scalar> numbers{};
 };
 
-DType stored_as(DType type) { return type == DType::Index ? DType::U64 : type; }
+DType stored_as(DType type) { return type == DType::UIndex ? DType::U64 : type; }
 std::uint32_t words_of(DType type) { return static_cast<std::uint32_t>(ceil_div(size_of(stored_as(type)), 4)); }
 
 void emit_statement(const StatementForm& form, const Tuple& numbers, std::uint32_t threads) {
@@ -55,7 +55,7 @@ void emit_statement(const StatementForm& form, const Tuple& numbers, std::uint32
   const auto memory =
       make_list(form.memory.size(), [&](unsigned k) { return AccessedMemory{form.memory[k], numbers[1 + k]}; });
   const auto scalars = std::span(numbers).subspan(1 + memory.size());
-  for_({cast<Index>(local_index()), numbers[0], threads}, [&](const Value<>& position) {
+  for_({cast<UIndex>(local_index()), numbers[0], threads}, [&](const Value<>& position) {
     const Tuple items = emit_program(source, scalars, memory, {position});
     emit_program(sink, scalars.subspan(source.scalars.size()), std::span(memory).subspan(source.buffers),
                  joined({position}, items));
@@ -118,8 +118,8 @@ class Batch {
       const BufferRange range = as_accessed(*next++, access.type).range();
       form.memory.emplace_back(
           BufferRange{range.allocation, range.type, 0, range.allocation->block.bytes / size_of(range.type)});
-      statement.numbers.emplace_back(DType::Index,
-                                     range.offset / (access.type.part == DType::Index ? 8 : access.type.bytes()));
+      statement.numbers.emplace_back(DType::UIndex,
+                                     range.offset / (access.type.part == DType::UIndex ? 8 : access.type.bytes()));
     }
     form.key.add(program.key());
   }
@@ -145,7 +145,7 @@ class Batch {
     form.memory.reserve(step.sources[0].buffers + step.sink->buffers);
     Statement statement;
     statement.numbers.reserve(1 + form.memory.capacity() + step.sources[0].scalars.size() + step.sink->scalars.size());
-    statement.numbers.emplace_back(DType::Index, step.sources[0].space.extent);
+    statement.numbers.emplace_back(DType::UIndex, step.sources[0].space.extent);
     for (const FusedProgram* program : {step.sources.data(), &step.sink.value()}) describe(*program, form, statement);
     for (const FusedProgram* program : {step.sources.data(), &step.sink.value()}) {
       for (const Param& scalar : program->scalars_for(slots_)) statement.numbers.push_back(scalar.number());

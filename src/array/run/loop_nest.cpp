@@ -37,12 +37,12 @@ bool run_as_loop_nest(const Step& step, const BufferAssignment& memory, Stream& 
   const std::uint64_t tile_height = tile_items / tile_width;
   const std::uint64_t tiles_across = ceil_div(length, tile_width);
   const std::uint64_t tiles = ceil_div(ceil_div(reader.space.extent, length), tile_height) * tiles_across;
-  const Param size = Param::index(reader.space.extent);
-  const Param columns = Param::index(length);
-  const Param across = Param::index(tiles_across);
-  const Param band_items = Param::index(tile_height * length);
-  const Param first_located = Param::index(reader.rows.first_column);
-  const Param end_located = Param::index(reader.rows.end_column);
+  const Param size = Param::uindex(reader.space.extent);
+  const Param columns = Param::uindex(length);
+  const Param across = Param::uindex(tiles_across);
+  const Param band_items = Param::uindex(tile_height * length);
+  const Param first_located = Param::uindex(reader.rows.first_column);
+  const Param end_located = Param::uindex(reader.rows.end_column);
   const BoundProgram source(reader, memory, 0);
   const BoundProgram sink(writer, memory, 0);
 
@@ -56,8 +56,8 @@ bool run_as_loop_nest(const Step& step, const BufferAssignment& memory, Stream& 
   KernelCall call("loop_nest");
   call.with(source, sink, size, columns, across, band_items, first_located, end_located);
   call.launch(stream, tiles, {1}, [&] {
-    const Value<Index> band = global_index() / across.get() * band_items.get();
-    const Value<Index> left = global_index() % across.get() * tile_items;
+    const Value<UIndex> band = global_index<UIndex>() / across.get() * band_items.get();
+    const Value<UIndex> left = global_index<UIndex>() % across.get() * tile_items;
     for_({band, minimum(band + band_items.get(), size.get()), columns.get()}, [&](const Value<>& row) {
       const Value<> end = minimum(row + minimum(left + tile_items, columns.get()), size.get());
       const Value<> start = minimum(row + left, end);

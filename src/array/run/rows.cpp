@@ -77,7 +77,7 @@ class RowKernel {
     bool has_runs = true;
     const auto note_moved = [&](ItemType type) {
       bytes = std::max(bytes, type.bytes());
-      has_runs &= !type.is_complex && type.part != DType::Index;
+      has_runs &= !type.is_complex && type.part != DType::UIndex;
     };
     for (const Step& step : steps_) {
       if (!is_over_items(step)) continue;
@@ -136,9 +136,9 @@ class RowKernel {
   void launch() {
     const bool is_cpu = device_.kind == DeviceKind::Cpu;
     const std::uint64_t tile_rows = is_cpu ? ceil_div(items_in_cpu_tile, axis_.shape[1]) : tiling_.rows;
-    const Param rows = Param::index(rows_);
-    const Param rows_in_tile = Param::index(tile_rows);
-    const Param items = Param::index(rows_ * axis_.shape[1]);  // It widens the Index if need be.
+    const Param rows = Param::uindex(rows_);
+    const Param rows_in_tile = Param::uindex(tile_rows);
+    const Param items = Param::uindex(rows_ * axis_.shape[1]);  // It widens the UIndex if need be.
     const bool relaxes = is_relaxing_floats();
     KernelCall call("rows");
     call.with(tiling_, rows, rows_in_tile, items, length_, inner_, relaxes);
@@ -147,12 +147,12 @@ class RowKernel {
                 is_linear_in_row(phase.source.program));
     }
     const auto emit_rows = [&] {
-      const Value<Index> first = cast<Index>(workgroup_index()) * rows_in_tile.get();
+      const Value<UIndex> first = cast<UIndex>(workgroup_index<UIndex>()) * rows_in_tile.get();
       if (is_cpu) {
         for_(first, minimum(first + rows_in_tile.get(), rows.get()),
              [&](const Value<>& row) { emit_row(row, Value<bool>(true)); });
       } else {
-        const Value<Index> row = first + tiling_.own_row();
+        const Value<UIndex> row = first + tiling_.own_row();
         emit_row(minimum(row, rows.get() - 1), row < rows.get());
       }
       return Tuple();
@@ -161,7 +161,7 @@ class RowKernel {
                 [&] { relaxes ? relaxed(emit_rows) : emit_rows(); });
   }
 
-  void emit_row(const Value<Index>& row, const Value<bool>& exists) {
+  void emit_row(const Value<UIndex>& row, const Value<bool>& exists) {
     row_ = row;
     row_exists_ = exists;
     start_ = tiling_.is_across ? row / inner_.get() * (length_.get() * inner_.get()) + row % inner_.get()
@@ -193,30 +193,30 @@ class RowKernel {
     });
   }
 
-  Value<Index> column_of_run(unsigned number) const {
-    return cast<Index>((tiling_.own_lane() + number * tiling_.lanes) * tiling_.run);
+  Value<UIndex> column_of_run(unsigned number) const {
+    return cast<UIndex>((tiling_.own_lane() + number * tiling_.lanes) * tiling_.run);
   }
   /// A run past the end of the row stands for the last, so that reading it needs no branch.
-  Value<Index> within_row(const Value<Index>& column) const { return minimum(column, length_.get() - tiling_.run); }
-  Value<Index> position_of(const Value<Index>& column) const {
+  Value<UIndex> within_row(const Value<UIndex>& column) const { return minimum(column, length_.get() - tiling_.run); }
+  Value<UIndex> position_of(const Value<UIndex>& column) const {
     return start_ + (tiling_.is_across ? column * inner_.get() : column);
   }
 
-  std::vector<Tuple> load_run(const HeldOperand& operand, const Value<Index>& column) const {
-    const Value<Index> position = position_of(within_row(column));
+  std::vector<Tuple> load_run(const HeldOperand& operand, const Value<UIndex>& column) const {
+    const Value<UIndex> position = position_of(within_row(column));
     if (tiling_.run == 1) return {load_item(operand.buffer.view(), operand.type, position)};
     return map_list(operand.buffer.view().unchecked().load_run(position, tiling_.run).lanes(),
                     [](const Value<>& item) { return Tuple{item}; });
   }
 
-  Tuple emit_item(Phase& phase, const Value<Index>& column) const {
+  Tuple emit_item(Phase& phase, const Value<UIndex>& column) const {
     const RowPosition in_row = {start_, column};
     return phase.source.emit({position_of(column)}, is_linear_in_row(phase.source.program) ? &in_row : nullptr);
   }
 
   /// Calls `visit` with the column of each of the thread's runs, and what the phase's source gives for its items.
-  void for_each_run(Phase& phase, const std::function<void(const Value<Index>&, const std::vector<Tuple>&)>& visit) {
-    const auto emit_run = [&](const Value<Index>& column, unsigned first_held) {
+  void for_each_run(Phase& phase, const std::function<void(const Value<UIndex>&, const std::vector<Tuple>&)>& visit) {
+    const auto emit_run = [&](const Value<UIndex>& column, unsigned first_held) {
       visit(column, make_list(tiling_.run, [&](unsigned k) {
               phase.source.for_each_access([&](const Instruction& load, AccessedMemory& memory) {
                 if (is_held(load) && !held_.empty())
@@ -240,7 +240,7 @@ class RowKernel {
           op, [&](const Tuple& column) { return emit_item(phase, column[0]); }, 0, length_.get());
     }
     TupleVar total(constants(op.identity));
-    for_each_run(phase, [&](const Value<Index>& column, const std::vector<Tuple>& items) {
+    for_each_run(phase, [&](const Value<UIndex>& column, const std::vector<Tuple>& items) {
       const Tuple so_far = total.get();
       total.set(select(column < length_.get(), op(so_far, primitives::fold_as_tree(op, items)), so_far));
     });
@@ -249,7 +249,7 @@ class RowKernel {
 
   /// What the sink would store, with the memory for each.
   using Stores = std::deque<std::tuple<const Instruction&, Buffer<>, Tuple>>;
-  static Stores emit_sink(Phase& phase, const Value<Index>& position, const Tuple& values) {
+  static Stores emit_sink(Phase& phase, const Value<UIndex>& position, const Tuple& values) {
     Stores stores;
     phase.sink.for_each_access([&](const Instruction& store, AccessedMemory& memory) {
       if (store.op == Op::Store) memory.held = &std::get<Tuple>(stores.emplace_back(store, memory.buffer, Tuple()));
@@ -268,8 +268,8 @@ class RowKernel {
   }
 
   void emit_stores(Phase& phase) {
-    const auto store_run = [&](const Value<Index>& column, const std::vector<Tuple>& items) {
-      const Value<Index> position = position_of(column);
+    const auto store_run = [&](const Value<UIndex>& column, const std::vector<Tuple>& items) {
+      const Value<UIndex> position = position_of(column);
       const auto all = make_list(items.size(), [&](unsigned k) { return emit_sink(phase, position + k, items[k]); });
       for (std::size_t number = 0; number < all[0].size(); ++number) {
         const auto& [store, buffer, item] = all[0][number];
@@ -284,7 +284,7 @@ class RowKernel {
     if (device_.kind == DeviceKind::Cpu) {
       return for_(0, length_.get(), [&](const Value<>& column) { store_run(column, {emit_item(phase, column)}); });
     }
-    for_each_run(phase, [&](const Value<Index>& column, const std::vector<Tuple>& items) {
+    for_each_run(phase, [&](const Value<UIndex>& column, const std::vector<Tuple>& items) {
       if_(row_exists_ && column < length_.get(), [&] { store_run(column, items); });
     });
   }
@@ -295,16 +295,16 @@ class RowKernel {
   const DeviceProperties& device_;
   const Axis& axis_;
   const std::uint64_t rows_;
-  const Param length_ = Param::index(axis_.shape[1]);
-  const Param inner_ = Param::index(axis_.shape[2]);
+  const Param length_ = Param::uindex(axis_.shape[1]);
+  const Param inner_ = Param::uindex(axis_.shape[2]);
   BufferAssignment memory_;
   RowTiling tiling_;
   std::deque<Phase> phases_;
 
   // While the kernel is traced.
-  Value<Index> row_;
+  Value<UIndex> row_;
   Value<bool> row_exists_;
-  Value<Index> start_;
+  Value<UIndex> start_;
   std::map<std::pair<std::uint32_t, std::int64_t>, HeldOperand> held_;  ///< By slot and offset.
   std::map<std::uint32_t, Tuple> row_results_;                          ///< By slot.
 };

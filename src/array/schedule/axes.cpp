@@ -19,8 +19,8 @@ class ScalarWriter {
   ScalarWriter(FusedProgram& program, std::uint32_t instruction, std::int64_t span)
       : program_(program), instruction_(program.instructions[instruction]) {
     instruction_.type = span < 1LL << 31 ? DType::U32 : DType::U64;
-    // An Index argument this large makes the launch's Index wide.
-    if (!is_narrow()) program_.scalars.push_back(Param::index(span));
+    // A UIndex argument this large makes the launch's UIndex wide.
+    if (!is_narrow()) program_.scalars.push_back(Param::uindex(span));
     program_.scalars.reserve(16);
     instruction_.first_scalar = static_cast<std::uint32_t>(program.scalars.size());
   }
@@ -290,22 +290,22 @@ Tuple emit_located(const Value<>& position, std::uint64_t axes, std::span<const 
   return {values.rbegin(), values.rend()};
 }
 
-Value<Index> emit_affine(const Tuple& coordinates, std::uint64_t axes, std::span<const Value<>> scalars) {
+Value<UIndex> emit_affine(const Tuple& coordinates, std::uint64_t axes, std::span<const Value<>> scalars) {
   ScalarReader next(scalars);
   Value<> sum = next.take();
   for (auto coordinate = coordinates.end() - (std::bit_width(axes) - 1); axes > 1; axes >>= 1, ++coordinate) {
     if ((axes & 1) != 0) sum = sum + *coordinate * next.take();
   }
-  return cast<Index>(sum);
+  return cast<UIndex>(sum);
 }
 
-Value<Index> emit_along_row(const Value<Index>& first, std::int64_t step, const Value<>& offset,
-                            std::span<const Value<>> scalars) {
+Value<UIndex> emit_along_row(const Value<UIndex>& first, std::int64_t step, const Value<>& offset,
+                             std::span<const Value<>> scalars) {
   if (step == 0) return first;
   if (std::abs(step) == 1) return step == 1 ? first + offset : first - offset;
   // A negative stride wraps around in its own type.
   const Value<>& stride = scalars[1];
-  return cast<Index>(cast(first, stride.type()) + cast(offset, stride.type()) * stride);
+  return cast<UIndex>(cast(first, stride.type()) + cast(offset, stride.type()) * stride);
 }
 
 }  // namespace treadle::lazy

@@ -79,10 +79,10 @@ class ProgramAxes {
 
 Tuple emit_coordinates(const Value<>& position, std::uint64_t axes, std::span<const Value<>> scalars, DType type);
 Tuple emit_located(const Value<>& position, std::uint64_t axes, std::span<const Value<>> scalars);
-Value<Index> emit_affine(const Tuple& coordinates, std::uint64_t axes, std::span<const Value<>> scalars);
+Value<UIndex> emit_affine(const Tuple& coordinates, std::uint64_t axes, std::span<const Value<>> scalars);
 /// An Affine's position `offset` further along a row. Steps of 0, 1 and -1 are compiled in, so that loads vectorize.
-Value<Index> emit_along_row(const Value<Index>& first, std::int64_t step, const Value<>& offset,
-                            std::span<const Value<>> scalars);
+Value<UIndex> emit_along_row(const Value<UIndex>& first, std::int64_t step, const Value<>& offset,
+                             std::span<const Value<>> scalars);
 /// Equal for steps that emit_along_row() gives the same code.
 constexpr std::int64_t step_class(std::int64_t step) { return step >= -1 && step <= 1 ? step : 2; }
 

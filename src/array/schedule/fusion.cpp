@@ -93,7 +93,7 @@ class Fuser {
 
   std::uint32_t position(const Access& access) {
     if (access.offset == 0) return access.base;
-    return add_with({.op = Op::Shift, .inputs = {access.base}}, {Scalar(DType::Index, access.offset)});
+    return add_with({.op = Op::Shift, .inputs = {access.base}}, {Scalar(DType::UIndex, access.offset)});
   }
 
   bool is_overwritten(const Node& node) const {
@@ -275,7 +275,7 @@ class Fuser {
     const std::uint32_t wanted = item(*node.operands[1], access);
     if (items.extent() == 0) return add({.op = Op::Nothing, .type = node.type});
     const std::uint32_t clamped =
-        add_with({.op = Op::Clamp, .inputs = {wanted}}, {Scalar(DType::Index, items.extent() - 1)});
+        add_with({.op = Op::Clamp, .inputs = {wanted}}, {Scalar(DType::UIndex, items.extent() - 1)});
     return item(items, {clamped, 0, items.extent(), access.repeats || node.size >= 2 * items.size});
   }
 

@@ -77,7 +77,7 @@ class Emitter {
         return emit_coordinates(position_for_axes(instruction), instruction.axes, scalars, type.part);
       case Op::Locate: return emit_located(position_for_axes(instruction), instruction.axes, scalars);
       case Op::Affine: {
-        const Value<Index> position = emit_affine(in, instruction.axes, scalars);
+        const Value<UIndex> position = emit_affine(in, instruction.axes, scalars);
         return {in_row_ != nullptr && instruction.step
                     ? emit_along_row(position, *instruction.step, in_row_->offset, scalars)
                     : position};
@@ -86,8 +86,8 @@ class Emitter {
         if (in_row_ != nullptr) return values_[instruction.inputs[in_row_->is_located ? 1 : 2]];
         return select(in[0], values_[instruction.inputs[1]], values_[instruction.inputs[2]]);
       case Op::Clamp: {
-        const DType common = in[0].type() != DType::Index && size_of(in[0].type()) == 8 ? DType::U64 : DType::Index;
-        return {cast<Index>(minimum(cast(in[0], common), cast(scalars[0], common)))};
+        const DType common = in[0].type() != DType::UIndex && size_of(in[0].type()) == 8 ? DType::U64 : DType::UIndex;
+        return {cast<UIndex>(minimum(cast(in[0], common), cast(scalars[0], common)))};
       }
       case Op::Load: {
         const AccessedMemory& memory = *next_buffer_++;
@@ -168,14 +168,14 @@ Tuple load_item(const InOut<>& memory, ItemType type, const Value<>& position) {
   const InOut<> view = memory.unchecked();
   if (type == complex128) return view.load_run(position * 2, 2).lanes();
   if (type == complex64) return unpack_words(pack_words({view[position]}), DType::F32, 2);
-  return {type.part == DType::Index ? cast(view[position], DType::Index) : view[position]};
+  return {type.part == DType::UIndex ? cast(view[position], DType::UIndex) : view[position]};
 }
 
 void write_item(const InOut<>& memory, ItemType type, const Value<>& position, const Tuple& item) {
   const InOut<> view = memory.unchecked();
   if (type == complex128) return view.store_run(position * 2, Vector<>(item));
   if (type == complex64) return view.store(position, unpack_words(pack_words(item), DType::U64, 1)[0]);
-  view.store(position, type.part == DType::Index ? cast(item[0], DType::U64) : item[0]);
+  view.store(position, type.part == DType::UIndex ? cast(item[0], DType::U64) : item[0]);
 }
 
 bool is_relaxing_floats() { return relaxes_floats; }
@@ -200,7 +200,7 @@ Function function_of(const FusedProgram& program, const Slots& slots, std::span<
   for (const DType type : results) key.add(static_cast<std::uint64_t>(type));
   const bool relaxes = relaxes_floats;
   key.add(relaxes ? 1 : 0);
-  return Function::cached(key, std::move(captures), joined({DType::Index}, results), [&](const Tuple& inputs) {
+  return Function::cached(key, std::move(captures), joined({DType::UIndex}, results), [&](const Tuple& inputs) {
     const Tuple scalars = map_list(arguments, [](const Param& scalar) { return scalar.get(); });
     const auto emit = [&] { return emit_program(program, scalars, accessed, inputs); };
     return relaxes ? relaxed(emit) : emit();

@@ -38,7 +38,7 @@ struct Instruction {
   using Inputs = SmallList<std::uint32_t, 4>;
 
   Op op;
-  ItemType type = DType::Index;
+  ItemType type = DType::UIndex;
   Inputs inputs{};
   Slot slot{};
   std::shared_ptr<const TracedFormula> formula{};

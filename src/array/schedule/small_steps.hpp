@@ -12,7 +12,7 @@ bool is_small_write(std::int64_t items, std::int64_t size);
 /// Marks each run of small elementwise steps that holds a write as one batch.
 void batch_small_steps(Schedule& steps, const Slots& slots);
 
-/// Whether it is an Index that may not fit 32 bits. A batch cannot take such a number from its table.
-inline bool is_wide_index(Scalar number) { return number.type == DType::Index && number.bits >> 31 != 0; }
+/// Whether it is a UIndex that may not fit 32 bits. A batch cannot take such a number from its table.
+inline bool is_wide_index(Scalar number) { return number.type == DType::UIndex && number.bits >> 31 != 0; }
 
 }  // namespace treadle::lazy

@@ -20,6 +20,7 @@ std::string_view verb_of(ir::Op op) {
 }
 
 std::string memory_text(const ir::Memory& memory) {
+  if (!memory.name.empty()) return concat("`", memory.name, "`");
   if (memory.space == ir::Space::Buffer) return concat("the kernel's buffer ", memory.argument + 1);
   if (memory.space == ir::Space::Table) return "a Table";
   return memory.space == ir::Space::Shared ? "a Shared array" : "a Local array";

@@ -67,8 +67,8 @@ Device adopt(const Application& application, const DeviceOptions& options) {
 Buffer<> wrap(const Device& device, VkBuffer_T* buffer, const VkBufferCreateInfo& created_with, DType type) {
   auto* driver = dynamic_cast<AdoptedDriver*>(device.state()->driver.get());
   if (driver == nullptr) throw ArgumentError(concat("wrap: ", device.name(), " did not come from vulkan::adopt()"));
-  if (buffer == nullptr || type == DType::Index)
-    throw ArgumentError("wrap: takes a VkBuffer, and a type other than Index");
+  if (buffer == nullptr || type == DType::UIndex)
+    throw ArgumentError("wrap: takes a VkBuffer, and a type other than UIndex");
   const std::scoped_lock lock(driver->wrapping);
   std::erase_if(driver->wrapped, [](const auto& entry) { return entry.second.expired(); });
   std::shared_ptr<Allocation> known = driver->wrapped[buffer].lock();

@@ -62,8 +62,8 @@ Device adopt(WGPUAdapter adapter, WGPUDevice device, const EntryPoints& function
 Buffer<> wrap(const Device& device, WGPUBuffer buffer, DType type) {
   auto* driver = dynamic_cast<AdoptedDriver*>(device.state()->driver.get());
   if (driver == nullptr) throw ArgumentError(concat("wrap: ", device.name(), " did not come from webgpu::adopt()"));
-  if (buffer == nullptr || type == DType::Index)
-    throw ArgumentError("wrap: takes a buffer, and a type other than Index");
+  if (buffer == nullptr || type == DType::UIndex)
+    throw ArgumentError("wrap: takes a buffer, and a type other than UIndex");
   const std::scoped_lock lock(driver->context());
   std::erase_if(driver->wrapped, [](const auto& entry) { return entry.second.expired(); });
   std::shared_ptr<Allocation> allocation = driver->wrapped[buffer].lock();

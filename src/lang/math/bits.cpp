@@ -14,7 +14,9 @@ DType require_integer(std::string_view name, const Operand& x) {
 
 /// Both operands in their common type.
 std::array<Value<>, 2> integer_pair(std::string_view name, const Operand& a, const Operand& b) {
-  const DType type = require_integer(name, a.is_literal || b.type() == DType::Index ? b : a);
+  const bool b_is_position =
+      b.type() == DType::UIndex || (b.type() == DType::Index && !b.is_literal && a.type() == DType::U32);
+  const DType type = require_integer(name, a.is_literal || b_is_position ? b : a);
   return {a.as(type), b.as(type)};
 }
 
@@ -36,9 +38,9 @@ struct Field {
   Value<std::uint32_t> count;
 };
 
-/// An Index has no fixed width, so its fields are those of a u64.
+/// A UIndex has no fixed width, so its fields are those of a u64.
 DType field_type(std::string_view name, const Operand& x) {
-  return require_integer(name, x) == DType::Index ? DType::U64 : x.type();
+  return require_integer(name, x) == DType::UIndex ? DType::U64 : x.type();
 }
 
 /// A signed sum or difference overflows towards the side that `a` is on.

@@ -21,7 +21,7 @@ Lines grep(const Array& text, const LineMatcher& matcher) {
     const Buffer<std::uint32_t> marks(stream.device(), ceil_div(lines.size(), 32));
     matcher.mark_lines(stream, lines, marks);
     // If the text had its last LF, no line starts after that.
-    const auto starts_line = [&](const Value<Index>& at) {
+    const auto starts_line = [&](const Value<UIndex>& at) {
       return ((marks[at / 32] >> cast<std::uint32_t>(at)) & 1) != 0;
     };
     transform(stream, Source::generate(size, starts_line), given.outputs[0]);

@@ -43,7 +43,7 @@ Formula cast_formula(ItemType type) {
 }
 
 const Formula& cast_to(ItemType type) {
-  static const std::vector<Formula> casts = make_list(2 * (static_cast<unsigned>(DType::Index) + 1), [](unsigned k) {
+  static const std::vector<Formula> casts = make_list(2 * (static_cast<unsigned>(DType::UIndex) + 1), [](unsigned k) {
     return cast_formula({static_cast<DType>(k / 2), k % 2 == 1});
   });
   return casts[2 * static_cast<std::size_t>(type.part) + (type.is_complex ? 1 : 0)];

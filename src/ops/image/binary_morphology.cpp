@@ -76,8 +76,8 @@ Array reached_from(const Array& seeds, const Array& mask, const std::vector<imag
     const Buffer<>& marks = data.outputs[0];
     fill(stream, marks, 0);
     KernelCall("mark_regions").streaming(read).with(marks).launch(stream, data.sources[0].count(), {}, [&] {
-      if_(global_index() >= extent(), [] { return_(); });
-      const Value<> own = read({global_index()})[0];
+      if_(global_index<UIndex>() >= extent<UIndex>(), [] { return_(); });
+      const Value<> own = read({global_index<UIndex>()})[0];
       if_(and_(own != 0, [&] { return marks.view().atomic_load(own) == 0; }),
           [&] { marks.view().atomic_store(own, 1); });
     });

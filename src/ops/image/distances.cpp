@@ -42,7 +42,7 @@ std::vector<Array> cheapest_along(const Array& costs, std::size_t axis, double s
 Array at_chosen(const Array& x, const Array& chosen, std::size_t axis) {
   ArrayLayout lines = ArrayLayout::row_major(x.shape());
   const std::int64_t stride = std::exchange(lines.strides[axis], 0);
-  return at_positions(x, ops::advanced(positions_of(lines, x.place()), astype(chosen, DType::Index), stride));
+  return at_positions(x, ops::advanced(positions_of(lines, x.place()), astype(chosen, DType::UIndex), stride));
 }
 
 }  // namespace

@@ -74,7 +74,7 @@ Array Groups::extreme_keys(const Array& numbers, const Array& keys, bool least) 
     const Function& read = data.sources[0].reader();
     fill(stream, extremes, least ? Scalar::highest(extremes.type()) : Scalar(0));
     const Function grouped =
-        primitives::FunctionKey("in_a_group").with(read).trace({DType::Index}, [&](const Value<>& index) {
+        primitives::FunctionKey("in_a_group").with(read).trace({DType::UIndex}, [&](const Value<>& index) {
           const Value<> number = read({index})[0];
           return Tuple{number, number >= 0};
         });

@@ -62,7 +62,7 @@ void scan_heads(Stream& stream, const StageData& data, const std::vector<std::ui
   const Divisor inner(shape[3], size);
   const Divisor line(shape[1] * shape[2], size);
   const Divisor length(shape[2], size);
-  const Param kept = Param::index(results);
+  const Param kept = Param::uindex(results);
   const Function tails = Source::zip(data.inputs).reader();
   const Function combine = op.typed("moving window", types).function;
   const Function write =
@@ -71,15 +71,15 @@ void scan_heads(Stream& stream, const StageData& data, const std::vector<std::ui
     const Divisor::Parts across = inner.divide(head[0]);
     const Divisor::Parts along = line.divide(across.quotient);
     if_(along.remainder < kept.get(), [&] {
-      const Value<Index> mirrored = across.quotient + length.get() - 1 - 2 * length.divide(along.remainder).remainder;
+      const Value<UIndex> mirrored = across.quotient + length.get() - 1 - 2 * length.divide(along.remainder).remainder;
       const Tuple whole = combine(joined(tails({mirrored * inner.get() + across.remainder}), sublist(head, 1)));
-      const Value<Index> position = (along.quotient * kept.get() + along.remainder) * inner.get() + across.remainder;
+      const Value<UIndex> position = (along.quotient * kept.get() + along.remainder) * inner.get() + across.remainder;
       write(joined(joined({position, position}, whole), whole));
     });
   };
   primitives::FunctionKey key("window_of_head");
   key.with(inner, line, length, kept, tails, combine, write);
-  inclusive_scan_along(stream, data.sources[0], {shape, 2}, Sink(key.trace(joined({DType::Index}, types), receive)),
+  inclusive_scan_along(stream, data.sources[0], {shape, 2}, Sink(key.trace(joined({DType::UIndex}, types), receive)),
                        op);
 }
 

@@ -14,7 +14,7 @@ namespace treadle {
 namespace ops {
 namespace {
 
-/// The int64 coordinates of positions, which are an Index and in range.
+/// The int64 coordinates of positions, which are a UIndex and in range.
 std::vector<Array> unravelled(const Array& positions, const Shape& shape) {
   static const Formula coordinate("unravel_index",
                                   [](const Value<>& position, const Value<>& stride, const Value<>& side) {

@@ -54,7 +54,7 @@ Array repeated_indices(const Array& counts) {
                                  .outputs = {{{summary[0]}, counting_type(counts.size())}},
                                  .work = work,
                                  .passes = 2})[0];
-  return astype(cummax(marks), DType::Index);
+  return astype(cummax(marks), DType::UIndex);
 }
 
 }  // namespace

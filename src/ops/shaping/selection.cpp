@@ -29,7 +29,7 @@ Value<bool> is_below(const Value<>& depth, const Value<>& side) {
 }
 
 Value<> from_either_end(const Value<>& index, const Value<>& depth, const Value<>& side) {
-  return select(index < 0, side - 1 - cast<Index>(depth), cast<Index>(depth));
+  return select(index < 0, side - 1 - cast<UIndex>(depth), cast<UIndex>(depth));
 }
 
 [[noreturn]] void refuse_index(auto index, std::int64_t side) {
@@ -199,7 +199,7 @@ Array indices_within(const Array& indices, std::int64_t side, Bounds bounds) {
     return from_either_end(index, depth.type() == DType::U32 ? depth % end : depth % cast(end, DType::U64), end);
   });
   static const Formula clipped("index", [](Number index, Number end) {
-    return select(index < 0, 0, select(is_below(depth_of(index), end), cast<Index>(index), end - 1));
+    return select(index < 0, 0, select(is_below(depth_of(index), end), cast<UIndex>(index), end - 1));
   });
   if (!is_integer(indices.dtype().part)) {
     throw IndexError(concat("index arrays hold integers or bools, not ", indices.dtype().name()));

@@ -16,7 +16,7 @@ enum class Bounds : std::uint8_t {
 /// The bounds that NumPy's `mode` names. "raise" gives `raising`.
 Bounds bounds_named(std::string_view caller, std::string_view mode, Bounds raising);
 
-/// A user's integers as an Index below `side`. A negative one counts from the end, unless they are clipped.
+/// A user's integers as a UIndex below `side`. A negative one counts from the end, unless they are clipped.
 Array indices_within(const Array& indices, std::int64_t side, Bounds bounds);
 
 /// Whether the subscripts hold no array, so that they select a view.
@@ -25,7 +25,7 @@ bool is_basic(const std::vector<Subscript>& subscripts);
 /// The part of a layout that basic subscripts select.
 ArrayLayout select_layout(const ArrayLayout& all, std::span<const Subscript> subscripts);
 
-/// Row-major positions, as an Index.
+/// Row-major positions, as a UIndex.
 struct Selection {
   Array positions;
   bool may_repeat = false;

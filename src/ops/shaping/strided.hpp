@@ -10,13 +10,13 @@ namespace treadle::ops {
 /// The remainder that is not negative.
 constexpr std::int64_t cycled(std::int64_t index, std::int64_t period) { return (index % period + period) % period; }
 
-/// Each item's coordinate along one axis, as an Index.
+/// Each item's coordinate along one axis, as a UIndex.
 Array coordinates(const Shape& shape, std::size_t axis, const Place& place);
 
-/// base + index * stride, for arrays of Index.
+/// base + index * stride, for arrays of UIndex.
 Array advanced(const Array& base, const Array& index, std::int64_t stride);
 
-/// take() for indices that are an Index and in range.
+/// take() for indices that are a UIndex and in range.
 Array take_unchecked(const Array& x, const Array& indices, std::size_t axis);
 
 Array sliced(const Array& x, std::size_t axis, const Slice& slice);

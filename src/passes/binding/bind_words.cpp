@@ -25,12 +25,18 @@ class WordBinder : public Rewriter {
     return ir::is_access(node.op) && source.memory_of(node).space == ir::Space::Buffer;
   }
 
+  std::uint32_t add_binding(std::uint16_t number, const ir::Memory& buffer) const {
+    const bool holds_it_alone =
+        std::ranges::count(variant_.bindings, number) == 1 && variant_.buffers[buffer.argument].bindings == 1;
+    return trace().add_memory({.argument = number, .aliased = false, .name = holds_it_alone ? buffer.name : ""}).memory;
+  }
+
   void rewrite_function() override {
     for (const ir::Node& node : source.nodes) {
       if (!is_buffer_access(node)) continue;
       for (const std::uint16_t number : bindings_of(source.memory_of(node), variant_)) {
         const auto [entry, is_new] = bindings_.try_emplace(number);
-        if (is_new) entry->second.memory = trace().add_memory({.argument = number, .aliased = false}).memory;
+        if (is_new) entry->second.memory = add_binding(number, source.memory_of(node));
         // A store of part of a word must not undo a neighbour's.
         entry->second.atomic |= ir::is_atomic(node.op) || (node.op == ir::Op::Store && size_of(node.type) < 4);
       }

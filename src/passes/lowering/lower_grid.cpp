@@ -15,16 +15,16 @@ class GridLowering : public Rewriter {
       : Rewriter(function), target_(target), variant_(variant) {}
 
  private:
-  static Value<Index> launch_fact(ir::Origin origin, std::uint32_t axis = 0) {
-    return trace().parameter({.type = DType::Index, .origin = origin, .argument = axis});
+  static Value<UIndex> launch_fact(ir::Origin origin, std::uint32_t axis = 0) {
+    return trace().parameter({.type = DType::UIndex, .origin = origin, .argument = axis});
   }
-  static Value<Index> dispatch_fact(ir::Op op) { return trace().emit({.op = op}); }
+  static Value<UIndex> dispatch_fact(ir::Op op) { return trace().emit({.op = op}); }
 
   void rewrite_function() override {
     extent_ = launch_fact(ir::Origin::Extent);
     sides_ = make_list(3, [](unsigned axis) { return launch_fact(ir::Origin::GridSide, axis); });
     workgroup_ = launch_fact(ir::Origin::FirstWorkgroup) + dispatch_fact(ir::Op::DispatchIndex);
-    const Value<Index> end = launch_fact(ir::Origin::EndWorkgroup);
+    const Value<UIndex> end = launch_fact(ir::Origin::EndWorkgroup);
     if (variant_.count_type) {
       take_turns(*variant_.count_type, end);
     } else if (target_.binding.folds_grid) {
@@ -35,22 +35,22 @@ class GridLowering : public Rewriter {
     }
   }
 
-  void take_turns(DType count_type, const Value<Index>& end) {
+  void take_turns(DType count_type, const Value<UIndex>& end) {
     const In<> counts(trace().add_memory({.type = count_type, .argument = variant_.count_buffer()}));
     const ir::Sides cover = source.workgroup_cover();
-    Value<Index> workgroups = 1;
+    Value<UIndex> workgroups = 1;
     for (unsigned axis = 0; axis < variant_.count_axes; ++axis) {
       const Value<std::uint64_t> count = cast<std::uint64_t>(counts.unchecked()[axis]);
       const Value<bool> fits = count <= cast<std::uint64_t>(sides_[axis]);
       check(fits, "a count on the device is above its capacity, and was clamped to it");
-      sides_[axis] = select(fits, cast<Index>(count), sides_[axis]);
+      sides_[axis] = select(fits, cast<UIndex>(count), sides_[axis]);
       extent_ = axis == 0 ? sides_[axis] : extent_ * sides_[axis];
       workgroups = workgroups * ceil_div(sides_[axis], cover.at(axis));
     }
 
     const bool shares = std::ranges::count(source.memories, ir::Space::Shared, &ir::Memory::space) != 0;
-    const Value<Index> needed = minimum(end, workgroups);
-    for_({workgroup_, needed, dispatch_fact(ir::Op::DispatchSize)}, [&](const Value<Index>& workgroup) {
+    const Value<UIndex> needed = minimum(end, workgroups);
+    for_({workgroup_, needed, dispatch_fact(ir::Op::DispatchSize)}, [&](const Value<UIndex>& workgroup) {
       workgroup_ = workgroup;
       replay(source.body);
       if (shares) shared_barrier();
@@ -69,9 +69,9 @@ class GridLowering : public Rewriter {
 
   const Target& target_;
   const Variant& variant_;
-  Value<Index> extent_;
-  std::vector<Value<Index>> sides_;
-  Value<Index> workgroup_;
+  Value<UIndex> extent_;
+  std::vector<Value<UIndex>> sides_;
+  Value<UIndex> workgroup_;
 };
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "ir/evaluate.hpp"
+#include "ir/names.hpp"
 #include "lang/rewriter.hpp"
 #include "passes/optimization/memory_size.hpp"
 #include "passes/passes.hpp"
@@ -18,13 +19,14 @@ class Specialization : public Rewriter {
                            : target.subgroup_size) {}
 
  private:
-  DType fixed(DType type) const { return type == DType::Index ? index_type_ : type; }
+  DType fixed(DType type) const { return type == DType::UIndex ? index_type_ : type; }
 
   void rewrite_function() override {
     for (ir::Parameter& parameter : trace().function.parameters) parameter.type = fixed(parameter.type);
     for (ir::Memory& memory : trace().function.memories) {
       memory.type = fixed(memory.type);
       memory.aliased = memory.space == ir::Space::Buffer && variant_.buffers.at(memory.argument).aliased;
+      if (memory.space == ir::Space::Buffer) memory.name = ir::argument_name(source, true, memory.argument);
     }
     replay(source.body);
   }

@@ -90,8 +90,8 @@ void check_count_unwritten(std::string_view caller, const Count& count, const Fu
 }
 
 void check_fixed_widths(std::string_view caller, const Source& source) {
-  if (std::ranges::count(source.types(), DType::Index) != 0) {
-    throw ArgumentError(concat(caller, ": an Index has no fixed width; cast it to u32 or u64"));
+  if (std::ranges::count(source.types(), DType::UIndex) != 0) {
+    throw ArgumentError(concat(caller, ": a UIndex has no fixed width; cast it to u32 or u64"));
   }
 }
 

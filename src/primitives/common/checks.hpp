@@ -32,7 +32,7 @@ void check_unread(std::string_view caller, const Buffer<>& written, const Source
 void check_count_unwritten(std::string_view caller, const Count& count, const Function& writer,
                            const std::optional<Buffer<>>& kept = {});
 
-/// Checks that no value is an Index, which can be neither ordered by its bits nor stored.
+/// Checks that no value is a UIndex, which can be neither ordered by its bits nor stored.
 void check_fixed_widths(std::string_view caller, const Source& source);
 
 /// Checks that all that the function uses is on the stream's device, and `count` too. A launch checks that as well, but

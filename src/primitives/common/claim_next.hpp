@@ -6,10 +6,10 @@
 namespace treadle::primitives {
 
 /// The workgroup's number, in the order in which workgroups started, from one of the counters.
-inline Value<Index> claim_next(const Buffer<>& counters, const Operand& which) {
+inline Value<UIndex> claim_next(const Buffer<>& counters, const Operand& which) {
   Var<std::uint32_t> claimed(0);
   if_(local_index() == 0, [&] { claimed = counters.view().unchecked().atomic_add(which, 1); });
-  return cast<Index>(workgroup_broadcast(claimed.get()));
+  return cast<UIndex>(workgroup_broadcast(claimed.get()));
 }
 
 }  // namespace treadle::primitives

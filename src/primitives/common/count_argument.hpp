@@ -8,16 +8,16 @@ namespace treadle::primitives {
 class CountArgument {
  public:
   explicit CountArgument(const Count& count)
-      : capacity_(Param::index(count.capacity())), on_device_(count.on_device()) {}
+      : capacity_(Param::uindex(count.capacity())), on_device_(count.on_device()) {}
 
   void add_to(KernelCall& call) const { call.with(capacity_, on_device_); }
 
-  Value<Index> get() const {
+  Value<UIndex> get() const {
     if (!on_device_) return capacity_.get();
     const Value<std::uint64_t> count = cast<std::uint64_t>(on_device_->view().unchecked()[0]);
     const Value<std::uint64_t> capacity = cast<std::uint64_t>(capacity_.get());
     check(count <= capacity, "a count on the device is above its capacity, and was clamped to it");
-    return cast<Index>(minimum(count, capacity));
+    return cast<UIndex>(minimum(count, capacity));
   }
 
  private:

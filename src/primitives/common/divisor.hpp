@@ -12,28 +12,28 @@ namespace treadle::primitives {
 class Divisor {
  public:
   struct Parts {
-    Value<Index> quotient;
-    Value<Index> remainder;
+    Value<UIndex> quotient;
+    Value<UIndex> remainder;
   };
 
   /// No dividend is above `most`.
   Divisor(std::uint64_t size, std::uint64_t most) {
     if (size <= 1) return;
-    numbers_ = {Param::index(size)};
+    numbers_ = {Param::uindex(size)};
     if ((size | most) >> 31 != 0) return;
     const auto bits = static_cast<std::uint32_t>(std::bit_width(size - 1));
     numbers_.emplace_back(static_cast<std::uint32_t>((1ULL << (31 + bits)) / size + 1));
     numbers_.emplace_back(bits - 1);
   }
 
-  Value<Index> get() const { return numbers_.empty() ? Value<Index>(1) : Value<Index>(numbers_[0].get()); }
+  Value<UIndex> get() const { return numbers_.empty() ? Value<UIndex>(1) : Value<UIndex>(numbers_[0].get()); }
 
-  Parts divide(const Value<Index>& dividend) const {
+  Parts divide(const Value<UIndex>& dividend) const {
     if (numbers_.empty()) return {dividend, 0};
-    const Value<Index> quotient =
+    const Value<UIndex> quotient =
         numbers_.size() == 1
             ? dividend / get()
-            : cast<Index>(multiply_high(cast<std::uint32_t>(dividend), numbers_[1].get()) >> numbers_[2].get());
+            : cast<UIndex>(multiply_high(cast<std::uint32_t>(dividend), numbers_[1].get()) >> numbers_[2].get());
     return {quotient, dividend - quotient * get()};
   }
 

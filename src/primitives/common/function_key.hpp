@@ -8,7 +8,7 @@ namespace treadle::primitives {
 /// For a Function what KernelCall is for a kernel: it lists all that the body depends on, and the body is traced only
 /// the first time that the process sees that combination.
 ///
-///     FunctionKey("scaled").with(reader, factor).trace({DType::Index}, [&](const Value<>& index) {
+///     FunctionKey("scaled").with(reader, factor).trace({DType::UIndex}, [&](const Value<>& index) {
 ///       return reader({index})[0] * factor.get();
 ///     });
 class FunctionKey {
@@ -70,11 +70,11 @@ class FunctionKey {
 class SizeArgument {
  public:
   explicit SizeArgument(std::uint64_t size) {
-    if (size != 1) param_ = Param::index(size);
+    if (size != 1) param_ = Param::uindex(size);
   }
 
   bool is_one() const { return !param_; }
-  Value<Index> get() const { return param_ ? Value<Index>(param_->get()) : Value<Index>(1); }
+  Value<UIndex> get() const { return param_ ? Value<UIndex>(param_->get()) : Value<UIndex>(1); }
   template <class Call>
   void add_to(Call& call) const {
     call.with(param_);

@@ -18,12 +18,12 @@ Source flagged_source(const Count& count, const std::function<FlaggedItem(const 
     const FlaggedItem flagged = item(index);
     return joined(flagged.values, {flagged.kept});
   };
-  return {count, Function({DType::Index}, flag_last), true};
+  return {count, Function({DType::UIndex}, flag_last), true};
 }
 
-Value<bool> is_within(const Value<>& index, const Value<Index>& size) {
+Value<bool> is_within(const Value<>& index, const Value<UIndex>& size) {
   if (size_of(index.type()) == 8) return cast<std::uint64_t>(index) < cast<std::uint64_t>(size);
-  const Value<bool> below = cast<Index>(index) < size;
+  const Value<bool> below = cast<UIndex>(index) < size;
   return is_signed(index.type()) ? below && index >= 0 : below;
 }
 

@@ -53,15 +53,16 @@ std::vector<Sample> evaluate_sides(Stream& stream, const TypedMonoid& monoid, co
   KernelCall("find_broken_law").with(monoid, input, output).launch(stream, trials, {64}, [&] {
     const auto operand = [&](unsigned which) {
       return make_list(types.size(), [&](unsigned k) {
-        return unpack_words(pack_words({input[(global_index() * 3 + which) * types.size() + k]}), types[k], 1)[0];
+        return unpack_words(pack_words({input[(global_index<UIndex>() * 3 + which) * types.size() + k]}), types[k],
+                            1)[0];
       });
     };
-    if_(global_index() < extent(), [&] {
+    if_(global_index<UIndex>() < extent<UIndex>(), [&] {
       std::size_t place = 0;
       for (const Tuple& side : both_sides(monoid, operand(0), operand(1), operand(2))) {
         for (const Value<>& value : side) {
           const Value<> bits = value.type() == DType::Bool ? value : bitcast(value, bits_type(value.type()));
-          output.store(global_index() * (sides * types.size()) + place++, cast(bits, DType::U64));
+          output.store(global_index<UIndex>() * (sides * types.size()) + place++, cast(bits, DType::U64));
         }
       }
     });

@@ -32,9 +32,9 @@ inline void look_up_each(std::string_view caller, Stream& stream, KernelCall& ca
   check_count_unwritten(caller, items.count(), writer);
   check_count_unwritten(caller, needles.count(), writer);
   call.with(type).streaming(needles.reader()).streaming(writer).launch(stream, needles.count(), {}, [&] {
-    if_(global_index() < extent(), [&] {
-      const Value<> found = cast(find(needles.reader()({global_index()})), type);
-      writer({global_index(), global_index(), found, found});
+    if_(global_index<UIndex>() < extent<UIndex>(), [&] {
+      const Value<> found = cast(find(needles.reader()({global_index<UIndex>()})), type);
+      writer({global_index<UIndex>(), global_index<UIndex>(), found, found});
     });
   });
 }

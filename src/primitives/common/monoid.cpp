@@ -77,7 +77,7 @@ TypedMonoid Monoid::typed(std::string_view caller, const std::vector<DType>& typ
   const auto refuse = [&](const std::string& problem) {
     throw ArgumentError(concat(caller, ": the items are ", primitives::types_text(types), " and ", problem));
   };
-  if (std::ranges::count(types, DType::Index) != 0) refuse("an Index has no fixed width; cast it to u32 or u64");
+  if (std::ranges::count(types, DType::UIndex) != 0) refuse("a UIndex has no fixed width; cast it to u32 or u64");
   std::vector<Scalar> identity = identity_(types);
   if (identity.size() != types.size()) refuse(concat("the identity has ", identity.size(), " values"));
   for (std::size_t k = 0; k < types.size(); ++k) {

@@ -41,7 +41,7 @@ Function masked_reader(const Source& source, const TypedMonoid& op) {
   };
   Digest key = key_of("masked", source.reader());
   for (const Scalar value : op.identity) key.add(value.bits);
-  return Function::cached(key, source.reader().captures(), {DType::Index}, masked);
+  return Function::cached(key, source.reader().captures(), {DType::UIndex}, masked);
 }
 
 void store_item(const std::vector<Buffer<>>& columns, const Value<>& place, const Tuple& item) {
@@ -50,11 +50,11 @@ void store_item(const std::vector<Buffer<>>& columns, const Value<>& place, cons
 
 Source stand_in(std::uint64_t count, const std::vector<DType>& types) {
   const auto zeros = [&](const Value<>&) { return map_list(types, [](DType type) { return cast(0, type); }); };
-  return {count, Function::cached(key_of("stand_in", types), {}, {DType::Index}, zeros), false};
+  return {count, Function::cached(key_of("stand_in", types), {}, {DType::UIndex}, zeros), false};
 }
 
 std::vector<DType> writer_inputs(const std::vector<DType>& input, const std::vector<DType>& result) {
-  return joined(joined({DType::Index, DType::Index}, input), result);
+  return joined(joined({DType::UIndex, DType::UIndex}, input), result);
 }
 
 unsigned register_words(const std::vector<DType>& types, unsigned words_a_bool) {

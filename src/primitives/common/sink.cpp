@@ -7,9 +7,16 @@
 #include "treadle/base/error.hpp"
 
 namespace treadle {
+namespace {
+
+Value<> signed_if_position(const Value<>& value) {
+  return Operand(value).as(value.type() == DType::UIndex ? DType::Index : value.type());
+}
+
+}  // namespace
 
 Sink::Sink(Function receive)
-    : receive_([receive](const SinkItem& item) { receive(joined({item.rank}, item.result)); }),
+    : receive_([receive](const SinkItem& item) { receive(joined({Value<UIndex>(item.rank)}, item.result)); }),
       traced_(std::move(receive)) {}
 
 Sink Sink::zip(const std::vector<Buffer<>>& columns) {
@@ -25,7 +32,7 @@ Sink Sink::zip(const std::vector<Buffer<>>& columns) {
   };
   auto [key, captures] = primitives::key_of("store", columns);
   const std::vector<DType> types = map_list(columns, [](const Buffer<>& column) { return column.type(); });
-  Sink sink(Function::cached(key, std::move(captures), joined({DType::Index}, types), store));
+  Sink sink(Function::cached(key, std::move(captures), joined({DType::UIndex}, types), store));
   sink.columns_ = columns;
   return sink;
 }
@@ -69,7 +76,7 @@ Function Sink::writer(std::string_view caller, const Source& source, const std::
   const auto receive = [&](const Tuple& inputs) {
     receive_({.index = inputs[source.is_filtered() ? 1 : 0],
               .rank = inputs[0],
-              .input = sublist(inputs, 2, input_types.size()),
+              .input = map_list(sublist(inputs, 2, input_types.size()), signed_if_position),
               .result = sublist(inputs, 2 + input_types.size())});
   };
   const std::vector<DType> inputs = primitives::writer_inputs(input_types, result_types);

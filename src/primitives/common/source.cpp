@@ -29,11 +29,12 @@ Source Source::zip(const std::vector<Buffer<>>& columns) {
     return map_list(columns, [&](const Buffer<>& column) { return column.view().unchecked()[index]; });
   };
   auto [key, captures] = primitives::key_of("zip", columns);
-  return {columns[0].size(), Function::cached(key, std::move(captures), {DType::Index}, load), false};
+  return {columns[0].size(), Function::cached(key, std::move(captures), {DType::UIndex}, load), false};
 }
 
 Source Source::generate(const Count& count, const Callable& item) {
-  return {count, Function({DType::Index}, item), false};
+  const auto at_position = [&](const Value<Index>& index) { return item.call()({index}); };
+  return {count, Function({DType::UIndex}, {at_position, item.where()}), false};
 }
 
 Source Source::map(const Callable& function) const {
@@ -42,16 +43,16 @@ Source Source::map(const Callable& function) const {
     const std::size_t values = types().size();
     return joined(function.call()(sublist(item, 0, values)), sublist(item, values));
   };
-  return {count_, Function({DType::Index}, {mapped, function.where()}), filtered_};
+  return {count_, Function({DType::UIndex}, {mapped, function.where()}), filtered_};
 }
 
 Source Source::with_index(DType type) const {
   const auto numbered = [&](const Value<>& index) {
     Tuple item = reader_({index});
-    item.insert(item.end() - (filtered_ ? 1 : 0), cast(index, type));
+    item.insert(item.end() - (filtered_ ? 1 : 0), type == DType::Index ? Value<Index>(index) : cast(index, type));
     return item;
   };
-  return {count_, Function({DType::Index}, numbered), filtered_};
+  return {count_, Function({DType::UIndex}, numbered), filtered_};
 }
 
 Source Source::filter(const Callable& predicate) const {
@@ -65,7 +66,7 @@ Source Source::filter(const Callable& predicate) const {
     }
     return joined(values, {filtered_ ? item.back() & keep[0] : keep[0]});
   };
-  return {count_, Function({DType::Index}, {flagged, predicate.where()}), true};
+  return {count_, Function({DType::UIndex}, {flagged, predicate.where()}), true};
 }
 
 Source Source::first(const Count& count) const {

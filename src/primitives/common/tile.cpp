@@ -18,15 +18,15 @@ unsigned run_length(const std::vector<Function>& functions) {
   return std::max(16 / widest, 4 / narrowest);
 }
 
-Tile::Tile(const TileShape& shape, unsigned run, unsigned stripe, const Value<Index>& number, const Value<Index>& end)
+Tile::Tile(const TileShape& shape, unsigned run, unsigned stripe, const Value<UIndex>& number, const Value<UIndex>& end)
     : shape_(shape), run_(run), stripe_(stripe), end_(end) {
-  const Value<Index> start = number * shape.size();
+  const Value<UIndex> start = number * shape.size();
   first_ = start + (local_index() / stripe * (stripe * shape.items) + local_index() % stripe * run);
   is_whole_ = end_ - start >= shape.size();
 }
 
 std::vector<Tuple> Tile::load_run(const Function& reader, const Operand& run) const {
-  const Value<Index> first = run_start(run);
+  const Value<UIndex> first = run_start(run);
   return reader.over_run(make_list(run_, [&](unsigned k) { return Tuple{first + k}; }));
 }
 
@@ -42,7 +42,7 @@ std::vector<Tuple> Tile::load(const Function& reader,
       for (unsigned k = 0; k < run_; ++k) items[run * run_ + k].set(loaded[k]);
     }
   }).else_([&] {
-    const auto padded = [&](const Value<Index>& at) {
+    const auto padded = [&](const Value<UIndex>& at) {
       const Tuple loaded = reader({minimum(at, end_ - 1)});
       return pad ? pad(loaded, at < end_) : loaded;
     };
@@ -69,10 +69,10 @@ void Tile::store(const Function& writer, const std::vector<Tuple>& values) const
   });
 }
 
-void for_each_in_tile(std::uint64_t tile_size, const Value<Index>& number,
+void for_each_in_tile(std::uint64_t tile_size, const Value<UIndex>& number,
                       const std::function<void(const Value<>&)>& body) {
-  const Value<Index> start = number * tile_size;
-  for_(start, minimum(start + tile_size, extent()), body);
+  const Value<UIndex> start = number * tile_size;
+  for_(start, minimum(start + tile_size, extent<UIndex>()), body);
 }
 
 }  // namespace treadle

@@ -35,23 +35,25 @@ struct TrialItems {
 };
 
 TrialItems trial_items(std::string_view caller, Stream& stream, const std::vector<DType>& types, std::uint64_t size,
-                       Value<> (*item)(const Value<>& index, DType)) {
-  if (types.empty() || size == 0 || std::ranges::count(types, DType::Index) != 0) {
+                       Value<> (*item)(const Value<UIndex>& index, DType)) {
+  if (types.empty() || size == 0 || std::ranges::count(types, DType::UIndex) != 0) {
     throw ArgumentError(concat(caller, ": takes one item or more, of types that a buffer can hold"));
   }
   const auto allocate = [&](DType type) { return Buffer<>(stream.device(), type, size); };
   TrialItems items = {map_list(types, allocate), map_list(types, allocate)};
   for (const Buffer<>& column : items.inputs) {
-    transform(stream, Source::generate(size, [&](const Value<>& index) { return item(index, column.type()); }), column);
+    transform(stream, Source::generate(size, [&](const Value<UIndex>& index) { return item(index, column.type()); }), column);
   }
   return items;
 }
 
 /// 1, -1, 1, ... Any stretch of them has an exact sum in any type, so every tile gives the same results.
-Value<> alternating_item(const Value<>& index, DType type) { return cast(1 - 2 * cast<std::int32_t>(index % 2), type); }
+Value<> alternating_item(const Value<UIndex>& index, DType type) {
+  return cast(1 - 2 * cast<std::int32_t>(index % 2), type);
+}
 
 /// The finaliser of SplitMix64, which makes every bit of the item even.
-Value<> scrambled_item(const Value<>& index, DType type) {
+Value<> scrambled_item(const Value<UIndex>& index, DType type) {
   Value<std::uint64_t> bits = (cast<std::uint64_t>(index) + 1) * 0x9e3779b97f4a7c15;
   bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
   bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
@@ -101,7 +103,7 @@ TuningReport tune_runs(Stream& stream, const std::vector<DType>& types, std::uin
   if (types.size() < 2) throw ArgumentError("tune_runs: takes the types of the values and then that of the key");
   const TrialItems items = trial_items("tune_runs", stream, types, size, alternating_item);
   const std::size_t values = types.size() - 1;
-  const auto key = [&](const Value<>& index) { return cast(index / 16 % 2, types.back()); };
+  const auto key = [&](const Value<UIndex>& index) { return cast(index / 16 % 2, types.back()); };
   transform(stream, Source::generate(size, key), items.inputs.back());
   const Sink sink = Sink::zip(joined({items.outputs.back()}, sublist(items.outputs, 0, values)));
   const auto run = [&](const Policy& policy) {

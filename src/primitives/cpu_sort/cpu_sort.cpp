@@ -33,8 +33,9 @@ class FirstMove {
     KernelCall("sort_count_cells").with(*this).launch(stream, tiles_, {1}, [&] {
       const Part part = own_part();
       part.distribution.count(part.begin, part.end);
-      count_to(part.cells, [&](const Value<Index>& cell) {
-        counts_.view().unchecked().store(workgroup_index() * part.cells + cell, part.distribution.counts()[cell]);
+      count_to(part.cells, [&](const Value<UIndex>& cell) {
+        counts_.view().unchecked().store(workgroup_index<UIndex>() * part.cells + cell,
+                                         part.distribution.counts()[cell]);
       });
     });
   }
@@ -44,17 +45,17 @@ class FirstMove {
     KernelCall("sort_distribute").with(*this, to, offsets).launch(stream, tiles_, {1}, [&] {
       const Part part = own_part();
       const Distribution& distribution = part.distribution;
-      add_up_counts(part, extent());
-      const Value<Index> buckets = distribution.plan(cast<std::uint32_t>(count_.get()));
-      if_(workgroup_index() == 0, [&] {
-        count_to(offsets.view().size(), [&](const Value<Index>& k) {
+      add_up_counts(part, extent<UIndex>());
+      const Value<UIndex> buckets = distribution.plan(cast<std::uint32_t>(count_.get()));
+      if_(workgroup_index<UIndex>() == 0, [&] {
+        count_to(offsets.view().size(), [&](const Value<UIndex>& k) {
           offsets.view().unchecked().store(k, distribution.start_of(minimum(k, buckets)));
         });
       }).else_([&] {
-        add_up_counts(part, workgroup_index());
-        count_to(part.cells, [&](const Value<Index>& cell) { distribution.skip(cell, distribution.counts()[cell]); });
+        add_up_counts(part, workgroup_index<UIndex>());
+        count_to(part.cells, [&](const Value<UIndex>& cell) { distribution.skip(cell, distribution.counts()[cell]); });
       });
-      distribution.move(part.begin, part.end, [&](const Value<Index>& index, const Value<Index>& place) {
+      distribution.move(part.begin, part.end, [&](const Value<UIndex>& index, const Value<UIndex>& place) {
         store_item(to, place, reader_({index}));
       });
     });
@@ -62,24 +63,24 @@ class FirstMove {
 
  private:
   struct Part {
-    Value<Index> begin;
-    Value<Index> end;
-    Value<Index> cells;
+    Value<UIndex> begin;
+    Value<UIndex> end;
+    Value<UIndex> cells;
     Distribution distribution;
   };
 
-  Value<> key_at(const Value<Index>& index) const { return keys_.of(reader_({index})[0]); }
+  Value<> key_at(const Value<UIndex>& index) const { return keys_.of(reader_({index})[0]); }
 
   /// Bounds only balance the buckets, so a sample of the finite keys will do. They are widened by 1, so that keys
   /// outside them do not join a bucket that would otherwise be all one key.
-  KeyBounds sampled_bounds(const Value<Index>& size) const {
+  KeyBounds sampled_bounds(const Value<UIndex>& size) const {
     const Value<> greatest(Scalar(keys_.key_type(), low_bits(bits_of(keys_.key_type()))));
     Var<> low(greatest);
     Var<> high(cast(0, keys_.key_type()));
-    const Value<Index> taken = minimum(size, samples);
+    const Value<UIndex> taken = minimum(size, samples);
     // An odd step does not keep to one column of a matrix whose width is a power of two.
-    const Value<Index> step = (maximum(size / samples, 1) - 1) | 1;
-    count_to(taken, [&](const Value<Index>& k) {
+    const Value<UIndex> step = (maximum(size / samples, 1) - 1) | 1;
+    count_to(taken, [&](const Value<UIndex>& k) {
       Value<> key = key_at(k * step);
       if (keys_.are_logarithmic()) {
         const std::uint64_t finite = keys_.infinity() - 2;
@@ -92,23 +93,23 @@ class FirstMove {
   }
 
   Part own_part() const {
-    const Value<Index> size = count_.get();
+    const Value<UIndex> size = count_.get();
     const KeyBounds bounds = sampled_bounds(size);
     const KeyCells cells(keys_, bounds, Distribution::cell_bits(cast<std::uint32_t>(size)), true);
-    const auto cell_of = [this, cells, bounds](const Value<Index>& index) {
+    const auto cell_of = [this, cells, bounds](const Value<UIndex>& index) {
       return cells.of(minimum(maximum(key_at(index), bounds.low), bounds.high));
     };
-    const Value<Index> share = ceil_div(size, extent());
-    const Value<Index> begin = minimum(workgroup_index() * share, size);
+    const Value<UIndex> share = ceil_div(size, extent<UIndex>());
+    const Value<UIndex> begin = minimum(workgroup_index<UIndex>() * share, size);
     return {begin, minimum(begin + share, size), cells.count(), {cells.count(), cell_of}};
   }
 
   /// Puts the sums over the first tiles in the distribution's counts.
-  void add_up_counts(const Part& part, const Value<Index>& tiles) const {
+  void add_up_counts(const Part& part, const Value<UIndex>& tiles) const {
     const InOut<std::uint32_t>& sums = part.distribution.counts();
-    count_to(part.cells, [&](const Value<Index>& cell) { sums.store(cell, 0); });
-    count_to(tiles, [&](const Value<Index>& tile) {
-      count_to(part.cells, [&](const Value<Index>& cell) {
+    count_to(part.cells, [&](const Value<UIndex>& cell) { sums.store(cell, 0); });
+    count_to(tiles, [&](const Value<UIndex>& tile) {
+      count_to(part.cells, [&](const Value<UIndex>& cell) {
         sums.store(cell, sums[cell] + counts_.view().unchecked()[tile * part.cells + cell]);
       });
     });

@@ -10,7 +10,7 @@ namespace treadle::primitives {
 class Distribution {
  public:
   using Word = Value<std::uint32_t>;
-  using CellOf = std::function<Word(const Value<Index>&)>;
+  using CellOf = std::function<Word(const Value<UIndex>&)>;
 
   static constexpr unsigned most_cell_bits = 14;
   /// Two neighbouring buckets together pass the size that plan() aims at, which is at least 1/1024 of the items.
@@ -25,32 +25,32 @@ class Distribution {
   static Word cell_bits(const Word& size);
 
   /// `cell_of` gives the cell of the item at an index.
-  Distribution(const Value<Index>& cells, CellOf cell_of) : cells_(cells), cell_of_(std::move(cell_of)) {}
+  Distribution(const Value<UIndex>& cells, CellOf cell_of) : cells_(cells), cell_of_(std::move(cell_of)) {}
 
   /// Fills counts() from the items in a range.
-  void count(const Value<Index>& begin, const Value<Index>& end) const;
+  void count(const Value<UIndex>& begin, const Value<UIndex>& end) const;
   const InOut<std::uint32_t>& counts() const { return counts_; }
 
   /// Makes the buckets from counts(), whose sum is `size`, and gives their number.
-  Value<Index> plan(const Word& size) const;
+  Value<UIndex> plan(const Word& size) const;
   /// Where a bucket starts among the items. One past the last bucket, it is their number.
-  Word start_of(const Value<Index>& bucket) const { return starts_[bucket]; }
+  Word start_of(const Value<UIndex>& bucket) const { return starts_[bucket]; }
   /// Leaves room in a cell's bucket for earlier items that another thread moves.
-  void skip(const Value<Index>& cell, const Word& items) const;
+  void skip(const Value<UIndex>& cell, const Word& items) const;
 
   /// Calls `put` with the index of each item in a range and its place among the buckets.
-  void move(const Value<Index>& begin, const Value<Index>& end,
-            const std::function<void(const Value<Index>&, const Value<Index>&)>& put) const;
+  void move(const Value<UIndex>& begin, const Value<UIndex>& end,
+            const std::function<void(const Value<UIndex>&, const Value<UIndex>&)>& put) const;
 
  private:
   static constexpr unsigned chunk = 256;
 
   /// Puts the cells of some items in `chunk_`, in a loop that can be vectorised, and gives `body` their first and
   /// number.
-  void for_each_chunk(const Value<Index>& begin, const Value<Index>& end,
-                      const std::function<void(const Value<Index>&, const Value<Index>&)>& body) const;
+  void for_each_chunk(const Value<UIndex>& begin, const Value<UIndex>& end,
+                      const std::function<void(const Value<UIndex>&, const Value<UIndex>&)>& body) const;
 
-  Value<Index> cells_;
+  Value<UIndex> cells_;
   CellOf cell_of_;
   InOut<std::uint32_t> chunk_ = Local<std::uint32_t>(chunk).unchecked();
   InOut<std::uint32_t> places_ = Local<std::uint32_t>(chunk).unchecked();

@@ -48,7 +48,7 @@ KeyCells::KeyCells(const SortKeys& keys, const KeyBounds& bounds, const Value<st
   }
   first_ = squeezed(bounds.low);
   shift_ = cast(maximum(width_of(squeezed(bounds.high) - first_), bits) - bits, keys.key_type());
-  count_ = cast<Index>(of(bounds.high)) + 1;
+  count_ = cast<UIndex>(of(bounds.high)) + 1;
 }
 
 Value<bool> KeyCells::are_exact() const {

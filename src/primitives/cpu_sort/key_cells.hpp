@@ -50,7 +50,7 @@ class KeyCells {
            const Value<bool>& skips_tiny);
 
   Value<std::uint32_t> of(const Value<>& key) const { return cast<std::uint32_t>((squeezed(key) - first_) >> shift_); }
-  Value<Index> count() const { return count_; }
+  Value<UIndex> count() const { return count_; }
   /// Whether no two keys share a cell.
   Value<bool> are_exact() const;
 
@@ -60,7 +60,7 @@ class KeyCells {
   std::optional<KeyBounds> tiny_;
   Value<> first_;
   Value<> shift_;
-  Value<Index> count_;
+  Value<UIndex> count_;
 };
 
 /// The number of bits that an unsigned integer needs.

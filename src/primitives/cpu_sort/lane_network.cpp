@@ -20,27 +20,27 @@ LaneNetwork::LaneNetwork(std::uint32_t room)
       held_(Local<std::uint32_t>(std::uint64_t{lanes} * held_rows).unchecked()) {}
 
 void LaneNetwork::sort(const In<>& sizes) const {
-  Value<Index> longest = held_rows;
-  for (unsigned lane = 0; lane < lanes; ++lane) longest = maximum(longest, cast<Index>(sizes[lane]));
-  const Value<Index> used = (longest + (held_rows - 1)) / held_rows * held_rows;
-  const Value<Index> padded = cast<Index>(2U << (31 - leading_zeros(cast<std::uint32_t>(used) - 1)));
-  count_to(lanes, [&](const Value<Index>& lane) {
-    for_(cast<Index>(sizes[lane]), used, [&](const Value<Index>& k) { store(lane, k, Value<>(padding_word)); });
+  Value<UIndex> longest = held_rows;
+  for (unsigned lane = 0; lane < lanes; ++lane) longest = maximum(longest, cast<UIndex>(sizes[lane]));
+  const Value<UIndex> used = (longest + (held_rows - 1)) / held_rows * held_rows;
+  const Value<UIndex> padded = cast<UIndex>(2U << (31 - leading_zeros(cast<std::uint32_t>(used) - 1)));
+  count_to(lanes, [&](const Value<UIndex>& lane) {
+    for_(cast<UIndex>(sizes[lane]), used, [&](const Value<UIndex>& k) { store(lane, k, Value<>(padding_word)); });
   });
-  count_to(used, [&](const Value<Index>& k) {
+  count_to(used, [&](const Value<UIndex>& k) {
     for (unsigned lane = 0; lane < lanes; ++lane) rows_.store(k * lanes + lane, word(lane, k));
   });
   const Value<std::uint32_t> end = cast<std::uint32_t>(padded * lanes);
   for_(cast<std::uint32_t>(used * lanes), end, [&](const Value<>& place) { rows_.store(place, padding_word); });
   sort_rows(used * lanes, padded * lanes);
-  count_to(used, [&](const Value<Index>& k) {
+  count_to(used, [&](const Value<UIndex>& k) {
     for (unsigned lane = 0; lane < lanes; ++lane) store(lane, k, rows_[k * lanes + lane]);
   });
 }
 
 // Each visit to memory does three stages of the network. Every comparator puts the lesser word first, so the padding
 // never moves, and blocks of nothing else are skipped. Sizes and places are in words.
-void LaneNetwork::sort_rows(const Value<Index>& used, const Value<Index>& padded) const {
+void LaneNetwork::sort_rows(const Value<UIndex>& used, const Value<UIndex>& padded) const {
   const Comparators sort_eight = {{0, 2}, {1, 3}, {4, 6}, {5, 7}, {0, 4}, {1, 5}, {2, 6}, {3, 7}, {0, 1}, {2, 3},
                                   {4, 5}, {6, 7}, {2, 4}, {3, 5}, {1, 4}, {3, 6}, {1, 2}, {3, 4}, {5, 6}};
   Comparators merge_eight;
@@ -49,24 +49,24 @@ void LaneNetwork::sort_rows(const Value<Index>& used, const Value<Index>& padded
       if ((low & apart) == 0) merge_eight.emplace_back(low, low + apart);
     }
   }
-  const auto for_each_group = [&](const Value<Index>& block,
-                                  const std::function<void(const Places&, const Value<Index>&)>& body) {
-    const Value<Index> step = bounded(block / held_rows);
-    count_to(((used + block - 1) & -block) / least_block, [&](const Value<Index>& group) {
-      const Value<Index> start = (group * least_block) & -block;
-      const Value<Index> first = bounded(start + ((group * lanes) & (step - 1)));
-      body(make_list(held_rows, [&](unsigned k) -> Value<Index> { return first + step * k; }),
+  const auto for_each_group = [&](const Value<UIndex>& block,
+                                  const std::function<void(const Places&, const Value<UIndex>&)>& body) {
+    const Value<UIndex> step = bounded(block / held_rows);
+    count_to(((used + block - 1) & -block) / least_block, [&](const Value<UIndex>& group) {
+      const Value<UIndex> start = (group * least_block) & -block;
+      const Value<UIndex> first = bounded(start + ((group * lanes) & (step - 1)));
+      body(make_list(held_rows, [&](unsigned k) -> Value<UIndex> { return first + step * k; }),
            2 * start + block - lanes);
     });
   };
 
-  for_each_group(least_block, [&](const Places& own, const Value<Index>&) { exchange(own, own, sort_eight); });
-  Var<Index> merged(least_block);
+  for_each_group(least_block, [&](const Places& own, const Value<UIndex>&) { exchange(own, own, sort_eight); });
+  Var<UIndex> merged(least_block);
   while_([&] { return merged < padded; },
          [&] {
            merged *= 2;
            // Two ascending halves are bitonic once the second is read backwards.
-           for_each_group(merged.get(), [&](const Places& own, const Value<Index>& mirror) {
+           for_each_group(merged.get(), [&](const Places& own, const Value<UIndex>& mirror) {
              Places from = own;
              Places to = own;
              for (unsigned k = 0; k < held_rows / 2; ++k)
@@ -74,11 +74,11 @@ void LaneNetwork::sort_rows(const Value<Index>& used, const Value<Index>& padded
              exchange(from, to, merge_eight);
            });
            // The last visit may repeat a stage or two, which changes nothing.
-           Var<Index> block(merged / held_rows);
+           Var<UIndex> block(merged / held_rows);
            while_([&] { return block > lanes; },
                   [&] {
                     for_each_group(maximum(block.get(), least_block),
-                                   [&](const Places& own, const Value<Index>&) { exchange(own, own, merge_eight); });
+                                   [&](const Places& own, const Value<UIndex>&) { exchange(own, own, merge_eight); });
                     block /= held_rows;
                   });
          });
@@ -100,8 +100,8 @@ void LaneNetwork::exchange(const Places& from, const Places& to, const Comparato
     }
     is_touched_later[low] = is_touched_later[high] = true;
   }
-  count_to(lanes, [&](const Value<Index>& lane) {
-    Tuple words = map_list(from, [&](const Value<Index>& place) -> Value<> { return rows_[place + lane]; });
+  count_to(lanes, [&](const Value<UIndex>& lane) {
+    Tuple words = map_list(from, [&](const Value<UIndex>& place) -> Value<> { return rows_[place + lane]; });
     for (const auto& [low, high] : earlier) {
       const Value<> lesser = minimum(words[low], words[high]);
       words[high] = maximum(words[low], words[high]);
@@ -112,7 +112,7 @@ void LaneNetwork::exchange(const Places& from, const Places& to, const Comparato
   for (unsigned k = 0; k < held_rows; ++k) {
     // The first and the last row may be final already, and comparing them with their neighbours then changes nothing.
     const unsigned partner = last_partner[k] == held_rows ? k ^ 1 : last_partner[k];
-    count_to(lanes, [&](const Value<Index>& lane) {
+    count_to(lanes, [&](const Value<UIndex>& lane) {
       const Value<> own = held_[lane + k * lanes];
       const Value<> other = held_[lane + partner * lanes];
       rows_.store(to[k] + lane, k < partner ? minimum(own, other) : maximum(own, other));

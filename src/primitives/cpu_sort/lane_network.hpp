@@ -14,8 +14,8 @@ class LaneNetwork {
   /// Each list has room for that many words, a power of two from 8.
   explicit LaneNetwork(std::uint32_t room);
 
-  Value<std::uint32_t> word(const Value<Index>& lane, const Value<Index>& k) const { return lists_[list(lane) + k]; }
-  void store(const Value<Index>& lane, const Value<Index>& k, const Value<>& word) const {
+  Value<std::uint32_t> word(const Value<UIndex>& lane, const Value<UIndex>& k) const { return lists_[list(lane) + k]; }
+  void store(const Value<UIndex>& lane, const Value<UIndex>& k, const Value<>& word) const {
     lists_.store(list(lane) + k, word);
   }
 
@@ -24,15 +24,15 @@ class LaneNetwork {
 
  private:
   /// Where eight rows start in `rows_`.
-  using Places = std::vector<Value<Index>>;
+  using Places = std::vector<Value<UIndex>>;
   using Comparators = std::vector<std::pair<unsigned, unsigned>>;
 
   // An index into a Local has 32 bits, and the C compiler makes vectors only where it can see that none wraps around.
   // These change no value that occurs, and show it that.
-  Value<Index> list(const Value<Index>& lane) const { return lane % lanes * pitch_; }
-  static Value<Index> bounded(const Value<Index>& place) { return place & 0xffffff; }
+  Value<UIndex> list(const Value<UIndex>& lane) const { return lane % lanes * pitch_; }
+  static Value<UIndex> bounded(const Value<UIndex>& place) { return place & 0xffffff; }
 
-  void sort_rows(const Value<Index>& used, const Value<Index>& padded) const;
+  void sort_rows(const Value<UIndex>& used, const Value<UIndex>& padded) const;
   void exchange(const Places& from, const Places& to, const Comparators& comparators) const;
 
   std::uint32_t pitch_;

@@ -48,7 +48,7 @@ class RangeSorter {
     });
   }
 
-  void push(const Value<Index>& begin, const Value<Index>& size) {
+  void push(const Value<UIndex>& begin, const Value<UIndex>& size) {
     stack_.store(depth_, begin);
     stack_.store(depth_ + 1, size);
     depth_ += 2;
@@ -58,27 +58,27 @@ class RangeSorter {
   /// What a lane's words are, if not a cell above that many bits of position.
   static constexpr std::uint32_t whole_keys = 32;
 
-  static Tuple item_in(const std::vector<Buffer<>>& columns, const Value<Index>& index) {
+  static Tuple item_in(const std::vector<Buffer<>>& columns, const Value<UIndex>& index) {
     return map_list(columns, [&](const Buffer<>& column) { return column.view().unchecked()[index]; });
   }
-  Value<> key_at(const Value<Index>& index) const { return keys_.of(memory_.sorted[0].view().unchecked()[index]); }
+  Value<> key_at(const Value<UIndex>& index) const { return keys_.of(memory_.sorted[0].view().unchecked()[index]); }
   bool may_sort_whole_keys() const { return memory_.sorted.size() == 1 && keys_.are_reversible(); }
 
   // A loop for each column keeps the compiler's tests for overlap few enough to vectorise.
-  static void copy(const std::vector<Buffer<>>& from, const std::vector<Buffer<>>& to, const Value<Index>& begin,
-                   const Value<Index>& end) {
+  static void copy(const std::vector<Buffer<>>& from, const std::vector<Buffer<>>& to, const Value<UIndex>& begin,
+                   const Value<UIndex>& end) {
     for (std::size_t k = 0; k < from.size(); ++k) {
-      for_(begin, end, [&](const Value<Index>& index) { store_item({to[k]}, index, item_in({from[k]}, index)); });
+      for_(begin, end, [&](const Value<UIndex>& index) { store_item({to[k]}, index, item_in({from[k]}, index)); });
     }
   }
 
   void start_range(const Value<bool>& is_segment) {
     depth_ -= 2;
-    const Value<Index> begin = stack_[depth_];
-    const Value<Index> size = stack_[depth_ + 1];
-    const Value<Index> end = begin + size;
+    const Value<UIndex> begin = stack_[depth_];
+    const Value<UIndex> size = stack_[depth_ + 1];
+    const Value<UIndex> end = begin + size;
     if_(is_segment, [&] {
-      for_(begin, end, [&](const Value<Index>& index) { store_item(memory_.sorted, index, reader_({index})); });
+      for_(begin, end, [&](const Value<UIndex>& index) { store_item(memory_.sorted, index, reader_({index})); });
     }).else_([&] { copy(memory_.spare, memory_.sorted, begin, end); });
 
     const Branch is_short = if_(size <= room_, [&] { take_lane(begin, size, is_segment); });
@@ -88,11 +88,11 @@ class RangeSorter {
     });
   }
 
-  void if_keys_differ(const Value<Index>& begin, const Value<Index>& size,
+  void if_keys_differ(const Value<UIndex>& begin, const Value<UIndex>& size,
                       const std::function<void(const KeyBounds&)>& body) const {
     Var<> low(key_at(begin));
     Var<> high(low.get());
-    count_to(size, [&](const Value<Index>& k) {
+    count_to(size, [&](const Value<UIndex>& k) {
       const Value<> key = key_at(begin + k);
       low = minimum(low.get(), key);
       high = maximum(high.get(), key);
@@ -100,23 +100,23 @@ class RangeSorter {
     if_(low != high, [&] { body({low.get(), high.get()}); });
   }
 
-  void distribute(const Value<Index>& begin, const Value<Index>& size, const KeyBounds& bounds,
+  void distribute(const Value<UIndex>& begin, const Value<UIndex>& size, const KeyBounds& bounds,
                   const Value<bool>& is_segment) {
     const KeyCells cells(keys_, bounds, Distribution::cell_bits(cast<std::uint32_t>(size)), is_segment);
-    const Distribution distribution(cells.count(), [&](const Value<Index>& index) { return cells.of(key_at(index)); });
+    const Distribution distribution(cells.count(), [&](const Value<UIndex>& index) { return cells.of(key_at(index)); });
     distribution.count(begin, begin + size);
-    const Value<Index> buckets = distribution.plan(cast<std::uint32_t>(size));
-    distribution.move(begin, begin + size, [&](const Value<Index>& index, const Value<Index>& place) {
+    const Value<UIndex> buckets = distribution.plan(cast<std::uint32_t>(size));
+    distribution.move(begin, begin + size, [&](const Value<UIndex>& index, const Value<UIndex>& place) {
       store_item(memory_.spare, begin + place, item_in(memory_.sorted, index));
     });
-    count_to(buckets, [&](const Value<Index>& k) {
+    count_to(buckets, [&](const Value<UIndex>& k) {
       const Word start = distribution.start_of(buckets - k - 1);
-      push(begin + start, cast<Index>(distribution.start_of(buckets - k) - start));
+      push(begin + start, cast<UIndex>(distribution.start_of(buckets - k) - start));
     });
   }
 
-  void take_lane(const Value<Index>& begin, const Value<Index>& size, const Value<bool>& is_segment) {
-    const Value<Index> lane = taken_.get();
+  void take_lane(const Value<UIndex>& begin, const Value<UIndex>& size, const Value<bool>& is_segment) {
+    const Value<UIndex> lane = taken_.get();
     const auto take = [&](const Word& form) {
       begins_.store(lane, begin);
       sizes_.store(lane, size);
@@ -135,7 +135,7 @@ class RangeSorter {
 
     // A key does not tell -0 from 0, nor one NaN from another.
     Var<> lost_bits(cast(0, bits_type(memory_.sorted[0].type())));
-    count_to(size, [&](const Value<Index>& k) {
+    count_to(size, [&](const Value<UIndex>& k) {
       const Value<> item = item_in(memory_.sorted, begin + k)[0];
       const Value<> key = keys_.of(item);
       network_.store(lane, k, key);
@@ -146,13 +146,13 @@ class RangeSorter {
   }
 
   void finish_lanes() {
-    for_(taken_, LaneNetwork::lanes, [&](const Value<Index>& lane) { sizes_.store(lane, 0); });
+    for_(taken_, LaneNetwork::lanes, [&](const Value<UIndex>& lane) { sizes_.store(lane, 0); });
     network_.sort(sizes_);
-    count_to(taken_, [&](const Value<Index>& lane) {
+    count_to(taken_, [&](const Value<UIndex>& lane) {
       if (!may_sort_whole_keys()) return store_by_cells(lane);
-      const Value<Index> begin = begins_[lane];
+      const Value<UIndex> begin = begins_[lane];
       const Branch is_whole = if_(forms_[lane] == whole_keys, [&] {
-        count_to(sizes_[lane], [&](const Value<Index>& k) {
+        count_to(sizes_[lane], [&](const Value<UIndex>& k) {
           store_item(memory_.sorted, begin + k, {keys_.item_of(network_.word(lane, k))});
         });
       });
@@ -161,27 +161,27 @@ class RangeSorter {
     taken_ = 0;
   }
 
-  void store_by_cells(const Value<Index>& lane) {
-    const Value<Index> begin = begins_[lane];
-    const Value<Index> size = sizes_[lane];
+  void store_by_cells(const Value<UIndex>& lane) {
+    const Value<UIndex> begin = begins_[lane];
+    const Value<UIndex> size = sizes_[lane];
     const Word position_bits = forms_[lane];
     const Word position_mask = (1U << position_bits) - 1;
     for (const Buffer<>& column : memory_.sorted) {
       const InOut<> items = column.view().unchecked();
       const InOut<> unsorted = Local<>(column.type(), room_).unchecked();
-      count_to(size, [&](const Value<Index>& k) { unsorted.store(k, items[begin + k]); });
-      count_to(size, [&](const Value<Index>& k) {
+      count_to(size, [&](const Value<UIndex>& k) { unsorted.store(k, items[begin + k]); });
+      count_to(size, [&](const Value<UIndex>& k) {
         items.store(begin + k, unsorted[network_.word(lane, k) & position_mask]);
       });
     }
-    const auto ties_with_last = [&](const Value<Index>& k) {
+    const auto ties_with_last = [&](const Value<UIndex>& k) {
       return (network_.word(lane, k) ^ network_.word(lane, k - 1)) <= position_mask;
     };
-    Var<Index> k(select(may_tie_[lane] != 0, 1, size));
+    Var<UIndex> k(select(may_tie_[lane] != 0, 1, size));
     while_([&] { return k < size; },
            [&] {
              if_(ties_with_last(k.get()), [&] {
-               const Value<Index> first = k - 1;
+               const Value<UIndex> first = k - 1;
                while_([&] { return and_(k < size, [&] { return ties_with_last(k.get()); }); }, [&] { k += 1; });
                sort_ties(begin + first, begin + k);
              });
@@ -189,15 +189,15 @@ class RangeSorter {
            });
   }
 
-  void sort_ties(const Value<Index>& begin, const Value<Index>& end) {
+  void sort_ties(const Value<UIndex>& begin, const Value<UIndex>& end) {
     if_(end - begin > most_inserted, [&] {
       copy(memory_.sorted, memory_.spare, begin, end);
       push(begin, end - begin);
     }).else_([&] {
-      for_(begin + 1, end, [&](const Value<Index>& next) {
+      for_(begin + 1, end, [&](const Value<UIndex>& next) {
         const Tuple item = item_in(memory_.sorted, next);
         const Value<> key = keys_.of(item[0]);
-        Var<Index> place(next);
+        Var<UIndex> place(next);
         while_([&] { return and_(place != begin, [&] { return key < key_at(place - 1); }); },
                [&] {
                  store_item(memory_.sorted, place.get(), item_in(memory_.sorted, place - 1));
@@ -220,12 +220,12 @@ class RangeSorter {
   SortKeys keys_;
   std::uint32_t longest_;
   std::uint32_t room_ = std::bit_ceil(std::clamp(longest_, 8U, most_in_network));
-  InOut<Index> stack_ = Local<Index>(2ULL * most_ranges()).unchecked();  ///< Each range's beginning and size.
-  Var<Index> depth_{0};
+  InOut<UIndex> stack_ = Local<UIndex>(2ULL * most_ranges()).unchecked();  ///< Each range's beginning and size.
+  Var<UIndex> depth_{0};
   LaneNetwork network_{room_};
-  Var<Index> taken_{0};  ///< Of its lanes.
-  InOut<Index> begins_ = Local<Index>(LaneNetwork::lanes).unchecked();
-  InOut<Index> sizes_ = Local<Index>(LaneNetwork::lanes).unchecked();
+  Var<UIndex> taken_{0};  ///< Of its lanes.
+  InOut<UIndex> begins_ = Local<UIndex>(LaneNetwork::lanes).unchecked();
+  InOut<UIndex> sizes_ = Local<UIndex>(LaneNetwork::lanes).unchecked();
   InOut<std::uint32_t> forms_ = Local<std::uint32_t>(LaneNetwork::lanes).unchecked();
   InOut<std::uint32_t> may_tie_ = Local<std::uint32_t>(LaneNetwork::lanes).unchecked();
 };
@@ -238,26 +238,26 @@ void sort_each_on_one_thread(Stream& stream, const Function& reader, const Count
                              std::uint32_t longest, const SortMemory& memory, const KeyOrder& order) {
   const std::uint64_t items =
       std::clamp<std::uint64_t>(count.capacity() / (4 * core_count(stream.device().properties())), 1 << 12, 1 << 17);
-  const Param window = Param::index(items);
+  const Param window = Param::uindex(items);
   const CountArgument size(count);
   const SortKeys keys(memory.sorted[0].type(), order);
   KernelCall call("sort_ranges");
   call.with(reader, memory.sorted, memory.spare, keys, segments, segments.count_argument(), size, window, longest);
   call.launch(stream, ceil_div(count.capacity(), items), {1}, [&] {
-    const Value<Index> start = workgroup_index() * window.get();
-    const auto first_from = [&](const Value<Index>& place) {
-      return bisect(Value<Index>(0), segments.count(), [&](const Value<>& k) { return segments.offset(k) < place; });
+    const Value<UIndex> start = workgroup_index<UIndex>() * window.get();
+    const auto first_from = [&](const Value<UIndex>& place) {
+      return bisect(Value<UIndex>(0), segments.count(), [&](const Value<>& k) { return segments.offset(k) < place; });
     };
     if_(start < size.get(), [&] {
-      Var<Index> segment(first_from(start));
-      const Value<Index> last = first_from(minimum(start + window.get(), size.get()));
+      Var<UIndex> segment(first_from(start));
+      const Value<UIndex> last = first_from(minimum(start + window.get(), size.get()));
       RangeSorter sorter(reader, memory, keys, longest);
       sorter.run([&](Var<bool>& is_last) {
         is_last = segment >= last;
         if_(segment < last, [&] {
-          const Value<Index> begin = segments.offset(segment.get());
+          const Value<UIndex> begin = segments.offset(segment.get());
           segment += 1;
-          const Value<Index> length = segments.offset(segment.get()) - begin;
+          const Value<UIndex> length = segments.offset(segment.get()) - begin;
           if_(length != 0 && length <= longest, [&] { sorter.push(begin, length); });
         });
       });

@@ -26,7 +26,7 @@ class AtomicSums {
 
   /// The caller promises that the index is in range.
   void add(const Value<>& index, const Value<>& amount) const {
-    if (paired_) return add_with_carry(words_.view().unchecked(), cast<Index>(index), cast(amount, DType::U64));
+    if (paired_) return add_with_carry(words_.view().unchecked(), cast<UIndex>(index), cast(amount, DType::U64));
     words_.view().unchecked().atomic_add(index, cast(amount, words_.type()));
   }
 

@@ -126,7 +126,7 @@ class CompensatedCells {
   // the error so far into the rounded part.
   void add_to_total(const Value<>& bin, const Value<>& amount) const {
     const InOut<> words = totals_.view().unchecked();
-    const Value<Index> place = cast<Index>(bin);
+    const Value<UIndex> place = cast<UIndex>(bin);
     const Tuple pair = unpacked(amount);
     add(words, place, packed({pair[0], pair[1] + bitcast<float>(words.atomic_exchange(2 * place + 1, 0))}));
   }

@@ -140,9 +140,9 @@ void fill_bins(Stream& stream, const Source& binned, std::uint64_t bin_count, co
   KernelCall call(Cells::kernel_name);
   call.streaming(reader).with(layout, cells).launch(stream, binned.count(), {round.threads, layout.tile_size()}, [&] {
     SharedBins bins(layout, cells);
-    const Value<Index> end = minimum((workgroup_index() + 1) * layout.tile_size(), extent());
-    const Value<Index> whole_rounds = end / round.size();
-    for_(workgroup_index() * layout.rounds, whole_rounds, [&](const Value<Index>& number) {
+    const Value<UIndex> end = minimum((workgroup_index<UIndex>() + 1) * layout.tile_size(), extent<UIndex>());
+    const Value<UIndex> whole_rounds = end / round.size();
+    for_(workgroup_index<UIndex>() * layout.rounds, whole_rounds, [&](const Value<UIndex>& number) {
       const Tile tile(round, layout.run, round.threads, number);
       std::vector<Tuple> items;
       for (unsigned run = 0; run < round.items / layout.run; ++run)

@@ -19,13 +19,13 @@ void add_by_bin_ranges(Stream& stream, const Source& binned, const Buffer<>& tot
   const Param width(static_cast<std::uint32_t>(ceil_div(totals.size(), ranges)));
   const CountArgument count(binned.count());
   KernelCall("histogram_by_ranges").with(binned.reader(), totals, width, count).launch(stream, ranges, {1, 1}, [&] {
-    const Value<> first_bin = cast<std::uint32_t>(workgroup_index()) * width.get();
-    const Value<Index> end = count.get();
+    const Value<> first_bin = cast<std::uint32_t>(workgroup_index<UIndex>()) * width.get();
+    const Value<UIndex> end = count.get();
     const SharedTuples own(binned.types(), batch);
     const InOut<> sums = totals.view().unchecked();
-    for_({0, end, batch}, [&](const Value<Index>& start) {
+    for_({0, end, batch}, [&](const Value<UIndex>& start) {
       // Whose an item is cannot be predicted, so each is stored, and overwritten unless it is this core's.
-      Var<Index> kept(0);
+      Var<UIndex> kept(0);
       for_(start, minimum(start + batch, end), [&](const Value<>& index) {
         const Tuple item = binned.reader()({index});
         own.store(kept, sublist(item, 0, 2));

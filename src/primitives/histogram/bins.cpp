@@ -110,14 +110,14 @@ Bins Bins::integers(std::uint64_t count) {
   bins.find_ = [count](const Value<>& value, DeviceKind) -> Tuple {
     const Value<> bin = cast(value, DType::U32);
     if (!is_signed(value.type()) && Scalar::highest(value.type()).bits < count) return {bin, Value<bool>(true)};
-    return {bin, primitives::is_within(value, Param::index(count).get())};
+    return {bin, primitives::is_within(value, Param::uindex(count).get())};
   };
   return bins;
 }
 
 Bins Bins::even(const Device& device, DType type, std::uint64_t count, Scalar low, Scalar high) {
   Bins bins(count, type);
-  if (type == DType::Bool || type == DType::Index) {
+  if (type == DType::Bool || type == DType::UIndex) {
     throw ArgumentError(concat("Bins::even: takes integers of a fixed width or floats, not ", name_of(type)));
   }
   if (is_integer(type)) {

@@ -17,8 +17,8 @@ namespace {
 
 void check_edges_ascend(Stream& stream, const Buffer<>& edges) {
   KernelCall("histogram_edges").with(edges).launch(stream, edges.size() - 1, {}, [&] {
-    const Value<Index> k = global_index();
-    if_(k < extent(),
+    const Value<UIndex> k = global_index<UIndex>();
+    if_(k < extent<UIndex>(),
         [&] { check(radix_of(edges[k]) <= radix_of(edges[k + 1]), "histogram: the edges are not in order"); });
   });
 }
@@ -38,7 +38,7 @@ void sum_by_bin(std::string_view caller, Stream& stream, const Source& values, c
   auto [key, captures] = primitives::key_of("binned", std::vector{values.reader(), amounts.reader(), find});
   key.add(values.types().size()).add(amounts.types().size()).add(atomic ? 1 : 0);
   const Source binned(primitives::common_count(caller, values, amounts),
-                      Function::cached(key, std::move(captures), {DType::Index}, bin_and_amount), true);
+                      Function::cached(key, std::move(captures), {DType::UIndex}, bin_and_amount), true);
 
   const bool direct = !sink.uncounted(caller).columns().empty();
   if (direct && sink.columns()[0].size() < bins.count()) {

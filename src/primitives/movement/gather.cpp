@@ -88,11 +88,11 @@ class Scattering {
     return Source::generate(common_count("scatter", values, indices), [&](const Value<>& k) {
       const FlaggedItem value = item_of(values, k);
       const FlaggedItem index = item_of(indices, k);
-      const Value<Index> end = Param::index(size).get();
+      const Value<UIndex> end = Param::uindex(size).get();
       const Value<bool> kept = value.kept && index.kept;
       const Value<bool> within = is_within(index.values[0], end);
       check(within || !kept, "scatter: an index is out of range");
-      return joined({cast(select(kept && within, cast<Index>(index.values[0]), end), counting_type(size))},
+      return joined({cast(select(kept && within, cast<UIndex>(index.values[0]), end), counting_type(size))},
                     value.values);
     });
   }
@@ -162,7 +162,7 @@ Source gathered(const Source& items, const Source& indices) {
     const Value<bool> within = primitives::is_within(index.values[0], primitives::CountArgument(items.count()).get());
     check(within || !index.kept, "gather: an index is out of range");
     TupleVar item(map_list(items.types(), [](DType type) { return Value<>(Scalar(type, 0)); }));
-    if_(within, [&] { item.set(items.reader()({cast<Index>(index.values[0])})); });
+    if_(within, [&] { item.set(items.reader()({cast<UIndex>(index.values[0])})); });
     return primitives::FlaggedItem{item.get(), index.kept};
   };
   if (indices.is_filtered()) return primitives::flagged_source(indices.count(), fetch);

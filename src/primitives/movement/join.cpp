@@ -27,7 +27,7 @@ class Join {
         rows_(rows),
         to_(to),
         parts_(parts),
-        width_(Param::index(to.size() / parts / rows)) {}
+        width_(Param::uindex(to.size() / parts / rows)) {}
 
   /// How many of the pieces, from the first on, one launch takes.
   std::size_t count_that_fit(std::span<const Source> pieces) const {
@@ -81,7 +81,7 @@ class Join {
   // It streams a source that is larger than the bindings.
   void add_one(const Source& piece) const {
     transform(stream_, piece, [&](const SinkItem& item) {
-      store(position_of(item.index, Param::index(width_of(piece)).get(), Param::index(column_).get()), item.result);
+      store(position_of(item.index, Param::uindex(width_of(piece)).get(), Param::uindex(column_).get()), item.result);
     });
   }
 
@@ -96,15 +96,15 @@ class Join {
     std::uint64_t column = column_;
     for (const Source& piece : pieces) {
       readers.push_back(piece.reader());
-      numbers.insert(numbers.end(), {Param::index(tiles), Param::index(width_of(piece)), Param::index(column)});
+      numbers.insert(numbers.end(), {Param::uindex(tiles), Param::uindex(width_of(piece)), Param::uindex(column)});
       tiles += ceil_div(piece.count().capacity(), threads * items);
       column += width_of(piece);
     }
-    const Param rows = Param::index(rows_);
+    const Param rows = Param::uindex(rows_);
     KernelCall("join")
         .with(readers, numbers, rows, width_, to_, parts_, rows_ == 1)
         .launch(stream_, tiles * threads, {threads}, [&] {
-          const Value<Index> tile = cast<Index>(workgroup_index());
+          const Value<UIndex> tile = cast<UIndex>(workgroup_index<UIndex>());
           const auto first_item = [&](const Value<>& first_tile) {
             return (tile - first_tile) * (threads * items) + local_index();
           };
@@ -114,14 +114,14 @@ class Join {
           if (threads == 1) {
             return bisect(tile, numbers, 0, pieces.size(), [&](std::size_t k) {
               const Tuple own = own_numbers(k);
-              const Value<Index> end = minimum(first_item(own[0]) + items, own[1] * rows.get());
+              const Value<UIndex> end = minimum(first_item(own[0]) + items, own[1] * rows.get());
               // Within a row the items are consecutive on both sides, so the inner loop has no division.
-              Var<Index> next(first_item(own[0]));
-              Var<Index> row(next / own[1]);
+              Var<UIndex> next(first_item(own[0]));
+              Var<UIndex> row(next / own[1]);
               while_([&] { return next < end; },
                      [&] {
-                       const Value<Index> row_end = minimum((row + 1) * own[1], end);
-                       const Value<Index> shift = row * (width_.get() - own[1]) + own[2];
+                       const Value<UIndex> row_end = minimum((row + 1) * own[1], end);
+                       const Value<UIndex> shift = row * (width_.get() - own[1]) + own[2];
                        for_(next, row_end, [&](const Value<>& index) { store(index + shift, readers[k]({index})); });
                        next = row_end;
                        row += 1;
@@ -129,7 +129,7 @@ class Join {
             });
           }
           TupleVar found(constants(
-              joined(std::vector(3, Scalar(DType::Index, 0)), std::vector(items * parts_, Scalar(to_.type(), 0)))));
+              joined(std::vector(3, Scalar(DType::UIndex, 0)), std::vector(items * parts_, Scalar(to_.type(), 0)))));
           bisect(tile, numbers, 0, pieces.size(), [&](std::size_t k) {
             Tuple all = own_numbers(k);
             for (unsigned turn = 0; turn < items; ++turn) {
@@ -146,7 +146,7 @@ class Join {
         });
   }
 
-  static void bisect(const Value<Index>& tile, const std::vector<Param>& numbers, std::size_t first, std::size_t end,
+  static void bisect(const Value<UIndex>& tile, const std::vector<Param>& numbers, std::size_t first, std::size_t end,
                      const std::function<void(std::size_t)>& visit) {
     if (end - first == 1) return visit(first);
     const std::size_t middle = (first + end) / 2;
@@ -162,12 +162,12 @@ class Join {
     const TileShape shape = TilePolicy{{128, 1}, 256}.on(device_);
     const auto tile_rows = static_cast<unsigned>(shape.size());
     const unsigned threads = shape.threads;
-    const Param rows = Param::index(rows_);
-    const Param column = Param::index(column_);
+    const Param rows = Param::uindex(rows_);
+    const Param column = Param::uindex(column_);
     KernelCall call("join_narrow");
     call.with(readers, rows, column, width_, to_, parts_, width)
         .launch(stream_, ceil_div(rows_, tile_rows) * threads, {threads}, [&] {
-          const Value<Index> top = cast<Index>(workgroup_index()) * tile_rows;
+          const Value<UIndex> top = cast<UIndex>(workgroup_index<UIndex>()) * tile_rows;
           const auto store_at = [&](const Value<>& row, const Value<>& across, const Tuple& item) {
             store(row * width_.get() + column.get() + across, item);
           };
@@ -197,7 +197,7 @@ class Join {
             for_({local_index(), tile_rows * columns, threads}, [&](const Value<>& place) {
               const Value<> row = place / columns;
               if_(top + row < rows.get(), [&] {
-                store_at(top + row, cast<Index>(place % columns + first * width), tile[row * pitch + place % columns]);
+                store_at(top + row, cast<UIndex>(place % columns + first * width), tile[row * pitch + place % columns]);
               });
             });
           }

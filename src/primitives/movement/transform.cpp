@@ -19,16 +19,16 @@ void transform_by_blocks(Stream& stream, const Function& reader, const Function&
                          std::uint64_t row_length) {
   constexpr unsigned block_rows = 64;
   constexpr unsigned block_columns = 8;
-  const Param rows = Param::index(count / row_length);
-  const Param columns = Param::index(row_length);
-  const Param size = Param::index(count);  // It widens the Index if need be.
+  const Param rows = Param::uindex(count / row_length);
+  const Param columns = Param::uindex(row_length);
+  const Param size = Param::uindex(count);  // It widens the UIndex if need be.
   const std::uint64_t bands = ceil_div(count / row_length, block_rows);
   KernelCall("transform_by_blocks").with(reader, writer, rows, columns, size).launch(stream, bands, {1}, [&] {
-    const Value<Index> top = global_index() * block_rows;
-    for_({0, columns.get(), block_columns}, [&](const Value<Index>& left) {
-      const Value<Index> width = minimum(columns.get() - left, block_columns);
-      for_(top, minimum(top + block_rows, rows.get()), [&](const Value<Index>& row) {
-        const Value<Index> first = row * columns.get() + left;
+    const Value<UIndex> top = global_index<UIndex>() * block_rows;
+    for_({0, columns.get(), block_columns}, [&](const Value<UIndex>& left) {
+      const Value<UIndex> width = minimum(columns.get() - left, block_columns);
+      for_(top, minimum(top + block_rows, rows.get()), [&](const Value<UIndex>& row) {
+        const Value<UIndex> first = row * columns.get() + left;
         for_(first, minimum(first + width, size.get()), [&](const Value<>& index) {
           const Tuple item = reader({index});
           writer(joined(joined({index, index}, item), item));
@@ -46,17 +46,17 @@ void transform_by_patches(Stream& stream, const Function& reader, const Function
   constexpr unsigned side = 32;
   constexpr unsigned threads = 128;
   constexpr unsigned rows_a_turn = threads / side;
-  const Param rows = Param::index(count / row_length);
-  const Param columns = Param::index(row_length);
-  const Param size = Param::index(count);  // It widens the Index if need be.
-  const Param across = Param::index(ceil_div(row_length, side));
+  const Param rows = Param::uindex(count / row_length);
+  const Param columns = Param::uindex(row_length);
+  const Param size = Param::uindex(count);  // It widens the UIndex if need be.
+  const Param across = Param::uindex(ceil_div(row_length, side));
   const std::uint64_t squares = ceil_div(count / row_length, side) * ceil_div(row_length, side);
   KernelCall("transform_by_patches")
       .with(reader, writer, rows, columns, size, across)
       .launch(stream, squares * threads, {threads}, [&] {
-        const Value<Index> square = cast<Index>(workgroup_index());
-        const Value<Index> column = square % across.get() * side + (local_index() / 32 * 8 + local_index() % 8);
-        const Value<Index> top = square / across.get() * side + local_index() % 32 / 8;
+        const Value<UIndex> square = cast<UIndex>(workgroup_index<UIndex>());
+        const Value<UIndex> column = square % across.get() * side + (local_index() / 32 * 8 + local_index() % 8);
+        const Value<UIndex> top = square / across.get() * side + local_index() % 32 / 8;
         const auto index = [&](unsigned turn) {
           return minimum(top + turn * rows_a_turn, rows.get() - 1) * columns.get() + minimum(column, columns.get() - 1);
         };
@@ -87,12 +87,12 @@ void transform_by_tiles(Stream& stream, const Function& reader, const Function& 
   KernelCall call("transform");
   call.with(in_place).streaming(reader).streaming(writer).launch(stream, count, {shape.threads, shape.size()}, [&] {
     if (shape.threads == 1) {
-      return for_each_in_tile(shape.size(), workgroup_index(), [&](const Value<>& index) {
+      return for_each_in_tile(shape.size(), workgroup_index<UIndex>(), [&](const Value<>& index) {
         const Tuple item = reader({index});
         writer(joined(joined({index, index}, item), item));
       });
     }
-    const Tile tile(shape, run, shape.threads, workgroup_index());
+    const Tile tile(shape, run, shape.threads, workgroup_index<UIndex>());
     const std::vector<Tuple> items = tile.load(reader);
     // Threads past the end have read the last item too.
     if (in_place) if_(!tile.is_whole(), [] { barrier(); });
@@ -131,7 +131,7 @@ void fill(Stream& stream, const Buffer<>& buffer, Scalar value) {
   if (!item) throw ArgumentError(concat("fill: ", value.text(), " is not a value of ", name_of(buffer.type())));
   const Param number(*item);
   const Function reader = Function::cached(primitives::key_of("fill", std::vector{buffer.type()}), {{}, {number}},
-                                           {DType::Index}, [&](const Value<>&) { return number.get(); });
+                                           {DType::UIndex}, [&](const Value<>&) { return number.get(); });
   transform(stream, {buffer.size(), reader, false}, buffer);
 }
 

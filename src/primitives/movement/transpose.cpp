@@ -21,19 +21,20 @@ constexpr std::uint64_t least_tiled_side = 8;
 /// A workgroup's square of the matrix.
 class MatrixSquare {
  public:
-  MatrixSquare(const Function& reader, const Function& writer, const Value<Index>& rows, const Value<Index>& columns,
+  MatrixSquare(const Function& reader, const Function& writer, const Value<UIndex>& rows, const Value<UIndex>& columns,
                std::uint32_t side)
       : reader_(reader),
         writer_(writer),
         rows_(rows),
         columns_(columns),
         side_(side),
-        top_(workgroup_index() / ceil_div(columns, side) * side),
-        left_(workgroup_index() % ceil_div(columns, side) * side) {}
+        top_(workgroup_index<UIndex>() / ceil_div(columns, side) * side),
+        left_(workgroup_index<UIndex>() % ceil_div(columns, side) * side) {}
 
   void move_in_sequence() const {
-    for_(left_, minimum(left_ + side_, columns_), [&](const Value<Index>& column) {
-      for_(top_, minimum(top_ + side_, rows_), [&](const Value<Index>& row) { write(row, column, read(row, column)); });
+    for_(left_, minimum(left_ + side_, columns_), [&](const Value<UIndex>& column) {
+      for_(top_, minimum(top_ + side_, rows_),
+           [&](const Value<UIndex>& row) { write(row, column, read(row, column)); });
     });
   }
 
@@ -56,20 +57,20 @@ class MatrixSquare {
   }
 
  private:
-  Tuple read(const Value<Index>& row, const Value<Index>& column) const { return reader_({row * columns_ + column}); }
+  Tuple read(const Value<UIndex>& row, const Value<UIndex>& column) const { return reader_({row * columns_ + column}); }
 
-  void write(const Value<Index>& row, const Value<Index>& column, const Tuple& item) const {
-    const Value<Index> place = column * rows_ + row;
+  void write(const Value<UIndex>& row, const Value<UIndex>& column, const Tuple& item) const {
+    const Value<UIndex> place = column * rows_ + row;
     writer_(joined(joined({place, place}, item), item));
   }
 
   const Function& reader_;
   const Function& writer_;
-  Value<Index> rows_;
-  Value<Index> columns_;
+  Value<UIndex> rows_;
+  Value<UIndex> columns_;
   std::uint32_t side_;
-  Value<Index> top_;
-  Value<Index> left_;
+  Value<UIndex> top_;
+  Value<UIndex> left_;
 };
 
 }  // namespace
@@ -86,10 +87,10 @@ void transpose(Stream& stream, const Source& matrix, std::uint64_t rows, std::ui
   const Function writer = sink.uncounted("transpose").writer("transpose", matrix, matrix.types());
   primitives::check_overlap("transpose", reader, writer, false);
 
-  const Param height = Param::index(rows);
-  const Param width = Param::index(columns);
+  const Param height = Param::uindex(rows);
+  const Param width = Param::uindex(columns);
   if (std::min(rows, columns) < least_tiled_side) {
-    const auto item = [&](const Value<Index>& k) {
+    const auto item = [&](const Value<UIndex>& k) {
       return reader({k % height.get() * width.get() + k / height.get()});
     };
     return transform(stream, Source::generate(size, item), sink);

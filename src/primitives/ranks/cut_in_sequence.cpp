@@ -21,8 +21,8 @@ std::uint64_t pieces_per_line(const Device& device, const Matrices& lines) {
 class SequentialCut {
  public:
   SequentialCut(Stream& stream, const Source& items, const Matrices& lines, std::uint64_t rank)
-      : stream_(stream), items_(items), lines_(lines), rank_(Param::index(rank)) {
-    const Source keys = Source::generate(items.count(), [&](const Value<Index>& index) { return key_at(index); });
+      : stream_(stream), items_(items), lines_(lines), rank_(Param::uindex(rank)) {
+    const Source keys = Source::generate(items.count(), [&](const Value<UIndex>& index) { return key_at(index); });
     const Source ranks =
         Source::generate(lines.count, [&](const Value<>&) { return cast<std::uint64_t>(rank_.get()); });
     order_statistics(stream, keys, {{lines.count, lines.rows}, 1}, ranks, [&](const SinkItem& line) {
@@ -44,21 +44,21 @@ class SequentialCut {
   static constexpr unsigned unrolled = 4;
 
   struct Piece {
-    Value<Index> line;
-    Value<Index> begin;
-    Value<Index> end;
+    Value<UIndex> line;
+    Value<UIndex> begin;
+    Value<UIndex> end;
     Value<> cut;  ///< The key that has the rank.
   };
 
-  Value<> key_at(const Value<Index>& index) const { return key_in(Order::Ascending, items_.reader()({index})[0]); }
+  Value<> key_at(const Value<UIndex>& index) const { return key_in(Order::Ascending, items_.reader()({index})[0]); }
 
   void launch(KernelCall call, const std::function<void(const Piece&)>& body) const {
     call.with(*this).launch(stream_, lines_.count * pieces_, {1}, [&] {
-      const Value<Index> line = workgroup_index() / piece_count_.get();
-      const Value<Index> share = ceil_div(length_.get(), piece_count_.get());
-      const Value<Index> line_end = minimum((line + 1) * length_.get(), size_.get());
-      const Value<Index> begin =
-          minimum(line * length_.get() + workgroup_index() % piece_count_.get() * share, line_end);
+      const Value<UIndex> line = workgroup_index<UIndex>() / piece_count_.get();
+      const Value<UIndex> share = ceil_div(length_.get(), piece_count_.get());
+      const Value<UIndex> line_end = minimum((line + 1) * length_.get(), size_.get());
+      const Value<UIndex> begin =
+          minimum(line * length_.get() + workgroup_index<UIndex>() % piece_count_.get() * share, line_end);
       body({line, begin, minimum(begin + share, line_end), cast(cuts_[2 * line], bits_type(items_.types()[0]))});
     });
   }
@@ -66,65 +66,65 @@ class SequentialCut {
   void count(const Piece& piece) const {
     Var<std::uint32_t> less(0);
     Var<std::uint32_t> ties(0);
-    for_(piece.begin, piece.end, [&](const Value<Index>& index) {
+    for_(piece.begin, piece.end, [&](const Value<UIndex>& index) {
       const Value<> key = key_at(index);
       less += cast<std::uint32_t>(key < piece.cut);
       ties += cast<std::uint32_t>(key == piece.cut);
     });
-    counts_.store(2 * workgroup_index(), less);
-    counts_.store(2 * workgroup_index() + 1, ties);
+    counts_.store(2 * workgroup_index<UIndex>(), less);
+    counts_.store(2 * workgroup_index<UIndex>() + 1, ties);
   }
 
   void move(const Piece& piece, const Function& writer) const {
-    Var<Index> less(0);
-    Var<Index> ties(0);
-    for_(piece.line * piece_count_.get(), workgroup_index(), [&](const Value<Index>& earlier) {
+    Var<UIndex> less(0);
+    Var<UIndex> ties(0);
+    for_(piece.line * piece_count_.get(), workgroup_index<UIndex>(), [&](const Value<UIndex>& earlier) {
       less += counts_[2 * earlier];
       ties += counts_[2 * earlier + 1];
     });
-    const Value<Index> first = piece.line * length_.get();
-    const Value<Index> middle = first + rank_.get();
+    const Value<UIndex> first = piece.line * length_.get();
+    const Value<UIndex> middle = first + rank_.get();
     // So many ties go before the rank, and the next one takes it.
-    const Value<Index> early_ties = rank_.get() - cast<Index>(cuts_[2 * piece.line + 1]);
-    Var<Index> before(first + less + minimum(ties.get(), early_ties));
-    Var<Index> after(middle + 1 + (piece.begin - before) - cast<Index>(ties > early_ties));
+    const Value<UIndex> early_ties = rank_.get() - cast<UIndex>(cuts_[2 * piece.line + 1]);
+    Var<UIndex> before(first + less + minimum(ties.get(), early_ties));
+    Var<UIndex> after(middle + 1 + (piece.begin - before) - cast<UIndex>(ties > early_ties));
 
-    const auto put = [&](const Value<Index>& index, const Value<Index>& place) {
+    const auto put = [&](const Value<UIndex>& index, const Value<UIndex>& place) {
       const Tuple item = items_.reader()({index});
       writer(joined({place, index}, joined(item, item)));
     };
     // The side cannot be predicted, so it is 0 or 1 in arithmetic that no compiler turns into a branch.
-    const auto put_on_side = [&](const Value<Index>& index, const Value<Index>& goes_before) {
+    const auto put_on_side = [&](const Value<UIndex>& index, const Value<UIndex>& goes_before) {
       put(index, after + ((before - after) & -goes_before));
       before += goes_before;
       after += 1 - goes_before;
     };
     constexpr std::uint32_t tie = 2;
     const InOut<> sides = Local<>(DType::U32, chunk).unchecked();
-    for_({piece.begin, piece.end, chunk, Unroll::Never}, [&](const Value<Index>& start) {
-      const Value<Index> size = minimum(piece.end - start, chunk);
+    for_({piece.begin, piece.end, chunk, Unroll::Never}, [&](const Value<UIndex>& start) {
+      const Value<UIndex> size = minimum(piece.end - start, chunk);
       Var<std::uint32_t> all_sides(0);
-      count_to(size, [&](const Value<Index>& k) {
+      count_to(size, [&](const Value<UIndex>& k) {
         const Value<> key = key_at(start + k);
         const Value<> side = cast<std::uint32_t>(key < piece.cut) + tie * cast<std::uint32_t>(key == piece.cut);
         sides.store(k, side);
         all_sides |= side;
       });
-      const Value<Index> quick_groups = select(all_sides < tie, size / unrolled, 0);
-      count_to(quick_groups, [&](const Value<Index>& group) {
+      const Value<UIndex> quick_groups = select(all_sides < tie, size / unrolled, 0);
+      count_to(quick_groups, [&](const Value<UIndex>& group) {
         for_(0, unrolled, [&](const Value<>& k) {
-          put_on_side(start + group * unrolled + k, cast<Index>(sides[group * unrolled + k]));
+          put_on_side(start + group * unrolled + k, cast<UIndex>(sides[group * unrolled + k]));
         });
       });
-      for_(quick_groups * unrolled, size, [&](const Value<Index>& k) {
-        Var<Index> goes_before(cast<Index>(sides[k]));
+      for_(quick_groups * unrolled, size, [&](const Value<UIndex>& k) {
+        Var<UIndex> goes_before(cast<UIndex>(sides[k]));
         if_(goes_before == tie, [&] {
           ties += 1;
           if_(ties == early_ties + 1, [&] {
             put(start + k, middle);
             continue_();
           });
-          goes_before = cast<Index>(ties <= early_ties);
+          goes_before = cast<UIndex>(ties <= early_ties);
         });
         put_on_side(start + k, goes_before.get());
       });
@@ -136,9 +136,9 @@ class SequentialCut {
   Matrices lines_;
   std::uint64_t pieces_ = pieces_per_line(stream_.device(), lines_);
   Param rank_;
-  Param length_ = Param::index(lines_.rows);
-  Param size_ = Param::index(lines_.rows * lines_.count);  ///< It makes an Index wide enough.
-  Param piece_count_ = Param::index(pieces_);
+  Param length_ = Param::uindex(lines_.rows);
+  Param size_ = Param::uindex(lines_.rows * lines_.count);  ///< It makes a UIndex wide enough.
+  Param piece_count_ = Param::uindex(pieces_);
   /// For each line: the key that has the rank, and how many are less.
   Buffer<std::uint64_t> cuts_{stream_.device(), 2 * lines_.count};
   /// For each piece: how many of its keys are less than that, and how many equal to it.

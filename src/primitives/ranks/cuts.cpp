@@ -28,19 +28,19 @@ class CutLines {
       const Value<> key = key_in(cuts.order, item.values[0]);
       return select(item.kept, key, Scalar::highest(key.type()));
     });
-    const auto size_of_cut = [&](const Value<Index>& slot) {
-      Value<Index> size = CountArgument(cuts.sizes[0]).get();
+    const auto size_of_cut = [&](const Value<UIndex>& slot) {
+      Value<UIndex> size = CountArgument(cuts.sizes[0]).get();
       for (unsigned k = 1; k < cuts.sizes.size(); ++k)
         size = select(slot / line_count() == k, CountArgument(cuts.sizes[k]).get(), size);
       return minimum(size, rows_.get());
     };
     // A cut before all items has the key of one after the first.
     const Source ranks = Source::generate(
-        slots(), [&](const Value<Index>& slot) { return cast<std::uint64_t>(maximum(size_of_cut(slot), 1) - 1); });
+        slots(), [&](const Value<UIndex>& slot) { return cast<std::uint64_t>(maximum(size_of_cut(slot), 1) - 1); });
     order_statistics(stream, keys, axis(), ranks, [&](const SinkItem& slot) {
       const Tuple fields = {slot.result[0], slot.result[1], size_of_cut(slot.rank)};
       for (unsigned k = 0; k < Fields; ++k)
-        found_.store(slot.rank * unsigned{Fields} + k, cast(fields[k], found_.type()));
+        found_.store(Value<UIndex>(slot.rank) * unsigned{Fields} + k, cast(fields[k], found_.type()));
     });
   }
 
@@ -68,20 +68,20 @@ class CutLines {
 
   /// Takes an item's comparisons, and their sums over the earlier items of its line.
   PlacedItem placed(const SinkItem& item) const {
-    const Value<Index> line = line_of(item.index);
-    const Value<Index> row = matrices_.columns == 1 ? item.index : item.index / columns_.get();
-    const Value<Index> own = lines() == 1 ? row : row % rows_.get();
+    const Value<UIndex> line = line_of(item.index);
+    const Value<UIndex> row = matrices_.columns == 1 ? item.index : item.index / columns_.get();
+    const Value<UIndex> own = lines() == 1 ? row : row % rows_.get();
     // Of the part being tried: where it starts, and how many earlier items fall before it.
-    Value<Index> start = 0;
-    Value<Index> passed = 0;
-    Value<Index> place = 0;
+    Value<UIndex> start = 0;
+    Value<UIndex> passed = 0;
+    Value<UIndex> place = 0;
     Value<bool> is_placed = false;
     for (unsigned k = 0; k < cuts_.sizes.size(); ++k) {
-      const Value<Index> earlier_ties = cast<Index>(item.result[2 * k + 1]);
+      const Value<UIndex> earlier_ties = cast<UIndex>(item.result[2 * k + 1]);
       for (unsigned short_by = cuts_.isolates_last ? 2 : 1; short_by-- > 0;) {
-        const Value<Index> end = cast<Index>(found(k, line, Size)) - short_by;
-        const Value<Index> ties = end - cast<Index>(found(k, line, Below));
-        const Value<Index> earlier = cast<Index>(item.result[2 * k]) + minimum(earlier_ties, ties);
+        const Value<UIndex> end = cast<UIndex>(found(k, line, Size)) - short_by;
+        const Value<UIndex> ties = end - cast<UIndex>(found(k, line, Below));
+        const Value<UIndex> earlier = cast<UIndex>(item.result[2 * k]) + minimum(earlier_ties, ties);
         place = select(is_placed, place, start + earlier - passed);
         is_placed = item.input[2 * k] != 0 || (item.input[2 * k + 1] != 0 && earlier_ties < ties);
         start = end;
@@ -89,7 +89,7 @@ class CutLines {
       }
     }
     place = select(is_placed, place, start + own - passed);
-    const Value<Index> shift = place - own;
+    const Value<UIndex> shift = place - own;
     return {item.index, line, place, start, item.index + (matrices_.columns == 1 ? shift : shift * columns_.get())};
   }
 
@@ -99,24 +99,24 @@ class CutLines {
 
   std::uint64_t slots() const { return lines() * cuts_.sizes.size(); }
   DType found_type() const { return size_of(items_.types()[0]) == 8 ? DType::U64 : counting_type(matrices_.rows); }
-  Value<Index> line_count() const { return line_count_.get(); }
+  Value<UIndex> line_count() const { return line_count_.get(); }
 
-  Value<Index> line_of(const Value<Index>& index) const {
+  Value<UIndex> line_of(const Value<UIndex>& index) const {
     if (lines() == 1) return 0;
     if (matrices_.columns == 1) return index / rows_.get();
     return index / columns_.get() / rows_.get() * columns_.get() + index % columns_.get();
   }
 
-  Value<> found(unsigned cut, const Value<Index>& line, unsigned which) const {
+  Value<> found(unsigned cut, const Value<UIndex>& line, unsigned which) const {
     return found_.view().unchecked()[(line_count() * cut + line) * unsigned{Fields} + which];
   }
 
   const Source& items_;
   Matrices matrices_;
   const Cuts& cuts_;
-  Param rows_ = Param::index(matrices_.rows);
-  Param columns_ = Param::index(matrices_.columns);
-  Param line_count_ = Param::index(lines());
+  Param rows_ = Param::uindex(matrices_.rows);
+  Param columns_ = Param::uindex(matrices_.columns);
+  Param line_count_ = Param::uindex(lines());
   Buffer<> cells_;
   Buffer<> found_ = cells_.slice(0, Fields* slots());
 };

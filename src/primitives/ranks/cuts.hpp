@@ -19,11 +19,11 @@ struct Cuts {
 };
 
 struct PlacedItem {
-  Value<Index> index;  ///< In the source.
-  Value<Index> line;
-  Value<Index> place;     ///< In its line, when the parts lie in order and each keeps the order of its items.
-  Value<Index> last_cut;  ///< Its size, or the capacity of a line if that is less.
-  Value<Index> moved;     ///< The index of the item's place.
+  Value<UIndex> index;  ///< In the source.
+  Value<UIndex> line;
+  Value<UIndex> place;     ///< In its line, when the parts lie in order and each keeps the order of its items.
+  Value<UIndex> last_cut;  ///< Its size, or the capacity of a line if that is less.
+  Value<UIndex> moved;     ///< The index of the item's place.
 };
 
 /// Visits each kept item. A source of one line may be filtered, and then places after the last cut have gaps. Its count

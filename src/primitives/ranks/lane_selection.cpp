@@ -22,21 +22,21 @@ bool suits_lanes(const Device& device, const RankJob& job) {
 void select_in_lanes(Stream& stream, const RankJob& job) {
   constexpr unsigned lanes = LaneNetwork::lanes;
   KernelCall("select_in_lanes").with(job).launch(stream, job.lines(), {1, lanes}, [&] {
-    const Value<Index> first = workgroup_index() * lanes;
-    const Value<Index> lines = minimum(extent() - first, lanes);
-    const Value<Index> length = job.length();
+    const Value<UIndex> first = workgroup_index<UIndex>() * lanes;
+    const Value<UIndex> lines = minimum(extent<UIndex>() - first, lanes);
+    const Value<UIndex> length = job.length();
     const LaneNetwork network(longest_lane_line);
-    const InOut<Index> sizes = Local<Index>(lanes).unchecked();
-    count_to(lanes, [&](const Value<Index>& lane) { sizes.store(lane, select(lane < lines, length, 0)); });
-    count_to(lines, [&](const Value<Index>& lane) {
+    const InOut<UIndex> sizes = Local<UIndex>(lanes).unchecked();
+    count_to(lanes, [&](const Value<UIndex>& lane) { sizes.store(lane, select(lane < lines, length, 0)); });
+    count_to(lines, [&](const Value<UIndex>& lane) {
       const auto key_at = job.keys_of(first + lane);
-      count_to(length, [&](const Value<Index>& k) { network.store(lane, k, key_at(k)); });
+      count_to(length, [&](const Value<UIndex>& k) { network.store(lane, k, key_at(k)); });
     });
     network.sort(sizes);
-    count_to(lines, [&](const Value<Index>& lane) {
-      count_to(job.rank_count(), [&](const Value<Index>& number) {
-        const Value<Index> slot = number * job.line_count() + first + lane;
-        Var<Index> below(job.rank_at(slot));
+    count_to(lines, [&](const Value<UIndex>& lane) {
+      count_to(job.rank_count(), [&](const Value<UIndex>& number) {
+        const Value<UIndex> slot = number * job.line_count() + first + lane;
+        Var<UIndex> below(job.rank_at(slot));
         const Value<> key = network.word(lane, below.get());
         while_([&] { return below != 0 && network.word(lane, maximum(below.get(), 1) - 1) == key; },
                [&] { below -= 1; });

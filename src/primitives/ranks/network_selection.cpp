@@ -8,9 +8,9 @@
 namespace treadle::primitives {
 namespace {
 
-void select_in_registers(const RankJob& job, unsigned size, const Value<Index>& line) {
+void select_in_registers(const RankJob& job, unsigned size, const Value<UIndex>& line) {
   const auto key_at = job.keys_of(line);
-  const Value<Index> last = job.length() - 1;
+  const Value<UIndex> last = job.length() - 1;
   Value<bool> has_nan = false;
   Tuple keys = make_list(size, [&](unsigned k) -> Value<> {
     const Value<> key = key_at(minimum(last, k));
@@ -18,8 +18,8 @@ void select_in_registers(const RankJob& job, unsigned size, const Value<Index>& 
     return select(last >= k, key, Scalar::highest(job.key_type()));
   });
   sort_by_network(keys);
-  for_({0, job.rank_count(), 1, Unroll::Never}, [&](const Value<Index>& number) {
-    const Value<Index> slot = number * job.line_count() + line;
+  for_({0, job.rank_count(), 1, Unroll::Never}, [&](const Value<UIndex>& number) {
+    const Value<UIndex> slot = number * job.line_count() + line;
     const Value<std::uint32_t> rank = cast<std::uint32_t>(job.rank_at(slot));
     RankedKey found = {keys[0], Value<std::uint32_t>(0)};
     for (unsigned k = 1; k < size; ++k) found.key = select(rank >= k, keys[k], found.key);
@@ -34,7 +34,9 @@ void select_by_network(Stream& stream, const RankJob& job) {
   // Lines are padded to a few sizes, so that a new length seldom needs a new kernel.
   const auto size = static_cast<unsigned>(std::bit_ceil(std::max<std::uint64_t>(job.capacity(), 8)));
   KernelCall("select_by_network").with(job, size).launch(stream, job.lines(), {128}, [&] {
-    job.unless_empty([&] { if_(global_index() < extent(), [&] { select_in_registers(job, size, global_index()); }); });
+    job.unless_empty([&] {
+      if_(global_index<UIndex>() < extent<UIndex>(), [&] { select_in_registers(job, size, global_index<UIndex>()); });
+    });
   });
 }
 

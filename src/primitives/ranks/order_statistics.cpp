@@ -19,28 +19,28 @@ constexpr std::uint64_t most_selected_ranks = 16;
 /// Neighbouring workgroups share the cache lines of a strided line only while it is short.
 constexpr std::uint64_t longest_strided_line = 1024;
 
-void for_each_slot(Stream& stream, const RankJob& job, const std::function<void(const Value<Index>&)>& body) {
+void for_each_slot(Stream& stream, const RankJob& job, const std::function<void(const Value<UIndex>&)>& body) {
   const Source slots = stand_in(job.lines() * job.ranks_per_line(), {DType::U32});
   transform(stream, slots, [&](const SinkItem& slot) { body(slot.index); });
 }
 
 void select_by_sorting(Stream& stream, const RankJob& job) {
   const Buffer<> sorted(stream.device(), job.key_type(), job.lines() * job.capacity());
-  const Param step = Param::index(job.capacity());
+  const Param step = Param::uindex(job.capacity());
   const Count count = job.length_on_device() ? Count(*job.length_on_device(), sorted.size()) : Count(sorted.size());
   const Source keys = Source::generate(
-      count, [&](const Value<Index>& index) { return job.keys_of(index / step.get())(index % step.get()); });
+      count, [&](const Value<UIndex>& index) { return job.keys_of(index / step.get())(index % step.get()); });
   const SortOptions options = {.end_bit = job.key_bits()};
   if (job.lines() == 1) {
     sort(stream, keys, sorted, options);
   } else {
-    const auto start = [&](const Value<Index>& line) { return cast<std::uint64_t>(line * step.get()); };
+    const auto start = [&](const Value<UIndex>& line) { return cast<std::uint64_t>(line * step.get()); };
     segmented_sort(stream, keys, Source::generate(job.lines() + 1, start), sorted, options);
   }
-  for_each_slot(stream, job, [&](const Value<Index>& slot) {
+  for_each_slot(stream, job, [&](const Value<UIndex>& slot) {
     if_(job.length() != 0, [&] {
-      const Value<Index> first = slot % job.line_count() * step.get();
-      const Value<Index> place = first + job.rank_at(slot);
+      const Value<UIndex> first = slot % job.line_count() * step.get();
+      const Value<UIndex> place = first + job.rank_at(slot);
       const Value<> key = sorted[place];
       const Value<> first_tie = bisect(first, place, [&](const Value<>& other) { return sorted[other] < key; });
       job.write(slot, {key, first_tie - first}, job.is_nan(sorted[first + job.length() - 1]));
@@ -80,7 +80,7 @@ void order_statistics(Stream& stream, const Source& items, const Axis& axis, con
 
   RankJob job(items, matrices, ranks, writer);
   if (job.capacity() == 0 || job.length_on_device()) {
-    for_each_slot(stream, job, [&](const Value<Index>& slot) {
+    for_each_slot(stream, job, [&](const Value<UIndex>& slot) {
       const Tuple zeros = {cast(0, types[0]), cast(0, types[1]), Value<bool>(false)};
       if_(job.length() == 0, [&] { writer(joined({slot, slot}, joined(zeros, zeros))); });
     });

@@ -38,16 +38,16 @@ class RankJob {
 
   // In a kernel. A slot is a rank's position in the source of ranks.
 
-  Value<Index> length() const { return length_.get(); }
-  Value<Index> line_count() const { return lines_.get(); }
-  Value<Index> rank_count() const { return ranks_per_line_.get(); }
+  Value<UIndex> length() const { return length_.get(); }
+  Value<UIndex> line_count() const { return lines_.get(); }
+  Value<UIndex> rank_count() const { return ranks_per_line_.get(); }
   /// Runs `body` unless the lines are empty. It may hold barriers.
   void unless_empty(const Body& body) const;
   /// Gives the key at each place of a line.
-  std::function<Value<>(const Value<>&)> keys_of(const Value<Index>& line) const;
+  std::function<Value<>(const Value<>&)> keys_of(const Value<UIndex>& line) const;
   Value<bool> is_nan(const Value<>& key) const;
-  Value<Index> rank_at(const Value<Index>& slot) const;
-  void write(const Value<Index>& slot, const RankedKey& found, const Value<bool>& has_nan) const;
+  Value<UIndex> rank_at(const Value<UIndex>& slot) const;
+  void write(const Value<UIndex>& slot, const RankedKey& found, const Value<bool>& has_nan) const;
 
  private:
   Source items_;
@@ -62,7 +62,7 @@ class RankJob {
   Param columns_;
   Param matrix_step_;
   Param column_step_;
-  Param size_;  ///< Only so that an Index is wide enough.
+  Param size_;  ///< Only so that a UIndex is wide enough.
 };
 
 /// Sorting networks grow as n log² n, and past this a thread's keys no longer stay in registers.

@@ -49,20 +49,20 @@ class RoundSelection {
 
   /// One rank, as a workgroup that reads part of its line sees it.
   struct Target {
-    Value<Index> slot;
+    Value<UIndex> slot;
     Word task;
     KeyRange range;
     Word shift;
     Var<std::uint32_t> below;
   };
 
-  Value<> field(const Value<Index>& slot, unsigned which) const { return states_[slot * unsigned{Fields} + which]; }
-  void set_field(const Value<Index>& slot, const Operand& which, const Value<>& value) const {
+  Value<> field(const Value<UIndex>& slot, unsigned which) const { return states_[slot * unsigned{Fields} + which]; }
+  void set_field(const Value<UIndex>& slot, const Operand& which, const Value<>& value) const {
     states_.store(slot * unsigned{Fields} + which, cast(value, states_.type()));
   }
   Value<> highest_key() const { return Value<>(Scalar(job_.key_type(), low_bits(job_.key_bits()))); }
   Range shared_among_threads(std::uint32_t count) const { return {local_index(), count, shape_.threads}; }
-  void clear_tallies(const Value<Index>& slot) const {
+  void clear_tallies(const Value<UIndex>& slot) const {
     for_(shared_among_threads(tallies), [&](const Word& k) { tallies_.store(slot * tallies + k, 0); });
   }
 
@@ -72,16 +72,16 @@ class RoundSelection {
     // A rank's place in the sample has a standard deviation of at most half the root of its size. This is 3.2 of them.
     const auto margin = static_cast<std::uint32_t>(1.6 * std::sqrt(samples));
     const auto find_end = [&] {
-      const Value<Index> slot = workgroup_index() / 2;
-      const Word end = cast<std::uint32_t>(workgroup_index() % 2);
-      const Value<Index> length = job_.length();
+      const Value<UIndex> slot = workgroup_index<UIndex>() / 2;
+      const Word end = cast<std::uint32_t>(workgroup_index<UIndex>() % 2);
+      const Value<UIndex> length = job_.length();
       const KeyAt key_at = job_.keys_of(slot % job_.line_count());
       // Evenly spaced samples could fall in step with a pattern in the data.
       const auto sample_at = [&](const Value<>& number) {
         const Word k = cast<std::uint32_t>(number);
         const Word jitter = (k * 0x9e3779b1U ^ k * 0x9e3779b1U >> 15) * 0x85ebca6bU >> 8;
-        const Value<Index> spacing = length / samples;
-        return key_at(spacing * k + length % samples * k / samples + cast<Index>(jitter) % maximum(spacing, 1));
+        const Value<UIndex> spacing = length / samples;
+        return key_at(spacing * k + length % samples * k / samples + cast<UIndex>(jitter) % maximum(spacing, 1));
       };
       const Word middle = cast<std::uint32_t>(cast<float>(job_.rank_at(slot)) / cast<float>(length) * samples);
       const Word rank = select(end == 0, middle - margin, middle + margin);
@@ -108,14 +108,14 @@ class RoundSelection {
     const std::uint64_t size =
         shape_.threads == 1 ? 1 << 18 : round_up(std::clamp<std::uint64_t>(fair + 1, 1 << 13, 1 << 17), 2048);
     const std::uint64_t tiles = ceil_div(job_.capacity(), size);
-    const Param group_count = Param::index(groups);
-    const Param tile_size = Param::index(size);
-    const Param tile_count = Param::index(tiles);
+    const Param group_count = Param::uindex(groups);
+    const Param tile_size = Param::uindex(size);
+    const Param tile_count = Param::uindex(tiles);
     const auto one_tile = [&] {
-      const Value<Index> tile = workgroup_index() / group_count.get();
-      const Value<Index> line = tile / tile_count.get();
-      const Value<Index> begin = tile % tile_count.get() * tile_size.get();
-      const Value<Index> first_rank = workgroup_index() % group_count.get() * together;
+      const Value<UIndex> tile = workgroup_index<UIndex>() / group_count.get();
+      const Value<UIndex> line = tile / tile_count.get();
+      const Value<UIndex> begin = tile % tile_count.get() * tile_size.get();
+      const Value<UIndex> first_rank = workgroup_index<UIndex>() % group_count.get() * together;
       std::vector<Target> targets = make_list(together, [&](unsigned k) { return target_of(line, first_rank + k); });
       Value<bool> has_work = false;
       for (const Target& target : targets) has_work = has_work || target.task != finished;
@@ -127,14 +127,14 @@ class RoundSelection {
         .launch(stream_, job_.lines() * tiles * groups, {shape_.threads, 1}, [&] { job_.unless_empty(one_tile); });
   }
 
-  Target target_of(const Value<Index>& line, const Value<Index>& number) const {
-    const Value<Index> slot = minimum(number, job_.rank_count() - 1) * job_.line_count() + line;
+  Target target_of(const Value<UIndex>& line, const Value<UIndex>& number) const {
+    const Value<UIndex> slot = minimum(number, job_.rank_count() - 1) * job_.line_count() + line;
     const Word task = select(number < job_.rank_count(), cast<std::uint32_t>(field(slot, Task)), finished);
     const KeyRange range = {field(slot, Low), select(task == finished, field(slot, Low), field(slot, High))};
     return {slot, task, range, range.shift_for(bin_bits), Var<std::uint32_t>(0)};
   }
 
-  void tally_tile(const Value<Index>& line, const Value<Index>& begin, const Value<Index>& size,
+  void tally_tile(const Value<UIndex>& line, const Value<UIndex>& begin, const Value<UIndex>& size,
                   std::vector<Target>& targets) const {
     const auto all_bins = static_cast<std::uint32_t>(targets.size()) * bins;
     const InOut<> counts = Shared<>(DType::U32, all_bins).unchecked();
@@ -150,7 +150,7 @@ class RoundSelection {
     const auto take = [&](unsigned k, const Value<>& key) {
       const Target& target = targets[k];
       if_(target.task == collecting, [&] {
-        const Value<Index> place = cast<Index>(totals.atomic_add(target.slot * tallies + keys_collected, 1));
+        const Value<UIndex> place = cast<UIndex>(totals.atomic_add(target.slot * tallies + keys_collected, 1));
         collected_.store(target.slot * room_.get() + place, key);
       }).else_([&] { counts.atomic_add(target.range.bin_of(key, target.shift) + k * bins, 1); });
     };
@@ -186,7 +186,7 @@ class RoundSelection {
   /// A workgroup draws the conclusion from one slot's tallies.
   void narrow() const {
     const auto one_slot = [&] {
-      const Value<Index> slot = workgroup_index();
+      const Value<UIndex> slot = workgroup_index<UIndex>();
       const Word task = workgroup_broadcast(cast<std::uint32_t>(field(slot, Task)));
       const auto tally = [&](const Operand& which) { return tallies_[slot * tallies + which]; };
       const Value<> below = tally(keys_below);
@@ -217,7 +217,7 @@ class RoundSelection {
     });
   }
 
-  void choose_range(const Value<Index>& slot, const KeyRange& range, const RankedBin& found,
+  void choose_range(const Value<UIndex>& slot, const KeyRange& range, const RankedBin& found,
                     const Value<bool>& is_below, const Value<>& rank_in_range,
                     const std::function<void(const Value<>&, const Value<>&)>& finish) const {
     const Value<bool> is_above = !is_below && rank_in_range >= found.total;
@@ -225,7 +225,7 @@ class RoundSelection {
     set_field(slot, unsigned{Low}, select(is_below, 0, select(is_above, range.high + 1, bin.low)));
     set_field(slot, unsigned{High}, select(is_below, range.low - 1, select(is_above, highest_key(), bin.high)));
     if_(!is_below && !is_above, [&] {
-      if_(cast<Index>(found.inside) <= room_.get(), [&] { set_field(slot, unsigned{Task}, Word(collecting)); });
+      if_(cast<UIndex>(found.inside) <= room_.get(), [&] { set_field(slot, unsigned{Task}, Word(collecting)); });
       if_(bin.low == bin.high, [&] { finish(bin.low, found.below); });
     });
   }
@@ -237,7 +237,7 @@ class RoundSelection {
   std::uint64_t slots_ = job_.lines() * job_.ranks_per_line();
   /// For each slot's collected keys: few beside the line, and few enough for one workgroup.
   std::uint64_t most_collected_ = std::min<std::uint64_t>(job_.capacity() / 32, 1 << 14);
-  Param room_ = Param::index(most_collected_);
+  Param room_ = Param::uindex(most_collected_);
   Buffer<> states_{stream_.device(), job_.key_type(), slots_* Fields};
   Buffer<> tallies_{stream_.device(), counting_type(job_.capacity()), slots_* tallies};
   Buffer<> collected_{stream_.device(), job_.key_type(), slots_* most_collected_};

@@ -37,7 +37,7 @@ struct TakenItems {
     primitives::check_same_device(name, stream, items.reader());
   }
 
-  void store(const Value<Index>& place, const Source& items, const Value<Index>& index) const {
+  void store(const Value<UIndex>& place, const Source& items, const Value<UIndex>& index) const {
     const Tuple item = primitives::item_of(items, index).values;
     for (std::size_t column = 0; column < columns.size(); ++column) columns[column].store(place, item[column]);
   }
@@ -50,7 +50,7 @@ Source block_leaders(Stream& stream, const Source& items, Order order, const Til
   const Scalar last = Scalar::highest(size_of(items.types()[0]) == 8 ? DType::U64 : DType::U32);
   const Buffer<> leaders(stream.device(), last.type, ceil_div(items.count().capacity(), block.size()));
   const Buffer<std::uint32_t> occupied(stream.device(), leaders.size());
-  const Function reader({DType::Index}, [&](const Value<>& index) {
+  const Function reader({DType::UIndex}, [&](const Value<>& index) {
     const primitives::FlaggedItem item = primitives::item_of(items, index);
     return Tuple{select(item.kept, cast(primitives::key_in(order, item.values[0]), last.type), last),
                  cast<std::uint32_t>(item.kept)};
@@ -62,16 +62,16 @@ Source block_leaders(Stream& stream, const Source& items, Order order, const Til
     const Tuple none = constants({last, Scalar(0U)});
     TupleVar own(none);
     if (block.threads == 1) {
-      for_each_in_tile(block.size(), workgroup_index(),
+      for_each_in_tile(block.size(), workgroup_index<UIndex>(),
                        [&](const Value<>& index) { own.set(better(own.get(), reader({index}))); });
     } else {
-      const Tile tile(block, run_length({reader}), block.threads, workgroup_index());
+      const Tile tile(block, run_length({reader}), block.threads, workgroup_index<UIndex>());
       for (const Tuple& item : tile.load(reader)) own.set(better(own.get(), item));
     }
     const Tuple best = workgroup_exclusive_scan(workgroup, own.get(), none, better).total;
     if_(local_index() == 0, [&] {
-      leaders.store(workgroup_index(), best[0]);
-      occupied.store(workgroup_index(), best[1]);
+      leaders.store(workgroup_index<UIndex>(), best[0]);
+      occupied.store(workgroup_index<UIndex>(), best[1]);
     });
   });
   return Source::zip({leaders, occupied}).filter([](const Tuple& both) { return both[1] != 0; });
@@ -95,8 +95,8 @@ Source contenders(Stream& stream, const Source& items, const Count& k, Order ord
     starts.store(leader.place, cast<std::uint64_t>(leader.index) * block.size());
   });
   return primitives::flagged_source(k.capacity() * block.size(), [&](const Value<>& place) {
-    const Value<Index> index = cast<Index>(starts.view().unchecked()[place / block.size()]) + place % block.size();
-    const Value<Index> last = Param::index(size - 1).get();
+    const Value<UIndex> index = cast<UIndex>(starts.view().unchecked()[place / block.size()]) + place % block.size();
+    const Value<UIndex> last = Param::uindex(size - 1).get();
     const primitives::FlaggedItem item = primitives::item_of(items, minimum(index, last));
     return primitives::FlaggedItem{item.values, item.kept && index <= last};
   });
@@ -114,7 +114,7 @@ void top_k(Stream& stream, const Source& items, const Count& k, const Sink& sink
   Source first = Source::zip(taken.columns);
   if (items.is_filtered() || items.count().on_device() || k.on_device()) {
     const auto at_most_k = [&](const Value<>& count) {
-      return cast(minimum(cast<Index>(count), primitives::CountArgument(k).get()), count.type());
+      return cast(minimum(cast<UIndex>(count), primitives::CountArgument(k).get()), count.type());
     };
     transform(stream, Source(kept).map(at_most_k), kept);
     first = first.first(Count(kept, most));
@@ -134,7 +134,7 @@ void top_k_along(Stream& stream, const Source& items, const Axis& axis, std::uin
   if (lines == 1) return top_k(stream, items, k, sink.uncounted(name), order);
   const TakenItems taken(name, stream, items, lines * k, sink.uncounted(name));
   if (lines * k == 0) return;
-  const Param width = Param::index(k);
+  const Param width = Param::uindex(k);
   for_each_taken(stream, items, matrices, k, order,
                  [&](const PlacedItem& item) { taken.store(item.line * width.get() + item.place, items, item.index); });
   const auto start = [&](const Value<>& line) { return cast<std::uint64_t>(line) * param(k); };
@@ -159,13 +159,13 @@ void kth_element(Stream& stream, const Source& items, const Count& k, const Sink
   const auto write_if_kth = [&](const PlacedItem& placed) {
     if_(placed.place + 1 == placed.last_cut, [&] {
       const Tuple item = primitives::item_of(items, placed.index).values;
-      writer(joined({Value<Index>(0), placed.index}, joined(item, item)));
+      writer(joined({Value<UIndex>(0), placed.index}, joined(item, item)));
     });
   };
   const primitives::Cuts cut = {.sizes = {Count(size, k.capacity() + 1)}, .isolates_last = true, .order = order};
   const Buffer<> kept = primitives::for_each_placed(stream, items, one_line(items), cut, write_if_kth).value();
   transform(stream, kept, [&](const SinkItem& count) {
-    check(cast<Index>(count.input[0]) > rank.get(), "kth_element: k is not below the number of kept items");
+    check(cast<UIndex>(count.input[0]) > rank.get(), "kth_element: k is not below the number of kept items");
   });
 }
 

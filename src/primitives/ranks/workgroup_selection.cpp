@@ -27,12 +27,12 @@ Tuple published(const std::vector<DType>& types, const std::function<void(const 
 }
 
 void select_in_line(const RankJob& job, const WorkgroupShape& shape, std::uint32_t room) {
-  const Value<Index> line = workgroup_index();
+  const Value<UIndex> line = workgroup_index<UIndex>();
   const WorkgroupSelection selection(shape, job.key_type(), cast<std::uint32_t>(job.length()), job.keys_of(line), room);
   TupleVar found({selection.greatest(), Word(0)});
   Var<std::uint32_t> previous(~0U - 1);
-  for_({0, job.rank_count(), 1, Unroll::Never}, [&](const Value<Index>& number) {
-    const Value<Index> slot = number * job.line_count() + line;
+  for_({0, job.rank_count(), 1, Unroll::Never}, [&](const Value<UIndex>& number) {
+    const Value<UIndex> slot = number * job.line_count() + line;
     const Word rank = workgroup_broadcast(cast<std::uint32_t>(job.rank_at(slot)));
     const auto keep = [&](const RankedKey& key) { found.set({key.key, key.below}); };
     // Medians and quantiles ask for neighbouring ranks.
@@ -59,7 +59,7 @@ KeyRange KeyRange::of_bin(const Word& bin, const Word& shift) const {
 void for_each_key(const WorkgroupShape& shape, const KeyAt& key_at, const Word& count, unsigned loads,
                   const KeyVisit& visit) {
   const auto visit_one = [&](const Value<>& place) { visit(place, key_at(place)); };
-  if (shape.threads == 1) return for_(0, cast<Index>(count), visit_one);
+  if (shape.threads == 1) return for_(0, cast<UIndex>(count), visit_one);
   if (loads == 1) return for_({local_index(), count, shape.threads}, visit_one);
   const std::uint32_t step = loads * shape.threads;
   const Word whole = count / step * step;
@@ -71,7 +71,7 @@ void for_each_key(const WorkgroupShape& shape, const KeyAt& key_at, const Word& 
 }
 
 // For each block, a range has a word with a bit for each key that it holds.
-void sift_in_blocks(const KeyAt& key_at, const Value<Index>& begin, const Value<Index>& end,
+void sift_in_blocks(const KeyAt& key_at, const Value<UIndex>& begin, const Value<UIndex>& end,
                     const std::vector<KeyRange>& ranges, const std::function<void(const Value<>&)>& see,
                     const std::function<void(unsigned, const Value<>&)>& take) {
   const DType type = ranges[0].low.type();
@@ -79,9 +79,9 @@ void sift_in_blocks(const KeyAt& key_at, const Value<Index>& begin, const Value<
   const InOut<> keys = Local<>(type, block).unchecked();
   const InOut<> bits = Local<>(type, block).unchecked();
   count_to(block, [&](const Value<>& k) { bits.store(k, cast(1, type) << cast<std::uint32_t>(k)); });
-  const auto sift = [&](const Value<Index>& first, const Operand& size) {
+  const auto sift = [&](const Value<UIndex>& first, const Operand& size) {
     std::vector<Var<>> held = make_list(ranges.size(), [&](unsigned) { return Var<>(Scalar(type, 0)); });
-    count_to(size, [&](const Value<Index>& k) {
+    count_to(size, [&](const Value<UIndex>& k) {
       const Value<> key = key_at(first + k);
       keys.store(k, key);
       see(key);
@@ -95,8 +95,8 @@ void sift_in_blocks(const KeyAt& key_at, const Value<Index>& begin, const Value<
              });
     }
   };
-  const Value<Index> whole = end - (end - begin) % block;
-  for_({begin, whole, block, Unroll::Never}, [&](const Value<Index>& first) { sift(first, block); });
+  const Value<UIndex> whole = end - (end - begin) % block;
+  for_({begin, whole, block, Unroll::Never}, [&](const Value<UIndex>& first) { sift(first, block); });
   sift(whole, end - whole);
 }
 

@@ -30,7 +30,7 @@ void for_each_key(const WorkgroupShape& shape, const KeyAt& key_at, const Value<
 
 /// For a CPU's one thread: shows `see` every key, in a loop that can be made of vectors, and gives `take` those in each
 /// range, with the range's number. It has no branch for each key, which could not be predicted.
-void sift_in_blocks(const KeyAt& key_at, const Value<Index>& begin, const Value<Index>& end,
+void sift_in_blocks(const KeyAt& key_at, const Value<UIndex>& begin, const Value<UIndex>& end,
                     const std::vector<KeyRange>& ranges, const std::function<void(const Value<>&)>& see,
                     const std::function<void(unsigned, const Value<>&)>& take);
 

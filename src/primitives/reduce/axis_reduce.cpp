@@ -48,12 +48,12 @@ class BandReduction {
 
   void run(Stream& stream, const Function& reader, const Function& writer) const {
     const Sides sides = {
-        Param::index(matrices_.rows), Param::index(matrices_.columns),
-        Param::index(band_),          Param::index(bands_),
-        Param::index(lanes_),         Param::index(matrices_.count * matrices_.rows * matrices_.columns)};
+        Param::uindex(matrices_.rows), Param::uindex(matrices_.columns),
+        Param::uindex(band_),          Param::uindex(bands_),
+        Param::uindex(lanes_),         Param::uindex(matrices_.count * matrices_.rows * matrices_.columns)};
     const bool by_blocks = is_sequential_ && matrices_.columns > 1;
     const std::uint64_t across = by_blocks ? ceil_div(matrices_.columns, block) : lanes_ * matrices_.columns;
-    const Write write = [&](const Value<Index>& place, const Tuple& total) {
+    const Write write = [&](const Value<UIndex>& place, const Tuple& total) {
       writer(joined({place, place}, joined(total, total)));
     };
     KernelCall("reduce_along")
@@ -61,48 +61,48 @@ class BandReduction {
         .launch(stream, matrices_.count * bands_ * across, {is_sequential_ ? 1U : 256U}, [&] {
           if (by_blocks) return sweep_block(reader, sides, write);
           if (!is_sequential_) return walk_lane(reader, sides, write);
-          const Band band = sides.band_at(global_index());
-          write(global_index(), fold_in_sequence(op_, reader, band.first, band.first + band.items));
+          const Band band = sides.band_at(global_index<UIndex>());
+          write(global_index<UIndex>(), fold_in_sequence(op_, reader, band.first, band.first + band.items));
         });
   }
 
  private:
-  using Write = std::function<void(const Value<Index>& place, const Tuple& total)>;
+  using Write = std::function<void(const Value<UIndex>& place, const Tuple& total)>;
   static constexpr std::uint64_t block = 1024;
 
   struct Band {
-    Value<Index> first;
-    Value<Index> items;
+    Value<UIndex> first;
+    Value<UIndex> items;
   };
 
   struct Sides {
     Param rows, columns, band, bands, lanes;
-    Param items;  ///< Only so that an Index is wide enough.
+    Param items;  ///< Only so that a UIndex is wide enough.
 
     void add_to(KernelCall& call) const { call.with(rows, columns, band, bands, lanes, items); }
 
-    Band band_at(const Value<Index>& number) const {
-      const Value<Index> row = number % bands.get() * band.get();
+    Band band_at(const Value<UIndex>& number) const {
+      const Value<UIndex> row = number % bands.get() * band.get();
       return {(number / bands.get() * rows.get() + row) * columns.get(),
               minimum(rows.get() - row, band.get()) * columns.get()};
     }
   };
 
   void walk_lane(const Function& reader, const Sides& sides, const Write& write) const {
-    const Value<Index> step = sides.lanes.get() * sides.columns.get();
-    const Band band = sides.band_at(global_index() / step);
-    const Value<Index> start = global_index() % step;
-    const Value<bool> exists = global_index() < extent();
-    const Value<Index> runs = band.items / run_;
-    const Value<Index> turns = select(exists && start < runs, ceil_div(runs - start, step), 0);
-    const auto item = [&](const Value<Index>& turn) {
-      const Value<Index> first = band.first + (start + turn * step) * run_;
+    const Value<UIndex> step = sides.lanes.get() * sides.columns.get();
+    const Band band = sides.band_at(global_index<UIndex>() / step);
+    const Value<UIndex> start = global_index<UIndex>() % step;
+    const Value<bool> exists = global_index<UIndex>() < extent<UIndex>();
+    const Value<UIndex> runs = band.items / run_;
+    const Value<UIndex> turns = select(exists && start < runs, ceil_div(runs - start, step), 0);
+    const auto item = [&](const Value<UIndex>& turn) {
+      const Value<UIndex> first = band.first + (start + turn * step) * run_;
       return fold_as_tree(op_, reader.over_run(make_list(run_, [&](unsigned k) { return Tuple{first + k}; })));
     };
     const unsigned together = is_long(reader) ? ceil_div(2, run_) : std::min(16 / run_, 8U);
-    const Value<Index> grouped = turns / together * together;
+    const Value<UIndex> grouped = turns / together * together;
     TupleVar running(constants(op_.identity));
-    for_({0, grouped, together, Unroll::Never}, [&](const Value<Index>& turn) {
+    for_({0, grouped, together, Unroll::Never}, [&](const Value<UIndex>& turn) {
       running.set(
           op_(running.get(), fold_as_tree(op_, make_list(together, [&](unsigned k) { return item(turn + k); }))));
     });
@@ -113,18 +113,18 @@ class BandReduction {
       total = select(apart < step, op_(total, other), total);
     }
     if (subgroup_ == 1) {
-      if_(exists, [&] { write(global_index(), total); });
+      if_(exists, [&] { write(global_index<UIndex>(), total); });
     } else {
-      if_(exists && start == 0, [&] { write(global_index() / step, total); });
+      if_(exists && start == 0, [&] { write(global_index<UIndex>() / step, total); });
     }
   }
 
   // The rows are the outer loop, so that the inner one is over consecutive items.
   void sweep_block(const Function& reader, const Sides& sides, const Write& write) const {
-    const Value<Index> columns = sides.columns.get();
-    const Value<Index> number = global_index() / ceil_div(columns, block);
-    const Value<Index> left = global_index() % ceil_div(columns, block) * block;
-    const Value<Index> width = minimum(columns - left, block);
+    const Value<UIndex> columns = sides.columns.get();
+    const Value<UIndex> number = global_index<UIndex>() / ceil_div(columns, block);
+    const Value<UIndex> left = global_index<UIndex>() % ceil_div(columns, block) * block;
+    const Value<UIndex> width = minimum(columns - left, block);
     const Band band = sides.band_at(number);
     const LocalTuples totals(op_.identity, block);
     for_(0, width, [&](const Value<>& k) { totals.store(k, constants(op_.identity)); });

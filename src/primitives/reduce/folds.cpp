@@ -7,8 +7,8 @@
 
 namespace treadle::primitives {
 
-void count_to(const Operand& end, const std::function<void(const Value<Index>&)>& body) {
-  for_({0, end.as(DType::Index), 1, Unroll::Never}, body);
+void count_to(const Operand& end, const std::function<void(const Value<UIndex>&)>& body) {
+  for_({0, end.as(DType::UIndex), 1, Unroll::Never}, body);
 }
 
 Tuple fold_as_tree(const TypedMonoid& op, std::vector<Tuple> items) {
@@ -21,19 +21,19 @@ Tuple fold_as_tree(const TypedMonoid& op, std::vector<Tuple> items) {
 
 // Several running totals let the compiler use vectors, which it may not do for floats on its own.
 Tuple fold_in_sequence(const TypedMonoid& op, const std::function<Tuple(const Tuple&)>& reader,
-                       const Value<Index>& first, const Value<Index>& end) {
+                       const Value<UIndex>& first, const Value<UIndex>& end) {
   constexpr unsigned block = 1024;
   const unsigned lanes = op.commutes ? 32 : 1;
-  const auto item = [&](const Value<Index>& index) { return sublist(reader({index}), 0, op.identity.size()); };
+  const auto item = [&](const Value<UIndex>& index) { return sublist(reader({index}), 0, op.identity.size()); };
   TupleVar total(constants(op.identity));
-  Var<Index> next(first);
+  Var<UIndex> next(first);
   const LocalTuples partials(op.identity, lanes);
   while_([&] { return end - next >= lanes; },
          [&] {
            count_to(lanes, [&](const Value<>& k) { partials.store(k, constants(op.identity)); });
-           const Value<Index> start = next;
-           const Value<Index> rows = minimum(end - start, block) / lanes;
-           count_to(rows, [&](const Value<Index>& row) {
+           const Value<UIndex> start = next;
+           const Value<UIndex> rows = minimum(end - start, block) / lanes;
+           count_to(rows, [&](const Value<UIndex>& row) {
              count_to(lanes,
                       [&](const Value<>& k) { partials.store(k, op(partials[k], item(start + row * lanes + k))); });
            });

@@ -7,7 +7,7 @@
 namespace treadle::primitives {
 
 /// A loop from 0 that is left for the C compiler to make vectors of.
-void count_to(const Operand& end, const std::function<void(const Value<Index>&)>& body);
+void count_to(const Operand& end, const std::function<void(const Value<UIndex>&)>& body);
 
 /// Local arrays that together hold tuples of the types of `model`. The caller promises that indices are in range.
 class LocalTuples {
@@ -26,6 +26,6 @@ Tuple fold_as_tree(const TypedMonoid& op, std::vector<Tuple> items);
 
 /// Of what `reader` gives from `first` to below `end`, in the form that suits a CPU.
 Tuple fold_in_sequence(const TypedMonoid& op, const std::function<Tuple(const Tuple&)>& reader,
-                       const Value<Index>& first, const Value<Index>& end);
+                       const Value<UIndex>& first, const Value<UIndex>& end);
 
 }  // namespace treadle::primitives

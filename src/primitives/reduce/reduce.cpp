@@ -30,11 +30,11 @@ class Reduction {
   void run(const Function& writer) {
     while (ceil_div(count_.capacity(), item_span_) > shape_.size()) reduce_level();
     KernelCall("reduce").with(reader_, op_, items_, item_span_, writer).launch(stream_, 1, {shape_.threads}, [&] {
-      const Value<Index> items = ceil_div(items_.get(), item_span_);
+      const Value<UIndex> items = ceil_div(items_.get(), item_span_);
       TupleVar total(constants(op_.identity));
       if_(items != 0, [&] { total.set(reduce_tile(0, items)); });
       if_(local_index() == 0,
-          [&] { writer(joined({Value<Index>(0), Value<Index>(0)}, joined(total.get(), total.get()))); });
+          [&] { writer(joined({Value<UIndex>(0), Value<UIndex>(0)}, joined(total.get(), total.get()))); });
     });
   }
 
@@ -51,9 +51,10 @@ class Reduction {
       call.with(reader_);
     }
     call.with(op_, totals, item_span_).launch(stream_, count_, {shape_.threads, tile_span}, [&] {
-      const Tuple total = reduce_tile(workgroup_index(), ceil_div(extent(), item_span_));
+      const Tuple total = reduce_tile(workgroup_index<UIndex>(), ceil_div(extent<UIndex>(), item_span_));
       if_(local_index() == 0, [&] {
-        for (std::size_t k = 0; k < totals.size(); ++k) totals[k].view().unchecked().store(workgroup_index(), total[k]);
+        for (std::size_t k = 0; k < totals.size(); ++k)
+          totals[k].view().unchecked().store(workgroup_index<UIndex>(), total[k]);
       });
     });
     reader_ = Source::zip(totals).reader();
@@ -62,9 +63,9 @@ class Reduction {
 
   Tuple values_of(const Tuple& item) const { return sublist(item, 0, op_.identity.size()); }
 
-  Tuple reduce_tile(const Value<Index>& number, const Value<Index>& end) const {
-    const Value<Index> first = number * shape_.size();
-    const Value<Index> last = minimum(first + shape_.size(), end);
+  Tuple reduce_tile(const Value<UIndex>& number, const Value<UIndex>& end) const {
+    const Value<UIndex> first = number * shape_.size();
+    const Value<UIndex> last = minimum(first + shape_.size(), end);
     if (shape_.threads == 1) return fold_in_sequence(op_, reader_, first, last);
     const unsigned run = std::min(run_length({reader_}), shape_.items);
     const Tile tile(shape_, run, workgroup_.subgroup, number, end);
@@ -74,7 +75,7 @@ class Reduction {
   }
 
   // A thread's runs are a stripe apart, so each must cross the lanes before the next.
-  Tuple in_order(const Tile& tile, unsigned run, const Value<Index>& end) const {
+  Tuple in_order(const Tile& tile, unsigned run, const Value<UIndex>& end) const {
     const std::vector<Tuple> items = map_list(tile.load(reader_), [&](const Tuple& item) { return values_of(item); });
     std::vector<TupleVar> padded = map_list(items, [](const Tuple& item) { return TupleVar(item); });
     if_(!tile.is_whole(), [&] {
@@ -89,7 +90,7 @@ class Reduction {
   }
 
   // Loops run as fast as the unrolled tile does, and compile in a third of its time.
-  Tuple in_any_order(const Tile& tile, unsigned run, const Value<Index>& first, const Value<Index>& last) const {
+  Tuple in_any_order(const Tile& tile, unsigned run, const Value<UIndex>& first, const Value<UIndex>& last) const {
     TupleVar total(constants(op_.identity));
     const auto add = [&](const std::vector<Tuple>& items) { total.set(op_(total.get(), fold_as_tree(op_, items))); };
     const auto by_runs = [&] {
@@ -104,7 +105,7 @@ class Reduction {
       const unsigned together = is_long(reader_) ? 1 : 8;
       for_({first + local_index(), last, together * shape_.threads, Unroll::Never}, [&](const Value<>& index) {
         add(make_list(together, [&](unsigned k) {
-          const Value<Index> own = index + k * shape_.threads;
+          const Value<UIndex> own = index + k * shape_.threads;
           return select(own < last, values_of(reader_({minimum(own, last - 1)})), constants(op_.identity));
         }));
       });

@@ -45,7 +45,7 @@ class ColumnScan {
   }
 
  private:
-  using Number = Value<Index>;
+  using Number = Value<UIndex>;
 
   /// What is done on the way down one column of one band.
   struct Walk {
@@ -70,11 +70,11 @@ class ColumnScan {
     if (!source_.count().on_device() || all == 0) return all;
     const Buffer<std::uint64_t> in_use(stream_.device(), 1);
     const auto count_threads = [&](const Value<>&) {
-      const Value<Index> items = count_.get();
-      const Value<Index> row = (maximum(items, 1) - 1) / columns_.get();
-      const Value<Index> row_in_matrix = row % rows_.get();
-      const Value<Index> band = row / rows_.get() * band_count_.get() + row_in_matrix / band_.get();
-      const Value<Index> in_band = items - (row - row_in_matrix % band_.get()) * columns_.get();
+      const Value<UIndex> items = count_.get();
+      const Value<UIndex> row = (maximum(items, 1) - 1) / columns_.get();
+      const Value<UIndex> row_in_matrix = row % rows_.get();
+      const Value<UIndex> band = row / rows_.get() * band_count_.get() + row_in_matrix / band_.get();
+      const Value<UIndex> in_band = items - (row - row_in_matrix % band_.get()) * columns_.get();
       return cast<std::uint64_t>(band * columns_.get() + minimum(in_band, columns_.get()));
     };
     transform(stream_, Source::generate(1, count_threads), in_use);
@@ -101,7 +101,7 @@ class ColumnScan {
     if (primitives::is_sequential(stream_.device()) && matrices_.columns >= 8) {
       return call.with(walks_abreast).launch(stream_, threads_, {1, walks_abreast}, [&] { go_down_abreast(walk); });
     }
-    call.launch(stream_, threads_, {}, [&] { if_(global_index() < extent(), [&] { go_down(walk); }); });
+    call.launch(stream_, threads_, {}, [&] { if_(global_index<UIndex>() < extent<UIndex>(), [&] { go_down(walk); }); });
   }
 
   /// Of a walk's first item, and of the end of its band.
@@ -115,18 +115,18 @@ class ColumnScan {
   }
 
   void go_down(const Walk& walk) const {
-    const Tuple start = walk.start(global_index());
-    const auto [first, end] = positions_of(global_index());
+    const Tuple start = walk.start(global_index<UIndex>());
+    const auto [first, end] = positions_of(global_index<UIndex>());
     TupleVar total(constants(op_.identity));
     for_({first, end, columns_.get()},
          [&](const Number& index) { total.set(walk.step(index, source_.reader()({index}), start, total.get())); });
-    walk.finish(global_index(), total.get());
+    walk.finish(global_index<UIndex>(), total.get());
   }
 
   void go_down_abreast(const Walk& walk) const {
     const primitives::LocalTuples totals(op_.identity, walks_abreast);
-    Var<Index> next(workgroup_index() * walks_abreast);
-    const Number last = minimum(next + walks_abreast, extent());
+    Var<UIndex> next(workgroup_index<UIndex>() * walks_abreast);
+    const Number last = minimum(next + walks_abreast, extent<UIndex>());
     const auto one_band = [&] {
       const Number leftmost = next.get();
       const Number width = minimum(last - leftmost, columns_.get() - leftmost % columns_.get());
@@ -150,10 +150,10 @@ class ColumnScan {
   std::uint64_t band_rows_;
   Matrices bands_;
   primitives::CountArgument count_{source_.count()};
-  Param rows_ = Param::index(matrices_.rows);
-  Param columns_ = Param::index(matrices_.columns);
-  Param band_ = Param::index(band_rows_);
-  Param band_count_ = Param::index(bands_.rows);
+  Param rows_ = Param::uindex(matrices_.rows);
+  Param columns_ = Param::uindex(matrices_.columns);
+  Param band_ = Param::uindex(band_rows_);
+  Param band_count_ = Param::uindex(bands_.rows);
   Count threads_ = threads_in_use();
 };
 
@@ -163,7 +163,7 @@ void scan_along(std::string_view name, bool inclusive, Stream& stream, const Sou
   Matrices matrices = primitives::matrices_of(name, axis, source.count().capacity());
   if (source.count().capacity() == 0) matrices = {.count = 0};
   if (matrices.columns == 1 && !primitives::suits_row_scan(stream.device().properties(), source, matrices)) {
-    const Param length = Param::index(matrices.rows);
+    const Param length = Param::uindex(matrices.rows);
     const Function reader =
         primitives::closing_reader(source, [&](const Value<>& index) { return (index + 1) % length.get() == 0; });
     return primitives::run_scan(

@@ -14,7 +14,7 @@ bool suits_block_scan(const TypedMonoid& op) {
 }
 
 void scan_in_blocks(const TypedMonoid& op, const Function& reader, const Function& writer, bool inclusive,
-                    const Value<Index>& first, const Value<Index>& end, const Tuple& prefix) {
+                    const Value<UIndex>& first, const Value<UIndex>& end, const Tuple& prefix) {
   constexpr unsigned lanes = 8;
   constexpr unsigned block = 256;
   const Tuple identity = constants(op.identity);
@@ -23,20 +23,20 @@ void scan_in_blocks(const TypedMonoid& op, const Function& reader, const Functio
       make_list(4, [&](unsigned) { return LocalTuples(op.identity, lanes + block); });
   for (const LocalTuples& level : levels) count_to(lanes, [&](const Value<>& k) { level.store(k, identity); });
   TupleVar blocks(identity);
-  for_({first, end, block, Unroll::Never}, [&](const Value<Index>& start) {
-    const Value<Index> size = minimum(end - start, block);
-    const auto for_each_item = [&](const std::function<void(const Value<Index>&)>& body) {
+  for_({first, end, block, Unroll::Never}, [&](const Value<UIndex>& start) {
+    const Value<UIndex> size = minimum(end - start, block);
+    const auto for_each_item = [&](const std::function<void(const Value<UIndex>&)>& body) {
       for_({lanes, size + lanes, 1, Unroll::Never}, body);
     };
-    for_each_item([&](const Value<Index>& k) { levels[0].store(k, reader({start + k - lanes})); });
-    for_each_item([&](const Value<Index>& k) { levels[1].store(k, op(levels[0][k - 1], levels[0][k])); });
-    for_each_item([&](const Value<Index>& k) { levels[2].store(k, op(levels[1][k - 2], levels[1][k])); });
-    for_each_item([&](const Value<Index>& k) {
+    for_each_item([&](const Value<UIndex>& k) { levels[0].store(k, reader({start + k - lanes})); });
+    for_each_item([&](const Value<UIndex>& k) { levels[1].store(k, op(levels[0][k - 1], levels[0][k])); });
+    for_each_item([&](const Value<UIndex>& k) { levels[2].store(k, op(levels[1][k - 2], levels[1][k])); });
+    for_each_item([&](const Value<UIndex>& k) {
       levels[3].store(k, op(levels[3][k - lanes], op(levels[2][k - 4], levels[2][k])));
     });
     const Tuple base = op(prefix, blocks.get());
-    for_each_item([&](const Value<Index>& k) {
-      const Value<Index> index = start + k - lanes;
+    for_each_item([&](const Value<UIndex>& k) {
+      const Value<UIndex> index = start + k - lanes;
       writer(joined(joined({index, index}, levels[0][k]), op(base, levels[3][inclusive ? k : k - 1])));
     });
     blocks.set(op(blocks.get(), levels[3][size + (lanes - 1)]));

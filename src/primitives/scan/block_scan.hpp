@@ -10,6 +10,6 @@ bool suits_block_scan(const TypedMonoid& op);
 
 /// In a kernel: scans the items from `first` to below `end`, starting from `prefix`, and gives each to the writer.
 void scan_in_blocks(const TypedMonoid& op, const Function& reader, const Function& writer, bool inclusive,
-                    const Value<Index>& first, const Value<Index>& end, const Tuple& prefix);
+                    const Value<UIndex>& first, const Value<UIndex>& end, const Tuple& prefix);
 
 }  // namespace treadle::primitives

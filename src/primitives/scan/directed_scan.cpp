@@ -41,7 +41,7 @@ void scan_reverse(std::string_view name, bool inclusive, Stream& stream, const S
   primitives::run_scan(stream,
                        {.name = name,
                         .count = source.count(),
-                        .reader = Function({DType::Index}, read),
+                        .reader = Function({DType::UIndex}, read),
                         .op = swapped,
                         .inclusive = inclusive,
                         .writer = Function(primitives::writer_inputs(types, types), write)},

@@ -33,17 +33,18 @@ LookBack::LookBack(Stream& stream, const Count& count, std::uint64_t tile_size, 
   constexpr std::uint32_t threads = 256;
   KernelCall("clear_chain").with(words_, node_words_).launch(stream, count, {threads, threads * tile_size}, [&] {
     const InOut<std::uint32_t> words = words_.view().unchecked();
-    if_(global_index() == 0, [&] { words.store(0, 0); });
-    if_(global_index() < ceil_div(extent(), tile_size), [&] {
+    if_(global_index<UIndex>() == 0, [&] { words.store(0, 0); });
+    if_(global_index<UIndex>() < ceil_div(extent<UIndex>(), tile_size), [&] {
       const unsigned run = std::min(node_words_, 4U);
       for (unsigned k = 0; k < node_words_; k += run) {
-        words.store_run(first_word(cast<std::uint32_t>(global_index())) + k, Vector<std::uint32_t>::broadcast(0, run));
+        words.store_run(first_word(cast<std::uint32_t>(global_index<UIndex>())) + k,
+                        Vector<std::uint32_t>::broadcast(0, run));
       }
     });
   });
 }
 
-Value<Index> LookBack::claim_tile() const { return claim_next(words_, 0); }
+Value<UIndex> LookBack::claim_tile() const { return claim_next(words_, 0); }
 
 void LookBack::publish(const Value<std::uint32_t>& tile, const Tuple& values) const {
   Tuple words;
@@ -163,8 +164,8 @@ class LookBack::Walk {
   SharedTuples parts_;
 };
 
-Tuple LookBack::exchange(const Value<Index>& tile, const Tuple& total, const Tuple& identity, const Combine& combine,
-                         const std::function<Tuple(const Value<Index>&)>& recompute) const {
+Tuple LookBack::exchange(const Value<UIndex>& tile, const Tuple& total, const Tuple& identity, const Combine& combine,
+                         const std::function<Tuple(const Value<UIndex>&)>& recompute) const {
   const Walk walk(*this, identity, combine);
   const Walk::Word own = cast<std::uint32_t>(tile);
   if (waiting_ == Waiting::Spin) {
@@ -188,7 +189,7 @@ Tuple LookBack::exchange(const Value<Index>& tile, const Tuple& total, const Tup
     if_(missing == 0 && current_tile == own, [] { break_(); });
     current_tile = select(missing == 0, own, missing - 1);
     current_total.set(total);
-    if_(missing != 0, [&] { current_total.set(recompute(cast<Index>(missing - 1))); });
+    if_(missing != 0, [&] { current_total.set(recompute(cast<UIndex>(missing - 1))); });
   });
   return walk.prefix(own);
 }

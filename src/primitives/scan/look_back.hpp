@@ -34,11 +34,11 @@ class LookBack {
   void add_to(KernelCall& call) const { call.with(words_, types_, waiting_); }
 
   /// Numbers tiles in the order that they start, so that a tile only ever waits for one that is running.
-  Value<Index> claim_tile() const;
+  Value<UIndex> claim_tile() const;
 
   /// Publishes the tile's node and gives what comes before the tile. `recompute` gives an earlier tile's total.
-  Tuple exchange(const Value<Index>& tile, const Tuple& total, const Tuple& identity, const Combine& combine,
-                 const std::function<Tuple(const Value<Index>&)>& recompute) const;
+  Tuple exchange(const Value<UIndex>& tile, const Tuple& total, const Tuple& identity, const Combine& combine,
+                 const std::function<Tuple(const Value<UIndex>&)>& recompute) const;
 
  private:
   class Walk;
@@ -47,7 +47,7 @@ class LookBack {
     Tuple values;
   };
 
-  Value<Index> first_word(const Value<std::uint32_t>& tile) const { return (cast<Index>(tile) + 1) * tile_words_; }
+  Value<UIndex> first_word(const Value<std::uint32_t>& tile) const { return (cast<UIndex>(tile) + 1) * tile_words_; }
   void publish(const Value<std::uint32_t>& tile, const Tuple& values) const;
   Node read(const Value<std::uint32_t>& tile) const;
 

@@ -34,7 +34,7 @@ Function closing_reader(const Source& values, const std::function<Value<bool>(co
     item.push_back(closes(index));
     return item;
   };
-  return {{DType::Index}, flagged};
+  return {{DType::UIndex}, flagged};
 }
 
 }  // namespace treadle::primitives

@@ -35,11 +35,11 @@ class ReverseTile {
   }
 
   Tuple walk(const Visit& visit) const {
-    const Value<Index> last = (workgroup_index() + 1) * shape_.size() - local_index() * shape_.items - 1;
+    const Value<UIndex> last = (workgroup_index<UIndex>() + 1) * shape_.size() - local_index() * shape_.items - 1;
     TupleVar running(constants(op_.identity));
     for_(0, shape_.items, [&](const Value<>& k) {
-      const Value<Index> index = last - k;
-      if_(index < extent(), [&] {
+      const Value<UIndex> index = last - k;
+      if_(index < extent<UIndex>(), [&] {
         const Tuple item = reader_({index});
         const Tuple so_far = running.get();
         running.set(op_(so_far, item));
@@ -68,7 +68,7 @@ void scan_reverse_by_tiles(Stream& stream, const Source& source, const Function&
   // The totals are kept last tile first, so that an ordinary scan gives each what comes after it.
   const auto totals =
       map_list(source.types(), [&](DType type) { return Buffer<>(stream.device(), type, tiles.capacity()); });
-  const auto own_total = [&] { return ceil_div(extent(), shape.size()) - 1 - workgroup_index(); };
+  const auto own_total = [&] { return ceil_div(extent<UIndex>(), shape.size()) - 1 - workgroup_index<UIndex>(); };
   const auto call = [&](std::string_view name) {
     return KernelCall(name).streaming(source.reader()).with(swapped, totals);
   };

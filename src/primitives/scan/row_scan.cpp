@@ -18,13 +18,13 @@ constexpr std::uint64_t least_blocked_row = 64;
 /// A thread for each row, where a GPU has a subgroup.
 void scan_rows_in_sequence(Stream& stream, const Function& reader, const Matrices& lines, const TypedMonoid& op,
                            const Function& writer, bool inclusive) {
-  const Param length = Param::index(lines.rows);
-  const Param items = Param::index(lines.rows * lines.count);
+  const Param length = Param::uindex(lines.rows);
+  const Param items = Param::uindex(lines.rows * lines.count);
   const bool in_blocks = lines.rows >= least_blocked_row && suits_block_scan(op);
   KernelCall call("scan_rows_in_sequence");
   call.with(reader, writer, op, inclusive, length, items, in_blocks).launch(stream, lines.count, {1}, [&] {
-    const Value<Index> first = global_index() * length.get();
-    const Value<Index> end = minimum(first + length.get(), items.get());
+    const Value<UIndex> first = global_index<UIndex>() * length.get();
+    const Value<UIndex> end = minimum(first + length.get(), items.get());
     if (in_blocks) return scan_in_blocks(op, reader, writer, inclusive, first, end, constants(op.identity));
     TupleVar running(constants(op.identity));
     for_(first, end, [&](const Value<>& index) {
@@ -55,14 +55,14 @@ void scan_rows(Stream& stream, const Function& reader, const Matrices& lines, co
                const Function& writer, bool inclusive) {
   if (is_sequential(stream.device())) return scan_rows_in_sequence(stream, reader, lines, op, writer, inclusive);
   const std::uint32_t lanes = stream.device().properties().target.subgroup_size;
-  const Param length = Param::index(lines.rows);
-  const Param items = Param::index(lines.rows * lines.count);
+  const Param length = Param::uindex(lines.rows);
+  const Param items = Param::uindex(lines.rows * lines.count);
   const unsigned together = is_long(reader) ? 2 : 4;
   KernelCall("scan_rows")
       .with(reader, writer, op, inclusive, length, items)
       .launch(stream, lines.count * lanes, {}, [&] {
-        const Value<Index> first = minimum(global_index() / lanes * length.get(), items.get());
-        const Value<Index> end = minimum(first + length.get(), items.get());
+        const Value<UIndex> first = minimum(global_index<UIndex>() / lanes * length.get(), items.get());
+        const Value<UIndex> end = minimum(first + length.get(), items.get());
         const Tuple identity = constants(op.identity);
         TupleVar carry(identity);
         for_({0, length.get(), together * lanes, Unroll::Never}, [&](const Value<>& done) {

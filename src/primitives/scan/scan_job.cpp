@@ -84,13 +84,13 @@ class ScanRunner {
                 [&] { body(*make_scanner(device_, job_, shape_)); });
   }
 
-  void finish(TileScanner& scanner, const Value<Index>& tile, const Tuple& prefix, const Tuple& total) const {
+  void finish(TileScanner& scanner, const Value<UIndex>& tile, const Tuple& prefix, const Tuple& total) const {
     // Threads past the end have read the last item too.
-    if (in_place_) if_(extent() - tile * shape_.size() < shape_.size(), [] { barrier(); });
+    if (in_place_) if_(extent<UIndex>() - tile * shape_.size() < shape_.size(), [] { barrier(); });
     scanner.write(prefix);
     if (!job_.kept) return;
-    if_(local_index() == 0 && extent() - tile * shape_.size() <= shape_.size(), [&] {
-      const Value<> kept = job_.has_flags() ? prefix.back() + total.back() : extent();
+    if_(local_index() == 0 && extent<UIndex>() - tile * shape_.size() <= shape_.size(), [&] {
+      const Value<> kept = job_.has_flags() ? prefix.back() + total.back() : extent<UIndex>();
       job_.kept->store(0, cast(kept, job_.kept->type()));
     });
   }
@@ -98,18 +98,18 @@ class ScanRunner {
   void one_tile() {
     KernelCall scan = call(job_.name);
     launch(scan, [&](TileScanner& scanner) {
-      finish(scanner, workgroup_index(), constants(job_.identity()), scanner.scan(workgroup_index()));
+      finish(scanner, workgroup_index<UIndex>(), constants(job_.identity()), scanner.scan(workgroup_index<UIndex>()));
     });
   }
 
   void single_pass(Waiting waiting) {
     const LookBack chain(stream_, job_.count, shape_.size(), state_types(job_), waiting);
     launch(call(job_.name, waiting != Waiting::Withheld).with(chain), [&](TileScanner& scanner) {
-      const Value<Index> tile = chain.claim_tile();
+      const Value<UIndex> tile = chain.claim_tile();
       const Tuple total = scanner.scan(tile);
       const Tuple prefix = chain.exchange(
           tile, total, constants(job_.identity()), [&](const Tuple& a, const Tuple& b) { return job_.combine(a, b); },
-          [&](const Value<Index>& silent) { return scanner.total_of(silent); });
+          [&](const Value<UIndex>& silent) { return scanner.total_of(silent); });
       finish(scanner, tile, prefix, total);
     });
   }
@@ -130,9 +130,9 @@ class ScanRunner {
     const auto totals =
         map_list(state_types(job_), [&](DType type) { return Buffer<>(stream_.device(), type, tiles); });
     launch(call("scan_totals").with(totals), [&](TileScanner& scanner) {
-      const Tuple total = scanner.scan(workgroup_index());
+      const Tuple total = scanner.scan(workgroup_index<UIndex>());
       if_(local_index() == 0, [&] {
-        for (std::size_t k = 0; k < totals.size(); ++k) totals[k].store(workgroup_index(), total[k]);
+        for (std::size_t k = 0; k < totals.size(); ++k) totals[k].store(workgroup_index<UIndex>(), total[k]);
       });
     });
 
@@ -142,8 +142,8 @@ class ScanRunner {
     exclusive_scan(stream_, written_totals(totals), Sink::zip(totals), of_states, options_);
 
     launch(call(job_.name).with(totals), [&](TileScanner& scanner) {
-      const Tuple prefix = map_list(totals, [](const Buffer<>& column) { return column[workgroup_index()]; });
-      finish(scanner, workgroup_index(), prefix, scanner.scan(workgroup_index()));
+      const Tuple prefix = map_list(totals, [](const Buffer<>& column) { return column[workgroup_index<UIndex>()]; });
+      finish(scanner, workgroup_index<UIndex>(), prefix, scanner.scan(workgroup_index<UIndex>()));
     });
   }
 
@@ -172,10 +172,10 @@ Tuple ScanJob::combine(const Tuple& earlier, const Tuple& later) const {
   return state;
 }
 
-std::vector<Tuple> ScanJob::flagged(std::vector<Tuple> run, const Value<Index>& first) const {
+std::vector<Tuple> ScanJob::flagged(std::vector<Tuple> run, const Value<UIndex>& first) const {
   if (!neighbour) return run;
   const bool next = neighbour->with_next;
-  const Value<Index> last = extent() - 1;
+  const Value<UIndex> last = extent<UIndex>() - 1;
   const Tuple outside = reader({minimum(next ? first + run.size() : first - minimum(first, 1), last)});
   const std::vector<Tuple> chain = next ? joined(run, {outside}) : joined({outside}, run);
   for (unsigned k = 0; k < run.size(); ++k) {

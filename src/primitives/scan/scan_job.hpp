@@ -47,7 +47,7 @@ struct ScanJob {
 
   /// The items of a run from `first`, with their flags, given what the reader gave for them. The very last item
   /// is left for the caller to flag, if flags_last().
-  std::vector<Tuple> flagged(std::vector<Tuple> run, const Value<Index>& first) const;
+  std::vector<Tuple> flagged(std::vector<Tuple> run, const Value<UIndex>& first) const;
   Tuple state_of(const Tuple& item) const;
   /// combine(before, state_of(item)), in fewer steps.
   Tuple advance(const Tuple& before, const Tuple& item) const;

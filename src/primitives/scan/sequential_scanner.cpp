@@ -12,12 +12,12 @@ class SequentialScanner : public TileScanner {
  public:
   SequentialScanner(const ScanJob& job, std::uint64_t tile_size) : job_(job), tile_size_(tile_size) {}
 
-  Tuple scan(const Value<Index>& tile) override {
+  Tuple scan(const Value<UIndex>& tile) override {
     tile_ = tile;
     return total_of(tile);
   }
 
-  Tuple total_of(const Value<Index>& tile) override {
+  Tuple total_of(const Value<UIndex>& tile) override {
     if (uses_vectors_ && job_.op.commutes)
       return fold_in_sequence(job_.op, job_.reader, tile * tile_size_, end_of(tile));
     const bool exact = std::ranges::none_of(job_.op.identity, is_float, &Scalar::type);
@@ -32,23 +32,23 @@ class SequentialScanner : public TileScanner {
     walk(tile_, prefix, [&](const Value<>& index, const Tuple& item, const Tuple& before) {
       const Tuple values = job_.writer_values(item, before);
       if (!job_.compacts) return void(job_.writer(joined({index, index}, values)));
-      if_(item.back(), [&] { job_.writer(joined({cast<Index>(before.back()), index}, values)); });
+      if_(item.back(), [&] { job_.writer(joined({cast<UIndex>(before.back()), index}, values)); });
     });
   }
 
  private:
   using Visit = std::function<void(const Value<>& index, const Tuple& item, const Tuple& before)>;
 
-  Value<Index> end_of(const Value<Index>& tile) const { return minimum((tile + 1) * tile_size_, extent()); }
+  Value<UIndex> end_of(const Value<UIndex>& tile) const { return minimum((tile + 1) * tile_size_, extent<UIndex>()); }
 
   /// Visits the tile's items with the state before each, and gives the state after the last. A long running sum of
   /// floats would swamp its items, so those start afresh in each short block.
-  Tuple walk(const Value<Index>& tile, const Tuple& prefix, const Visit& visit) const {
+  Tuple walk(const Value<UIndex>& tile, const Tuple& prefix, const Visit& visit) const {
     const bool in_blocks = std::ranges::any_of(types_of(prefix), is_float);
     const std::uint64_t block_size = in_blocks ? std::min<std::uint64_t>(tile_size_, 128) : tile_size_;
     const Tuple identity = constants(job_.identity());
     TupleVar blocks(identity);
-    for_({0, cast<Index>(tile_size_ / block_size), 1, Unroll::Never}, [&](const Value<Index>& block) {
+    for_({0, cast<UIndex>(tile_size_ / block_size), 1, Unroll::Never}, [&](const Value<UIndex>& block) {
       const Tuple base = job_.combine(prefix, blocks.get());
       TupleVar running(in_blocks ? identity : base);
       for_each_in_tile(block_size, tile * (tile_size_ / block_size) + block, [&](const Value<>& index) {
@@ -62,9 +62,9 @@ class SequentialScanner : public TileScanner {
   }
 
   // Only the items after the last flag are left in the state, and the loop that finds that flag vectorises.
-  Tuple total_of_runs(const Value<Index>& tile) const {
-    const Value<Index> start = tile * tile_size_;
-    const Value<Index> end = minimum(start + tile_size_, extent() - 1);
+  Tuple total_of_runs(const Value<UIndex>& tile) const {
+    const Value<UIndex> start = tile * tile_size_;
+    const Value<UIndex> end = minimum(start + tile_size_, extent<UIndex>() - 1);
     Var<std::uint32_t> flags(cast<std::uint32_t>(end != start + tile_size_));
     Var<std::uint32_t> closed(0);
     Var<std::uint32_t> seen(0);
@@ -84,14 +84,14 @@ class SequentialScanner : public TileScanner {
 
   Tuple item_at(const Value<>& index) const {
     Tuple item = job_.flagged({job_.reader({index})}, index)[0];
-    if (job_.flags_last()) item.back() = item.back() || index == extent() - 1;
+    if (job_.flags_last()) item.back() = item.back() || index == extent<UIndex>() - 1;
     return item;
   }
 
   const ScanJob& job_;
   std::uint64_t tile_size_;
   bool uses_vectors_ = !job_.has_flags() && !job_.compacts && suits_block_scan(job_.op);
-  Value<Index> tile_;
+  Value<UIndex> tile_;
 };
 
 }  // namespace

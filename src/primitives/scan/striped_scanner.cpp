@@ -27,7 +27,7 @@ class StripedScanner : public TileScanner {
         identity_(constants(job.identity())),
         combine_([&job](const Tuple& a, const Tuple& b) { return job.combine(a, b); }) {}
 
-  Tuple scan(const Value<Index>& tile) override {
+  Tuple scan(const Value<UIndex>& tile) override {
     tile_start_ = tile * shape_.size();
     tile_.emplace(shape_, run_, workgroup_.subgroup, tile);
     const std::vector<Tuple> loaded = tile_->load(job_.reader);
@@ -41,7 +41,7 @@ class StripedScanner : public TileScanner {
   }
 
   // A rolled loop keeps this rare path from taking registers that the common one needs.
-  Tuple total_of(const Value<Index>& tile) override {
+  Tuple total_of(const Value<UIndex>& tile) override {
     const Tile other(shape_, run_, workgroup_.subgroup, tile);
     TupleVar total(identity_);
     for_({0, shape_.items / run_, 1, Unroll::Never}, [&](const Value<>& run) {
@@ -110,11 +110,12 @@ class StripedScanner : public TileScanner {
       Value<> packed(0U);
       for (unsigned k = 0; k < count; ++k) packed = packed | select(items_[first + k].back(), 1U << k, 0U);
       Var<std::uint32_t> word(packed);
-      for_({0, select(extent() - tile_start_ <= shape_.size(), count, 0U), 1, Unroll::Never}, [&](const Value<>& k) {
-        const Value<Index> index = tile_->run_start((first + k) / run_) + k % run_;
-        if (job_.flags_last()) word |= select(index == extent() - 1, 1U << k, 0U);
-        word &= ~select(index >= extent(), 1U << k, 0U);
-      });
+      for_({0, select(extent<UIndex>() - tile_start_ <= shape_.size(), count, 0U), 1, Unroll::Never},
+           [&](const Value<>& k) {
+             const Value<UIndex> index = tile_->run_start((first + k) / run_) + k % run_;
+             if (job_.flags_last()) word |= select(index == extent<UIndex>() - 1, 1U << k, 0U);
+             word &= ~select(index >= extent<UIndex>(), 1U << k, 0U);
+           });
       flag_words_.push_back(word.get());
       for (unsigned k = 0; k < count; ++k) items_[first + k].back() = (flag_words_.back() & (1U << k)) != 0;
     }
@@ -162,7 +163,7 @@ class StripedScanner : public TileScanner {
         const Tuple arrived = staged[slot];
         for (std::size_t k = 0; k < used.size(); ++k) inputs[used[k]] = arrived[k];
         inputs[0] = tile_start_ + inputs[0];
-        job_.writer(joined({cast<Index>(prefix.back()) + done + slot}, inputs));
+        job_.writer(joined({cast<UIndex>(prefix.back()) + done + slot}, inputs));
       });
     };
     const Value<std::uint32_t> kept = cast<std::uint32_t>(subgroups_.total.back());
@@ -182,7 +183,7 @@ class StripedScanner : public TileScanner {
   Tuple identity_;
   Combine combine_;
 
-  Value<Index> tile_start_;
+  Value<UIndex> tile_start_;
   std::optional<Tile> tile_;
   std::vector<Tuple> items_;
   Tuple flag_words_;

@@ -13,11 +13,11 @@ class TileScanner {
   virtual ~TileScanner() = default;
 
   /// Takes up the tile and gives its total state. Of the last tile's total, only the number kept has a meaning.
-  virtual Tuple scan(const Value<Index>& tile) = 0;
+  virtual Tuple scan(const Value<UIndex>& tile) = 0;
   /// Calls the job's writer for the tile that was taken up, given the state before it.
   virtual void write(const Tuple& prefix) = 0;
   /// The total of another whole tile, with the very bits that its scan() gives.
-  virtual Tuple total_of(const Value<Index>& tile) = 0;
+  virtual Tuple total_of(const Value<UIndex>& tile) = 0;
 };
 
 TileShape default_scan_shape(const DeviceProperties& device, const ScanJob& job);

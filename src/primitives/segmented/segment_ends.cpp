@@ -17,7 +17,7 @@ Buffer<std::uint32_t> cleared_marks(Stream& stream, const Count& items, std::uin
   constexpr std::uint32_t threads = 256;
   constexpr std::uint32_t run = 4;
   KernelCall("clear_marks").with(words).launch(stream, items, {threads, std::uint64_t{threads} * run * group}, [&] {
-    words.view().clipped().store_run(global_index() * run, Vector<std::uint32_t>(Tuple(run, MarkWord(0))));
+    words.view().clipped().store_run(global_index<UIndex>() * run, Vector<std::uint32_t>(Tuple(run, MarkWord(0))));
   });
   return words;
 }
@@ -25,7 +25,7 @@ Buffer<std::uint32_t> cleared_marks(Stream& stream, const Count& items, std::uin
 Function mark_by_bits(Stream& stream, const Segments& segments, const Source& values) {
   const Buffer<std::uint32_t> words = cleared_marks(stream, values.count(), 32);
   const auto bit_of = [](const Value<>& index) { return 1U << (cast<std::uint32_t>(index) % 32); };
-  segments.check_each(stream, [&](const Value<Index>&, const Value<Index>& begin, const Value<Index>& end) {
+  segments.check_each(stream, [&](const Value<UIndex>&, const Value<UIndex>& begin, const Value<UIndex>& end) {
     if_(begin < end, [&] { words.view().atomic_or((end - 1) / 32, bit_of(end - 1)); });
   });
   return closing_reader(
@@ -41,40 +41,41 @@ class EndLists {
 
   EndLists(Stream& stream, const Segments& segments, const Count& items)
       : segments_(segments), words_(cleared_marks(stream, items, group)) {
-    segments.check_each(stream, [&](const Value<Index>& segment, const Value<Index>& begin, const Value<Index>& end) {
-      const Value<Index> start = (end - 1) / group * group;
-      if_(begin < end && begin <= start, [&] { words_.store(start / group, list_from(segment, start + group)); });
-    });
+    segments.check_each(
+        stream, [&](const Value<UIndex>& segment, const Value<UIndex>& begin, const Value<UIndex>& end) {
+          const Value<UIndex> start = (end - 1) / group * group;
+          if_(begin < end && begin <= start, [&] { words_.store(start / group, list_from(segment, start + group)); });
+        });
   }
 
-  Value<bool> has(const Value<Index>& index) const {
+  Value<bool> has(const Value<UIndex>& index) const {
     const MarkWord word = words_.view().unchecked()[index / group];
     // Taking 1 from each byte borrows from the top of one only if some byte is 0.
     const MarkWord differences = word ^ (entry_of(index) * 0x01010101U);
     Var<bool> found(((differences - 0x01010101U) & 0x80808080U) != 0);
-    if_(word >= crowded, [&] { found = search(cast<Index>(word - crowded), index); });
+    if_(word >= crowded, [&] { found = search(cast<UIndex>(word - crowded), index); });
     return found;
   }
 
  private:
   static MarkWord entry_of(const Value<>& index) { return cast<std::uint32_t>(index) % group + group; }
 
-  Value<Index> end_of(const Value<>& segment) const {
+  Value<UIndex> end_of(const Value<>& segment) const {
     return segments_.offset(minimum(segment + 1, segments_.count()));
   }
 
-  MarkWord list_from(const Value<Index>& first, const Value<Index>& group_end) const {
+  MarkWord list_from(const Value<UIndex>& first, const Value<UIndex>& group_end) const {
     const auto ends_here = [&](unsigned k) { return first + k < segments_.count() && end_of(first + k) <= group_end; };
     MarkWord list = 0;
     for (unsigned k = 0; k < 4; ++k) list = list | select(ends_here(k), entry_of(end_of(first + k) - 1) << (8 * k), 0);
     return select(ends_here(4), cast<std::uint32_t>(first) + crowded, list);
   }
 
-  Value<bool> search(const Value<Index>& first, const Value<Index>& index) const {
+  Value<bool> search(const Value<UIndex>& first, const Value<UIndex>& index) const {
     const auto ends_earlier = [&](const Value<>& segment) { return segments_.offset(segment + 1) <= index; };
-    const Value<Index> last = maximum(segments_.count(), 1) - 1;
+    const Value<UIndex> last = maximum(segments_.count(), 1) - 1;
     // Unless some are empty, no more segments than items come first.
-    const Value<Index> near = minimum(first + index % group, last);
+    const Value<UIndex> near = minimum(first + index % group, last);
     return end_of(bisect(first, select(ends_earlier(near), last, near), ends_earlier)) == index + 1;
   }
 

@@ -13,7 +13,7 @@ class SegmentFinder {
   SegmentFinder(Stream& stream, const Count& items, const Count& segments, const Function& end_of);
 
   /// The item is below the count. Whatever the ends are, the result is below the number of segments, or 0.
-  Value<Index> operator()(const Value<Index>& item) const;
+  Value<UIndex> operator()(const Value<UIndex>& item) const;
 
  private:
   Function end_of_;

@@ -68,16 +68,16 @@ SegmentPieces::SegmentPieces(Stream& stream, const Segments& segments, const Cou
   const Buffer<std::uint32_t> tallies(stream.device(), Tallies);
   fill(stream, tallies, 0);
   const auto take = [&](Tally tally, const Value<>& amount) {
-    return cast<Index>(tallies.view().atomic_add(unsigned{tally}, cast<std::uint32_t>(amount)));
+    return cast<UIndex>(tallies.view().atomic_add(unsigned{tally}, cast<std::uint32_t>(amount)));
   };
   // Segments take their places in any order, since nothing passes from one to another.
-  const auto list = [&](const Value<Index>&, const Value<Index>& begin, const Value<Index>& end) {
+  const auto list = [&](const Value<UIndex>&, const Value<UIndex>& begin, const Value<UIndex>& end) {
     if_(begin < end && end - begin > shape.batch.size(), [&] {
-      const Value<Index> count = ceil_div(end - begin, piece_size_);
-      const Value<Index> first = take(Pieces, count);
-      const Value<Index> first_row = take(Rows, select(count > 1, count, 0));
-      for_(0, count, [&](const Value<Index>& number) {
-        const Value<Index> place =
+      const Value<UIndex> count = ceil_div(end - begin, piece_size_);
+      const Value<UIndex> first = take(Pieces, count);
+      const Value<UIndex> first_row = take(Rows, select(count > 1, count, 0));
+      for_(0, count, [&](const Value<UIndex>& number) {
+        const Value<UIndex> place =
             (first + number) * unsigned{piece_list::FieldWords} + unsigned{piece_list::HeaderWords};
         const Tuple fields = {begin, end, number, first_row};
         for (unsigned k = 0; k < fields.size(); ++k) words_.store(place + k, cast<std::uint64_t>(fields[k]));
@@ -95,17 +95,17 @@ SegmentPieces::SegmentPieces(Stream& stream, const Segments& segments, const Cou
 }
 
 Count SegmentPieces::items() const { return {words_.slice(piece_list::Items, 1), item_capacity_}; }
-Value<Index> SegmentPieces::segments() const { return cast<Index>(words_[unsigned{piece_list::Segments}]); }
+Value<UIndex> SegmentPieces::segments() const { return cast<UIndex>(words_[unsigned{piece_list::Segments}]); }
 Count SegmentPieces::pieces() const { return {words_.slice(piece_list::Pieces, 1), most_pieces_}; }
 std::uint64_t SegmentPieces::table_entries() const { return most_rows_ * digit_values; }
 
-SegmentPieces::Piece SegmentPieces::operator[](const Value<Index>& number) const {
+SegmentPieces::Piece SegmentPieces::operator[](const Value<UIndex>& number) const {
   const auto field = [&](unsigned which) {
-    return cast<Index>(words_[number * unsigned{piece_list::FieldWords} + (piece_list::HeaderWords + which)]);
+    return cast<UIndex>(words_[number * unsigned{piece_list::FieldWords} + (piece_list::HeaderWords + which)]);
   };
-  const Value<Index> segment_begin = field(piece_list::SegmentBegin);
-  const Value<Index> segment_end = field(piece_list::SegmentEnd);
-  const Value<Index> begin = segment_begin + field(piece_list::Number) * piece_size_;
+  const Value<UIndex> segment_begin = field(piece_list::SegmentBegin);
+  const Value<UIndex> segment_end = field(piece_list::SegmentEnd);
+  const Value<UIndex> begin = segment_begin + field(piece_list::Number) * piece_size_;
   return {.begin = begin,
           .end = minimum(begin + piece_size_, segment_end),
           .segment_begin = segment_begin,

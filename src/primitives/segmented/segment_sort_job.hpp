@@ -30,12 +30,12 @@ SegmentSortShape segment_sort_shape(const DeviceProperties& device, const std::v
 class SegmentPieces {
  public:
   struct Piece {
-    Value<Index> begin;
-    Value<Index> end;
-    Value<Index> segment_begin;
-    Value<Index> number;     ///< Within its segment.
-    Value<Index> siblings;   ///< How many pieces its segment has.
-    Value<Index> first_row;  ///< Of its segment in a table with a row for each piece of those that have several.
+    Value<UIndex> begin;
+    Value<UIndex> end;
+    Value<UIndex> segment_begin;
+    Value<UIndex> number;     ///< Within its segment.
+    Value<UIndex> siblings;   ///< How many pieces its segment has.
+    Value<UIndex> first_row;  ///< Of its segment in a table with a row for each piece of those that have several.
   };
 
   SegmentPieces(Stream& stream, const Segments& segments, const Count& items, const SegmentSortShape& shape);
@@ -43,12 +43,12 @@ class SegmentPieces {
   void add_to(KernelCall& call) const { call.with(words_); }
 
   Count items() const;
-  Value<Index> segments() const;
+  Value<UIndex> segments() const;
   Count pieces() const;
   /// The most that table can need. Its rows have an entry for each value of a digit.
   std::uint64_t table_entries() const;
 
-  Piece operator[](const Value<Index>& number) const;
+  Piece operator[](const Value<UIndex>& number) const;
 
  private:
   std::uint64_t item_capacity_;

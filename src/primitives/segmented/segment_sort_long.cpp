@@ -25,12 +25,12 @@ class SegmentRows {
   /// Turns the counts of this piece's share of the digits into their running sums.
   void scan_share(const WorkgroupShape& workgroup) const {
     constexpr unsigned run = 8;
-    const Value<Index> begin = first_of(minimum(piece_.number * share(), digit_values));
-    const Value<Index> end = first_of(minimum((piece_.number + 1) * share(), digit_values));
+    const Value<UIndex> begin = first_of(minimum(piece_.number * share(), digit_values));
+    const Value<UIndex> end = first_of(minimum((piece_.number + 1) * share(), digit_values));
     const Value<> zero = cast(0, type());
     Var<> carry(zero);
-    for_({begin, end, workgroup.threads * run}, [&](const Value<Index>& start) {
-      const Value<Index> own = start + local_index() * run;
+    for_({begin, end, workgroup.threads * run}, [&](const Value<UIndex>& start) {
+      const Value<UIndex> own = start + local_index() * run;
       Value<> sum = zero;
       const In<> table = table_.clipped();
       const Tuple sums =
@@ -48,14 +48,14 @@ class SegmentRows {
   Value<> earlier(const Value<>& digit) const { return in_first(piece_.number, digit); }
 
  private:
-  Value<Index> share() const { return ceil_div(Value<Index>(digit_values), piece_.siblings); }
-  Value<Index> first_of(const Value<>& digit) const {
+  Value<UIndex> share() const { return ceil_div(Value<UIndex>(digit_values), piece_.siblings); }
+  Value<UIndex> first_of(const Value<>& digit) const {
     return piece_.first_row * digit_values + piece_.siblings * digit;
   }
 
-  Value<> in_first(const Value<Index>& pieces, const Value<>& digit) const {
-    const Value<Index> begin = first_of(digit - digit % share());
-    const auto before = [&](const Value<Index>& entry) {
+  Value<> in_first(const Value<UIndex>& pieces, const Value<>& digit) const {
+    const Value<UIndex> begin = first_of(digit - digit % share());
+    const auto before = [&](const Value<UIndex>& entry) {
       return select(entry == begin, 0, table_[maximum(entry, 1) - 1]);
     };
     return before(first_of(digit) + pieces) - before(first_of(digit));
@@ -109,7 +109,7 @@ class PiecePass {
     for_(own_digits(), [&](const Word& digit) { counts_.store(digit, 0); });
     shared_barrier();
     const unsigned items = job_.shape.sequential() ? 1 : job_.shape.move.items;
-    for_({piece_.begin, piece_.end, threads_ * items}, [&](const Value<Index>& start) {
+    for_({piece_.begin, piece_.end, threads_ * items}, [&](const Value<UIndex>& start) {
       const Tuple own = job_.shape.striped_places(items);
       const Tuple keys = column_at(0, start, own);
       for (unsigned k = 0; k < items; ++k) {
@@ -134,7 +134,7 @@ class PiecePass {
   }
 
   /// Places past the piece's end read its last item again.
-  Tuple column_at(std::size_t column, const Value<Index>& start, const Tuple& places) const {
+  Tuple column_at(std::size_t column, const Value<UIndex>& start, const Tuple& places) const {
     return map_list(places,
                     [&](const Value<>& place) { return reader_({minimum(start + place, piece_.end - 1)})[column]; });
   }
@@ -153,7 +153,7 @@ class PiecePass {
   void move_tiles(const InOut<>& next, const std::vector<Buffer<>>& columns) const {
     const TileShape& tile = job_.shape.move;
     const Exchange exchange(tile.threads, tile.items);
-    for_({piece_.begin, piece_.end, tile.size()}, [&](const Value<Index>& start) {
+    for_({piece_.begin, piece_.end, tile.size()}, [&](const Value<UIndex>& start) {
       const Word size = cast<std::uint32_t>(minimum(piece_.end - start, tile.size()));
       const Tuple taken = job_.shape.ranked_places(tile.items);
       const Tuple given = job_.shape.striped_places(tile.items);
@@ -185,7 +185,7 @@ class PiecePass {
   const Function& reader_;
   Word shift_;
   std::uint32_t threads_ = job_.shape.workgroup.threads;
-  SegmentPieces::Piece piece_ = job_.pieces[workgroup_index()];
+  SegmentPieces::Piece piece_ = job_.pieces[workgroup_index<UIndex>()];
   SegmentRows rows_;
   InOut<std::uint32_t> counts_ = Shared<std::uint32_t>(digit_values).unchecked();
 };
@@ -213,7 +213,7 @@ void sort_long_segments(Stream& stream, const SegmentSortJob& job, const std::ve
       KernelCall("scan_segment_digits")
           .with(table, job.shape, job.pieces)
           .launch(stream, job.pieces.pieces(), {tile.threads, 1}, [&] {
-            const SegmentPieces::Piece piece = job.pieces[workgroup_index()];
+            const SegmentPieces::Piece piece = job.pieces[workgroup_index<UIndex>()];
             if_(piece.siblings > 1, [&] { SegmentRows(piece, table).scan_share(job.shape.workgroup); });
           });
     }

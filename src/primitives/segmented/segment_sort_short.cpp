@@ -16,10 +16,10 @@ class SegmentBatches {
 
   SegmentBatches(const SegmentSortJob& job, const Segments& segments) : job_(job), segments_(segments) {}
 
-  void sort_window(const Value<Index>& first_segment, const Value<Index>& window_end) const {
-    Var<Index> segment(uniform(first_segment));
+  void sort_window(const Value<UIndex>& first_segment, const Value<UIndex>& window_end) const {
+    Var<UIndex> segment(uniform(first_segment));
     loop_([&] {
-      const Value<Index> begin = uniform(segments_.offset(segment.get()));
+      const Value<UIndex> begin = uniform(segments_.offset(segment.get()));
       if_(begin >= window_end, [] { break_(); });
       const Word taken = mark_heads(segment, begin, window_end);
       const Word size = cast<std::uint32_t>(uniform(segments_.offset(segment + taken)) - begin);
@@ -30,12 +30,12 @@ class SegmentBatches {
   }
 
  private:
-  static Value<Index> uniform(const Value<Index>& value) {
-    return cast<Index>(workgroup_broadcast(cast<std::uint64_t>(value)));
+  static Value<UIndex> uniform(const Value<UIndex>& value) {
+    return cast<UIndex>(workgroup_broadcast(cast<std::uint64_t>(value)));
   }
 
   /// Sets a bit where each segment of the batch but the first begins, and gives the number of segments.
-  Word mark_heads(const Value<Index>& first, const Value<Index>& begin, const Value<Index>& window_end) const {
+  Word mark_heads(const Value<UIndex>& first, const Value<UIndex>& begin, const Value<UIndex>& window_end) const {
     for_({local_index(), head_words_, tile_.threads}, [&](const Value<>& word) { heads_.store(word, 0); });
     const Shared<std::uint32_t> most(1);
     if_(local_index() == 0, [&] { most.store(0, 0); });
@@ -44,7 +44,7 @@ class SegmentBatches {
     const Word candidates = cast<std::uint32_t>(minimum(job_.pieces.segments() - first, 1U << 20));
     Var<std::uint32_t> taken(0);
     for_({local_index(), candidates, tile_.threads}, [&](const Word& k) {
-      const Value<Index> head = segments_.offset(first + k);
+      const Value<UIndex> head = segments_.offset(first + k);
       if_(head >= window_end || segments_.offset(first + k + 1) - begin > tile_.size(), [] { break_(); });
       const Word place = cast<std::uint32_t>(head - begin);
       if_(place != 0 && place < tile_.size(), [&] { heads_.atomic_or(place / 32, 1U << (place % 32)); });
@@ -73,7 +73,7 @@ class SegmentBatches {
   }
 
   // Only a key and its origin go round. The places past the end have the last key and segment, and so stay last.
-  void sort_batch(const Value<Index>& begin, const Word& size) const {
+  void sort_batch(const Value<UIndex>& begin, const Word& size) const {
     count_heads();
     const Word segment_bits = workgroup_broadcast(32 - leading_zeros(segment_at(size - 1)));
     const Tuple own = job_.shape.ranked_places(tile_.items);
@@ -126,10 +126,10 @@ void sort_short_segments(Stream& stream, const SegmentSortJob& job, const Segmen
   KernelCall call("sort_short_segments");
   call.with(job.reader, job.sorted, job.order, job.shape, job.pieces, segments);
   call.launch(stream, job.pieces.items(), {batch.threads, window, batch.residents}, [&] {
-    const Value<Index> start = workgroup_index() * window;
-    const Value<Index> end = minimum(start + window, extent());
-    const Value<Index> first = bisect(Value<Index>(0), job.pieces.segments(),
-                                      [&](const Value<>& segment) { return segments.offset(segment) < start; });
+    const Value<UIndex> start = workgroup_index<UIndex>() * window;
+    const Value<UIndex> end = minimum(start + window, extent<UIndex>());
+    const Value<UIndex> first = bisect(Value<UIndex>(0), job.pieces.segments(),
+                                       [&](const Value<>& segment) { return segments.offset(segment) < start; });
     SegmentBatches(job, segments).sort_window(first, end);
   });
 }

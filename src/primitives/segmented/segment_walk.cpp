@@ -24,10 +24,10 @@ SegmentWalk::SegmentWalk(Stream& stream, const Segments& segments, const Source&
   const Count tiles = tiles_in_use(stream, values.count(), walked_tile);
 
   launch(KernelCall("open_segments").with(restarts), [&](const Value<>& start, const Value<>& end) {
-    const Value<Index> begin = segments_.offset(segment_of(end));
+    const Value<UIndex> begin = segments_.offset(segment_of(end));
     const Tuple total = walk(maximum(begin, start), end, constants(op_.identity));
-    for (std::size_t k = 0; k < total.size(); ++k) carries_[k].store(workgroup_index(), total[k]);
-    restarts.store(workgroup_index(), begin >= start);
+    for (std::size_t k = 0; k < total.size(); ++k) carries_[k].store(workgroup_index<UIndex>(), total[k]);
+    restarts.store(workgroup_index<UIndex>(), begin >= start);
   });
   const Monoid restarting(joined(op.identity, {Scalar(false)}), [&](const Tuple& both) {
     const std::size_t size = carries_.size();
@@ -58,13 +58,13 @@ void SegmentWalk::scan(const Function& writer, bool inclusive) const {
 void SegmentWalk::launch(KernelCall& call, const std::function<void(const Value<>&, const Value<>&)>& body) const {
   call.with(values_.reader(), op_, segments_, segments_.count_argument(), carries_);
   call.launch(stream_, values_.count(), {1, walked_tile}, [&] {
-    const Value<Index> start = workgroup_index() * walked_tile;
-    body(start, minimum(start + walked_tile, extent()));
+    const Value<UIndex> start = workgroup_index<UIndex>() * walked_tile;
+    body(start, minimum(start + walked_tile, extent<UIndex>()));
   });
 }
 
-Value<Index> SegmentWalk::segment_of(const Value<>& index) const {
-  return bisect(Value<Index>(0), segments_.count(),
+Value<UIndex> SegmentWalk::segment_of(const Value<>& index) const {
+  return bisect(Value<UIndex>(0), segments_.count(),
                 [&](const Value<>& segment) { return segments_.offset(segment + 1) <= index; });
 }
 
@@ -96,10 +96,10 @@ Tuple SegmentWalk::walk(const Value<>& begin, const Value<>& end, const Tuple& c
 
 void SegmentWalk::for_each_part(KernelCall& call, const Part& part) const {
   launch(call, [&](const Value<>& start, const Value<>& end) {
-    TupleVar carry(map_list(carries_, [](const Buffer<>& column) { return column[workgroup_index()]; }));
-    Var<Index> begin(start);
+    TupleVar carry(map_list(carries_, [](const Buffer<>& column) { return column[workgroup_index<UIndex>()]; }));
+    Var<UIndex> begin(start);
     for_(segment_of(start), segments_.count(), [&](const Value<>& segment) {
-      const Value<Index> part_end = minimum(segments_.offset(segment + 1), end);
+      const Value<UIndex> part_end = minimum(segments_.offset(segment + 1), end);
       if_(begin < part_end, [&] {
         part(segment, begin.get(), part_end, carry.get());
         begin = part_end;

@@ -22,7 +22,7 @@ class SegmentWalk {
       std::function<void(const Value<>& segment, const Value<>& begin, const Value<>& end, const Tuple& carry)>;
 
   void launch(KernelCall& call, const std::function<void(const Value<>& start, const Value<>& end)>& body) const;
-  Value<Index> segment_of(const Value<>& index) const;
+  Value<UIndex> segment_of(const Value<>& index) const;
   /// Gives `carry` combined with the items.
   Tuple walk(const Value<>& begin, const Value<>& end, const Tuple& carry, const Visit& visit = nullptr) const;
   /// Calls `part` for each segment's items in each tile.

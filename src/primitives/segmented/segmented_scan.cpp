@@ -34,8 +34,8 @@ void scan_segments(std::string_view name, bool inclusive, Stream& stream, const 
 }
 
 /// The segment whose last item is `last`, given how many earlier ones have items. Unless one is empty, that is it.
-Value<Index> segment_ending_at(const primitives::Segments& segments, const Value<Index>& last,
-                               const Value<Index>& filled_before) {
+Value<UIndex> segment_ending_at(const primitives::Segments& segments, const Value<UIndex>& last,
+                                const Value<UIndex>& filled_before) {
   const auto ends_earlier = [&](const Value<>& segment) { return segments.offset(segment + 1) <= last; };
   return primitives::bisect(filled_before, select(ends_earlier(filled_before), segments.count() - 1, filled_before),
                             ends_earlier);
@@ -81,13 +81,13 @@ void segmented_reduce(Stream& stream, const Source& source, const Source& offset
   const Source values =
       Source::generate(source.count(), [&](const Value<>& index) { return sublist(masked({index}), 0, types.size()); });
   const auto give_first = [&](const Tuple& inputs) { give(inputs[0], sublist(inputs, 1)); };
-  const Function give_total(joined({DType::Index}, types), give_first);
+  const Function give_total(joined({DType::UIndex}, types), give_first);
   if (walks_segments(stream, options)) {
     primitives::SegmentWalk(stream, segments, values, typed).reduce(give_total);
   } else {
     reduce_by_scanning(name, stream, segments, values, typed, give_total, options);
   }
-  segments.check_each(stream, [&](const Value<Index>& segment, const Value<Index>& begin, const Value<Index>& end) {
+  segments.check_each(stream, [&](const Value<UIndex>& segment, const Value<UIndex>& begin, const Value<UIndex>& end) {
     if_(begin == end, [&] { give(segment, constants(typed.identity)); });
   });
 }

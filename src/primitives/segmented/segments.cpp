@@ -12,7 +12,7 @@ Segments::Segments(std::string_view caller, const Source& offsets, const Count& 
       offsets_(offsets),
       offset_count_(offsets.count()),
       items_(items),
-      item_capacity_(Param::index(items.capacity())) {
+      item_capacity_(Param::uindex(items.capacity())) {
   check_unfiltered(caller, offsets);
   if (offsets.types().size() != 1 || !is_integer(offsets.types()[0])) {
     throw ArgumentError(concat(caller, ": an offset is one integer, not ", types_text(offsets.types())));
@@ -22,8 +22,8 @@ Segments::Segments(std::string_view caller, const Source& offsets, const Count& 
   }
 }
 
-Value<Index> Segments::offset(const Value<>& k) const {
-  return minimum(cast<Index>(offsets_.reader()({k})[0]), item_capacity_.get());
+Value<UIndex> Segments::offset(const Value<>& k) const {
+  return minimum(cast<UIndex>(offsets_.reader()({k})[0]), item_capacity_.get());
 }
 
 void Segments::check_each(Stream& stream, const Visit& visit, const Body& on_fault) const {
@@ -34,10 +34,11 @@ void Segments::check_each(Stream& stream, const Visit& visit, const Body& on_fau
   };
   transform(stream, offsets_, [&](const SinkItem& item) {
     const Value<>& begin = item.input[0];
-    require(item.index != 0 || begin == 0);
-    if_(item.index < count(), [&] {
-      require(begin <= offsets_.reader()({item.index + 1})[0]);
-      if (visit) visit(item.index, offset(item.index), offset(item.index + 1));
+    const Value<UIndex> index = item.index;
+    require(index != 0 || begin == 0);
+    if_(index < count(), [&] {
+      require(begin <= offsets_.reader()({index + 1})[0]);
+      if (visit) visit(index, offset(index), offset(index + 1));
     }).else_([&] { require(cast<std::uint64_t>(begin) == cast<std::uint64_t>(items_.get())); });
   });
 }

@@ -15,12 +15,12 @@ class Segments {
   void add_to(KernelCall& call) const { call.with(offsets_.reader(), item_capacity_); }
 
   std::uint64_t capacity() const { return offsets_.count().capacity() - 1; }
-  Value<Index> count() const { return maximum(offset_count_.get(), 1) - 1; }
+  Value<UIndex> count() const { return maximum(offset_count_.get(), 1) - 1; }
   /// What count() uses.
   const CountArgument& count_argument() const { return offset_count_; }
-  Value<Index> offset(const Value<>& k) const;
+  Value<UIndex> offset(const Value<>& k) const;
 
-  using Visit = std::function<void(const Value<Index>& segment, const Value<Index>& begin, const Value<Index>& end)>;
+  using Visit = std::function<void(const Value<UIndex>& segment, const Value<UIndex>& begin, const Value<UIndex>& end)>;
   /// Launches a kernel that checks the offsets and calls `visit`, if given, for each segment. `on_fault`, if
   /// given, runs for each offset that is wrong.
   void check_each(Stream& stream, const Visit& visit = nullptr, const Body& on_fault = nullptr) const;

@@ -52,7 +52,7 @@ void visit_ranked(Stream& stream, const Source& source, const RankedVisit& visit
                   const ScanOptions& options) {
   const std::vector<DType> types = source.types();
   const auto unpack = [&](const Tuple& inputs) {
-    visit(inputs[1], sublist(inputs, 2, types.size()), inputs[inputs.size() - 2], cast<Index>(inputs.back()));
+    visit(inputs[1], sublist(inputs, 2, types.size()), inputs[inputs.size() - 2], cast<UIndex>(inputs.back()));
   };
   const std::vector<DType> flag_types = {DType::Bool, primitives::counting_type(source.count().capacity())};
   primitives::run_scan(stream,
@@ -75,7 +75,7 @@ void partition_without_branches(Stream& stream, const Source& source, const Func
   reduce(stream, Source::generate(source.count(), counts_one), split);
   const auto place = [&](const Value<>& index, const Tuple& item, const Value<bool>& is_kept,
                          const Value<>& kept_before) {
-    const Value<Index> if_dropped = cast<Index>(split.view().unchecked()[0]) + index - kept_before;
+    const Value<UIndex> if_dropped = cast<UIndex>(split.view().unchecked()[0]) + index - kept_before;
     writer(joined({if_dropped - opaque(cast<std::uint32_t>(is_kept)) * (if_dropped - kept_before), index},
                   joined(item, item)));
   };
@@ -109,7 +109,7 @@ void partition(Stream& stream, const Source& source, const Sink& kept, const Sin
   visit_ranked(stream, source, to_either, split, options);
   if (!dropped.count()) return;
   const auto others = [&](const Value<>& number) {
-    return cast(primitives::CountArgument(source.count()).get() - cast<Index>(number), dropped.count()->type());
+    return cast(primitives::CountArgument(source.count()).get() - cast<UIndex>(number), dropped.count()->type());
   };
   transform(stream, Source(split).map(others), *dropped.count());
 }
@@ -122,7 +122,7 @@ void partition(Stream& stream, const Source& source, const Sink& sink, const Sca
   }
   select(stream, source, sink.counting(split), options);
   const auto after_split = [&](const SinkItem& item) {
-    writer(joined({item.rank + cast<Index>(split[0]), item.index}, joined(item.input, item.result)));
+    writer(joined({item.rank + cast<UIndex>(split[0]), item.index}, joined(item.input, item.result)));
   };
   select(stream, dropped_items(source), after_split, options);
 }

@@ -56,7 +56,7 @@ void run_length_decode(Stream& stream, const Source& items, const Source& length
   const Buffer<> offsets = run_offsets(stream, lengths, runs, type);
   const primitives::CountArgument run_count(runs);
   const auto bounded = [&](const Value<>& offset) {
-    return cast<Index>(minimum(offset, Param(Scalar(type, capacity)).get()));
+    return cast<UIndex>(minimum(offset, Param(Scalar(type, capacity)).get()));
   };
 
   const Buffer<> total = sink.count().value_or(Buffer<>(stream.device(), type, 1));
@@ -69,13 +69,13 @@ void run_length_decode(Stream& stream, const Source& items, const Source& length
   transform(stream, Source::generate(1, sum_of_lengths), total);
 
   const Count decoded(total, capacity);
-  const Function end_of({DType::Index}, [&](const Value<>& run) { return bounded(offsets[run + 1]); });
+  const Function end_of({DType::UIndex}, [&](const Value<>& run) { return bounded(offsets[run + 1]); });
   const primitives::SegmentFinder run_of(stream, decoded, runs, end_of);
   const Source places = Source::generate(decoded, [](const Value<>& place) { return place; });
   transform(stream, places, [&](const SinkItem& place) {
-    const Value<Index> run = run_of(place.rank);
+    const Value<UIndex> run = run_of(place.rank);
     const Tuple item = items.reader()({run});
-    writer(joined(joined({place.rank, run}, item), joined({place.rank - cast<Index>(offsets[run])}, item)));
+    writer(joined(joined({place.rank, run}, item), joined({place.rank - cast<UIndex>(offsets[run])}, item)));
   });
 }
 

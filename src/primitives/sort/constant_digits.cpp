@@ -26,7 +26,7 @@ ConstantDigits::ConstantDigits(Stream& stream, const Source& items, const std::v
   };
   const Source ones_and_zeros(
       items.count(),
-      Function::cached(key_of("both_ways", items.reader()), items.reader().captures(), {DType::Index}, both_ways),
+      Function::cached(key_of("both_ways", items.reader()), items.reader().captures(), {DType::UIndex}, both_ways),
       false);
   const Monoid either({0, 0}, [](const Tuple& both) { return Tuple{both[0] | both[2], both[1] | both[3]}; });
   const Buffer<std::uint64_t>& varying = varying_.emplace(stream.device(), 1);

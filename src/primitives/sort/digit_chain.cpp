@@ -16,12 +16,12 @@ constexpr std::uint32_t pass_words = digit_values + 1;
 /// Adds the digits of the workgroup's share of the tiles to `totals`. With several copies of each shared counter, the
 /// lanes of a subgroup seldom meet in a bank.
 void count_all_digits(const Function& reader, const std::vector<RadixDigit>& digits, const TileShape& shape,
-                      unsigned copies, const Value<Index>& count, const InOut<std::uint32_t>& totals) {
+                      unsigned copies, const Value<UIndex>& count, const InOut<std::uint32_t>& totals) {
   const std::uint32_t bins = digits.size() * digit_values;
   const InOut<std::uint32_t> counts = Shared<std::uint32_t>(std::uint64_t{bins} * copies).unchecked();
   for_({local_index(), bins * copies, shape.threads}, [&](const Value<>& word) { counts.store(word, 0); });
   shared_barrier();
-  for_({workgroup_index(), ceil_div(count, shape.size()), extent()}, [&](const Value<Index>& number) {
+  for_({workgroup_index<UIndex>(), ceil_div(count, shape.size()), extent<UIndex>()}, [&](const Value<UIndex>& number) {
     const Tile tile(shape, run_length({reader}), shape.threads, number, count);
     const std::vector<Tuple> items = tile.load(reader);
     for (unsigned k = 0; k < shape.items; ++k) {
@@ -57,27 +57,28 @@ DigitChain::DigitChain(Stream& stream, const Count& count, const TileShape& shap
   KernelCall call("sort_totals");
   call.with(reader, digits, items, totals_, states_, shape.size(), copies);
   call.launch(stream, workgroups, {counting.threads, 1}, [&] {
-    const Value<Index> size = items.get();
-    for_({4 * global_index(), digit_values * ceil_div(size, shape.size()), 4 * counting.threads * extent()},
+    const Value<UIndex> size = items.get();
+    for_({4 * global_index<UIndex>(), digit_values * ceil_div(size, shape.size()),
+          4 * counting.threads * extent<UIndex>()},
          [&](const Value<>& word) {
            states_.view().unchecked().store_run(word, Vector<std::uint32_t>::broadcast(0, 4));
          });
-    if_(workgroup_index() * counting.size() < size,
+    if_(workgroup_index<UIndex>() * counting.size() < size,
         [&] { count_all_digits(reader, digits, counting, copies, size, totals_.view().unchecked()); });
   });
 }
 
-Value<Index> DigitChain::claim_tile() const { return claim_next(totals_, pass_.get() * pass_words + digit_values); }
+Value<UIndex> DigitChain::claim_tile() const { return claim_next(totals_, pass_.get() * pass_words + digit_values); }
 
 Value<std::uint32_t> DigitChain::bits_of(Status status) const {
   return (2 * pass_.get() + static_cast<std::uint32_t>(status)) << 30;
 }
 
-void DigitChain::publish(const Value<Index>& tile, Status status, const Value<std::uint32_t>& count) const {
+void DigitChain::publish(const Value<UIndex>& tile, Status status, const Value<std::uint32_t>& count) const {
   states_.view().unchecked().atomic_store(tile * digit_values + local_index(), bits_of(status) | (count & count_mask));
 }
 
-Value<> DigitChain::publish_counts(const Value<Index>& tile, const In<>& firsts, std::uint64_t tile_size) const {
+Value<> DigitChain::publish_counts(const Value<UIndex>& tile, const In<>& firsts, std::uint64_t tile_size) const {
   const Value<std::uint32_t> next = local_index() + 1;
   const Value<> count =
       select(next < digit_values, firsts[next % digit_values], tile_size) - firsts[local_index() % digit_values];
@@ -86,14 +87,14 @@ Value<> DigitChain::publish_counts(const Value<Index>& tile, const In<>& firsts,
 }
 
 // Tiles start far faster than the cache answers, so each turn asks after two. More crowd out the items.
-Value<std::uint32_t> DigitChain::look_back(const Value<Index>& tile) const {
+Value<std::uint32_t> DigitChain::look_back(const Value<UIndex>& tile) const {
   constexpr unsigned tiles_a_turn = 2;
-  Var<Index> unknown(tile);
+  Var<UIndex> unknown(tile);
   Var<std::uint32_t> sum(0);
   while_([&] { return unknown != 0; },
          [&] {
            const Tuple words = make_list(tiles_a_turn, [&](unsigned k) -> Value<> {
-             const Value<Index> earlier = unknown - minimum(unknown, k + 1);
+             const Value<UIndex> earlier = unknown - minimum(unknown, k + 1);
              return states_.view().unchecked().atomic_load(earlier * digit_values + local_index());
            });
            Value<bool> reached = true;
@@ -101,14 +102,14 @@ Value<std::uint32_t> DigitChain::look_back(const Value<Index>& tile) const {
              const Value<bool> is_total = reached && (word & ~count_mask) == bits_of(Status::Total);
              const Value<bool> is_prefix = reached && (word & ~count_mask) == bits_of(Status::Prefix);
              sum += select(is_total || is_prefix, word, 0);
-             unknown = select(is_prefix, 0, unknown - cast<Index>(is_total));
+             unknown = select(is_prefix, 0, unknown - cast<UIndex>(is_total));
              reached = is_total;
            }
          });
   return sum & count_mask;
 }
 
-void DigitChain::find_bases(const WorkgroupShape& workgroup, const Value<Index>& tile, const Value<>& count,
+void DigitChain::find_bases(const WorkgroupShape& workgroup, const Value<UIndex>& tile, const Value<>& count,
                             const InOut<>& firsts) const {
   const Value<bool> has_digit = local_index() < digit_values;
   Var<std::uint32_t> place(0);

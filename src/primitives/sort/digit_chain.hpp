@@ -23,12 +23,12 @@ class DigitChain {
   void add_to(KernelCall& call) const { call.with(totals_, states_, pass_); }
 
   /// Numbers tiles in the order that they start, so that a tile only ever waits for one that is running.
-  Value<Index> claim_tile() const;
+  Value<UIndex> claim_tile() const;
   /// Tells later tiles how many items have each digit, given the position of each digit's first in the sorted tile.
   /// Gives the count for the thread's own digit, which is its local_index().
-  Value<> publish_counts(const Value<Index>& tile, const In<>& firsts, std::uint64_t tile_size) const;
+  Value<> publish_counts(const Value<UIndex>& tile, const In<>& firsts, std::uint64_t tile_size) const;
   /// Replaces each of `firsts` by what turns a position into a destination. The whole workgroup calls it.
-  void find_bases(const WorkgroupShape& workgroup, const Value<Index>& tile, const Value<>& count,
+  void find_bases(const WorkgroupShape& workgroup, const Value<UIndex>& tile, const Value<>& count,
                   const InOut<>& firsts) const;
 
  private:
@@ -36,8 +36,8 @@ class DigitChain {
   enum class Status : std::uint8_t { Unwritten, Total, Prefix };
 
   Value<std::uint32_t> bits_of(Status status) const;
-  void publish(const Value<Index>& tile, Status status, const Value<std::uint32_t>& count) const;
-  Value<std::uint32_t> look_back(const Value<Index>& tile) const;
+  void publish(const Value<UIndex>& tile, Status status, const Value<std::uint32_t>& count) const;
+  Value<std::uint32_t> look_back(const Value<UIndex>& tile) const;
 
   Buffer<std::uint32_t> totals_;  ///< For each pass, its digits' totals and then its tile counter.
   Buffer<std::uint32_t> states_;  ///< For each tile, a word for each digit.

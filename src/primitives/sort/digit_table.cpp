@@ -21,8 +21,8 @@ DigitTable::DigitTable(Stream& stream, const Count& count, const TileShape& shap
   if (count.on_device()) fill(stream, entries_.emplace(stream.device(), 1), 0);
 }
 
-Value<Index> DigitTable::entry_of(const Value<>& digit) const {
-  return ceil_div(extent(), shape_.size()) * digit + workgroup_index();
+Value<UIndex> DigitTable::entry_of(const Value<>& digit) const {
+  return ceil_div(extent<UIndex>(), shape_.size()) * digit + workgroup_index<UIndex>();
 }
 
 void DigitTable::prepare(Stream& stream, const Function& reader, const RadixDigit& digit,
@@ -40,21 +40,21 @@ void DigitTable::count_tile(const Function& reader, const RadixDigit& digit) con
   const Range own_digits = {local_index(), digit_values, shape_.threads};
   for_(own_digits, [&](const Value<>& value) { counts.store(value, 0); });
   if (shape_.threads == 1) {
-    for_each_in_tile(shape_.size(), workgroup_index(),
+    for_each_in_tile(shape_.size(), workgroup_index<UIndex>(),
                      [&](const Value<>& index) { counts.atomic_add(digit.of(reader({index})[0]), 1); });
   } else {
-    const Tile tile(shape_, std::gcd(run_length({reader}), shape_.items), shape_.threads, workgroup_index());
+    const Tile tile(shape_, std::gcd(run_length({reader}), shape_.items), shape_.threads, workgroup_index<UIndex>());
     const std::vector<Tuple> items = tile.load(reader);
     shared_barrier();
     for (unsigned k = 0; k < shape_.items; ++k) {
-      if_(tile.index(k) < extent(), [&] { counts.atomic_add(digit.of(items[k][0]), 1); });
+      if_(tile.index(k) < extent<UIndex>(), [&] { counts.atomic_add(digit.of(items[k][0]), 1); });
     }
     shared_barrier();
   }
   for_(own_digits,
        [&](const Value<>& value) { counts_.view().unchecked().store(entry_of(value), cast(counts[value], type())); });
   if (!entries_) return;
-  if_(global_index() == 0, [&] { entries_->store(0, cast<std::uint64_t>(entry_of(Value<>(digit_values)))); });
+  if_(global_index<UIndex>() == 0, [&] { entries_->store(0, cast<std::uint64_t>(entry_of(Value<>(digit_values)))); });
 }
 
 }  // namespace treadle::primitives

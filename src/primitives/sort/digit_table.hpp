@@ -20,7 +20,7 @@ class DigitTable {
 
  private:
   /// All tiles of one digit come before the next digit.
-  Value<Index> entry_of(const Value<>& digit) const;
+  Value<UIndex> entry_of(const Value<>& digit) const;
   void count_tile(const Function& reader, const RadixDigit& digit) const;
 
   Count count_;

@@ -52,10 +52,10 @@ class Merger {
     call.with(a_.reader(), b_.reader(), splits_)
         .streaming(writer_)
         .launch(stream_, count, {shape_.threads, shape_.size()}, [&] {
-          const Value<Index> start = workgroup_index() * shape_.size();
-          const Value<Index> size = minimum(extent() - start, shape_.size());
-          const Value<Index> a_start = cast<Index>(splits_[workgroup_index()]);
-          const Value<Index> a_end = cast<Index>(splits_[workgroup_index() + 1]);
+          const Value<UIndex> start = workgroup_index<UIndex>() * shape_.size();
+          const Value<UIndex> size = minimum(extent<UIndex>() - start, shape_.size());
+          const Value<UIndex> a_start = cast<UIndex>(splits_[workgroup_index<UIndex>()]);
+          const Value<UIndex> a_end = cast<UIndex>(splits_[workgroup_index<UIndex>() + 1]);
           // Splits of sources that are not in order may cross. Such a tile would read out of range.
           const Value<bool> ordered = a_start <= a_end && a_end - a_start <= size;
           check(ordered, "merge: a source is not sorted");
@@ -69,9 +69,9 @@ class Merger {
  private:
   /// A tile of the output. Its items have local numbers: those of `a` from 0, and then those of `b`.
   struct Part {
-    Value<Index> start;
-    Value<Index> a_start;
-    Value<Index> b_start;
+    Value<UIndex> start;
+    Value<UIndex> a_start;
+    Value<UIndex> b_start;
     Value<> a_size;
     Value<> size;
   };
@@ -86,16 +86,16 @@ class Merger {
   }
 
   void find_splits() const {
-    // As an argument, the capacity makes Index wide enough for the sum of the sizes.
-    const Param capacity = Param::index(capacity_);
+    // As an argument, the capacity makes UIndex wide enough for the sum of the sizes.
+    const Param capacity = Param::uindex(capacity_);
     KernelCall call("merge_splits");
     call.with(a_.reader(), b_.reader(), a_size_, b_size_, capacity, splits_, shape_.size());
     call.launch(stream_, splits_.size(), {}, [&] {
       const SortedKeys a = {a_size_.get(), [&](const Value<>& k) { return key_of(a_.reader()({k})); }};
       const SortedKeys b = {b_size_.get(), [&](const Value<>& k) { return key_of(b_.reader()({k})); }};
-      if_(global_index() < extent(), [&] {
-        const Value<> merged = minimum(global_index() * shape_.size(), a.size + b.size);
-        splits_.store(global_index(), cast(taken_from_first(a, b, merged), splits_.type()));
+      if_(global_index<UIndex>() < extent<UIndex>(), [&] {
+        const Value<> merged = minimum(global_index<UIndex>() * shape_.size(), a.size + b.size);
+        splits_.store(global_index<UIndex>(), cast(taken_from_first(a, b, merged), splits_.type()));
       });
     });
   }
@@ -108,31 +108,31 @@ class Merger {
     return item.get();
   }
 
-  void write(const Value<Index>& place, const Tuple& item) const {
+  void write(const Value<UIndex>& place, const Tuple& item) const {
     writer_(joined(joined({place, place}, item), item));
   }
 
   // Each step waits for the loads that the last one chose, so both ends are merged at once while they cannot meet.
   void merge_in_sequence(const Part& part) const {
-    Var<Index> a(part.a_start);
-    Var<Index> b(part.b_start);
-    Var<Index> a_end(part.a_start + part.a_size);
-    Var<Index> b_end(part.b_start + (part.size - part.a_size));
+    Var<UIndex> a(part.a_start);
+    Var<UIndex> b(part.b_start);
+    Var<UIndex> a_end(part.a_start + part.a_size);
+    Var<UIndex> b_end(part.b_start + (part.size - part.a_size));
     const auto take_first = [&] {
       const Tuple of_a = a_.reader()({a.get()});
       const Tuple of_b = b_.reader()({b.get()});
       const Value<bool> takes_a = key_of(of_a) <= key_of(of_b);
       write(a + b, select(takes_a, of_a, of_b));
-      a += cast<Index>(takes_a);
-      b += cast<Index>(!takes_a);
+      a += cast<UIndex>(takes_a);
+      b += cast<UIndex>(!takes_a);
     };
     const auto take_last = [&] {
       const Tuple of_a = a_.reader()({a_end - 1});
       const Tuple of_b = b_.reader()({b_end - 1});
       const Value<bool> takes_b = key_of(of_a) <= key_of(of_b);
       write(a_end + b_end - 1, select(takes_b, of_b, of_a));
-      a_end -= cast<Index>(!takes_b);
-      b_end -= cast<Index>(takes_b);
+      a_end -= cast<UIndex>(!takes_b);
+      b_end -= cast<UIndex>(takes_b);
     };
     while_([&] { return a + 1 < a_end && b + 1 < b_end; },
            [&] {

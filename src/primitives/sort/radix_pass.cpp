@@ -84,12 +84,13 @@ void RadixPasses::move_in_sequence(const DigitTable& table, const Function& read
                                    const std::vector<Function>& writers) const {
   const InOut<> next = Local<>(table.type(), digit_values).unchecked();
   for_(0, digit_values, [&](const Value<>& value) { next.store(value, table.destination(value)); });
-  for_each_in_tile(shape_.size(), workgroup_index(), [&](const Value<>& index) {
+  for_each_in_tile(shape_.size(), workgroup_index<UIndex>(), [&](const Value<>& index) {
     const Tuple item = reader({index});
     const Value<> value = digit().of(item[0]);
     const Value<> place = next[value];
     next.store(value, place + 1);
-    for (const Function& writer : writers) writer(joined(joined({cast<Index>(place), cast<Index>(place)}, item), item));
+    for (const Function& writer : writers)
+      writer(joined(joined({cast<UIndex>(place), cast<UIndex>(place)}, item), item));
   });
 }
 
@@ -103,7 +104,8 @@ RadixPasses::RankedTile RadixPasses::rank_tile(const WorkgroupShape& workgroup, 
   // Descending, no float has the last value of every digit, so the padding is given that value.
   const bool pads_digit = digit().descending && is_float(keys[0].type());
   const auto digit_of = [&](unsigned k) {
-    return pads_digit ? select(tile.index(k) < extent(), digit().of(keys[k]), digit_values - 1) : digit().of(keys[k]);
+    return pads_digit ? select(tile.index(k) < extent<UIndex>(), digit().of(keys[k]), digit_values - 1)
+                      : digit().of(keys[k]);
   };
   const auto note_first = [&](const Value<>& value, const Value<>& first) {
     bases.store(value, table_ ? bases[value] - cast(first, bases.type()) : first);
@@ -115,7 +117,7 @@ RadixPasses::RankedTile RadixPasses::rank_tile(const WorkgroupShape& workgroup, 
 void RadixPasses::move_tile(const Function& reader, const std::vector<Function>& writers) const {
   const WorkgroupShape workgroup(shape_.threads, stream_.device().properties().target.subgroup_size);
   const std::vector<DType>& types = reader.result_types();
-  const Value<Index> number = chain_ ? chain_->claim_tile() : workgroup_index();
+  const Value<UIndex> number = chain_ ? chain_->claim_tile() : workgroup_index<UIndex>();
   const Tile tile(shape_, 1, rank_stripe(workgroup), number);
   const auto column = [&](std::size_t which) {
     return which < types.size() ? load_column(tile, reader, which, digit().descending) : Tuple();
@@ -131,7 +133,7 @@ void RadixPasses::move_tile(const Function& reader, const std::vector<Function>&
   const Tuple second = column(1);
   if (chain_) chain_->find_bases(workgroup, number, digit_count, ranked.bases);
   const Tuple places = make_list(shape_.items, [&](unsigned k) -> Value<> {
-    return cast<Index>(ranked.bases[digit().of(sorted[0][k])] + cast(own[k], ranked.bases.type()));
+    return cast<UIndex>(ranked.bases[digit().of(sorted[0][k])] + cast(own[k], ranked.bases.type()));
   });
   const auto write = [&](const Function& writer) {
     const auto write_item = [&](unsigned k) {
@@ -145,7 +147,7 @@ void RadixPasses::move_tile(const Function& reader, const std::vector<Function>&
       for (unsigned k = 0; k < shape_.items; ++k) write_item(k);
     }).else_([&] {
       for (unsigned k = 0; k < shape_.items; ++k)
-        if_(number * shape_.size() + own[k] < extent(), [&] { write_item(k); });
+        if_(number * shape_.size() + own[k] < extent<UIndex>(), [&] { write_item(k); });
     });
   };
   for (std::size_t which = 1; which < types.size(); ++which) {

@@ -138,10 +138,11 @@ void sort_interleaved(Stream& stream, const Buffer<>& pairs, const SortOptions& 
                       const std::optional<Count>& count) {
   if (pairs.size() % 2 != 0)
     throw ArgumentError(concat("sort_interleaved: ", pairs.size(), " items are not whole pairs"));
-  const Source all = Source::generate(
-      pairs.size() / 2, [&](const Value<>& index) { return pairs.view().unchecked().load_run(2 * index, 2).lanes(); });
+  const Source all = Source::generate(pairs.size() / 2, [&](const Value<UIndex>& index) {
+    return pairs.view().unchecked().load_run(2 * index, 2).lanes();
+  });
   const Place home = {count ? all.first(*count) : all, [&](const SinkItem& item) {
-                        pairs.view().unchecked().store_run(2 * item.rank, Vector<>(item.result));
+                        pairs.view().unchecked().store_run(2 * Value<UIndex>(item.rank), Vector<>(item.result));
                       }};
   sort_items(stream, home.source, home.sink, home, {}, primitives::checked_options("sort_interleaved", all, options));
 }

@@ -34,18 +34,18 @@ class SearchGuide {
         buckets_(static_cast<std::uint32_t>(std::min({8 * sorted.count().capacity(), needles / 16, most_buckets}))),
         last_bucket_(buckets_ - 1),
         cells_(stream.device(), primitives::counting_type(sorted.count().capacity()), buckets_ + 2) {
-    const Param count = Param::index(sorted.count().capacity());
+    const Param count = Param::uindex(sorted.count().capacity());
     KernelCall("search_guide").with(*this, count).launch(stream, buckets_ + 1, {}, [&] {
-      if_(global_index() < extent(), [&] {
+      if_(global_index<UIndex>() < extent<UIndex>(), [&] {
         const Value<> ratio = cast<float>(last_bucket_.get()) / offset_of(items_({count.get() - 1})[0]);
         const Value<> scale = select(isfinite(ratio) && ratio > 0, ratio, 0);
         const auto is_earlier = [&](const Value<>& k) {
-          return cast<Index>(bucket_of(items_({k})[0], scale)) < global_index();
+          return cast<UIndex>(bucket_of(items_({k})[0], scale)) < global_index<UIndex>();
         };
-        cells_.store(global_index() + 1,
-                     cast(primitives::bisect(Value<Index>(0), count.get(), is_earlier), cells_.type()));
+        cells_.store(global_index<UIndex>() + 1,
+                     cast(primitives::bisect(Value<UIndex>(0), count.get(), is_earlier), cells_.type()));
         // Another kernel might round the division differently.
-        if_(global_index() == 0, [&] { cells_.store(0, cast(bitcast<std::uint32_t>(scale), cells_.type())); });
+        if_(global_index<UIndex>() == 0, [&] { cells_.store(0, cast(bitcast<std::uint32_t>(scale), cells_.type())); });
       });
     });
   }
@@ -53,11 +53,11 @@ class SearchGuide {
   void add_to(KernelCall& call) const { call.with(items_, last_bucket_, cells_); }
 
   /// The positions between which a needle with this first value belongs.
-  std::pair<Value<Index>, Value<Index>> range_of(const Value<>& value) const {
+  std::pair<Value<UIndex>, Value<UIndex>> range_of(const Value<>& value) const {
     const auto cells = cells_.view().unchecked();
     const Value<> bucket = bucket_of(value, bitcast<float>(cast<std::uint32_t>(cells[0])));
-    const Value<Index> begin = cast<Index>(cells[bucket + 1]);
-    return {begin, maximum(begin, cast<Index>(cells[bucket + 2]))};
+    const Value<UIndex> begin = cast<UIndex>(cells[bucket + 1]);
+    return {begin, maximum(begin, cast<UIndex>(cells[bucket + 2]))};
   }
 
  private:
@@ -66,7 +66,7 @@ class SearchGuide {
 
   /// How far a value is above the first item. Subtracting first keeps the digits of large values that lie close.
   Value<> offset_of(const Value<>& value) const {
-    const Value<> first = items_({Value<Index>(0)})[0];
+    const Value<> first = items_({Value<UIndex>(0)})[0];
     if (is_float(value.type())) return cast<float>(opaque(value - first));
     return cast<float>(maximum(radix_of(value), radix_of(first)) - radix_of(first));
   }
@@ -97,7 +97,7 @@ void search_sorted(std::string_view caller, bool counts_equal, Stream& stream, c
   call.with(sorted.reader(), count, guide, counts_equal);
   primitives::look_up_each(caller, stream, call, sorted, needles, sink, type, [&](const Tuple& needle) {
     const auto precedes = [&](const Value<>& k) { return tuple_precedes(sorted.reader()({k}), needle, counts_equal); };
-    const auto [begin, end] = guide ? guide->range_of(needle[0]) : std::pair(Value<Index>(0), count.get());
+    const auto [begin, end] = guide ? guide->range_of(needle[0]) : std::pair(Value<UIndex>(0), count.get());
     return search(begin, end, precedes);
   });
 }

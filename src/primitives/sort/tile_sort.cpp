@@ -25,7 +25,7 @@ bool sort_in_one_tile(Stream& stream, const Source& items, const Sink& sink, con
     for (unsigned k = 0; k < shape.items; ++k) {
       const Value<> radix = radix_of(loaded[k][0]);
       const Value<> order =
-          select(tile.index(k) < extent(), options.descending ? ~radix : radix, ~cast(0, radix.type()));
+          select(tile.index(k) < extent<UIndex>(), options.descending ? ~radix : radix, ~cast(0, radix.type()));
       loaded[k] = joined({order}, loaded[k]);
     }
     const std::vector<Tuple> sorted = workgroup_sort(workgroup, loaded, options.begin_bit, end_bit);

@@ -72,7 +72,9 @@ Device::Device(std::string_view name, const DeviceOptions& options) {
     return;
   }
   const FoundDevice found = find_device(name);
-  *this = backend::make_device(found.backend.open(found.index, options), found.info, options);
+  DeviceOptions all = options;
+  all.checking |= found.checks;
+  *this = backend::make_device(found.backend.open(found.index, all), found.info, all);
 }
 
 Device backend::make_device(std::unique_ptr<Driver> driver, const DeviceInfo& info, const DeviceOptions& options) {

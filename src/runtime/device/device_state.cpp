@@ -56,7 +56,8 @@ std::uint64_t memory_limit(const DeviceOptions& options, const DeviceProperties&
 Digest key_of(const Kernel& kernel, const Variant& variant) {
   Digest key = kernel.traced().digest;
   key.add(variant.count_type ? size_of(*variant.count_type) : 0)
-      .add(2 * variant.count_axes + (variant.wide_index ? 1 : 0));
+      .add(4 * variant.count_axes + (variant.small_sizes ? 2 : 0) + (variant.wide_index ? 1 : 0));
+  if (variant.small_scalars != 0) key.add(variant.small_scalars);
   for (const Variant::Buffer& buffer : variant.buffers) {
     key.add(buffer.bindings << 2 | (buffer.aligned ? 2 : 0) | (buffer.aliased ? 1 : 0));
   }

@@ -102,6 +102,12 @@ DeviceList list_devices() { return survey(false); }
 
 FoundDevice find_device(std::string_view name) {
   if (name == "auto") return find_device(survey(true).devices.at(0).name);
+  if (name == "checker" || name == "checker:0") {
+    FoundDevice found = find_device("interpreter");
+    found.info.name = "checker:0";
+    found.checks = true;
+    return found;
+  }
   const std::size_t colon = name.find(':');
   const std::string_view digits = colon == std::string_view::npos ? "0" : name.substr(colon + 1);
   unsigned index = 0;
@@ -111,7 +117,7 @@ FoundDevice find_device(std::string_view name) {
   if (backend == all.end() || error != std::errc() || end != digits.end()) {
     throw ArgumentError(concat("there is no device '", name, "'; use auto or one of ",
                                join(map_list(all, [](const Backend& b) { return b.name; })),
-                               ", with an optional :index"));
+                               ", checker, with an optional :index"));
   }
 
   if (is_lost_to_fork(*backend)) throw DeviceError(concat(name, ": ", lost_to_fork));

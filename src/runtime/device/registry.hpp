@@ -8,6 +8,7 @@ struct FoundDevice {
   backend::Backend backend;
   unsigned index = 0;
   DeviceInfo info;
+  bool checks = false;  ///< Whether it was named as "checker": the interpreter, with DeviceOptions::checking.
 };
 
 /// Why a device that does not survive a fork is refused in the child.

@@ -24,7 +24,8 @@ std::string described(const Stream::Argument& given) {
 
 bool suits(const Stream::Argument& given, const ir::Argument& wanted) {
   if (wanted.kind == Kind::Scalar) {
-    if (given.param != nullptr) return given.number.type == wanted.type;
+    const bool both_positions = given.number.type == DType::Index && wanted.type == DType::UIndex;
+    if (given.param != nullptr) return given.number.type == wanted.type || both_positions;
     return given.buffer == nullptr && given.number.adapted(wanted.type);
   }
   if (given.buffer == nullptr || (given.tensor != nullptr) != (wanted.kind == Kind::Tensor)) return false;
@@ -51,13 +52,16 @@ Arguments bind_arguments(const Kernel::Traced& kernel, const std::vector<Stream:
   for (std::size_t k = 0; k < given.size(); ++k) {
     const Stream::Argument& argument = given[k];
     if (!suits(argument, signature[k])) {
-      throw ArgumentError(
-          concat(name, ": argument ", k + 1, " must be ", described(signature[k]), ", not ", described(argument)));
+      throw ArgumentError(concat(name, ": argument ", k + 1,
+                                 signature[k].name.empty() ? "" : concat(" (", signature[k].name, ")"), " must be ",
+                                 described(signature[k]), ", not ", described(argument)));
     }
     if (argument.buffer != nullptr) {
       *buffer++ = argument.buffer->range();
       if (argument.tensor != nullptr) scalar = std::ranges::copy(argument.tensor->scalars(), scalar).out;
     } else {
+      const auto position = scalar - arguments.scalars.begin();
+      if (argument.param == nullptr && position < 64) arguments.fixed_scalars |= 1ULL << position;
       *scalar++ = argument.param != nullptr ? *argument.param
                                             : Param(argument.number.adapted(signature[k].type).value_or(Scalar()));
     }

@@ -1,5 +1,7 @@
 #include "treadle/runtime/kernel.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "ir/limits.hpp"
 #include "ir/standalone.hpp"
@@ -7,6 +9,7 @@
 #include "passes/passes.hpp"
 #include "runtime/kernel/kernel_traced.hpp"
 #include "treadle/base/error.hpp"
+#include "treadle/runtime/count.hpp"
 
 namespace treadle {
 namespace {
@@ -21,6 +24,7 @@ std::optional<Affine> as_affine(const ir::Function& code, ir::Id id, unsigned de
   constexpr std::uint64_t largest = 1 << 24;
   const ir::Node& node = code[id];
   if (node.op == ir::Op::GlobalIndex) return Affine{1, 0};
+  if (node.op == ir::Op::Position) return as_affine(code, node.operands[0], depth);
   if (node.op == ir::Op::Constant && node.immediate < largest) return Affine{0, node.immediate};
   if (depth > 4 || (node.op != ir::Op::Add && node.op != ir::Op::Multiply && node.op != ir::Op::And)) return {};
   const auto a = as_affine(code, node.operands[0], depth + 1);
@@ -57,8 +61,20 @@ std::vector<Footprint> infer_footprints(const ir::Function& code, std::size_t bu
 
 // Masks and small negative numbers mean the same at either width.
 bool is_wide_constant(const ir::Node& node) {
-  return node.op == ir::Op::Constant && node.type == DType::Index && node.immediate >> 32 != 0 &&
+  return node.op == ir::Op::Constant && node.type == DType::UIndex && node.immediate >> 32 != 0 &&
          ~node.immediate >> 31 != 0;
+}
+
+// Compiled code holds the names, for its errors.
+Digest digest_with_names(const ir::Function& code) {
+  Digest digest = ir::digest_of(code).add(code.name);
+  for (const ir::Argument& argument : code.signature) digest.add(argument.name);
+  return digest;
+}
+
+bool cooperates(const ir::Function& code) {
+  return std::ranges::count(code.memories, ir::Space::Shared, &ir::Memory::space) != 0 ||
+         code.any_node([](const ir::Node& node) { return ir::info(node.op).kind == ir::OpKind::Collective; });
 }
 
 void check_workgroup(const ir::Declarations& kernel) {
@@ -92,8 +108,10 @@ Kernel::Kernel(Arguments known, std::string name, const Workgroup& workgroup, co
                 std::move(known));
     check_workgroup(trace.function);
     trace.most_levels = ir::most_levels;
+    trace.checks_assignments = true;
     body();
     code = std::move(trace.function);
+    code.exact_count = workgroup.items == 0 && workgroup.threads > 1 && !cooperates(code);
     arguments = std::move(trace.arguments);
   }
   // A kernel that is kept for later calls must not keep this call's memory.
@@ -118,12 +136,16 @@ Kernel::Kernel(ir::Function code) {
 void Kernel::adopt(ir::Function code, Arguments arguments) {
   ir::verify(code);
   passes::check_uniformity(code);
+  if (code.exact_count && cooperates(code)) {
+    throw KernelError(concat("kernel ", code.name, ": its threads cooperate, so it cannot have exact_count"));
+  }
 
   auto traced = std::make_shared<Traced>();
   traced->arguments = std::move(arguments);
-  traced->digest = ir::digest_of(code).add(code.name);
+  traced->digest = digest_with_names(code);
   traced->footprints = infer_footprints(code, traced->arguments.buffers.size());
   traced->has_wide_constant = code.any_node(is_wide_constant);
+  traced->narrows_indices = passes::has_signed_positions(code);
   traced->prints = code.any_node([](const ir::Node& node) { return node.op == ir::Op::Print; });
   traced->uses.resize(traced->arguments.buffers.size());
   const std::vector<ir::MemoryUse> uses = ir::memory_uses(code);
@@ -132,6 +154,30 @@ void Kernel::adopt(ir::Function code, Arguments arguments) {
   }
   traced->code = std::move(code);
   traced_ = std::move(traced);
+}
+
+Kernel Kernel::with_names(const std::vector<std::string>& names) const {
+  auto traced = std::make_shared<Traced>(*traced_);
+  std::vector<ir::Argument>& signature = traced->code.signature;
+  if (names.size() != signature.size()) {
+    throw ArgumentError(
+        concat(code().name, ": takes ", signature.size(), " arguments, so not ", names.size(), " names"));
+  }
+  for (std::size_t k = 0; k < names.size(); ++k) signature[k].name = names[k];
+  traced->digest = digest_with_names(traced->code);
+  Kernel named = *this;
+  named.traced_ = std::move(traced);
+  return named;
+}
+
+Grid Kernel::workgroups(std::uint64_t x, std::uint64_t y, std::uint64_t z) const {
+  const ir::Sides cover = code().workgroup_cover();
+  Grid grid;
+  if (__builtin_mul_overflow(x, cover[0], &grid.x) || __builtin_mul_overflow(y, cover[1], &grid.y) ||
+      __builtin_mul_overflow(z, cover[2], &grid.z)) {
+    throw ArgumentError(concat(code().name, ": ", x, " x ", y, " x ", z, " workgroups are too many"));
+  }
+  return grid;
 }
 
 const ir::Function& Kernel::code() const { return traced_->code; }

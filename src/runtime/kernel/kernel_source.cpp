@@ -1,6 +1,7 @@
 #include "treadle/runtime/kernel_source.hpp"
 
 #include "base/text.hpp"
+#include "ir/names.hpp"
 #include "ir/text_fields.hpp"
 #include "runtime/kernel/kernel_traced.hpp"
 
@@ -41,14 +42,14 @@ std::string legend(const ir::Function& lowered, const Target& target, const Vari
   for (std::size_t k = 0; k < lowered.memories.size(); ++k) {
     const ir::Memory& memory = lowered.memories[k];
     if (memory.space != ir::Space::Buffer) continue;
-    text += concat("//   buffer", k, ": ",
+    text += concat("//   ", ir::memory_name(lowered, k), ": ",
                    memory.argument == variant.report() ? "the report of failures and prints, which starts as zeros"
                                                        : concat("the launch's buffer ", memory.argument),
                    "\n");
   }
   for (std::size_t k = 0; k < lowered.parameters.size(); ++k) {
     const ir::Parameter& parameter = lowered.parameters[k];
-    text += concat("//   ", name_of(parameter.origin), k, ": ", parameter.upper_half ? "the upper half of " : "",
+    text += concat("//   ", ir::parameter_name(lowered, k), ": ", parameter.upper_half ? "the upper half of " : "",
                    meaning_of(parameter, variant), "\n");
   }
   return text;

@@ -12,7 +12,8 @@ struct Kernel::Traced {
   /// For each buffer argument.
   std::vector<ir::MemoryUse> uses;
   std::vector<Footprint> footprints;
-  bool has_wide_constant = false;  ///< An Index that 32 bits cannot hold.
+  bool has_wide_constant = false;  ///< A UIndex that 32 bits cannot hold.
+  bool narrows_indices = false;    ///< Whether its code depends on Variant::small_sizes and small_scalars.
   bool prints = false;
 };
 

@@ -86,11 +86,28 @@ class LaunchPlanner {
     for (const ir::Parameter& parameter : compiled.parameters) {
       const unsigned shift = parameter.upper_half ? 32 : 0;
       if (parameter.origin == ir::Origin::Argument) {
-        planned_.param_uses.push_back(
-            {arguments_.scalars[parameter.argument], number, dispatch.parameters.size(), shift, variant_.wide_index});
+        planned_.param_uses.push_back({arguments_.scalars[parameter.argument], number, dispatch.parameters.size(),
+                                       shift, !variant_.wide_index && is_uindex(parameter.argument)});
       }
       dispatch.parameters.push_back(value_of(parameter) >> shift);
     }
+  }
+
+  /// By the kernel's own type, since an Index may be given for a UIndex.
+  bool is_uindex(std::size_t scalar) const {
+    return kernel_.traced().arguments.scalars[scalar].number().type == DType::UIndex;
+  }
+
+  std::uint64_t small_scalars() const {
+    std::uint64_t small = 0;
+    for (std::uint64_t rest = arguments_.fixed_scalars; rest != 0; rest &= rest - 1) {
+      const int k = std::countr_zero(rest);
+      const Scalar number = arguments_.scalars[k].number();
+      const std::uint64_t size = number.type == DType::Index && number.as_signed() < 0 ? 0 - number.bits : number.bits;
+      if ((number.type == DType::Index || number.type == DType::UIndex) && size <= Variant::largest_small)
+        small |= 1ULL << k;
+    }
+    return small;
   }
 
   void describe_buffers(std::uint64_t workgroups) {
@@ -107,8 +124,10 @@ class LaunchPlanner {
         variant_.buffers[k].aliased = variant_.buffers[other].aliased = true;
       }
     }
-    for (const Param& scalar : arguments_.scalars) {
-      if (scalar.number().type == DType::Index) largest = std::max(largest, scalar.number().bits);
+    variant_.small_sizes = kernel_.traced().narrows_indices && largest <= Variant::largest_small;
+    variant_.small_scalars = kernel_.traced().narrows_indices ? small_scalars() : 0;
+    for (std::size_t k = 0; k < arguments_.scalars.size(); ++k) {
+      if (is_uindex(k)) largest = std::max(largest, arguments_.scalars[k].number().bits);
     }
     variant_.wide_index = largest >= 1ULL << 31 || kernel_.traced().has_wide_constant ||
                           target_.execution == Execution::Serial || device_.options.wide_index;

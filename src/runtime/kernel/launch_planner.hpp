@@ -11,7 +11,7 @@ struct ParamUse {
   std::size_t dispatch = 0;
   std::size_t position = 0;
   unsigned shift = 0;
-  bool wide_index = false;
+  bool is_narrow_index = false;  ///< Whether the kernel takes it as a UIndex of 32 bits.
 };
 
 /// What a launch does about a kernel that has not been built.

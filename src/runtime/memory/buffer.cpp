@@ -14,7 +14,7 @@ void lang::check_slice(std::uint64_t first, std::uint64_t size, std::uint64_t wh
 }
 
 Buffer<Any>::Buffer(const Device& device, DType type, std::uint64_t size) {
-  if (type == DType::Index) throw ArgumentError("no buffer holds Index; use u32 or u64");
+  if (type == DType::UIndex) throw ArgumentError("no buffer holds UIndex; use Index");
   const std::uint64_t bytes = lang::pieces_in(size, size_of(type));
   range_ = {std::make_shared<Allocation>(device.state(), bytes), type, 0, size};
 }
@@ -29,7 +29,7 @@ Buffer<> Buffer<Any>::slice(std::uint64_t first, std::uint64_t size) const {
 }
 
 Buffer<> Buffer<Any>::reinterpret(DType type) const {
-  if (type == DType::Index || bytes() % size_of(type) != 0 || range_.offset % size_of(type) != 0) {
+  if (type == DType::UIndex || bytes() % size_of(type) != 0 || range_.offset % size_of(type) != 0) {
     throw ArgumentError(concat("reinterpret: ", bytes(), " bytes from byte ", range_.offset, " are not whole items of ",
                                name_of(type)));
   }

@@ -30,7 +30,7 @@ void encode(const Plan& plan, Stream& stream, void* encoder, const std::vector<P
 Buffer<> wrap(Stream& stream, void* address, DType type, std::uint64_t size, std::shared_ptr<void> owner) {
   StreamState& state = stream.state();
   state.require_running("wrap");
-  if (size == 0 || type == DType::Index) return {state.device, type, size};
+  if (size == 0 || type == DType::UIndex) return {state.device, type, size};
   const auto number = reinterpret_cast<std::uintptr_t>(address);
   if (number == 0 || number % size_of(type) != 0) {
     throw ArgumentError(concat("wrap: items of ", name_of(type), " cannot start at 0x", hexadecimal(number)));

@@ -64,9 +64,9 @@ Tensor::Tensor(Buffer<> buffer, Shape shape, Strides strides, std::uint64_t offs
     throw ArgumentError(concat("Tensor: the shape ", axes_text(shape_), " with strides ", axes_text(strides_),
                                " from item ", offset, " does not fit a buffer of ", buffer_.size()));
   }
-  scalars_.push_back(Param::index(offset));
+  scalars_.push_back(Param::uindex(offset));
   for (std::size_t axis = 0; axis < rank(); ++axis) {
-    scalars_.insert(scalars_.end(), {Param::index(shape_[axis]), Param(strides_[axis])});
+    scalars_.insert(scalars_.end(), {Param::uindex(shape_[axis]), Param(strides_[axis])});
   }
 }
 

@@ -18,7 +18,7 @@ Scalar value_in_replay(const ParamUse& use, const std::vector<Plan::Setting>& se
   const DType type = use.param.number().type;
   const auto value = setting->value.adapted(type);
   if (!value) throw ArgumentError(concat("replay: ", setting->value.text(), " is not a value of ", name_of(type)));
-  if (type == DType::Index && !use.wide_index && value->bits >> 31 != 0) {
+  if (use.is_narrow_index && value->bits >> 31 != 0) {
     throw ArgumentError(concat("replay: the index ", value->bits, " needs 64 bits, and the plan was recorded with 32"));
   }
   return *value;

@@ -139,7 +139,7 @@ Buffer<> Ports::buffer(const std::string& name, DType type, std::uint64_t size) 
 
 Param Ports::scalar(const std::string& name, Scalar usual) {
   require_new(name);
-  if (usual.type == DType::Index || (is_float(usual.type) && usual.type != DType::F32)) {
+  if (usual.type == DType::UIndex || (is_float(usual.type) && usual.type != DType::F32)) {
     throw TypeError(concat("export_plan: \"", name, "\" is a bool, an integer or an f32, not ", name_of(usual.type)));
   }
   return scalars_.emplace(name, Param(usual)).first->second;

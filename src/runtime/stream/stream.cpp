@@ -69,8 +69,8 @@ void copy_by_kernel(Stream& stream, const Buffer<>& to, const Buffer<>& from) {
   KernelCall call("copy");
   call.streaming(target, {workgroup.items, workgroup.items}).streaming(origin, {workgroup.items, workgroup.items});
   call.launch(stream, target.size(), workgroup, [&] {
-    target.view().clipped().store_run(global_index() * run,
-                                      origin.view().clipped().load_run(global_index() * run, run));
+    target.view().clipped().store_run(global_index<UIndex>() * run,
+                                      origin.view().clipped().load_run(global_index<UIndex>() * run, run));
   });
 }
 

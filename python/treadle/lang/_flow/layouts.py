@@ -14,7 +14,7 @@ from treadle import _core
 from treadle.lang._complex import Complex
 from treadle.lang._flow.snapshot import UNBOUND, is_same
 from treadle.lang._tracing import DTYPES, is_float, line, state, type_name
-from treadle.lang._values import Value, index, plain, raw, signed
+from treadle.lang._values import Value, plain, raw, signed
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class Number:
 
     type: str
     is_weak: bool = False
+    is_position: bool = False
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ _BOOL = Number("bool")
 
 def _number_of(value: object) -> Number | None:
     if isinstance(value, Value):
-        return Number(value.type, value.is_weak and value.type != "bool")
+        return Number(value.type, value.is_weak and value.type != "bool", value.is_position)
     if isinstance(value, numpy.bool | numpy.integer | numpy.floating):
         return Number(type_name(value.dtype))
     if isinstance(value, bool):
@@ -83,14 +84,13 @@ def _number_of(value: object) -> Number | None:
 def _common(numbers: set[Number]) -> Number | None:
     """Python's numbers take the type of the others, as they do in arithmetic."""
     if len(numbers) > 1:
-        # A position that meets another number, such as -1 for "not found", acts as a Python integer.
-        numbers = {_INTEGER if one.type == index else one for one in numbers} - {_BOOL}
+        numbers = numbers - {_BOOL}
     candidates = [one for one in numbers if not one.is_weak]
     if any(is_float(one.type) for one in numbers) and not all(is_float(one.type) for one in candidates):
         return None
     if candidates:
         return candidates[0] if len(candidates) == 1 else None
-    return max(numbers, key=lambda one: (is_float(one.type), one.type == "u64"))
+    return max(numbers, key=lambda one: (is_float(one.type), one.type == "u64", one.is_position))
 
 
 def _members(value: Any) -> dict[Any, Any] | None:
@@ -131,6 +131,11 @@ def _class_of(value: object) -> type:
     return Complex if isinstance(value, complex) else type(value)
 
 
+def _as_complex(value: Any) -> Any:
+    """A real number that meets a complex one becomes complex, as in `z = 0` before a loop."""
+    return Complex(value, 0.0) if _number_of(value) else value
+
+
 def _is_mutable(value: Any) -> bool:
     return not isinstance(value, tuple) and not getattr(getattr(value, "__dataclass_params__", None), "frozen", False)
 
@@ -142,11 +147,7 @@ def is_changeable(value: object) -> bool:
 
 def _described(value: object) -> str:
     if number := _number_of(value):
-        return (
-            f"a Python {'float' if is_float(number.type) else 'int'}"
-            if number.is_weak
-            else str(DTYPES.get(number.type, index))
-        )
+        return f"a Python {'float' if is_float(number.type) else 'int'}" if number.is_weak else str(DTYPES[number.type])
     if isinstance(value, tuple | list):
         return f"a {type(value).__name__} of {len(value)}"
     return "None" if value is None else f"a {type(value).__name__}"
@@ -167,6 +168,9 @@ def layout_of(values: Sequence[Any], before: Any, is_older: Callable[[object], b
     if is_uniform and not isinstance(first, Value) and (_members(first) is None or is_older(first)):
         return Constant(first)
 
+    if any(isinstance(one, Complex | complex) for one in values):
+        values = list(map(_as_complex, values))
+        first = values[0]
     kinds = " or ".join(dict.fromkeys(map(_described, values)))
     numbers = [number for number in map(_number_of, values) if number]
     if len(numbers) == len(values):
@@ -219,8 +223,8 @@ def declare(layout: Layout) -> list[_core.Handle]:
 
 def _converted(value: Any, number: Number) -> _core.Handle | bool | int | float:
     own = plain(value)
-    if isinstance(own, Value) and own.type != number.type and own.type in (index, "bool"):
-        own = signed(own) if own.type == index else Value(own.astype("int64").handle, is_weak=True)
+    if isinstance(own, Value) and own.type == "bool" != number.type:
+        own = signed(own)
     return raw(int(own) if isinstance(own, bool) and number != _BOOL else own, number.type)
 
 
@@ -235,7 +239,8 @@ def store(layout: Layout, variables: Iterator[_core.Handle], value: Any) -> None
         store(_BOOL, variables, value.is_bound if is_maybe else value is not UNBOUND)
         store(layout.inner, variables, value.value if is_maybe else value)
     elif isinstance(layout, Aggregate):
-        members = iter((_members(value) or {}).values())
+        is_complex = _class_of(layout.example) is Complex
+        members = iter((_members(_as_complex(value) if is_complex else value) or {}).values())
         for member in layout.members:
             store(member, variables, next(members, UNBOUND))
 
@@ -243,7 +248,7 @@ def store(layout: Layout, variables: Iterator[_core.Handle], value: Any) -> None
 def load(layout: Layout, variables: Iterator[_core.Handle], example: Any = UNBOUND) -> Any:
     """Reads the value back. Given an example, its constants and classes replace those of an earlier pass."""
     if isinstance(layout, Number):
-        return Value(_core.apply("read", line(), (next(variables),)), layout.is_weak)
+        return Value(_core.apply("read", line(), (next(variables),)), layout.is_weak, None, layout.is_position)
     if isinstance(layout, Optional):
         inner = example.value if isinstance(example, MaybeBound) else example
         return MaybeBound(load(_BOOL, variables), load(layout.inner, variables, inner))

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from treadle import _core
 from treadle.lang._flow.regions import Retrace
@@ -14,16 +14,27 @@ MOST_PASSES = 2000
 """Most kernels take two or three, and one more for each `while`. The limit stops one that traces differently each time."""
 
 
-def trace_kernel(
-    name: str, workgroup: Sequence[int], body: Callable[[], None], default_float: str, outside: Snapshot
-) -> tuple[_core.Traced, Trace]:
-    """`outside` is the state that outlives the kernel. What a discarded pass does to it is undone."""
+_Code = TypeVar("_Code")
+
+
+def trace_until_settled(
+    name: str,
+    make: Callable[[Callable[..., Any]], _Code],
+    body: Callable[..., Any],
+    default_float: str,
+    outside: Snapshot,
+    workgroup_size: int = 1,
+) -> tuple[_Code, Trace]:
+    """`make` traces a kernel or a function from a body.
+
+    `outside` is the state that outlives the trace. What a discarded pass does to it is undone.
+    """
     learned = Learned()
     for _ in range(MOST_PASSES):
-        trace = Trace(default_float, math.prod(workgroup), learned=learned, outside=outside.identities)
+        trace = Trace(default_float, workgroup_size, learned=learned, outside=outside.identities)
         outer, state.trace = state.trace, trace
         try:
-            return _core.Traced(name, workgroup, lambda: _run_pass(body)), trace
+            return make(lambda *inputs: _checked(body(*inputs))), trace
         except Retrace:
             pass
         except Exception as error:
@@ -36,8 +47,8 @@ def trace_kernel(
     raise _core.KernelError(f"{name}: the types of its variables do not settle; does it trace differently each time?")
 
 
-def _run_pass(body: Callable[[], None]) -> None:
-    body()
+def _checked(results: Any) -> Any:
+    """Gives what a pass returned, unless the pass must be refused or repeated."""
     trace = state.trace
     if trace.is_draft:
         raise Retrace
@@ -51,6 +62,7 @@ def _run_pass(body: Callable[[], None]) -> None:
             raise _core.KernelError(message)
     if trace.unentered:
         raise _core.KernelError(next(iter(trace.unentered.values())))
+    return results
 
 
 def _unroll_suspects(trace: Trace, error: Exception) -> bool:

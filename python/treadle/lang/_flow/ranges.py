@@ -9,12 +9,14 @@ from typing import Any, NoReturn
 
 from treadle import _core
 from treadle.lang._tracing import at_line, is_float, is_signed, line
-from treadle.lang._values import Given, Value, alike, applied, plain, raw, select, signed
+from treadle.lang._values import Given, Value, alike, applied, plain, raw, signed
+
+_ZERO_STEP = "a loop's step must be positive or negative, not zero"
 
 
 @dataclass(frozen=True)
 class Counting:
-    """A loop of the IR, which counts up, and the function from its counter to each iteration's item."""
+    """The bounds of a loop, and the function from its counter to each iteration's item."""
 
     bounds: tuple[Any, Any, Any]
     item: Callable[[_core.Handle], Any]
@@ -31,17 +33,12 @@ def counting(start: Given, stop: Given, step: Given) -> Counting:
         given = [signed(bound) if isinstance(bound, Value) else bound for bound in given]
     first, last, stride = alike(*given)
     step = given[2]
-    if not isinstance(step, Value) and step > 0:
-        return Counting((first.handle, last.handle, step), lambda counter: Value(counter, first.is_weak))
-    if not isinstance(step, Value):
-        if step == 0:
-            raise ValueError(at_line("a loop's step must be positive or negative, not zero"))
-        # ~ reverses the order of the integers, and unlike negation it cannot overflow.
-        return Counting((raw(~first), raw(~last), -step), lambda counter: ~Value(counter, first.is_weak))
-    _core.check("a loop's step must be positive or negative, not zero", line(), (raw(stride != 0),))
-    mirror = select(stride < 0, ~(stride ^ stride), 0)
-    bounds = raw(first ^ mirror), raw(last ^ mirror), raw(applied("maximum", abs(stride), 1))
-    return Counting(bounds, lambda counter: Value(counter, first.is_weak) ^ mirror)
+    if isinstance(step, Value):
+        _core.check(_ZERO_STEP, line(), (raw(stride != 0),))
+    elif step == 0:
+        raise ValueError(at_line(_ZERO_STEP))
+    bounds = first.handle, last.handle, stride.handle if isinstance(step, Value) else step
+    return Counting(bounds, lambda counter: Value(counter, first.is_weak))
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 import functools
 import math
 import operator
@@ -11,6 +12,7 @@ from typing import Any
 import numpy
 
 from treadle.lang import _functions
+from treadle.lang._complex import FUNCTIONS as COMPLEX_FUNCTIONS
 from treadle.lang._complex import Complex
 from treadle.lang._control import check
 from treadle.lang._flow.branches import negation, truth
@@ -110,6 +112,15 @@ def _if_traced(original: Callable[..., Any], traced: Callable[..., Any]) -> Call
     return function
 
 
+def _of_complex(name: str) -> Callable[[Any], Any]:
+    def function(z: Any) -> Any:
+        if isinstance(z, Value):
+            z = Complex(z.value, 0.0)
+        return getattr(_functions if isinstance(z, Complex) else cmath, name)(z)
+
+    return function
+
+
 _FOR_TRACED: dict[Any, Callable[..., Any]] = {
     **{getattr(math, name): getattr(_functions, name) for name in _functions.__all__ if hasattr(math, name)},
     **{
@@ -122,7 +133,7 @@ _FOR_TRACED: dict[Any, Callable[..., Any]] = {
     zip: _zip,
     len: lambda items: _as_range(items).length(),
     bool: truth,
-    int: signed,
+    int: lambda value: value.value if value.is_position else signed(value),
     float: _float,
     complex: lambda real, imag=0.0: Complex(*alike(real, imag, floats=True)),
     round: _rounding(_functions.rint),
@@ -139,6 +150,7 @@ _FOR_TRACED: dict[Any, Callable[..., Any]] = {
 
 _REPLACEMENTS: dict[int, Callable[..., Any]] = {
     **{id(original): _if_traced(original, traced) for original, traced in _FOR_TRACED.items()},
+    **{id(getattr(cmath, name)): _of_complex(name) for name in COMPLEX_FUNCTIONS},
     id(reversed): _reversed,
     id(next): _next,
     id(min): _extreme(min, operator.lt),

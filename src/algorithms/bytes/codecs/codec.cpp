@@ -10,7 +10,7 @@ Byte Cursor::operator[](int distance) const {
   const auto steps = static_cast<unsigned>(std::abs(distance));
   if (steps == 0) return cast<std::uint32_t>(data.unchecked()[at]);
   const Value<bool> inside = distance < 0 ? at - message.begin >= steps : message.end - at > steps;
-  const Value<Index> there = select(inside, distance < 0 ? at - steps : at + steps, at);
+  const Value<UIndex> there = select(inside, distance < 0 ? at - steps : at + steps, at);
   return select(inside, cast<std::uint32_t>(data.unchecked()[there]), 0);
 }
 

@@ -15,11 +15,11 @@ inline constexpr std::uint32_t codec_piece_bytes = 64;
 struct Cursor {
   In<std::uint8_t> data;
   Stretch message;
-  Value<Index> at;
+  Value<UIndex> at;
 
   /// 0 outside the message.
   Byte operator[](int distance) const;
-  Cursor moved(const Value<Index>& to) const { return {data, message, to}; }
+  Cursor moved(const Value<UIndex>& to) const { return {data, message, to}; }
 };
 
 inline Value<bool> is_character(const Byte& byte, char character) { return byte == static_cast<unsigned>(character); }

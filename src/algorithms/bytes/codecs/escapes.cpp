@@ -37,7 +37,7 @@ Value<bool> is_backslash_u(const Cursor& cursor, int distance) {
 /// Whether an escape starts `back` bytes earlier. A backslash that is itself escaped starts none.
 Value<bool> escape_starts(const Cursor& cursor, int back) {
   return and_(is_backslash_u(cursor, -back), [&] {
-    Var<Index> first(cursor.at - back);
+    Var<UIndex> first(cursor.at - back);
     while_([&] { return is_character(cursor.moved(first.get())[-1], '\\'); }, [&] { first -= 1; });
     return (cursor.at - back - first) % 2 == 0;
   });

@@ -7,7 +7,7 @@
 namespace treadle::bytes {
 
 Faults::Faults(Stream& stream, const Messages& messages, const Pieces& pieces)
-    : pieces_(pieces), messages_(Param::index(messages.count())) {
+    : pieces_(pieces), messages_(Param::uindex(messages.count())) {
   if (pieces.capacity() >= minor)
     throw UnsupportedError("a codec takes under 128 GiB at once, counting 64 bytes a message");
   words_ = Buffer<std::uint32_t>(stream.device(), messages.count() + pieces.capacity());
@@ -21,12 +21,12 @@ void Faults::report(const Piece& piece, const Word& place) const {
 
 void Faults::store_first(Stream& stream, const Buffer<std::int64_t>& offsets) const {
   KernelCall("first_faults").with(*this, pieces_, offsets).launch(stream, offsets.size(), {}, [&] {
-    const Value<Index> message = global_index();
-    if_(message >= extent(), [] { return_(); });
+    const Value<UIndex> message = global_index<UIndex>();
+    if_(message >= extent<UIndex>(), [] { return_(); });
     const Word first = words_[message];
     if_(first == none, [&] { offsets.store(message, -1); }).else_([&] {
-      const Value<Index> piece = first % minor;
-      const Value<Index> before = (piece - pieces_.first_of(message)) * codec_piece_bytes;
+      const Value<UIndex> piece = first % minor;
+      const Value<UIndex> before = (piece - pieces_.first_of(message)) * codec_piece_bytes;
       offsets.store(message, cast<std::int64_t>(before + words_[messages_.get() + piece]));
     });
   });

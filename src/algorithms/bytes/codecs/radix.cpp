@@ -64,9 +64,9 @@ Codec radix_encoder(std::string_view alphabet, const Coding& coding) {
   // A byte writes the characters whose first bit it holds.
   const auto rule = [=, wrap = coding.wrap, pads = coding.pads](const Cursor& cursor, const Codec::Lookup& table,
                                                                 const CodecOutput& output) {
-    const Value<Index> offset = cursor.at - cursor.message.begin;
+    const Value<UIndex> offset = cursor.at - cursor.message.begin;
     const Word first_bit = 8 * cast<std::uint32_t>(offset % group_bytes);
-    const Value<Index> earlier = offset / group_bytes * group;
+    const Value<UIndex> earlier = offset / group_bytes * group;
     const Value<bool> is_last = cursor.at + 1 == cursor.message.end;
     const Word pair = (cursor[0] << 8) | cursor[1];
     const Word own_end = ceil_div(first_bit + 8, bits);

@@ -66,8 +66,8 @@ class Transcoder {
     const Buffer<std::uint32_t> sizes(stream_.device(), ranks_.size());
     KernelCall("measure_pieces").with(*this, sizes).launch(stream_, sizes.size(), {}, [&] {
       const Codec::Lookup table(codec_.table);
-      sizes.view().clipped().store(global_index(), 0);
-      const Piece piece = pieces_.claim(global_index());
+      sizes.view().clipped().store(global_index<UIndex>(), 0);
+      const Piece piece = pieces_.claim(global_index<UIndex>());
       Var<std::uint32_t> size(0);
       const auto ignore = [](const Value<bool>&) {};
       const CodecOutput output = {[&](const Word&, unsigned bits) { size += bits; }, ignore, ignore,
@@ -81,9 +81,9 @@ class Transcoder {
   void place_messages(const Buffer<std::uint64_t>& offsets) const {
     const Buffer<std::uint64_t> lengths(stream_.device(), offsets.size());
     KernelCall("measure_messages").with(pieces_, ranks_, lengths).launch(stream_, lengths.size(), {}, [&] {
-      const Value<Index> message = global_index();
-      if_(message >= extent(), [] { return_(); });
-      const Value<Index> next = minimum(message + 1, extent() - 1);
+      const Value<UIndex> message = global_index<UIndex>();
+      if_(message >= extent<UIndex>(), [] { return_(); });
+      const Value<UIndex> next = minimum(message + 1, extent<UIndex>() - 1);
       lengths.store(message, (ranks_[pieces_.first_of(next)] - ranks_[pieces_.first_of(message)]) >> 3);
     });
     exclusive_scan(stream_, lengths, offsets);
@@ -92,13 +92,13 @@ class Transcoder {
   void place_workgroups(const Buffer<std::uint64_t>& offsets, const Buffer<std::uint32_t>& words) const {
     KernelCall call("place_workgroups");
     call.with(pieces_, writers_, ranks_, bounds_, offsets, words).launch(stream_, bounds_.size(), {}, [&] {
-      if_(global_index() >= extent(), [] { return_(); });
-      Var<std::uint64_t> bit(offsets[offsets.view().size() - 1] << 3);
-      if_(global_index() * writers_ < pieces_.count(), [&] {
-        const Piece piece = pieces_.at(global_index() * writers_);
+      if_(global_index<UIndex>() >= extent<UIndex>(), [] { return_(); });
+      Var<std::uint64_t> bit(offsets[offsets.view().size<UIndex>() - 1] << 3);
+      if_(global_index<UIndex>() * writers_ < pieces_.count(), [&] {
+        const Piece piece = pieces_.at(global_index<UIndex>() * writers_);
         bit = minimum(first_bit_of(piece, offsets.view()), offsets[piece.message + 1] << 3);
       });
-      bounds_.store(global_index(), bit);
+      bounds_.store(global_index<UIndex>(), bit);
       // Several may start in one word.
       words.view().clipped().atomic_store(bit >> 5, 0);
     });
@@ -112,10 +112,10 @@ class Transcoder {
     call.with(*this, ranks_, bounds_, results.offsets, words, faults);
     call.launch(stream_, pieces_.capacity(), {writers_}, [&] {
       const Codec::Lookup table(codec_.table);
-      const Staging staging(bounds_[workgroup_index()], bounds_[workgroup_index() + 1],
+      const Staging staging(bounds_[workgroup_index<UIndex>()], bounds_[workgroup_index<UIndex>() + 1],
                             room_for_pieces(coding_, writers_));
-      if_(global_index() < pieces_.count(),
-          [&] { write_piece(pieces_.at(global_index()), table, results.offsets.view(), staging, faults); });
+      if_(global_index<UIndex>() < pieces_.count(),
+          [&] { write_piece(pieces_.at(global_index<UIndex>()), table, results.offsets.view(), staging, faults); });
       staging.store(words.view());
     });
     faults.store_first(stream_, results.first_bad);
@@ -127,7 +127,7 @@ class Transcoder {
              const std::function<void(const Shortcut&)>& take, Var<std::uint32_t>* place = nullptr) const {
     const In<std::uint8_t> data = messages_.data().view();
     const Body by_rule = [&] {
-      for_(piece.begin, piece.end, [&](const Value<Index>& at) {
+      for_(piece.begin, piece.end, [&](const Value<UIndex>& at) {
         if (place != nullptr) *place = cast<std::uint32_t>(at - piece.begin);
         codec_.rule({data, piece.whole, at}, table, output);
       });

@@ -71,14 +71,14 @@ void validate_utf8(Stream& stream, const Messages& messages, const Buffer<std::i
   const Pieces pieces(stream, messages, codec_piece_bytes);
   const Faults faults(stream, messages, pieces);
   KernelCall("validate_utf8").with(pieces, faults).launch(stream, pieces.capacity(), {}, [&] {
-    const Piece piece = pieces.claim(global_index());
+    const Piece piece = pieces.claim(global_index<UIndex>());
     const In<std::uint8_t> data = messages.data().view();
     const Tuple words = load_block(data, piece.begin, piece.end, codec_piece_bytes / 4);
     Word seen = 0;
     for (const Value<>& word : words) seen = seen | word;
     if_((seen & 0x80808080U) == 0, [] { return_(); });
     if (!wants_short_code(stream)) if_(is_utf8(data, piece, words), [] { return_(); });
-    for_(piece.begin, piece.end, [&](const Value<Index>& at) {
+    for_(piece.begin, piece.end, [&](const Value<UIndex>& at) {
       if_(read_utf8({data, piece.whole, at}).bad, [&] {
         faults.report(piece, cast<std::uint32_t>(at - piece.begin));
         break_();

@@ -10,9 +10,9 @@
 namespace treadle::bytes::decompression {
 namespace {
 
-Word rest_of(const Value<Index>& length) { return cast<std::uint32_t>(length % step_bytes); }
+Word rest_of(const Value<UIndex>& length) { return cast<std::uint32_t>(length % step_bytes); }
 
-Word xxh32_finish(const Tuple& sums, const Tuple& rest, const Value<Index>& length) {
+Word xxh32_finish(const Tuple& sums, const Tuple& rest, const Value<UIndex>& length) {
   const Word joined =
       rotate_left(sums[0], 1) + rotate_left(sums[1], 7) + rotate_left(sums[2], 12) + rotate_left(sums[3], 18);
   const Word count = rest_of(length);
@@ -32,7 +32,7 @@ Word xxh32_finish(const Tuple& sums, const Tuple& rest, const Value<Index>& leng
 
 Buffer<std::uint32_t> crc32_remainders(Stream& stream, std::uint32_t polynomial) {
   const Buffer<std::uint32_t> remainders(stream.device(), std::uint64_t{256} * step_bytes);
-  const auto remainder = [&](const Value<Index>& entry) {
+  const auto remainder = [&](const Value<UIndex>& entry) {
     return crc_remainder(cast<std::uint32_t>(entry), polynomial);
   };
   transform(stream, Source::generate(remainders.size(), remainder), remainders);
@@ -48,7 +48,7 @@ Checksum crc32(const In<std::uint32_t>& remainders) {
     for (unsigned row = 0; row < step_bytes; ++row) crc = crc ^ remainders[256 * row + all[step_bytes - 1 - row]];
     return Tuple{crc};
   };
-  const auto finish = [=](const Tuple& state, const Tuple& rest, const Value<Index>& length) {
+  const auto finish = [=](const Tuple& state, const Tuple& rest, const Value<UIndex>& length) {
     Var<std::uint32_t> crc(state[0]);
     for_(0, rest_of(length), [&](const Word& k) { crc = (crc >> 8) ^ remainders[(crc ^ byte_among(rest, k)) & 255]; });
     return ~crc.get();
@@ -62,7 +62,7 @@ Checksum adler32() {
     return hash.absorb(state, {words, count, false, false, 0}, false);
   };
   return {hash.initial, [=](const Tuple& state, const Tuple& words) { return step(state, words, step_bytes); },
-          [=](const Tuple& state, const Tuple& rest, const Value<Index>& length) -> Word {
+          [=](const Tuple& state, const Tuple& rest, const Value<UIndex>& length) -> Word {
             return step(state, rest, rest_of(length))[0];
           }};
 }
@@ -85,7 +85,7 @@ Checksum xxh64_low() {
     const Tuple sums = step(state, {words, hash.block_bytes, false, false, 0});
     return make_list(8, [&](unsigned k) -> Value<> { return cast<std::uint32_t>(sums[k / 2] >> (k % 2 * 32)); });
   };
-  const auto finish = [=](const Tuple& state, const Tuple& rest, const Value<Index>& length) -> Word {
+  const auto finish = [=](const Tuple& state, const Tuple& rest, const Value<UIndex>& length) -> Word {
     const Word present = cast<std::uint32_t>(length % hash.block_bytes);
     return cast<std::uint32_t>(step(state, {rest, present, true, true, cast<std::uint64_t>(length)})[0]);
   };

@@ -9,7 +9,7 @@ struct Checksum {
   std::vector<Scalar> initial;
   std::function<Tuple(const Tuple& state, const Tuple& words)> absorb;
   /// `rest` starts with the last bytes, which fill no block.
-  std::function<Word(const Tuple& state, const Tuple& rest, const Value<Index>& length)> finish;
+  std::function<Word(const Tuple& state, const Tuple& rest, const Value<UIndex>& length)> finish;
   unsigned block_words = step_words;
 };
 

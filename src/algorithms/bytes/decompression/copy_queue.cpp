@@ -35,14 +35,14 @@ class QueuedOutput : public Output {
         bytes_(bytes),
         commands_(commands),
         capacity_(capacity),
-        first_(global_index() * capacity * +CommandWords),
+        first_(global_index<UIndex>() * capacity * +CommandWords),
         count_(progress.word(QueuedCommands)),
         base_(progress.position(QueueBase)) {
     count_ = 0;
     base_ = at_;
   }
 
-  Tuple words_at(const Value<Index>& at, unsigned count) const override {
+  Tuple words_at(const Value<UIndex>& at, unsigned count) const override {
     return load_block(bytes_, at, at_.get(), count);
   }
 
@@ -55,7 +55,7 @@ class QueuedOutput : public Output {
 
   std::uint32_t longest_copy() const override { return longest_queued_copy; }
 
-  void copy(const Readable& /*input*/, const Value<Index>& at, const Word& count) override {
+  void copy(const Readable& /*input*/, const Value<UIndex>& at, const Word& count) override {
     flush();
     literals_target_ = offset();
     literals_source_ = cast<std::uint32_t>(at);
@@ -91,9 +91,9 @@ class QueuedOutput : public Output {
   InOut<std::uint8_t> bytes_;
   InOut<std::uint32_t> commands_;
   Word capacity_;
-  Value<Index> first_;
+  Value<UIndex> first_;
   Var<std::uint32_t>& count_;
-  Var<Index>& base_;
+  Var<UIndex>& base_;
   // Literals wait for their match, to share its command.
   Var<std::uint32_t> literals_target_{0};
   Var<std::uint32_t> literals_source_{0};
@@ -103,7 +103,7 @@ class QueuedOutput : public Output {
 /// As many commands as the workgroup has threads, in shared memory. Offsets count from the word in which QueueBase is.
 class CommandBatch {
  public:
-  CommandBatch(const In<std::uint8_t>& input, const InOut<std::uint8_t>& output, const Value<Index>& origin,
+  CommandBatch(const In<std::uint8_t>& input, const InOut<std::uint8_t>& output, const Value<UIndex>& origin,
                unsigned size)
       : input_(input),
         output_(output),
@@ -149,7 +149,7 @@ class CommandBatch {
 
   struct Origin {
     Value<bool> is_input;
-    Value<Index> place;
+    Value<UIndex> place;
   };
 
   /// The last that starts at or before an offset, or else the first.
@@ -167,7 +167,7 @@ class CommandBatch {
     Var<std::uint32_t> offset(byte);
     Var<std::uint32_t> number(first_number);
     Var<bool> is_input(false);
-    Var<Index> place(0);
+    Var<UIndex> place(0);
     if_(is_wanted, [&] {
       loop_([&] {
         const Vector<std::uint32_t> command = commands_.unchecked().load_run(number * +CommandWords, CommandWords);
@@ -176,7 +176,7 @@ class CommandBatch {
         const Word done = offset - command[+MatchBegin];
         // A match that overlaps itself repeats the bytes just before it.
         if_(!is_input && back != 0 && done >= back, [&] { back *= done / back + 1; });
-        place = select(is_input, Value<Index>(offset + command[+InputShift]), origin_ + offset - back);
+        place = select(is_input, Value<UIndex>(offset + command[+InputShift]), origin_ + offset - back);
         if_(is_input || back == 0 || back > offset - settled, [] { break_(); });
         offset -= back;
         number = command_at(offset.get());
@@ -187,7 +187,7 @@ class CommandBatch {
 
   In<std::uint8_t> input_;
   InOut<std::uint8_t> output_;
-  Value<Index> origin_;
+  Value<UIndex> origin_;
   unsigned size_;
   Shared<std::uint32_t> targets_;
   Shared<std::uint32_t> commands_;
@@ -210,13 +210,13 @@ void CopyQueue::drain(Stream& stream, std::uint64_t messages, const Buffer<std::
   const std::uint32_t threads = device.kind == DeviceKind::Gpu && 128 * messages < device.resident_threads ? 128 : 32;
   KernelCall call("copy_sequences");
   call.with(*this, records, input, output, threads).launch(stream, messages, {threads, 1}, [&] {
-    const auto slot = [&](Slot name) { return records[workgroup_index() * record_slots + unsigned{name}]; };
+    const auto slot = [&](Slot name) { return records[workgroup_index<UIndex>() * record_slots + unsigned{name}]; };
     const Word count = cast<std::uint32_t>(slot(QueuedCommands));
-    const Value<Index> base = cast<Index>(slot(QueueBase));
+    const Value<UIndex> base = cast<UIndex>(slot(QueueBase));
     const Word skew = cast<std::uint32_t>(base % 4);
     const CommandBatch batch(input.view().unchecked(), output.view().unchecked(), base - skew, threads);
     const auto command_at = [&](const Word& number) {
-      const Value<Index> place = workgroup_index() * capacity_.get() + minimum(number, count - 1);
+      const Value<UIndex> place = workgroup_index<UIndex>() * capacity_.get() + minimum(number, count - 1);
       return commands_.view().unchecked().load_run(place * +CommandWords, CommandWords);
     };
     for_({0, count, threads, Unroll::Never}, [&](const Word& first) {

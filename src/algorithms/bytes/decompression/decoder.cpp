@@ -28,23 +28,23 @@ void Decoder::run(const Body& steps) {
   progress.save();
 }
 
-Value<Index> Decoder::one_step_of(const Value<Index>& count) const {
+Value<UIndex> Decoder::one_step_of(const Value<UIndex>& count) const {
   return writes_ ? minimum(count, output.longest_copy()) : count;
 }
 
-void Decoder::append(const Readable& from, const Value<Index>& at, const Value<Index>& count) {
+void Decoder::append(const Readable& from, const Value<UIndex>& at, const Value<UIndex>& count) {
   if (!writes_) return output.pass(count);
   output.copy(from, at, cast<std::uint32_t>(count));
 }
 
-void Decoder::count_off(const Value<Index>& count, Phase next) {
+void Decoder::count_off(const Value<UIndex>& count, Phase next) {
   length -= count;
   if_(length == 0, [&] { progress.go(next); });
 }
 
 void Decoder::copy_input(Phase next) {
   progress.require({{length <= input.left(), Fault::Truncated}, {length <= output.room(), Fault::TooLarge}});
-  const Value<Index> count = one_step_of(length.get());
+  const Value<UIndex> count = one_step_of(length.get());
   append(input, input.position(), count);
   count_off(count, next);
   input.skip(count);
@@ -63,8 +63,8 @@ void Decoder::copy_stored() {
   progress.repeat(Phase::Stored, Phase::Stored, [&] { copy_input(Phase::BlockEnd); });
 }
 
-void Decoder::verify(const Checksum& checksum, const Readable& bytes, const Value<Index>& begin,
-                     const Value<Index>& end, const std::function<Value<bool>(const Word&)>& agrees) {
+void Decoder::verify(const Checksum& checksum, const Readable& bytes, const Value<UIndex>& begin,
+                     const Value<UIndex>& end, const std::function<Value<bool>(const Word&)>& agrees) {
   if (!writes_) return;
   if (&bytes == &output) if_(!output.is_readable(), [] { break_(); });
   const unsigned block_bytes = 4 * checksum.block_words;
@@ -88,8 +88,8 @@ void Decoder::verify(const Checksum& checksum, const Readable& bytes, const Valu
   summed_ = 0;
 }
 
-void Decoder::take_checksum(const Checksum& checksum, const Readable& bytes, const Value<Index>& begin,
-                            const Value<Index>& end) {
+void Decoder::take_checksum(const Checksum& checksum, const Readable& bytes, const Value<UIndex>& begin,
+                            const Value<UIndex>& end) {
   progress.require(input.left() >= 4, Fault::Truncated);
   verify(checksum, bytes, begin, end, [&](const Word& sum) { return sum == input.peek(); });
   input.skip(4);

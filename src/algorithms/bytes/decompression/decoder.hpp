@@ -16,10 +16,10 @@ class Decoder {
   void run(const Body& steps);
 
   /// How many of `count` bytes one step copies.
-  Value<Index> one_step_of(const Value<Index>& count) const;
+  Value<UIndex> one_step_of(const Value<UIndex>& count) const;
   bool writes() const { return writes_; }
   /// Copies so many, for which there is room.
-  void append(const Readable& from, const Value<Index>& at, const Value<Index>& count);
+  void append(const Readable& from, const Value<UIndex>& at, const Value<UIndex>& count);
   /// Each takes a step of a copy of `length` bytes, and goes to `next` after the last.
   void copy_input(Phase next);
   void copy_match(Phase next);
@@ -28,26 +28,26 @@ class Decoder {
 
   /// Compares a checksum of some bytes with the stored one, of which `agrees` knows. If the turns run out it leaves
   /// the loop of run(), so its step must change nothing before it.
-  void verify(const Checksum& checksum, const Readable& bytes, const Value<Index>& begin, const Value<Index>& end,
+  void verify(const Checksum& checksum, const Readable& bytes, const Value<UIndex>& begin, const Value<UIndex>& end,
               const std::function<Value<bool>(const Word&)>& agrees);
 
   /// The same for one of 4 bytes, lowest first, that comes next in the input.
-  void take_checksum(const Checksum& checksum, const Readable& bytes, const Value<Index>& begin,
-                     const Value<Index>& end);
+  void take_checksum(const Checksum& checksum, const Readable& bytes, const Value<UIndex>& begin,
+                     const Value<UIndex>& end);
 
   Progress& progress;
   Input& input;
   Output& output;
-  Var<Index>& length;            ///< What is left of the copy.
+  Var<UIndex>& length;           ///< What is left of the copy.
   Var<std::uint32_t>& distance;  ///< How far back a match starts.
-  Var<Index>& window_start;      ///< The earliest output that a match may repeat.
+  Var<UIndex>& window_start;     ///< The earliest output that a match may repeat.
 
  private:
   /// Takes `count` bytes off `length`, and goes to `next` if they are its last.
-  void count_off(const Value<Index>& count, Phase next);
+  void count_off(const Value<UIndex>& count, Phase next);
 
   bool writes_;
-  Var<Index>& summed_;
+  Var<UIndex>& summed_;
   std::vector<Var<std::uint32_t>*> sums_;
 };
 

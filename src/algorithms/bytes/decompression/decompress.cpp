@@ -66,8 +66,8 @@ void place_output(Stream& stream, const Buffer<>& sizes, std::uint64_t max_size,
   const Buffer<std::uint64_t> allowed = zero_sizes(stream, places);
   const Param most(attainable(max_size));
   KernelCall("stated_sizes").with(sizes, most, allowed, places.faults).launch(stream, places.faults.size(), {}, [&] {
-    const Value<Index> message = global_index();
-    if_(message >= extent(), [] { return_(); });
+    const Value<UIndex> message = global_index<UIndex>();
+    if_(message >= extent<UIndex>(), [] { return_(); });
     const Value<> stated = sizes[minimum(message, sizes.view().size() - 1)];
     const Value<bool> fits = cast<std::uint64_t>(stated) <= most.get();
     const Word fault = select(stated < 0, code_of(Fault::WrongSize), code_of(Fault::TooLarge));

@@ -4,14 +4,14 @@
 
 namespace treadle::bytes::decompression {
 
-Tuple shifted_words(const std::function<Word(const Value<Index>&)>& load, const Value<Index>& edge, const Word& last,
-                    const Value<Index>& at, unsigned count) {
+Tuple shifted_words(const std::function<Word(const Value<UIndex>&)>& load, const Value<UIndex>& edge, const Word& last,
+                    const Value<UIndex>& at, unsigned count) {
   TupleVar loaded(Tuple(count + 1, Word(0)));
   if_(at / 4 + count < edge, [&] {
     loaded.set(make_list(count + 1, [&](unsigned k) -> Value<> { return load(at / 4 + k); }));
   }).else_([&] {
     loaded.set(make_list(count + 1, [&](unsigned k) -> Value<> {
-      const Value<Index> number = at / 4 + k;
+      const Value<UIndex> number = at / 4 + k;
       Var<std::uint32_t> word(select(number == edge, last, 0));
       if_(number < edge, [&] { word = load(number); });
       return word.get();
@@ -22,7 +22,7 @@ Tuple shifted_words(const std::function<Word(const Value<Index>&)>& load, const 
   return make_list(count, [&](unsigned k) -> Value<> { return bits_from(words[k], words[k + 1], skipped); });
 }
 
-Tuple unaligned_words(const In<std::uint8_t>& data, const Value<Index>& at, unsigned count) {
+Tuple unaligned_words(const In<std::uint8_t>& data, const Value<UIndex>& at, unsigned count) {
   Tuple words(count, Word(0));
   for (unsigned k = 0; k < 4 * count; ++k) {
     words[k / 4] = words[k / 4] | (cast<std::uint32_t>(data[at + k]) << (k % 4 * 8));
@@ -43,9 +43,9 @@ Input::Input(Progress& progress, const In<std::uint8_t>& data, bool on_cpu)
   last_ = last.get();
 }
 
-Tuple Input::words_at(const Value<Index>& at, unsigned count) const {
+Tuple Input::words_at(const Value<UIndex>& at, unsigned count) const {
   const auto guarded = [&] {
-    const auto load = [&](const Value<Index>& number) { return data_.load_words(4 * number, 1)[0]; };
+    const auto load = [&](const Value<UIndex>& number) { return data_.load_words(4 * number, 1)[0]; };
     return shifted_words(load, end_ / 4, last_, at, count);
   };
   if (!on_cpu_) return guarded();

@@ -13,33 +13,33 @@ class Readable {
  public:
   virtual ~Readable() = default;
   /// `count` words from the byte `at` on. Bytes past the end are 0.
-  virtual Tuple words_at(const Value<Index>& at, unsigned count) const = 0;
+  virtual Tuple words_at(const Value<UIndex>& at, unsigned count) const = 0;
 
   struct InMemory {
     In<std::uint8_t> bytes;
-    Value<Index> end;
+    Value<UIndex> end;
   };
   /// Where they lie, if all of them are in memory as bytes.
   virtual std::optional<InMemory> in_memory() const { return {}; }
 };
 
 /// The same for bytes whose words are loaded by number. Word `edge` is not in memory but `last`, and later ones are 0.
-Tuple shifted_words(const std::function<Word(const Value<Index>&)>& load, const Value<Index>& edge, const Word& last,
-                    const Value<Index>& at, unsigned count);
+Tuple shifted_words(const std::function<Word(const Value<UIndex>&)>& load, const Value<UIndex>& edge, const Word& last,
+                    const Value<UIndex>& at, unsigned count);
 
 /// `count` words from single bytes, which the C compiler joins into loads at any alignment.
-Tuple unaligned_words(const In<std::uint8_t>& data, const Value<Index>& at, unsigned count);
+Tuple unaligned_words(const In<std::uint8_t>& data, const Value<UIndex>& at, unsigned count);
 
 /// A compressed message. A decoder may read past its end, and asks afterwards whether it did.
 class Input : public Readable {
  public:
   Input(Progress& progress, const In<std::uint8_t>& data, bool on_cpu);
 
-  Tuple words_at(const Value<Index>& at, unsigned count) const override;
+  Tuple words_at(const Value<UIndex>& at, unsigned count) const override;
   std::optional<InMemory> in_memory() const override { return InMemory{data_, end_}; }
 
-  Value<Index> position() const { return at_.get(); }
-  Value<Index> left() const { return maximum(end_, at_.get()) - at_; }
+  Value<UIndex> position() const { return at_.get(); }
+  Value<UIndex> left() const { return maximum(end_, at_.get()) - at_; }
   Value<bool> overrun() const { return at_ + minimum(bit_.get(), 1) > end_; }
 
   /// The next 4 bytes, and two words that start with the next 57 bits.
@@ -48,17 +48,17 @@ class Input : public Readable {
   /// Up to 4 bytes and under 32 bits, lowest first.
   Word take(unsigned bytes);
   Word take_bits(const Word& count);
-  void skip(const Value<Index>& bytes) { at_ += bytes; }
-  void go_to(const Value<Index>& at) { at_ = at; }
+  void skip(const Value<UIndex>& bytes) { at_ += bytes; }
+  void go_to(const Value<UIndex>& at) { at_ = at; }
   void skip_bits(const Word& count);
   void skip_to_byte() { skip_bits((8 - bit_) % 8); }
 
  private:
   In<std::uint8_t> data_;
   bool on_cpu_;
-  Var<Index>& at_;
+  Var<UIndex>& at_;
   Var<std::uint32_t>& bit_;
-  Value<Index> end_;
+  Value<UIndex> end_;
   Word last_;  ///< The bytes after the last whole word.
 };
 

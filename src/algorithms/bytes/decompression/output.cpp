@@ -9,7 +9,7 @@ class MeasuredOutput : public Output {
  public:
   using Output::Output;
 
-  Tuple words_at(const Value<Index>& /*at*/, unsigned count) const override { return {count, Word(0)}; }
+  Tuple words_at(const Value<UIndex>& /*at*/, unsigned count) const override { return {count, Word(0)}; }
   void put(const Tuple& /*words*/, const Word& count) override { pass(count); }
 };
 
@@ -18,8 +18,8 @@ class WordOutput : public Output {
   WordOutput(Progress& progress, const InOut<std::uint32_t>& words)
       : Output(progress), words_(words), held_(progress.word(HeldBytes)) {}
 
-  Tuple words_at(const Value<Index>& at, unsigned count) const override {
-    return shifted_words([&](const Value<Index>& number) { return words_[number]; }, at_ / 4, held_.get(), at, count);
+  Tuple words_at(const Value<UIndex>& at, unsigned count) const override {
+    return shifted_words([&](const Value<UIndex>& number) { return words_[number]; }, at_ / 4, held_.get(), at, count);
   }
 
   void put(const Tuple& words, const Word& count) override {
@@ -46,7 +46,7 @@ class ByteOutput : public Output {
  public:
   ByteOutput(Progress& progress, const InOut<std::uint8_t>& bytes) : Output(progress), bytes_(bytes) {}
 
-  Tuple words_at(const Value<Index>& at, unsigned count) const override {
+  Tuple words_at(const Value<UIndex>& at, unsigned count) const override {
     TupleVar words(Tuple(count, Word(0)));
     if_(at + 4 * count <= end_, [&] { words.set(unaligned_words(bytes_, at, count)); }).else_([&] {
       const Local<std::uint8_t> rest(std::uint64_t{4} * count);
@@ -60,7 +60,7 @@ class ByteOutput : public Output {
   }
 
   void put(const Tuple& words, const Word& count) override {
-    const Value<Index> at = at_.get();
+    const Value<UIndex> at = at_.get();
     const std::vector<Byte> all = bytes_of(words);
     if_(room() >= all.size(), [&] {
       for (unsigned k = 0; k < all.size(); ++k) bytes_.store(at + k, cast<std::uint8_t>(all[k]));
@@ -73,12 +73,12 @@ class ByteOutput : public Output {
   std::optional<InMemory> in_memory() const override { return InMemory{bytes_, end_}; }
 
   // The C compiler makes one move of these bytes, which it fails to do if they pass through words.
-  void copy(const Readable& from, const Value<Index>& at, const Word& count) override {
+  void copy(const Readable& from, const Value<UIndex>& at, const Word& count) override {
     const std::optional<InMemory> source = from.in_memory();
     if (!source) return Output::copy(from, at, count);
     if_(at + step_bytes <= source->end && room() >= step_bytes, [&] {
       const Tuple moved = make_list(step_bytes, [&](unsigned k) -> Value<> { return source->bytes[at + k]; });
-      const Value<Index> to = at_.get();
+      const Value<UIndex> to = at_.get();
       for (unsigned k = 0; k < step_bytes; ++k) bytes_.store(to + k, moved[k]);
       pass(count);
     }).else_([&] { Output::copy(from, at, count); });

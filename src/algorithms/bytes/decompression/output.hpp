@@ -11,14 +11,14 @@ class Output : public Readable {
  public:
   explicit Output(Progress& progress) : at_(progress.position(OutputAt)), end_(progress.position(OutputEnd).get()) {}
 
-  Value<Index> position() const { return at_.get(); }
-  Value<Index> room() const { return end_ - at_; }
+  Value<UIndex> position() const { return at_.get(); }
+  Value<UIndex> room() const { return end_ - at_; }
   /// Appends the first `count` bytes of some words. There is room for them.
   virtual void put(const Tuple& words, const Word& count) = 0;
   /// The most that one step copies.
   virtual std::uint32_t longest_copy() const { return step_bytes; }
   /// Appends up to so many, from `at` on.
-  virtual void copy(const Readable& from, const Value<Index>& at, const Word& count) {
+  virtual void copy(const Readable& from, const Value<UIndex>& at, const Word& count) {
     put(from.words_at(at, step_words), count);
   }
   /// Appends a match of up to so many, or its first part, and gives how many bytes that was. It may change `distance`
@@ -31,11 +31,11 @@ class Output : public Readable {
   virtual Value<bool> is_readable() const { return true; }
 
   /// For measuring: counts bytes without writing them.
-  void pass(const Value<Index>& count) { at_ += count; }
+  void pass(const Value<UIndex>& count) { at_ += count; }
 
  protected:
-  Var<Index>& at_;
-  Value<Index> end_;
+  Var<UIndex>& at_;
+  Value<UIndex> end_;
 };
 
 /// Only counts.

@@ -4,7 +4,7 @@
 
 namespace treadle::bytes::decompression {
 
-Progress::Progress(const InOut<std::uint64_t>& records, const Value<Index>& number, std::uint32_t turns)
+Progress::Progress(const InOut<std::uint64_t>& records, const Value<UIndex>& number, std::uint32_t turns)
     : records_(records), first_slot_(number * record_slots), phase_(word(PhaseSlot)), fault_(word(FaultSlot)) {
   if (turns != 0) turns_.emplace(turns);
 }

@@ -57,11 +57,11 @@ inline constexpr unsigned record_slots = 56;
 class Progress {
  public:
   /// `turns` is about how many loop turns the thread takes in this launch; 0 is no limit.
-  Progress(const InOut<std::uint64_t>& records, const Value<Index>& number, std::uint32_t turns);
+  Progress(const InOut<std::uint64_t>& records, const Value<UIndex>& number, std::uint32_t turns);
 
   /// A variable that lasts from launch to launch. All are made before run().
   Var<std::uint32_t>& word(std::optional<Slot> slot = {}) { return keep(words_, slot); }
-  Var<Index>& position(std::optional<Slot> slot = {}) { return keep(positions_, slot); }
+  Var<UIndex>& position(std::optional<Slot> slot = {}) { return keep(positions_, slot); }
 
   /// Repeats `steps` until the decoder is done or its turns are spent.
   void run(const Body& steps);
@@ -94,10 +94,10 @@ class Progress {
   Var<T>& keep(Kept<T>& kept, std::optional<Slot> slot);
 
   InOut<std::uint64_t> records_;
-  Value<Index> first_slot_;
+  Value<UIndex> first_slot_;
   unsigned free_slot_ = FirstFreeSlot;
   Kept<std::uint32_t> words_;
-  Kept<Index> positions_;
+  Kept<UIndex> positions_;
   Var<std::uint32_t>& phase_;
   Var<std::uint32_t>& fault_;
   std::optional<Var<std::int32_t>> turns_;

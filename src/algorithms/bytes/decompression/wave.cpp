@@ -84,7 +84,7 @@ void Wave::for_each(Stream& stream, const Messages& messages, Format format,
   for (std::uint64_t left = ceil_div(end, wave.size_); left != 0; --left) {
     wave.size_ = ceil_div(end, left);
     end -= wave.size_;
-    wave.first_ = Param::index(end);
+    wave.first_ = Param::uindex(end);
     work(wave);
   }
 }
@@ -103,10 +103,10 @@ void Wave::start(const std::optional<Buffer<std::uint64_t>>& offsets, std::uint6
   fill(stream_, records_, 0);
   const Param room(output_size);
   KernelCall("start_decoders").with(*this, offsets, room).launch(stream_, size_, {}, [&] {
-    if_(global_index() >= extent(), [] { return_(); });
-    const Value<Index> message = first_.get() + global_index();
+    if_(global_index<UIndex>() >= extent<UIndex>(), [] { return_(); });
+    const Value<UIndex> message = first_.get() + global_index<UIndex>();
     const auto set = [&](Slot slot, const Value<std::uint64_t>& value) {
-      records_.store(global_index() * record_slots + unsigned{slot}, value);
+      records_.store(global_index<UIndex>() * record_slots + unsigned{slot}, value);
     };
     set(InputAt, messages_.offsets()[message]);
     set(InputEnd, messages_.offsets()[message + 1]);
@@ -128,16 +128,16 @@ void Wave::run(const std::optional<Buffer<std::uint8_t>>& data, std::uint64_t ou
     queue.emplace(stream_.device(), size_, output_size);
   }
   if (data) output = on_cpu_ || queue ? Buffer<>(*data) : Buffer<>(data->reinterpret<std::uint32_t>());
-  // It is listed so that an Index is wide enough for the output.
-  const Param farthest = Param::index(output_size);
+  // It is listed so that a UIndex is wide enough for the output.
+  const Param farthest = Param::uindex(output_size);
   const Buffer<std::uint32_t> unfinished(stream_.device(), 1);
   do {
     fill(stream_, unfinished, 0);
     KernelCall call("decompress");
     call.with(format_, messages_.data(), records_, tables_, remainders_, output, farthest, unfinished, threads, queue);
     call.launch(stream_, size_, {threads}, [&] {
-      if_(global_index() >= extent(), [] { return_(); });
-      Progress progress(records_.view(), global_index(), turns_a_launch(device));
+      if_(global_index<UIndex>() >= extent<UIndex>(), [] { return_(); });
+      Progress progress(records_.view(), global_index<UIndex>(), turns_a_launch(device));
       trace_decoder(progress, output, queue);
       if_(!progress.is(Phase::Done), [&] { unfinished.view().atomic_or(0, 1); });
     });
@@ -163,7 +163,7 @@ void Wave::trace_decoder(Progress& progress, const std::optional<Buffer<>>& outp
   if (format_ == Format::Snappy) return decode_snappy(decoder);
   if (format_ == Format::SnappyFramed) return decode_snappy_chunks(decoder, crc());
   if (!tables_) return format_ == Format::Lz4 ? decode_lz4_frames(decoder) : decode_lz4_block(decoder);
-  const Scratch scratch = {tables_->view().unchecked(), global_index() * table_words()};
+  const Scratch scratch = {tables_->view().unchecked(), global_index<UIndex>() * table_words()};
   if (format_ == Format::Zstd) return decode_zstd(decoder, scratch, on_cpu_);
   DeflateBlocks blocks(decoder, scratch, on_cpu_);
   if (format_ == Format::Gzip) return decode_gzip(decoder, blocks, crc());
@@ -171,9 +171,9 @@ void Wave::trace_decoder(Progress& progress, const std::optional<Buffer<>>& outp
 }
 
 Outcome Wave::outcome() const {
-  if_(global_index() >= extent(), [] { return_(); });
-  const Value<Index> message = first_.get() + global_index();
-  const auto get = [&](Slot slot) { return records_[global_index() * record_slots + unsigned{slot}]; };
+  if_(global_index<UIndex>() >= extent<UIndex>(), [] { return_(); });
+  const Value<UIndex> message = first_.get() + global_index<UIndex>();
+  const auto get = [&](Slot slot) { return records_[global_index<UIndex>() * record_slots + unsigned{slot}]; };
   // What a decoder made of the zeros past the end means nothing.
   const Value<bool> overrun = get(InputAt) + minimum(get(InputBit), 1) > get(InputEnd);
   return {message, select(overrun, static_cast<unsigned>(Fault::Truncated), cast<std::uint32_t>(get(FaultSlot))),

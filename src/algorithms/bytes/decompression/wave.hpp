@@ -12,7 +12,7 @@ Format format_named(std::string_view name);
 
 /// A message's decoder when it is done.
 struct Outcome {
-  Value<Index> message;
+  Value<UIndex> message;
   Word fault;
   Value<std::uint64_t> consumed;
   Value<std::uint64_t> output_at;
@@ -52,7 +52,7 @@ class Wave {
   Format format_;
   bool on_cpu_;
   std::uint64_t size_;
-  Param first_ = Param::index(0);
+  Param first_ = Param::uindex(0);
   Buffer<std::uint64_t> records_;
   std::optional<Buffer<std::uint32_t>> tables_;
   std::optional<Buffer<std::uint32_t>> remainders_;

@@ -52,7 +52,7 @@ Tuple blake3_chunk(const In<std::uint8_t>& data, const Piece& chunk, const Value
                    std::uint32_t top_flag) {
   TupleVar chained(blake3_key());
   const Word end_flags = select(chunk.count == 1, Word(chunk_end_flag | top_flag), chunk_end_flag);
-  for_({chunk.begin, maximum(chunk.end, chunk.begin + 1), 64}, [&](const Value<Index>& at) {
+  for_({chunk.begin, maximum(chunk.end, chunk.begin + 1), 64}, [&](const Value<UIndex>& at) {
     const Word left = cast<std::uint32_t>(chunk.end - at);
     const Word flags = select(at == chunk.begin, Word(chunk_start_flag), 0) | select(left <= 64, end_flags, 0);
     chained.set(blake3_compress(chained.get(), load_block(data, at, chunk.end, 16),
@@ -69,19 +69,19 @@ void blake3_side_by_side(const In<std::uint8_t>& data, const Piece& first, const
   const primitives::LocalTuples chained(sha256().initial, lanes);
   const primitives::LocalTuples blocks(std::vector(16, Scalar(0U)), lanes);
   const Value<std::uint64_t> counter = chunks_before + cast<std::uint64_t>(first.number - first.first);
-  count_to(lanes, [&](const Value<Index>& lane) { chained.store(lane, blake3_key()); });
+  count_to(lanes, [&](const Value<UIndex>& lane) { chained.store(lane, blake3_key()); });
   for_({0, chunk_bytes, 64, Unroll::Never}, [&](const Word& at) {
-    count_to(lanes, [&](const Value<Index>& lane) {
-      const Value<Index> begin = first.begin + lane * chunk_bytes + at;
+    count_to(lanes, [&](const Value<UIndex>& lane) {
+      const Value<UIndex> begin = first.begin + lane * chunk_bytes + at;
       blocks.store(lane, load_block(data, begin, first.whole.end, 16));
     });
     const Word flags =
         select(at == 0, Word(chunk_start_flag), 0) | select(at == chunk_bytes - 64, Word(chunk_end_flag), 0);
-    count_to(lanes, [&](const Value<Index>& lane) {
+    count_to(lanes, [&](const Value<UIndex>& lane) {
       chained.store(lane, blake3_compress(chained[lane], blocks[lane], counter + cast<std::uint64_t>(lane), 64, flags));
     });
   });
-  count_to(lanes, [&](const Value<Index>& lane) {
+  count_to(lanes, [&](const Value<UIndex>& lane) {
     nodes.store_run(8 * (first.number + lane), Vector<std::uint32_t>(chained[lane]));
   });
 }
@@ -106,22 +106,22 @@ void hash_blake3_tree(Stream& stream, const Messages& messages, const Buffer<std
     const auto hash_alone = [&](const Piece& chunk) {
       store(chunk, chunk.count == 1, blake3_chunk(data, chunk, chunks_before.get(), top_flag));
     };
-    if (shape.threads != 1) return hash_alone(chunks.claim(global_index()));
-    const Piece first = chunks.claim(workgroup_index() * lanes);
+    if (shape.threads != 1) return hash_alone(chunks.claim(global_index<UIndex>()));
+    const Piece first = chunks.claim(workgroup_index<UIndex>() * lanes);
     if_(first.whole.end - first.begin >= lanes * chunk_bytes, [&] {
       blake3_side_by_side(data, first, chunks_before.get(), nodes.view());
     }).else_([&] {
       for_(first.number, minimum(first.number + lanes, chunks.count()),
-           [&](const Value<Index>& number) { hash_alone(chunks.at(number)); });
+           [&](const Value<UIndex>& number) { hash_alone(chunks.at(number)); });
     });
   });
   for (std::uint64_t joined_chunks = 1; joined_chunks * chunk_bytes < messages.data().size(); joined_chunks *= 2) {
-    const Param half = Param::index(joined_chunks);
+    const Param half = Param::uindex(joined_chunks);
     KernelCall("blake3_parents")
         .with(chunks, nodes, digests, half, top_flag)
         .launch(stream, chunks.capacity(), {}, [&] {
-          const Piece chunk = chunks.claim(global_index());
-          const Value<Index> place = chunk.number - chunk.first;
+          const Piece chunk = chunks.claim(global_index<UIndex>());
+          const Value<UIndex> place = chunk.number - chunk.first;
           if_((place & (2 * half.get() - 1)) != 0 || place + half.get() >= chunk.count, [] { return_(); });
           const Value<bool> is_root = chunk.count <= 2 * half.get();
           const Tuple children = joined(nodes.view().load_run(8 * chunk.number, 8).lanes(),

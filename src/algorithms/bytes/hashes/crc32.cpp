@@ -29,7 +29,7 @@ Word crc_product(const Word& a, const Word& b) {
   return product.get();
 }
 
-Word crc_followed_by(const Word& crc, const Value<Index>& zero_bytes) {
+Word crc_followed_by(const Word& crc, const Value<UIndex>& zero_bytes) {
   std::vector<std::uint32_t> squares = {1U << (31 - 8)};
   while (squares.size() < 64) squares.push_back(crc_square(squares.back()));
   const Table<std::uint32_t> powers(squares);
@@ -58,11 +58,11 @@ void hash_crc32(Stream& stream, const Messages& messages, const Buffer<std::uint
   KernelCall("crc32").with(pieces, digests).launch(stream, pieces.capacity(), {}, [&] {
     const In<std::uint32_t> remainders =
         shared_table(4 * 256, [](const Word& entry) { return crc_remainder(entry, crc32_polynomial); });
-    const Piece piece = pieces.claim(global_index());
+    const Piece piece = pieces.claim(global_index<UIndex>());
     const In<std::uint8_t> data = messages.data().view();
-    const Value<Index> rest = piece.end - (piece.end - piece.begin) % run;
+    const Value<UIndex> rest = piece.end - (piece.end - piece.begin) % run;
     Var<std::uint32_t> crc(~0U);
-    for_({piece.begin, rest, run}, [&](const Value<Index>& at) {
+    for_({piece.begin, rest, run}, [&](const Value<UIndex>& at) {
       for (const Value<>& word : load_block(data, at, piece.end, run / 4)) {
         const std::vector<Byte> b = bytes_of({crc ^ word});
         crc = remainders[768 + b[0]] ^ remainders[512 + b[1]] ^ remainders[256 + b[2]] ^ remainders[b[3]];
@@ -76,7 +76,7 @@ void hash_crc32(Stream& stream, const Messages& messages, const Buffer<std::uint
 
 void append_crc32(Stream& stream, const Buffer<std::uint32_t>& digest, const Buffer<std::uint32_t>& next,
                   std::uint64_t size) {
-  const Param shift = Param::index(size);
+  const Param shift = Param::uindex(size);
   KernelCall("append_crc32").with(digest, next, shift).launch(stream, 1, {1}, [&] {
     digest.store(0, swap_bytes(crc_followed_by(swap_bytes(digest[0]), shift.get())) ^ next[0]);
   });

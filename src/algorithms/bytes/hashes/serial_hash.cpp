@@ -39,14 +39,14 @@ class SerialHasher {
   std::uint64_t most_blocks() const {
     return std::max<std::uint64_t>(ceil_div(messages_.data().size() + added_bytes(), hash_.block_bytes), 1);
   }
-  Value<Index> blocks_of(const Stretch& message) const {
+  Value<UIndex> blocks_of(const Stretch& message) const {
     return maximum(ceil_div(message.end - message.begin + added_bytes(), hash_.block_bytes), 1);
   }
 
-  MessageBlock load(const Stretch& message, const Value<Index>& number) const {
+  MessageBlock load(const Stretch& message, const Value<UIndex>& number) const {
     const unsigned size = hash_.block_bytes;
-    const Value<Index> length = message.end - message.begin + key_bytes();
-    const Value<Index> offset = number * size;
+    const Value<UIndex> length = message.end - message.begin + key_bytes();
+    const Value<UIndex> offset = number * size;
     TupleVar words(Tuple(size / 4, Word(0)));
     const Body from_data = [&] {
       words.set(block_at(messages_.data().view(), message.begin + offset - key_bytes(), message.end));
@@ -76,7 +76,7 @@ class SerialHasher {
   unsigned key_bytes() const { return key_block_ ? hash_.block_bytes : 0; }
   unsigned added_bytes() const { return key_bytes() + (ends() ? hash_.trailer_bytes : 0); }
 
-  Tuple block_at(const In<std::uint8_t>& data, const Value<Index>& at, const Value<Index>& end) const {
+  Tuple block_at(const In<std::uint8_t>& data, const Value<UIndex>& at, const Value<UIndex>& end) const {
     return sublist(load_block(data, at, end, (hash_.block_bytes + 15) / 16 * 4), 0, hash_.block_bytes / 4);
   }
 
@@ -105,20 +105,20 @@ void hash_serially(Stream& stream, const Messages& messages, std::string_view na
                                        : Buffer<>(stream.device(), hash.initial[0].type,
                                                   numbers * (hasher.most_blocks() > step ? messages.count() : 1));
   for (std::uint64_t done = 0; done < hasher.most_blocks(); done += step) {
-    const Param first = Param::index(done);
+    const Param first = Param::uindex(done);
     KernelCall call(name);
     call.with(std::hash<std::string_view>()(name), messages.data(), messages.offsets(), key_block, continuation, states,
               digests, first);
     call.launch(stream, messages.count(), {64}, [&] {
-      const Value<Index> message = global_index();
+      const Value<UIndex> message = global_index<UIndex>();
       const Stretch bytes = stretch_of(messages, message);
-      const Value<Index> blocks = hasher.blocks_of(bytes);
-      if_(message >= extent() || first.get() >= blocks, [] { return_(); });
+      const Value<UIndex> blocks = hasher.blocks_of(bytes);
+      if_(message >= extent<UIndex>() || first.get() >= blocks, [] { return_(); });
       TupleVar state(constants(hash.initial));
       if_(first.get() != 0 || hasher.bytes_before() != 0,
           [&] { state.set(make_list(numbers, [&](unsigned k) { return states[message * numbers + k]; })); });
-      const Value<Index> end = minimum(blocks, first.get() + step);
-      for_(first.get(), end, [&](const Value<Index>& k) {
+      const Value<UIndex> end = minimum(blocks, first.get() + step);
+      for_(first.get(), end, [&](const Value<UIndex>& k) {
         state.set(hash.absorb(state.get(), hasher.load(bytes, k), wants_short_code(stream)));
       });
       const Tuple last = state.get();

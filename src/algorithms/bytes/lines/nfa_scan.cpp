@@ -26,21 +26,21 @@ class Simulation {
         table_(nfa.words.view().unchecked()),
         scratch_(scratch.view().unchecked()),
         nodes_(nfa.nodes.get()),
-        visits_(global_index() * nodes_ * scratch_words) {
+        visits_(global_index<UIndex>() * nodes_ * scratch_words) {
     for_(Place(0), nodes_, [&](const Place& k) { scratch_.store(visits_ + k, ~0U); });
   }
 
   /// Reports each offset at which a match starts. `end` is that of the LF.
   void run(const Stretch& line, const Found& found) const {
-    Var<Index> at(line.end);
+    Var<UIndex> at(line.end);
     Var<std::uint32_t> after(+Edge);
-    Var<Index> list(visits_ + 2 * nodes_);
-    Var<Index> list_end(list.get());
+    Var<UIndex> list(visits_ + 2 * nodes_);
+    Var<UIndex> list_end(list.get());
     loop_([&] {
       const Text::Character character = character_before(at.get(), line.begin);
       const Word before = table_[nfa_.sides.get() + character.symbol_class];
       const Place next_list = 2 * visits_ + 6 * nodes_ - list;
-      Var<Index> next_end(next_list);
+      Var<UIndex> next_end(next_list);
       // The newest thread comes last. The list has room for it, because no thread is left by the Match node.
       scratch_.store(list_end.get(), nfa_.start.get());
       scratch_.store(list_end + 1, cast<std::uint32_t>(at.get()));
@@ -66,7 +66,7 @@ class Simulation {
 
   Text::Character character_before(const Place& at, const Place& line) const {
     Var<std::uint32_t> symbol_class(+Alphabet::LineEnd);
-    Var<Index> length(1);
+    Var<UIndex> length(1);
     if_(at != line, [&] { symbol_class = text_.class_of_byte_at(at - 1); });
     if_(symbol_class == +Alphabet::Multibyte, [&] {
       const Text::Character character = text_.character_before(at);
@@ -77,10 +77,10 @@ class Simulation {
   }
 
   /// Visits all that `first` leads to without input, and lists a thread for each node that takes the next symbol.
-  void follow(const Word& first, const Step& step, Var<Index>& next_end, const Found& found) const {
+  void follow(const Word& first, const Step& step, Var<UIndex>& next_end, const Found& found) const {
     const Word now = cast<std::uint32_t>(step.at);
     const Place stack = visits_ + nodes_;
-    Var<Index> top(stack);
+    Var<UIndex> top(stack);
     Var<std::uint32_t> number(first);
     loop_([&] {
       if_(scratch_[visits_ + number] != now, [&] {
@@ -125,11 +125,11 @@ void for_each_marked_line(Stream& stream, KernelCall call, const Text& text, con
   const std::uint64_t each = nfa.nodes.number().bits * scratch_words;
   const std::uint64_t threads = std::clamp<std::uint64_t>(most_scratch_words / each, 1, text.pieces());
   const Buffer<std::uint32_t> scratch(stream.device(), threads * each);
-  const Param pieces = Param::index(text.pieces());
+  const Param pieces = Param::uindex(text.pieces());
   call.with(text, nfa, marks, scratch, pieces).launch(stream, threads, text.workgroup(), [&] {
-    if_(global_index() >= extent(), [] { return_(); });
+    if_(global_index<UIndex>() >= extent<UIndex>(), [] { return_(); });
     const Simulation simulation(text, nfa, scratch);
-    for_({global_index(), pieces.get(), extent(), Unroll::Never}, [&](const Text::Place& number) {
+    for_({global_index<UIndex>(), pieces.get(), extent<UIndex>(), Unroll::Never}, [&](const Text::Place& number) {
       if_(!wanted(number), [] { continue_(); });
       const Stretch piece = text.piece(number);
       for_(piece.begin / 32, (piece.end + 31) / 32, [&](const Text::Place& word) {
@@ -148,7 +148,7 @@ void for_each_marked_line(Stream& stream, KernelCall call, const Text& text, con
 }  // namespace
 
 NfaTable::NfaTable(Stream& stream, const Nfa& nfa, const Alphabet& alphabet)
-    : nodes(Param::index(nfa.nodes.size())),
+    : nodes(Param::uindex(nfa.nodes.size())),
       start(nfa.start),
       sides(static_cast<std::uint32_t>(nfa.nodes.size() * node_words)) {
   const auto set_words = static_cast<std::uint32_t>(ceil_div(alphabet.size(), 32));

@@ -21,7 +21,7 @@ Text::Text(const Device& device, const Buffer<std::uint8_t>& bytes, const Buffer
     : bytes_(bytes),
       alphabet_(alphabet),
       on_cpu_(primitives::is_sequential(device)),
-      piece_bytes_(Param::index(piece_for(on_cpu_, bytes.size()))) {}
+      piece_bytes_(Param::uindex(piece_for(on_cpu_, bytes.size()))) {}
 
 std::uint64_t Text::pieces() const { return ceil_div(bytes_.size(), piece_for(on_cpu_, bytes_.size())); }
 
@@ -30,14 +30,15 @@ Stretch Text::piece(const Place& number) const {
   return {begin, minimum(begin + piece_bytes_.get(), size())};
 }
 
-Word Text::class_of_byte_at(const Place& at) const { return alphabet_.view().unchecked()[cast<Index>(byte_at(at))]; }
+Word Text::class_of_byte_at(const Place& at) const { return alphabet_.view().unchecked()[cast<UIndex>(byte_at(at))]; }
 
 Word Text::class_of_symbol(const Word& symbol) const {
   const In<std::uint32_t> table = alphabet_.view().unchecked();
-  Var<Index> entry(symbol + Alphabet::direct);
+  Var<UIndex> entry(symbol + Alphabet::direct);
   if_(symbol >= Alphabet::direct_count, [&] {
     const auto starts_earlier = [&](const Value<>& run) { return table[Alphabet::runs + 2 * run] <= symbol; };
-    entry = Alphabet::runs + 2 * primitives::bisect(Place(1), (table.size() - Alphabet::runs) / 2, starts_earlier) - 1;
+    entry = Alphabet::runs +
+            2 * primitives::bisect(Place(1), (table.size<UIndex>() - Alphabet::runs) / 2, starts_earlier) - 1;
   });
   return table[entry.get()];
 }
@@ -58,7 +59,7 @@ Text::Character Text::character_from(const Place& at) const {
 }
 
 Text::Character Text::character_before(const Place& end) const {
-  Var<Index> begin(end - 1);
+  Var<UIndex> begin(end - 1);
   while_([&] { return end - begin < 4 && begin != 0 && (byte_at(begin.get()) >> 6) == 2; }, [&] { begin -= 1; });
   const Character found = character_from(begin.get());
   Var<std::uint32_t> symbol_class(found.symbol_class);
@@ -83,12 +84,12 @@ Word Text::first_in_block(const Place& block, const WordAt& misses) const {
 }
 
 Text::Place Text::find(const Place& begin, const Place& end, unsigned reach, const WordAt& first_in) const {
-  Var<Index> at(begin / 4 * 4);
+  Var<UIndex> at(begin / 4 * 4);
   while_([&] { return at < end && at + (block_bytes() + reach) <= size(); },
          [&] {
            const Word first = first_in(at.get());
            if_(first != none, [&] {
-             at += cast<Index>(first);
+             at += cast<UIndex>(first);
              break_();
            });
            at += block_bytes();
@@ -99,7 +100,7 @@ Text::Place Text::find(const Place& begin, const Place& end, unsigned reach, con
 Text::Place Text::after_line_end(const Place& begin, const Place& end) const {
   const auto is_line_end = [&](const Place& at) { return byte_at(at) == '\n' + 0; };
   const auto misses = [&](const Place& at) { return word_at(at) ^ 0x0a0a0a0aU; };
-  Var<Index> at(begin);
+  Var<UIndex> at(begin);
   while_([&] { return and_(at < end, [&] { return !is_line_end(at.get()); }); },
          [&] {
            at += 1;

@@ -16,7 +16,7 @@ class Text {
 
   // The rest are for kernels.
 
-  using Place = Value<Index>;
+  using Place = Value<UIndex>;
 
   struct Character {
     Word symbol_class;

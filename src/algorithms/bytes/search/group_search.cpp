@@ -23,7 +23,7 @@ Marked list_marked(Stream& stream, const Window& window, const Group& group, con
   const Buffer<std::uint32_t> marks = scratch.slice(4, pieces);
   const Buffer<std::uint32_t> list = scratch.slice(4 + round_up(pieces, 4), pieces * group.count);
   mark_pieces(stream, window, group, under_way, marks);
-  const Source pairs = Source::generate(list.size(), [&](const Value<Index>& index) {
+  const Source pairs = Source::generate(list.size(), [&](const Value<UIndex>& index) {
     const Word k = cast<std::uint32_t>(index);
     const Word size = cast<std::uint32_t>(marks.view().size());
     return 32 * (k % size) + k / size;

@@ -20,8 +20,8 @@ std::uint32_t bits_for_offsets(unsigned pattern_bits, std::uint64_t last_offset)
 }
 
 Word own_item() {
-  if_(global_index() >= extent(), [] { return_(); });
-  return cast<std::uint32_t>(global_index());
+  if_(global_index<UIndex>() >= extent<UIndex>(), [] { return_(); });
+  return cast<std::uint32_t>(global_index<UIndex>());
 }
 
 }  // namespace
@@ -47,7 +47,7 @@ void HitList::store(const Word& place, const Hit& hit) const {
   ends_.view().clipped().store(place, hit.end);
 }
 
-Hit HitList::load(const Value<Index>& place) const {
+Hit HitList::load(const Value<UIndex>& place) const {
   const Offset bits = cast<std::uint64_t>(offset_bits_.get());
   const Offset key = keys_[place];
   return {cast<std::uint32_t>(key >> bits), key ^ (key >> bits << bits), ends_[place]};
@@ -60,7 +60,7 @@ void HitList::place_items(const Counted& counts) {
   const Sink note([&](const SinkItem& item) {
     const Offset place = minimum(listed[0] + item.result[0], param(room_));
     const Tuple pair = {cast<std::uint32_t>(item.index), cast<std::uint32_t>(place)};
-    busy_.view().clipped().store_run(2 * item.rank, Vector<std::uint32_t>(pair));
+    busy_.view().clipped().store_run(2 * Value<UIndex>(item.rank), Vector<std::uint32_t>(pair));
   });
   exclusive_scan(stream_, wide.filter([](const Offset& count) { return count != 0; }),
                  note.counting(tally_.slice(Busy, 1)));
@@ -82,7 +82,7 @@ void HitList::add(const Finder& finder) {
   KernelCall(finder.call).with(counts).launch(stream_, finder.items, finder.workgroup, [&] {
     Var<std::uint32_t> count(0);
     finder.body(own_item, [&](const Hit&) { count += 1; });
-    counts.store(global_index(), count);
+    counts.store(global_index<UIndex>(), count);
   });
   place_items({counts, finder.items});
   if (room_ == 0) return;

@@ -48,7 +48,7 @@ class HitList {
   void place_items(const Counted& counts);
   Count count_of(Tally entry, std::uint64_t most) const { return {tally_.slice(entry, 1), most}; }
   void store(const Word& place, const Hit& hit) const;
-  Hit load(const Value<Index>& place) const;
+  Hit load(const Value<UIndex>& place) const;
 
   Stream& stream_;
   std::uint64_t room_;

@@ -63,9 +63,9 @@ class LiteralScan {
       Var<std::uint32_t> bits(static_cast<std::uint32_t>(low_bits(size)));
       if_(at + block + 8 <= length_, [&] {
         bits = 0;
-        for_({Value<Index>(0), size / 4, 1, Unroll::Never}, [&](const Value<Index>& k) {
+        for_({Value<UIndex>(0), size / 4, 1, Unroll::Never}, [&](const Value<UIndex>& k) {
           const auto word = [&](unsigned later) {
-            return window_.data().unchecked().load_words(cast<Index>(at) + 4 * (k + 8 * half + later), 1)[0];
+            return window_.data().unchecked().load_words(cast<UIndex>(at) + 4 * (k + 8 * half + later), 1)[0];
           };
           bits |= candidates_in(word(0), word(1), word(2)) << (4 * cast<std::uint32_t>(k));
         });

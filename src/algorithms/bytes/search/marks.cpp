@@ -89,11 +89,11 @@ class FactorFilter {
   /// The form that a C compiler vectorises.
   void step_by_loop(const Part& part) const {
     for_({part.begin, part.end, 1, Unroll::Never}, [&](const Word& at) {
-      const Value<Index> row = cast<Index>(window_.byte_at(at)) * layout_.words;
+      const Value<UIndex> row = cast<UIndex>(window_.byte_at(at)) * layout_.words;
       for (unsigned first = 0; first < layout_.words; first += 8) {
         const bool is_vector = layout_.words >= 8;
-        for_({Value<Index>(0), std::min(layout_.words, 8U), 1, is_vector ? Unroll::Never : Unroll::Always},
-             [&](const Value<Index>& k) {
+        for_({Value<UIndex>(0), std::min(layout_.words, 8U), 1, is_vector ? Unroll::Never : Unroll::Always},
+             [&](const Value<UIndex>& k) {
                step(k + first, table_[k + (layout_.starts + first)], rows_[row + k + first]);
              });
       }
@@ -163,11 +163,11 @@ void mark_pieces(Stream& stream, const Window& window, const Group& group, const
   call.with(window, group, marks, spreading, passable, under_way, at_start, at_end, brief);
   call.launch(stream, marks.size(), long_threads(stream, 256), [&] {
     const FactorFilter filter(stream, window, group);
-    const Word number = cast<std::uint32_t>(global_index());
-    if_(number >= extent(), [] { return_(); });
+    const Word number = cast<std::uint32_t>(global_index<UIndex>());
+    if_(number >= extent<UIndex>(), [] { return_(); });
     const Sighting sighting = filter.read(number);
     // Other windows may hold any factor.
-    Var<std::uint32_t> assumed(select(number + 1 == extent() && !window.is_last(), at_end.get(), 0));
+    Var<std::uint32_t> assumed(select(number + 1 == extent<UIndex>() && !window.is_last(), at_end.get(), 0));
     if_(number == 0 && !window.is_first(),
         [&] { assumed |= at_start.get() & ~idle_members(group, under_way, at_end.get()); });
     marks.store(number, sighting.seen | assumed);

@@ -112,8 +112,8 @@ void Summaries::enter(const StartTracker& tracker, const Machine& machine, const
 void Summaries::sweep(Stream& stream) const {
   KernelCall call("sweep_pieces");
   call.with(window_, group_, *this, marked_.list).launch(stream, marked_.count, long_threads(stream), [&] {
-    if_(global_index() >= extent(), [] { return_(); });
-    const Word listed = marked_.list[global_index()];
+    if_(global_index<UIndex>() >= extent<UIndex>(), [] { return_(); });
+    const Word listed = marked_.list[global_index<UIndex>()];
     const Machine machine(window_, group_, listed % 32);
     if_(!machine.is_long(), [] { return_(); });
     clear_entering(machine, listed / 32);
@@ -157,8 +157,8 @@ void Summaries::for_each_position(Stream& stream, KernelCall call, const Count& 
       primitives::workgroup_threads(stream.device().properties(), std::min(std::bit_ceil(group_.most_positions), 32U));
   const std::uint32_t threads = long_threads(stream).threads;
   call.with(window_, group_, *this, lanes).launch(stream, items, {.threads = threads, .items = threads / lanes}, [&] {
-    const Word own = cast<std::uint32_t>(workgroup_index()) * (threads / lanes) + local_index() / lanes;
-    if_(own >= extent(), [] { return_(); });
+    const Word own = cast<std::uint32_t>(workgroup_index<UIndex>()) * (threads / lanes) + local_index() / lanes;
+    if_(own >= extent<UIndex>(), [] { return_(); });
     const Word listed = item(own);
     const Machine machine(window_, group_, listed % 32);
     if_(!machine.is_long(), [] { return_(); });

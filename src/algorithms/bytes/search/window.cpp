@@ -16,20 +16,20 @@ Window::Window(const Chunk& chunk, std::uint64_t origin, std::uint64_t from, std
       from_(static_cast<std::uint32_t>(from - origin)),
       to_(static_cast<std::uint32_t>(to - origin)) {}
 
-Word Window::offset_of(const Value<Index>& message) const {
+Word Window::offset_of(const Value<UIndex>& message) const {
   const Offset offset = maximum(offsets_.view().unchecked()[message], origin_.get()) - origin_.get();
   return cast<std::uint32_t>(minimum(offset, cast<std::uint64_t>(data().size())));
 }
 
 Word Window::word_at(const Word& at) const {
   Var<std::uint32_t> word(0);
-  if_(at + 4 <= data().size(), [&] { word = data().unchecked().load_words(at, 1)[0]; }).else_([&] {
-    word = partial_word(data(), cast<Index>(at));
+  if_(at + 4 <= data().size<UIndex>(), [&] { word = data().unchecked().load_words(at, 1)[0]; }).else_([&] {
+    word = partial_word(data(), cast<UIndex>(at));
   });
   return word.get();
 }
 
-Word Window::length() const { return offset_of(offsets_.view().size() - 1); }
+Word Window::length() const { return offset_of(offsets_.view().size<UIndex>() - 1); }
 
 Part Window::piece(const Word& number, std::uint32_t size) const {
   const Word begin = from() + number * size;
@@ -37,8 +37,8 @@ Part Window::piece(const Word& number, std::uint32_t size) const {
 }
 
 Part Window::message_at(const Word& at) const {
-  const Value<Index> next = primitives::bisect(Value<Index>(1), offsets_.view().size() - 1,
-                                               [&](const Value<>& message) { return offset_of(message) <= at; });
+  const Value<UIndex> next = primitives::bisect(Value<UIndex>(1), offsets_.view().size<UIndex>() - 1,
+                                                [&](const Value<>& message) { return offset_of(message) <= at; });
   // Offsets out of order fail the search, and must not lead it astray first.
   return {minimum(offset_of(next - 1), at), maximum(offset_of(next), at + 1)};
 }

@@ -49,7 +49,7 @@ class Window {
   Word from() const { return from_.get(); }
   Word to() const { return to_.get(); }
   Value<bool> is_first() const { return from() == 0; }
-  Value<bool> is_last() const { return to() == data().size(); }
+  Value<bool> is_last() const { return to() == data().size<UIndex>(); }
   /// One of the equal pieces of its own stretch, cut off at length().
   Part piece(const Word& number, std::uint32_t size) const;
   /// The message that holds a byte, cut off at the window's ends. No search reaches such a false end.
@@ -60,7 +60,7 @@ class Window {
 
  private:
   Window(const Chunk& chunk, std::uint64_t origin, std::uint64_t from, std::uint64_t to);
-  Word offset_of(const Value<Index>& message) const;
+  Word offset_of(const Value<UIndex>& message) const;
 
   Buffer<std::uint8_t> data_;
   Buffer<std::uint64_t> offsets_;

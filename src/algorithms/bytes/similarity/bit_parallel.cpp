@@ -20,7 +20,7 @@ Tuple words_of_rows(const std::vector<RowBits>& vectors) {
 /// Plane b has bit b of each row's byte. Eight of them stand in for a table of 256 masks, and stay in registers.
 Tuple bit_planes(const In<std::uint8_t>& data, const Stretch& strip) {
   TupleVar planes(Tuple(8, RowBits(0)));
-  for_({strip.begin, strip.end, 16}, [&](const Value<Index>& at) {
+  for_({strip.begin, strip.end, 16}, [&](const Value<UIndex>& at) {
     const Tuple words = load_block(data, at, strip.end, 4);
     const Tuple before = planes.get();
     planes.set(make_list(8, [&](unsigned bit) -> Value<> {

@@ -23,25 +23,26 @@ Word differing_bytes(const Word& a, const Word& b) {
 
 void hamming_distance(Stream& stream, const Messages& many, const Messages& others,
                       const Buffer<std::uint64_t>& distances) {
-  const auto excess = [&](const Value<Index>& message) {
+  const auto excess = [&](const Value<UIndex>& message) {
     const Stretch a = stretch_of(many, message);
     const Stretch b = partner_of(others, message);
     return cast<std::uint64_t>(maximum(a.end - a.begin, b.end - b.begin) - minimum(a.end - a.begin, b.end - b.begin));
   };
-  // The data is listed so that an Index is wide enough for it.
+  // The data is listed so that a UIndex is wide enough for it.
   KernelCall call("length_differences");
   call.with(many.data(), many.offsets(), others.data(), others.offsets(), distances);
   call.launch(stream, distances.size(), {}, [&] {
-    if_(global_index() < extent(), [&] { distances.store(global_index(), excess(global_index())); });
+    if_(global_index<UIndex>() < extent<UIndex>(),
+        [&] { distances.store(global_index<UIndex>(), excess(global_index<UIndex>())); });
   });
   const Pieces pieces(stream, many, 1024);
   const Buffer<std::uint32_t> sums = distances.reinterpret<std::uint32_t>();
   KernelCall("hamming").with(pieces, others.data(), others.offsets(), sums).launch(stream, pieces.capacity(), {}, [&] {
-    const Piece piece = pieces.claim(global_index());
+    const Piece piece = pieces.claim(global_index<UIndex>());
     const Stretch other = partner_of(others, piece.message);
-    const Value<Index> end = minimum(piece.end - piece.whole.begin, other.end - other.begin);
+    const Value<UIndex> end = minimum(piece.end - piece.whole.begin, other.end - other.begin);
     Var<std::uint32_t> found(0);
-    for_({piece.begin - piece.whole.begin, end, 16}, [&](const Value<Index>& at) {
+    for_({piece.begin - piece.whole.begin, end, 16}, [&](const Value<UIndex>& at) {
       const Tuple a = load_block(many.data().view(), piece.whole.begin + at, piece.whole.begin + end, 4);
       const Tuple b = load_block(others.data().view(), other.begin + at, other.begin + end, 4);
       for (unsigned k = 0; k < 4; ++k) found += differing_bytes(a[k], b[k]);
@@ -53,7 +54,8 @@ void hamming_distance(Stream& stream, const Messages& many, const Messages& othe
 std::uint64_t longest_message(Stream& stream, const Messages& messages) {
   const Buffer<std::uint64_t>& offsets = messages.offsets();
   const Buffer<std::uint64_t> longest(stream.device(), 1);
-  reduce(stream, Source::generate(messages.count(), [&](const Value<Index>& k) { return offsets[k + 1] - offsets[k]; }),
+  reduce(stream,
+         Source::generate(messages.count(), [&](const Value<UIndex>& k) { return offsets[k + 1] - offsets[k]; }),
          longest, Monoid::maximum());
   const std::uint64_t length = stream.download(longest)[0];
   if (length <= longest_edited_message) return length;
@@ -82,9 +84,9 @@ class EditTable {
 
   void fill_in(Stream& stream, const Buffer<std::uint64_t>& distances) const {
     const auto tiles = [](std::uint64_t length) { return std::max<std::uint64_t>(ceil_div(length, edit_tile), 1); };
-    const Param states_from = Param::index(states_from_);
+    const Param states_from = Param::uindex(states_from_);
     for (std::uint64_t number = 0; number + 1 < tiles(width_) + tiles(height_); ++number) {
-      const Param diagonal = Param::index(number);
+      const Param diagonal = Param::uindex(number);
       KernelCall call("edit_distance");
       call.with(metric_, pieces_, rows_.data(), rows_.offsets(), scratch_, distances, diagonal, states_from);
       call.launch(stream, pieces_.capacity(), {64}, [&] { fill_tile(diagonal.get(), states_from.get(), distances); });
@@ -94,10 +96,10 @@ class EditTable {
  private:
   unsigned tile_state_words() const { return edit_tile / rule_.rows * rule_.state_words; }
 
-  void load_if(const Value<bool>& wanted, const Value<Index>& at, TupleVar& words, unsigned count) const {
+  void load_if(const Value<bool>& wanted, const Value<UIndex>& at, TupleVar& words, unsigned count) const {
     if_(wanted, [&] { words.set(make_list(count, [&](unsigned k) -> Value<> { return scratch_[at + k]; })); });
   }
-  void store_if(const Value<bool>& wanted, const Value<Index>& at, const Tuple& words) const {
+  void store_if(const Value<bool>& wanted, const Value<UIndex>& at, const Tuple& words) const {
     if_(wanted, [&] {
       for (unsigned k = 0; k < words.size(); ++k) scratch_.store(at + k, words[k]);
     });
@@ -105,7 +107,7 @@ class EditTable {
 
   void sweep(const Piece& piece, const Stretch& other, const Stretch& strip, TupleVar& state) const {
     const Tuple letters = rule_.letters(rows_.data().view(), strip);
-    for_(piece.begin, piece.end, [&](const Value<Index>& at) {
+    for_(piece.begin, piece.end, [&](const Value<UIndex>& at) {
       TupleVar above(rule_.first_carry(cast<std::uint32_t>(at - piece.whole.begin)));
       load_if(strip.begin != other.begin, at * rule_.carry_words, above, rule_.carry_words);
       Tuple next = state.get();
@@ -116,22 +118,22 @@ class EditTable {
     });
   }
 
-  void fill_tile(const Value<Index>& diagonal, const Value<Index>& states_from,
+  void fill_tile(const Value<UIndex>& diagonal, const Value<UIndex>& states_from,
                  const Buffer<std::uint64_t>& distances) const {
-    const Piece piece = pieces_.claim(global_index());
+    const Piece piece = pieces_.claim(global_index<UIndex>());
     const Stretch other = partner_of(rows_, piece.message);
-    const Value<Index> place = piece.number - piece.first;
+    const Value<UIndex> place = piece.number - piece.first;
     if_(diagonal < place, [] { return_(); });
-    const Value<Index> band = diagonal - place;
-    const Value<Index> top = other.begin + band * edit_tile;
+    const Value<UIndex> band = diagonal - place;
+    const Value<UIndex> top = other.begin + band * edit_tile;
     if_(band != 0 && top >= other.end, [] { return_(); });
     const Value<bool> is_last = piece.end == piece.whole.end;
     Var<std::uint32_t> rise(0);
-    for_({top, minimum(top + edit_tile, other.end), rule_.rows}, [&](const Value<Index>& begin) {
+    for_({top, minimum(top + edit_tile, other.end), rule_.rows}, [&](const Value<UIndex>& begin) {
       const Stretch strip = {begin, minimum(begin + rule_.rows, other.end)};
       // A piece that hands its state on is whole, so no other starts in its tile of the data. It writes one band's
       // while its neighbour reads the band before.
-      const auto state_of = [&](const Value<Index>& piece_begin) {
+      const auto state_of = [&](const Value<UIndex>& piece_begin) {
         return states_from + (piece_begin / edit_tile * 2 + band % 2) * tile_state_words() +
                (begin - top) / rule_.rows * rule_.state_words;
       };
@@ -161,8 +163,8 @@ class EditTable {
 
 }  // namespace
 
-Stretch partner_of(const Messages& others, const Value<Index>& message) {
-  return stretch_of(others, minimum(message, others.offsets().view().size() - 2));
+Stretch partner_of(const Messages& others, const Value<UIndex>& message) {
+  return stretch_of(others, minimum(message, others.offsets().view().size<UIndex>() - 2));
 }
 
 std::uint64_t pair_count(std::uint64_t a, std::uint64_t b) {

@@ -7,7 +7,7 @@
 namespace treadle::bytes {
 
 /// In a kernel: the message of `others` that is paired with a message of the larger batch.
-Stretch partner_of(const Messages& others, const Value<Index>& message);
+Stretch partner_of(const Messages& others, const Value<UIndex>& message);
 
 struct EditRule {
   /// Of a strip.

@@ -93,9 +93,9 @@ void jaro_winkler(Stream& stream, const Messages& a, const Messages& b, double p
   KernelCall call("jaro_winkler");
   call.with(many.data(), many.offsets(), others.data(), others.offsets(), scratch, similarities, weight);
   call.launch(stream, similarities.size(), {64}, [&] {
-    if_(global_index() >= extent(), [] { return_(); });
-    const Side own = {many.data().view(), stretch_of(many, global_index())};
-    const Side other = {others.data().view(), partner_of(others, global_index())};
+    if_(global_index<UIndex>() >= extent<UIndex>(), [] { return_(); });
+    const Side own = {many.data().view(), stretch_of(many, global_index<UIndex>())};
+    const Side other = {others.data().view(), partner_of(others, global_index<UIndex>())};
     const Value<bool> fits =
         maximum(own.stretch.end - own.stretch.begin, other.stretch.end - other.stretch.begin) <= longest_edited_message;
     check(fits, "jaro_winkler takes messages of at most 16 MiB");
@@ -109,7 +109,7 @@ void jaro_winkler(Stream& stream, const Messages& a, const Messages& b, double p
                          3;
     const Value<> boost =
         select(jaro > least_boosted, cast(common_prefix(own, other), type) * weight.get() * (1 - jaro), 0);
-    similarities.store(global_index(), select(own.size() + other.size() == 0, 1, jaro + boost));
+    similarities.store(global_index<UIndex>(), select(own.size() + other.size() == 0, 1, jaro + boost));
   });
 }
 

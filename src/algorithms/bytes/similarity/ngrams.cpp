@@ -27,7 +27,7 @@ void ngram_counts(Stream& stream, const Messages& messages, unsigned n, const Ng
 
   const Device& device = stream.device();
   const Buffer<std::uint64_t> firsts(device, offsets.size());
-  const auto grams_in = [&](const Value<Index>& k) {
+  const auto grams_in = [&](const Value<UIndex>& k) {
     return maximum(maximum(offsets.view().clipped()[k + 1], offsets[k]) - offsets[k], n - 1) - (n - 1);
   };
   exclusive_scan(stream, Source::generate(offsets.size(), grams_in), firsts);
@@ -36,15 +36,15 @@ void ngram_counts(Stream& stream, const Messages& messages, unsigned n, const Ng
   const Buffer<> grams(device, n <= 4 ? DType::U32 : DType::U64, room);
   const Buffer<> owners(device, offsets.size() >> 32 == 0 ? DType::U32 : DType::U64, room);
   KernelCall("ngrams").with(messages.data(), offsets, firsts, grams, owners, n).launch(stream, total, {}, [&] {
-    if_(global_index() >= extent(), [] { return_(); });
-    const Value<std::uint64_t> rank = cast<std::uint64_t>(global_index());
-    const Value<> owner = primitives::bisect(Value<Index>(0), firsts.view().size() - 1,
+    if_(global_index<UIndex>() >= extent<UIndex>(), [] { return_(); });
+    const Value<std::uint64_t> rank = cast<std::uint64_t>(global_index<UIndex>());
+    const Value<> owner = primitives::bisect(Value<UIndex>(0), firsts.view().size() - 1,
                                              [&](const Value<>& k) { return firsts[k + 1] <= rank; });
-    const Value<Index> at = cast<Index>(offsets[owner] + (rank - firsts[owner]));
+    const Value<UIndex> at = cast<UIndex>(offsets[owner] + (rank - firsts[owner]));
     Value<> gram = cast(Word(0), grams.type());
     for (unsigned k = 0; k < n; ++k) gram = (gram << 8) | cast(messages.data()[at + k], grams.type());
-    grams.store(global_index(), gram);
-    owners.store(global_index(), cast(owner, owners.type()));
+    grams.store(global_index<UIndex>(), gram);
+    owners.store(global_index<UIndex>(), cast(owner, owners.type()));
   });
   const Buffer<> sorted(device, grams.type(), room);
   segmented_sort(stream, Counted{grams, total}, firsts, sorted, {.end_bit = 8 * n});
@@ -56,7 +56,7 @@ void ngram_counts(Stream& stream, const Messages& messages, unsigned n, const Ng
   });
   run_length_encode(stream, items, Sink::zip({run_owners, results.grams, results.counts}).counting(runs), DType::U64);
   lower_bound(stream, Counted{run_owners, Count(runs, room)},
-              Source::generate(offsets.size(), [&](const Value<Index>& k) { return cast(k, owners.type()); }),
+              Source::generate(offsets.size(), [&](const Value<UIndex>& k) { return cast(k, owners.type()); }),
               results.offsets);
 }
 

@@ -16,8 +16,8 @@ constexpr std::uint32_t shingle_piece = 128;
 constexpr std::uint32_t permutations_a_launch = 128;
 constexpr std::uint64_t mersenne_prime = (1ULL << 61) - 1;
 
-Value<Index> shingle_count(const Stretch& message, unsigned n) {
-  const Value<Index> size = message.end - message.begin;
+Value<UIndex> shingle_count(const Stretch& message, unsigned n) {
+  const Value<UIndex> size = message.end - message.begin;
   return minimum(size, maximum(size, n) - (n - 1));
 }
 
@@ -25,7 +25,7 @@ Value<Index> shingle_count(const Stretch& message, unsigned n) {
 Word for_each_shingle(const Messages& messages, const Piece& piece, unsigned n,
                       const std::function<void(const Value<std::uint64_t>&, const Word&)>& visit) {
   const SerialHash hash = xxh64();
-  const Value<Index> end = minimum(piece.end, piece.whole.begin + shingle_count(piece.whole, n));
+  const Value<UIndex> end = minimum(piece.end, piece.whole.begin + shingle_count(piece.whole, n));
   const Word count = cast<std::uint32_t>(maximum(end, piece.begin) - piece.begin);
   const Word length = cast<std::uint32_t>(minimum(piece.whole.end - piece.whole.begin, n));
   for_({0, count, 1, Unroll::Never}, [&](const Word& k) {
@@ -58,7 +58,7 @@ void simhash(Stream& stream, const Messages& messages, unsigned n, const Buffer<
   fill(stream, ones, 0);
   const Pieces pieces(stream, messages, shingle_piece);
   KernelCall("count_shingle_bits").with(pieces, ones, n).launch(stream, pieces.capacity(), {}, [&] {
-    const Piece piece = pieces.claim(global_index());
+    const Piece piece = pieces.claim(global_index<UIndex>());
     // Byte j of word k counts bit 8j + k.
     TupleVar counts(Tuple(8, Value<std::uint64_t>(0)));
     for_each_shingle(messages, piece, n, [&](const Value<std::uint64_t>& hash, const Word& /*number*/) {
@@ -73,15 +73,16 @@ void simhash(Stream& stream, const Messages& messages, unsigned n, const Buffer<
   });
   KernelCall call("simhash");
   call.with(messages.data(), messages.offsets(), ones, fingerprints, n).launch(stream, messages.count(), {}, [&] {
-    if_(global_index() >= extent(), [] { return_(); });
-    const Value<std::uint64_t> shingles = cast<std::uint64_t>(shingle_count(stretch_of(messages, global_index()), n));
+    if_(global_index<UIndex>() >= extent<UIndex>(), [] { return_(); });
+    const Value<std::uint64_t> shingles =
+        cast<std::uint64_t>(shingle_count(stretch_of(messages, global_index<UIndex>()), n));
     check((shingles >> 32) == 0, "simhash takes messages of under 4 GiB");
     Var<std::uint64_t> bits(0);
     for_(0, 64, [&](const Word& bit) {
-      bits |= cast<std::uint64_t>(cast<std::uint64_t>(ones[64 * global_index() + bit]) > shingles / 2)
+      bits |= cast<std::uint64_t>(cast<std::uint64_t>(ones[64 * global_index<UIndex>() + bit]) > shingles / 2)
               << cast<std::uint64_t>(bit);
     });
-    fingerprints.store(global_index(), bits);
+    fingerprints.store(global_index<UIndex>(), bits);
   });
 }
 
@@ -94,11 +95,11 @@ void minhash(Stream& stream, const Messages& messages, unsigned n, std::uint64_t
   fill(stream, signatures, ~0U);
   const Pieces pieces(stream, messages, shingle_piece);
   const Param start(seed);
-  const Param row = Param::index(width);
+  const Param row = Param::uindex(width);
   for (std::uint32_t done = 0; done < width; done += permutations_a_launch) {
     const Param first(done);
     KernelCall("minhash").with(pieces, signatures, n, start, row, first).launch(stream, pieces.capacity(), {64}, [&] {
-      const Piece piece = pieces.claim(global_index());
+      const Piece piece = pieces.claim(global_index<UIndex>());
       const InOut<std::uint32_t> hashes = Local<std::uint32_t>(shingle_piece).unchecked();
       const Word count = for_each_shingle(messages, piece, n, [&](const Value<std::uint64_t>& hash, const Word& k) {
         hashes.store(k, cast<std::uint32_t>(hash));
@@ -113,7 +114,7 @@ void minhash(Stream& stream, const Messages& messages, unsigned n, std::uint64_t
           const Value<std::uint64_t> folded = (x & mersenne_prime) + (x >> 61);
           least = minimum(least.get(), cast<std::uint32_t>(folded + ((folded + 1) >> 61)));
         });
-        const Value<Index> place = piece.message * row.get() + permutation;
+        const Value<UIndex> place = piece.message * row.get() + permutation;
         if_(least < signatures.view().atomic_load(place), [&] { signatures.view().atomic_min(place, least); });
       });
     });

@@ -135,8 +135,8 @@ class BlockRound {
     read.is_conjugated = conjugates && read.is_complex;
     const MatrixArgument changes(read);
     const auto change_row = [&] {
-      const Position pair = global_index() / a.rows();
-      const Word row = cast<std::uint32_t>(global_index() % a.rows());
+      const Position pair = global_index<UIndex>() / a.rows();
+      const Word row = cast<std::uint32_t>(global_index<UIndex>() % a.rows());
       const TileColumns columns(a, pair, round.get());
       const Block items = Block::of(a, columns.matrix);
       const Value<bool> is_active = is_active_[pair] != 0;
@@ -154,7 +154,8 @@ class BlockRound {
     };
     KernelCall("jacobi_blocks")
         .with(a, changes, is_active_, round, sides_)
-        .launch(stream_, pairs_ * target.rows, {128}, [&] { if_(global_index() < extent(), change_row); });
+        .launch(stream_, pairs_ * target.rows, {128},
+                [&] { if_(global_index<UIndex>() < extent<UIndex>(), change_row); });
   }
 
   Stream& stream_;

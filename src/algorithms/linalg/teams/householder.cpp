@@ -163,9 +163,9 @@ void PackedReflectors::reflect_columns(Span reflectors, Span columns, Then then)
   WorkgroupTeam(stream_, a_.rows)
       .launch(stream_, KernelCall("reflect_columns").with(a, scales, norms, bounds, then),
               a_.count() * (columns.end - columns.begin), [&](const Team& team) {
-                const Position matrix = workgroup_index() / bounds[3].get();
+                const Position matrix = workgroup_index<UIndex>() / bounds[3].get();
                 const Word first = bounds[2].get();
-                const Word column = first + cast<std::uint32_t>(workgroup_index() % bounds[3].get());
+                const Word column = first + cast<std::uint32_t>(workgroup_index<UIndex>() % bounds[3].get());
                 const Reflectors own = {Block::of(a, matrix), Block::of(scales, matrix)};
                 team.for_all(bounds[0].get(), bounds[1].get(),
                              [&](const Word& k) { own.apply(team, k, true, own.a, column); });
@@ -185,7 +185,7 @@ void PackedReflectors::pivot_and_form(std::uint64_t k, const Matrices& order) co
   WorkgroupTeam(stream_, std::max(a_.rows, a_.columns))
       .launch(stream_, KernelCall("pivot_column").with(a, scales, norms, numbers, place), a_.count(),
               [&](const Team& team) {
-                const Position matrix = workgroup_index();
+                const Position matrix = workgroup_index<UIndex>();
                 const Reflectors own = {Block::of(a, matrix), Block::of(scales, matrix)};
                 bring_greatest_forward(team, Block::of(norms, matrix), {own.a, Block::of(numbers, matrix)},
                                        place.get());
@@ -205,8 +205,8 @@ void PackedReflectors::apply(const Matrices& target, bool is_identity) const {
     WorkgroupTeam(stream_, a_.rows)
         .launch(stream_, KernelCall("apply_reflectors").with(a, scales, columns, last, turns),
                 a_.count() * (target.columns - skipped), [&](const Team& team) {
-                  const Position matrix = workgroup_index() / columns.columns();
-                  const Word column = cast<std::uint32_t>(workgroup_index() % columns.columns());
+                  const Position matrix = workgroup_index<UIndex>() / columns.columns();
+                  const Word column = cast<std::uint32_t>(workgroup_index<UIndex>() % columns.columns());
                   const Reflectors own = {Block::of(a, matrix), Block::of(scales, matrix)};
                   team.for_all(0, turns.get(), [&](const Word& turn) {
                     own.apply(team, last.get() - turn, false, Block::of(columns, matrix), column);

@@ -37,15 +37,17 @@ void fill_matrices(Stream& stream, KernelCall& call, const Matrices& to, const I
   const auto fill_item = [&] {
     const Position line = by_columns ? target.rows() : target.columns();
     const Position lines = by_columns ? target.columns() : target.rows();
-    const Position matrix = global_index() / line / lines;
-    const Word along = cast<std::uint32_t>(global_index() % line);
-    const Word across = cast<std::uint32_t>(global_index() / line % lines);
+    const Position matrix = global_index<UIndex>() / line / lines;
+    const Word along = cast<std::uint32_t>(global_index<UIndex>() % line);
+    const Word across = cast<std::uint32_t>(global_index<UIndex>() / line % lines);
     const Word row = by_columns ? along : across;
     const Word column = by_columns ? across : along;
     Block::of(target, matrix).store(row, column, item(matrix, row, column));
   };
   call.with(target, by_columns)
-      .launch(stream, to.count() * to.rows * to.columns, {}, [&] { if_(global_index() < extent(), fill_item); }, where);
+      .launch(
+          stream, to.count() * to.rows * to.columns, {},
+          [&] { if_(global_index<UIndex>() < extent<UIndex>(), fill_item); }, where);
 }
 
 Item item_in(const Block& a, Part part, const Word& row, const Word& column) {
@@ -104,13 +106,13 @@ Normalization::Normalization(Stream& stream, const Matrices& a, Part part, const
   const MatrixArgument source(a);
   const Param band(static_cast<std::uint32_t>(ceil_div(items_a_team, a.columns)));
   const std::uint64_t bands = ceil_div(a.rows, band.number().bits);
-  const Param bands_each = Param::index(bands);
+  const Param bands_each = Param::uindex(bands);
   fill(stream, fields_, 0);
   WorkgroupTeam(stream, items_a_team / 4)
       .launch(stream, KernelCall("greatest_exponents").with(source, part, band, bands_each, fields_), a.count() * bands,
               [&](const Team& team) {
-                const Position matrix = workgroup_index() / bands_each.get();
-                const Word first = cast<std::uint32_t>(workgroup_index() % bands_each.get()) * band.get();
+                const Position matrix = workgroup_index<UIndex>() / bands_each.get();
+                const Word first = cast<std::uint32_t>(workgroup_index<UIndex>() % bands_each.get()) * band.get();
                 const Block items = Block::of(source, matrix);
                 Var<> largest(cast(0, items.type));
                 team.for_items(band.get(), items.columns, [&](const Word& row, const Word& column) {

@@ -141,15 +141,15 @@ struct PaddedStack {
     const WorkgroupTeam workgroup(stream, side);
     workgroup.launch(
         stream, KernelCall("column_keys").with(items, sizes, sides), all.count() * side, [&](const Team& team) {
-          const Position matrix = workgroup_index() / items.columns();
-          const Word k = cast<std::uint32_t>(workgroup_index() % items.columns());
+          const Position matrix = workgroup_index<UIndex>() / items.columns();
+          const Word k = cast<std::uint32_t>(workgroup_index<UIndex>() % items.columns());
           const Block own = Block::of(items, matrix);
           const Value<> key = sides == JacobiSides::One ? column_norm(team, own, k, 0) : -own.load(k, k)[0];
           team.once([&] { Block::of(sizes, matrix).store(0, k, {key}); });
         });
     fill_column_numbers(stream, order);
     workgroup.launch(stream, KernelCall("sort_columns").with(sizes, numbers), all.count(), [&](const Team& team) {
-      sort_columns(team, Block::of(sizes, workgroup_index()), Block::of(numbers, workgroup_index()));
+      sort_columns(team, Block::of(sizes, workgroup_index<UIndex>()), Block::of(numbers, workgroup_index<UIndex>()));
     });
   }
 
@@ -183,8 +183,8 @@ void store_right_vectors(Stream& stream, const Matrices& columns, const Matrices
   WorkgroupTeam(stream, vh.rows)
       .launch(stream, KernelCall("right_vectors").with(q, upper, order, result), vh.count() * vh.rows,
               [&](const Team& team) {
-                const Position matrix = workgroup_index() / q.rows();
-                const Word column = cast<std::uint32_t>(workgroup_index() % q.rows());
+                const Position matrix = workgroup_index<UIndex>() / q.rows();
+                const Word column = cast<std::uint32_t>(workgroup_index<UIndex>() % q.rows());
                 const Block own = Block::of(q, matrix);
                 team.for_each(0, own.rows, [&](const Word& row) {
                   const Item item = with_sign_of_diagonal(own.load(row, column), Block::of(upper, matrix), column);

@@ -10,7 +10,7 @@ namespace treadle::linalg {
 
 Block Block::of(const MatrixArgument& matrices, const Position& matrix) {
   const auto at = [&matrices, start = matrices.start(matrix)](const Word& row, const Word& column) {
-    return start + matrices.step(cast<Index>(row), cast<Index>(column));
+    return start + matrices.step(cast<UIndex>(row), cast<UIndex>(column));
   };
   return {matrices.items().type(),
           matrices.parts(),

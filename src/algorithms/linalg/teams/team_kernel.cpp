@@ -104,16 +104,16 @@ void TeamKernel::launch(KernelCall& call, const std::function<void(const Scope&)
   if (team_size_ == 1) room = is_tiny_ || bytes <= most_stack_bytes ? Room::Thread : Room::Buffer;
 
   std::optional<Buffer<>> buffer;
-  const Param step = Param::index(numbers_);
+  const Param step = Param::uindex(numbers_);
   if (room == Room::Buffer) buffer.emplace(stream_.device(), work_.type, round_up(work_.count, teams) * numbers_);
   call.with(work_.type, team_size_, is_tiny_, has_constant_sides_, room, buffer, step, buffer ? 0 : bytes);
   for (const Param& length : sides_) has_constant_sides_ ? call.with(length.number()) : call.with(length);
   const auto traced = [&] {
     const Team team(team_size_, shape, room == Room::Buffer, is_tiny_ ? Unroll::Always : Unroll::IfSmall);
     const Word own = teams == 1 ? Word(0) : local_index() / team_size_;
-    const Position index = workgroup_index() * teams + own;
+    const Position index = workgroup_index<UIndex>() * teams + own;
     const auto with_memory = [&](const InOut<>& memory, const Value<>& base) {
-      body({*this, team, minimum(index, extent() - 1), index < extent(), memory.unchecked(), base});
+      body({*this, team, minimum(index, extent<UIndex>() - 1), index < extent<UIndex>(), memory.unchecked(), base});
     };
     if (room == Room::Buffer) return with_memory(buffer->view(), index * step.get());
     if (room == Room::Thread) return with_memory(Local<>(work_.type, size), Word(0));

@@ -24,32 +24,32 @@ void find_prominences(Stream& stream, const Buffer<>& samples, const Buffer<std:
                       const Prominences& results) {
   check_peak_buffers("peak_prominences", samples, {peaks, results.heights, results.left_bases, results.right_bases});
   const Pyramid pyramid(stream, samples);
-  const Param furthest = Param::index(std::min(reach, samples.size()));
+  const Param furthest = Param::uindex(std::min(reach, samples.size()));
   KernelCall call("peak_prominences");
   call.with(pyramid, peaks, furthest, results.heights, results.left_bases, results.right_bases);
   call.launch(stream, peaks.size(), {}, [&] {
-    if_(global_index() >= extent(), [] { return_(); });
-    const Value<Index> size = samples.view().size();
-    const Value<bool> is_valid = primitives::is_within(peaks[global_index()], size);
+    if_(global_index<UIndex>() >= extent<UIndex>(), [] { return_(); });
+    const Value<UIndex> size = samples.view().size();
+    const Value<bool> is_valid = primitives::is_within(peaks[global_index<UIndex>()], size);
     check(is_valid, "peak_prominences: a peak is not a position in the signal");
     if_(!is_valid, [] { return_(); });
-    const Value<Index> peak = cast<Index>(peaks[global_index()]);
+    const Value<UIndex> peak = cast<UIndex>(peaks[global_index<UIndex>()]);
     const Value<> top = samples[peak];
     const auto find_base = [&](bool goes_left, const Buffer<std::int64_t>& bases) {
-      const Value<Index> limit =
+      const Value<UIndex> limit =
           goes_left ? peak - minimum(peak, furthest.get()) : peak + minimum(size - 1 - peak, furthest.get());
       const Pyramid::Walk valley =
           pyramid.walk(peak, limit, goes_left, [&](const Value<>&, const Value<>& high) { return high <= top; });
-      const Value<Index> before = pyramid
-                                      .walk(peak, valley.stop, goes_left,
-                                            [&](const Value<>& low, const Value<>&) { return low > valley.least; })
-                                      .stop;
-      bases.store(global_index(),
+      const Value<UIndex> before = pyramid
+                                       .walk(peak, valley.stop, goes_left,
+                                             [&](const Value<>& low, const Value<>&) { return low > valley.least; })
+                                       .stop;
+      bases.store(global_index<UIndex>(),
                   cast<std::int64_t>(select(valley.least < top, goes_left ? before - 1 : before + 1, peak)));
       return valley.least;
     };
     const Value<> left = find_base(true, results.left_bases);
-    results.heights.store(global_index(), top - maximum(left, find_base(false, results.right_bases)));
+    results.heights.store(global_index<UIndex>(), top - maximum(left, find_base(false, results.right_bases)));
   });
 }
 
@@ -60,24 +60,24 @@ void find_crossings(Stream& stream, const Buffer<>& samples, const Buffer<std::i
   const Pyramid pyramid(stream, samples);
   KernelCall call("peak_widths");
   call.with(pyramid, peaks, levels, left_bases, right_bases, left, right).launch(stream, peaks.size(), {}, [&] {
-    const Value<Index> own = global_index();
-    if_(own >= extent(), [] { return_(); });
+    const Value<UIndex> own = global_index<UIndex>();
+    if_(own >= extent<UIndex>(), [] { return_(); });
     const Value<bool> is_valid = left_bases[own] >= 0 && left_bases[own] <= peaks[own] &&
                                  peaks[own] <= right_bases[own] &&
                                  primitives::is_within(right_bases[own], samples.view().size());
     check(is_valid, "peak_widths: a peak is not between its bases, or those are not in the signal");
     if_(!is_valid, [] { return_(); });
-    const Value<Index> peak = cast<Index>(peaks[own]);
+    const Value<UIndex> peak = cast<UIndex>(peaks[own]);
     const Value<> level = levels[own];
     for (const bool goes_left : {true, false}) {
-      const Value<Index> base = cast<Index>((goes_left ? left_bases : right_bases)[own]);
+      const Value<UIndex> base = cast<UIndex>((goes_left ? left_bases : right_bases)[own]);
       const Value<bool> starts_above = samples[peak] > level;
-      const Value<Index> above = pyramid
-                                     .walk(peak, select(starts_above, base, peak), goes_left,
-                                           [&](const Value<>& low, const Value<>&) { return low > level; })
-                                     .stop;
-      const Value<Index> onward = cast<Index>(starts_above && above != base);
-      const Value<Index> end = goes_left ? above - onward : above + onward;
+      const Value<UIndex> above = pyramid
+                                      .walk(peak, select(starts_above, base, peak), goes_left,
+                                            [&](const Value<>& low, const Value<>&) { return low > level; })
+                                      .stop;
+      const Value<UIndex> onward = cast<UIndex>(starts_above && above != base);
+      const Value<UIndex> end = goes_left ? above - onward : above + onward;
       const Value<> inner = samples.view().clipped()[goes_left ? end + 1 : end - 1];
       const Value<> share = select(samples[end] < level, (level - samples[end]) / (inner - samples[end]), 0);
       (goes_left ? left : right).store(own, cast(end, level.type()) + (goes_left ? share : -share));

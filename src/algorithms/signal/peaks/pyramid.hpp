@@ -13,7 +13,7 @@ class Pyramid {
 
   /// Where a walk ended, and the least sample that it passed.
   struct Walk {
-    Value<Index> stop;
+    Value<UIndex> stop;
     Value<> least;
   };
   /// It takes a block's least and greatest sample, and holds only if it would for each sample alone.
@@ -21,7 +21,7 @@ class Pyramid {
 
   /// In a kernel: goes from a sample towards `limit`, and passes the samples after it until one fails the test.
   /// `stop` is the last that was passed, or the start.
-  Walk walk(const Value<Index>& start, const Value<Index>& limit, bool goes_left, const Passes& passes) const;
+  Walk walk(const Value<UIndex>& start, const Value<UIndex>& limit, bool goes_left, const Passes& passes) const;
 
  private:
   Buffer<> samples_;

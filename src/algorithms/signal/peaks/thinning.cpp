@@ -25,17 +25,17 @@ struct Thinning {
   void add_to(KernelCall& call) const { call.with(peaks, heights, distance, is_summit, links, kept); }
 
   /// The first is the earlier.
-  Value<bool> are_near(const Value<Index>& a, const Value<Index>& b) const {
+  Value<bool> are_near(const Value<UIndex>& a, const Value<UIndex>& b) const {
     return peaks[b] - peaks[a] < distance.get();
   }
-  Value<bool> tops(const Value<Index>& a, const Value<Index>& b) const {
+  Value<bool> tops(const Value<UIndex>& a, const Value<UIndex>& b) const {
     return heights[a] > heights[b] || (heights[a] == heights[b] && a > b);
   }
 
   /// Visits the peaks near `own` from `first` to below `end`, outwards on both sides at once.
-  void for_each_near(const Value<Index>& own, const Value<Index>& first, const Value<Index>& end,
-                     const std::function<void(const Value<Index>&)>& visit) const {
-    Var<Index> apart(1);
+  void for_each_near(const Value<UIndex>& own, const Value<UIndex>& first, const Value<UIndex>& end,
+                     const std::function<void(const Value<UIndex>&)>& visit) const {
+    Var<UIndex> apart(1);
     loop_([&] {
       const Value<bool> left = and_(apart <= own - first, [&] { return are_near(own - apart, own); });
       const Value<bool> right = and_(apart < end - own, [&] { return are_near(own, own + apart); });
@@ -46,9 +46,9 @@ struct Thinning {
     });
   }
 
-  void find_summit(const Value<Index>& own) const {
+  void find_summit(const Value<UIndex>& own) const {
     Var<bool> is_highest(true);
-    for_each_near(own, 0, extent(), [&](const Value<Index>& other) {
+    for_each_near(own, 0, extent<UIndex>(), [&](const Value<UIndex>& other) {
       if_(tops(other, own), [&] {
         is_highest = false;
         break_();
@@ -60,20 +60,20 @@ struct Thinning {
 
   // From an unsettled peak it climbs to the highest unsettled one near, until there is none. That one is kept, and
   // drops those near it. Each peak is climbed to once at most.
-  void settle_stretch(const Value<Index>& first) const {
-    Var<Index> end(first);
-    while_([&] { return and_(end < extent(), [&] { return is_summit[end] == 0; }); }, [&] { end += 1; });
-    for_(first, end, [&](const Value<Index>& own) {
+  void settle_stretch(const Value<UIndex>& first) const {
+    Var<UIndex> end(first);
+    while_([&] { return and_(end < extent<UIndex>(), [&] { return is_summit[end] == 0; }); }, [&] { end += 1; });
+    for_(first, end, [&](const Value<UIndex>& own) {
       const Value<bool> is_dropped = and_(first != 0, [&] { return are_near(first - 1, own); }) ||
-                                     and_(end != extent(), [&] { return are_near(own, end); });
+                                     and_(end != extent<UIndex>(), [&] { return are_near(own, end); });
       links.store(own, select(is_dropped, Value<std::uint32_t>(settled), unvisited));
     });
-    for_(first, end, [&](const Value<Index>& start) {
-      Var<Index> own(start);
+    for_(first, end, [&](const Value<UIndex>& start) {
+      Var<UIndex> own(start);
       while_([&] { return links[start] != settled; },
              [&] {
-               Var<Index> highest(own.get());
-               for_each_near(own, first, end, [&](const Value<Index>& other) {
+               Var<UIndex> highest(own.get());
+               for_each_near(own, first, end, [&](const Value<UIndex>& other) {
                  highest = select(links[other] != settled && tops(other, highest), other, highest);
                });
                if_(highest != own, [&] {
@@ -85,16 +85,16 @@ struct Thinning {
   }
 
   /// Gives the peak to go on from. The one that waited for this is near it, and so is dropped; the one before is not.
-  Value<Index> keep(const Value<Index>& own, const Value<Index>& start, const Value<Index>& first,
-                    const Value<Index>& end) const {
-    Var<Index> resumed(start);
+  Value<UIndex> keep(const Value<UIndex>& own, const Value<UIndex>& start, const Value<UIndex>& first,
+                     const Value<UIndex>& end) const {
+    Var<UIndex> resumed(start);
     if_(own != start, [&] {
-      const Value<Index> waiting = cast<Index>(links[own]);
-      if_(waiting != start, [&] { resumed = cast<Index>(links[waiting]); });
+      const Value<UIndex> waiting = cast<UIndex>(links[own]);
+      if_(waiting != start, [&] { resumed = cast<UIndex>(links[waiting]); });
     });
     kept.store(own, true);
     links.store(own, settled);
-    for_each_near(own, first, end, [&](const Value<Index>& other) { links.store(other, settled); });
+    for_each_near(own, first, end, [&](const Value<UIndex>& other) { links.store(other, settled); });
     return resumed.get();
   }
 };
@@ -113,11 +113,11 @@ void thin_peaks(Stream& stream, const Buffer<std::int64_t>& peaks, const Buffer<
                         {stream.device(), peaks.size()},
                         kept};
   KernelCall("find_summits").with(job).launch(stream, peaks.size(), {}, [&] {
-    if_(global_index() < extent(), [&] { job.find_summit(global_index()); });
+    if_(global_index<UIndex>() < extent<UIndex>(), [&] { job.find_summit(global_index<UIndex>()); });
   });
   KernelCall("settle_stretches").with(job).launch(stream, peaks.size(), {}, [&] {
-    const Value<Index> own = global_index();
-    if_(and_(own < extent(), [&] { return own == 0 || job.is_summit[maximum(own, 1) - 1] != 0; }),
+    const Value<UIndex> own = global_index<UIndex>();
+    if_(and_(own < extent<UIndex>(), [&] { return own == 0 || job.is_summit[maximum(own, 1) - 1] != 0; }),
         [&] { job.settle_stretch(own); });
   });
 }

@@ -70,25 +70,25 @@ struct ChunkFilter {
   Param length;
   Param chunk;
   Param chunks;
-  Param size;  ///< Of all rows. It makes Index wide enough for the samples.
+  Param size;  ///< Of all rows. It makes UIndex wide enough for the samples.
 
   void add_to(KernelCall& call) const { call.with(read, step, width, run, length, chunk, chunks, size); }
   std::size_t parts() const { return read.result_types().size(); }
   std::size_t words() const { return step.result_types().size() - parts(); }
 
-  Tuple load(const Buffer<>& states, const Value<Index>& number) const {
+  Tuple load(const Buffer<>& states, const Value<UIndex>& number) const {
     return make_list(width, [&](unsigned k) { return states.view().unchecked()[number * width + k]; });
   }
 
-  void store(const Buffer<>& states, const Value<Index>& number, const Tuple& values) const {
+  void store(const Buffer<>& states, const Value<UIndex>& number, const Tuple& values) const {
     for (std::size_t k = 0; k < width; ++k) states.view().unchecked().store(number * width + k, values[k]);
   }
 
   /// Gives the states after `count` samples. Without a writer the results are dropped.
-  Tuple filter(const Value<Index>& first, const Value<Index>& count, const Tuple& initial,
+  Tuple filter(const Value<UIndex>& first, const Value<UIndex>& count, const Tuple& initial,
                const Function* write) const {
     TupleVar held(initial);
-    const auto advance = [&](const Value<Index>& start, unsigned runs, unsigned each) {
+    const auto advance = [&](const Value<UIndex>& start, unsigned runs, unsigned each) {
       const auto position = [&](unsigned r, unsigned k) { return start + (r * each + k); };
       const auto loaded = make_list(runs, [&](unsigned r) {
         return read.over_run(make_list(each, [&](unsigned k) { return Tuple{position(r, k)}; }));
@@ -106,7 +106,7 @@ struct ChunkFilter {
     };
     // Neighbouring threads are far apart in memory, so each asks for whole sectors at once.
     const unsigned together = width > 16 || words() > width ? 4 : 16;
-    const Value<Index> whole = count / together * together;
+    const Value<UIndex> whole = count / together * together;
     for_({0, whole, together}, [&](const Value<>& k) { advance(first + k, together / run, run); });
     for_(whole, count, [&](const Value<>& k) { advance(first + k, 1, 1); });
     return held.get();
@@ -115,13 +115,13 @@ struct ChunkFilter {
   /// Stores for each chunk what the one before it leaves from rest, and for the first the row's own states. They are
   /// double words, as scan_states() takes them.
   void find_ends(const Buffer<>& before, const Buffer<>& ends) const {
-    const Value<Index> row = global_index() / chunks.get();
-    const Value<Index> own = global_index() % chunks.get();
+    const Value<UIndex> row = global_index<UIndex>() / chunks.get();
+    const Value<UIndex> own = global_index<UIndex>() % chunks.get();
     const Value<> zero = cast(0, ends.type());
     const auto store_words = [&](Tuple states) {
       states.resize(2 * width, zero);
-      store(ends, global_index(), states);
-      store(ends, extent() + global_index(), sublist(states, width));
+      store(ends, global_index<UIndex>(), states);
+      store(ends, extent<UIndex>() + global_index<UIndex>(), sublist(states, width));
     };
     if_(own == 0, [&] { store_words(load(before, row)); }).else_([&] {
       store_words(filter(row * length.get() + (own - 1) * chunk.get(), chunk.get(), Tuple(words(), zero), nullptr));
@@ -129,11 +129,11 @@ struct ChunkFilter {
   }
 
   void find_results(const Param& offset, const Buffer<>& starts, const Function& write, const Buffer<>& after) const {
-    const Value<Index> row = global_index() / chunks.get();
-    const Value<Index> own = global_index() % chunks.get();
-    const Value<Index> first = offset.get() + own * chunk.get();
+    const Value<UIndex> row = global_index<UIndex>() / chunks.get();
+    const Value<UIndex> own = global_index<UIndex>() % chunks.get();
+    const Value<UIndex> first = offset.get() + own * chunk.get();
     const Tuple states = filter(row * length.get() + first, minimum(length.get() - first, chunk.get()),
-                                load(starts, global_index()), &write);
+                                load(starts, global_index<UIndex>()), &write);
     if_(own + 1 == chunks.get(), [&] { store(after, row, states); });
   }
 };
@@ -178,15 +178,15 @@ void recursive_filter(Stream& stream, const Cascade& cascade, const Source& samp
                            traced_step(cascade, numbers, chunking.results),
                            width,
                            rows == 1 || length % run == 0 ? run : 1,
-                           Param::index(length),
-                           Param::index(chunks == 1 ? slice : chunking.samples),
-                           Param::index(chunks),
-                           Param::index(size)};
+                           Param::uindex(length),
+                           Param::uindex(chunks == 1 ? slice : chunking.samples),
+                           Param::uindex(chunks),
+                           Param::uindex(size)};
   const Workgroup workgroup = {is_cpu ? 1U : 64U};
   const auto find_results = [&](std::uint64_t first, const Buffer<>& starts, const Buffer<>& ends) {
-    const Param offset = Param::index(first);
+    const Param offset = Param::uindex(first);
     KernelCall("filter").with(job, offset, starts, write, ends).launch(stream, rows * chunks, workgroup, [&] {
-      if_(global_index() < extent(), [&] { job.find_results(offset, starts, write, ends); });
+      if_(global_index<UIndex>() < extent<UIndex>(), [&] { job.find_results(offset, starts, write, ends); });
     });
   };
   if (chunks == 1) {
@@ -206,7 +206,7 @@ void recursive_filter(Stream& stream, const Cascade& cascade, const Source& samp
   if (chunking.ends != chunking.results) from_rest.step = traced_step(cascade, numbers, chunking.ends);
   const Buffer<> ends(stream.device(), numbers.type, 2 * rows * chunks * width);
   KernelCall("filter_ends").with(from_rest, before, ends).launch(stream, rows * chunks, workgroup, [&] {
-    if_(global_index() < extent(), [&] { from_rest.find_ends(before, ends); });
+    if_(global_index<UIndex>() < extent<UIndex>(), [&] { from_rest.find_ends(before, ends); });
   });
   find_results(0, scan_states(stream, *chunking.transitions, chunking.samples, ends, chunks), after);
 }

@@ -62,32 +62,32 @@ struct ScanRound {
     call.with(states, next, matrices, met_nonfinite, side, chunks, distance, first_matrix);
   }
 
-  Value<> high(const Value<Index>& index) const { return states.view().unchecked()[index]; }
-  Value<> low(const Value<Index>& index) const { return states.view().unchecked()[extent() + index]; }
-  Value<> matrix_word(const Value<Index>& index) const { return matrices.view().unchecked()[index]; }
+  Value<> high(const Value<UIndex>& index) const { return states.view().unchecked()[index]; }
+  Value<> low(const Value<UIndex>& index) const { return states.view().unchecked()[extent<UIndex>() + index]; }
+  Value<> matrix_word(const Value<UIndex>& index) const { return matrices.view().unchecked()[index]; }
   Value<> number(double value) const { return cast(value, states.type()); }
 
   /// Calls `body` with the positions of each earlier state that adds to this thread's, and of the entry between them.
-  void for_each_term(const std::function<void(const Value<Index>&, const Value<Index>&)>& body) const {
-    const Value<Index> part = global_index() % side;
-    const Value<Index> reach = minimum(global_index() / side % chunks.get() / distance.get(), scan_fan - 1);
-    for_(0, reach, [&](const Value<Index>& k) {
-      const Value<Index> earlier = global_index() - part - (k + 1) * distance.get() * side;
-      const Value<Index> row = ((first_matrix.get() + k) * side + part) * side;
+  void for_each_term(const std::function<void(const Value<UIndex>&, const Value<UIndex>&)>& body) const {
+    const Value<UIndex> part = global_index<UIndex>() % side;
+    const Value<UIndex> reach = minimum(global_index<UIndex>() / side % chunks.get() / distance.get(), scan_fan - 1);
+    for_(0, reach, [&](const Value<UIndex>& k) {
+      const Value<UIndex> earlier = global_index<UIndex>() - part - (k + 1) * distance.get() * side;
+      const Value<UIndex> row = ((first_matrix.get() + k) * side + part) * side;
       for_(0, side, [&](const Value<>& column) { body(earlier + column, (row + column) * entry_words); });
     });
   }
 
   /// The new state, with the states that are not finite taken as 0. Its terms are multiplied by `scale` on the way.
   DoubleWord finite_sum(const Value<>& scale) const {
-    const auto scaled = [&](const Value<Index>& index) {
+    const auto scaled = [&](const Value<UIndex>& index) {
       return DoubleWord{select(isfinite(high(index)), high(index) * scale, 0),
                         select(isfinite(high(index)), low(index) * scale, 0)};
     };
-    const DoubleWord own = scaled(global_index());
+    const DoubleWord own = scaled(global_index<UIndex>());
     TupleVar sum({own.high, *own.low});
     const auto total = [&] { return DoubleWord{sum.get()[0], sum.get()[1]}; };
-    for_each_term([&](const Value<Index>& earlier, const Value<Index>& entry) {
+    for_each_term([&](const Value<UIndex>& earlier, const Value<UIndex>& entry) {
       const DoubleWord more = total() + DoubleWord{matrix_word(entry), matrix_word(entry + 1)} * scaled(earlier);
       sum.set({more.high, *more.low});
     });
@@ -95,14 +95,14 @@ struct ScanRound {
   }
 
   void store(const Value<>& high_word, const Value<>& low_word) const {
-    next.view().unchecked().store(global_index(), high_word);
-    next.view().unchecked().store(extent() + global_index(), low_word);
+    next.view().unchecked().store(global_index<UIndex>(), high_word);
+    next.view().unchecked().store(extent<UIndex>() + global_index<UIndex>(), low_word);
   }
 
   /// Replaces the new state if it is, or an earlier one makes it, an infinity or NaN. Gives whether it did.
   Value<bool> spread_nonfinite() const {
-    Var<> sum(high(global_index()));
-    for_each_term([&](const Value<Index>& earlier, const Value<Index>& entry) {
+    Var<> sum(high(global_index<UIndex>()));
+    for_each_term([&](const Value<UIndex>& earlier, const Value<UIndex>& entry) {
       const Value<> effect = matrix_word(entry + 2);
       sum = select(isfinite(high(earlier)) || isfinite(effect), sum, sum + effect * high(earlier));
     });
@@ -126,7 +126,7 @@ struct ScanRound {
   }
 
   void add_zeros() const {
-    store(high(global_index()), low(global_index()));
+    store(high(global_index<UIndex>()), low(global_index<UIndex>()));
     if_(met_nonfinite[0] != 0, [&] { spread_nonfinite(); });
   }
 };
@@ -146,12 +146,12 @@ Buffer<> scan_states(Stream& stream, const Transitions& transitions, std::uint64
                              matrices.words,
                              met_nonfinite,
                              side,
-                             Param::index(chunks),
-                             Param::index(distance),
-                             Param::index(first)};
+                             Param::uindex(chunks),
+                             Param::uindex(distance),
+                             Param::uindex(first)};
     const bool has_decayed = distance > matrices.last_nonzero_distance;
     KernelCall("filter_scan").with(round, has_decayed).launch(stream, own.size() / 2, {}, [&] {
-      if_(global_index() < extent(), [&] { has_decayed ? round.add_zeros() : round.add_terms(); });
+      if_(global_index<UIndex>() < extent<UIndex>(), [&] { has_decayed ? round.add_zeros() : round.add_terms(); });
     });
     std::swap(own, next);
   }

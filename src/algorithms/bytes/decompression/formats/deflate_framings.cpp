@@ -65,7 +65,7 @@ class GzipMembers {
   }
 
   void check_content() {
-    const Value<Index> end = decoder_.output.position();
+    const Value<UIndex> end = decoder_.output.position();
     progress_.require(input_.left() >= 8, Fault::Truncated);
     decoder_.take_checksum(crc_, decoder_.output, decoder_.window_start.get(), end);
     progress_.require(input_.take(4) == cast<std::uint32_t>(end - decoder_.window_start), Fault::WrongSize);
@@ -86,7 +86,7 @@ class GzipMembers {
   DeflateBlocks& blocks_;
   const Checksum& crc_;
   Var<std::uint32_t>& flags_;
-  Var<Index>& header_start_;
+  Var<UIndex>& header_start_;
 };
 
 }  // namespace

@@ -9,7 +9,7 @@ Word BackwardBits::Window::take(const Word& count) {
   return bits;
 }
 
-BackwardBits::BackwardBits(Progress& progress, const Input& input, const Var<Index>& block)
+BackwardBits::BackwardBits(Progress& progress, const Input& input, const Var<UIndex>& block)
     : input_(input), block_(block), begin_(progress.word()), left_(progress.word()) {}
 
 Value<bool> BackwardBits::open(const Word& begin, const Word& end) {

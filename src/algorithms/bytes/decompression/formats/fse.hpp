@@ -26,7 +26,7 @@ class BackwardBits {
   };
 
   /// `block` is where in the input the block's content starts.
-  BackwardBits(Progress& progress, const Input& input, const Var<Index>& block);
+  BackwardBits(Progress& progress, const Input& input, const Var<UIndex>& block);
 
   /// Starts at the last of some bytes, by their offsets in the block. Gives whether that has the bit which marks the
   /// end.
@@ -41,7 +41,7 @@ class BackwardBits {
 
  private:
   const Input& input_;
-  const Var<Index>& block_;
+  const Var<UIndex>& block_;
   Var<std::uint32_t>& begin_;
   Var<std::uint32_t>& left_;
 };

@@ -7,7 +7,7 @@ namespace treadle::bytes::decompression {
 /// A thread's own part of a buffer of words.
 struct Scratch {
   InOut<std::uint32_t> words;
-  Value<Index> first;
+  Value<UIndex> first;
 
   Word operator[](const Word& k) const { return words[first + k]; }
   void store(const Word& k, const Word& word) const { words.store(first + k, word); }

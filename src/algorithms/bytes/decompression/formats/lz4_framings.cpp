@@ -91,7 +91,7 @@ class Lz4Frames {
   }
 
   /// If the frame has the flag, a checksum of these bytes comes next.
-  void check_if(std::uint32_t flag, const Readable& bytes, const Value<Index>& begin, const Value<Index>& end) {
+  void check_if(std::uint32_t flag, const Readable& bytes, const Value<UIndex>& begin, const Value<UIndex>& end) {
     if_(has(flag), [&] { decoder_.take_checksum(xxh32(), bytes, begin, end); });
   }
 
@@ -109,9 +109,9 @@ class Lz4Frames {
   Output& output_;
   Lz4Sequences sequences_;
   Var<std::uint32_t>& descriptor_;
-  Var<Index>& summed_input_;  ///< Where the descriptor or the block starts in the input.
-  Var<Index>& frame_start_;   ///< These two are in the output.
-  Var<Index>& block_start_;
+  Var<UIndex>& summed_input_;  ///< Where the descriptor or the block starts in the input.
+  Var<UIndex>& frame_start_;   ///< These two are in the output.
+  Var<UIndex>& block_start_;
   Var<std::uint32_t>& size_low_;
   Var<std::uint32_t>& size_high_;
 };

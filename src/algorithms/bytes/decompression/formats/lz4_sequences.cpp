@@ -30,7 +30,7 @@ Lz4Sequences::Lz4Sequences(Decoder& decoder, Fault overrun)
       token_(progress_.word()),
       end_(progress_.position()) {}
 
-void Lz4Sequences::begin(const Value<Index>& size) {
+void Lz4Sequences::begin(const Value<UIndex>& size) {
   end_ = input_.position() + size;
   decoder_.distance = 0;
   progress_.go(Phase::Token);
@@ -53,14 +53,14 @@ void Lz4Sequences::steps(Phase next) {
   });
 }
 
-void Lz4Sequences::require_bytes(const Value<Index>& count) {
+void Lz4Sequences::require_bytes(const Value<UIndex>& count) {
   progress_.require(count <= end_ - input_.position(), overrun_);
 }
 
 void Lz4Sequences::pass_to_match() {
   const Word head = input_.peek();
   const Length literals = length_of(head / 16 % 16, head >> 8);
-  const Value<Index> first = input_.position() + 1 + literals.more_bytes;
+  const Value<UIndex> first = input_.position() + 1 + literals.more_bytes;
   const Word tail = input_.words_at(first + literals.value, 1)[0];
   const Length match = length_of(head % 16, tail >> 16);
   const Word size = 3 + literals.more_bytes + literals.value + match.more_bytes;

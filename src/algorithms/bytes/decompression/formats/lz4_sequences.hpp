@@ -11,12 +11,12 @@ class Lz4Sequences {
   Lz4Sequences(Decoder& decoder, Fault overrun);
 
   /// Starts at a block of `size` bytes, which the input has.
-  void begin(const Value<Index>& size);
+  void begin(const Value<UIndex>& size);
   /// The steps of all sequences. After the last, the phase is `next`.
   void steps(Phase next);
 
  private:
-  void require_bytes(const Value<Index>& count);
+  void require_bytes(const Value<UIndex>& count);
   /// Goes from a token to its match at once, if the lengths are short and no fault lies between.
   void pass_to_match();
   void read_token();
@@ -29,7 +29,7 @@ class Lz4Sequences {
   Input& input_;
   Fault overrun_;
   Var<std::uint32_t>& token_;
-  Var<Index>& end_;
+  Var<UIndex>& end_;
 };
 
 }  // namespace treadle::bytes::decompression

@@ -18,7 +18,7 @@ class SnappyBlock {
         missing_(progress_.word()) {}
 
   /// Starts at a block that ends at `end` in the input, and may give `most` bytes.
-  void begin(const Value<Index>& end, std::uint32_t most) {
+  void begin(const Value<UIndex>& end, std::uint32_t most) {
     const Tuple words = input_.words_at(input_.position(), 2);
     const Word more = trailing_zeros(~words[0] & 0x80808080U) / 8;
     Word size = 0;
@@ -55,7 +55,7 @@ class SnappyBlock {
     const Word number = first_bytes(bits_from(words[0], words[1], 8), more);
     // Each length is written as one less, and so may be 2^32.
     const Word last = select(is_literal && more != 0, number, select(kind == 1, upper % 8 + 3, upper));
-    const Value<Index> left = end_ - input_.position();
+    const Value<UIndex> left = end_ - input_.position();
     progress_.require(
         {{more < left && (!is_literal || last < left - more - 1), overrun_}, {last < missing_, Fault::WrongSize}});
     input_.skip(more + 1);
@@ -69,7 +69,7 @@ class SnappyBlock {
   Progress& progress_;
   Input& input_;
   Fault overrun_;
-  Var<Index>& end_;
+  Var<UIndex>& end_;
   Var<std::uint32_t>& missing_;  ///< Bytes of output.
 };
 

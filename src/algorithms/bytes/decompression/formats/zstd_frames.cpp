@@ -103,7 +103,7 @@ class ZstdFrames {
   }
 
   void check_content() {
-    const Value<Index> size = output_.position() - decoder_.window_start;
+    const Value<UIndex> size = output_.position() - decoder_.window_start;
     progress_.require(size_bytes() == 0 || stated_size() == cast<std::uint64_t>(size), Fault::WrongSize);
     if_(has(checksum_flag),
         [&] { decoder_.take_checksum(xxh64_low(), output_, decoder_.window_start.get(), output_.position()); });
@@ -119,10 +119,10 @@ class ZstdFrames {
   ZstdLiterals literals_;
   ZstdSequences sequences_;
   Var<std::uint32_t>& descriptor_;
-  Var<Index>& size_at_;  ///< Where in the input the frame states its size.
+  Var<UIndex>& size_at_;  ///< Where in the input the frame states its size.
   Var<std::uint32_t>& largest_block_;
   Var<std::uint32_t>& block_header_;
-  Var<Index>& block_start_;  ///< In the output.
+  Var<UIndex>& block_start_;  ///< In the output.
 };
 
 }  // namespace

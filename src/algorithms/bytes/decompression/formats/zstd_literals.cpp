@@ -168,14 +168,14 @@ Word ZstdLiterals::decode(const Word& count) {
 
 void ZstdLiterals::copy_some() {
   Output& output = decoder_.output;
-  Var<Index>& length = decoder_.length;
+  Var<UIndex>& length = decoder_.length;
   if (!decoder_.writes()) {
     output.pass(length.get());
     length = 0;
     return;
   }
   if_(type_ == +Raw, [&] {
-    const Value<Index> count = decoder_.one_step_of(length.get());
+    const Value<UIndex> count = decoder_.one_step_of(length.get());
     decoder_.append(input_, block_.begin + next_, count);
     next_ += cast<std::uint32_t>(count);
     length -= count;

@@ -7,7 +7,7 @@ namespace treadle::bytes::decompression {
 
 /// Where the content of a compressed block lies in the input.
 struct ZstdBlock {
-  Var<Index>& begin;
+  Var<UIndex>& begin;
   Var<std::uint32_t>& size;
 
   Word offset_of(const Input& input) const { return cast<std::uint32_t>(input.position() - begin); }

@@ -1,7 +1,7 @@
 add_library(treadle SHARED)
 add_library(treadle::treadle ALIAS treadle)
 treadle_add_folders(treadle
-  base ir lang lang/math codegen codegen/spirv vendor capi
+  base ir lang lang/math lang/tiles codegen codegen/spirv vendor capi
   primitives/common primitives/scan primitives/select primitives/reduce primitives/sort primitives/ranks
   primitives/cpu_sort primitives/segmented primitives/histogram primitives/movement
   runtime/device runtime/memory runtime/kernel runtime/stream runtime/plan

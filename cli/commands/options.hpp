@@ -7,7 +7,8 @@
 
 namespace treadle::cli {
 
-constexpr const char* device_names = "auto, cuda, hip, vulkan, webgpu, cpu, interpreter or checker, with an optional :index";
+constexpr const char* device_names =
+    "auto, cuda, hip, vulkan, webgpu, cpu, interpreter or checker, with an optional :index";
 
 CLI::Validator whole_number(std::uint64_t least, std::uint64_t most);
 /// Also takes K, M and G for powers of 1,024.

@@ -22,13 +22,11 @@
 namespace treadle::python {
 namespace {
 
-using Line = std::pair<std::string_view, std::uint32_t>;
 using Operands = std::vector<Operand>;
 
 /// A call from a line of Python.
 struct Call {
-  Call(const Line& line, const nb::tuple& objects) : where(line.first, line.second) {
-    lang::trace_at(where);
+  Call(const Line& line, const nb::tuple& objects) : where(traced_at(line)) {
     for (const nb::handle object : objects) {
       if (nb::isinstance<Value<>>(object)) {
         operands.emplace_back(nb::cast<const Value<>&>(object), where);
@@ -262,6 +260,12 @@ void bind_blocks(nb::module_& module) {
 }
 
 }  // namespace
+
+Where traced_at(const Line& line) {
+  const Where where(line.first, line.second);
+  lang::trace_at(where);
+  return where;
+}
 
 Scalar number_from(nb::handle object) {
   if (nb::isinstance<nb::bool_>(object)) return nb::cast<bool>(object);

@@ -6,6 +6,11 @@
 
 namespace treadle::python {
 
+/// A file and a line of Python.
+using Line = std::pair<std::string_view, std::uint32_t>;
+/// Gives all that is traced from now on that line.
+Where traced_at(const Line& line);
+
 /// Takes a bool, an integer of up to 64 bits or a float.
 Scalar number_from(nb::handle object);
 DType dtype_from(std::string_view name);
@@ -13,5 +18,6 @@ DType dtype_from(std::string_view name);
 void bind_language(nb::module_& module);
 void bind_kernel(nb::module_& module);
 void bind_formula(nb::module_& module);
+void bind_tiles(nb::module_& module);
 
 }  // namespace treadle::python

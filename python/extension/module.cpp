@@ -39,6 +39,7 @@ NB_MODULE(_core, module) {
   bind_language(module);
   bind_kernel(module);
   bind_formula(module);
+  bind_tiles(module);
   dlpack::bind_export(module);
   dlpack::bind_import(module);
   module.attr("version") = TREADLE_VERSION;

@@ -31,7 +31,10 @@ MatrixRuns runs_of(const lang::MemoryRef& memory, const MatrixPlace& place) {
              const Value<>& line, const Value<>& offset) { return first + stride * line + offset; };
 }
 
-Tuple load_items(const In<>& from, const MatrixRuns& runs, bool row_major, bool as_right_factor, const Where& where) {
+}  // namespace
+
+Tuple lang::load_matrix_items(const In<>& from, const MatrixRuns& runs, bool row_major, bool as_right_factor,
+                              const Where& where) {
   Trace& trace = Trace::current(where);
   const lang::MemoryRef& memory = from.memory();
   if (memory.trace != trace.serial() || trace.function.memories[memory.memory].space != ir::Space::Shared ||
@@ -53,7 +56,14 @@ Tuple load_items(const In<>& from, const MatrixRuns& runs, bool row_major, bool 
   return unpack_words(words, from.type(), matrix_items);
 }
 
-}  // namespace
+Tuple lang::multiply_matrix_items(const Tuple& a, const Tuple& b, const Tuple& c, const Where& where) {
+  const ir::Node product = {.op = ir::Op::MatrixProduct,
+                            .type = DType::F32,
+                            .lanes = matrix_items,
+                            .immediate = static_cast<std::uint64_t>(a[0].type()),
+                            .where = where};
+  return Trace::current(where).emit_lanes(product, joined(pack_words(joined(a, b)), c));
+}
 
 Value<std::uint32_t> team_index(const Where& where) { return local_index(where) / team_size; }
 
@@ -71,7 +81,8 @@ Matrix Matrix::load(const In<>& from, const MatrixPlace& place) {
 Matrix Matrix::load(const In<>& from, Layout layout, const MatrixRuns& runs, const Where& where) {
   require_matrix_of(from.type(), where);
   const bool row_major = layout == Layout::RowMajor;
-  return {load_items(from, runs, row_major, false, where), load_items(from, runs, !row_major, true, where)};
+  return {lang::load_matrix_items(from, runs, row_major, false, where),
+          lang::load_matrix_items(from, runs, !row_major, true, where)};
 }
 
 void Matrix::store(const Out<>& to, const MatrixPlace& place) const {
@@ -103,13 +114,7 @@ Matrix multiply_add(const Matrix& a, const Matrix& b, const Matrix& c, const Whe
   if (b.transposed_.empty()) {
     ir::reject(where, "multiply_add: the right factor comes from a product or a MatrixVar; store it and load it again");
   }
-  const ir::Node product = {.op = ir::Op::MatrixProduct,
-                            .type = DType::F32,
-                            .lanes = matrix_items,
-                            .immediate = static_cast<std::uint64_t>(a.type()),
-                            .where = where};
-  const Tuple factors = pack_words(joined(a.items_, b.transposed_));
-  return {Trace::current(where).emit_lanes(product, joined(factors, c.items_)), {}};
+  return {lang::multiply_matrix_items(a.items_, b.transposed_, c.items_, where), {}};
 }
 
 }  // namespace treadle

@@ -12,4 +12,11 @@ inline constexpr unsigned matrix_items = 8;
 inline Value<std::uint32_t> matrix_row(unsigned item) { return local_index() % team_size / 4 + item / 2 % 2 * 8; }
 inline Value<std::uint32_t> matrix_column(unsigned item) { return local_index() % 4 * 2 + (item % 2 + item / 4 * 8); }
 
+/// The thread's items of a matrix in memory. A right factor's are those of its transpose, so it takes `row_major`
+/// inverted.
+Tuple load_matrix_items(const In<>& from, const MatrixRuns& runs, bool row_major, bool as_right_factor,
+                        const Where& where);
+/// a * b + c, from each one's items. `b` was loaded as a right factor.
+Tuple multiply_matrix_items(const Tuple& a, const Tuple& b, const Tuple& c, const Where& where);
+
 }  // namespace treadle::lang

@@ -18,6 +18,8 @@ class TensorLayout {
   Value<Index> shape(std::size_t axis, const Where& where = Where::current()) const;
   /// In items. It may be 0 or negative.
   Value<std::int64_t> stride(std::size_t axis, const Where& where = Where::current()) const;
+  /// The index in the buffer of the item whose coordinates are all 0.
+  Value<Index> offset() const { return scalars_[0]; }
   /// The product of the shape.
   Value<Index> size() const;
 

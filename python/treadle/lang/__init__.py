@@ -1,5 +1,6 @@
 """The kernel language, for the bodies of @treadle.kernel. docs/guides/python-kernels.md is its manual."""
 
+from treadle.lang import tiles as tiles
 from treadle.lang._collectives import *
 from treadle.lang._complex import *
 from treadle.lang._control import *

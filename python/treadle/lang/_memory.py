@@ -44,7 +44,7 @@ class View:
         argument: int | None = None,
         is_complex: bool = False,
     ) -> None:
-        self._memory, self._type, self._shape, self._argument = memory, type_, shape, argument
+        self.memory, self._type, self._shape, self._argument = memory, type_, shape, argument
         self._is_complex = is_complex
 
     @property
@@ -56,7 +56,7 @@ class View:
     @property
     def size(self) -> Value:
         """The number of its items."""
-        parts = position(self._memory.access("size", line(), ()))
+        parts = position(self.memory.access("size", line(), ()))
         return parts >> 1 if self._is_complex else parts
 
     @property
@@ -67,19 +67,19 @@ class View:
     @property
     def flat(self) -> View:
         """The same items in row-major order, with one index."""
-        return View(self._memory, self._type, None, self._argument, self._is_complex)
+        return View(self.memory, self._type, None, self._argument, self._is_complex)
 
     def unchecked(self) -> View:
         """The same items, with your promise that every index is in range. The interpreter checks that it is."""
-        return self._over(self._memory.unchecked())
+        return self._over(self.memory.unchecked())
 
     def clipped(self) -> View:
         """The same items, where an index may be out of range on purpose. Only the checker tells the difference."""
-        return self._over(self._memory.clipped())
+        return self._over(self.memory.clipped())
 
     def _over(self, memory: _core.Memory) -> View:
         other = copy(self)
-        other._memory = memory
+        other.memory = memory
         return other
 
     def as_range(self) -> DeviceRange:
@@ -104,16 +104,21 @@ class View:
             places.append(part)
         lengths = (*self.shape, 2) if self._is_complex else self.shape
         name = "position" if self._argument is None else "position_in_buffer"
-        return self._memory.access(name, line(), tuple(map(raw, (*places, *lengths))))
+        return self.memory.access(name, line(), tuple(map(raw, (*places, *lengths))))
+
+    def note_store(self) -> None:
+        """Tells the trace that the kernel writes to this array."""
+        if self._argument is not None:
+            state.trace.written.add(self._argument)
 
     def _access(self, name: str, key: _Key, *values: Given, part: int | None = None) -> Value:
         if self._is_complex and part is None:
             raise TypeError(at_line("complex items have no atomic updates; pass the array as view() of its floats"))
         state.trace.accesses += 1
-        if values and self._argument is not None:
-            state.trace.written.add(self._argument)
+        if values:
+            self.note_store()
         operands = (self._position(key, part or 0), *(raw(value, self._type) for value in values))
-        return Value(self._memory.access(name, line(), operands))
+        return Value(self.memory.access(name, line(), operands))
 
     def __getitem__(self, key: _Key) -> Any:
         if self._is_complex:

@@ -86,8 +86,8 @@ void multiply_thin(Stream& stream, const ProductJob& job) {
   const Param width = Param::uindex(strip);
   const std::uint64_t count = has_few_rows ? job.count(1, strip) : job.count(strip, 1);
   KernelCall("matmul_thin").with(job, has_few_rows, width).launch(stream, count, {1, 1}, [&] {
-    const ProductPart own =
-        has_few_rows ? job.part(workgroup_index<UIndex>(), 1, width.get()) : job.part(workgroup_index<UIndex>(), width.get(), 1);
+    const ProductPart own = has_few_rows ? job.part(workgroup_index<UIndex>(), 1, width.get())
+                                         : job.part(workgroup_index<UIndex>(), width.get(), 1);
     const Position first_line = has_few_rows ? own.column : own.row;
     const ThinPart part = {
         .few = few,

@@ -14,7 +14,7 @@ bool multiplies_in_teams(const DeviceProperties& device, DType type) {
 void copy_run_or_zeros(const Out<>& to, const Word& target, const Buffer<>& from, const Position& source,
                        const std::optional<Value<bool>>& exists) {
   const In<> items = from.view();
-  exists ? copy_async(to, target, items.clipped(), select(*exists, source, items.size() + 8))
+  exists ? copy_async(to, target, items.clipped(), select(*exists, source, items.size<UIndex>() + 8))
          : copy_async(to, target, items.unchecked(), source);
 }
 

@@ -53,7 +53,9 @@ struct RowsJob {
 
   // In the kernel. Workgroups that read the same codes are neighbours, so that the later ones find them in the cache.
   Position strip() const { return workgroup_index<UIndex>() / ceil_div(rows.get(), shared_rows); }
-  Position row(unsigned r) const { return workgroup_index<UIndex>() % ceil_div(rows.get(), shared_rows) * shared_rows + r; }
+  Position row(unsigned r) const {
+    return workgroup_index<UIndex>() % ceil_div(rows.get(), shared_rows) * shared_rows + r;
+  }
   Tuple zeros() const { return linalg::zero_item(weights.type(), shared_rows); }
 
   /// Each row's items that meet one row of words. They are added to `totals` too.

@@ -42,7 +42,8 @@ TrialItems trial_items(std::string_view caller, Stream& stream, const std::vecto
   const auto allocate = [&](DType type) { return Buffer<>(stream.device(), type, size); };
   TrialItems items = {map_list(types, allocate), map_list(types, allocate)};
   for (const Buffer<>& column : items.inputs) {
-    transform(stream, Source::generate(size, [&](const Value<UIndex>& index) { return item(index, column.type()); }), column);
+    transform(stream, Source::generate(size, [&](const Value<UIndex>& index) { return item(index, column.type()); }),
+              column);
   }
   return items;
 }

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "lang/tiles/distribution.hpp"
+
+namespace treadle::tiles {
+
+/// A tile in Shared memory, by rows, or the transpose of one.
+class Staged {
+ public:
+  /// Allocates room for `stages` tiles, and refers to the first.
+  Staged(DType type, Sides sides, unsigned stages, const Where& where);
+
+  Staged at_stage(const Word& stage) const;
+  Staged transposed() const;
+
+  Sides sides() const { return is_transposed ? Sides{stored_.columns, stored_.rows} : stored_; }
+  Value<> operator()(const Word& row, const Word& column) const {
+    return items[is_transposed ? place(column, row) : place(row, column)];
+  }
+  /// The thread's items of it, when it is broadcast to those sides.
+  Tuple read(Sides wanted, const Where& where) const;
+
+  /// The index of an item, by its row and column as stored. Each aligned run of 16 bytes is consecutive.
+  Word place(const Word& row, const Word& column) const;
+
+  InOut<> items;
+  bool is_transposed = false;
+
+ private:
+  Sides stored_;
+  Word first_ = 0;
+};
+
+}  // namespace treadle::tiles

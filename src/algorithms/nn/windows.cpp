@@ -140,7 +140,8 @@ void convolve_directly(Stream& stream, const Buffer<>& images, const Windows& wi
   const std::uint64_t outputs = weights.size() / windows.taps() / inputs;
   // A term is a few of a group's inputs. If that is all, the kernel sees how far apart those of the groups lie.
   const auto unrolled = static_cast<unsigned>(inputs <= 8 ? inputs : std::gcd(inputs, 4));
-  const std::optional<Param> terms = inputs == unrolled ? std::nullopt : std::optional(Param::uindex(inputs / unrolled));
+  const std::optional<Param> terms =
+      inputs == unrolled ? std::nullopt : std::optional(Param::uindex(inputs / unrolled));
   const Param row_length = Param::uindex(outputs);
   const auto add = [&](const Value<>& total, const FoldedTerm& own) {
     const Position each = (terms ? Position(terms->get()) : Position(1)) * unrolled;

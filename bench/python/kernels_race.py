@@ -68,6 +68,8 @@ def rows(scale: int) -> Iterator[Row]:
     yield Row("bvh", example("bvh", "count_hits"), many, [np.zeros(many, np.int32), *rays, *box_tree(1 << 16)])
     grid = filled_grid(uniform(many, 3), np.float32((2 / many) ** (1 / 3)))
     yield Row("spatial_hash", example("spatial_hash", "count_neighbours"), many, [np.zeros(many, np.int32), *grid])
+    # Rows of a power of two would all fall in one set of a CPU's cache.
+    many += 3 * numba_kernels.TILE
     bands = uniform(4, 64, many) + np.array([0, 0, 3, 0], np.float32)[:, None, None]
     yield Row("tridiagonal", example("tridiagonal", "solve_columns"), many, list(bands))
 
@@ -102,7 +104,8 @@ def launch_microseconds(device: str) -> float:
         td.synchronize()
 
     return 10 * milliseconds(
-        functools.partial(launches, td.zeros(32, device=device), td.ones(32, device=device)), time.thread_time
+        functools.partial(launches, td.zeros(32, device=device), td.asarray([1.0] * 32, device=device)),
+        time.thread_time,
     )
 
 

@@ -6,8 +6,8 @@ from treadle import lang
 
 def hits_box(origin: lang.Vector, inverse: lang.Vector, low: lang.Vector, high: lang.Vector) -> object:
     near, far = (low - origin) * inverse, (high - origin) * inverse
-    enters, leaves = lang.select(near < far, near, far).max(), lang.select(near < far, far, near).min()
-    return leaves >= max(enters, 0)
+    enters, leaves = lang.select(near < far, near, far), lang.select(near < far, far, near)
+    return min(*leaves) >= max(0, *enters)
 
 
 @td.kernel

@@ -6,7 +6,8 @@ import treadle as td
 from treadle import lang
 from treadle.lang import tiles
 
-BLOCK = 32
+# These fit the 32 KiB of shared memory that most WebGPU devices have. A GPU with more runs larger tiles faster.
+DEPTH, BLOCK = 16, 32
 
 
 @td.kernel(workgroup=128)
@@ -22,12 +23,12 @@ def softmax(out: lang.View, x: lang.View, *, width: int) -> None:
 def dense(out: lang.View, x: lang.View, weights: lang.View, bias: lang.View) -> None:
     """relu(x @ weights + bias), with one workgroup for each 64 x 64 block of the result."""
     column, row, _ = (64 * one for one in lang.workgroup_coordinates())
-    steps = -(-x.shape[1] // BLOCK)
+    steps = -(-x.shape[1] // DEPTH)
     slices = tiles.Pipeline(
         steps,
         lambda k: (
-            tiles.window(x, (row, k * BLOCK), (64, BLOCK)),
-            tiles.window(weights, (k * BLOCK, column), (BLOCK, 64)),
+            tiles.window(x, (row, k * DEPTH), (64, DEPTH)),
+            tiles.window(weights, (k * DEPTH, column), (DEPTH, 64)),
         ),
     )
     total = tiles.zeros((64, 64), td.float32)

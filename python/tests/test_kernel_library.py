@@ -201,5 +201,5 @@ def test_the_checker_reports_races_and_strays_that_other_devices_hide():
         run(waits=False)
     with pytest.raises(td.ExecutionError, match="reads item 32 of `x`"):
         run(waits=True, shift=1)
-    with pytest.raises(td.ExecutionError, match="out of range"):
+    with pytest.raises(td.ExecutionError, match="unchecked load of item 32"):
         run("interpreter", waits=True, shift=1, view=lang.View.unchecked)

@@ -57,7 +57,7 @@ def test_windows_are_masked_on_every_side(checked):
     padded = np.pad(x, 9, constant_values=-1)
     for batch, row, column in (1, -2, -1), (0, 1, 3), (2, 0, 0), (0, -8, 0):
         out = td.zeros((4, 7), td.int32, device=checked)
-        shift[32](out, td.asarray(x, device=checked), batch, row, column)
+        shift[1](out, td.asarray(x, device=checked), batch, row, column)
         expected = padded[batch + 9, row + 10 : row + 13, column + 9 : column + 15]
         np.testing.assert_array_equal(out, np.pad(expected, ((0, 1), (1, 0))))
     shift[32](out, td.asarray(x, device=checked), 0, 2**32, 0)

@@ -109,6 +109,7 @@ class Lowering {
 
   void lower_for_compiler() {
     const bool on_cpu = target_.execution == Execution::Serial;
+    if (target_.tuning.vectorizes_loops && on_cpu && variant_.optimize) apply("interchange_loops", interchange_loops);
     apply("guard_accesses", guard_accesses);
     apply("reuse_shared_memory", reuse_shared_memory);
     if (target_.quirks.varies_subgroups) apply("check_subgroup_shape", check_subgroup_shape, target_);

@@ -75,6 +75,10 @@ ir::Function hold_floats_as_bits(ir::Function function, const Target& target);
 /// word where that helps to vectorise a loop.
 ir::Function shape_accesses(const ir::Function& function, const Target& target, const Variant& variant);
 
+/// For the CPU: gives a user's loops barriers, so that the loop over threads becomes the innermost and is vectorised.
+/// The workgroup's size in the result may be a divisor of the kernel's.
+ir::Function interchange_loops(ir::Function function);
+
 /// Spells out the test of each access that is still checked.
 ir::Function guard_accesses(const ir::Function& function);
 

@@ -38,11 +38,17 @@ def _itemwise(function: Callable[[Any, Any], Any]) -> tuple[Callable[[Any, Any],
     return lambda a, b: a.apply(function, a, b), lambda a, b: a.apply(function, b, a)
 
 
+@functools.cache
+def _fixed(shape: _Shape) -> Callable[[], _Shape]:
+    """One object for each shape. A loop would take a record's plain numbers for variables."""
+    return lambda: shape
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Tile(Composite):
     """Immutable. Operators and lang's functions act on each item, and broadcast. `a @ b` is dot()."""
 
-    shape: _Shape
+    _shape: Callable[[], _Shape]
     items: tuple[Value, ...]
     """The calling thread's share."""
 
@@ -50,18 +56,23 @@ class Tile(Composite):
     def of(traced: _core.Tile, like: Tile | None = None) -> Tile:
         """`like` lends its items' weakness."""
         kind = (False, None, False) if like is None else (like.items[0].is_weak, None, like.items[0].is_position)
-        tile = Tile(traced.shape, tuple(Value(item, *kind) for item in traced.items()))
+        tile = Tile(_fixed(traced.shape), tuple(Value(item, *kind) for item in traced.items()))
         # This knows whether the items are in shared memory too. It is no field, so no variable carries it.
         vars(tile)["_traced"] = traced
         return tile
 
     def __copy__(self) -> Tile:
-        return Tile(self.shape, self.items)
+        return Tile(self._shape, self.items)
 
     def traced(self) -> _core.Tile:
         """As the library takes it."""
         known: _core.Tile | None = vars(self).get("_traced")
         return known or _core.Tile(self.shape, [item.handle for item in self.items], line())
+
+    @property
+    def shape(self) -> _Shape:
+        """Its rows and columns."""
+        return self._shape()
 
     @property
     def dtype(self) -> DType:
@@ -84,7 +95,7 @@ class Tile(Composite):
         spread = [one.broadcast_to(shape).items if isinstance(one, Tile) else None for one in operands]
         count = len(next(filter(None, spread)))
         columns = [items or (one,) * count for items, one in zip(spread, operands, strict=True)]
-        return Tile(shape, tuple(alike(*map(function, *columns))))
+        return Tile(_fixed(shape), tuple(alike(*map(function, *columns))))
 
     def map(self, function: Callable[[Any], Any]) -> Tile:
         """Applies any function of one number, with any branches and loops, to each item."""
@@ -171,7 +182,7 @@ def zeros(shape: int | Sequence[int], dtype: DTypeLike) -> Tile:
 def indices(shape: int | Sequence[int]) -> tuple[Tile, ...]:
     """Two tiles of positions: each item's own row, and its own column."""
     return tuple(
-        Tile(one.shape, tuple(map(position, one.items()))) for one in _core.tile_indices(_sides(shape), line())
+        Tile(_fixed(one.shape), tuple(map(position, one.items()))) for one in _core.tile_indices(_sides(shape), line())
     )
 
 

@@ -31,7 +31,8 @@ class Placement {
       const auto clamped = [&](const Value<Index>& edge) {
         return cast<std::uint32_t>(minimum(maximum(edge, 0), side));
       };
-      (axis + 1 == rank_ ? columns_ : rows_) = {clamped(-corner), clamped(length - corner), stride};
+      Span& span = axis + 1 == rank_ ? columns_ : rows_;
+      span = {clamped(-corner), clamped(length - corner), stride};
     }
   }
 
@@ -128,6 +129,8 @@ Tile load(const Window& window, const Operand& outside) {
 
 void store(const Window& window, const Tile& tile) {
   if (!window.is_writable) ir::reject(window.where, "a window of a TensorIn cannot be stored to");
+  // Threads that hold copies of an item may still be loading it from the same place.
+  barrier(window.where);
   const Placement to(window);
   Distribution(window.sides, window.where)
       .for_each_once(tile.broadcast_to(window.sides, window.where).items(),

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <span>
 
+#include "base/lists.hpp"
 #include "lang/rewriter.hpp"
 #include "passes/passes.hpp"
 
@@ -21,7 +22,8 @@ class ThreadSerializer : public Rewriter {
       : Rewriter(function),
         roles_(function.nodes.size()),
         regions_(function.nodes.size()),
-        spills_(function.nodes.size()) {}
+        spills_(function.nodes.size()),
+        recomputed_nodes_(function.nodes.size()) {}
 
  private:
   void rewrite_function() override {
@@ -30,13 +32,37 @@ class ThreadSerializer : public Rewriter {
     }
     assign_roles(source.body);
     for (ir::Id id = 0; id < source.nodes.size(); ++id) {
+      recomputed_nodes_[id] = nodes_to_recompute(source[id]);
       for (const ir::Id used : source[id].operands) {
         const bool crosses = roles_[used] == Role::Threaded && regions_[used] != regions_[id];
-        if (!crosses || spills_[used] || source[used].op == ir::Op::LocalIndex) continue;
+        if (!crosses || spills_[used] || recomputed_nodes_[used] != 0) continue;
         spills_[used] = Local<>(source[used].type, source.workgroup_size).unchecked();
       }
     }
     replay(source.body);
+  }
+
+  /// A position is computed again in each region that uses it, and not stored, so that the C compiler sees consecutive
+  /// accesses. Gives how many operations that takes, or 0 for any other value.
+  unsigned nodes_to_recompute(const ir::Node& node) const {
+    using enum ir::Op;
+    constexpr unsigned most = 8;
+    if (node.op == LocalIndex) return 1;
+    if ((node.op != Add && node.op != Multiply && node.op != Cast) || !is_integer(node.type)) return 0;
+    unsigned nodes = 1;
+    for (const ir::Id used : node.operands) {
+      if (roles_[used] != Role::Threaded) continue;
+      if (recomputed_nodes_[used] == 0) return 0;
+      nodes += recomputed_nodes_[used];
+    }
+    return nodes <= most ? nodes : 0;
+  }
+
+  Value<> recomputed(ir::Id id, const Value<>& thread) const {
+    if (source[id].op == ir::Op::LocalIndex) return thread;
+    if (roles_[id] != Role::Threaded) return value(id);
+    return trace().emit(bare(source[id]),
+                        map_list(source[id].operands, [&](ir::Id used) { return recomputed(used, thread); }));
   }
 
   void assign_roles(const ir::Block& block) {
@@ -93,7 +119,8 @@ class ThreadSerializer : public Rewriter {
     // What a joint node uses is the same in every thread.
     const Value<> thread = thread_.empty() ? Value<>(0U) : thread_;
     for (const ir::Id used : node.operands) {
-      if (source[used].op == LocalIndex) define(used, thread);
+      const bool is_elsewhere = source[used].op == LocalIndex || regions_[used] != regions_[id];
+      if (recomputed_nodes_[used] != 0 && is_elsewhere) define(used, recomputed(used, thread));
       const auto& spill = spills_[used];
       if (spill && source[used].op != Variable && regions_[used] != regions_[id]) define(used, (*spill)[thread]);
     }
@@ -132,6 +159,7 @@ class ThreadSerializer : public Rewriter {
   std::vector<Role> roles_;
   std::vector<std::uint32_t> regions_;  ///< 0 for joint nodes.
   std::vector<std::optional<InOut<>>> spills_;
+  std::vector<unsigned> recomputed_nodes_;
   std::uint32_t region_count_ = 0;
   Value<> thread_;  ///< Empty between regions.
 };

@@ -26,6 +26,10 @@ function(treadle_add_suite_part name filter)
 endfunction()
 
 set(more_on_vulkan ":Vulkan*")
+# lavapipe takes minutes to compile these algorithms. They run on it through Vulkan with every feature, and through WGSL
+# under the standard's limits, so only `make test-gpu` runs them a third time.
+string(JOIN ".*:" more_on_webgpu -ByteChunks ByteLibrary Decompression DirectedScan Entropy Functions Fusion LinearAlgebra
+  LinearAlgebraOnArrays Manual OrderStatistics RecursiveFilter Search Segmented Signal SplatSort TopK.*)
 set(device_filters "")
 foreach(device IN ITEMS vulkan webgpu webgpu_standard interpreter cpu)
   treadle_add_suite_part(${device} "*/${device}${more_on_${device}}")
@@ -38,6 +42,19 @@ set(validation VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
   VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT)
 set_tests_properties(suite.vulkan PROPERTIES ENVIRONMENT "${validation}"
   FAIL_REGULAR_EXPRESSION "Running 0 tests;Validation (Error|Warning)")
+
+# lavapipe's subgroups are as wide as its vectors: 8 threads above, and here 4 and 16.
+foreach(bits IN ITEMS 128 512)
+  add_test(NAME suite.vulkan_${bits}_bits COMMAND treadle_tests --devices=vulkan
+    "--gtest_filter=Subgroups.*/vulkan:Select.*/vulkan:Matrices.*/vulkan")
+  set_tests_properties(suite.vulkan_${bits}_bits PROPERTIES ENVIRONMENT LP_NATIVE_VECTOR_WIDTH=${bits}
+    FAIL_REGULAR_EXPRESSION "Running 0 tests")
+endforeach()
+
+# Mesa's driver for AMD compiles a part of the suite's kernels, for a GPU that is not there.
+add_test(NAME suite.radv COMMAND treadle_tests --devices=interpreter --null-gpu=64
+  "--gtest_filter=Atomics.*:Control.*:FloatOrder.*:Memory.*:Operators.*:Scan.*/interpreter:Sort.*/interpreter:Subgroups.*")
+set_tests_properties(suite.radv PROPERTIES ENVIRONMENT RADV_FORCE_FAMILY=navi21 FAIL_REGULAR_EXPRESSION "Running 0 tests")
 
 # The library's own kernels must give the checker nothing to report.
 add_test(NAME suite.checked COMMAND treadle_tests --devices=interpreter_checking
@@ -65,6 +82,12 @@ if(TARGET treadle_python)
     set_tests_properties(${name} PROPERTIES
       ENVIRONMENT "TREADLE_BROWSER=${TREADLE_BROWSER};TREADLE_BUILD_FOLDER=${PROJECT_BINARY_DIR}")
   endforeach()
+  set(python_on_vulkan compile elementwise float_order scalars)
+  list(TRANSFORM python_on_vulkan REPLACE "(.+)" "python/tests/test_\\1.py")
+  add_test(NAME python.vulkan COMMAND "${treadle_python_interpreter}" -m pytest -q -s --devices=vulkan -k vulkan
+    ${python_on_vulkan} -o "pythonpath='${PROJECT_BINARY_DIR}/python' tests/manual" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set_tests_properties(python.vulkan PROPERTIES ENVIRONMENT "${validation}"
+    FAIL_REGULAR_EXPRESSION "Validation (Error|Warning)")
 endif()
 
 add_subdirectory(fuzz)

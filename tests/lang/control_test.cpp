@@ -194,10 +194,12 @@ TEST_P(Control, ALoopRunsEveryTurnOrIsAnError) {
   };
   for (const auto& nest : {std::pair(1U, 70000U), {300, 300}, {100, 100}}) {
     const std::uint32_t turns = nest.first * nest.second;
-    if (target.quirks.loop_turns == 0 || turns < target.quirks.loop_turns) {
+    try {
       EXPECT_EQ(count_turns(nest.first, nest.second), turns);
-    } else {
-      EXPECT_TRUE(support::throws<td::ExecutionError>("loop turns", [&] { count_turns(nest.first, nest.second); }));
+    } catch (const td::ExecutionError& error) {
+      // Only some releases of lavapipe have the limit.
+      EXPECT_TRUE(target.quirks.loop_turns != 0 && turns >= target.quirks.loop_turns);
+      EXPECT_NE(std::string(error.what()).find("loop turns"), std::string::npos) << error.what();
     }
   }
 }

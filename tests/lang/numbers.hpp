@@ -27,11 +27,9 @@ inline Exact rounded(Exact value, td::DType type) {
   return std::abs(nearest) >= (brain ? 0x1p128L : 65536) ? nearest * INFINITY : nearest;
 }
 
-/// Whether a real GPU's Vulkan or WebGPU driver may take the number for 0.
+/// Whether the device may take the number for 0.
 inline bool may_flush(const td::Device& device, Exact value, td::DType type) {
-  const bool inexact_device =
-      device.properties().target.quirks.approximates_division && device.properties().kind == td::DeviceKind::Gpu;
-  return inexact_device && value != 0 && std::abs(value) < (type == td::DType::F64 ? 0x1p-1022 : 0x1p-126);
+  return support::may_flush(device) && value != 0 && std::abs(value) < (type == td::DType::F64 ? 0x1p-1022 : 0x1p-126);
 }
 
 inline bool identical(Exact a, Exact b) {

@@ -27,9 +27,7 @@ double error(T actual, Exact exact) {
   return static_cast<double>(std::abs(actual - exact) / unit<T>(exact));
 }
 
-inline bool may_flush(const td::Device& device) {
-  return device.properties().target.quirks.approximates_division && device.properties().kind == td::DeviceKind::Gpu;
-}
+using support::may_flush;
 
 template <class T>
 T flushed(T x) {

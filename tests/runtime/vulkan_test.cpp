@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "backends/vulkan/capabilities.hpp"
+#include "base/lists.hpp"
 #include "runtime/sample_kernels.hpp"
 
 namespace vulkan_test {
@@ -66,9 +67,15 @@ TEST(VulkanAdapters, TheSubgroupSizeBoundsTheWorkgroup) {
 
   adapter.properties.vendor = 0x8086;
   adapter.subgroup_sizes = {.least = 8, .most = 32, .most_in_workgroup = 56, .stages = vk::compute_shader};
-  EXPECT_EQ(target_of(adapter).subgroup_size, 16);
+  EXPECT_EQ(target_of(adapter).subgroup_size, 32);
   EXPECT_EQ(target_of(adapter, {.subgroup_size = 8}).max_workgroup_size, 448);
+  adapter.subgroup_sizes.most_in_workgroup = 64;
+  EXPECT_EQ(target_of(adapter).subgroup_size, 16);
 
+  adapter.subgroups.size = adapter.subgroup_sizes.least = adapter.subgroup_sizes.most = 4;
+  EXPECT_EQ(target_of(adapter).max_workgroup_size, 1024);
+
+  adapter = card();
   adapter.subgroup_sizes.stages = 0;
   EXPECT_EQ(target_of(adapter).subgroup_size, 64);
   adapter.subgroups.operations = vk::subgroup_ballots;
@@ -95,6 +102,8 @@ TEST(VulkanAdapters, OneThatLacksSomethingSaysWhat) {
   vk::Adapter adapter = card();
   adapter.features.erase(vk::Feature::Float64);
   EXPECT_EQ(adapter.info().obstacle, "");
+  adapter.properties.limits.workgroup_invocations = 128;
+  EXPECT_TRUE(adapter.info().obstacle.ends_with("256 threads"));
   adapter.features.erase(vk::Feature::Int64);
   EXPECT_TRUE(adapter.info().obstacle.ends_with("lacks shaderInt64"));
   adapter.properties.api_version = 1 << 22 | 2 << 12;
@@ -110,9 +119,8 @@ TEST(VulkanDevice, ComesAfterTheCpuIfItIsSoftwareAndBeforeWebGpu) {
 
 TEST(VulkanDevice, ArgumentsPastThePushConstantsReachEachDispatch) {
   td::Stream stream(support::test_device("vulkan"));
-  std::vector<td::Param> numbers;
-  for (std::uint32_t k = 0; k < 90; ++k)
-    numbers.push_back(k % 2 == 0 ? td::Param(k) : td::Param(std::uint64_t{k} << 32));
+  const auto numbers =
+      td::make_list(90, [](std::uint32_t k) { return k % 2 == 0 ? td::Param(k) : td::Param(std::uint64_t{k} << 32); });
   const td::Kernel weigh("weigh", [&](const td::InOut<std::uint64_t>& total) {
     td::Value<std::uint64_t> sum = 3 * total[0];
     for (std::uint32_t k = 0; k < numbers.size(); ++k) sum = sum + (k + 1) * td::cast<std::uint64_t>(numbers[k].get());
@@ -143,8 +151,7 @@ TEST(VulkanDevice, AnArrayOfSeveralSegmentsWorksWithAnyAccess) {
 
   const auto bytes = support::random_items<std::uint8_t>(200 * 300);
   const td::Array turned = td::transpose(td::reshape(td::asarray(bytes, device), {200, 300}));
-  std::vector<std::uint8_t> expected;
-  for (std::size_t k = 0; k < bytes.size(); ++k) expected.push_back(bytes[k % 200 * 300 + k / 200]);
+  const auto expected = td::make_list(bytes.size(), [&](std::size_t k) { return bytes[k % 200 * 300 + k / 200]; });
   EXPECT_TRUE(support::same_items(turned.to_vector<std::uint8_t>(), expected));
 }
 

@@ -27,6 +27,13 @@ td::Device open_unrecorded(const std::string& name, td::DeviceOptions options);
 /// The one shared opening of a test device. A missing device fails the test.
 td::Device test_device(const std::string& name);
 
+/// Whether the device's arithmetic may take a subnormal for 0. Through WebGPU, the tests hold software to more.
+inline bool may_flush(const td::Device& device) {
+  const td::Target& target = device.properties().target;
+  if (device.properties().kind == td::DeviceKind::Gpu) return target.quirks.approximates_division;
+  return target.quirks.flushes_subnormals && !target.binding.by_words;
+}
+
 class OnDevice : public testing::TestWithParam<std::string> {
  protected:
   td::Device device = test_device(GetParam());

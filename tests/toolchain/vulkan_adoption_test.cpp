@@ -135,8 +135,8 @@ TEST_F(AdoptedVulkan, RefusesWhatItCannotUse) {
 
 TEST_F(AdoptedVulkan, SmallBuffersShareAllocations) {
   allocations = {};
-  std::vector<td::Buffer<std::uint32_t>> buffers;
-  for (std::uint32_t k = 0; k < 5000; ++k) buffers.push_back(stream.upload(Words(1 + k % 300, k)));
+  std::vector<td::Buffer<std::uint32_t>> buffers(5000);
+  for (std::uint32_t k = 0; k < 5000; ++k) buffers[k] = stream.upload(Words(1 + k % 300, k));
   EXPECT_LE(allocations.calls, 2);
   for (std::size_t k = 0; k < buffers.size(); k += 2) buffers[k] = {};
   device.trim();

@@ -11,6 +11,9 @@
 namespace treadle::vulkan {
 namespace {
 
+/// The primitives' usual workgroup. Vulkan 1.3 promises only half of it.
+constexpr U32 least_threads = 256;
+
 /// Calls a function that first counts items and then fills them in.
 template <class Item, class Enumerate>
 std::vector<Item> enumerated(const Enumerate& enumerate) {
@@ -81,6 +84,8 @@ DeviceInfo Adapter::info() const {
     info.obstacle = concat(info.description, " has Vulkan 1.", properties.api_version >> 12 & 0x3ff, ", not 1.3");
   } else if (const std::string missing = missing_features(features); !missing.empty()) {
     info.obstacle = concat(info.description, " lacks ", missing);
+  } else if (std::min(properties.limits.workgroup_invocations, properties.limits.workgroup_size[0]) < least_threads) {
+    info.obstacle = concat(info.description, " cannot run workgroups of ", least_threads, " threads");
   } else if (!queue_family()) {
     info.obstacle = concat(info.description, " has no compute queue");
   }

@@ -18,6 +18,12 @@ spirv::Widths settable_widths(const FloatControlsProperties::ByWidth& supported,
   return independence == independent_all || (widths & tied) == tied ? widths : widths & ~tied;
 }
 
+/// Mesa 26 crashes on a guarded load that is out of range, and flushes subnormals. Mesa 22.3, which has Vulkan 1.3.230,
+/// does neither.
+bool is_later_lavapipe(const Adapter& adapter) {
+  return adapter.driver.id == lavapipe_driver && adapter.properties.api_version > version_1_3 + 230;
+}
+
 spirv::Options spirv_options(const Adapter& adapter) {
   const FloatControlsProperties& floats = adapter.floats;
   // Each dispatch copies its push constants, and a few drivers offer kilobytes of them.
@@ -25,17 +31,25 @@ spirv::Options spirv_options(const Adapter& adapter) {
           .keeps_special_values = settable_widths(floats.keeps_special_values, independent_all),
           .rounds_to_nearest = settable_widths(floats.rounds_to_nearest, floats.rounding_independence),
           .keeps_subnormals = settable_widths(floats.keeps_subnormals, floats.subnormal_independence),
-          .reconverges = adapter.features.contains(Feature::Reconvergence)};
+          .reconverges = adapter.features.contains(Feature::Reconvergence),
+          .hides_uniform_addresses = is_later_lavapipe(adapter)};
 }
 
-bool can_pin_subgroups(const Adapter& adapter) { return (adapter.subgroup_sizes.stages & compute_shader) != 0; }
+// Naming the only size would gain nothing, and would bound the subgroups in a workgroup.
+bool can_pin_subgroups(const Adapter& adapter) {
+  const SubgroupSizeControlProperties& sizes = adapter.subgroup_sizes;
+  return (sizes.stages & compute_shader) != 0 && sizes.least != sizes.most;
+}
 
 U32 subgroup_size_of(const Adapter& adapter, const DeviceOptions& options) {
   constexpr Flags used = subgroup_ballots | subgroup_shuffles;
   if ((adapter.subgroups.operations & used) != used || options.subgroup_size == 1U) return 1;
   if (!can_pin_subgroups(adapter)) return adapter.subgroups.size;
-  // The primitives are tuned for 32. Intel's GPUs divide a fixed set of registers among a subgroup's threads.
-  const U32 wanted = options.subgroup_size.value_or(adapter.properties.vendor == intel_vendor ? 16 : 32);
+  // The primitives are tuned for 32. Intel's GPUs divide a fixed set of registers among a subgroup's threads, so there
+  // 16 is better, as long as the largest workgroup still fits.
+  const bool prefers_16 =
+      adapter.properties.vendor == intel_vendor && adapter.subgroup_sizes.most_in_workgroup >= 1024 / 16;
+  const U32 wanted = options.subgroup_size.value_or(prefers_16 ? 16 : 32);
   return std::clamp(std::bit_floor(wanted), adapter.subgroup_sizes.least, adapter.subgroup_sizes.most);
 }
 
@@ -46,8 +60,9 @@ Instructions instructions_of(const Adapter& adapter, const spirv::Options& spirv
     return has(f64) ? 8 : 4;
   };
   Instructions instructions = defaults_of(Dialect::Spirv).instructions;
-  // lavapipe keeps the subnormals of an f16 without saying so.
-  const spirv::Widths keeps_subnormals = adapter.driver.id == lavapipe_driver ? 16 : spirv.keeps_subnormals;
+  // Mesa 22.3's lavapipe keeps the subnormals of an f16 without saying so.
+  const bool keeps_them_anyway = adapter.driver.id == lavapipe_driver && !is_later_lavapipe(adapter);
+  const spirv::Widths keeps_subnormals = keeps_them_anyway ? 16 : spirv.keeps_subnormals;
   instructions.half_conversions =
       has(Feature::Float16) && (spirv.keeps_special_values & spirv.rounds_to_nearest & keeps_subnormals & 16) != 0;
   instructions.buffer_float_adds = widest(Feature::BufferFloat32Adds, Feature::BufferFloat64Adds);
@@ -66,7 +81,7 @@ Quirks quirks_of(const Adapter& adapter, const spirv::Options& spirv) {
   if (adapter.driver.id == lavapipe_driver) {
     // It folds a product with a constant 0 on the way to LLVM, whatever the module says.
     quirks.folds_floats = quirks.loses_extended_sign = quirks.compiles_parameters_in = true;
-    quirks.flushes_subnormals = false;
+    quirks.flushes_subnormals &= is_later_lavapipe(adapter);
     quirks.loop_turns = 65535;
   }
   return quirks;

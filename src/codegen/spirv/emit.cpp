@@ -78,7 +78,7 @@ class Emitter {
       case ir::OpKind::Leaf: return leaf(id, node);
       case ir::OpKind::Arithmetic: return emit_arithmetic(module_, node, function_[node.operands[0]].type, operands);
       case ir::OpKind::Variable: return variable(node, operands);
-      case ir::OpKind::Access: return memories_.access(node, operands);
+      case ir::OpKind::Access: return access(node, operands);
       case ir::OpKind::Collective: return collective(node, operands);
       default: control(id, node, operands); return 0;
     }
@@ -119,6 +119,24 @@ class Emitter {
     }
     const Id loaded = module_.value(Code::Load, type, {input});
     return lanes == 1 ? loaded : module_.value(Code::CompositeExtract, module_.type(DType::U32), {loaded, 0});
+  }
+
+  Id access(const ir::Node& node, Words operands) {
+    const bool loads = node.op == ir::Op::Load || node.op == ir::Op::AtomicLoad;
+    if (loads && options_.hides_uniform_addresses && function_.memory_of(node).space == ir::Space::Buffer) {
+      operands[0] = with_divergent_zero(operands[0], function_[node.operands[0]].type);
+    }
+    return memories_.access(node, operands);
+  }
+
+  // No dispatch has 2^31 workgroups, which the driver cannot know.
+  Id with_divergent_zero(Id value, DType type) {
+    const Id u32 = module_.type(DType::U32);
+    const Id none =
+        module_.value(Code::ShiftRightLogical, u32, {built_in(BuiltIn::NumWorkgroups, 3), module_.constant(31U)});
+    Id zero = module_.value(Code::IMul, u32, {built_in(BuiltIn::LocalInvocationIndex), none});
+    if (size_of(type) == 8) zero = module_.value(Code::UConvert, module_.type(type), {zero});
+    return module_.value(Code::IAdd, module_.type(type), {value, zero});
   }
 
   Id variable(const ir::Node& node, const Words& operands) {

@@ -14,8 +14,8 @@ namespace {
 void bind_device(nb::module_& module) {
   nb::class_<Place>(
       module, "Device", nb::is_final(),
-      "Where an array's work runs: 'cuda', 'webgpu', 'cpu', 'interpreter' or 'checker', with an optional ':index',\n"
-      "or 'auto', which chooses for each graph. A name serves wherever a Device does.")
+      "Where an array's work runs: 'cuda', 'vulkan', 'webgpu', 'cpu', 'interpreter' or 'checker', with an optional\n"
+      "':index', or 'auto', which chooses for each graph. A name serves wherever a Device does.")
       .def(
           "__init__", [](Place* place, const std::string& name) { released([&] { new (place) Place(name); }); },
           nb::arg("name"))

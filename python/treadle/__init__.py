@@ -1,4 +1,4 @@
-"""Lazy, fused arrays with NumPy's names, on CUDA, HIP, WebGPU and the CPU.
+"""Lazy, fused arrays with NumPy's names, on CUDA, HIP, Vulkan, WebGPU and the CPU.
 
 Operations are recorded, and run together when a result is needed:
 

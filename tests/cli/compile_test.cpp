@@ -58,9 +58,9 @@ TEST_F(CompileCommand, UsesTensorCoresUnlessToldNotTo) {
 TEST_F(CompileCommand, ShowsEachPassApartFromTheSource) {
   const Outcome outcome = shell.run("treadle compile k.tir --target c --passes");
   EXPECT_EQ(outcome.out, shell.run("treadle compile k.tir --target c").out);
-  EXPECT_TRUE(outcome.err.starts_with("# after tracing\ntir 1\n"));
+  EXPECT_TRUE(outcome.err.starts_with("# after tracing\ntir 2\n"));
   EXPECT_TRUE(holds(outcome.err, "# after lower_matrices: no change\n"));
-  EXPECT_TRUE(holds(outcome.err, "# after serialize_threads\ntir 1\n"));
+  EXPECT_TRUE(holds(outcome.err, "# after serialize_threads\ntir 2\n"));
 }
 
 TEST_F(CompileCommand, SaysWhatIsWrongAndLeavesNoOutput) {

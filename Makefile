@@ -5,6 +5,7 @@
 #   make test               the tests, which need no GPU
 #   make test-gpu           the same suite on a GPU, through CUDA, Vulkan and WebGPU
 #   make test-package       each way to install, from outside the checkout
+#   make test-portable      part of the tests on aarch64, libc++ and Windows, and a compile for macOS; PORTS picks some
 #   make sanitize           the tests under the address, undefined-behaviour and thread sanitizers
 #   make fuzz [SECONDS=60]  libFuzzer on each parser, for that long
 #   make lint               the format checks and the linters
@@ -16,9 +17,10 @@ FILE ?= build/lib/libtreadle.so
 override FILE := $(value FILE)
 export FILE
 SECONDS ?= 60
+PORTS ?= macos libcxx aarch64 windows
 export CMAKE_CXX_COMPILER_LAUNCHER ?= ccache
 
-.PHONY: demo package test test-gpu test-package sanitize fuzz lint
+.PHONY: demo package test test-gpu test-package test-portable sanitize fuzz lint
 .NOTPARALLEL:
 
 demo:
@@ -48,6 +50,10 @@ test-gpu:
 test-package:
 	@scripts/setup.sh test-package
 	CMAKE_ARGS="$(CMAKE_FLAGS)" .deps/venv/bin/pytest --durations=5 tests/package
+
+test-portable:
+	@scripts/setup.sh test-portable
+	CMAKE_FLAGS="$(CMAKE_FLAGS)" scripts/portable.sh $(PORTS)
 
 sanitize:
 	@scripts/setup.sh sanitize

@@ -10,7 +10,7 @@ add_library(treadle_io STATIC)
 treadle_add_folders(treadle_io io)
 target_include_directories(treadle_io PUBLIC .)
 find_package(Threads REQUIRED)
-target_link_libraries(treadle_io PUBLIC Threads::Threads)
+target_link_libraries(treadle_io PUBLIC treadle_system Threads::Threads ${treadle_SYSTEM_LIBRARIES})
 
 add_executable(treadle_command)
 treadle_add_folders(treadle_command commands entropy feed grep hash search)

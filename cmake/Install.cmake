@@ -10,10 +10,11 @@ set(cmake_folder "${CMAKE_INSTALL_LIBDIR}/cmake/treadle")
 set(data_folder "${CMAKE_INSTALL_DATADIR}/treadle")
 
 # wgpu-native has a folder of its own, so that it cannot clash with an application's.
-set_target_properties(treadle PROPERTIES INSTALL_RPATH "$ORIGIN/treadle;$ORIGIN")
+set_target_properties(treadle PROPERTIES INSTALL_RPATH "${treadle_ORIGIN}/treadle;${treadle_ORIGIN}")
 install(TARGETS treadle EXPORT treadle INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 if(WgpuNative_LIBRARY)
-  install(FILES "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libwgpu_native.so" DESTINATION "${CMAKE_INSTALL_LIBDIR}/treadle")
+  install(FILES "${treadle_WGPU_COPY}"
+    DESTINATION "$<IF:$<PLATFORM_ID:Windows>,${CMAKE_INSTALL_BINDIR},${CMAKE_INSTALL_LIBDIR}/treadle>")
   # It comes with no text of its licence, so this is Debian's.
   install(FILES /usr/share/common-licenses/Apache-2.0 TYPE DOC RENAME LICENSE.wgpu-native OPTIONAL)
 endif()
@@ -24,7 +25,7 @@ install(DIRECTORY docs examples TYPE DOC PATTERN __pycache__ EXCLUDE)
 
 if(TARGET treadle_command)
   file(RELATIVE_PATH to_libraries "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
-  set_target_properties(treadle_command PROPERTIES INSTALL_RPATH "$ORIGIN/${to_libraries}")
+  set_target_properties(treadle_command PROPERTIES INSTALL_RPATH "${treadle_ORIGIN}/${to_libraries}")
   install(TARGETS treadle_command)
 endif()
 
@@ -40,8 +41,12 @@ configure_file(cmake/treadle.pc.in treadle.pc @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/treadle.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 
 if(PROJECT_IS_TOP_LEVEL)
-  set(CPACK_GENERATOR TGZ DEB)
-  set(CPACK_PACKAGE_FILE_NAME "treadle-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")
+  string(TOLOWER "${CMAKE_SYSTEM_NAME}" system)
+  set(CPACK_GENERATOR TGZ)
+  if(system STREQUAL linux)
+    list(APPEND CPACK_GENERATOR DEB)
+  endif()
+  set(CPACK_PACKAGE_FILE_NAME "treadle-${PROJECT_VERSION}-${system}-${CMAKE_SYSTEM_PROCESSOR}")
   set(CPACK_PACKAGE_CONTACT "The Treadle project")
   set(CPACK_PACKAGE_DESCRIPTION "Lazy arrays, primitives and a kernel language for C++ and C, and the treadle command.")
   set(CPACK_STRIP_FILES ON)

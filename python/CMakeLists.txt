@@ -18,10 +18,10 @@ target_link_libraries(treadle_python PRIVATE treadle)
 target_compile_definitions(treadle_python PRIVATE TREADLE_VERSION="${PROJECT_VERSION}")
 set(package "${CMAKE_CURRENT_BINARY_DIR}/treadle")
 set_target_properties(treadle_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY "${package}"
-  INSTALL_RPATH "$ORIGIN")
+  INSTALL_RPATH "${treadle_ORIGIN}")
 
 if(SKBUILD)
-  set_target_properties(treadle PROPERTIES INSTALL_RPATH "$ORIGIN")
+  set_target_properties(treadle PROPERTIES INSTALL_RPATH "${treadle_ORIGIN}")
   install(TARGETS treadle_python treadle LIBRARY DESTINATION treadle)
 else()
   # Links, so that an edit needs no build.

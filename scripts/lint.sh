@@ -12,7 +12,7 @@ units() { sed -n 's/^ *"file": "\(.*\.\(cxx\|cpp\)\)",\?$/\1/p' build-lint/compi
 
 check_format() { sources '*.cpp' '*.hpp' '*.c' '*.h' '*.cu' '*.js' | each_line clang-format --dry-run --Werror; }
 
-# A source in no unit would be neither built nor linted.
+# A source in no unit would be neither built nor linted. `make test-portable` compiles those of other systems.
 check_coverage() {
   local covered source status=0
   covered=$(units && units | each_line cat)
@@ -21,7 +21,7 @@ check_coverage() {
       echo "$source is in no target"
       status=1
     fi
-  done < <(sources '*.cpp')
+  done < <(sources '*.cpp' ':!src/base/system/macos' ':!src/base/system/windows')
   return $status
 }
 

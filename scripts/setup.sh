@@ -62,6 +62,16 @@ install_python() {
   [[ -e $headers/Python.h ]] || apt_install python3-dev
 }
 
+install_ports() {
+  apt_install libgtest-dev g++-aarch64-linux-gnu qemu-user clang-19 libc++-19-dev libc++abi-19-dev \
+    g++-mingw-w64-x86-64-posix wine wine64
+  # A cross compiler must not see the rest of /usr/include.
+  mkdir -p .deps/cli11
+  (cd /usr && cp -r --update --preserve=timestamps --parents include/CLI share/cmake/CLI11 "$OLDPWD/.deps/cli11")
+  # Zig's package has the headers of macOS's C library.
+  wheel_files macos ziglang==0.14.1 any-macos-any
+}
+
 going_on_without() { echo "Could not install what the $1 back end needs; going on without it." >&2; }
 
 cuda=$(driver_cuda_version)
@@ -95,6 +105,11 @@ case ${1-} in
       install_python
     fi
     ;;
+  test-portable)
+    install_build_tools
+    install_python
+    install_ports
+    ;;
   lint)
     install_build_tools
     install_test_headers
@@ -104,7 +119,7 @@ case ${1-} in
     install_listed linters
     ;;
   *)
-    echo "usage: $0 demo|package|test|test-gpu|test-package|sanitize|lint" >&2
+    echo "usage: $0 demo|package|test|test-gpu|test-package|test-portable|sanitize|lint" >&2
     exit 2
     ;;
 esac

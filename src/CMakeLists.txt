@@ -1,4 +1,11 @@
-add_library(treadle SHARED)
+# The command has its own copy of the code for the operating system, which the library does not export.
+add_library(treadle_system OBJECT)
+list(TRANSFORM treadle_SYSTEM_FOLDERS PREPEND base/system/ OUTPUT_VARIABLE system_folders)
+treadle_add_folders(treadle_system base/system ${system_folders})
+set_target_properties(treadle_system PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_include_directories(treadle_system PUBLIC . PRIVATE "${PROJECT_SOURCE_DIR}/include")
+
+add_library(treadle SHARED $<TARGET_OBJECTS:treadle_system>)
 add_library(treadle::treadle ALIAS treadle)
 treadle_add_folders(treadle
   base ir lang lang/math lang/tiles codegen codegen/spirv vendor capi
@@ -23,14 +30,14 @@ treadle_embed_texts(algorithms/bytes/search/packs generated/packs.inc)
 target_include_directories(treadle PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
   PRIVATE . "${CMAKE_CURRENT_BINARY_DIR}/generated")
 target_compile_features(treadle PUBLIC cxx_std_20)
-target_compile_options(treadle PRIVATE -fno-semantic-interposition -fvisibility-inlines-hidden)
+target_compile_options(treadle PRIVATE ${treadle_LIBRARY_OPTIONS} -fvisibility-inlines-hidden)
 # A parent project that names no build type would otherwise get an unoptimised compiler and interpreter.
 target_compile_options(treadle PRIVATE $<$<CONFIG:>:-O2>)
 
 find_package(Threads REQUIRED)
-target_link_libraries(treadle PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(treadle PRIVATE Threads::Threads ${treadle_SYSTEM_LIBRARIES})
 # Libraries that are loaded at run time may sit beside this one.
-set_target_properties(treadle PROPERTIES BUILD_RPATH "$ORIGIN")
+set_target_properties(treadle PROPERTIES BUILD_RPATH "${treadle_ORIGIN}")
 
 find_package(WgpuNative)
 if(WgpuNative_FOUND)
@@ -38,19 +45,21 @@ if(WgpuNative_FOUND)
   target_include_directories(treadle SYSTEM PRIVATE "${WgpuNative_INCLUDE_DIR}")
   target_compile_definitions(treadle PRIVATE TREADLE_HAS_WEBGPU)
   if(WgpuNative_LIBRARY)
-    configure_file("${WgpuNative_LIBRARY}" "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libwgpu_native.so" COPYONLY)
+    configure_file("${WgpuNative_LIBRARY}" "${treadle_WGPU_COPY}" COPYONLY)
   endif()
 else()
   target_sources(treadle PRIVATE backends/webgpu/webgpu_backend.cpp)
 endif()
 
 # The tests reach inside the library, so only their build leaves it open.
-if(NOT TREADLE_BUILD_TESTS)
-  include(PublicSymbols)
+include(PublicSymbols)
+if(APPLE OR WIN32)
+  treadle_export_namespace(treadle)
+elseif(NOT TREADLE_BUILD_TESTS)
   treadle_export_public_symbols(treadle)
-  # A wheel cannot hold links, and its library has one user.
-  if(NOT SKBUILD)
-    set_target_properties(treadle PROPERTIES VERSION ${PROJECT_VERSION}
-      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-  endif()
+endif()
+# A wheel cannot hold links, and its library has one user.
+if(NOT TREADLE_BUILD_TESTS AND NOT SKBUILD)
+  set_target_properties(treadle PROPERTIES VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 endif()

@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 find_program(TREADLE_BROWSER NAMES chromium google-chrome chromium-browser)
 
 add_executable(treadle_tests)
-treadle_add_folders(treadle_tests support lang maths passes text random runtime faults primitives array ops algorithms capi
+treadle_add_folders(treadle_tests support system lang maths passes text random runtime faults primitives array ops algorithms capi
   cli manual)
 target_include_directories(treadle_tests PRIVATE . "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(treadle_tests PRIVATE treadle treadle_measure treadle_vectors_example treadle_splat_sort_example

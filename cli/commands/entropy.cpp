@@ -1,5 +1,6 @@
 #include <iostream>
 
+#include "base/system/path.hpp"
 #include "commands/commands.hpp"
 #include "entropy/chunks.hpp"
 #include "entropy/plot.hpp"
@@ -14,13 +15,14 @@ void run_entropy(const EntropyOptions& options) {
   Regions regions(windows, choose_thresholds(windows.length, options.low, options.high), options.regions);
   Input input(options.file);
   for (const std::optional<std::string>& path : {options.values_path, options.plot_path}) {
-    if (path && input.is(*path)) throw ArgumentError(printable(*path) + " is the input; give the output another name");
+    if (path && input.is(system::path_of(*path)))
+      throw ArgumentError(printable(*path) + " is the input; give the output another name");
   }
   // Opened now, so that a path that cannot be written fails before any work is done.
   std::optional<ValuesFile> values_file;
   std::optional<Output> plot_file;
-  if (options.values_path) values_file.emplace(*options.values_path, windows);
-  if (options.plot_path) plot_file.emplace(*options.plot_path);
+  if (options.values_path) values_file.emplace(system::path_of(*options.values_path), windows);
+  if (options.plot_path) plot_file.emplace(system::path_of(*options.plot_path));
 
   const Device device = options.device ? Device(*options.device) : Device();
   Profile profile;

@@ -1,5 +1,6 @@
 #include <iostream>
 
+#include "base/system/path.hpp"
 #include "commands/commands.hpp"
 #include "hash/digest_list.hpp"
 #include "hash/digests.hpp"
@@ -44,7 +45,7 @@ std::vector<ListedDigest> read_digest_list(const std::string& path, const HashOp
     if (!listed) {
       std::cerr << "treadle: line " << number << " of " << input.name() << " is not a digest and a name\n";
       ++failures;
-    } else if (!options.ignores_missing || std::filesystem::exists(listed->path, unknown) || unknown) {
+    } else if (!options.ignores_missing || std::filesystem::exists(system::path_of(listed->path), unknown) || unknown) {
       list.push_back(*listed);
     }
   }

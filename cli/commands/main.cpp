@@ -1,10 +1,9 @@
-#include <unistd.h>
-
 #include <array>
 #include <filesystem>
 #include <iostream>
 #include <map>
 
+#include "base/system.hpp"
 #include "commands/commands.hpp"
 #include "commands/options.hpp"
 #include "io/records.hpp"
@@ -167,10 +166,14 @@ void run(int argc, char** argv, int& status) {
 int main(int argc, char** argv) {
   // A search may print millions of lines, and a system call for each 4 KiB of them would set its pace.
   static std::array<char, 1 << 18> output_buffer;
-  std::setvbuf(stdout, output_buffer.data(), isatty(STDOUT_FILENO) != 0 ? _IOLBF : _IOFBF, output_buffer.size());
+  std::setvbuf(stdout, output_buffer.data(), treadle::system::is_terminal(stdout) ? _IOLBF : _IOFBF,
+               output_buffer.size());
   int status = EXIT_SUCCESS;
   try {
-    treadle::cli::run(argc, argv, status);
+    std::vector<std::string> arguments = treadle::system::start_command(argc, argv);
+    std::vector<char*> pointers(arguments.size() + 1);
+    std::ranges::transform(arguments, pointers.begin(), [](std::string& argument) { return argument.data(); });
+    treadle::cli::run(static_cast<int>(arguments.size()), pointers.data(), status);
     return status;
   } catch (const std::exception& error) {
     std::cerr << "treadle: " << error.what() << '\n';

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <iostream>
 
+#include "base/system.hpp"
+#include "base/system/path.hpp"
 #include "feed/walk.hpp"
 #include "io/records.hpp"
 #include "io/text.hpp"
@@ -29,6 +31,15 @@ std::future<void> start_stage(std::function<void()> stage, Channel<Chunk>& fille
 
 struct FeedStopped {};
 
+std::uint64_t standard_input_size() {
+  try {
+    return system::InputFile(std::nullopt).size().value_or(0);
+  } catch (const std::system_error&) {
+    // Reading it will report this.
+    return 0;
+  }
+}
+
 }  // namespace
 
 Device cpu_or_best() {
@@ -40,21 +51,21 @@ Device cpu_or_best() {
 }
 
 std::string device_name(const FeedOptions& options) {
-  const char* preset = std::getenv("TREADLE_DEVICE");  // NOLINT(concurrency-mt-unsafe): no thread has started.
-  return options.device.value_or(preset != nullptr && *preset != '\0' ? preset : "auto");
+  return options.device.value_or(system::environment("TREADLE_DEVICE").value_or("auto"));
 }
 
 Device device_for(const FeedOptions& options, std::optional<double> core_speed) {
   const std::string name = device_name(options);
   if (name != "auto") return Device(name);
   if (!core_speed) return cpu_or_best();
-  const double repaying_bytes = gpu_opening_seconds * *core_speed * usable_cores();
+  const double repaying_bytes = gpu_opening_seconds * *core_speed * system::core_count();
   double bytes = 0;
   std::uint64_t files = 0;
   // A pipe's length is unknown, so it counts as short. The first files stand for a huge tree.
   walk(options.paths, options.walks_folders, [&](const std::string& path, std::error_code /*failure*/) {
     std::error_code unknown;
-    const std::uint64_t size = std::filesystem::file_size(path == "-" ? "/dev/stdin" : path, unknown);
+    const std::uint64_t size =
+        path == "-" ? standard_input_size() : std::filesystem::file_size(system::path_of(path), unknown);
     if (!unknown) bytes += static_cast<double>(size);
     return bytes < repaying_bytes && ++files < 50000;
   });
@@ -78,7 +89,7 @@ void Feed::read_all() {
     walk(options_.paths, options_.walks_folders, [&](const std::string& path, std::error_code failure) {
       // A pipe may keep the files before it waiting for ever.
       std::error_code unknown;
-      if (!open_.files.empty() && (path == "-" || std::filesystem::is_other(path, unknown))) send();
+      if (!open_.files.empty() && (path == "-" || std::filesystem::is_other(system::path_of(path), unknown))) send();
       read_file({path, failure ? "cannot read " + printable(path) + ": " + failure.message() : ""});
       return !is_stopping_;
     });
@@ -143,7 +154,7 @@ void Feed::fill(Input& input) {
   const std::span room(open_.data() + open_.offsets.back(), open_.data() + options_.chunk_bytes);
   const bool is_large = input.expected_size() >= large_file_bytes;
   // One thread copies from the page cache at a fraction of a GPU's upload speed.
-  if (is_large && !pool_) pool_.emplace(std::clamp(usable_cores() * 3 / 4, 1U, 16U));
+  if (is_large && !pool_) pool_.emplace(std::clamp(system::core_count() * 3 / 4, 1U, 16U));
   const std::size_t count = is_large ? input.read(room, *pool_) : input.read(room);
   open_.offsets.back() += count;
   open_.is_last = count < room.size() || input.has_ended();

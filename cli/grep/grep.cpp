@@ -1,9 +1,10 @@
 // The main thread lists files into jobs. Each thread reads, matches and formats a job of its own.
-#include <fnmatch.h>
-
+#include <future>
 #include <iostream>
 #include <utility>
 
+#include "base/system.hpp"
+#include "base/system/path.hpp"
 #include "commands/commands.hpp"
 #include "feed/decoding.hpp"
 #include "feed/walk.hpp"
@@ -20,7 +21,7 @@ constexpr std::ptrdiff_t most_waiting_jobs = 256;
 
 /// A path that was given also matches by any part that follows a slash.
 bool matches_glob(const std::string& glob, const std::string& path) {
-  for (std::size_t begin = 0; fnmatch(glob.c_str(), path.c_str() + begin, 0) != 0;) {
+  for (std::size_t begin = 0; !system::matches_wildcards(glob, path.c_str() + begin);) {
     begin = path.find('/', begin) + 1;
     if (begin == 0) return false;
   }
@@ -54,7 +55,7 @@ class JobQueue {
     if (open_.files.empty()) return;
     const std::uint64_t next = open_.number + 1;
     jobs_.push(std::exchange(open_, {next}));
-    if (threads_.size() + 1 < cores_) threads_.emplace_back([this] { help(); });
+    if (threads_.size() + 1 < cores_) threads_.push_back(std::async(std::launch::async, [this] { help(); }));
     if (++waiting_ > most_waiting_jobs) work_once(own_, jobs_.try_pop());
   }
 
@@ -93,12 +94,12 @@ class JobQueue {
   }
 
   GrepRun& run_;
-  unsigned cores_ = std::min(usable_cores(), 16U);
+  unsigned cores_ = std::min(system::core_count(), 16U);
   GrepWorker own_;
   GrepJob open_;
   Channel<GrepJob> jobs_;
   std::atomic<std::ptrdiff_t> waiting_ = 0;
-  std::vector<std::jthread> threads_;
+  std::vector<std::future<void>> threads_;  ///< Destroying one waits for its thread.
 };
 
 void list_files(const GrepOptions& options, JobQueue& queue) {
@@ -113,7 +114,7 @@ void list_files(const GrepOptions& options, JobQueue& queue) {
   if (options.paths.empty()) return options.recurses ? add_folder("") : queue.add({"-", prints_names});
   for (const std::string& path : options.paths) {
     std::error_code unknown;
-    const std::filesystem::file_status status = std::filesystem::status(path, unknown);
+    const std::filesystem::file_status status = std::filesystem::status(system::path_of(path), unknown);
     const bool is_folder = path != "-" && is_directory(status);
     if (path != "-" && exists(status) && !is_admitted(options, path, is_folder)) continue;
     // Opening a pipe may keep the files before it waiting for ever.

@@ -2,7 +2,6 @@
 #include "grep/grep_options.hpp"
 
 #include <getopt.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
@@ -10,6 +9,7 @@
 #include <iomanip>
 #include <iostream>
 
+#include "base/system.hpp"
 #include "io/text.hpp"
 #include "io/wide_text.hpp"
 #include "treadle/base/error.hpp"
@@ -173,7 +173,7 @@ class GrepParser {
 
   void choose_color(Text when) {
     const std::size_t choice = when.empty() ? 0 : choice_of(when, {"auto", "always", "never", "tty", "yes", "no"}) % 3;
-    const bool is_terminal = isatty(STDOUT_FILENO) != 0 && !variable("TERM").empty() && variable("TERM") != "dumb";
+    const bool is_terminal = system::is_terminal(stdout) && !variable("TERM").empty() && variable("TERM") != "dumb";
     o_.uses_color = choice == 0 ? is_terminal : choice == 1;
   }
 

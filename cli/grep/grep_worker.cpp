@@ -1,7 +1,5 @@
 #include "grep/grep_worker.hpp"
 
-#include <unistd.h>
-
 #include <cstring>
 
 #include "feed/decoding.hpp"
@@ -54,13 +52,13 @@ void GrepWorker::search_file(const GrepJob::File& file) {
     if (options_.output == GrepOutput::Lines && options_.max_count > 1 && input.is_output()) {
       failure = "input file is also the output";
     } else {
-      const off_t start = file.path == "-" && input.is_regular() ? lseek(STDIN_FILENO, 0, SEEK_CUR) : -1;
+      const bool shares_offset = file.path == "-" && input.is_regular();
+      const std::uint64_t start = shares_offset ? input.start() : 0;
       start_report();
       failure = read_lines(input, report);
-      if (start >= 0 && options_.max_count != ~0ULL) report_parts();
+      if (shares_offset && options_.max_count != ~0ULL) report_parts();
       // A script may go on reading after the last line that it asked for.
-      if (start >= 0 && !report->wants_more())
-        lseek(STDIN_FILENO, start + static_cast<off_t>(report->selected_to()), SEEK_SET);
+      if (shares_offset && !report->wants_more()) input.leave_at(start + report->selected_to());
     }
   } catch (const std::system_error& error) {
     failure = error.code().message();

@@ -1,9 +1,8 @@
 #include "hash/digest_list.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 
+#include "base/system.hpp"
 #include "io/text.hpp"
 #include "treadle/algorithms/bytes/hashes.hpp"
 
@@ -38,7 +37,7 @@ std::string line_with_name(const std::string& before, const std::string& path, c
     const std::size_t escape = escaped_bytes.find(c);
     name += escape == std::string::npos ? std::string{c} : std::string{'\\', escape_letters[escape]};
   }
-  static const bool on_terminal = isatty(STDOUT_FILENO) != 0;
+  static const bool on_terminal = system::is_terminal(stdout);
   if (on_terminal) name = printable(name);
   return (name == path ? "" : "\\") + before + name + after + '\n';
 }

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <sys/stat.h>
-
 #include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
 
+#include "base/system.hpp"
 #include "io/thread_pool.hpp"
 
 namespace treadle::cli {
@@ -18,7 +17,7 @@ class Input {
   explicit Input(const std::string& path);
   Input(const Input&) = delete;
   Input& operator=(const Input&) = delete;
-  ~Input();
+  ~Input() = default;
 
   /// Fills `bytes`, unless the input ends first. Gives how many were read.
   std::size_t read(std::span<std::uint8_t> bytes);
@@ -40,13 +39,18 @@ class Input {
   /// Whether a read would wait for another process.
   bool would_wait() const;
 
+  /// The offset of a regular file of which nothing has been read yet. For standard input it need not be 0.
+  std::uint64_t start() const { return file_.position(); }
+  /// Moves a regular file's offset, for the next process that reads it.
+  void leave_at(std::uint64_t offset) const { file_.seek(offset); }
+
   /// Shows `watcher` all that is read from now on.
   void watch(std::function<void(std::span<const std::uint8_t>)> watcher) { watcher_ = std::move(watcher); }
 
   /// Fit to print.
   const std::string& name() const { return name_; }
   std::uint64_t bytes_read() const { return bytes_read_; }
-  bool is_regular() const { return S_ISREG(status_.st_mode); }
+  bool is_regular() const { return file_.size().has_value(); }
   /// What a regular file claims to hold, if anything.
   std::optional<std::uint64_t> expected_size() const;
   /// Whether `path` leads to this very file, by any name.
@@ -60,9 +64,7 @@ class Input {
   std::size_t counted_in(std::span<const std::uint8_t> bytes);
 
   std::string name_;
-  bool is_standard_;
-  int descriptor_;
-  struct stat status_{};
+  system::InputFile file_;
   bool is_drained_ = false;  ///< A terminal would go on giving input after its end.
   std::string held_;         ///< Bytes that come before the rest of the file,
   std::size_t given_ = 0;    ///< but for so many of the first.

@@ -1,11 +1,8 @@
 #include "io/output.hpp"
 
-#include <unistd.h>
-
 #include <array>
 #include <atomic>
 #include <cerrno>
-#include <csignal>
 #include <random>
 #include <system_error>
 
@@ -14,31 +11,22 @@
 namespace treadle::cli {
 namespace {
 
-// A signal handler may read these, since they take no lock.
-std::array<std::atomic<const char*>, 8> drafts;
+using DraftName = const std::filesystem::path::value_type*;
 
-void replace_draft(const char* before, const char* after) {
-  for (std::atomic<const char*>& slot : drafts) {
-    const char* expected = before;
+// A signal handler may read these, since they take no lock.
+std::array<std::atomic<DraftName>, 8> drafts;
+
+void replace_draft(DraftName before, DraftName after) {
+  for (std::atomic<DraftName>& slot : drafts) {
+    DraftName expected = before;
     if (slot.compare_exchange_strong(expected, after)) return;
   }
 }
 
-void remove_drafts_and_end(int signal) {
-  for (const std::atomic<const char*>& slot : drafts) {
-    if (const char* draft = slot) unlink(draft);
+void remove_drafts() {
+  for (const std::atomic<DraftName>& slot : drafts) {
+    if (DraftName draft = slot) system::remove_file_now(draft);
   }
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
-void remove_drafts_on_signals() {
-  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGABRT}) {
-    // One that the caller ignores, as nohup does, stays ignored.
-    if (std::signal(signal, remove_drafts_and_end) == SIG_IGN) std::signal(signal, SIG_IGN);
-  }
-  // A write past the limit on file sizes then fails as one to a full disk does.
-  std::signal(SIGXFSZ, SIG_IGN);
 }
 
 }  // namespace
@@ -50,13 +38,13 @@ Output::Output(const std::filesystem::path& path) : name_(printable(path.string(
   if (error) throw std::system_error(error, "cannot write " + name_);
   if (std::filesystem::exists(path_)) {
     if (!is_regular_file(path_)) throw std::runtime_error("cannot write " + name_ + ": it is not a regular file");
-    check(access(path_.c_str(), W_OK) == 0);
+    check(system::is_writable(path_));
   }
 
   draft_ = path_.parent_path() / (".treadle-" + std::to_string(std::random_device()()) + ".part");
-  remove_drafts_on_signals();
+  system::on_termination(remove_drafts);
   replace_draft(nullptr, draft_.c_str());
-  file_.reset(std::fopen(draft_.c_str(), "wbxe"));
+  file_ = system::create_file(draft_);
   if (!file_) replace_draft(draft_.c_str(), nullptr);
   check(file_ != nullptr);
   // An older file passes on its permissions, where the file system has any.
@@ -65,7 +53,8 @@ Output::Output(const std::filesystem::path& path) : name_(printable(path.string(
 }
 
 Output::~Output() {
-  unlink(draft_.c_str());
+  file_.reset();
+  system::remove_file_now(draft_.c_str());
   replace_draft(draft_.c_str(), nullptr);
 }
 
@@ -75,11 +64,13 @@ void Output::write(std::string_view bytes) {
 
 void Output::rewind() { check(std::fseek(file_.get(), 0, SEEK_SET) == 0); }
 
-void Output::close() {
-  check(std::fflush(file_.get()) == 0 && fsync(fileno(file_.get())) == 0 && std::fclose(file_.release()) == 0);
-}
+void Output::close() { check(system::sync_file(file_.get()) && std::fclose(file_.release()) == 0); }
 
-void Output::publish() { check(std::rename(draft_.c_str(), path_.c_str()) == 0); }
+void Output::publish() {
+  std::error_code error;
+  std::filesystem::rename(draft_, path_, error);
+  if (error) throw std::system_error(error, "cannot write " + name_);
+}
 
 void Output::check(bool succeeded) const {
   if (succeeded) return;

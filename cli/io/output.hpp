@@ -1,10 +1,10 @@
 #pragma once
 
-#include <cstdio>
 #include <filesystem>
-#include <memory>
 #include <string>
 #include <string_view>
+
+#include "base/system.hpp"
 
 namespace treadle::cli {
 
@@ -32,7 +32,7 @@ class Output {
   std::string name_;
   std::filesystem::path path_;
   std::filesystem::path draft_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
+  system::File file_{nullptr, std::fclose};
 };
 
 }  // namespace treadle::cli

@@ -1,10 +1,9 @@
 #include "io/progress.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <iostream>
 
+#include "base/system.hpp"
 #include "io/text.hpp"
 
 namespace treadle::cli {
@@ -15,7 +14,7 @@ constexpr const char* clear_line = "\r\033[K";
 }  // namespace
 
 Progress::Progress(std::optional<std::uint64_t> total_bytes)
-    : total_bytes_(total_bytes), on_terminal_(isatty(STDERR_FILENO) != 0) {}
+    : total_bytes_(total_bytes), on_terminal_(system::is_terminal(stderr)) {}
 
 Progress::~Progress() {
   if (on_terminal_) std::cerr << clear_line;

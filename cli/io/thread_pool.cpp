@@ -1,13 +1,6 @@
 #include "io/thread_pool.hpp"
 
-#include <sched.h>
-
 namespace treadle::cli {
-
-unsigned usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
 
 ThreadPool::ThreadPool(unsigned size) : turn_(size) {
   for (unsigned number = 1; number < size; ++number) {
@@ -23,6 +16,7 @@ ThreadPool::ThreadPool(unsigned size) : turn_(size) {
 ThreadPool::~ThreadPool() {
   job_ = nullptr;
   turn_.arrive_and_wait();
+  for (std::thread& thread : threads_) thread.join();
 }
 
 void ThreadPool::run(const std::function<void(unsigned)>& job) {

@@ -7,9 +7,6 @@
 
 namespace treadle::cli {
 
-/// Those that this process may run on.
-unsigned usable_cores();
-
 /// Threads that are kept, to do one job after another together.
 class ThreadPool {
  public:
@@ -25,7 +22,7 @@ class ThreadPool {
  private:
   const std::function<void(unsigned)>* job_ = nullptr;
   std::barrier<> turn_;
-  std::vector<std::jthread> threads_;
+  std::vector<std::thread> threads_;
 };
 
 }  // namespace treadle::cli

@@ -1,11 +1,22 @@
 #include "io/wide_text.hpp"
 
-#include <iconv.h>
-
-#include <cerrno>
-#include <memory>
+#include <stdexcept>
 
 namespace treadle::cli {
+namespace {
+
+bool is_high_surrogate(char32_t unit) { return unit >> 10 == 0xd800 >> 10; }
+bool is_low_surrogate(char32_t unit) { return unit >> 10 == 0xdc00 >> 10; }
+
+void append_utf8(std::string& text, char32_t point) {
+  if (point < 0x80) return text.push_back(static_cast<char>(point));
+  int continuations = 1;
+  while (point >> (6 + 5 * continuations) != 0) ++continuations;
+  text.push_back(static_cast<char>(0xff80 >> continuations | point >> (6 * continuations)));
+  while (continuations-- > 0) text.push_back(static_cast<char>(0x80 | (point >> (6 * continuations) & 0x3f)));
+}
+
+}  // namespace
 
 unsigned code_unit_bytes(Input& input) {
   using namespace std::string_view_literals;
@@ -14,18 +25,28 @@ unsigned code_unit_bytes(Input& input) {
 }
 
 std::optional<std::string> wide_text_as_utf8(std::string_view text, unsigned unit_bytes) {
-  const std::unique_ptr<void, int (*)(iconv_t)> converter(iconv_open("UTF-8", unit_bytes == 2 ? "UTF-16" : "UTF-32"),
-                                                          iconv_close);
-  std::string converted(text.size() + text.size() / 2, '\0');
-  // NOLINTBEGIN(misc-const-correctness): iconv takes them as they are.
-  char* from = const_cast<char*>(text.data());  // NOLINT(cppcoreguidelines-pro-type-const-cast): it only reads.
-  char* to = converted.data();
-  // NOLINTEND(misc-const-correctness)
-  std::size_t unread = text.size();
-  std::size_t room = converted.size();
-  iconv(converter.get(), &from, &unread, &to, &room);
-  if (unread != 0 && errno != EINVAL) return std::nullopt;
-  converted.resize(converted.size() - room);
+  const bool is_little_endian = text.starts_with('\xff');
+  const std::size_t units = text.size() / unit_bytes;
+  const auto unit = [&](std::size_t index) {
+    char32_t value = 0;
+    for (unsigned k = 0; k < unit_bytes; ++k) {
+      const std::uint8_t byte = text[index * unit_bytes + (is_little_endian ? unit_bytes - 1 - k : k)];
+      value = value << 8 | byte;
+    }
+    return value;
+  };
+  std::string converted;
+  converted.reserve(units);
+  for (std::size_t index = 1; index < units; ++index) {
+    char32_t point = unit(index);
+    if (unit_bytes == 2 && is_high_surrogate(point)) {
+      if (++index == units) break;
+      if (!is_low_surrogate(unit(index))) return std::nullopt;
+      point = 0x10000 + (point % 0x400 << 10) + unit(index) % 0x400;
+    }
+    if (is_high_surrogate(point) || is_low_surrogate(point) || point > 0x10ffff) return std::nullopt;
+    append_utf8(converted, point);
+  }
   return converted;
 }
 

@@ -23,6 +23,9 @@ class BackgroundTask::Workers {
     return *workers;
   }
 
+  /// Then the mutex may stay locked, and a task running, for ever.
+  static bool have_vanished() { return was_forked_mid_call() || system::other_threads_are_gone(); }
+
   void offer(BackgroundTask& task) {
     const std::scoped_lock lock(mutex_);
     if (task.state_ != State::New || has_stopped_) return;
@@ -88,7 +91,7 @@ class BackgroundTask::Workers {
   }
 
   void stop() {
-    if (was_forked_mid_call()) return;
+    if (have_vanished()) return;
     std::unique_lock lock(mutex_);
     has_stopped_ = true;
     changed_.wait(lock, [&] { return running_ == 0; });
@@ -105,7 +108,7 @@ class BackgroundTask::Workers {
 
 // NOLINTNEXTLINE(bugprone-exception-escape): only locking could throw.
 BackgroundTask::~BackgroundTask() {
-  if ((state_ == State::Queued || state_ == State::Running) && !was_forked_mid_call()) Workers::all().claim(*this);
+  if ((state_ == State::Queued || state_ == State::Running) && !Workers::have_vanished()) Workers::all().claim(*this);
 }
 
 void BackgroundTask::start() {

@@ -3,20 +3,17 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <clocale>
 #include <cstdint>
-#include <cwctype>
 #include <map>
 
+#include "base/system.hpp"
 #include "treadle/base/error.hpp"
 
 namespace treadle::unicode {
 namespace {
 
-locale_t utf8_locale() {
-  static const locale_t locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  if (locale == nullptr) throw UnsupportedError("character classes and case folding need the C.UTF-8 locale");
-  return locale;
+void require_tables() {
+  if (!system::knows_unicode()) throw UnsupportedError("character classes and case folding need the C.UTF-8 locale");
 }
 
 }  // namespace
@@ -45,11 +42,11 @@ std::string encoded(char32_t code) {
 }
 
 std::vector<char32_t> class_bounds(const std::string& name, char32_t end) {
-  const locale_t locale = utf8_locale();
-  const wctype_t type = wctype_l(name.c_str(), locale);
+  require_tables();
+  const std::function<bool(char32_t)> contains = system::character_class(name);
   std::vector<char32_t> bounds;
-  for (char32_t code = 0; code < end && type != 0; ++code) {
-    const bool is_in = iswctype_l(code, type, locale) != 0;
+  for (char32_t code = 0; code < end && contains; ++code) {
+    const bool is_in = contains(code);
     if (is_in != (bounds.size() % 2 == 1)) bounds.push_back(code);
     // Planes 4 to 13 have no characters, and the last two are private throughout.
     if (code == 0x40000) code = 0xdffff;
@@ -61,11 +58,11 @@ std::vector<char32_t> class_bounds(const std::string& name, char32_t end) {
 
 const std::vector<std::u32string>& case_groups() {
   static const std::vector<std::u32string> groups = [] {
-    const locale_t locale = utf8_locale();
+    require_tables();
     std::map<char32_t, std::u32string> by_folded;
     // Only the first two planes have case. Turkish dotted and dotless I fold to themselves.
     for (char32_t code = 0; code < 0x20000; ++code) {
-      const char32_t folded = towlower_l(towupper_l(code, locale), locale);
+      const char32_t folded = system::fold_case(code);
       if (folded != code && code != U'\u0130' && code != U'\u0131') by_folded[folded] += code;
     }
     std::vector<std::u32string> all;

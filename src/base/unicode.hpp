@@ -1,4 +1,4 @@
-// UTF-8, and the character properties of the C library's C.UTF-8 locale.
+// UTF-8, and the system's character properties.
 #pragma once
 
 #include <optional>

@@ -38,10 +38,17 @@ Word saturate(double value, DType type) {
   return bits & low_bits(bits_of(type));
 }
 
+/// The integer with its bits beyond a double's precision gathered into one, so that rounding it again is rounding once.
+template <class Integer>
+double rounded_to_odd(Integer value) {
+  constexpr Integer excess = 0x7ff;
+  const bool fits = std::abs(static_cast<double>(value)) < 0x1p53 || (value & excess) == 0;
+  return static_cast<double>(fits ? value : (value & ~excess) | (excess + 1));
+}
+
 template <class Integer>
 Word integer_to_float(Integer value, DType type) {
-  // Going through double would round a 64-bit integer twice.
-  if (type == DType::BF16) return BFloat16(static_cast<long double>(value)).bits;
+  if (type == DType::BF16) return BFloat16(rounded_to_odd(value)).bits;
   return encode_float(type, type == DType::F32 ? static_cast<float>(value) : static_cast<double>(value));
 }
 

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/decimal.hpp"
 #include "base/text.hpp"
 #include "ir/evaluate.hpp"
 
@@ -17,7 +18,8 @@ std::optional<Scalar> read_whole(std::string_view text, Base... base) {
 }
 
 std::optional<Scalar> float_from(std::string_view text, DType type) {
-  const std::optional<Scalar> exact = type == DType::F32 ? read_whole<float>(text) : read_whole<double>(text);
+  using Read = std::optional<Scalar>;
+  const Read exact = type == DType::F32 ? Read(parse_decimal<float>(text)) : Read(parse_decimal<double>(text));
   if (!exact) return std::nullopt;
   const Scalar rounded = convert(*exact, type);
   return std::isinf(rounded.as_double()) == std::isinf(exact->as_double()) ? std::optional(rounded) : std::nullopt;

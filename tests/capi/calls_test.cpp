@@ -140,7 +140,7 @@ TEST(CCalls, ThreadsShareHandlesAndKeepTheirOwnMessages) {
   const treadle_array x = upload(Integers(4), {4});
   try_call("first", {});
   {
-    std::vector<std::jthread> threads;
+    std::vector<std::thread> threads;
     threads.reserve(4);
     for (int k = 0; k < 4; ++k) {
       threads.emplace_back([=] {
@@ -148,6 +148,7 @@ TEST(CCalls, ThreadsShareHandlesAndKeepTheirOwnMessages) {
         for (int step = 0; step <= 20; ++step) call("setitem", {value(x), integer(k), integer(step + k)});
       });
     }
+    for (std::thread& thread : threads) thread.join();
   }
   EXPECT_STREQ(treadle_error_message(), "Treadle has no operation named first");
   EXPECT_EQ(download(x), (Integers{20, 21, 22, 23}));

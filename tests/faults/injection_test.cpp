@@ -88,7 +88,7 @@ const std::map<std::string, Attempt (*)(const td::Device&)> jobs = {
 /// Gives whether the fault struck. A thread's end closes the stream that its arrays used.
 bool survives(const std::string& job, Fault fault, long calls, const Numbers& expected) {
   const auto injector = std::make_shared<Injector>(fault);
-  std::jthread([&] {
+  std::thread([&] {
     const td::Device device = failing_device(injector);
     const Attempt attempt = jobs.at(job)(device);
     device.trim();

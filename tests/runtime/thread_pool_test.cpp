@@ -6,8 +6,8 @@
 #include <atomic>
 #include <future>
 
-#include "base/cores.hpp"
 #include "base/system.hpp"
+#include "base/system/cpu_quota.hpp"
 #include "support/devices.hpp"
 
 namespace {

@@ -31,7 +31,7 @@ void take_flag(const std::string& argument) {
       throw td::ArgumentError("--seeds takes FIRST:COUNT, not " + value.str());
     }
   } else if (argument.starts_with("--backend=")) {
-    backend_library() = std::filesystem::absolute(value.str());
+    backend_library() = std::filesystem::absolute(value.str()).string();
     td::system::Library({backend_library()}).keep_loaded();
   } else if (argument.starts_with("--null-gpu=")) {
     std::uint32_t subgroup_size = 0;

@@ -31,8 +31,8 @@ TEST_P(SavedKernels, TakeStructsAndTensorsAsTheOriginalDoes) {
                           const td::TensorIn<float, 2>& tensor) {
     to.store(td::global_index(), from[td::global_index()]);
     flat.store(td::global_index(), tensor[tensor.coordinates(td::global_index())]);
-  }).save(folder.path() / "copies.tir");
-  const td::Kernel kernel = td::Kernel::load(folder.path() / "copies.tir");
+  }).save((folder.path() / "copies.tir").string());
+  const td::Kernel kernel = td::Kernel::load((folder.path() / "copies.tir").string());
 
   const auto from = stream.upload(std::vector<Point>{{1.5, -7}});
   const td::Buffer<Point> to(device, 1);
@@ -122,9 +122,9 @@ TEST(Tir, SaysWhyAKernelThatCapturedCannotBeSaved) {
 
 TEST(Tir, NamesAFileThatCannotBeReadOrWritten) {
   const td::system::TemporaryFolder folder;
-  const std::string absent = folder.path() / "absent" / "k.tir";
+  const std::string absent = (folder.path() / "absent" / "k.tir").string();
   EXPECT_TRUE(throws<td::ArgumentError>(absent + ": No such file", [&] { td::Kernel::load(absent); }));
-  EXPECT_TRUE(throws<td::ArgumentError>("Is a directory", [&] { td::Kernel::load(folder.path()); }));
+  EXPECT_TRUE(throws<td::ArgumentError>("Is a directory", [&] { td::Kernel::load(folder.path().string()); }));
   EXPECT_TRUE(throws<td::ArgumentError>("cannot write " + absent, [&] { td::Kernel("empty", [] {}).save(absent); }));
 }
 

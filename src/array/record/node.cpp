@@ -20,7 +20,7 @@ std::int64_t checked_size(const Shape& shape) {
   return size_of_shape("array", shape);
 }
 
-constinit Mutex graph_mutex;
+Mutex graph_mutex;
 thread_local unsigned graph_lock_depth = 0;
 
 }  // namespace

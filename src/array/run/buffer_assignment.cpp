@@ -1,6 +1,7 @@
 #include "array/run/buffer_assignment.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "array/run/memory.hpp"
 #include "array/run/run.hpp"
@@ -32,13 +33,13 @@ void Liveness::release_operands_of(const Node& result) {
     const Node* node = open.back();
     open.pop_back();
     for (const NodePtr& operand : node->operands) {
-      if (++operand->scratch.in(walk_) == operand.use_count()) open.push_back(operand.get());
+      if (std::cmp_equal(++operand->scratch.in(walk_), operand.use_count())) open.push_back(operand.get());
     }
   }
 }
 
 bool Liveness::will_be_dead(const Node& node, long other_owners) const {
-  const std::uint32_t released = node.scratch.get(walk_);
+  const std::int64_t released = node.scratch.get(walk_);
   return released != 0 && released + other_owners == node.weak_from_this().use_count();
 }
 

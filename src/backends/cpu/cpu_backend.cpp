@@ -17,8 +17,8 @@ namespace {
 
 // Without errno and traps the compiler may vectorise float code, and with no contraction it cannot change a result.
 std::vector<std::string> compiler_command() {
-  return {"cc",    "-O3",     "-march=native",     "-fno-math-errno",     "-fno-trapping-math",
-          "-fPIC", "-shared", "-ffp-contract=off", "-fno-strict-aliasing"};
+  return joined({"cc", "-O3", "-fno-math-errno", "-fno-trapping-math", "-ffp-contract=off", "-fno-strict-aliasing"},
+                system::native_library_options());
 }
 
 struct Compiler {
@@ -31,9 +31,10 @@ struct Compiler {
 std::string build_library(const std::vector<std::string>& command, const std::string& what, const std::string& source) {
   const system::TemporaryFolder folder(system::executable_temporary_root());
   const std::filesystem::path input = folder.path() / "kernel.c";
-  const std::filesystem::path output = folder.path() / "kernel.so";
+  const std::filesystem::path output = folder.path() / concat("kernel", system::library_extension());
   system::write_file(input, source);
-  const auto result = system::run_process(joined(command, {input, "-o", output, "-lm"}), folder.path());
+  const auto result =
+      system::run_process(joined(command, {input.string(), "-o", output.string(), "-lm"}), folder.path());
   const auto library = system::read_file(output);
   if (!result.succeeded || !library) throw DeviceError(concat("cc cannot build ", what, ":\n", result.output));
   return *library;
@@ -42,8 +43,9 @@ std::string build_library(const std::vector<std::string>& command, const std::st
 /// The loader takes a path that it has seen for the library that it has loaded, so `name` is unique to the code.
 system::Library load_library(const std::string& name, const std::string& code) {
   const system::TemporaryFolder folder(system::executable_temporary_root());
-  system::write_file(folder.path() / name, code);
-  return system::Library({folder.path() / name});
+  const std::filesystem::path path = folder.path() / concat(name, system::library_extension());
+  system::write_file(path, code);
+  return system::Library({path.string()});
 }
 
 // Its predefined macros hold the compiler's version and every feature of this processor that it may use.
@@ -68,9 +70,9 @@ Compiler find_compiler() {
   if (!program) return {Digest().add(examine_compiler()), {}};
   const Digest key =
       Digest()
-          .add(concat(program->native(), " ", join(compiler_command()), " ", system::processor_description()))
+          .add(concat(program->string(), " ", join(compiler_command()), " ", system::processor_description()))
           .add(std::filesystem::file_size(*program))
-          .add(std::filesystem::last_write_time(*program).time_since_epoch().count());
+          .add(static_cast<std::uint64_t>(std::filesystem::last_write_time(*program).time_since_epoch().count()));
   const DiskCache disk(cache_folder({}), DeviceOptions().cache_bytes);
   std::optional<std::string> macros = disk.find(key);
   // That a kernel can be loaded depends on more than the compiler.

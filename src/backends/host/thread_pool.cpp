@@ -9,10 +9,10 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <mutex>
 #include <optional>
 
-#include "base/cores.hpp"
 #include "base/fork.hpp"
 #include "base/system.hpp"
 
@@ -22,6 +22,7 @@ namespace {
 using RangeWork = std::function<void(std::uint32_t, std::uint32_t)>;
 
 constexpr std::size_t cache_line = 64;
+constexpr unsigned no_core = ~0U;
 
 class Job {
  public:
@@ -158,7 +159,7 @@ class ThreadPool {
   Slot* offer(Job& job, const void* label) {
     for (Slot& slot : slots_) {
       if (!slot.offer(job, label)) continue;
-      callers_core_.store(system::current_core(), std::memory_order_relaxed);
+      callers_core_.store(system::current_core().value_or(no_core), std::memory_order_relaxed);
       ++offers_;
       offers_.notify_all();
       return &slot;
@@ -177,7 +178,8 @@ class ThreadPool {
       for (std::size_t k = 0; k < slots_.size(); ++k) slots_[(number - 1 + k) % slots_.size()].visit(number);
       // On the caller's core, polling would only keep the caller waiting.
       const auto end = std::chrono::steady_clock::now() + patience;
-      while (offers_ == seen && callers_core_ != system::current_core() && std::chrono::steady_clock::now() < end) {
+      while (offers_ == seen && system::current_core() != callers_core_.load() &&
+             std::chrono::steady_clock::now() < end) {
       }
       offers_.wait(seen);
     }
@@ -186,7 +188,7 @@ class ThreadPool {
   /// Any further callers run their jobs alone.
   std::array<Slot, 8> slots_;
   alignas(cache_line) std::atomic<unsigned> offers_ = 0;
-  std::atomic<int> callers_core_ = -1;  ///< At the last offer.
+  std::atomic<unsigned> callers_core_ = no_core;  ///< At the last offer.
   const unsigned cores_ = system::core_count();
   std::vector<system::Thread> threads_;
 };

@@ -14,10 +14,13 @@ namespace {
 
 constexpr double degree = std::numbers::pi / 180;
 
-/// The larger operand plus `gain` of its distance below the other. Equal infinities have no distance.
+/// Equal infinities have no distance.
+Value<> negative_gap(Real a, Real b) { return select(a == b, 0, -abs(a - b)); }
+
+/// The larger operand plus `gain` of the other's distance below it.
 template <class Gain>
 Callable log_of_sum(Gain gain) {
-  return rounding_once([gain](Real a, Real b) { return maximum(a, b) + gain(select(a == b, 0, -abs(a - b))); });
+  return rounding_once([gain](Real a, Real b) { return maximum(a, b) + gain(negative_gap(a, b)); });
 }
 
 Value<> step_at_zero(Real x, Real at_zero) {

@@ -7,6 +7,7 @@
 
 #include "array/record/shape_size.hpp"
 #include "base/system.hpp"
+#include "base/system/path.hpp"
 #include "base/text.hpp"
 #include "ops/files/npy_header.hpp"
 #include "treadle/array/layout.hpp"
@@ -18,14 +19,14 @@ namespace {
 
 class Reader {
  public:
-  explicit Reader(const std::string& path) : path_(path), file_(std::fopen(path.c_str(), "rbe"), std::fclose) {
+  explicit Reader(const std::string& path) : path_(path), file_(system::open_file(system::path_of(path))) {
     if (!file_) fail();
   }
 
   /// Fewer bytes at the file's end. Memory grows with what is there, not with what a damaged header asks for.
   std::string up_to(std::uint64_t size) {
     std::error_code unknown;
-    const std::uint64_t whole = std::filesystem::file_size(path_, unknown);
+    const std::uint64_t whole = std::filesystem::file_size(system::path_of(path_), unknown);
     std::string bytes;
     while (bytes.size() < size && std::feof(file_.get()) == 0) {
       const std::size_t had = bytes.size();
@@ -49,7 +50,7 @@ class Reader {
   }
 
   std::string path_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  system::File file_;
 };
 
 Header read_header(Reader& reader) {
@@ -105,7 +106,7 @@ void save(const std::string& path, const Array& array) {
   const std::size_t start = bytes.size();
   bytes.resize(start + array.size() * array.dtype().bytes());
   array.read(std::as_writable_bytes(std::span(bytes).subspan(start)));
-  system::replace_file(path, bytes);
+  system::replace_file(system::path_of(path), bytes);
 }
 
 }  // namespace treadle

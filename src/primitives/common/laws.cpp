@@ -80,7 +80,8 @@ std::vector<Sample> draw_triples(const std::vector<Sample>& samples, const LawOp
   std::mt19937_64 random(options.seed);
   std::vector<Sample> operands;
   for (std::size_t k = 0; k < trials; ++k) {
-    for (const std::uint64_t drawn : {k, all ? k / count : random(), all ? k / count / count : random()}) {
+    for (const std::uint64_t drawn :
+         {std::uint64_t{k}, all ? k / count : random(), all ? k / count / count : random()}) {
       operands.push_back(samples[drawn % count]);
     }
   }

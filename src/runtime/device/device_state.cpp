@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/system.hpp"
+#include "base/system/path.hpp"
 #include "base/text.hpp"
 #include "runtime/device/registry.hpp"
 #include "runtime/kernel/kernel_traced.hpp"
@@ -68,8 +69,8 @@ Digest key_of(const Kernel& kernel, const Variant& variant) {
 }  // namespace
 
 std::filesystem::path cache_folder(const DeviceOptions& options) {
-  if (options.cache_folder) return *options.cache_folder;
-  if (const auto folder = system::environment("TREADLE_CACHE_DIR")) return *folder;
+  if (options.cache_folder) return system::path_of(*options.cache_folder);
+  if (const auto folder = system::environment("TREADLE_CACHE_DIR")) return system::path_of(*folder);
   const auto user_folder = system::user_cache_folder();
   if (!user_folder) return "";
   std::filesystem::path folder = *user_folder / "treadle";

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <unordered_map>
 
+#include "base/atomic_shared.hpp"
 #include "base/background.hpp"
 #include "base/fork.hpp"
 #include "base/lru_cache.hpp"
@@ -69,7 +70,7 @@ class DeviceState {
   /// Waits for other libraries' streams on behalf of memory that they give back. Under `submitting`.
   std::shared_ptr<backend::Queue> returns;
   std::weak_ptr<Ledger> ledger;
-  std::atomic<std::shared_ptr<ProfileLog>> profile;
+  AtomicShared<ProfileLog> profile;
   std::atomic<std::uint64_t> streams = 0;
   std::atomic<std::uint64_t> launches = 0;
   std::atomic<std::uint64_t> compiles = 0;

@@ -3,6 +3,7 @@
 #include <system_error>
 
 #include "base/system.hpp"
+#include "base/system/path.hpp"
 #include "base/text.hpp"
 #include "ir/limits.hpp"
 #include "ir/rules.hpp"
@@ -18,7 +19,7 @@ static_assert(ir::most_tensor_axes == Tensor::most_axes);
 
 /// Stops once it has more than a .tir file may, since a pipe or a device has no size to ask for.
 std::string read_kernel_file(const std::string& path) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+  const system::File file = system::open_file(system::path_of(path));
   std::string text;
   std::string chunk(1 << 16, '\0');
   while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0 && text.size() <= ir::most_text_bytes) {
@@ -75,7 +76,7 @@ std::string Kernel::text() const {
 
 void Kernel::save(const std::string& path) const {
   try {
-    system::replace_file(path, text());
+    system::replace_file(system::path_of(path), text());
   } catch (const std::system_error& error) {
     throw ArgumentError(error.what());
   }

@@ -12,7 +12,7 @@ class ExportQueue : public backend::Queue {
  public:
   void upload(backend::Address to, std::span<const std::byte> bytes) override {
     std::string& contents = static_cast<ExportedStorage*>(to.storage)->contents;
-    contents.resize(std::max(contents.size(), to.offset + bytes.size()));
+    contents.resize(std::max<std::uint64_t>(contents.size(), to.offset + bytes.size()));
     std::memcpy(&contents[to.offset], bytes.data(), bytes.size());
   }
   void download(backend::Address /*from*/, std::span<std::byte> /*bytes*/) override { refuse(); }

@@ -3,6 +3,7 @@
 
 #include "base/lists.hpp"
 #include "base/system.hpp"
+#include "base/system/path.hpp"
 #include "base/text.hpp"
 #include "runtime/plan/export_device.hpp"
 #include "runtime/plan/plan_state.hpp"
@@ -148,8 +149,8 @@ Param Ports::scalar(const std::string& name, Scalar usual) {
 void export_plan(const std::string& folder, const std::function<void(Stream&, Ports&)>& record) {
   const auto files = PlanExporter(record).files();
   try {
-    std::filesystem::create_directories(folder);
-    for (const auto& [name, contents] : files) system::replace_file(std::filesystem::path(folder) / name, contents);
+    std::filesystem::create_directories(system::path_of(folder));
+    for (const auto& [name, contents] : files) system::replace_file(system::path_of(folder) / name, contents);
   } catch (const std::system_error& error) {
     throw ArgumentError(concat("export_plan: cannot write into ", folder, ": ", error.code().message()));
   }

@@ -7,6 +7,7 @@
 
 #include "base/lists.hpp"
 #include "base/system.hpp"
+#include "base/system/path.hpp"
 #include "base/text.hpp"
 #include "runtime/stream/profile_log.hpp"
 #include "treadle/base/error.hpp"
@@ -34,9 +35,8 @@ Profiler::Profiler(const std::vector<Device>& devices) {
   const auto start = ProfileLog::Clock::now();
   try {
     for (const Device& device : devices) {
-      std::shared_ptr<ProfileLog> none;
       const auto log = std::make_shared<ProfileLog>(*device.state()->driver, start);
-      if (!device.state()->profile.compare_exchange_strong(none, log)) {
+      if (!device.state()->profile.set_if_null(log)) {
         throw ArgumentError(concat("Profiler: ", device.name(), " is being profiled already"));
       }
       devices_.push_back(device);
@@ -50,7 +50,7 @@ Profiler::Profiler(const std::vector<Device>& devices) {
 Profiler::~Profiler() { detach(); }
 
 void Profiler::detach() {
-  for (const Device& device : devices_) device.state()->profile.store(nullptr);
+  for (const Device& device : devices_) device.state()->profile.reset();
 }
 
 std::vector<ProfiledSpan> Profiler::spans() const {
@@ -78,7 +78,7 @@ void Profiler::write_chrome_trace(const std::string& path) const {
     events.push_back(span_event(span));
   }
   try {
-    system::replace_file(path, concat("{\"traceEvents\":[\n", join(events, ",\n"), "\n]}\n"));
+    system::replace_file(system::path_of(path), concat("{\"traceEvents\":[\n", join(events, ",\n"), "\n]}\n"));
   } catch (const std::system_error& error) {
     throw ArgumentError(concat("write_chrome_trace: ", error.what()));
   }

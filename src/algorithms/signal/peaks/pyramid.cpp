@@ -58,7 +58,7 @@ Pyramid::Walk Pyramid::walk(const Value<UIndex>& start, const Value<UIndex>& lim
              least = select(is_passed, minimum(least, low), least);
            };
            if_(shift == 0, [&] { test(samples_[block], samples_[block]); }).else_([&] {
-             if_((goes_left ? edge - end : end - edge) >> shift != 0,
+             if_(((goes_left ? edge - end : end - edge) >> shift) != 0,
                  [&] { test(extremes_[2 * (first_pair + block)], extremes_[2 * (first_pair + block) + 1]); });
            });
            if_(is_passed, [&] {

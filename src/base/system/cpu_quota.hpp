@@ -10,7 +10,4 @@ namespace treadle::system {
 /// `membership` is the text of /proc/PID/cgroup, and `mount` is where the groups of version 1 or 2 are mounted.
 std::optional<unsigned> cpu_quota(const std::string& membership, const std::filesystem::path& mount);
 
-/// The number of the core that this thread is on, which may change at any time.
-int current_core();
-
 }  // namespace treadle::system

@@ -1,6 +1,4 @@
-#include "base/cores.hpp"
-
-#include <sched.h>
+#include "base/system/cpu_quota.hpp"
 
 #include <algorithm>
 #include <fstream>
@@ -41,7 +39,5 @@ std::optional<unsigned> cpu_quota(const std::string& membership, const std::file
   }
   return least;
 }
-
-int current_core() { return sched_getcpu(); }
 
 }  // namespace treadle::system

@@ -1,0 +1,2 @@
+#include <__config_site>
+#undef _LIBCPP_HAS_NO_VENDOR_AVAILABILITY_ANNOTATIONS

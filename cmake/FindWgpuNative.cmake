@@ -1,4 +1,4 @@
-# Finds wgpu-native 27: conda-forge's wgpu-native with webgpu-headers, or the resources of the wgpu 0.31 Python package.
+# Finds wgpu-native 29: conda-forge's wgpu-native with webgpu-headers, or the resources of the wgpu 0.33 Python package.
 # Set WgpuNative_ROOT to the folder that holds either. Only the headers are needed to build.
 set(wgpu_hints "${PROJECT_SOURCE_DIR}/.deps/wgpu" "$ENV{CONDA_PREFIX}")
 find_path(WgpuNative_INCLUDE_DIR wgpu.h HINTS ${wgpu_hints} PATH_SUFFIXES include include/webgpu resources wgpu/resources)

@@ -47,7 +47,7 @@ wheel_files() {
   [[ $(cat "$folder/requirement" 2>/dev/null) != "$requirement" ]] || return 0
   echo "Installing $requirement into $folder"
   rm -rf "$unpacked"
-  pip_install --no-deps --no-compile --only-binary :all: --target "$unpacked" "$requirement" || return
+  pip_install --no-deps --no-compile --only-binary :all: --ignore-requires-python --target "$unpacked" "$requirement" || return
   rm -rf "$folder"
   mkdir -p "$folder"
   for name; do

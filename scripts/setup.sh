@@ -9,7 +9,7 @@ install_build_tools() {
   apt_install libcli11-dev
 }
 
-install_wgpu() { wheel_files wgpu/resources wgpu==0.31.1 libwgpu_native-release.so webgpu.h wgpu.h; }
+install_wgpu() { wheel_files wgpu/resources wgpu==0.33.0 libwgpu_native-release.so webgpu.h wgpu.h; }
 
 install_webgpu() { install_wgpu && apt_install libvulkan1 mesa-vulkan-drivers; }
 

@@ -21,7 +21,8 @@ Host::Host(bool asks_for_more) {
   WGPULimits limits{};
   wgpuAdapterGetLimits(adapter, &limits);
   std::vector<WGPUFeatureName> features;
-  for (const auto name : {WGPUNativeFeature_Subgroup, WGPUNativeFeature_ShaderInt64, WGPUNativeFeature_ShaderF64}) {
+  for (const auto name : {WGPUNativeFeature_Subgroup, WGPUNativeFeature_ShaderInt64, WGPUNativeFeature_ShaderF64,
+                          WGPUNativeFeature_ShaderInt64AtomicAllOps, WGPUNativeFeature_ShaderFloat32Atomic}) {
     const auto feature = static_cast<WGPUFeatureName>(name);
     if (asks_for_more && wgpuAdapterHasFeature(adapter, feature) != 0) features.push_back(feature);
   }

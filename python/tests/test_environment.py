@@ -118,7 +118,7 @@ print(set(out.tolist()))
 def test_a_wgpu_native_of_another_version_is_passed_over(tmp_path):
     resources = tmp_path / "wgpu" / "resources"
     resources.mkdir(parents=True)
-    build_library(resources / "libwgpu_native-release.so", "unsigned wgpuGetVersion(void) { return 29u << 24; }")
+    build_library(resources / "libwgpu_native-release.so", "unsigned wgpuGetVersion(void) { return 27u << 24; }")
     (tmp_path / "wgpu" / "__init__.py").touch()
     script = "print(td.arange(4, device='webgpu').sum().item())"
     assert output_of(script, ["sh", "-c", f'PYTHONPATH="{tmp_path}:$PYTHONPATH" exec "$@"', "sh"]) == "6"

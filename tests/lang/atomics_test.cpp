@@ -5,6 +5,7 @@
 
 #include "support/checks.hpp"
 #include "support/devices.hpp"
+#include "treadle/runtime/kernel_source.hpp"
 
 namespace atomics_test {
 namespace {
@@ -151,6 +152,49 @@ TEST_P(Atomics, WorkOnFloats) {
     expect_float_atomics<float>(stream, shared);
     if (target.has_atomics64) expect_float_atomics<double>(stream, shared);
   }
+}
+
+TEST_P(Atomics, OfEveryTypeShareOneBufferWithOtherAccesses) {
+  constexpr int threads = 100;
+  const td::Buffer<std::uint32_t> words = stream.upload(std::vector<std::uint32_t>(48, 0));
+  const td::Buffer<std::int32_t> signed_words(words.reinterpret(td::DType::I32));
+  const td::Buffer<float> floats(words.reinterpret(td::DType::F32));
+  const td::Buffer<std::uint8_t> bytes(words.reinterpret(td::DType::U8));
+  const td::Buffer<std::int64_t> pairs(words.reinterpret(td::DType::I64));
+  const td::Kernel kernel("mixed_atomics", {threads}, [&] {
+    const td::Value<std::int32_t> own = td::cast<std::int32_t>(td::local_index());
+    words.view().atomic_add(0, 3);
+    signed_words.view().atomic_min(1, own - 7);
+    floats.view().atomic_add(2, 0.25);
+    words.view().atomic_compare_exchange(3, 0, 9);
+    bytes.view().store(64 + own, td::cast<std::uint8_t>(own + 1));
+    td::if_(own == 0, [&] { words.view().store_run(8, words.view().load_run(12, 4) + 5); });
+    if (target.has_atomics64) pairs.view().atomic_min(2, td::cast<std::int64_t>(own) - (std::int64_t{1} << 40));
+  });
+  stream.launch(kernel, threads);
+
+  std::vector<std::uint32_t> expected = {3 * threads, -7U, std::bit_cast<std::uint32_t>(0.25F * threads), 9};
+  expected.resize(48);
+  if (target.has_atomics64) expected[5] = -256U;
+  std::fill_n(&expected[8], 4, 5);
+  for (unsigned k = 0; k < threads; ++k) expected[16 + k / 4] |= (k + 1) << (k % 4 * 8);
+  EXPECT_TRUE(support::same_items(stream.download(words), expected));
+}
+
+TEST(AtomicsOnWebGpu, AreSingleInstructionsWhereABindingHasOneType) {
+  td::Target target = td::typical_target(td::Dialect::Wgsl);
+  target.has_atomics64 = true;
+  target.instructions.buffer_float_adds = 4;
+  const td::Kernel kernel("native_atomics", [](const td::InOut<float>& sums, const td::InOut<std::int32_t>& least,
+                                               const td::InOut<std::int64_t>& greatest) {
+    sums.atomic_add(0, 0.5);
+    least.atomic_min(0, -1);
+    greatest.atomic_max(0, 1);
+  });
+  const std::string source = td::source_of(kernel, target);
+  for (const char* cell : {"atomic<f32>", "atomic<i32>", "atomic<i64>"})
+    EXPECT_NE(source.find(cell), std::string::npos);
+  EXPECT_EQ(source.find("atomicCompareExchange"), std::string::npos) << source;
 }
 
 }  // namespace

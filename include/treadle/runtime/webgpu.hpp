@@ -1,5 +1,5 @@
 // Runs Treadle on an application's own wgpu-native device, buffers and command encoder. docs/guides/embedding.md says
-// which features and limits to request. This header needs wgpu-native 27's, and treadle.hpp leaves it out.
+// which features and limits to request. This header needs wgpu-native 29's, and treadle.hpp leaves it out.
 #pragma once
 
 #include <wgpu.h>

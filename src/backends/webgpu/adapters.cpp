@@ -9,7 +9,6 @@
 namespace treadle::webgpu {
 namespace {
 
-constexpr std::uint32_t intel = 0x8086;
 constexpr std::uint32_t mesa_software = 0x10005;
 constexpr std::uint32_t nvidia = 0x10de;
 
@@ -34,6 +33,13 @@ std::vector<Adapter> find_adapters() {
   return found;
 }
 
+/// A driver with a range of sizes may choose one for each kernel, so none can be compiled in. For Metal, wgpu reports
+/// the range of all Macs, while each GPU of Apple's has one size.
+std::uint32_t subgroup_size_of(const WGPUAdapterInfo& info) {
+  if (info.subgroupMinSize == info.subgroupMaxSize) return std::max(info.subgroupMinSize, 1U);
+  return info.backendType == WGPUBackendType_Metal && text_of(info.device).starts_with("Apple") ? 0 : 1;
+}
+
 void hold_to_standard(WGPULimits& limits) {
   limits.maxStorageBuffersPerShaderStage = 8;
   limits.maxStorageBufferBindingSize = 128 << 20;
@@ -51,6 +57,7 @@ Adapter describe_adapter(const Api& wgpu, WGPUAdapter handle) {
   Adapter adapter = {
       handle, {"", text_of(info.device), software ? DeviceKind::EmulatedGpu : DeviceKind::Gpu}, info.vendorID};
   adapter.preference = (software ? 2 : 0) + (info.adapterType == WGPUAdapterType_DiscreteGPU ? 0 : 1);
+  adapter.subgroup_size = subgroup_size_of(info);
   wgpu.AdapterInfoFreeMembers(info);
   return adapter;
 }
@@ -58,7 +65,7 @@ Adapter describe_adapter(const Api& wgpu, WGPUAdapter handle) {
 const std::vector<Adapter>& adapters() {
   // They last as long as the process, since releasing them at its exit would race with the driver's own end.
   static const auto& found = *new std::vector<Adapter>(find_adapters());
-  if (found.empty()) throw DeviceError("wgpu-native finds no Vulkan device");
+  if (found.empty()) throw DeviceError("wgpu-native finds no Vulkan, Metal or Direct3D 12 device");
   return found;
 }
 
@@ -79,8 +86,8 @@ Capabilities capabilities_of(const Adapter& adapter, const WGPULimits& offered,
 
   Target& target = result.properties.target;
   target = {.dialect = Dialect::Wgsl};
-  // Intel's drivers pick a size for each kernel, so no one size can be compiled in.
-  target.subgroup_size = request(WGPUNativeFeature_Subgroup, extended && adapter.vendor != intel) ? 0 : 1;
+  const bool has_subgroups = request(WGPUNativeFeature_Subgroup, extended && adapter.subgroup_size != 1);
+  target.subgroup_size = has_subgroups ? adapter.subgroup_size : 1;
   target.max_workgroup_size = std::min(limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX);
   target.shared_bytes = limits.maxComputeWorkgroupStorageSize;
   target.binding.max_bindings = std::min(limits.maxStorageBuffersPerShaderStage, 256U);
@@ -89,7 +96,9 @@ Capabilities capabilities_of(const Adapter& adapter, const WGPULimits& offered,
   target.has_i64 = request(WGPUNativeFeature_ShaderInt64, extended);
   // An f64 is loaded and taken apart as a u64.
   target.has_f64 = request(WGPUNativeFeature_ShaderF64, target.has_i64);
-  target.has_atomics64 = false;
+  target.has_atomics64 = request(WGPUNativeFeature_ShaderInt64AtomicAllOps, target.has_i64);
+  // wgpu has none in workgroup memory.
+  target.instructions.buffer_float_adds = request(WGPUNativeFeature_ShaderFloat32Atomic, extended) ? 4 : 0;
   target.quirks.loop_turns = adapter.vendor == mesa_software ? 65535 : 0;
   // Mesa 22.3 also keeps the memory of each such compile.
   target.quirks.compiles_parameters_in = adapter.vendor == mesa_software;

@@ -12,6 +12,7 @@ struct Adapter {
   DeviceInfo info;
   std::uint32_t vendor = 0;
   int preference = 0;
+  std::uint32_t subgroup_size = 1;  ///< As in Target.
 };
 
 Adapter describe_adapter(const Api& wgpu, WGPUAdapter handle);

@@ -14,7 +14,7 @@ Api::Api(const EntryPoints& functions) {
   load(GetVersion, "wgpuGetVersion");
   // The structures change between major versions, with no sign but this.
   const std::uint32_t major = GetVersion() >> 24;
-  if (major != 27) throw DeviceError(concat("wgpu-native is version ", major, ", not 27"));
+  if (major != 29) throw DeviceError(concat("wgpu-native is version ", major, ", not 29"));
 #define TREADLE_LOAD_FUNCTION(name) load(name, "wgpu" #name);
   TREADLE_WGPU_FUNCTIONS(TREADLE_LOAD_FUNCTION)
 #undef TREADLE_LOAD_FUNCTION

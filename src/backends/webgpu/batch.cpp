@@ -50,7 +50,7 @@ void Batch::write(WGPUBuffer to, std::uint64_t offset, std::span<const std::byte
 }
 
 void Batch::write_timestamp(WGPUQuerySet queries, std::uint32_t index) {
-  const WGPUComputePassTimestampWrites writes = {queries, WGPU_QUERY_SET_INDEX_UNDEFINED, index};
+  const WGPUPassTimestampWrites writes = {nullptr, queries, WGPU_QUERY_SET_INDEX_UNDEFINED, index};
   const WGPUComputePassDescriptor descriptor = {nullptr, {}, &writes};
   pass_ = own(wgpu_, wgpu_.CommandEncoderBeginComputePass(encoder_outside_pass(), &descriptor));
   end_pass();
@@ -74,7 +74,7 @@ WGPUSubmissionIndex Batch::submit() {
   writes_ = 0;
   if (!watched_) return index;
   watched_->index = index;
-  const auto finished = [](WGPUQueueWorkDoneStatus, void* owner, void*) {
+  const auto finished = [](WGPUQueueWorkDoneStatus, WGPUStringView, void* owner, void*) {
     const std::unique_ptr<std::shared_ptr<Submission>> submission(static_cast<std::shared_ptr<Submission>*>(owner));
     (*submission)->done = true;
   };

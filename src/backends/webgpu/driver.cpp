@@ -48,7 +48,7 @@ std::unique_ptr<backend::Program> WebGpuDriver::compile(const ir::Function& lowe
   WGPUDevice device = context_->device();
   const std::scoped_lock lock(context());
 
-  const WGPUShaderSourceWGSL text = {{nullptr, WGPUSType_ShaderSourceWGSL}, view_of(source)};
+  WGPUShaderSourceWGSL text = {{nullptr, WGPUSType_ShaderSourceWGSL}, view_of(source)};
   const WGPUShaderModuleDescriptor module_descriptor = {&text.chain, {}};
   const auto module = own(wgpu, wgpu.DeviceCreateShaderModule(device, &module_descriptor));
   context_->check(doing);
@@ -58,7 +58,7 @@ std::unique_ptr<backend::Program> WebGpuDriver::compile(const ir::Function& lowe
   const WGPUBindGroupLayoutDescriptor group_descriptor = {nullptr, {}, entries.size(), entries.data()};
   program->layout = own(wgpu, wgpu.DeviceCreateBindGroupLayout(device, &group_descriptor));
   WGPUBindGroupLayout group = program->layout.get();
-  const WGPUPipelineLayoutDescriptor layout_descriptor = {nullptr, {}, 1, &group};
+  const WGPUPipelineLayoutDescriptor layout_descriptor = {nullptr, {}, 1, &group, 0};
   const auto layout = own(wgpu, wgpu.DeviceCreatePipelineLayout(device, &layout_descriptor));
   context_->check(doing);
 

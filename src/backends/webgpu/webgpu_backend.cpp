@@ -40,8 +40,8 @@ backend::Backend describe() {
   return {.name = "webgpu",
           .rank = 3,
           .remedy =
-              "It needs wgpu-native 27 at build and at run time (make demo fetches it; for Python, install the package "
-              "wgpu 0.31) and a Vulkan driver (Debian, Ubuntu: apt install libvulkan1 mesa-vulkan-drivers).",
+              "It needs wgpu-native 29 at build and at run time (make demo fetches it; for Python, install the package "
+              "wgpu 0.33) and a Vulkan driver (Debian, Ubuntu: apt install libvulkan1 mesa-vulkan-drivers).",
           .list = list,
           .open = open};
 }

@@ -170,7 +170,14 @@ void sum_floats_in_bins(Stream& stream, const Source& binned, const Buffer<>& to
   const bool has_doubles = target.has_f64 && target.has_atomics64;
   const DType working = has_doubles ? DType::F64 : DType::F32;
   const TypedMonoid sum = Monoid::sum().typed("scatter", {working});
-  if (totals.type() == DType::F64) return fill_bins(stream, binned, totals.size(), DoubleCells(totals, sum));
+  // Without an atomic addition of f64, a GPU's threads would retry a compare-exchange for as long as they contend,
+  // whereas each of CombinedCells' exchanges makes progress.
+  const bool adds_doubles = target.execution != Execution::Parallel || target.instructions.buffer_float_adds == 8;
+  const auto fill_doubles = [&](const Source& items, const Buffer<>& cells) {
+    if (adds_doubles) return fill_bins(stream, items, cells.size(), DoubleCells(cells, sum));
+    fill_bins(stream, items, cells.size(), CombinedCells(cells, sum));
+  };
+  if (totals.type() == DType::F64) return fill_doubles(binned, totals);
 
   const Buffer<> sums(stream.device(), has_doubles ? DType::F64 : DType::U64, totals.size());
   fill(stream, sums, 0);
@@ -179,7 +186,7 @@ void sum_floats_in_bins(Stream& stream, const Source& binned, const Buffer<>& to
     return Tuple{item[0], has_doubles ? amount : CompensatedCells::packed({amount, Value<>(0.0F)})};
   });
   if (has_doubles) {
-    fill_bins(stream, widened, totals.size(), DoubleCells(sums, sum));
+    fill_doubles(widened, sums);
   } else {
     fill_bins(stream, widened, totals.size(), CompensatedCells(sums, sum));
   }

@@ -194,7 +194,16 @@ class Table : public In<T> {
  public:
   /// From 1 to 2^24 of them. Equal tables in one kernel are stored once.
   explicit Table(const std::vector<T>& items, const Where& where = Where::current())
-      : In<T>(lang::MemoryRef::table({items.begin(), items.end()}, where)) {}
+      : In<T>(lang::MemoryRef::table(as_scalars(items), where)) {}
+
+ private:
+  // Not the constructor from a range, since an item of a vector<bool> may be a proxy.
+  static std::vector<Scalar> as_scalars(const std::vector<T>& items) {
+    std::vector<Scalar> scalars;
+    scalars.reserve(items.size());
+    for (const T item : items) scalars.emplace_back(item);
+    return scalars;
+  }
 };
 
 }  // namespace treadle

@@ -84,16 +84,19 @@ std::string needed_limits(const td::ir::Function& lowered) {
 }
 
 void record_wgsl(const td::ir::Function& kernel, td::Target target, const td::Variant& variant, bool subgroups_only) {
-  const auto is_f64 = [](const td::ir::Node& node) { return node.type == td::DType::F64; };
+  const auto is_beyond_standard = [](const td::ir::Node& node) {
+    return node.type == td::DType::F64 || (td::ir::is_atomic(node.op) && td::size_of(node.type) == 8);
+  };
   target = td::with_dialect(target, td::Dialect::StandardWgsl);
-  target.has_i64 = target.has_f64 = false;
+  target.has_i64 = target.has_f64 = target.has_atomics64 = false;
+  target.instructions.buffer_float_adds = 0;
   try {
     const td::ir::Function lowered = td::lower(kernel, target, variant);
     const std::string source = td::generate_source(lowered, target.dialect);
     if (subgroups_only && !source.starts_with("enable subgroups;")) return;
     keep_source(lowered, needed_limits(lowered) + source, ".wgsl");
   } catch (const td::UnsupportedError&) {
-    if (!kernel.any_node(is_f64)) throw;
+    if (!kernel.any_node(is_beyond_standard)) throw;
   }
 }
 

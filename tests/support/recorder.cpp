@@ -89,7 +89,6 @@ void record_wgsl(const td::ir::Function& kernel, td::Target target, const td::Va
   };
   target = td::with_dialect(target, td::Dialect::StandardWgsl);
   target.has_i64 = target.has_f64 = target.has_atomics64 = false;
-  target.instructions.buffer_float_adds = 0;
   try {
     const td::ir::Function lowered = td::lower(kernel, target, variant);
     const std::string source = td::generate_source(lowered, target.dialect);

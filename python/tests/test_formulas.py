@@ -107,3 +107,8 @@ def test_mistakes_in_operators_are_named():
         td.formula(lambda a, b: a / b, identity=1).reduce(x)
     with pytest.raises(np.exceptions.AxisError):
         td.formula(gcd).reduce(x, 1)
+
+
+def test_arguments_can_keep_their_own_dtypes():
+    chosen = td.formula(lambda ids, weights: ids if weights > 0 else -1, promote=False)
+    assert chosen(td.asarray([2**60 + 1, 5]), td.asarray([1, -1], td.float32)).tolist() == [2**60 + 1, -1]

@@ -2,6 +2,7 @@
 
 import importlib.util
 import inspect
+import itertools
 import re
 import types
 
@@ -229,3 +230,48 @@ def test_a_command_line_is_source_and_a_pickle_carries_its_own():
     run = "x = td.asarray([3, 4], device='interpreter')\nf[1](x)\nprint(x.tolist())"
     assert output_of(text + run) == "[1, 4]"
     assert output_of(f"import pickle\nf = pickle.loads({cloudpickle.dumps(defined(text)['f'])})\n{run}") == "[1, 4]"
+
+
+@pytest.mark.parametrize("jump", ["continue", "break", "return"])
+@pytest.mark.parametrize("items", ["x.size", "2"])
+def test_a_jump_that_would_skip_a_finally_is_refused(jump, items):
+    text = f"def k(x):\n for j in range({items}):\n  try:\n   if x[j] > 0: {jump}\n  finally: x[0] += 1\n"
+    with pytest.raises(td.KernelError, match="cannot leave a `try` that has a `finally`"):
+        td.kernel(defined(text)["k"]).text(td.zeros(2, td.int32, device="interpreter"))
+
+
+def test_identity_and_isinstance_follow_python_or_are_refused(capfd):
+    @td.kernel
+    def probe(x, flag, *, is_wrong=False):
+        found = False
+        if x[0] > 0:
+            found = True
+        x[1] = (found is True) + 2 * (flag is not False) + 4 * isinstance(x.size, int) + 8 * (x[0] is None)
+        print("{x} is", x[1])
+        if is_wrong and x[0] is x[1]:
+            x[0] = 0
+
+    x = td.asarray([1, 0], device="interpreter")
+    probe[1](x, True)
+    assert x.tolist() == [1, 7] and capfd.readouterr().out == "{x} is 7\n"
+    with pytest.raises(TypeError, match="write `==`"):
+        probe[1](x, True, is_wrong=True)
+
+
+def test_a_launch_watches_only_the_attributes_that_are_mentioned():
+    simulation, traces = types.SimpleNamespace(dt=2, steps=0), itertools.count()
+
+    @td.kernel
+    def advance(x):
+        x[0] += simulation.dt
+        x[1] = next(traces)
+
+    x = td.zeros(2, td.int32, device="interpreter")
+    advance[1](x)
+    first = x.tolist()
+    simulation.steps += 1
+    advance[1](x)
+    assert x.tolist() == [4, first[1]]
+    simulation.dt = 10
+    advance[1](x)
+    assert x[0] == 14

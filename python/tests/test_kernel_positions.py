@@ -73,3 +73,18 @@ def test_no_index_of_an_axis_wraps_into_range(device):
     for shift, expected in {-1: [0, 1, 2], 1: [2, 3, 0], 2**32: [0, 0, 0]}.items():
         neighbours[3, 2](out, x, shift)
         assert out.tolist() == [[0, 0, 0], expected]
+
+
+def test_counters_and_conversions_widen_as_positions_do(device):
+    @td.kernel
+    def widened(out, small, halves):
+        total, count = 0.0, 0
+        for k in range(small.size):
+            out[0] = k * small[k]
+            total += float(halves[k])
+            count += 1
+        out[1], out[2], out[3] = int(total), max(count, small[0]), int(small[0] * 2.75)
+
+    out = td.zeros(4, td.int32, device=device)
+    widened[1](out, td.full(3000, 100, td.uint8, device=device), td.ones(3000, td.float16, device=device))
+    assert out.tolist() == [299900, 3000, 3000, 275]

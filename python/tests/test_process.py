@@ -89,6 +89,22 @@ first()
     assert output_of(script, TREADLE_DEVICE="cpu", FORKER=forker) == "0" * 8
 
 
+def test_other_threads_run_while_an_item_is_waited_for():
+    script = """
+import signal, threading
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sums = td.sin(td.arange(1 << 42, dtype=td.float32, device="cpu")).reshape(2, -1).sum(1)
+td.eval(sums)
+threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
+try:
+    float(sums[0])
+except KeyboardInterrupt:
+    print("interrupted", flush=True)
+os._exit(0)
+"""
+    assert output_of(script) == "interrupted"
+
+
 def test_ctrl_c_ends_a_wait_during_which_other_threads_run():
     script = """
 import signal, threading

@@ -57,7 +57,7 @@ def test_windows_are_masked_on_every_side(checked):
     padded = np.pad(x, 9, constant_values=-1)
     for batch, row, column in (1, -2, -1), (0, 1, 3), (2, 0, 0), (0, -8, 0):
         out = td.zeros((4, 7), td.int32, device=checked)
-        shift[1](out, td.asarray(x, device=checked), batch, row, column)
+        shift[32](out, td.asarray(x, device=checked), batch, row, column)
         expected = padded[batch + 9, row + 10 : row + 13, column + 9 : column + 15]
         np.testing.assert_array_equal(out, np.pad(expected, ((0, 1), (1, 0))))
     shift[32](out, td.asarray(x, device=checked), 0, 2**32, 0)
@@ -112,6 +112,28 @@ def test_attention(checked):
     np.testing.assert_allclose(out, scipy.special.softmax(scores, -1) @ v, atol=2e-3)
 
 
+def test_a_pipelines_tile_keeps_its_value_and_its_steps_come_in_order(checked):
+    @td.kernel(workgroup=32)
+    def products(out, x, skipped):
+        slices = tiles.Pipeline(len(x), lambda k: [tiles.window(x, (k, 0, 0), (4, 4))])
+        (first,) = slices.take(0)
+        total = tiles.zeros((4, 4), td.int32)
+        for k in range(1, len(x)):
+            if k != skipped:
+                total += first @ slices.take(k)[0]
+        tiles.store(out, (0, 0), total)
+
+    items = np.random.default_rng(0).integers(0, 9, (5, 4, 4), np.int32)
+    out, x = td.zeros((4, 4), td.int32, device=checked), td.asarray(items, device=checked)
+    products[32](out, x, 0)
+    np.testing.assert_array_equal(out, (items[0] @ items[1:]).sum(0))
+    with pytest.raises(ValueError, match=r"products\[products.workgroups\(4\)\]"):
+        products[4](out, x, 0)
+    with pytest.raises(td.ExecutionError, match="none skipped"):
+        products[32](out, x, 2)
+        td.synchronize()
+
+
 def only_some_threads_reduce(x):
     if lang.local_index() < 5:
         x[0, 0] = tiles.load(x, (0, 0), (1, 64)).sum()
@@ -128,6 +150,7 @@ def only_some_threads_reduce(x):
         (lambda x: tiles.load(x, 0, 8), "a coordinate for each axis"),
         (lambda x: tiles.store(x, (0, 0), tiles.zeros(8, td.int32)), "expected f32 but got i32"),
         (lambda x: 1 if tiles.zeros(8, x.dtype) > 0 else 2, "no condition"),
+        (lambda x: tiles.load(x, (lang.global_index(), 0), 8), "differs between threads"),
         (only_some_threads_reduce, "differs between threads"),
     ],
 )

@@ -101,8 +101,8 @@ ir::Id Trace::id_of(const Value<>& value, const Where& where) const {
   }
   if (const BranchAssignment* assignment = expired_assignment(value)) {
     ir::reject(assignment->where,
-               concat("a Value is assigned to inside the if_ at ", assignment->branch, " and used after it, at ", where,
-                      "; that would act for all threads, so declare it as a Var"));
+               concat("a Value is assigned to inside the block at ", assignment->branch, " and used after it, at ",
+                      where, "; that would act for all threads, so declare it as a Var"));
   }
   if (!in_scope_[value.id_]) {
     ir::reject(pinned.value_or(where), concat("the value made at ", function[value.id_].where,
@@ -118,24 +118,31 @@ const Trace::BranchAssignment* Trace::expired_assignment(const Value<>& value) c
 }
 
 std::uint32_t Trace::check_assignment(const Value<>& name, const Value<>& value) {
-  const bool replaces_value = checks_assignments && name.trace_ == serial_ && value.trace_ == serial_ &&
-                              name.id_ != value.id_ && in_scope_[name.id_] && expired_assignment(name) == nullptr;
   const auto is_outside = [&](const OpenBlock& block) {
     return static_cast<std::int32_t>(block.number - name.born_) > 0;
   };
-  if (!replaces_value || open_.empty() || !is_outside(open_.back()) || expired_assignment(value) != nullptr) {
+  if (!checks_assignments || value.trace_ != serial_ || open_.empty() || !is_outside(open_.back()) ||
+      expired_assignment(value) != nullptr) {
     return value.branch_assignment_;
   }
+  const bool had_value = name.trace_ == serial_ && in_scope_[name.id_] && expired_assignment(name) == nullptr;
+  // A value from inside the block goes out of scope with it anyway.
+  if (had_value ? name.id_ == value.id_ : value.id_ >= open_.back().owner) return value.branch_assignment_;
   // An operator cannot learn its own line. The nearest is that of a value just computed, or else the block's.
   const Where where = function[std::max(value.id_, open_.back().owner)].where;
   for (const OpenBlock& block : open_) {
-    if (!is_outside(block) || !ir::is_loop(function[block.owner].op) || name.id_ >= block.owner) continue;
+    if (!had_value || !is_outside(block) || !ir::is_loop(function[block.owner].op) || name.id_ >= block.owner) continue;
     ir::reject(where,
                concat("a Value from outside the loop at ", function[block.owner].where,
                       " is assigned to inside it, which would not reach the next iteration; declare it as a Var"));
   }
   branch_assignments_.push_back({open_.back().number, where, function[open_.back().owner].where});
   return static_cast<std::uint32_t>(branch_assignments_.size());
+}
+
+bool Trace::is_in_loop_since(ir::Id id) const {
+  return std::ranges::any_of(
+      open_, [&](const OpenBlock& block) { return block.owner > id && ir::is_loop(function[block.owner].op); });
 }
 
 Value<> Trace::value_of(ir::Id id) const {

@@ -34,6 +34,8 @@ class Trace {
   /// The two ends of that.
   void enter_block(ir::Id owner, std::size_t block);
   void leave_block(ir::Id owner, const Where& where);
+  /// Whether a loop that began after that node is still open.
+  bool is_in_loop_since(ir::Id id) const;
   bool is_last_statement(ir::Id id) { return !open_block().empty() && open_block().back() == id; }
 
   /// Throws unless the value belongs to this trace and is in scope.

@@ -31,6 +31,7 @@ TEST_P(Positions, GoBelowZero) {
   EXPECT_EQ(each([](const Position& i) { return td::abs(i - 2); }), (Numbers{2, 1, 0, 1}));
   EXPECT_EQ(each([](const Position& i) { return i - 1 < 0; }), (Numbers{1, 0, 0, 0}));
   EXPECT_EQ(each([](const Position& i) { return td::local_index() - (i + i); }), (Numbers{0, -1, -2, -3}));
+  EXPECT_EQ(each([](const Position& i) { return i + (td::local_index() * 2 - 3); }), (Numbers{-3, 0, 3, 6}));
   EXPECT_EQ(each([](const Position& i) { return i - td::extent(); }), (Numbers{-4, -3, -2, -1}));
 }
 

@@ -99,6 +99,21 @@ TEST(OuterValues, AssignedInABranchAreRefusedAfterIt) {
   });
 }
 
+TEST(OuterValues, ThatWereEmptyOrNameVariablesAreRefusedToo) {
+  expect_refused("declare it as a Var", __LINE__ + 3, [](const td::InOut<int>& x) {
+    const td::Value<int> first = x[0];
+    td::Value<int> found;
+    td::if_(first > 0, [&] { found = first; });
+    x.store(0, found);
+  });
+  expect_refused("would act for all threads", __LINE__ + 3, [](const td::InOut<int>& x) {
+    td::TupleVar a({x[0]});
+    td::TupleVar b({x[1]});
+    td::if_(x[2] > 0, [&] { std::swap(a, b); });
+    x.store(0, a.get()[0]);
+  });
+}
+
 TEST(OuterValues, AssignedInALoopAreRefusedAtOnce) {
   expect_refused("would not reach the next iteration", __LINE__ + 2, [](const td::InOut<int>& x) {
     td::Value<int> n = x[0];

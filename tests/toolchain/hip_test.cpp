@@ -30,9 +30,10 @@ void expect_hipcc_compiles(const toolchain::Files& kernels) {
   for (const std::string& symbol : symbols) EXPECT_NE(code.find(symbol + ".kd"), std::string::npos) << symbol;
 }
 
-TEST(Hipcc, CompilesEveryKernelThatTheSuiteMade) {
+// NVRTC compiles every variant, and the two dialects differ only in their calls.
+TEST(Hipcc, CompilesEachKernelAndEachCallThatTheSuiteMade) {
   constexpr std::size_t batch_bytes = 2 << 20;
-  const toolchain::Files kernels = toolchain::files_under(TREADLE_KERNEL_FOLDER, ".hip");
+  const toolchain::Files kernels = toolchain::covering(toolchain::files_under(TREADLE_KERNEL_FOLDER, ".hip"), true);
   ASSERT_FALSE(kernels.empty()) << "ctest runs the suite first, which records them";
   toolchain::Files batch;
   std::size_t bytes = 0;

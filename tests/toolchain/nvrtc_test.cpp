@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <set>
 
 #include "backends/cuda/compiler.hpp"
 #include "base/lists.hpp"
@@ -25,31 +24,11 @@ std::string for_hopper(const std::string& source) {
   return compiler.compile(source);
 }
 
-/// The shortest kernels that between them have each call, launch bound and inline instruction that any has.
-toolchain::Files covering(const toolchain::Files& kernels) {
-  std::vector<std::pair<std::string, std::string>> by_size(kernels.begin(), kernels.end());
-  std::ranges::stable_sort(by_size, {}, [](const auto& kernel) { return kernel.second.size(); });
-  std::set<std::string> seen;
-  toolchain::Files chosen;
-  for (const auto& [name, source] : by_size) {
-    const std::size_t known = seen.size();
-    for (std::size_t end = source.find('('); end != std::string::npos; end = source.find('(', end + 1)) {
-      const std::size_t start = source.find_last_of(" (*&!~-[{\n", end - 1) + 1;
-      const std::string word = source.substr(start, end - start);
-      if (word.starts_with("treadle_")) continue;
-      const bool with_arguments = word == "volatile" || word == "__launch_bounds__";
-      seen.insert(with_arguments ? source.substr(start, source.find_first_of(")%", end) - start) : word);
-    }
-    if (seen.size() > known) chosen[name] = source;
-  }
-  return chosen;
-}
-
 TEST(Nvrtc, CompilesACoveringSetOfKernelsFromTheOldestCardToTheNewest) {
   for (const int capability : {treadle::cuda::oldest_capability, 70, 75, 86, 120}) {
     const Compiler compiler = compiler_for(capability);
     const toolchain::Files kernels =
-        covering(toolchain::files_under(TREADLE_KERNEL_FOLDER, capability < 80 ? ".before_sm80" : ".cu"));
+        toolchain::covering(toolchain::files_under(TREADLE_KERNEL_FOLDER, capability < 80 ? ".before_sm80" : ".cu"));
     ASSERT_GT(kernels.size(), 20) << "ctest runs the suite first, which records them";
     for (const auto& [name, source] : kernels) {
       SCOPED_TRACE(name + " for sm_" + std::to_string(capability));

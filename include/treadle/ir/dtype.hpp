@@ -8,6 +8,7 @@
 
 namespace treadle {
 
+// NOLINTBEGIN(readability-enum-initial-value): Index is another name.
 /// The type of a value or of a buffer's items.
 enum class DType : std::uint8_t {
   Bool,
@@ -26,6 +27,7 @@ enum class DType : std::uint8_t {
   UIndex,
   Index = I64
 };
+// NOLINTEND(readability-enum-initial-value)
 
 /// A position or a count in a kernel. The compiler computes it in 32 bits wherever that gives the same result.
 using Index = std::int64_t;

@@ -36,7 +36,7 @@ class Tile {
   DType type() const { return items_[0].type(); }
   /// The calling thread's share. Tiles of the same sides are shared out alike.
   const Tuple& items() const { return items_; }
-  bool is_staged() const { return staged_ != nullptr; }
+  bool is_staged() const;
   /// The same in Shared memory. It is copied there now, unless it came from there.
   std::shared_ptr<const Staged> staged(const Where& where = Where::current()) const;
 
@@ -101,6 +101,7 @@ Tile select(const Tile& condition, const TileOperand& chosen, const TileOperand&
 using Reducer = std::function<Value<>(const Value<>&, const Value<>&)>;
 /// Combines the items along axis 0 or 1. That side of the result is 1, so it broadcasts back.
 Tile reduce(const Tile& tile, unsigned axis, const Reducer& op, const Where& where = Where::current());
+/// It sums in the type that dot() does.
 Tile sum(const Tile& tile, unsigned axis, const Where& where = Where::current());
 Tile min(const Tile& tile, unsigned axis, const Where& where = Where::current());
 Tile max(const Tile& tile, unsigned axis, const Where& where = Where::current());
@@ -164,7 +165,7 @@ class Pipeline {
   /// Memory holds `stages` iterations, from 2 to 8. `windows` is kept, and is traced again by take().
   Pipeline(const Operand& steps, Windows windows, unsigned stages = 2);
 
-  /// Call it once in each iteration, with 0, 1, 2 and so on. The tiles last until the iteration ends.
+  /// Call it with 0, 1, 2 and so on, below the number of steps. Any other step fails the launch.
   std::vector<Tile> take(const Operand& step) const;
 
  private:
@@ -174,6 +175,9 @@ class Pipeline {
   Windows windows_;
   unsigned stages_;
   std::vector<std::shared_ptr<const Staged>> rings_;
+  mutable TupleVar taken_;
+  /// The last take() that was traced, as a position in the trace.
+  std::shared_ptr<std::uint32_t> last_take_ = std::make_shared<std::uint32_t>();
 };
 
 }  // namespace treadle::tiles

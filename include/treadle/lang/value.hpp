@@ -46,8 +46,7 @@ class Value<Any> {
   /// a loop to a Value from outside it throws KernelError, as does using one after the branch that assigned to it.
   Value& operator=(
       const Value& other) & {  // NOLINT(bugprone-unhandled-self-assignment, cert-oop54-cpp): it changes nothing.
-    const bool may_be_outer =
-        !empty() && !other.empty() && born_ != lang::blocks_opened.load(std::memory_order_relaxed);
+    const bool may_be_outer = !other.empty() && born_ != lang::blocks_opened.load(std::memory_order_relaxed);
     branch_assignment_ = may_be_outer ? checked_assignment(other) : other.branch_assignment_;
     id_ = other.id_;
     trace_ = other.trace_;

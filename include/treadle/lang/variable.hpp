@@ -111,6 +111,10 @@ Var(T) -> Var<T>;
 class TupleVar {
  public:
   explicit TupleVar(const Tuple& initial, const Where& where = Where::current());
+  // With no move, an assignment or a swap reaches each Value's own assignment, which refuses it in a branch or a loop.
+  TupleVar(const TupleVar&) = default;
+  TupleVar& operator=(const TupleVar&) = default;
+  ~TupleVar() = default;
 
   Tuple get(const Where& where = Where::current()) const;
   /// Throws KernelError unless the values have the number and the types of the first.

@@ -66,10 +66,11 @@ def _as_array(number: Any, argument: Argument, default_float: str, device: _core
 class Formula:
     """What @formula makes."""
 
-    def __init__(self, function: Callable[..., Any], identity: Any = None) -> None:
+    def __init__(self, function: Callable[..., Any], identity: Any = None, promote: bool = True) -> None:
         functools.update_wrapper(self, function)
         self._function = function
         self._identity = identity
+        self._promotes = promote
         self._traced: dict[Hashable, _Traced] = {}
 
     def __getstate__(self) -> dict[str, Any]:
@@ -84,17 +85,17 @@ class Formula:
         given = [one if isinstance(one, (_core.Array, *_NUMBERS)) else asarray(one, device=device) for one in operands]
         arrays = [one for one in given if isinstance(one, _core.Array)]
         common = arrays[0].dtype if all(one.dtype == arrays[0].dtype for one in arrays) else result_type(*arrays)
+        if self._promotes:
+            given = [one.astype(common, copy=False) if isinstance(one, _core.Array) else one for one in given]
         arguments = tuple(
-            Argument.of_dtype(common) if isinstance(one, _core.Array) else described(name, k, one)
+            Argument.of_dtype(one.dtype) if isinstance(one, _core.Array) else described(name, k, one)
             for k, one in enumerate(given)
         )
         traced = self._trace("map", arguments, options, lambda items: callee(self._function)(*items, **options))
         check_integers(traced.limits, operands)
         floats = default_float_for(arguments)
         inputs = [
-            one.astype(common, copy=False)
-            if isinstance(one, _core.Array)
-            else _as_array(one, kind, floats, arrays[0].device)
+            one if isinstance(one, _core.Array) else _as_array(one, kind, floats, arrays[0].device)
             for one, kind in zip(given, arguments, strict=True)
         ]
         results = tuple(result(inputs) for result in traced.results)
@@ -184,19 +185,20 @@ class Formula:
         function, trace = trace_until_settled(name, make, run, floats, Snapshot(self._function, options.items()))
         sizes = [len(_parts(member)) for member in _members(returned[0])]
         results = [function.formula(name, sum(sizes[:k]), size) for k, size in enumerate(sizes)]
-        inputs = Snapshot(self._function, options.items())
+        inputs = Snapshot(self._function, options.items(), only_mentioned=True)
         self._traced[key] = _Traced(function, results, isinstance(returned[0], tuple), integer_limits(trace), inputs)
         return self._traced[key]
 
 
 @overload
-def formula(function: Callable[..., Any], /, *, identity: Any = None) -> Formula: ...
+def formula(function: Callable[..., Any], /, *, identity: Any = None, promote: bool = True) -> Formula: ...
 @overload
-def formula(*, identity: Any) -> Callable[[Callable[..., Any]], Formula]: ...
-def formula(function: Callable[..., Any] | None = None, /, *, identity: Any = None) -> Any:
+def formula(*, identity: Any = None, promote: bool = True) -> Callable[[Callable[..., Any]], Formula]: ...
+def formula(function: Callable[..., Any] | None = None, /, *, identity: Any = None, promote: bool = True) -> Any:
     """Makes a function of numbers, with any branches and loops, apply to each item of arrays and fuse with other work.
 
-    Arrays broadcast and are promoted to one dtype. Keyword arguments are compiled in. A function of two items also has
-    `reduce` and `accumulate`, which are faster if it is given its `identity`.
+    Arrays broadcast and are promoted to one dtype, unless `promote` is false. Keyword arguments are compiled in.
+    A function of two items also has `reduce` and `accumulate`, which are faster if it is given its `identity`.
     """
-    return functools.partial(Formula, identity=identity) if function is None else Formula(function, identity)
+    make = functools.partial(Formula, identity=identity, promote=promote)
+    return make if function is None else make(function)

@@ -40,6 +40,7 @@ class _Specialization(NamedTuple):
     traced: _core.Traced
     limits: list[IntegerLimit]
     inputs: Snapshot
+    uses_tiles: bool
 
 
 def _declared(number: int, argument: Argument) -> Any:
@@ -96,6 +97,12 @@ class Kernel:
         known, given = self._prepared(arguments, options)
         if known.limits:
             check_integers(known.limits, given)
+        if known.uses_tiles and any(map(operator.mod, sides, self._workgroup)):
+            name = self._function.__name__
+            raise ValueError(
+                f"{name}: a launch counts threads, and tiles need whole workgroups of {self._workgroup}; for"
+                f" {', '.join(map(str, sides))} of those, write {name}[{name}.workgroups({', '.join(map(str, sides))})]"
+            )
         known.traced.launch(sides, given)
 
     def __call__(self, *arguments: object, **options: object) -> None:
@@ -148,8 +155,8 @@ class Kernel:
                 )
         names = [one for pair in zip(self._names(len(given)), arguments, strict=True) for one in _declared_names(*pair)]
         # Taken afresh, so that what the function itself did to its globals does not count as a change.
-        inputs = Snapshot(self._function, constants.items())
-        return _Specialization(traced.with_names(names), integer_limits(trace), inputs)
+        inputs = Snapshot(self._function, constants.items(), only_mentioned=True)
+        return _Specialization(traced.with_names(names), integer_limits(trace), inputs, trace.uses_tiles)
 
     def _names(self, count: int) -> list[str]:
         """Of so many positional arguments. Those that `*rest` takes are rest0, rest1 and so on."""

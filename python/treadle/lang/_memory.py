@@ -18,7 +18,7 @@ from treadle.lang._complex import Complex
 from treadle.lang._flow.ranges import DeviceRange
 from treadle.lang._syntax.advice import why_not_rewritten
 from treadle.lang._tracing import DTYPES, at_line, is_float, line, state, type_name
-from treadle.lang._values import Given, Value, plain, position, raw
+from treadle.lang._values import Composite, Given, Value, plain, position, raw
 from treadle.lang._vectors import Vector
 
 __all__ = ["View", "local", "shared", "table"]
@@ -65,6 +65,11 @@ class View:
         return (self.size,) if self._shape is None else tuple(self._shape)
 
     @property
+    def ndim(self) -> int:
+        """The number of its axes."""
+        return 1 if self._shape is None else len(self._shape)
+
+    @property
     def flat(self) -> View:
         """The same items in row-major order, with one index."""
         return View(self.memory, self._type, None, self._argument, self._is_complex)
@@ -90,9 +95,13 @@ class View:
 
     def _position(self, key: _Key, part: int) -> _core.Handle | int | float:
         places = [plain(one) for one in (key if isinstance(key, tuple) else (key,))]
-        axes = 1 if self._shape is None else len(self._shape)
+        axes = self.ndim
         if len(places) != axes:
-            raise IndexError(at_line(f"this array takes {axes} indices, not {len(places)}; its `flat` takes one"))
+            raise IndexError(
+                at_line(
+                    f"this array takes {axes} indices, not {len(places)}; its `flat` takes one, and vector() loads a row"
+                )
+            )
         for place in places:
             if (is_float(place.type) or place.type == "bool") if isinstance(place, Value) else isinstance(place, float):
                 raise TypeError(at_line("an index is an integer"))
@@ -128,7 +137,9 @@ class View:
     def __setitem__(self, key: _Key, value: Any) -> None:
         if isinstance(value, Complex | complex) and not self._is_complex:
             raise TypeError(at_line(f"an array of {self.dtype} cannot hold a complex number; store its `real` part"))
-        if is_dataclass(value) and not isinstance(value, Vector | Complex):
+        if isinstance(value, Composite) and not isinstance(value, Vector | Complex):
+            raise TypeError(at_line("a tile is stored by tiles.store(array, corner, tile)"))
+        if is_dataclass(value) and not isinstance(value, Composite):
             value = tuple(getattr(value, member.name) for member in fields(value))
         if isinstance(value, Vector | tuple):
             for k, lane in enumerate(value):

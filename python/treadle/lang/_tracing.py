@@ -73,6 +73,7 @@ class Trace:
     awaits_kernel: bool = False
     """Whether the next rewritten function to start is the kernel itself."""
     accesses: int = 0
+    uses_tiles: bool = False
     copies: list[tuple[Snapshot, str]] = field(default_factory=list)
     """Lists and records whose aliasing a join has broken, each with the error to raise if it changes."""
     rolled: list[Hashable] = field(default_factory=list)

@@ -44,6 +44,10 @@ def plain(given: Given) -> Value | bool | int | float:
         raise OverflowError(at_line(f"{given} does not fit 64 bits"))
     if isinstance(given, bool | int | float):
         return given
+    if isinstance(given, slice):
+        raise TypeError(
+            at_line("a kernel's arrays take no slices; loop over the items, or load a row with x.vector(i, n)")
+        )
     hint = "; pass an array as an argument, and index it, with () if it has no axes" if hasattr(given, "shape") else ""
     raise TypeError(at_line(f"takes a number or a kernel's value, not a {type(given).__name__}{hint}"))
 
@@ -64,7 +68,10 @@ def alike(*operands: Given, floats: bool = False) -> list[Value]:
     """Gives weak operands the others' type. With `floats`, integers become the default float."""
     given = [plain(operand) for operand in operands]
     types = [one.type for one in given if isinstance(one, Value) and not one.is_weak]
-    if floats and not any(map(is_float, types)):
+    has_weak_float = any(
+        is_float(one.type) and one.is_weak if isinstance(one, Value) else isinstance(one, float) for one in given
+    )
+    if (floats or has_weak_float and bool(types) and "bool" not in types) and not any(map(is_float, types)):
         return [
             Value(_core.convert("value", state.trace.default_float, line(), (raw(one),)), not types) for one in given
         ]
@@ -241,7 +248,11 @@ class Value:
         raise TypeError(at_line(f"a kernel's value is not known while tracing{advice}"))
 
     def __array__(self, *arguments: Any, **options: Any) -> NoReturn:
-        raise TypeError(at_line("array functions do not take a kernel's value; use those of treadle.lang"))
+        raise TypeError(
+            at_line(
+                "array functions do not take a kernel's value; use those of treadle.lang, and to index constants, lang.table()"
+            )
+        )
 
     __round__ = __len__ = __index__
     # NumPy's scalars leave an operator to an operand of higher priority.

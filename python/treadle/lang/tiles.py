@@ -13,7 +13,7 @@ from treadle._typing import DType, DTypeLike
 from treadle.lang._functions import cast, maximum, minimum
 from treadle.lang._memory import View
 from treadle.lang._syntax.callees import callee
-from treadle.lang._tracing import at_line, line, state, type_name
+from treadle.lang._tracing import at_line, is_float, line, state, type_name
 from treadle.lang._values import Composite, Given, Value, alike, position, raw
 
 __all__ = ["Pipeline", "Tile", "Window", "dot", "full", "indices", "load", "store", "window", "zeros"]
@@ -22,7 +22,10 @@ _Shape: TypeAlias = tuple[int, int]
 
 
 def _sides(shape: int | Sequence[int]) -> _Shape:
-    sides = tuple(map(operator.index, shape if isinstance(shape, Sequence) else [shape]))
+    given = shape if isinstance(shape, Sequence) else [shape]
+    if any(isinstance(side, Value) for side in given):
+        raise TypeError(at_line("a tile's shape must be known while tracing; pass it as a keyword-only parameter"))
+    sides = tuple(map(operator.index, given))
     if len(sides) not in (1, 2) or not all(0 < side < 2**31 for side in sides):
         raise ValueError(at_line(f"a tile's shape is (rows, columns), or the length of one row, not {shape}"))
     return (1, *sides)[-2], sides[-1]
@@ -38,17 +41,25 @@ def _itemwise(function: Callable[[Any, Any], Any]) -> tuple[Callable[[Any, Any],
     return lambda a, b: a.apply(function, a, b), lambda a, b: a.apply(function, b, a)
 
 
+class _Sides:
+    """A loop would take a record's plain numbers for variables, so a tile holds its shape in this."""
+
+    def __init__(self, shape: _Shape) -> None:
+        self.shape = shape
+
+
 @functools.cache
-def _fixed(shape: _Shape) -> Callable[[], _Shape]:
-    """One object for each shape. A loop would take a record's plain numbers for variables."""
-    return lambda: shape
+def _fixed(shape: _Shape) -> _Sides:
+    """One object for each shape. Where paths meet with two, the error shows their classes' names."""
+    sides: _Sides = type(f"tile of {shape}", (_Sides,), {})(shape)
+    return sides
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tile(Composite):
     """Immutable. Operators and lang's functions act on each item, and broadcast. `a @ b` is dot()."""
 
-    _shape: Callable[[], _Shape]
+    _shape: _Sides
     items: tuple[Value, ...]
     """The calling thread's share."""
 
@@ -72,7 +83,7 @@ class Tile(Composite):
     @property
     def shape(self) -> _Shape:
         """Its rows and columns."""
-        return self._shape()
+        return self._shape.shape
 
     @property
     def dtype(self) -> DType:
@@ -122,8 +133,9 @@ class Tile(Composite):
         return Tile.of(self.traced().reduce(axis % 2, combined, line()), self)
 
     def sum(self, axis: int | None = None) -> Any:
-        """As reduce(). Bools are counted."""
-        return (self.astype("int32") if self.items[0].type == "bool" else self).reduce(operator.add, axis)
+        """As reduce(). Bools and narrow numbers are summed in 32 bits."""
+        wide = "float32" if is_float(self.items[0].type) else "int32"
+        return (self.astype(wide) if self.dtype.itemsize < 4 else self).reduce(operator.add, axis)
 
     def min(self, axis: int | None = None) -> Any:
         """As reduce()."""
@@ -210,6 +222,7 @@ def window(array: View, corner: Given | tuple[Given, ...], shape: int | Sequence
     """
     if not isinstance(array, View) or array.dtype.kind == "c":
         raise TypeError(at_line("a window is of a kernel's array of real numbers"))
+    state.trace.uses_tiles = True
     lengths = [_handle(length, "i64") for length in array.shape]
     coordinates = [_handle(one) for one in (corner if isinstance(corner, tuple) else (corner,))]
     return Window(array, _core.window(array.memory, lengths, coordinates, _sides(shape), line()))
@@ -225,9 +238,14 @@ def load(
 
 
 def store(array: View, corner: Given | tuple[Given, ...], tile: Tile) -> None:
-    """Stores a tile of the array's dtype from that corner. Items outside the array are dropped."""
+    """Stores a tile of the array's dtype from that corner. Items outside the array are dropped.
+
+    An array with one axis takes a row or a column.
+    """
     if not isinstance(tile, Tile):
         raise TypeError(at_line("store() takes a tile; store a number as `array[i] = x`"))
+    if len(array.shape) == 1 and tile.shape[1] == 1:
+        tile = tile.T
     target = window(array, corner, tile.shape)
     array.note_store()
     target.traced.store((tile.astype(array.dtype) if tile.items[0].is_weak else tile).traced())
@@ -249,6 +267,6 @@ class Pipeline:
         self._traced = _core.Pipeline(_handle(steps), at_step, operator.index(stages), line())
 
     def take(self, step: Given) -> tuple[Tile, ...]:
-        """Call it once in each iteration, with 0, 1, 2 and so on. Items outside an array are 0."""
+        """Call it with 0, 1, 2 and so on. Any other step fails the launch. Items outside an array are 0."""
         state.trace.accesses += 1
         return tuple(map(Tile.of, self._traced.take(_handle(step), line())))

@@ -68,6 +68,7 @@ Stream& await(OwnStream& own) {
   using namespace std::chrono_literals;
   const auto check = usage().interruption_check.load();
   if (check != nullptr && own.queued_seconds > 0.02) {
+    about_to_block();
     const Event end = own.stream.record();
     const auto begin = std::chrono::steady_clock::now();
     while (!end.is_done()) {

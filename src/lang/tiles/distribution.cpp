@@ -29,6 +29,11 @@ std::vector<int> bits_of_axis(int count, std::vector<int> low, int first_team, i
 
 std::string text_of(Sides sides) { return concat("(", sides.rows, ", ", sides.columns, ")"); }
 
+DType summed_type(DType item) {
+  if (size_of(item) >= 4) return item;
+  return is_float(item) ? DType::F32 : DType::I32;
+}
+
 unsigned Distribution::Axis::own() const { return 1U << std::ranges::count(bits, in_thread); }
 
 Word Distribution::Axis::coordinate(unsigned k) const {

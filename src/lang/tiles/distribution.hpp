@@ -8,6 +8,9 @@ using Word = Value<std::uint32_t>;
 
 std::string text_of(Sides sides);
 
+/// Narrow numbers are summed in 32 bits.
+DType summed_type(DType item);
+
 /// How a tile's items are shared among the workgroup's threads. It depends only on the tile's sides, so tiles of one
 /// shape never need converting, and how the rows are shared does not depend on the number of columns, so the result of
 /// reducing each row broadcasts back with no exchange.

@@ -11,11 +11,6 @@ namespace {
 
 using lang::matrix_items;
 
-DType summed_type(DType factor) {
-  if (size_of(factor) >= 4) return factor;
-  return is_float(factor) ? DType::F32 : DType::I32;
-}
-
 /// Where item k of the team's 16 x 16 block is among a thread's items of the tile.
 unsigned place_of(const Distribution& tile, unsigned block_row, unsigned block_column, unsigned k) {
   return (2 * block_row + k / 2 % 2) * tile.columns.own() + 4 * block_column + k / 4 * 2 + k % 2;

@@ -107,7 +107,9 @@ Tile reduce(const Tile& tile, unsigned axis, const Reducer& op, const Where& whe
   return Reduction(tile, axis, op, where).run();
 }
 
-Tile sum(const Tile& tile, unsigned axis, const Where& where) { return reduce_by(ir::Op::Add, tile, axis, where); }
+Tile sum(const Tile& tile, unsigned axis, const Where& where) {
+  return reduce_by(ir::Op::Add, tile.cast(summed_type(tile.type())), axis, where);
+}
 Tile min(const Tile& tile, unsigned axis, const Where& where) { return reduce_by(ir::Op::Min, tile, axis, where); }
 Tile max(const Tile& tile, unsigned axis, const Where& where) { return reduce_by(ir::Op::Max, tile, axis, where); }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "lang/trace.hpp"
+
 namespace treadle::tiles {
 
 Staged::Staged(DType type, Sides sides, unsigned stages, const Where& where)
@@ -11,6 +13,10 @@ Staged Staged::at_stage(const Word& stage) const {
   Staged other = *this;
   other.first_ = stage * (stored_.rows * stored_.columns);
   return other;
+}
+
+bool Staged::is_current() const {
+  return !last_take || (*last_take == own_take && !Trace::current().is_in_loop_since(own_take));
 }
 
 Staged Staged::transposed() const {

@@ -23,7 +23,13 @@ class Staged {
   /// The index of an item, by its row and column as stored. Each aligned run of 16 bytes is consecutive.
   Word place(const Word& row, const Word& column) const;
 
+  /// Whether the memory still holds the tile. A pipeline refills it at its next take(), which may also be one that is
+  /// traced later in a loop that is open now.
+  bool is_current() const;
+
   InOut<> items;
+  std::shared_ptr<const std::uint32_t> last_take;  ///< Of its pipeline, if it has one.
+  std::uint32_t own_take = 0;
   bool is_transposed = false;
 
  private:

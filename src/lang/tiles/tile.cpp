@@ -18,8 +18,10 @@ Tile::Tile(Sides sides, Tuple items, const Where& where) : sides_(sides), items_
 Tile::Tile(std::shared_ptr<const Staged> staged)
     : sides_(staged->sides()), items_(staged->read(sides_, Where::current())), staged_(std::move(staged)) {}
 
+bool Tile::is_staged() const { return staged_ && staged_->is_current(); }
+
 std::shared_ptr<const Staged> Tile::staged(const Where& where) const {
-  if (staged_) return staged_;
+  if (is_staged()) return staged_;
   const auto copy = std::make_shared<const Staged>(type(), sides_, 1, where);
   // In a loop, other threads may still be reading the last iteration's.
   shared_barrier(where);

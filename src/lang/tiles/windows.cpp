@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "ir/rules.hpp"
 #include "lang/tiles/staged.hpp"
+#include "lang/trace.hpp"
 #include "treadle/lang/async_copy.hpp"
 #include "treadle/lang/control.hpp"
 #include "treadle/lang/threads.hpp"
@@ -113,6 +114,9 @@ Window::Window(lang::TensorLayout layout, const lang::MemoryRef& memory, const l
     if (!is_integer(coordinate.type()))
       ir::reject(where, concat("a window's corner is ", name_of(coordinate.type()), ", not an integer"));
     this->corner.push_back(cast<Index>(coordinate));
+    // This branch is never taken and is optimised away, but the proof of uniformity refuses it if threads may disagree.
+    const Value<>& own = this->corner.back();
+    if_({lang::binary(ir::Op::NotEqual, own, own, where), where}, [&] { shared_barrier(where); });
   }
 }
 
@@ -140,7 +144,7 @@ void store(const Window& window, const Tile& tile) {
 }
 
 Pipeline::Pipeline(const Operand& steps, Windows windows, unsigned stages)
-    : steps_(cast<Index>(steps)), windows_(std::move(windows)), stages_(stages) {
+    : steps_(cast<Index>(steps)), windows_(std::move(windows)), stages_(stages), taken_({Word(0)}) {
   if (stages < 2 || stages > most_stages)
     ir::reject(steps.where, concat("a pipeline has 2 to ", most_stages, " stages, not ", stages));
   for (const Window& window : windows_(0)) {
@@ -162,7 +166,7 @@ void Pipeline::fetch(const Value<Index>& step) const {
           window.memory.type != rings_[k]->items.type()) {
         ir::reject(window.where, "a pipeline's windows must have the same sides and types in each iteration");
       }
-      const Staged target = rings_[k]->at_stage(cast<std::uint32_t>(step % stages_));
+      const Staged target = rings_[k]->at_stage(cast<std::uint32_t>(step) % stages_);
       start_copying(window, target, Distribution(window.sides, window.where).threads);
     }
   });
@@ -170,14 +174,22 @@ void Pipeline::fetch(const Value<Index>& step) const {
 }
 
 std::vector<Tile> Pipeline::take(const Operand& step) const {
-  const Value<Index> present = cast<Index>(step);
+  // The pipeline's own count chooses the memory, so that a wrong step cannot reach outside it.
+  const Word present = taken_.get(step.where)[0];
+  taken_.set({present + 1}, step.where);
+  check({cast<Index>(step) == present && present < steps_, step.where},
+        "a pipeline's steps are taken in order from 0, each once, and with none skipped");
   wait_for_copies(stages_ - 2, step.where);
   // Past it, this iteration's tiles have arrived, and every thread is done with the stage that the next copies fill.
   shared_barrier(step.where);
   fetch(present + (stages_ - 1));
-  const Word stage = cast<std::uint32_t>(present % stages_);
-  return map_list(rings_,
-                  [&](const auto& ring) { return Tile(std::make_shared<const Staged>(ring->at_stage(stage))); });
+  *last_take_ = Trace::position_of(present);
+  return map_list(rings_, [&](const auto& ring) {
+    const auto stage = std::make_shared<Staged>(ring->at_stage(present % stages_));
+    stage->last_take = last_take_;
+    stage->own_take = *last_take_;
+    return Tile(stage);
+  });
 }
 
 }  // namespace treadle::tiles

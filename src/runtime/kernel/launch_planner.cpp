@@ -40,8 +40,9 @@ class LaunchPlanner {
       throw ArgumentError(concat(kernel_.code().name, ": a launch covers at most 2^48 items, not ", count_.capacity()));
     }
     if (const auto [x, y, z] = kernel_.code().workgroup_shape(); y * z > 1 && !count_.is_grid()) {
-      throw ArgumentError(concat(kernel_.code().name, ": its workgroups are ", x, " x ", y, " x ", z,
-                                 ", and a count would cover one row only; launch it with a Grid"));
+      throw ArgumentError(
+          concat(kernel_.code().name, ": its workgroups are ", x, " x ", y, " x ", z,
+                 ", and a count would cover one row only; launch it with a Grid, or in Python as k[x, y]"));
     }
     std::uint64_t workgroups = 1;
     for (unsigned axis = 0; axis < 3; ++axis) {

@@ -5,13 +5,14 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from enum import Enum
 from typing import Any
 
 from treadle import _core
 from treadle.lang._flow.join import Join
 from treadle.lang._flow.regions import Names, Region, Unreachable
 from treadle.lang._flow.snapshot import Snapshot
-from treadle.lang._tracing import line
+from treadle.lang._tracing import at_line, line
 from treadle.lang._values import Value
 
 
@@ -102,9 +103,23 @@ def _contains(item: object, items: Any) -> Any:
     return found
 
 
+def _is(a: Any, b: Any) -> Any:
+    """True, False and the members of an enumeration are the only numbers whose identity follows from their value."""
+    if (
+        a is b
+        or not any(isinstance(one, Value) for one in (a, b))
+        or not all(isinstance(one, Value | int | float) for one in (a, b))
+    ):
+        return a is b
+    are_bools = all(one.type == "bool" if isinstance(one, Value) else isinstance(one, bool) for one in (a, b))
+    if are_bools or isinstance(a, Enum) or isinstance(b, Enum):
+        return a == b
+    raise TypeError(at_line("`is` cannot compare numbers on the device; write `==`"))
+
+
 _COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "Eq": operator.eq, "NotEq": operator.ne, "Lt": operator.lt, "LtE": operator.le, "Gt": operator.gt,
-    "GtE": operator.ge, "Is": operator.is_, "IsNot": operator.is_not, "In": _contains,
+    "GtE": operator.ge, "Is": _is, "IsNot": lambda a, b: negation(_is(a, b)), "In": _contains,
     "NotIn": lambda item, items: negation(_contains(item, items)),
 }  # fmt: skip
 

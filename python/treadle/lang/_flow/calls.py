@@ -92,7 +92,3 @@ def raised(error: _T) -> _T:
     _core.check(error.__name__ if isinstance(error, type) else f"{type(error).__name__}: {error}", line(), (False,))
     _core.apply("return", line(), ())
     raise Unreachable
-
-
-def refuse_finally() -> None:
-    raise _core.KernelError(at_line("a jump on the device cannot leave a `try` that has a `finally`; move it out"))

@@ -23,7 +23,7 @@ class Counting:
 
 
 def counting(start: Given, stop: Given, step: Given) -> Counting:
-    """The loop over Python's range(). Its items have the bounds' type if that is one signed type, or else are weak."""
+    """The loop over Python's range(). Its items have the bounds' type if that is one signed type, or else are positions."""
     given = [plain(bound) for bound in (start, stop, step)]
     traced = [bound for bound in given if isinstance(bound, Value)]
     if any(isinstance(one, float) for one in given) or any(is_float(one.type) for one in traced):
@@ -38,7 +38,7 @@ def counting(start: Given, stop: Given, step: Given) -> Counting:
     elif step == 0:
         raise ValueError(at_line(_ZERO_STEP))
     bounds = first.handle, last.handle, stride.handle if isinstance(step, Value) else step
-    return Counting(bounds, lambda counter: Value(counter, first.is_weak))
+    return Counting(bounds, lambda counter: Value(counter, is_position=first.is_weak))
 
 
 @dataclass(frozen=True)

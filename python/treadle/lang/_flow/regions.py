@@ -125,6 +125,13 @@ class Region:
         return self._flags[target]
 
 
+class Finally(Region):
+    """A `try` with a `finally`. Python runs that clause once while tracing, and a jump on the device would skip it."""
+
+    def notice_jump(self) -> None:
+        raise _core.KernelError(at_line("a jump on the device cannot leave a `try` that has a `finally`; move it out"))
+
+
 def inside(region: Region) -> list[Region]:
     """The open regions within one, outermost first."""
     regions = state.trace.regions
@@ -141,6 +148,9 @@ def require_fresh(iterator: object) -> None:
 
 def jump(target: Target, result: object = None) -> None:
     """Sends the threads on this path to the target."""
+    for region in inside(target.region):
+        if isinstance(region, Finally):
+            region.notice_jump()
     if target.join is not None:
         target.join.arrive(result)
     loops = [region for region in inside(target.region) if region.is_loop]

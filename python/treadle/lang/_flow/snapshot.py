@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import dataclasses
 import functools
 import operator
 import sys
@@ -19,6 +20,9 @@ UNBOUND: Any = type("Unbound", (), {})()
 """The value of a variable, an item or an attribute that does not exist."""
 
 _LIBRARIES = sys.stdlib_module_names | {"treadle", "numpy", "scipy"}
+_COMPUTES_NAMES = frozenset(
+    {"getattr", "vars", "__dict__", "astuple", "asdict", "attrgetter", "replace", "copy", "deepcopy"}
+)
 _SCALARS = (bool, int, float, complex, str, bytes, range, numpy.generic)
 
 
@@ -95,7 +99,11 @@ class Snapshot:
     A slot is named by its shortest path, such as `state.sums[0]`, which is the same in each pass over a kernel.
     """
 
-    def __init__(self, function: object = None, objects: Iterable[tuple[str, object]] = ()) -> None:
+    def __init__(
+        self, function: object = None, objects: Iterable[tuple[str, object]] = (), only_mentioned: bool = False
+    ) -> None:
+        """With `only_mentioned`, it leaves out the attributes that no function names, which may be large."""
+        self._only_mentioned = only_mentioned
         self.slots: list[Slot] = []
         self.functions: list[FunctionType] = []
         self.identities: set[Hashable] = set()
@@ -111,7 +119,7 @@ class Snapshot:
                 self._visit(*self._queue.popleft())
             # Of a module or a class, only the members that some function mentions matter, unless names are computed.
             for name, space in self._namespaces:
-                is_any = "getattr" in self._mentioned
+                is_any = not _COMPUTES_NAMES.isdisjoint(self._mentioned)
                 for member in [one for one in vars(space) if one[:2] != "__"] if is_any else self._mentioned:
                     if member in vars(space):
                         read = partial(vars(space).get, member, UNBOUND)
@@ -248,9 +256,18 @@ class Snapshot:
         self._queue.append((f"type({name})", kind))
         with suppress(TypeError):  # It has no __dict__.
             self._add_container(name, vars(thing), tuple)
-            for key in vars(thing):
-                self._add_entry(f"{name}.{key}", vars(thing), key)
+            knows_methods = is_library(kind.__module__) or self._watches(
+                getattr(sys.modules.get(kind.__module__), "__dict__", {})
+            )
+            is_selective = self._only_mentioned and knows_methods
+            if is_selective:
+                self._namespaces.append((name, thing))
+            for key, member in vars(thing).items():
+                # A record's members can be stored or carried round a loop with no mention of their names.
+                is_of_record = dataclasses.is_dataclass(thing) and not isinstance(member, numpy.ndarray)
+                if not is_selective or is_of_record:
+                    self._add_entry(f"{name}.{key}", vars(thing), key)
         for key, member in (entry for base in kind.__mro__ for entry in vars(base).items()):
-            if isinstance(member, MemberDescriptorType):
+            if isinstance(member, MemberDescriptorType) and key != "__dict__":
                 read = partial(getattr, thing, key, UNBOUND)
                 self._add(f"{name}.{key}", (id(thing), key), read, partial(member.__set__, thing))

@@ -9,7 +9,9 @@ from treadle.lang._tracing import users_frame
 _EXPLICIT = "`with lang.if_()`, `with lang.for_()`, lang.select() and lang's maths"
 
 
-def why_not_rewritten(otherwise: str = "; write an `if` statement, or use lang.select() and & | ~") -> str:
+def why_not_rewritten(
+    otherwise: str = "; `match`, `sorted`, `key=` and comparisons of tuples are not transformed, so write `if` statements on numbers, or use lang.select() and & | ~",
+) -> str:
     """The end of a message: why the user's current function was not rewritten, or `otherwise` if it was."""
     frame = users_frame()
     code = frame.f_code

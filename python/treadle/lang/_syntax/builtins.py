@@ -14,13 +14,13 @@ import numpy
 from treadle.lang import _functions
 from treadle.lang._complex import FUNCTIONS as COMPLEX_FUNCTIONS
 from treadle.lang._complex import Complex
-from treadle.lang._control import check
+from treadle.lang._control import check, print_
 from treadle.lang._flow.branches import negation, truth
 from treadle.lang._flow.ranges import DeviceRange
 from treadle.lang._flow.regions import require_fresh
 from treadle.lang._memory import View
 from treadle.lang._tracing import DTYPES, at_line, is_float, state
-from treadle.lang._values import Value, alike, select, signed
+from treadle.lang._values import Value, alike, position, select, signed
 
 
 def _is_traced(argument: object) -> bool:
@@ -67,19 +67,42 @@ def _next(iterator: Any, *default: Any) -> Any:
 
 
 def _float(value: Value) -> Value:
-    if is_float(value.type):
+    if value.type in ("f32", "f64"):
         return value.value
-    return Value(signed(value).astype(DTYPES[state.trace.default_float]).handle, is_weak=True)
+    return Value(value.astype(DTYPES[state.trace.default_float]).handle, is_weak=True)
+
+
+def _integer(value: Value) -> Value:
+    return position(signed(value).handle)
+
+
+def _print(*items: object, sep: str = " ") -> None:
+    fields = ("{}" if isinstance(one, Value) else str(one).replace("{", "{{").replace("}", "}}") for one in items)
+    print_(sep.join(fields), *(one for one in items if isinstance(one, Value)))
+
+
+def _is_instance(value: object, kinds: Any) -> bool:
+    """A kernel's number also counts as the Python or NumPy number that it stands for."""
+    if not isinstance(value, Value):
+        return isinstance(value, kinds)
+    example = numpy.zeros((), value.dtype)[()]
+    return isinstance(value, kinds) or isinstance(
+        example.item() if value.is_weak or value.type == "bool" else example, kinds
+    )
 
 
 def _rounding(function: Callable[[Value], Value]) -> Callable[[Value], Value]:
-    return lambda value: signed(function(value) if is_float(value.type) else value)
+    return lambda value: _integer(function(value) if is_float(value.type) else value)
 
 
 def _log(value: Any, base: Any = None) -> Value:
     if base is None:
         return _functions.log(value)
     return _functions.log(value) / (_functions.log(base) if _is_traced(base) else math.log(base))
+
+
+def _is_computed_integer(item: object) -> bool:
+    return isinstance(item, Value) and item.is_weak and item.type == "i64" and item.argument is None
 
 
 def _extreme(original: Callable[..., Any], is_better: Callable[[Any, Any], Any]) -> Callable[..., Any]:
@@ -89,6 +112,8 @@ def _extreme(original: Callable[..., Any], is_better: Callable[[Any, Any], Any])
         items = list(arguments[0]) if len(arguments) == 1 else list(arguments)
         if "key" in options or not any(map(_is_traced, items)):
             return original(items, **options)
+        # A Python integer that wins must not wrap in the other's narrower type.
+        items = [_integer(one) if _is_computed_integer(one) else one for one in items]
         return functools.reduce(lambda best, item: select(is_better(item, best), item, best), items)
 
     return function
@@ -133,7 +158,9 @@ _FOR_TRACED: dict[Any, Callable[..., Any]] = {
     zip: _zip,
     len: lambda items: _as_range(items).length(),
     bool: truth,
-    int: lambda value: value.value if value.is_position else signed(value),
+    int: _integer,
+    print: _print,
+    isinstance: _is_instance,
     float: _float,
     complex: lambda real, imag=0.0: Complex(*alike(real, imag, floats=True)),
     round: _rounding(_functions.rint),

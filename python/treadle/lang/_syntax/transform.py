@@ -206,9 +206,9 @@ with rt.While({self._loop_description(node)}) as {loop}:
         was_in_try, self._is_in_try = self._is_in_try, True
         self.generic_visit(node)
         self._is_in_try = was_in_try
-        refusal = "except rt.Unreachable: rt.refuse_finally()\n" if node.finalbody else ""
-        node.handlers[:0] = _filled(f"try: pass\n{refusal}except rt.Signal: raise", node)[0].handlers
-        return node
+        node.handlers[:0] = _filled("try: pass\nexcept rt.Signal: raise", node)[0].handlers
+        guarded: ast.AST = _filled(f"with rt.Finally({node.lineno}): __body__", node, __body__=[node])[0]
+        return guarded if node.finalbody else node
 
     def visit_AugAssign(self, node: ast.AugAssign) -> list[ast.stmt]:
         self.generic_visit(node)
@@ -266,7 +266,10 @@ with rt.While({self._loop_description(node)}) as {loop}:
         return _expression(template, node, __test__=test, __body__=body, __else__=orelse)
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
-        if len(node.ops) == 1 and not isinstance(node.ops[0], ast.In | ast.NotIn):
+        is_with_none = isinstance(node.comparators[0], ast.Constant) and node.comparators[0].value is None
+        if len(node.ops) == 1 and (
+            is_with_none or not isinstance(node.ops[0], ast.In | ast.NotIn | ast.Is | ast.IsNot)
+        ):
             return self.generic_visit(node)
         links = ", ".join(f"({type(one).__name__!r}, lambda: __{k}__)" for k, one in enumerate(node.ops))
         template = f"rt.compare(__left__, [{links}], {_names_lambda(*node.comparators)})"

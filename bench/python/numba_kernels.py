@@ -121,7 +121,7 @@ def _for_gpu(thread: Any) -> Any:
 def prepared(name: str, count: Any, given: list[Any], on_gpu: bool) -> tuple[Callable[[], None], Callable[[], Any]]:
     """A function that runs the kernel on its own copy of the arguments and waits, and one that reads the first of them."""
     threads, upload = int(np.prod(count)), cuda.to_device if on_gpu else np.array
-    arguments = tuple(upload(one) if isinstance(one, np.ndarray) else one for one in given)
+    arguments: Any = tuple(upload(one) if isinstance(one, np.ndarray) else one for one in given)
     if not on_gpu:
         loop = _for_cpu(numba.njit(error_model="numpy")(globals()[name]))
         return lambda: loop(threads, arguments), lambda: arguments[0]

@@ -12,7 +12,8 @@ def cell_of(point: lang.Vector, radius: float) -> lang.Vector:
 
 def bucket_of(cell: lang.Vector, heads: lang.View) -> lang.Value:
     x, y, z = cell.astype(td.uint32) * lang.vector(73856093, 19349663, 83492791)
-    return (x ^ y ^ z) % heads.size
+    mixed: lang.Value = x ^ y ^ z
+    return mixed % heads.size
 
 
 @td.kernel

@@ -33,7 +33,8 @@ def dense(out: lang.View, x: lang.View, weights: lang.View, bias: lang.View) -> 
     )
     total = tiles.zeros((64, 64), td.float32)
     for k in range(steps):
-        total = tiles.dot(*slices.take(k), total)
+        left, right = slices.take(k)
+        total = tiles.dot(left, right, total)
     total += tiles.load(bias, column, 64).astype(td.float32)
     tiles.store(out, (row, column), lang.maximum(total, 0).astype(out.dtype))
 

@@ -20,7 +20,7 @@ Function traced_function(const std::vector<std::string_view>& type_names, const 
   std::vector<DType> types(type_names.size());
   std::ranges::transform(type_names, types.begin(), dtype_from);
   return {types, [&](const Tuple& inputs) {
-            Tuple results = nb::cast<Tuple>(body(inputs));
+            auto results = nb::cast<Tuple>(body(inputs));
             lang::keep_loops_from_unused_items();
             return results;
           }};

@@ -92,6 +92,7 @@ class Trace {
 template <class T>
 class ScopedValue {
  public:
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved, unless it is a Value.
   ScopedValue(T& variable, std::type_identity_t<T> value)
       : variable_(variable), saved_(std::exchange(variable, std::move(value))) {}
   ScopedValue(const ScopedValue&) = delete;

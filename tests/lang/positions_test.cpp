@@ -93,6 +93,7 @@ struct Known {
 };
 
 using Word = std::uint64_t;
+Word bits(std::int64_t number) { return static_cast<Word>(number); }
 struct Operation {
   Position (*traced)(const Position&, const Position&);
   Word (*exact)(std::int64_t, std::int64_t);
@@ -108,19 +109,19 @@ Position summed_between(const Position& a, const Position& b) {
 #define TREADLE_BOTH(kernel, host) {[](const Position& a, const Position& b) -> Position { return kernel; }, \
                                     [](std::int64_t a, std::int64_t b) { return static_cast<Word>(host); }}
 const std::vector<Operation> operations = {
-    TREADLE_BOTH(a + b, Word(a) + b), TREADLE_BOTH(a - b, Word(a) - b), TREADLE_BOTH(a * b, Word(a) * b),
-    TREADLE_BOTH(a / b, b == 0 ? 0 : (b == -1 ? 0 - Word(a) : a / b)), TREADLE_BOTH(a % b, b == 0 || b == -1 ? 0 : a % b),
+    TREADLE_BOTH(a + b, bits(a) + b), TREADLE_BOTH(a - b, bits(a) - b), TREADLE_BOTH(a * b, bits(a) * b),
+    TREADLE_BOTH(a / b, b == 0 ? 0 : (b == -1 ? 0 - bits(a) : a / b)), TREADLE_BOTH(a % b, b == 0 || b == -1 ? 0 : a % b),
     TREADLE_BOTH(a & b, a & b), TREADLE_BOTH(a | b, a | b), TREADLE_BOTH(a ^ ~b, a ^ ~b),
-    TREADLE_BOTH(a << (b & 7), Word(a) << (b & 7)), TREADLE_BOTH(a >> (b & 15), a >> (b & 15)),
+    TREADLE_BOTH(a << (b & 7), bits(a) << (b & 7)), TREADLE_BOTH(a >> (b & 15), a >> (b & 15)),
     TREADLE_BOTH(a >> b, a >> (b & 63)), TREADLE_BOTH(td::minimum(a, b), std::min(a, b)),
-    TREADLE_BOTH(td::maximum(a, -b), std::max<std::int64_t>(a, 0 - Word(b))),
-    TREADLE_BOTH(td::select(a < b, a, td::abs(b)), a < b ? a : (b < 0 ? 0 - Word(b) : b)),
+    TREADLE_BOTH(td::maximum(a, -b), std::max<std::int64_t>(a, 0 - bits(b))),
+    TREADLE_BOTH(td::select(a < b, a, td::abs(b)), a < b ? a : (b < 0 ? 0 - bits(b) : b)),
     TREADLE_BOTH(td::cast<td::Index>(a <= b) - td::cast<td::Index>(a == b), a < b),
     TREADLE_BOTH(td::cast<td::Index>(td::cast<std::int16_t>(a)) + td::cast<std::uint32_t>(b),
                  std::int64_t{static_cast<std::int16_t>(a)} + static_cast<std::uint32_t>(b)),
     {summed_between, [](std::int64_t a, std::int64_t b) {
-       const auto end = std::min<std::int64_t>(b, Word(a) + 5);
-       return a >= end ? ~Word{0} : a + (Word(end) - a - 1) / 2 * 2;
+       const auto end = std::min<std::int64_t>(b, bits(a) + 5);
+       return a >= end ? ~Word{0} : a + (bits(end) - a - 1) / 2 * 2;
      }}};
 #undef TREADLE_BOTH
 // clang-format on
@@ -132,7 +133,7 @@ TEST_P(Positions, GiveWhatSixtyFourBitsGiveInRandomExpressions) {
   const Numbers edges = {
       0,         1,         -1,        3,          -7,       1000, 1 << 29, -(1 << 29), (1 << 29) + 1,
       INT32_MAX, INT32_MIN, 1LL << 31, UINT32_MAX, INT64_MIN};
-  for (unsigned seed = 0; seed < (GetParam() == "interpreter" ? 400 : 6); ++seed) {
+  for (int seed = 0; seed < (GetParam() == "interpreter" ? 400 : 6); ++seed) {
     std::mt19937 random(seed);
     const auto any_of = [&](const auto& list) { return list[random() % list.size()]; };
     const std::int64_t argument = any_of(edges);

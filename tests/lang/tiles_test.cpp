@@ -54,6 +54,7 @@ TEST_P(Tiles, MultiplyStridedTensorsThroughAPipeline) {
         store(tiles::Window(out, {0, 0}, {32, 32}), total.get());
       });
   std::vector<td::Half> items;
+  items.reserve(rows * depth);
   for (std::uint64_t k = 0; k < rows * depth; ++k) items.emplace_back(static_cast<double>(k * k % 13) - 6);
   const td::Tensor a(stream.upload(items), {rows, depth});
   const td::Buffer<float> out(device, rows * rows);

@@ -32,10 +32,11 @@ TEST_P(Variables, SwapAndExchangeActOnlyInTheThreadsThatReachThem) {
 TEST_P(Variables, KeepTheirStorageWhenAContainerMovesThem) {
   const auto rows = run(stream, 4, 32, [](const Word& i, const Emit& emit) {
     std::vector<Counter> counters;
+    counters.reserve(3);
     for (std::uint32_t k = 0; k < 3; ++k) counters.emplace_back(k);
     td::if_(i >= 2, [&] {
       counters.reserve(100);
-      std::rotate(counters.begin(), counters.begin() + 1, counters.end());
+      std::ranges::rotate(counters, counters.begin() + 1);
     });
     for (const Counter& counter : counters) emit(counter);
   });

@@ -58,7 +58,7 @@ class Callable {
   template <class F, std::size_t arity = lang::arity_of<F>()>
     requires(arity > 0 || std::is_invocable_v<const F&, const Tuple&>)
   Callable(F function, const Where& where = Where::current()) : where_(where) {
-    call_ = [=](const Tuple& inputs) {
+    call_ = [=, function = std::move(function)](const Tuple& inputs) {
       if constexpr (arity == 0) {
         return lang::results_of(function, inputs);
       } else {

@@ -41,7 +41,7 @@ def _combined_where(condition: Value, op: Operator, earlier: Any, own: Any) -> A
     return choose(condition, lambda: callee(op)(earlier, own), lambda: own, lambda: None)
 
 
-def subgroup_elect() -> Value:
+def subgroup_elect() -> Any:
     """True in the first lane only."""
     return subgroup_lane() == 0
 

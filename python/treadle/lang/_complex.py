@@ -87,7 +87,7 @@ class Complex(Composite):
     def __neg__(self) -> Complex:
         return Complex(-self.real, -self.imag)
 
-    def __abs__(self) -> Value:
+    def __abs__(self) -> Any:
         return hypot(self.real, self.imag)
 
     def __bool__(self) -> bool:

@@ -27,7 +27,7 @@ from treadle.lang._flow.branches import choose
 from treadle.lang._flow.passes import trace_until_settled
 from treadle.lang._flow.snapshot import Snapshot
 from treadle.lang._syntax.callees import callee
-from treadle.lang._tracing import DTYPES, at_line, line, state
+from treadle.lang._tracing import at_line, item_dtype, line, state
 from treadle.lang._values import Composite, Value, alike, raw, select
 
 __all__ = ["Formula", "formula"]
@@ -59,8 +59,7 @@ def _like(example: Any, members: Sequence[Any]) -> Any:
 
 
 def _as_array(number: Any, argument: Argument, default_float: str, device: _core.Device) -> _core.Array:
-    part = DTYPES[argument.part_types(default_float)[0]]
-    return asarray(number, numpy.promote_types(part, numpy.complex64) if argument.is_complex else part, device=device)
+    return asarray(number, item_dtype(argument.part_types(default_float)[0], argument.is_complex), device=device)
 
 
 class Formula:
@@ -129,7 +128,7 @@ class Formula:
         identity = _members(self._identity) if self._identity is not None else (None,) * len(arrays)
         if len(identity) != len(arrays):
             raise ValueError(f"{name}: an item has {count} members, and the identity has {len(identity)}")
-        zeros = (numpy.asarray(one or 0, array.dtype).item() for one, array in zip(identity, arrays, strict=True))
+        zeros = (asarray(one or 0, array.dtype).item() for one, array in zip(identity, arrays, strict=True))
 
         def combine(both: list[Any]) -> tuple[Any, ...]:
             earlier, later = both[: len(arrays)], both[len(arrays) :]

@@ -34,7 +34,7 @@ def cast(value: Given, dtype: DTypeLike) -> Value:
     return Value(_core.convert("value", type_name(dtype), line(), (raw(value),)))
 
 
-def _row(name: str, count: int, floats: bool = False) -> Callable[..., Value]:
+def _row(name: str, count: int, floats: bool = False) -> Callable[..., Any]:
     def function(*operands: Given) -> Any:
         if len(operands) != count:
             raise TypeError(at_line(f"{name}() takes {count} arguments, not {len(operands)}"))
@@ -51,7 +51,7 @@ def _position(name: str) -> Callable[[], Value]:
     return named(lambda: position(_core.apply(name, line(), ())), name, f"The kernel language's {name}().")
 
 
-def _of_floats(name: str, count: int = 1) -> Callable[..., Value]:
+def _of_floats(name: str, count: int = 1) -> Callable[..., Any]:
     return _row(name, count, floats=True)
 
 
@@ -71,7 +71,7 @@ def _with_count(name: str) -> Callable[[Given, Given], Value]:
     return named(function, name, f"The kernel language's {name}(), of a value and an integer of any type.")
 
 
-def _over_lanes(operation: str) -> list[Callable[..., Value]]:
+def _over_lanes(operation: str) -> list[Callable[..., Any]]:
     return [_row(f"subgroup_{lanes}{operation}", 1) for lanes in ["", "inclusive_", "exclusive_"]]
 
 

@@ -17,7 +17,7 @@ from treadle._typing import DType, DTypeLike, ShapeLike
 from treadle.lang._complex import Complex
 from treadle.lang._flow.ranges import DeviceRange
 from treadle.lang._syntax.advice import why_not_rewritten
-from treadle.lang._tracing import DTYPES, at_line, is_float, line, state, type_name
+from treadle.lang._tracing import DTYPES, at_line, is_float, item_dtype, line, state, type_name
 from treadle.lang._values import Composite, Given, Value, plain, position, raw
 from treadle.lang._vectors import Vector
 
@@ -50,8 +50,7 @@ class View:
     @property
     def dtype(self) -> DType:
         """Of its items."""
-        part = DTYPES[self._type]
-        return numpy.promote_types(part, numpy.complex64) if self._is_complex else part
+        return item_dtype(self._type, self._is_complex)
 
     @property
     def size(self) -> Value:

@@ -29,6 +29,11 @@ DTYPES: dict[str, DType] = {
 }
 
 
+def item_dtype(part: str, is_complex: bool) -> DType:
+    """Of items whose parts have that type."""
+    return numpy.dtype(f"c{2 * DTYPES[part].itemsize}") if is_complex else DTYPES[part]
+
+
 @dataclass
 class Learned:
     """What one pass over a kernel hands to the next. Statements and calls go by the keys of their regions."""

@@ -122,7 +122,7 @@ def cross(a: Vector, b: Vector) -> Vector:
     return vector(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x)
 
 
-def length(v: Vector) -> Value:
+def length(v: Vector) -> Any:
     """The Euclidean norm."""
     return sqrt(dot(v, v))
 

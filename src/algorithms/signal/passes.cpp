@@ -38,7 +38,7 @@ class Pass {
     };
     const PointReader read(key("pass_input").with(from, circle_), [&](const Line& line, const Value<UIndex>& point) {
       const Butterfly own = butterfly_of(line);
-      const Complex<> z = from(own.line, own.group * sizes_.done.get() + own.step + point * sizes_.stride.get());
+      Complex<> z = from(own.line, own.group * sizes_.done.get() + own.step + point * sizes_.stride.get());
       if (done_ == 1) return z;
       const Value<> steps = cast<std::uint32_t>(own.step) * cast<std::uint32_t>(point);
       return times(z, circle_.root(steps));

@@ -15,7 +15,7 @@ class Staged {
 
   Sides sides() const { return is_transposed ? Sides{stored_.columns, stored_.rows} : stored_; }
   Value<> operator()(const Word& row, const Word& column) const {
-    return items[is_transposed ? place(column, row) : place(row, column)];
+    return items[place(is_transposed ? column : row, is_transposed ? row : column)];
   }
   /// The thread's items of it, when it is broadcast to those sides.
   Tuple read(Sides wanted, const Where& where) const;

@@ -50,7 +50,7 @@ Interval bitwise(ir::Op op, const Interval& a, const Interval& b) {
 
 Interval shifted(ir::Op op, const Interval& a, const Interval& count, unsigned width) {
   // A count is taken modulo the width.
-  if (count.most >= width) return op == ShiftRight ? hull(a, {}) : unbounded;
+  if (count.most >= Bound{width}) return op == ShiftRight ? hull(a, {}) : unbounded;
   if (op == ShiftLeft) return product(a, {Bound{1} << count.least, Bound{1} << count.most});
   return hull({a.least >> count.least, a.most >> count.least}, {a.least >> count.most, a.most >> count.most});
 }

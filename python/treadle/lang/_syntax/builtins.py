@@ -85,7 +85,7 @@ def _is_instance(value: object, kinds: Any) -> bool:
     """A kernel's number also counts as the Python or NumPy number that it stands for."""
     if not isinstance(value, Value):
         return isinstance(value, kinds)
-    example = numpy.zeros((), value.dtype)[()]
+    example = numpy.zeros((), "float32" if value.type == "bf16" else value.dtype.name)[()]
     return isinstance(value, kinds) or isinstance(
         example.item() if value.is_weak or value.type == "bool" else example, kinds
     )
@@ -95,7 +95,7 @@ def _rounding(function: Callable[[Value], Value]) -> Callable[[Value], Value]:
     return lambda value: _integer(function(value) if is_float(value.type) else value)
 
 
-def _log(value: Any, base: Any = None) -> Value:
+def _log(value: Any, base: Any = None) -> Any:
     if base is None:
         return _functions.log(value)
     return _functions.log(value) / (_functions.log(base) if _is_traced(base) else math.log(base))

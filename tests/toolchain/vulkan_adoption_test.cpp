@@ -41,12 +41,18 @@ VkResult wait_and_then_fail(VkDevice device, const VkSemaphoreWaitInfo* info, st
   return waits.failure != VK_SUCCESS ? waits.failure : result;
 }
 
+/// Work that has finished already is not waited for, and then this is what meets the failure.
+VkResult poll_or_fail(VkDevice device, VkSemaphore semaphore, std::uint64_t* value) {
+  return waits.failure != VK_SUCCESS ? waits.failure : vkGetSemaphoreCounterValue(device, semaphore, value);
+}
+
 PFN_vkVoidFunction find_on_device(VkDevice device, const char* name) {
   const auto any = [](auto* function) { return reinterpret_cast<PFN_vkVoidFunction>(function); };
   const std::map<std::string_view, PFN_vkVoidFunction> replaced = {
       {"vkQueueSubmit", any(watched<vkQueueSubmit, submissions>)},
       {"vkAllocateMemory", any(watched<vkAllocateMemory, allocations>)},
       {"vkBeginCommandBuffer", any(watched<vkBeginCommandBuffer, recordings>)},
+      {"vkGetSemaphoreCounterValue", any(poll_or_fail)},
       {"vkWaitSemaphores", any(wait_and_then_fail)}};
   return replaced.contains(name) ? replaced.at(name) : vkGetDeviceProcAddr(device, name);
 }

@@ -25,6 +25,15 @@ class FoldPreventer : public Rewriter {
     using enum ir::Op;
     if (node.op == Opaque)
       return define(id, source[node.operands[0]].op == Opaque ? operand(node, 0) : hidden(operand(node, 0)));
+    // lavapipe 22.3 drops a cast from f64 and then aborts on the atomic that takes it, unless integer work comes
+    // between.
+    if (ir::is_atomic(node.op) && !ir::is_store(node.op) && node.type == DType::U64) {
+      Tuple given = operands(node);
+      for (std::size_t k = 1; k < given.size(); ++k) {
+        if (source[node.operands[k]].op != Constant) given[k] = hidden(given[k]);
+      }
+      return copy(id, node, given);
+    }
     if (!is_float(node.type)) return copy(id, node);
     if (node.op == Constant) return define(id, float_constant(*source.constant(id)));
     const bool may_fold = (node.op >= Add && node.op <= Divide) || node.op == MultiplyAdd;

@@ -82,6 +82,9 @@ if(TARGET treadle_python)
     set_tests_properties(${name} PROPERTIES
       ENVIRONMENT "TREADLE_BROWSER=${TREADLE_BROWSER};TREADLE_BUILD_FOLDER=${PROJECT_BINARY_DIR}")
   endforeach()
+  # It takes as long as all the rest, so it must start first. CTest starts what others wait for, and then goes by cost.
+  set_tests_properties(python PROPERTIES COST 1000)
+  set_tests_properties(browser PROPERTIES DEPENDS python)
   set(python_on_vulkan compile elementwise float_order scalars)
   list(TRANSFORM python_on_vulkan REPLACE "(.+)" "python/tests/test_\\1.py")
   add_test(NAME python.vulkan COMMAND "${treadle_python_interpreter}" -m pytest -q -s --devices=vulkan -k vulkan

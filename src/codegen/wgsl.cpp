@@ -1,3 +1,6 @@
+#include <cmath>
+#include <limits>
+
 #include "codegen/printer.hpp"
 #include "treadle/codegen/source.hpp"
 
@@ -88,6 +91,10 @@ class WgslPrinter : public Printer {
     const std::string_view wide = size_of(number.type) == 8 ? "l" : "";
     if (number.type == DType::Bool) return number.text();
     if (is_unsigned(number.type)) return concat(number.bits, wide, "u");
+    // The shortest form of the largest f32 is a little above it, and browsers refuse that instead of rounding.
+    if (number.type == DType::F32 && std::abs(number.as_double()) == std::numeric_limits<float>::max()) {
+      return concat("(", decimal(number.as_double()), "f)");
+    }
     if (is_float(number.type)) return concat("(", decimal(number), wide, "f)");
     const bool lowest = number == Scalar::lowest(number.type);
     return concat(name_of(number.type), "(", lowest ? concat(number.as_signed() + 1, " - 1") : number.text(), ")");

@@ -34,10 +34,15 @@ std::vector<Adapter> find_adapters() {
 }
 
 /// A driver with a range of sizes may choose one for each kernel, so none can be compiled in. For Metal, wgpu reports
-/// the range of all Macs, while each GPU of Apple's has one size.
+/// the range of all Macs, while each GPU of Apple's has one size. It may also report no size at all.
+/// For those this gives 0, and the size is measured.
 std::uint32_t subgroup_size_of(const WGPUAdapterInfo& info) {
-  if (info.subgroupMinSize == info.subgroupMaxSize) return std::max(info.subgroupMinSize, 1U);
-  return info.backendType == WGPUBackendType_Metal && text_of(info.device).starts_with("Apple") ? 0 : 1;
+  constexpr std::uint32_t intel = 0x8086;
+  // Intel's drivers are known to choose.
+  if (info.subgroupMaxSize == 0) return info.vendorID == intel ? 1 : 0;
+  if (info.subgroupMinSize == info.subgroupMaxSize) return info.subgroupMinSize;
+  const bool is_apples = info.backendType == WGPUBackendType_Metal && text_of(info.device).starts_with("Apple");
+  return is_apples ? 0 : 1;
 }
 
 void hold_to_standard(WGPULimits& limits) {

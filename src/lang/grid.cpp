@@ -5,8 +5,7 @@
 
 namespace treadle {
 
-template <lang::PositionType T>
-Coordinates<T> extents(const Where& where) {
+Coordinates<UIndex> lang::launch_sides(const Where& where) {
   const auto side = [&](std::uint64_t axis) {
     return Trace::current(where).emit(
         {.op = ir::Op::GridSide, .type = DType::UIndex, .immediate = axis, .where = where});
@@ -14,15 +13,13 @@ Coordinates<T> extents(const Where& where) {
   return {side(0), side(1), side(2)};
 }
 
-template <lang::PositionType T>
-Coordinates<T> workgroup_counts(const Where& where) {
+Coordinates<UIndex> lang::workgroups_along_sides(const Where& where) {
   const auto [x, y, z] = extents<UIndex>(where);
   const ir::Sides cover = Trace::current(where).function.workgroup_cover();
   return {ceil_div(x, cover[0]), ceil_div(y, cover[1]), ceil_div(z, cover[2])};
 }
 
-template <lang::PositionType T>
-Coordinates<T> workgroup_coordinates(const Where& where) {
+Coordinates<UIndex> lang::workgroup_place(const Where& where) {
   const Coordinates<UIndex> counts = workgroup_counts<UIndex>(where);
   const Value<UIndex> row = workgroup_index<UIndex>(where) / counts.x;
   return {workgroup_index<UIndex>(where) % counts.x, row % counts.y, row / counts.y};
@@ -34,8 +31,7 @@ Coordinates<std::uint32_t> local_coordinates(const Where& where) {
   return {local_index(where) % shape[0], row % shape[1], row / shape[1]};
 }
 
-template <lang::PositionType T>
-Coordinates<T> global_coordinates(const Where& where) {
+Coordinates<UIndex> lang::thread_place(const Where& where) {
   const ir::Sides shape = Trace::current(where).function.workgroup_shape();
   const Coordinates<UIndex> workgroup = workgroup_coordinates<UIndex>(where);
   const Coordinates<std::uint32_t> local = local_coordinates(where);
@@ -47,14 +43,5 @@ Value<bool> within_extents(const Where& where) {
   const Coordinates<UIndex> sides = extents<UIndex>(where);
   return place.x < sides.x && place.y < sides.y && place.z < sides.z;
 }
-
-template Coordinates<Index> extents<Index>(const Where&);
-template Coordinates<UIndex> extents<UIndex>(const Where&);
-template Coordinates<Index> global_coordinates<Index>(const Where&);
-template Coordinates<UIndex> global_coordinates<UIndex>(const Where&);
-template Coordinates<Index> workgroup_coordinates<Index>(const Where&);
-template Coordinates<UIndex> workgroup_coordinates<UIndex>(const Where&);
-template Coordinates<Index> workgroup_counts<Index>(const Where&);
-template Coordinates<UIndex> workgroup_counts<UIndex>(const Where&);
 
 }  // namespace treadle

@@ -134,6 +134,13 @@ def test_shortest_paths_round_as_dijkstra_does_in_float64():
     assert np.array_equal(td.graph.shortest_paths(graph, 7, matrix.data), csgraph.dijkstra(matrix, indices=7))
 
 
+def test_shortest_paths_take_weights_of_very_different_sizes(device):
+    matrix = scattered(3000, 12_000)
+    matrix.data = np.random.default_rng(5).choice([1, 2, 3, 1000, 100_000], matrix.nnz).astype(np.float32)
+    graph = td.asarray(matrix.indptr, device=device), matrix.indices
+    assert np.array_equal(td.graph.shortest_paths(graph, 7, matrix.data), csgraph.dijkstra(matrix, indices=7))
+
+
 def test_weights_are_checked():
     graph = td.asarray([0, 1, 2, 2], device="interpreter"), [1, 2]
     assert td.graph.shortest_paths(graph, 0, [2, np.inf]).tolist() == [0, 2, np.inf]

@@ -2,8 +2,13 @@
 // those within a step of the least such distance, and passes the others on to the next round, since they are likely to
 // fall again. As in a breadth-first search, one workgroup takes many narrow rounds in a launch.
 //
+// The step suits the mean weight. If that is far above the usual weight, as when a few edges are closed by a huge one,
+// the step starts from the usual weight, and follows the share of each round's vertices that are near.
+//
 // Floats that are not negative have the order of their bits, so distances are kept as unsigned keys.
+#include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "algorithms/graph/vertices.hpp"
 #include "primitives/common/parallelism.hpp"
@@ -16,9 +21,31 @@
 namespace treadle::graph {
 namespace {
 
-/// The words of a search's state. A queue of vertices, and its size and least key, are in one of two places by the
-/// parity of its round.
-enum RoundState : std::uint8_t { EvenSize, OddSize, Round, RoundIsWide, RoundWords };
+/// The words of a search's state. A queue of vertices, its size, its least key and its number of near vertices are in
+/// one of two places by the parity of its round. Step is a float's bits.
+enum RoundState : std::uint8_t { EvenSize, OddSize, Round, RoundIsWide, EvenNear, OddNear, LastSize, Step, RoundWords };
+
+struct StepRange {
+  Param least;
+  Param most;
+};
+
+/// The lower quartile of a sample of the weights that are finite and above 0, or infinity if it has none.
+float usual_weight(Stream& stream, const Buffer<>& weights) {
+  constexpr std::uint64_t most_samples = 1024;
+  if (weights.size() == 0) return HUGE_VALF;
+  const Buffer<float> sample(stream.device(), std::min(weights.size(), most_samples));
+  const Param stride = Param::uindex(weights.size() / sample.size());
+  KernelCall("sample_weights").with(weights, sample, stride).launch(stream, sample.size(), {}, [&] {
+    // A plain stride might take the same edge of every vertex.
+    const Value<UIndex> k = global_index<UIndex>();
+    if_(k < extent<UIndex>(), [&] { sample.store(k, cast<float>(weights[k * stride.get() + k % stride.get()])); });
+  });
+  std::vector<float> values = stream.download(sample);
+  std::erase_if(values, [](float value) { return !(value > 0 && std::isfinite(value)); });
+  std::ranges::sort(values);
+  return values.empty() ? HUGE_VALF : values[values.size() / 4];
+}
 
 class WeightedSearch {
  public:
@@ -29,9 +56,11 @@ class WeightedSearch {
         type_(weights.type()),
         keys_(stream.device(), integer_type(size_of(type_), false), graph.vertices() + 2),
         words_(stream.device(), RoundWords + 3 * graph.vertices()),
-        step_(step_for_weights()) {}
+        steps_(steps_for_weights()) {}
 
-  void add_to(KernelCall& call) const { call.with(graph_.offsets(), graph_.targets(), weights_, keys_, words_, step_); }
+  void add_to(KernelCall& call) const {
+    call.with(graph_.offsets(), graph_.targets(), weights_, keys_, words_, steps_.least, steps_.most);
+  }
 
   void run(const Buffer<>& sources, const Buffer<>& distances) const {
     fill(stream_, keys_.reinterpret(type_), HUGE_VAL);
@@ -53,7 +82,7 @@ class WeightedSearch {
 
  private:
   /// A longer step has more threads at work, and wastes more of it. It also refuses bad weights and a bad graph.
-  Param step_for_weights() const {
+  StepRange steps_for_weights() const {
     const Buffer<float> total(stream_.device(), 1);
     const auto finite = [](const Value<>& weight) -> Value<> {
       check(weight >= 0, "an edge's weight is negative or NaN");
@@ -63,7 +92,12 @@ class WeightedSearch {
     const auto edges = static_cast<double>(std::max<std::uint64_t>(weights_.size(), 1));
     const double degree = std::max(edges / static_cast<double>(graph_.vertices()), 1.0);
     const double width = primitives::is_sequential(stream_.device()) ? 4 : 32;
-    return Param(static_cast<float>(width * stream_.download(total)[0] / edges / degree));
+    const double mean = stream_.download(total)[0] / edges;
+    const auto step_for = [&](double weight) {
+      return Param(static_cast<float>(std::min<double>(width * weight / degree, std::numeric_limits<float>::max())));
+    };
+    // The mean of uniform or exponential weights is below 4 lower quartiles, so their step is fixed.
+    return {step_for(std::min(mean, 4.0 * usual_weight(stream_, weights_))), step_for(mean)};
   }
 
   Value<UIndex> vertices() const { return keys_.view().size() - 2; }
@@ -71,7 +105,12 @@ class WeightedSearch {
   Value<> distance_of(const Vertex& vertex) const { return distance_at(vertex + 2); }
   Value<UIndex> queue_of(const Vertex& round) const { return +RoundWords + (1 + round % 2) * vertices(); }
   Vertex degree(const Vertex& vertex) const { return graph_.offsets()[vertex + 1] - graph_.offsets()[vertex]; }
-  Value<> farthest_near(const Vertex& round) const { return distance_at(round % 2) + cast(step_.get(), type_); }
+  Value<> farthest_near(const Vertex& round) const { return distance_at(round % 2) + cast(step(), type_); }
+  Value<bool> adapts_step() const { return steps_.least.get() < steps_.most.get(); }
+  Value<float> step() const {
+    const Value<float> stored = bitcast<float>(words_.view().atomic_load(+Step));
+    return minimum(maximum(stored, cast<float>(steps_.least.get())), cast<float>(steps_.most.get()));
+  }
 
   void enqueue(const Vertex& vertex, const Value<>& distance, const Vertex& round) const {
     const InOut<std::uint32_t> words = words_.view();
@@ -95,11 +134,23 @@ class WeightedSearch {
   Vertex edges_due(const Vertex& vertex, const Value<>& farthest, const Vertex& round) const {
     const Value<> distance = distance_of(vertex);
     if_(distance > farthest, [&] { enqueue(vertex, distance, round + 1); });
+    if_(distance <= farthest && adapts_step(), [&] { words_.view().atomic_add(round % 2 + +EvenNear, 1); });
     return select(distance > farthest, 0, degree(vertex));
+  }
+
+  /// With few near vertices, a round only passes far ones on. With many, it relaxes some that will fall again.
+  void adapt_step(const Vertex& round) const {
+    const InOut<std::uint32_t> words = words_.view();
+    const Vertex near_count = words.atomic_exchange((round + 1) % 2 + +EvenNear, 0);
+    const Vertex size = words.atomic_exchange(+LastSize, words.atomic_load(round % 2));
+    const Value<float> factor =
+        select(near_count < size / 16, Value<float>(2), select(near_count > size / 8, Value<float>(0.5F), 1));
+    words.atomic_store(+Step, bitcast<std::uint32_t>(step() * factor));
   }
 
   /// For one thread, once all have read the round's size and least key.
   void end_round(const Vertex& round) const {
+    if_(adapts_step(), [&] { adapt_step(round); });
     words_.view().atomic_store(round % 2, 0);
     words_.view().atomic_store(+Round, round + 1);
     keys_.view().atomic_store(round % 2, bitcast(cast(Value<float>(HUGE_VALF), type_), keys_.type()));
@@ -169,7 +220,7 @@ class WeightedSearch {
   Buffer<> keys_;  ///< The least of each queue, and then each vertex's.
   /// The state; for each vertex, one more than the last round that it was queued for; and the two queues.
   Buffer<std::uint32_t> words_;
-  Param step_;
+  StepRange steps_;
 };
 
 void require_weights(const Csr& graph, const Buffer<>& weights, const Buffer<>& distances) {

@@ -27,6 +27,17 @@ int print_digests(const HashOptions& options) {
   return status;
 }
 
+bool is_missing(const std::string& path) {
+  std::error_code unknown;
+  return !std::filesystem::exists(system::path_of(path), unknown) && !unknown;
+}
+
+/// A list that was pasted may have blanks after its names. They count only if a file has such a name.
+std::string without_stray_blanks(const std::string& path) {
+  const std::string trimmed = path.substr(0, path.find_last_not_of(" \t") + 1);
+  return trimmed != path && is_missing(path) && !is_missing(trimmed) ? trimmed : path;
+}
+
 /// A malformed line counts as a failure, since the file that it was meant for goes unchecked.
 std::vector<ListedDigest> read_digest_list(const std::string& path, const HashOptions& options,
                                            std::uint64_t& failures) {
@@ -40,12 +51,12 @@ std::vector<ListedDigest> read_digest_list(const std::string& path, const HashOp
     if (line.starts_with("\xef\xbb\xbf")) line.remove_prefix(3);
     line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
     if (line.empty() || line.starts_with('#')) continue;
-    const std::optional<ListedDigest> listed = parse_listed_digest(line, options.algorithm);
-    std::error_code unknown;
+    std::optional<ListedDigest> listed = parse_listed_digest(line, options.algorithm);
+    if (listed) listed->path = without_stray_blanks(listed->path);
     if (!listed) {
       std::cerr << "treadle: line " << number << " of " << input.name() << " is not a digest and a name\n";
       ++failures;
-    } else if (!options.ignores_missing || std::filesystem::exists(system::path_of(listed->path), unknown) || unknown) {
+    } else if (!options.ignores_missing || !is_missing(listed->path)) {
       list.push_back(*listed);
     }
   }

@@ -57,6 +57,14 @@ TEST(HashCommand, ChecksTheListsThatOtherProgramsWrite) {
   EXPECT_TRUE(failed(shell.run("treadle hash -c /dev/null"), 2, "lists no file"));
 }
 
+TEST(HashCommand, IgnoresBlanksAfterAListedNameUnlessAFileHasThem) {
+  const Shell shell;
+  shell.run("echo 1 >a; echo 2 >b; echo 3 >'b '");
+  const Outcome outcome = shell.run("(sha256sum a | sed 's/$/  /'; sha256sum 'b ') | treadle hash -c --ignore-missing");
+  EXPECT_TRUE(succeeded(outcome));
+  EXPECT_EQ(outcome.out, "a: OK\nb : OK\n");
+}
+
 TEST(HashCommand, NeedsNoCompiler) {
   const Shell shell;
   shell.write("a", "abc");

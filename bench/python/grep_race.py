@@ -4,6 +4,7 @@ Each figure is the median of 9 runs, after one that fills the caches.
 """
 
 import argparse
+import random
 import resource
 import statistics
 import subprocess
@@ -36,12 +37,18 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         short = Path(folder) / "short"
         short.write_text("one\ntwo\nthree\nfour\nfive\n")
+        words = Path(folder) / "words"
+        found = subprocess.run(["rg", "-uuuoIw", "[A-Za-z_]{8,}", tree], stdout=subprocess.PIPE, check=True).stdout
+        words.write_bytes(b"\n".join(random.Random(1).sample(sorted(set(found.split())), 10_000)))
         races = [
             ["three", str(short)],
             ["mutex_lock", tree],
             ["-n", r"[a-z]+_alloc\(", tree],
             ["-i", "todo|fixme|hack", tree],
             [r"\w{30}", tree],
+            ["-o", ".{0,40}mutex_lock.{0,40}", tree],
+            ["-o", "0x[0-9a-f]+", tree],
+            ["-f", str(words), tree],
         ]
         for arguments in races:
             ours = timed(["treadle", "grep", "-rE", *arguments])

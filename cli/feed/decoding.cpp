@@ -69,8 +69,11 @@ Decoding decode(Input& input, const DecodingOptions& options) {
   const unsigned unit_bytes = options.converts_wide_text ? code_unit_bytes(input) : 1;
   if (unit_bytes == 1 || input.expected_size() > most_decoded_bytes) return decoding;
   std::string wide = input.read_rest(most_decoded_bytes);
-  // A file that only starts like such text is searched as it is.
-  std::optional<std::string> text = input.has_ended() ? wide_text_as_utf8(wide, unit_bytes) : std::nullopt;
+  // A log may have half of a surrogate pair where a message was cut short. A file that only starts like such text has
+  // many, 1 unit in 32 if it is random, and is searched as it is.
+  const std::size_t most_malformed = 1 + wide.size() / unit_bytes / 256;
+  std::optional<std::string> text =
+      input.has_ended() ? wide_text_as_utf8(wide, unit_bytes, most_malformed) : std::nullopt;
   if (text && options.maps_offsets) decoding.wide_offsets = std::make_shared<WideOffsets>(*text, unit_bytes);
   input.put_back(text ? std::move(*text) : std::move(wide));
   return decoding;

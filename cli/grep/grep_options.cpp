@@ -42,18 +42,19 @@ std::vector<std::string> lines_of(std::string_view text) {
   return lines;
 }
 
-std::vector<std::string> lines_in(const std::string& path) {
-  Input input(path);
-  std::vector<std::string> lines = lines_of(read_text(input, 32));
-  // These cannot be seen, and would make a search miss in silence.
-  const auto has_mark = [](const std::string& line) {
-    return line.ends_with('\r') || line.starts_with("\xef\xbb\xbf");
-  };
-  if (std::ranges::any_of(lines, has_mark)) {
-    std::cerr << "treadle: warning: " << input.name()
-              << " has CRLF line ends or a byte-order mark, which must match too\n";
+/// What a file of patterns has that cannot be seen, and would change a search in silence. Empty if it has nothing.
+std::string hidden_trap(const std::vector<std::string>& lines, bool whole_lines) {
+  for (std::size_t k = 0; k < lines.size(); ++k) {
+    const std::string& line = lines[k];
+    if (line.ends_with('\r') || line.starts_with("\xef\xbb\xbf"))
+      return "CRLF line ends or a byte-order mark, which must match too";
+    // Lists of whole lines are copied from the text, blanks and all.
+    if (whole_lines) continue;
+    if (line.empty()) return "an empty pattern in line " + std::to_string(k + 1) + ", which matches anywhere";
+    if (line.ends_with(' ') || line.ends_with('\t'))
+      return "a blank at the end of line " + std::to_string(k + 1) + ", which must match too";
   }
-  return lines;
+  return "";
 }
 
 std::uint64_t line_count(const std::string& text) {
@@ -89,6 +90,10 @@ class GrepParser {
     o_.before = before_.value_or(context_.value_or(0));
     o_.after = after_.value_or(context_.value_or(0));
     if (before_ || after_ || context_) o_.group_separator = separator_;
+    for (const auto& [name, lines] : pattern_files_) {
+      const std::string trap = hidden_trap(lines, o_.matching.whole_lines);
+      if (!trap.empty() && !o_.hides_file_errors) std::cerr << "treadle: warning: " << name << " has " << trap << '\n';
+    }
     follow_locale(o_);
     return o_;
   }
@@ -159,6 +164,11 @@ class GrepParser {
     has_patterns_ = true;
   }
 
+  void add_pattern_file(Text path) {
+    Input input(path);
+    add_patterns(pattern_files_.emplace_back(input.name(), lines_of(read_text(input, 32))).second);
+  }
+
   std::function<void(Text)> sets_syntax(bytes::LineSyntax syntax) {
     return [this, syntax](Text) {
       if (syntax_.value_or(syntax) != syntax) throw ArgumentError("give only one of -E, -F and -G");
@@ -184,6 +194,7 @@ class GrepParser {
   std::optional<std::uint64_t> after_;
   std::optional<std::uint64_t> context_;
   std::optional<std::string> separator_ = "--";
+  std::vector<std::pair<std::string, std::vector<std::string>>> pattern_files_;  ///< Each one's name and lines.
   bool has_patterns_ = false;
   bool counts_ = false;
   bool is_quiet_ = false;
@@ -195,7 +206,7 @@ class GrepParser {
       {'F', "fixed-strings", {}, "Patterns are strings", sets_syntax(bytes::LineSyntax::Fixed)},
       {'G', "basic-regexp", {}, "Patterns are basic regular expressions", sets_syntax(bytes::LineSyntax::Basic)},
       {'e', "regexp", "PATTERNS", "Add patterns, one a line", [this](Text text) { add_patterns(lines_of(text + '\n')); }},
-      {'f', "file", "FILE", "Add the patterns in a file", [this](Text path) { add_patterns(lines_in(path)); }},
+      {'f', "file", "FILE", "Add the patterns in a file", [this](Text path) { add_pattern_file(path); }},
       {'i', "ignore-case", {}, "Ignore case", sets(o_.matching.ignore_case)},
       {0, "no-ignore-case", {}, {}, sets(o_.matching.ignore_case, false)},
       {'v', "invert-match", {}, "Select the lines that do not match", sets(o_.inverts)},

@@ -1,5 +1,7 @@
 #include "grep/line_printer.hpp"
 
+#include <algorithm>
+
 #include "io/text.hpp"
 
 namespace treadle::cli {
@@ -54,8 +56,10 @@ bool LinePrinter::print_line(const std::string* name, const Line& line, bool is_
   if (is_whole && !is_printable(line.text)) return false;
   if (is_whole) append_prefix(name, line, 0, separator);
   std::size_t done = 0;
-  for (std::size_t at = 0; at < line.match_lengths.size(); at = std::max(at + 1, done)) {
-    if (line.match_lengths[at] == 0) continue;
+  const auto next_match = [&]() -> std::size_t {
+    return std::ranges::find_if(line.match_lengths.subspan(done), std::identity()) - line.match_lengths.begin();
+  };
+  for (std::size_t at = next_match(); at < line.match_lengths.size(); at = next_match()) {
     const std::string_view match = line.text.substr(at, line.match_lengths[at]);
     if (!is_whole && !is_printable(match)) return false;
     is_whole ? void(printed_.out += line.text.substr(done, at - done)) : append_prefix(name, line, at, separator);

@@ -24,7 +24,7 @@ unsigned code_unit_bytes(Input& input) {
   return input.comes_next("\xff\xfe") || input.comes_next("\xfe\xff") ? 2 : 1;
 }
 
-std::optional<std::string> wide_text_as_utf8(std::string_view text, unsigned unit_bytes) {
+std::optional<std::string> wide_text_as_utf8(std::string_view text, unsigned unit_bytes, std::size_t most_malformed) {
   const bool is_little_endian = text.starts_with('\xff');
   const std::size_t units = text.size() / unit_bytes;
   const auto unit = [&](std::size_t index) {
@@ -40,11 +40,13 @@ std::optional<std::string> wide_text_as_utf8(std::string_view text, unsigned uni
   for (std::size_t index = 1; index < units; ++index) {
     char32_t point = unit(index);
     if (unit_bytes == 2 && is_high_surrogate(point)) {
-      if (++index == units) break;
-      if (!is_low_surrogate(unit(index))) return std::nullopt;
-      point = 0x10000 + (point % 0x400 << 10) + unit(index) % 0x400;
+      if (index + 1 == units) break;
+      if (is_low_surrogate(unit(index + 1))) point = 0x10000 + (point % 0x400 << 10) + unit(++index) % 0x400;
     }
-    if (is_high_surrogate(point) || is_low_surrogate(point) || point > 0x10ffff) return std::nullopt;
+    if (is_high_surrogate(point) || is_low_surrogate(point) || point > 0x10ffff) {
+      if (most_malformed-- == 0) return std::nullopt;
+      point = 0xfffd;
+    }
     append_utf8(converted, point);
   }
   return converted;
@@ -57,7 +59,7 @@ std::string read_text(Input& input, unsigned most_mib) {
     throw std::runtime_error(input.name() + " has over " + std::to_string(most_mib) + " MiB");
   }
   if (unit_bytes == 1) return text;
-  std::optional<std::string> converted = wide_text_as_utf8(text, unit_bytes);
+  std::optional<std::string> converted = wide_text_as_utf8(text, unit_bytes, 0);
   if (converted && text.size() % unit_bytes == 0) return std::move(*converted);
   throw std::runtime_error(input.name() + " starts as UTF-" + std::to_string(8 * unit_bytes) + " and is not");
 }

@@ -13,8 +13,9 @@ namespace treadle::cli {
 /// The bytes in a code unit of the text that comes next: 2, 4, or 1 if it has no such mark.
 unsigned code_unit_bytes(Input& input);
 
-/// Without the mark. It gives none if the text is malformed, other than by being cut off.
-std::optional<std::string> wide_text_as_utf8(std::string_view text, unsigned unit_bytes);
+/// Without the mark. Up to `most_malformed` code units become U+FFFD, and with more it gives none. The text may be cut
+/// off.
+std::optional<std::string> wide_text_as_utf8(std::string_view text, unsigned unit_bytes, std::size_t most_malformed);
 
 /// The text of a small file that a person wrote, as UTF-8 if it has a wide mark and otherwise as its bytes. Throws
 /// std::runtime_error if it is malformed or longer than `most_mib`.

@@ -13,6 +13,11 @@ namespace {
 constexpr std::uint64_t first_hit_room = 1 << 14;
 constexpr std::uint64_t most_hit_room = 1 << 20;
 
+/// On the CPU, unused room costs next to nothing, and searching again for lack of it costs much.
+std::uint64_t first_room_on(const Device& device) {
+  return device.properties().kind == DeviceKind::Cpu ? most_hit_room : first_hit_room;
+}
+
 }  // namespace
 
 Scanner::Scanner(Stream& stream, const bytes::Patterns& patterns)
@@ -20,7 +25,7 @@ Scanner::Scanner(Stream& stream, const bytes::Patterns& patterns)
       patterns_(patterns),
       fresh_(patterns),
       searcher_(fresh_),
-      hits_(bytes::hit_buffers(stream.device(), first_hit_room)) {}
+      hits_(bytes::hit_buffers(stream.device(), first_room_on(stream.device()))) {}
 
 std::optional<std::vector<Hit>> Scanner::listed() {
   total_ = stream_.download(hits_.total)[0];

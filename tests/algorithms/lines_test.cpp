@@ -8,7 +8,7 @@ namespace {
 
 DEVICE_SUITE(Lines);
 
-// The DFA of this pattern has over 2^20 states, so the NFA decides many of the lines.
+// The DFA of this pattern has over 2^20 states, so it has to grow to fit the text.
 TEST_P(Lines, AreMarkedAndMeasuredByCharacter) {
   constexpr std::size_t length = 22;
   const td::bytes::LineMatcher matcher({"aé[aé]{19}b"}, {.syntax = td::bytes::LineSyntax::Extended});
@@ -43,6 +43,24 @@ TEST_P(Lines, AreMarkedAndMeasuredByCharacter) {
   const auto lengths = stream.upload(std::vector<std::uint32_t>(text.size()));
   matcher.measure_matches(stream, bytes, marks, lengths);
   EXPECT_EQ(stream.download(lengths), wanted_lengths);
+}
+
+// It does not pay to extend a DFA for one short line among many, and runs from each "c" would take quadratic time.
+TEST_P(Lines, ThatTheDfasLeaveGoToTheNfa) {
+  if (target.quirks.loop_turns != 0) return;
+  const td::bytes::LineMatcher matcher({"a[ab]{19}b$", "c|(cc)*d"}, {.syntax = td::bytes::LineSyntax::Extended});
+  const std::string rare = "abbabaaababbbaabababb\n";
+  const std::string text = rare + "b" + rare.substr(1) + std::string(100, 'c') + std::string(8000, '\n');
+  const auto bytes = stream.upload(std::vector<std::uint8_t>(text.begin(), text.end()));
+  const td::Buffer<std::uint32_t> marks(device, (text.size() + 31) / 32);
+  std::vector<std::uint32_t> wanted_marks = {1, 1U << (2 * rare.size() - 32)};
+  wanted_marks.resize(marks.size());
+  matcher.mark_lines(stream, bytes, marks);
+  EXPECT_EQ(stream.download(marks), wanted_marks);
+  const auto lengths = stream.upload(std::vector<std::uint32_t>(text.size()));
+  matcher.measure_matches(stream, bytes, marks, lengths);
+  EXPECT_EQ(stream.download(lengths.slice(0, 1))[0], rare.size() - 1);
+  EXPECT_EQ(stream.download(lengths.slice(2 * rare.size(), 100)), std::vector<std::uint32_t>(100, 1));
 }
 
 }  // namespace

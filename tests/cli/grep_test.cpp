@@ -156,6 +156,47 @@ TEST(GrepCommand, TakesLinearTimeWhereOthersDoNot) {
   EXPECT_EQ(shell.run("treadle grep -oE 'a|(aa)*c' line | wc -l").out, "262144\n");
 }
 
+TEST(GrepCommand, TakesNoLongerForALargerCount) {
+  const Shell shell;
+  shell.write("line", "b" + std::string(1 << 21, 'a') + "b\n");
+  const std::string grep = "timeout 60 treadle grep -E ";
+  EXPECT_EQ(shell.run(grep + "-c -e '.{30000}c' -e '[ac]{30000}b' line").out, "1\n");
+  EXPECT_EQ(shell.run(grep + "-ob '[^b]{30000,}' line").out, "1:" + std::string(1 << 21, 'a') + '\n');
+  EXPECT_EQ(shell.run(grep + "-ob '.{0,9999}ab$' line").out, "2087153:" + std::string(10000, 'a') + "b\n");
+}
+
+TEST(GrepCommand, AgreesOnRepeatsAtTheEndsOfAPattern) {
+  const Shell shell;
+  shell.write("x",
+              "aa\naaa\nbaaaab aaab\nb\x80"
+              "aaa\x80"
+              "b\néééé ééb\nababab\n");
+  expect_as_gnu(shell,
+                {"g -anE 'a{3}' x", "g -aobE 'a{2,3}b|é{3}' x", "g -aobE 'b?a{0,2}(ab){1,2}' x", "g -aobE '.{3}' x",
+                 "g -aobE '(a*|é{2})b' x", "g -aobE '\\<[aé]{2,}' x", "g -aobE 'b[^b]{2,}$' x"});
+}
+
+TEST(GrepCommand, SearchesForTensOfThousandsOfStrings) {
+  const Shell shell;
+  shell.run("seq 1000003 7919 300000000 | tr 0-4 a-e >list; seq 5 3571 900000000 | tr 0-4 a-e >text");
+  expect_as_gnu(shell, {"LC_ALL=C g -nFf list text", "LC_ALL=C g -obFf list text"});
+}
+
+TEST(GrepCommand, WarnsOfWhatCannotBeSeenInAFileOfPatterns) {
+  const Shell shell;
+  EXPECT_TRUE(failed(shell.run("printf 'a\\r\\n' | treadle grep -xf - /dev/null"), 1, "CRLF"));
+  EXPECT_TRUE(failed(shell.run("printf 'a\\n\\n' | treadle grep -f - /dev/null"), 1, "an empty pattern in line 2"));
+  EXPECT_TRUE(failed(shell.run("echo 'a ' | treadle grep -f - /dev/null"), 1, "a blank at the end of line 1"));
+  EXPECT_EQ(shell.run("echo 'a ' >list; treadle grep -f list -x list; treadle grep -sf list list").err, "");
+}
+
+TEST(GrepCommand, ReadsUtf16ThatHasHalfOfASurrogatePair) {
+  const Shell shell;
+  shell.write("wide", std::string("\xff\xfe\x3d\xd8k\0e\0y\0\n\0", 12));
+  EXPECT_EQ(shell.run("treadle grep key wide").out, "\uFFFDkey\n");
+  EXPECT_EQ(shell.run("treadle search key wide").out, "wide:4:key:key\n");
+}
+
 TEST(GrepCommand, PrintsTheLinesOfALivePipeAsTheyCome) {
   const Shell shell;
   const Outcome outcome = shell.run(

@@ -37,8 +37,9 @@ class LineMatcher {
   /// Marks the first byte of each line that has a match. It waits for the stream.
   void mark_lines(Stream& stream, const Buffer<std::uint8_t>& text, const Buffer<std::uint32_t>& marks) const;
 
-  /// For the first byte of each character in a marked line: the length of the longest match that starts there, or 0.
-  /// The line's other bytes get 0, and the rest of `lengths`, which has the text's size, is left alone.
+  /// Finds the matches that `grep -o` prints: in each marked line the leftmost longest, and then the same after its
+  /// end. The first byte of each gets its length, its other bytes get any number, and the line's other bytes get 0. The
+  /// rest of `lengths`, which has the text's size, is left alone. It waits for the stream's earlier work.
   void measure_matches(Stream& stream, const Buffer<std::uint8_t>& text, const Buffer<std::uint32_t>& marks,
                        const Buffer<std::uint32_t>& lengths) const;
 

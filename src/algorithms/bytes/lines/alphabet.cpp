@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "base/lists.hpp"
+#include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
 
 namespace treadle::bytes::lines {
@@ -57,11 +58,11 @@ Alphabet::Alphabet(const SyntaxTree& tree) : sides{Edge, NonWord} {
     if (is_new) sides.push_back(tree.word_characters.contains(partition.starts[k]) ? WordCharacter : NonWord);
     partition.labels[k] = place->second;
   }
+  set_words = static_cast<std::uint32_t>(ceil_div(size(), 32));
   for (const SymbolSet& set : tree.sets) {
-    std::vector<std::uint32_t>& own = members.emplace_back();
-    partition.for_each_label(set, [&](std::uint32_t label) { own.push_back(label); });
-    std::ranges::sort(own);
-    own.erase(std::ranges::unique(own).begin(), own.end());
+    const std::size_t first = members.size();
+    members.resize(first + set_words);
+    partition.for_each_label(set, [&](std::uint32_t label) { members[first + label / 32] |= 1U << (label % 32); });
   }
   const auto class_of = [&](char32_t symbol) { return partition.labels[partition.run_of(symbol)]; };
   for (char32_t byte = 0; byte < 128; ++byte) table.push_back(byte == '\n' ? +LineEnd : class_of(byte));
@@ -70,6 +71,26 @@ Alphabet::Alphabet(const SyntaxTree& tree) : sides{Edge, NonWord} {
   for (char32_t code = 0; code < direct_count; ++code) table.push_back(class_of(code));
   for (std::size_t k = 0; k < partition.labels.size(); ++k)
     table.insert(table.end(), {partition.starts[k], partition.labels[k]});
+}
+
+std::vector<std::uint32_t> Alphabet::classes_of(std::string_view text) const {
+  std::vector<std::uint32_t> classes;
+  classes.reserve(text.size());
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto byte = static_cast<std::uint8_t>(text[at]);
+    classes.push_back(table[byte]);
+    if (classes.back() != Multibyte) continue;
+    const auto [symbol, length] =
+        unicode::first_character(text.substr(at)).value_or(unicode::Character{stray_byte + byte, 1});
+    std::size_t low = 0;
+    for (std::size_t high = (table.size() - runs) / 2; low + 1 < high;) {
+      const std::size_t middle = (low + high) / 2;
+      (table[runs + 2 * middle] <= symbol ? low : high) = middle;
+    }
+    classes.back() = table[runs + 2 * low + 1];
+    at += length - 1;
+  }
+  return classes;
 }
 
 }  // namespace treadle::bytes::lines

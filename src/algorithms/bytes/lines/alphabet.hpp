@@ -18,9 +18,16 @@ struct Alphabet {
 
   std::uint32_t size() const { return static_cast<std::uint32_t>(sides.size()); }
 
+  bool is_member(std::uint32_t symbol_class, std::uint32_t set) const {
+    return ((members[set * set_words + symbol_class / 32] >> (symbol_class % 32)) & 1) != 0;
+  }
+  /// Of each symbol in a text.
+  std::vector<std::uint32_t> classes_of(std::string_view text) const;
+
   std::vector<std::uint32_t> table;
-  std::vector<Side> sides;                            ///< Of each class.
-  std::vector<std::vector<std::uint32_t>> members{};  ///< The classes of each of the tree's sets.
+  std::vector<Side> sides;             ///< Of each class.
+  std::vector<std::uint32_t> members;  ///< For each of the tree's sets, a bit for each class,
+  std::uint32_t set_words = 0;         ///< in so many words.
 };
 
 }  // namespace treadle::bytes::lines

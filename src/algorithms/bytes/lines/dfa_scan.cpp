@@ -32,36 +32,85 @@ Place next_alarm(const Text& text, const In<std::uint32_t>& probes, const Place&
   });
 }
 
-/// Runs from a line's start to an entry that is no row's, and leaves `at` in that line.
-Word run_dfa(const Text& text, const In<std::uint32_t>& dfa, Var<UIndex>& at) {
-  Var<UIndex> row(0);
+/// Runs from `at` to an entry that stops it, and leaves `at` in that line. `visit` sees each entry at its offset.
+Word run_dfa(const Text& text, const In<std::uint32_t>& dfa, const Word& first_row, Var<UIndex>& at,
+             const std::function<void(const Word& entry)>& visit = {}) {
+  Var<UIndex> row(first_row);
   Var<std::uint32_t> entry(0);
   loop_([&] {
     entry = dfa[row + text.class_of_byte_at(at.get())];
-    if_(entry >= dfa.size<UIndex>() || at + 1 == text.size(), [&] {
+    if (visit) visit(entry.get());
+    if_(entry >= Dfa::stops || at + 1 == text.size(), [&] {
       if_(entry != Dfa::must_decode, [] { break_(); });
       const Text::Character character = text.character_from(at.get());
       entry = dfa[row + character.symbol_class];
-      if_(entry >= dfa.size<UIndex>() || at + character.length >= text.size(), [] { break_(); });
+      if (visit) visit(entry.get());
+      if_(entry >= Dfa::stops || at + character.length >= text.size(), [] { break_(); });
       at += character.length - 1;
     });
-    row = entry;
+    // Only a DFA that is visited goes on after it accepts.
+    row = visit ? entry % Dfa::accepts : entry.get();
     at += 1;
   });
   return entry.get();
 }
 
+/// Where a match starts, it sets `lengths` to 1 more than the class of the symbol before, and elsewhere to 0. Gives
+/// whether the DFA had every entry.
+Value<bool> find_starts(const Text& text, const In<std::uint32_t>& dfa, const Stretch& line,
+                        const InOut<std::uint32_t>& lengths) {
+  for_(line.begin, minimum(line.end + 1, text.size()), [&](const Place& at) { lengths.store(at, 0); });
+  Var<UIndex> at(line.end);
+  Var<std::uint32_t> entry(0);
+  while_([&] { return entry < Dfa::stops; },
+         [&] {
+           const Text::Character character = text.character_before(at.get(), line.begin);
+           entry = dfa[entry % Dfa::accepts + character.symbol_class];
+           if_((entry & Dfa::accepts) != 0 && at != line.end,
+               [&] { lengths.store(at.get(), character.symbol_class + 1); });
+           at -= character.length;
+         });
+  return entry != Dfa::missing;
+}
+
+/// Turns what find_starts() has left into lengths. Gives whether the DFA had every entry, and took linear time.
+Value<bool> find_ends(const Text& text, const In<std::uint32_t>& dfa, const Stretch& line,
+                      const InOut<std::uint32_t>& lengths) {
+  Var<UIndex> begin(line.begin);
+  Var<UIndex> steps(0);
+  while_([&] { return begin < line.end; },
+         [&] {
+           const Word before = lengths[begin.get()];
+           if_(before == 0, [&] {
+             begin += 1;
+             continue_();
+           });
+           Var<UIndex> at(begin.get());
+           Var<UIndex> end(begin.get());
+           const auto note_end = [&](const Word& entry) {
+             end = select((entry & Dfa::accepts) != 0, at.get(), end.get());
+           };
+           const Word last = run_dfa(text, dfa, dfa[before - 1], at, note_end);
+           steps += (at - begin) / most_steps_a_byte;
+           if_(last == Dfa::missing || steps > line.end - line.begin, [] { break_(); });
+           lengths.store(begin.get(), cast<std::uint32_t>(end - begin));
+           begin = maximum(begin + 1, end.get());
+         });
+  return begin >= line.end;
+}
+
 }  // namespace
 
-Buffer<std::uint32_t> scan_with_dfa(Stream& stream, const Text& text, const Buffer<std::uint32_t>& dfa,
-                                    const Buffer<std::uint32_t>& probes, const Buffer<std::uint32_t>& marks) {
-  const Buffer<std::uint32_t> undecided(stream.device(), text.pieces());
+Undecided scan_with_dfa(Stream& stream, const Text& text, const Buffer<std::uint32_t>& any_match,
+                        const Buffer<std::uint32_t>& probes, const Buffer<std::uint32_t>& marks) {
+  const Undecided undecided(stream.device(), text);
   const bool has_probes = probes.size() > 1;
   KernelCall call("mark_lines");
-  call.with(text, dfa, probes, marks, undecided, has_probes).launch(stream, text.pieces(), text.workgroup(), [&] {
+  call.with(text, any_match, probes, marks, undecided, has_probes).launch(stream, text.pieces(), text.workgroup(), [&] {
     if_(global_index<UIndex>() >= extent<UIndex>(), [] { return_(); });
     const Stretch piece = text.piece(global_index<UIndex>());
-    for_(piece.begin / 32, (piece.end + 31) / 32, [&](const Place& k) { marks.view().unchecked().store(k, 0); });
+    Text::clear_marks(marks, piece);
+    Text::clear_marks(undecided.marks, piece);
     Var<UIndex> line(0);
     if_(piece.begin != 0, [&] { line = text.after_line_end(piece.begin - 1, piece.end); });
     Var<UIndex> end(piece.end);
@@ -77,16 +126,40 @@ Buffer<std::uint32_t> scan_with_dfa(Stream& stream, const Text& text, const Buff
                line = alarm;
              }
              Var<UIndex> at(line.get());
-             const Word entry = run_dfa(text, dfa.view().unchecked(), at);
+             const Word entry = run_dfa(text, any_match.view().unchecked(), 0U, at);
              Var<UIndex> next(at + 1);
              if_(text.byte_at(at.get()) != '\n' + 0, [&] { next = text.after_line_end(at.get(), text.size()); });
-             if_(entry != Dfa::failed, [&] {
-               marks.store(line / 32, marks[line / 32] | (1U << cast<std::uint32_t>(line.get())));
-               left += select(entry == Dfa::matched, 0, cast<std::uint32_t>(next - line));
+             if_((entry & Dfa::accepts) != 0, [&] { Text::mark(marks, line.get()); });
+             if_(entry == Dfa::missing || entry < Dfa::stops, [&] {
+               Text::mark(undecided.marks, line.get());
+               left += cast<std::uint32_t>(next - line);
              });
              line = next;
            });
-    undecided.store(global_index<UIndex>(), left);
+    undecided.bytes.store(global_index<UIndex>(), left);
+  });
+  return undecided;
+}
+
+Undecided measure_with_dfas(Stream& stream, const Text& text, const Buffer<std::uint32_t>& starts,
+                            const Buffer<std::uint32_t>& ends, const Buffer<std::uint32_t>& marks,
+                            const Buffer<std::uint32_t>& lengths) {
+  const Undecided undecided(stream.device(), text);
+  KernelCall call("measure_lines");
+  call.with(text, starts, ends, marks, lengths, undecided).launch(stream, text.pieces(), text.workgroup(), [&] {
+    if_(global_index<UIndex>() >= extent<UIndex>(), [] { return_(); });
+    const Stretch piece = text.piece(global_index<UIndex>());
+    Text::clear_marks(undecided.marks, piece);
+    Var<std::uint32_t> left(0);
+    text.for_each_marked_line(marks, piece, [&](const Stretch& line) {
+      const InOut<std::uint32_t> own = lengths.view().unchecked();
+      const Value<bool> has_starts = find_starts(text, starts.view().unchecked(), line, own);
+      if_(!and_(has_starts, [&] { return find_ends(text, ends.view().unchecked(), line, own); }), [&] {
+        Text::mark(undecided.marks, line.begin);
+        left += cast<std::uint32_t>(line.end + 1 - line.begin);
+      });
+    });
+    undecided.bytes.store(global_index<UIndex>(), left);
   });
   return undecided;
 }

@@ -14,7 +14,8 @@ class NfaBuilder {
  public:
   NfaBuilder(std::vector<Nfa::Node>& nodes, bool is_reversed) : nodes_(nodes), is_reversed_(is_reversed) {}
 
-  std::uint32_t build(const Term& term, std::uint32_t next) {
+  /// `floats` if the NFA does, and nothing is read before this term.
+  std::uint32_t build(const Term& term, std::uint32_t next, bool floats = false) {
     // Terms are counted, and not nodes, because a repeat of nothing takes time too.
     if (++terms_ > 2 * most_terms || nodes_.size() > 2 * most_terms) {
       throw ArgumentError(concat("with their repeats written out, the patterns pass ", 2 * most_terms, " parts"));
@@ -22,9 +23,10 @@ class NfaBuilder {
     switch (term.kind) {
       case Term::Kind::Symbol: return add({Nfa::Symbol, term.value, next});
       case Term::Kind::Assertion: return add({Nfa::Assertion, term.value, next});
-      case Term::Kind::Repeat: return repeat(term, next);
-      case Term::Kind::Sequence: return sequence(term, 0, next);
-      default: return choice(map_list(term.parts, [](const Term& part) { return &part; }), 0, next);
+      case Term::Kind::Repeat:
+        return floats ? floating_repeat(term, next) : repeat(term.parts[0], term.least, term.most, next);
+      case Term::Kind::Sequence: return sequence(term, 0, next, floats);
+      default: return choice(map_list(term.parts, [](const Term& part) { return &part; }), 0, next, floats);
     }
   }
 
@@ -41,13 +43,16 @@ class NfaBuilder {
     return list.parts[is_reversed_ ? list.parts.size() - 1 - k : k];
   }
 
-  std::uint32_t sequence(const Term& list, std::size_t skipped, std::uint32_t next) {
-    for (std::size_t k = list.parts.size(); k-- > skipped;) next = build(part_of(list, k), next);
+  std::uint32_t sequence(const Term& list, std::size_t skipped, std::uint32_t next, bool floats) {
+    const auto is_optional = [](const Term& part) { return part.kind == Term::Kind::Repeat && part.least == 0; };
+    while (floats && skipped < list.parts.size() && is_optional(part_of(list, skipped))) ++skipped;
+    for (std::size_t k = list.parts.size(); k-- > skipped;)
+      next = build(part_of(list, k), next, floats && k == skipped);
     return next;
   }
 
   /// Of sequences that agree in their first `merged` parts.
-  std::uint32_t choice(const std::vector<const Term*>& lists, std::size_t merged, std::uint32_t next) {
+  std::uint32_t choice(const std::vector<const Term*>& lists, std::size_t merged, std::uint32_t next, bool floats) {
     std::vector<std::uint32_t> entries;
     std::map<std::pair<Term::Kind, std::uint32_t>, std::vector<const Term*>> by_head;
     for (const Term* list : lists) {
@@ -55,11 +60,11 @@ class NfaBuilder {
       if (may_merge && part_of(*list, merged).kind >= Term::Kind::Symbol) {
         by_head[{part_of(*list, merged).kind, part_of(*list, merged).value}].push_back(list);
       } else {
-        entries.push_back(sequence(*list, merged, next));
+        entries.push_back(sequence(*list, merged, next, floats));
       }
     }
     for (const auto& [head, group] : by_head) {
-      entries.push_back(build(part_of(*group[0], merged), choice(group, merged + 1, next)));
+      entries.push_back(build(part_of(*group[0], merged), choice(group, merged + 1, next, false)));
     }
     if (entries.empty()) return add({Nfa::Assertion, 0, next});
     std::uint32_t first = entries[0];
@@ -67,19 +72,31 @@ class NfaBuilder {
     return first;
   }
 
-  std::uint32_t repeat(const Term& term, std::uint32_t next) {
+  std::uint32_t repeat(const Term& body, std::uint32_t least, std::uint32_t most, std::uint32_t next) {
     std::uint32_t first = next;
-    if (term.most == Term::unbounded) {
+    if (most == Term::unbounded) {
       const std::uint32_t loop = add({Nfa::Split, next, 0});
-      const std::uint32_t body = build(term.parts[0], loop);
-      nodes_[loop].next = body;
-      first = term.least == 0 ? loop : body;
-      for (std::uint32_t k = 1; k < term.least; ++k) first = build(term.parts[0], first);
+      const std::uint32_t last = build(body, loop);
+      nodes_[loop].next = last;
+      first = least == 0 ? loop : last;
+      for (std::uint32_t k = 1; k < least; ++k) first = build(body, first);
       return first;
     }
-    for (std::uint32_t k = term.least; k < term.most; ++k) first = add({Nfa::Split, next, build(term.parts[0], first)});
-    for (std::uint32_t k = 0; k < term.least; ++k) first = build(term.parts[0], first);
+    for (std::uint32_t k = least; k < most; ++k) first = add({Nfa::Split, next, build(body, first)});
+    for (std::uint32_t k = 0; k < least; ++k) first = build(body, first);
     return first;
+  }
+
+  /// x{n,m} ends wherever x{n} does. For one symbol, so does (^|[^x])x{n,}, which has one thread in a run of x.
+  std::uint32_t floating_repeat(const Term& term, std::uint32_t next) {
+    const Term& body = term.parts[0];
+    if (body.kind != Term::Kind::Symbol || term.least < 2) return repeat(body, term.least, term.least, next);
+    const std::uint32_t run = repeat(body, term.least, Term::unbounded, next);
+    std::uint32_t at_edge = 0;
+    for (unsigned side = 0; side < SideCount; ++side)
+      at_edge |= is_reversed_ ? context_bit(side, Edge) : context_bit(Edge, side);
+    const std::uint32_t after_other = add({Nfa::OtherSymbol, body.value, run});
+    return add({Nfa::Split, after_other, add({Nfa::Assertion, at_edge, run})});
   }
 
   std::vector<Nfa::Node>& nodes_;
@@ -89,8 +106,9 @@ class NfaBuilder {
 
 }  // namespace
 
-Nfa::Nfa(const Term& root, bool is_reversed) : nodes{{Match, 0, 0}} {
-  start = NfaBuilder(nodes, is_reversed).build(root, 0);  // NOLINT(*-prefer-member-initializer): it fills `nodes`.
+Nfa::Nfa(const Term& root, Reading reading) : nodes{{Match, 0, 0}} {
+  // NOLINTNEXTLINE(*-prefer-member-initializer): it fills `nodes`.
+  start = NfaBuilder(nodes, reading.is_reversed).build(root, 0, reading.floats);
 }
 
 }  // namespace treadle::bytes::lines

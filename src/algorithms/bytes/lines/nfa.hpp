@@ -6,7 +6,8 @@
 namespace treadle::bytes::lines {
 
 struct Nfa {
-  enum Op : std::uint8_t { Match, Symbol, Split, Assertion };
+  /// OtherSymbol takes any symbol outside its set. Only an NFA that floats has it.
+  enum Op : std::uint8_t { Match, Symbol, Split, Assertion, OtherSymbol };
 
   struct Node {
     std::uint32_t op;
@@ -14,8 +15,15 @@ struct Nfa {
     std::uint32_t next;
   };
 
-  /// A reversed one reads a match from its end to its start. Throws ArgumentError if it would be too large.
-  Nfa(const Term& root, bool is_reversed);
+  struct Reading {
+    bool is_reversed = false;  ///< It reads a match from its end to its start.
+    /// A thread starts at every offset, and it matters only where one accepts. A repeat that is read first can then do
+    /// with one thread, where it would have one for each of its count.
+    bool floats = false;
+  };
+
+  /// Throws ArgumentError if it would be too large.
+  Nfa(const Term& root, Reading reading);
 
   std::vector<Node> nodes;
   std::uint32_t start = 0;

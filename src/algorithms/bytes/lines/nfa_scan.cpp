@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "algorithms/bytes/lines/scans.hpp"
-#include "treadle/base/arithmetic.hpp"
 #include "treadle/lang/threads.hpp"
 
 namespace treadle::bytes::lines {
@@ -37,7 +36,7 @@ class Simulation {
     Var<UIndex> list(visits_ + 2 * nodes_);
     Var<UIndex> list_end(list.get());
     loop_([&] {
-      const Text::Character character = character_before(at.get(), line.begin);
+      const Text::Character character = text_.character_before(at.get(), line.begin);
       const Word before = table_[nfa_.sides.get() + character.symbol_class];
       const Place next_list = 2 * visits_ + 6 * nodes_ - list;
       Var<UIndex> next_end(next_list);
@@ -63,18 +62,6 @@ class Simulation {
     Word context;
     Word match_end;
   };
-
-  Text::Character character_before(const Place& at, const Place& line) const {
-    Var<std::uint32_t> symbol_class(+Alphabet::LineEnd);
-    Var<UIndex> length(1);
-    if_(at != line, [&] { symbol_class = text_.class_of_byte_at(at - 1); });
-    if_(symbol_class == +Alphabet::Multibyte, [&] {
-      const Text::Character character = text_.character_before(at);
-      symbol_class = character.symbol_class;
-      length = character.length;
-    });
-    return {symbol_class.get(), length.get()};
-  }
 
   /// Visits all that `first` leads to without input, and lists a thread for each node that takes the next symbol.
   void follow(const Word& first, const Step& step, Var<UIndex>& next_end, const Found& found) const {
@@ -117,10 +104,9 @@ class Simulation {
   Place visits_;
 };
 
-/// Visits the marked lines of the pieces that are wanted, with as many threads as the scratch allows.
+/// Visits the marked lines, with as many threads as the scratch allows.
 void for_each_marked_line(Stream& stream, KernelCall call, const Text& text, const NfaTable& nfa,
                           const Buffer<std::uint32_t>& marks,
-                          const std::function<Value<bool>(const Text::Place&)>& wanted,
                           const std::function<void(const Simulation&, const Stretch& line)>& visit) {
   const std::uint64_t each = nfa.nodes.number().bits * scratch_words;
   const std::uint64_t threads = std::clamp<std::uint64_t>(most_scratch_words / each, 1, text.pieces());
@@ -130,17 +116,7 @@ void for_each_marked_line(Stream& stream, KernelCall call, const Text& text, con
     if_(global_index<UIndex>() >= extent<UIndex>(), [] { return_(); });
     const Simulation simulation(text, nfa, scratch);
     for_({global_index<UIndex>(), pieces.get(), extent<UIndex>(), Unroll::Never}, [&](const Text::Place& number) {
-      if_(!wanted(number), [] { continue_(); });
-      const Stretch piece = text.piece(number);
-      for_(piece.begin / 32, (piece.end + 31) / 32, [&](const Text::Place& word) {
-        Var<std::uint32_t> left(marks[word]);
-        while_([&] { return left != 0; },
-               [&] {
-                 const Text::Place begin = minimum(32 * word + trailing_zeros(left.get()), text.size() - 1);
-                 left &= left - 1;
-                 visit(simulation, {begin, minimum(text.after_line_end(begin, text.size()) - 1, text.size())});
-               });
-      });
+      text.for_each_marked_line(marks, text.piece(number), [&](const Stretch& line) { visit(simulation, line); });
     });
   });
 }
@@ -151,17 +127,14 @@ NfaTable::NfaTable(Stream& stream, const Nfa& nfa, const Alphabet& alphabet)
     : nodes(Param::uindex(nfa.nodes.size())),
       start(nfa.start),
       sides(static_cast<std::uint32_t>(nfa.nodes.size() * node_words)) {
-  const auto set_words = static_cast<std::uint32_t>(ceil_div(alphabet.size(), 32));
   const auto sets = static_cast<std::uint32_t>(nfa.nodes.size() * node_words + alphabet.size());
   std::vector<std::uint32_t> all;
   for (const Nfa::Node& node : nfa.nodes) {
-    all.insert(all.end(), {node.op, node.op == Nfa::Symbol ? sets + node.value * set_words : node.value, node.next, 0});
+    all.insert(all.end(),
+               {node.op, node.op == Nfa::Symbol ? sets + node.value * alphabet.set_words : node.value, node.next, 0});
   }
   all.insert(all.end(), alphabet.sides.begin(), alphabet.sides.end());
-  for (const std::vector<std::uint32_t>& members : alphabet.members) {
-    all.resize(all.size() + set_words);
-    for (const std::uint32_t member : members) all[all.size() - set_words + member / 32] |= 1U << (member % 32);
-  }
+  all.insert(all.end(), alphabet.members.begin(), alphabet.members.end());
   words = stream.upload(all);
 }
 
@@ -170,12 +143,9 @@ void decide_with_nfa(Stream& stream, const Text& text, const NfaTable& nfa, cons
   const auto decide = [&](const Simulation& simulation, const Stretch& line) {
     Var<bool> matches(false);
     simulation.run(line, [&](const Text::Place&, const Word&) { matches = true; });
-    if_(!matches,
-        [&] { marks.store(line.begin / 32, marks[line.begin / 32] ^ (1U << cast<std::uint32_t>(line.begin))); });
+    if_(matches.get(), [&] { Text::mark(marks, line.begin); });
   };
-  for_each_marked_line(
-      stream, KernelCall("decide_lines").with(undecided), text, nfa, marks,
-      [&](const Text::Place& piece) { return undecided[piece] != 0; }, decide);
+  for_each_marked_line(stream, KernelCall("decide_lines").with(marks), text, nfa, undecided, decide);
 }
 
 void measure_with_nfa(Stream& stream, const Text& text, const NfaTable& nfa, const Buffer<std::uint32_t>& marks,
@@ -184,9 +154,7 @@ void measure_with_nfa(Stream& stream, const Text& text, const NfaTable& nfa, con
     for_(line.begin, line.end + 1, [&](const Text::Place& at) { lengths.store(at, 0); });
     simulation.run(line, [&](const Text::Place& begin, const Word& length) { lengths.store(begin, length); });
   };
-  for_each_marked_line(
-      stream, KernelCall("measure_matches").with(lengths), text, nfa, marks,
-      [](const Text::Place&) { return Value<bool>(true); }, measure);
+  for_each_marked_line(stream, KernelCall("measure_matches").with(lengths), text, nfa, marks, measure);
 }
 
 }  // namespace treadle::bytes::lines

@@ -1,4 +1,4 @@
-// The two kernels that match lines.
+// The kernels that match lines.
 #pragma once
 
 #include "algorithms/bytes/lines/nfa.hpp"
@@ -6,10 +6,24 @@
 
 namespace treadle::bytes::lines {
 
-/// Marks the lines that match, and those that leave the DFA's table. Gives, for each piece, the bytes in the latter.
-/// `probes` has one spare word at its end.
-Buffer<std::uint32_t> scan_with_dfa(Stream& stream, const Text& text, const Buffer<std::uint32_t>& dfa,
-                                    const Buffer<std::uint32_t>& probes, const Buffer<std::uint32_t>& marks);
+/// The lines that DFAs leave to the NFA.
+struct Undecided {
+  Undecided(const Device& device, const Text& text) : marks(device, text.mark_words()), bytes(device, text.pieces()) {}
+
+  void add_to(KernelCall& call) const { call.with(marks, bytes); }
+
+  Buffer<std::uint32_t> marks;
+  Buffer<std::uint32_t> bytes;  ///< In those of each piece.
+};
+
+/// Marks the lines that match. `probes` has one spare word at its end.
+Undecided scan_with_dfa(Stream& stream, const Text& text, const Buffer<std::uint32_t>& any_match,
+                        const Buffer<std::uint32_t>& probes, const Buffer<std::uint32_t>& marks);
+
+/// What LineMatcher::measure_matches() does. One DFA finds where matches start, and the other runs from those in turn.
+Undecided measure_with_dfas(Stream& stream, const Text& text, const Buffer<std::uint32_t>& starts,
+                            const Buffer<std::uint32_t>& ends, const Buffer<std::uint32_t>& marks,
+                            const Buffer<std::uint32_t>& lengths);
 
 /// A reversed NFA on a device.
 struct NfaTable {
@@ -24,11 +38,11 @@ struct NfaTable {
   Param sides;  ///< Where those start.
 };
 
-/// Clears the marks of lines that do not match, in the pieces for which `undecided` is not 0.
+/// Adds the marks of the undecided lines that match.
 void decide_with_nfa(Stream& stream, const Text& text, const NfaTable& nfa, const Buffer<std::uint32_t>& undecided,
                      const Buffer<std::uint32_t>& marks);
 
-/// What LineMatcher::measure_matches() does.
+/// What LineMatcher::measure_matches() does, for any line.
 void measure_with_nfa(Stream& stream, const Text& text, const NfaTable& nfa, const Buffer<std::uint32_t>& marks,
                       const Buffer<std::uint32_t>& lengths);
 

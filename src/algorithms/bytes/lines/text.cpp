@@ -25,9 +25,32 @@ Text::Text(const Device& device, const Buffer<std::uint8_t>& bytes, const Buffer
 
 std::uint64_t Text::pieces() const { return ceil_div(bytes_.size(), piece_for(on_cpu_, bytes_.size())); }
 
+std::uint64_t Text::mark_words() const { return ceil_div(bytes_.size(), 32); }
+
 Stretch Text::piece(const Place& number) const {
   const Place begin = number * piece_bytes_.get();
   return {begin, minimum(begin + piece_bytes_.get(), size())};
+}
+
+void Text::clear_marks(const Buffer<std::uint32_t>& marks, const Stretch& piece) {
+  for_(piece.begin / 32, (piece.end + 31) / 32, [&](const Place& k) { marks.view().unchecked().store(k, 0); });
+}
+
+void Text::mark(const Buffer<std::uint32_t>& marks, const Place& line) {
+  marks.store(line / 32, marks[line / 32] | (1U << cast<std::uint32_t>(line)));
+}
+
+void Text::for_each_marked_line(const Buffer<std::uint32_t>& marks, const Stretch& piece,
+                                const std::function<void(const Stretch& line)>& visit) const {
+  for_(piece.begin / 32, (piece.end + 31) / 32, [&](const Place& word) {
+    Var<std::uint32_t> left(marks[word]);
+    while_([&] { return left != 0; },
+           [&] {
+             const Place begin = minimum(32 * word + trailing_zeros(left.get()), size() - 1);
+             left &= left - 1;
+             visit({begin, minimum(after_line_end(begin, size()) - 1, size())});
+           });
+  });
 }
 
 Word Text::class_of_byte_at(const Place& at) const { return alphabet_.view().unchecked()[cast<UIndex>(byte_at(at))]; }
@@ -58,7 +81,7 @@ Text::Character Text::character_from(const Place& at) const {
   return {class_of_symbol(select(is_valid, code, lead + +stray_byte)), select(is_valid, length, 1)};
 }
 
-Text::Character Text::character_before(const Place& end) const {
+Text::Character Text::multibyte_before(const Place& end) const {
   Var<UIndex> begin(end - 1);
   while_([&] { return end - begin < 4 && begin != 0 && (byte_at(begin.get()) >> 6) == 2; }, [&] { begin -= 1; });
   const Character found = character_from(begin.get());
@@ -66,6 +89,18 @@ Text::Character Text::character_before(const Place& end) const {
   const Value<bool> is_stray = begin + found.length != end;
   if_(is_stray, [&] { symbol_class = class_of_symbol(cast<std::uint32_t>(byte_at(end - 1)) + +stray_byte); });
   return {symbol_class.get(), select(is_stray, 1, found.length)};
+}
+
+Text::Character Text::character_before(const Place& end, const Place& line) const {
+  Var<std::uint32_t> symbol_class(+Alphabet::LineEnd);
+  Var<UIndex> length(1);
+  if_(end != line, [&] { symbol_class = class_of_byte_at(end - 1); });
+  if_(symbol_class == +Alphabet::Multibyte, [&] {
+    const Character character = multibyte_before(end);
+    symbol_class = character.symbol_class;
+    length = character.length;
+  });
+  return {symbol_class.get(), length.get()};
 }
 
 Word Text::first_in_block(const Place& block, const WordAt& misses) const {

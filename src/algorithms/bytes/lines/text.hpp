@@ -11,6 +11,7 @@ class Text {
   Text(const Device& device, const Buffer<std::uint8_t>& bytes, const Buffer<std::uint32_t>& alphabet);
 
   std::uint64_t pieces() const;
+  std::uint64_t mark_words() const;
   Workgroup workgroup() const { return {.threads = on_cpu_ ? 1U : 64U}; }
   void add_to(KernelCall& call) const { call.with(bytes_, alphabet_, piece_bytes_); }
 
@@ -26,12 +27,19 @@ class Text {
   Place size() const { return bytes_.view().size(); }
   Stretch piece(const Place& number) const;
 
+  static void clear_marks(const Buffer<std::uint32_t>& marks, const Stretch& piece);
+  static void mark(const Buffer<std::uint32_t>& marks, const Place& line);
+  /// A line's end is the offset of its LF.
+  void for_each_marked_line(const Buffer<std::uint32_t>& marks, const Stretch& piece,
+                            const std::function<void(const Stretch& line)>& visit) const;
+
   Value<std::uint8_t> byte_at(const Place& at) const { return bytes_.view().unchecked()[at]; }
   /// It may be Alphabet::LineEnd or Alphabet::Multibyte.
   Word class_of_byte_at(const Place& at) const;
-  /// These two are for a first or last byte of the class Multibyte.
+  /// For a first byte of the class Multibyte.
   Character character_from(const Place& at) const;
-  Character character_before(const Place& end) const;
+  /// It is LineEnd if `end` is the start of the line.
+  Character character_before(const Place& end, const Place& line) const;
 
   /// The first offset from `begin` on that is one after an LF, or else any from `end` on.
   Place after_line_end(const Place& begin, const Place& end) const;
@@ -52,6 +60,7 @@ class Text {
  private:
   unsigned block_bytes() const { return on_cpu_ ? 256 : 16; }
   Word class_of_symbol(const Word& symbol) const;
+  Character multibyte_before(const Place& end) const;
 
   Buffer<std::uint8_t> bytes_;
   Buffer<std::uint32_t> alphabet_;

@@ -42,7 +42,7 @@ float usual_weight(Stream& stream, const Buffer<>& weights) {
     if_(k < extent<UIndex>(), [&] { sample.store(k, cast<float>(weights[k * stride.get() + k % stride.get()])); });
   });
   std::vector<float> values = stream.download(sample);
-  std::erase_if(values, [](float value) { return !(value > 0 && std::isfinite(value)); });
+  std::erase_if(values, [](float value) { return value <= 0 || !std::isfinite(value); });
   std::ranges::sort(values);
   return values.empty() ? HUGE_VALF : values[values.size() / 4];
 }

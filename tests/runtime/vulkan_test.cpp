@@ -102,6 +102,8 @@ TEST(VulkanAdapters, OneThatLacksSomethingSaysWhat) {
   vk::Adapter adapter = card();
   adapter.features.erase(vk::Feature::Float64);
   EXPECT_EQ(adapter.info().obstacle, "");
+  adapter.driver.id = vk::lavapipe_driver;
+  EXPECT_TRUE(adapter.info().obstacle.ends_with("set LP_NATIVE_VECTOR_WIDTH to 512 or less"));
   adapter.properties.limits.workgroup_invocations = 128;
   EXPECT_TRUE(adapter.info().obstacle.ends_with("256 threads"));
   adapter.features.erase(vk::Feature::Int64);

@@ -122,6 +122,33 @@ TEST_F(AdoptedVulkan, APlanIsRecordedAgainOnlyWhenAnArgumentChanges) {
   EXPECT_EQ(stream.download(items), Words(5, 20));
 }
 
+// The system's time limit is for a whole submission, and a kernel that loops may be slow however few its workgroups.
+TEST_F(AdoptedVulkan, ASubmissionHoldsFewKernelsThatLoop) {
+  if (device.properties().forward_progress) GTEST_SKIP() << "NVIDIA's driver preempts a long submission";
+  const td::Kernel count("count", [](const td::InOut<std::uint32_t>& items, const td::Value<std::uint32_t>& turns) {
+    td::for_(0U, turns, [&](const td::Value<>&) { items.atomic_add(td::global_index(), 1); });
+  });
+  const auto items = stream.upload(Words(5, 0));
+  const td::Param turns(1U);
+  const auto forty = [&](td::Stream& on, const td::Kernel& kernel) {
+    for (int k = 0; k < 40; ++k) on.launch(kernel, 5, items, turns);
+  };
+  const td::Plan plan(device, [&](td::Stream& recorder) { forty(recorder, count); });
+  const auto submissions_of = [&](const std::function<void()>& work) {
+    stream.synchronize();
+    submissions = {};
+    work();
+    stream.flush();
+    return submissions.calls;
+  };
+  EXPECT_EQ(submissions_of([&] { forty(stream, add); }), 1);
+  EXPECT_GE(submissions_of([&] { forty(stream, count); }), 5);
+  for (const std::uint32_t value : {2, 2, 3}) {
+    EXPECT_GE(submissions_of([&] { plan.replay(stream, {{turns, value}}); }), 5);
+  }
+  EXPECT_EQ(stream.download(items), Words(5, 40 * 9));
+}
+
 TEST_F(AdoptedVulkan, RefusesWhatItCannotUse) {
   const auto plain = application.make_buffer(4, VK_BUFFER_USAGE_TRANSFER_SRC_BIT);
   const auto sealed = application.make_buffer(4, VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT);

@@ -86,6 +86,7 @@ SAME_FIELD(BufferCopy, BufferCopy, to, dstOffset);
 SAME_NUMBER(version_1_3, API_VERSION_1_3);
 SAME_NUMBER(out_of_host_memory, ERROR_OUT_OF_HOST_MEMORY);
 SAME_NUMBER(out_of_device_memory, ERROR_OUT_OF_DEVICE_MEMORY);
+SAME_NUMBER(initialization_failed, ERROR_INITIALIZATION_FAILED);
 SAME_NUMBER(device_lost, ERROR_DEVICE_LOST);
 SAME_NUMBER(incompatible_driver, ERROR_INCOMPATIBLE_DRIVER);
 SAME_NUMBER(too_many_objects, ERROR_TOO_MANY_OBJECTS);

@@ -13,6 +13,8 @@ namespace {
 
 /// The primitives' usual workgroup. Vulkan 1.3 promises only half of it.
 constexpr U32 least_threads = 256;
+/// LP_NATIVE_VECTOR_WIDTH can make lavapipe report more, with which it gives wrong results and overruns its own memory.
+constexpr U32 most_lavapipe_lanes = 16;
 
 /// Calls a function that first counts items and then fills them in.
 template <class Item, class Enumerate>
@@ -68,8 +70,12 @@ Instance start_instance() {
   check(create_instance(&info, nullptr, &handle), "start");
 
   const InstanceApi vk([&](const char* name) { return find_function(handle, name); });
-  const auto devices = enumerated<Handle>(
-      [&](U32* count, Handle* items) { check(vk.EnumeratePhysicalDevices(handle, count, items), "find a device"); });
+  const auto devices = enumerated<Handle>([&](U32* count, Handle* items) {
+    const Result result = vk.EnumeratePhysicalDevices(handle, count, items);
+    // That is how the loader says that none of the installed drivers has a GPU.
+    if (result == initialization_failed) throw DeviceError("Vulkan finds no device");
+    check(result, "find a device");
+  });
   std::vector<Adapter> adapters = map_list(devices, [&](Handle device) { return describe_adapter(vk, device); });
   std::ranges::stable_sort(adapters, {}, preference);
   return {vk, std::move(adapters)};
@@ -86,6 +92,9 @@ DeviceInfo Adapter::info() const {
     info.obstacle = concat(info.description, " lacks ", missing);
   } else if (std::min(properties.limits.workgroup_invocations, properties.limits.workgroup_size[0]) < least_threads) {
     info.obstacle = concat(info.description, " cannot run workgroups of ", least_threads, " threads");
+  } else if (driver.id == lavapipe_driver && subgroups.size > most_lavapipe_lanes) {
+    info.obstacle = concat(info.description, " gives wrong results with subgroups of ", subgroups.size,
+                           "; set LP_NATIVE_VECTOR_WIDTH to 512 or less");
   } else if (!queue_family()) {
     info.obstacle = concat(info.description, " has no compute queue");
   }

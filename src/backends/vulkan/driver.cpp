@@ -51,7 +51,8 @@ class VulkanQueue : public backend::Queue {
   bool held_ = false;
 };
 
-/// A command buffer that is submitted again and again, and recorded anew if an argument has changed.
+/// Command buffers that are submitted again and again, and recorded anew if an argument has changed. Each holds no more
+/// than one submission should.
 class RecordedSequence : public backend::Sequence {
  public:
   explicit RecordedSequence(VulkanDriver& driver) : driver_(driver) {}
@@ -65,14 +66,17 @@ class RecordedSequence : public backend::Sequence {
       for (const backend::Address& buffer : dispatch.buffers) wanted_.push_back(device_address_of(buffer));
       wanted_.insert(wanted_.end(), dispatch.parameters.begin(), dispatch.parameters.end());
     }
-    if (recorded_ == nullptr || wanted_ != arguments_) {
+    if (wanted_ != arguments_) {
       forget();
-      recorded_ = driver_.timeline.record(dispatches);
       arguments_.swap(wanted_);
     }
-    driver_.timeline.run(recorded_, dispatches);
+    record(dispatches);
     // A back end that builds on this one may have wrapped its queues.
-    if (auto* own = dynamic_cast<VulkanQueue*>(&queue)) own->start_long_batch();
+    auto* own = dynamic_cast<VulkanQueue*>(&queue);
+    for (const Piece& piece : pieces_) {
+      driver_.timeline.run(piece.commands, dispatches.subspan(piece.first, piece.end - piece.first));
+      if (own != nullptr) own->start_long_batch();
+    }
   }
 
   bool encode(void* encoder, std::span<const backend::Dispatch> dispatches) override {
@@ -83,13 +87,29 @@ class RecordedSequence : public backend::Sequence {
   }
 
  private:
+  struct Piece {
+    Handle commands = nullptr;
+    std::size_t first = 0;  ///< Of the dispatches.
+    std::size_t end = 0;
+  };
+
+  /// Those that are in no piece yet.
+  void record(std::span<const backend::Dispatch> dispatches) {
+    for (std::size_t end = pieces_.empty() ? 0 : pieces_.back().end; end < dispatches.size();) {
+      const std::size_t first = end;
+      for (Load load; end < dispatches.size() && !load.is_full(); ++end) load.add(dispatches[end]);
+      pieces_.push_back({driver_.timeline.record(dispatches.subspan(first, end - first)), first, end});
+    }
+  }
+
   void forget() {
-    if (recorded_ != nullptr) driver_.timeline.release(std::exchange(recorded_, nullptr));
+    for (const Piece& piece : pieces_) driver_.timeline.release(piece.commands);
+    pieces_.clear();
   }
 
   VulkanDriver& driver_;
-  Handle recorded_ = nullptr;
-  std::vector<U64> arguments_;  ///< Those that it was recorded with.
+  std::vector<Piece> pieces_;
+  std::vector<U64> arguments_;  ///< Those that they were recorded with.
   std::vector<U64> wanted_;
 };
 

@@ -1,5 +1,7 @@
 #include "backends/vulkan/memory_block.hpp"
 
+#include "treadle/base/arithmetic.hpp"
+
 namespace treadle::vulkan {
 
 MemoryBlock::MemoryBlock(const Context& context, U64 bytes, MemoryUse use) : context_(context) {
@@ -36,8 +38,10 @@ void MemoryBlock::allocate(MemoryUse use) {
   memory_ = {allocation, {context_.device, context_.vk.FreeMemory}};
 }
 
-void MemoryBlock::invalidate() const {
-  const MappedMemoryRange range = {.memory = memory_.get(), .bytes = whole_size};
+// Where memory is not coherent, the driver flushes each cache line of the range.
+void MemoryBlock::invalidate(U64 bytes) const {
+  constexpr U64 largest_non_coherent_atom = 256;
+  const MappedMemoryRange range = {.memory = memory_.get(), .bytes = round_up(bytes, largest_non_coherent_atom)};
   check(context_.vk.InvalidateMappedMemoryRanges(context_.device, 1, &range), "read staging memory");
 }
 

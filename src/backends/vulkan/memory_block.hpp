@@ -14,8 +14,9 @@ class MemoryBlock {
   U64 address() const { return address_; }
   std::byte* mapped() const { return mapped_; }
 
-  /// Lets the host read what the device has finished writing. Cached memory need not be coherent.
-  void invalidate() const;
+  /// Lets the host read the first bytes, which the device has finished writing. Cached memory need not be coherent.
+  /// The block's size is a multiple of 256.
+  void invalidate(U64 bytes) const;
 
  private:
   void allocate(MemoryUse use);

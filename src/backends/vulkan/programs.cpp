@@ -82,6 +82,10 @@ std::unique_ptr<VulkanProgram> compile_program(const Context& context, Handle la
     throw UnsupportedError(concat("kernel ", lowered.name, " has ", byte_size(program->arguments.bytes),
                                   " of arguments, and Vulkan allows ", byte_size(most_spilled_bytes)));
   }
+  // Linux's drivers time a submission as a whole, and AMD's may allow it two seconds. NVIDIA's own preempts it instead.
+  program->may_run_long = context.adapter.driver.id != nvidia_driver && lowered.any_node([](const ir::Node& node) {
+    return node.op == ir::Op::Loop || node.op == ir::Op::For;
+  });
   const PipelineBuilder builder(context, layout, lowered);
   const std::string kept = cache(builder.key(), [&] {
     const Owned fresh = builder.make_cache("");

@@ -10,6 +10,8 @@ struct VulkanProgram : backend::Program {
 
   spirv::ArgumentLayout arguments;
   Owned pipeline;
+  /// Whether a few of its workgroups may take much of the time that the system allows one submission.
+  bool may_run_long = false;
 };
 
 /// The most bytes of a dispatch's arguments that can lie in memory: what one vkCmdUpdateBuffer writes.

@@ -56,7 +56,7 @@ void Staging::download(BufferPlace from, std::span<std::byte> bytes) {
     request(start + stage_bytes);
     const Stage& stage = stage_for(start);
     timeline_.wait(stage.last_use);
-    stage.memory->invalidate();
+    stage.memory->invalidate(piece_at(start));
     std::memcpy(&bytes[start], stage.memory->mapped(), piece_at(start));
   }
 }

@@ -10,6 +10,8 @@ namespace {
 constexpr U64 workgroups_when_idle = 1 << 12;
 constexpr U64 workgroups_when_busy = 1 << 16;
 constexpr U64 most_commands_in_batch = 256;
+/// Workgroups say little of a kernel that loops: a matrix product that takes a tenth of a second may have only 256.
+constexpr U64 most_long_commands_in_batch = 8;
 /// A host that is further ahead waits, so that its command buffers take bounded memory.
 constexpr std::size_t most_running_batches = 64;
 constexpr std::size_t most_idle_buffers = 16;
@@ -21,6 +23,14 @@ Owned make_timeline_semaphore(const Context& context) {
 }
 
 }  // namespace
+
+void Load::add(const backend::Dispatch& dispatch) {
+  const bool may_run_long = static_cast<const VulkanProgram*>(dispatch.program)->may_run_long;
+  workgroups += dispatch.workgroups;
+  commands += may_run_long ? most_commands_in_batch / most_long_commands_in_batch : 1;
+}
+
+bool Load::is_full() const { return workgroups >= workgroups_when_busy || commands >= most_commands_in_batch; }
 
 Timeline::Timeline(const Context& context)
     : context_(context),
@@ -60,7 +70,7 @@ Handle Timeline::begin_buffer(Flags usage) {
   return buffer;
 }
 
-Commands& Timeline::open_commands(U64 workgroups) {
+Commands& Timeline::open_commands() {
   require_sound();
   if (!commands_) {
     Handle buffer = begin_buffer(one_time_submit);
@@ -68,8 +78,6 @@ Commands& Timeline::open_commands(U64 workgroups) {
     open_.buffers.push_back(buffer);
     open_.finished.push_back(buffer);
   }
-  open_.workgroups += workgroups;
-  ++open_.commands;
   return *commands_;
 }
 
@@ -83,19 +91,22 @@ void Timeline::close_commands() {
 
 void Timeline::dispatch(const backend::Dispatch& dispatch) {
   const std::scoped_lock lock(mutex_);
-  open_commands(dispatch.workgroups).dispatch(dispatch);
+  open_commands().dispatch(dispatch);
+  open_.load.add(dispatch);
 }
 
 Serial Timeline::copy(BufferPlace to, BufferPlace from, U64 bytes) {
   constexpr U64 bytes_like_a_workgroup = 4096;
   const std::scoped_lock lock(mutex_);
-  open_commands(bytes / bytes_like_a_workgroup).copy(to, from, bytes);
+  open_commands().copy(to, from, bytes);
+  open_.load.workgroups += bytes / bytes_like_a_workgroup;
+  ++open_.load.commands;
   return submitted_ + 1;
 }
 
 Serial Timeline::write_timestamp(const std::shared_ptr<Owned>& pool, U32 query) {
   const std::scoped_lock lock(mutex_);
-  open_commands(0).write_timestamp(pool->get(), query);
+  open_commands().write_timestamp(pool->get(), query);
   open_.query_pools.push_back(pool);
   return submitted_ + 1;
 }
@@ -116,8 +127,7 @@ void Timeline::run(Handle recorded, std::span<const backend::Dispatch> dispatche
   require_sound();
   close_commands();
   open_.buffers.push_back(recorded);
-  open_.commands += dispatches.size();
-  for (const backend::Dispatch& dispatch : dispatches) open_.workgroups += dispatch.workgroups;
+  for (const backend::Dispatch& dispatch : dispatches) open_.load.add(dispatch);
 }
 
 void Timeline::release(Handle recorded) {
@@ -175,8 +185,8 @@ Serial Timeline::flush() {
 
 void Timeline::flush_if_long() {
   std::unique_lock lock(mutex_);
-  const U64 enough = running_.empty() ? workgroups_when_idle : workgroups_when_busy;
-  if (open_.workgroups < enough && open_.commands < most_commands_in_batch) return;
+  const bool starts_idle_device = running_.empty() && open_.load.workgroups >= workgroups_when_idle;
+  if (!starts_idle_device && !open_.load.is_full()) return;
   lock.unlock();
   flush();
 }

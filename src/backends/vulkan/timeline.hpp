@@ -9,6 +9,16 @@ namespace treadle::vulkan {
 /// The number of a batch, which the device's timeline semaphore reaches when the batch is done.
 using Serial = U64;
 
+/// How much work some commands are, as far as the host can tell.
+struct Load {
+  void add(const backend::Dispatch& dispatch);
+  /// Whether a submission should hold no more.
+  bool is_full() const;
+
+  U64 workgroups = 0;  ///< With copies at what they cost.
+  U64 commands = 0;    ///< One that may run long counts as many.
+};
+
 /// All of a device's work, in one order. Commands gather in a batch, which is submitted when it is long enough or
 /// something waits for it. Any thread may call it, and no wait for the device's work holds up another thread's launch.
 ///
@@ -49,15 +59,14 @@ class Timeline {
     std::vector<Handle> buffers;   ///< In the order in which they run.
     std::vector<Handle> finished;  ///< Command buffers that nothing needs after it.
     std::vector<std::shared_ptr<Owned>> query_pools;
-    U64 workgroups = 0;  ///< With copies at what they cost.
-    U64 commands = 0;
+    Load load;
   };
 
   // The caller of these holds the mutex.
   void require_sound() const;
   void check_or_fail(Result result, std::string_view doing);
   Handle begin_buffer(Flags usage);
-  Commands& open_commands(U64 workgroups);
+  Commands& open_commands();
   void close_commands();
   void submit();
   void retire_finished();

@@ -18,6 +18,7 @@ inline constexpr U32 version_1_3 = 1 << 22 | 3 << 12;
 
 inline constexpr Result out_of_host_memory = -1;
 inline constexpr Result out_of_device_memory = -2;
+inline constexpr Result initialization_failed = -3;
 inline constexpr Result device_lost = -4;
 inline constexpr Result incompatible_driver = -9;
 inline constexpr Result too_many_objects = -10;

@@ -30,6 +30,21 @@ TEST_P(Streams, WrongArgumentsAreRefusedAndWriteNothing) {
   EXPECT_EQ(stream.download(items), ramp(4));
 }
 
+TEST_P(Streams, UnsubmittedLaunchesKeepTheirOwnScalarsAndBuffers) {
+  const td::Kernel kernel = add();
+  const td::Buffer<std::uint32_t> sums = stream.upload(ramp(4));
+  for (std::uint32_t k = 1; k <= 20; ++k) {
+    // Each takes the place of one that has been freed.
+    device.trim();
+    const td::Buffer<std::uint32_t> passing(device, 4);
+    td::fill(stream, passing, k);
+    stream.launch(kernel, 4, sums, k);
+    if (k < 20) continue;
+    EXPECT_EQ(stream.download(passing), Words(4, k));
+  }
+  EXPECT_EQ(stream.download(sums), ramp(4, 210));
+}
+
 TEST_P(Streams, ScalarsOfEveryWidthArriveWhole) {
   const td::Kernel kernel(
       "scalars", [](const td::Out<std::int64_t>& out, const td::Value<bool>& a, const td::Value<std::int8_t>& b,

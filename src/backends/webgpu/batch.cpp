@@ -1,6 +1,7 @@
 #include "backends/webgpu/batch.hpp"
 
 #include "backends/webgpu/binding.hpp"
+#include "base/lists.hpp"
 
 namespace treadle::webgpu {
 namespace {
@@ -26,12 +27,23 @@ WGPUCommandEncoder Batch::encoder_outside_pass() {
   return encoder_.get();
 }
 
+WGPUBindGroup Batch::group_for(const backend::Dispatch& dispatch) {
+  std::vector<std::uint64_t> key = map_list(dispatch.buffers, [](const backend::Address& address) {
+    return static_cast<const WebGpuStorage*>(address.storage)->serial;
+  });
+  key.push_back(reinterpret_cast<std::uintptr_t>(dispatch.program));
+  Owned<WGPUBindGroup>& group = groups_[std::move(key)];
+  if (!group) group = bind_group(context_, dispatch, uniforms_.get());
+  return group.get();
+}
+
 void Batch::dispatch(const backend::Dispatch& dispatch) {
   if (4 * staged_.size() + uniform_bytes_of(dispatch) > uniform_bytes) submit();
-  const Owned<WGPUBindGroup> group = bind_group(context_, dispatch, uniforms_.get(), 4 * staged_.size());
+  WGPUBindGroup group = group_for(dispatch);
+  const auto offset = static_cast<std::uint32_t>(4 * staged_.size());
   append_parameters(staged_, dispatch);
   if (!pass_) pass_ = own(wgpu_, wgpu_.CommandEncoderBeginComputePass(encoder_outside_pass(), nullptr));
-  add_dispatch(context_, pass_.get(), dispatch, group.get());
+  add_dispatch(context_, pass_.get(), dispatch, group, offset);
   workgroups_ += dispatch.workgroups;
 }
 
@@ -63,6 +75,7 @@ void Batch::resolve_timestamp(WGPUQuerySet queries, std::uint32_t index, WGPUBuf
 WGPUSubmissionIndex Batch::submit() {
   const auto commands = own(wgpu_, wgpu_.CommandEncoderFinish(encoder_outside_pass(), nullptr));
   encoder_.reset();
+  groups_.clear();
   if (!staged_.empty())
     wgpu_.QueueWriteBuffer(context_.queue(), uniforms_.get(), 0, staged_.data(), 4 * staged_.size());
   is_busy_ |= !staged_.empty();

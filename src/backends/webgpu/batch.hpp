@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "backends/webgpu/context.hpp"
@@ -41,11 +42,15 @@ class Batch {
  private:
   WGPUCommandEncoder encoder_outside_pass();
   void end_pass();
+  WGPUBindGroup group_for(const backend::Dispatch& dispatch);
 
   Context& context_;
   const Api& wgpu_ = context_.wgpu;
   Owned<WGPUBuffer> uniforms_;
   std::vector<std::uint32_t> staged_;  ///< What `uniforms_` receives just before the submit.
+  /// By program and storages. A loop comes back to the same few, and making one costs more than its dispatch. They keep
+  /// their buffers' memory, so they go at the submit.
+  std::map<std::vector<std::uint64_t>, Owned<WGPUBindGroup>> groups_;
   std::uint64_t workgroups_ = 0;
   unsigned writes_ = 0;
   bool is_busy_ = false;  ///< Whether launches have been submitted since the host last saw work finish.

@@ -8,8 +8,8 @@
 namespace treadle::webgpu {
 namespace {
 
-WGPUBindGroupEntry buffer_entry(std::size_t binding, WGPUBuffer buffer, std::uint64_t offset, std::uint64_t size) {
-  return {nullptr, static_cast<std::uint32_t>(binding), buffer, offset, size, nullptr, nullptr};
+WGPUBindGroupEntry buffer_entry(std::size_t binding, WGPUBuffer buffer, std::uint64_t size) {
+  return {nullptr, static_cast<std::uint32_t>(binding), buffer, 0, size, nullptr, nullptr};
 }
 
 class EncodableSequence : public backend::Sequence {
@@ -23,8 +23,10 @@ class EncodableSequence : public backend::Sequence {
     if (parameters != parameters_) bind(dispatches, std::move(parameters));
     const Api& wgpu = context_.wgpu;
     const auto pass = own(wgpu, wgpu.CommandEncoderBeginComputePass(static_cast<WGPUCommandEncoder>(encoder), nullptr));
+    std::uint32_t offset = 0;
     for (std::size_t k = 0; k < dispatches.size(); ++k) {
-      add_dispatch(context_, pass.get(), dispatches[k], groups_[k].get());
+      add_dispatch(context_, pass.get(), dispatches[k], groups_[k].get(), offset);
+      offset += static_cast<std::uint32_t>(uniform_bytes_of(dispatches[k]));
     }
     wgpu.ComputePassEncoderEnd(pass.get());
     context_.check("encode a plan");
@@ -38,10 +40,8 @@ class EncodableSequence : public backend::Sequence {
     const Owned<WGPUBuffer> uniforms = context_.make_buffer(bytes, WGPUBufferUsage_Uniform, true);
     std::memcpy(context_.wgpu.BufferGetMappedRange(uniforms.get(), 0, bytes), parameters.data(), bytes);
     context_.wgpu.BufferUnmap(uniforms.get());
-    std::uint64_t offset = 0;
-    groups_ = map_list(dispatches, [&](const backend::Dispatch& dispatch) {
-      return bind_group(context_, dispatch, uniforms.get(), std::exchange(offset, offset + uniform_bytes_of(dispatch)));
-    });
+    groups_ = map_list(
+        dispatches, [&](const backend::Dispatch& dispatch) { return bind_group(context_, dispatch, uniforms.get()); });
     parameters_ = std::move(parameters);
   }
 
@@ -63,12 +63,11 @@ void append_parameters(std::vector<std::uint32_t>& uniforms, const backend::Disp
   uniforms.resize(end);
 }
 
-Owned<WGPUBindGroup> bind_group(Context& context, const backend::Dispatch& dispatch, WGPUBuffer uniforms,
-                                std::uint64_t offset) {
-  std::vector entries = {buffer_entry(0, uniforms, offset, uniform_bytes_of(dispatch))};
+Owned<WGPUBindGroup> bind_group(Context& context, const backend::Dispatch& dispatch, WGPUBuffer uniforms) {
+  std::vector entries = {buffer_entry(0, uniforms, uniform_bytes_of(dispatch))};
   for (const backend::Address& address : dispatch.buffers) {
     WGPUBuffer buffer = static_cast<const WebGpuStorage*>(address.storage)->buffer.get();
-    entries.push_back(buffer_entry(entries.size(), buffer, 0, WGPU_WHOLE_SIZE));
+    entries.push_back(buffer_entry(entries.size(), buffer, WGPU_WHOLE_SIZE));
   }
   WGPUBindGroupLayout layout = static_cast<const WebGpuProgram*>(dispatch.program)->layout.get();
   const WGPUBindGroupDescriptor descriptor = {nullptr, {}, layout, entries.size(), entries.data()};
@@ -78,11 +77,11 @@ Owned<WGPUBindGroup> bind_group(Context& context, const backend::Dispatch& dispa
 }
 
 void add_dispatch(const Context& context, WGPUComputePassEncoder pass, const backend::Dispatch& dispatch,
-                  WGPUBindGroup group) {
+                  WGPUBindGroup group, std::uint32_t offset) {
   constexpr std::uint64_t longest_grid_side = 65535;
   const Api& wgpu = context.wgpu;
   wgpu.ComputePassEncoderSetPipeline(pass, static_cast<const WebGpuProgram*>(dispatch.program)->pipeline.get());
-  wgpu.ComputePassEncoderSetBindGroup(pass, 0, group, 0, nullptr);
+  wgpu.ComputePassEncoderSetBindGroup(pass, 0, group, 1, &offset);
   const std::uint64_t rows = ceil_div(dispatch.workgroups, longest_grid_side);
   wgpu.ComputePassEncoderDispatchWorkgroups(pass, static_cast<std::uint32_t>(ceil_div(dispatch.workgroups, rows)),
                                             static_cast<std::uint32_t>(rows), 1);

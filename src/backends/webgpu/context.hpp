@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <mutex>
 #include <vector>
@@ -12,6 +13,11 @@ namespace treadle::webgpu {
 struct WebGpuStorage : backend::Storage {
   Owned<WGPUBuffer> buffer;
   WGPUBufferUsage usage = WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst;
+  /// Unlike its address or its buffer's, no later storage has the same.
+  const std::uint64_t serial = made++;
+
+ private:
+  static inline std::atomic<std::uint64_t> made = 0;
 };
 
 struct WebGpuProgram : backend::Program {

@@ -14,6 +14,7 @@ std::vector<WGPUBindGroupLayoutEntry> layout_entries(const ir::Function& lowered
     entry.binding = static_cast<std::uint32_t>(entries.size());
     entry.visibility = WGPUShaderStage_Compute;
     entry.buffer.type = type;
+    entry.buffer.hasDynamicOffset = type == WGPUBufferBindingType_Uniform ? 1 : 0;
     entries.push_back(entry);
   };
   add(WGPUBufferBindingType_Uniform);

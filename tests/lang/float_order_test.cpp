@@ -1,6 +1,7 @@
 // Float arithmetic is evaluated as written, though WebGPU's drivers would rearrange it.
 #include <cmath>
 
+#include "base/lists.hpp"
 #include "lang/numbers.hpp"
 #include "support/checks.hpp"
 
@@ -31,6 +32,33 @@ TEST_P(FloatOrder, AProductIsRoundedBeforeItIsAdded) {
   const auto results =
       numbers::evaluate(stream, F32, {{1 + 0x1p-12}, {1 + 0x1p-11}}, [](V a, V b) { return a * a - b; });
   EXPECT_EQ(results[0][0], 0);
+}
+
+TEST_P(FloatOrder, AnF16IsRoundedBeforeTheNextOperation) {
+  // Ties to even among normal and subnormal numbers, and on each side of zero and of infinity.
+  const std::vector<std::pair<Exact, Exact>> roundings = {{1 + 0x1p-11, 1},
+                                                          {1 + 0x3p-11, 1 + 0x1p-9},
+                                                          {1 + 0x1p-11 + 0x1p-23, 1 + 0x1p-10},
+                                                          {-2 + 0x1p-11, -2},
+                                                          {0x1p-25, 0},
+                                                          {0x1.000002p-25, 0x1p-24},
+                                                          {-0x3p-25, -0x1p-23},
+                                                          {0x1p-14 - 0x1p-25, 0x1p-14},
+                                                          {65520 - 0x1p-8, 65504},
+                                                          {-65520, -INFINITY},
+                                                          {0x1p120, INFINITY},
+                                                          {INFINITY, INFINITY},
+                                                          {NAN, NAN}};
+  const auto given = td::map_list(roundings, [](const auto& rounding) { return rounding.first; });
+  const auto results = numbers::evaluate(stream, F32, {given, std::vector<Exact>(given.size(), 1)}, [](V a, V one) {
+    const td::Value<> half = td::cast(a, F16);
+    return td::Tuple{half, td::cast(half, F32), td::cast(half * td::cast(one, F16), F32)};
+  });
+  for (std::size_t k = 0; k < given.size(); ++k) {
+    for (const Exact result : results[k]) {
+      EXPECT_TRUE(numbers::identical(result, roundings[k].second)) << given[k] << " gave " << result;
+    }
+  }
 }
 
 TEST_P(FloatOrder, AKahanSumCompensates) {

@@ -1,5 +1,7 @@
 #include "passes/legalization/half_bits.hpp"
 
+#include <bit>
+
 #include "lang/trace.hpp"
 
 namespace treadle::passes {
@@ -8,6 +10,10 @@ namespace {
 using Word = Value<std::uint32_t>;
 
 constexpr std::uint32_t exponent_gap = (127 - 15) << 23;
+// As the bits of an f32.
+constexpr std::uint32_t least_normal = exponent_gap + (1 << 23);
+constexpr std::uint32_t least_overflowing = std::bit_cast<std::uint32_t>(65520.0F);
+constexpr std::uint32_t infinity_bits = 0x7f800000;
 
 // Rounding to odd keeps a trace of every dropped bit, so the second rounding gives what a single one would.
 Value<float> narrow_to_odd(const Value<double>& number) {
@@ -54,9 +60,20 @@ Word encode_half(const Value<>& number, DType type, const Target& target) {
   const Word size = bits & 0x7fffffff;
   const Word rebased = size - exponent_gap;
   const Word normal = minimum((rebased + 0xfff + ((rebased >> 13) & 1)) >> 13, 0x7c00);
-  const Word subnormal = cast<std::uint32_t>(rint(bitcast<float>(size) * 0x1p24));
-  const Word finite_or_infinite = select(size < exponent_gap + (1 << 23), subnormal, normal);
+  // The last place of 0.5 is that of a subnormal f16.
+  const Word subnormal = bitcast<std::uint32_t>(bitcast<float>(size) + 0.5) - std::bit_cast<std::uint32_t>(0.5F);
+  const Word finite_or_infinite = select(size < least_normal, subnormal, normal);
   return select(isnan(single), 0x7e00, finite_or_infinite) | ((bits >> 16) & 0x8000);
+}
+
+Value<float> round_to_f16(const Value<float>& number) {
+  const Word bits = bitcast<std::uint32_t>(number);
+  const Word size = bits & 0x7fffffff;
+  // The last place of this power of two is that of the f16, so the sum rounds as the conversion would.
+  const Value<float> shifter = bitcast<float>(maximum(bits & infinity_bits, least_normal) + (13 << 23));
+  const Word finite = bitcast<std::uint32_t>(opaque(bitcast<float>(size) + shifter) - shifter);
+  const Word special = select(size > infinity_bits, 0x7fc00000, Word(infinity_bits));
+  return bitcast<float>(select(size < least_overflowing, finite, special) | (bits & 0x80000000));
 }
 
 }  // namespace treadle::passes

@@ -31,25 +31,12 @@ Value<> wrap(const Value<>& integer, DType type) {
   return is_signed(type) ? (word << spare) >> spare : word & low_bits(bits_of(type));
 }
 
-Value<> convert_held(Value<> value, DType from, DType to, const Target& target) {
-  if (is_half(from)) value = decode_half(value, from, target);
-  if (is_half(to)) return encode_half(value, to, target);
+/// To any type but a half.
+Value<> convert_held(const Value<>& value, DType to) {
   if (!is_narrow(to)) return cast(value, to);
   if (!is_float(value.type())) return wrap(value, to);
   return maximum(minimum(cast(value, held_type(to)), held_constant(Scalar::highest(to))),
                  held_constant(Scalar::lowest(to)));
-}
-
-Value<> half_arithmetic(const ir::Node& node, DType type, const Tuple& operands, const Target& target) {
-  if (node.op == ir::Op::Negate) return operands[0] ^ 0x8000;
-  if (node.op == ir::Op::Abs) return operands[0] & 0x7fff;
-  const bool compares = ir::is_comparison(node.op);
-  const Value<> result = Trace::current().emit(
-      {.op = node.op, .type = compares ? DType::Bool : DType::F32},
-      map_list(operands, [&](const Value<>& v) -> Value<> { return decode_half(v, type, target); }));
-  if (compares) return result;
-  // This keeps a driver from folding the operation, which opaque() of its rounded bits would not.
-  return encode_half(target.quirks.rearranges_floats ? opaque(result) : result, type, target);
 }
 
 Value<> integer_arithmetic(const ir::Node& node, DType type, Tuple operands) {
@@ -70,7 +57,8 @@ Value<> integer_arithmetic(const ir::Node& node, DType type, Tuple operands) {
 
 class Widening : public Rewriter {
  public:
-  Widening(const ir::Function& function, const Target& target) : Rewriter(function), target_(target) {}
+  Widening(const ir::Function& function, const Target& target)
+      : Rewriter(function), target_(target), unrounded_(function.nodes.size()) {}
 
  private:
   void rewrite_function() override {
@@ -89,17 +77,45 @@ class Widening : public Rewriter {
     const DType from = node.operands.empty() ? node.type : source[node.operands[0]].type;
     if (!is_narrow(node.type) && !is_narrow(from)) return copy(id, node);
     if (node.op == Constant) return define(id, Value<>(held_constant(*source.constant(id))));
-    if (node.op == Cast) return define(id, convert_held(operand(node, 0), from, node.type, target_));
+    if (node.op == Cast) {
+      const Value<> number = number_of(node.operands[0]);
+      return is_half(node.type) ? define_half(id, number) : define(id, convert_held(number, node.type));
+    }
     if (node.op == Bitcast) return define(id, wrap(operand(node, 0), node.type));
     if (ir::is_access(node.op)) return rewrite_access(id, node);
     if (ir::is_pure(node.op) && node.op != Select && node.op != Opaque) {
-      const Tuple held = operands(node);
-      return define(id,
-                    is_half(from) ? half_arithmetic(node, from, held, target_) : integer_arithmetic(node, from, held));
+      return is_half(from) ? rewrite_half_arithmetic(id, node)
+                           : define(id, integer_arithmetic(node, from, operands(node)));
     }
     ir::Node wide = bare(node);
     wide.type = held_type(node.type);
     copy(id, wide, operands(node));
+  }
+
+  /// A half as an f32, and any other number as it is held.
+  Value<> number_of(ir::Id id) const {
+    const DType type = source[id].type;
+    if (!is_half(type)) return value(id);
+    return unrounded_[id].empty() ? decode_half(value(id), type, target_) : round_to_f16(unrounded_[id]);
+  }
+
+  void define_half(ir::Id id, const Value<>& number) {
+    const DType type = source[id].type;
+    define(id, encode_half(number, type, target_));
+    if (type == DType::F16 && number.type() == DType::F32 && !target_.instructions.half_conversions) {
+      unrounded_[id] = number;
+    }
+  }
+
+  void rewrite_half_arithmetic(ir::Id id, const ir::Node& node) {
+    if (node.op == ir::Op::Negate) return define(id, operand(node, 0) ^ 0x8000);
+    if (node.op == ir::Op::Abs) return define(id, operand(node, 0) & 0x7fff);
+    const bool compares = ir::is_comparison(node.op);
+    const Value<> result = trace().emit({.op = node.op, .type = compares ? DType::Bool : DType::F32},
+                                        map_list(node.operands, [&](ir::Id half) { return number_of(half); }));
+    if (compares) return define(id, result);
+    // This keeps a driver from folding the operation, which opaque() of its rounded bits would not.
+    define_half(id, target_.quirks.rearranges_floats ? opaque(result) : result);
   }
 
   void rewrite_access(ir::Id id, const ir::Node& node) {
@@ -110,6 +126,9 @@ class Widening : public Rewriter {
   }
 
   const Target& target_;
+  /// The f32 that an f16 was rounded from, or nothing. Arithmetic starts from that, so that within a formula the bits
+  /// are dead code.
+  std::vector<Value<>> unrounded_;
 };
 
 }  // namespace

@@ -67,7 +67,7 @@ target_link_libraries(treadle_faulty PRIVATE treadle)
 target_compile_options(treadle_faulty PRIVATE -O0)
 add_dependencies(treadle_tests treadle_plain treadle_faulty)
 add_test(NAME kit.passes_the_example COMMAND treadle_tests "--backend=$<TARGET_FILE:treadle_plain>" --devices=plain
-  --seeds=0:8 "--gtest_filter=Random*:Laws.*:OutsideFacts.*:Devices.*:KernelCache.*:Streams.*:Events.*:EntropyCommandOn.*")
+  --seeds=0:8 "--gtest_filter=Random*:Laws.*:OutsideFacts.*:Devices.*:KernelCache.*:Streams.*:Events.*:*Command*On.*")
 set_tests_properties(kit.passes_the_example PROPERTIES FAIL_REGULAR_EXPRESSION "Running 0 tests")
 add_test(NAME kit.catches_a_fault COMMAND treadle_tests "--backend=$<TARGET_FILE:treadle_faulty>" --devices=faulty
   --seeds=0:60 "--gtest_filter=Random*")

@@ -6,7 +6,6 @@
 #include "measure/reference.hpp"
 #include "support/checks.hpp"
 #include "support/devices.hpp"
-#include "support/flags.hpp"
 
 namespace cli {
 namespace {
@@ -49,9 +48,7 @@ TEST_P(EntropyCommandOn, WritesEveryWindowAndNothingToStandardError) {
   const Shell shell;
   const std::string data = noise(20000);
   shell.write("data", data);
-  // That is how a program that was not linked with an outside back end gets it.
-  const std::string preload = "LD_PRELOAD='" + support::backend_library() + "' ";
-  const Outcome outcome = shell.run(preload + "treadle entropy data --out values.npy --device " + device.name());
+  const Outcome outcome = shell.run(treadle_on(device.name(), "entropy data --out values.npy"));
   ASSERT_TRUE(succeeded(outcome));
   EXPECT_EQ(outcome.err, "");
   EXPECT_TRUE(are_entropies(npy_values(shell.read("values.npy")), data, 256, 1));

@@ -125,7 +125,7 @@ TEST_P(FileCommandsOn, AgreeWithTheCpuInChunks) {
   const Shell shell;
   shell.write("long", noise(150000));
   shell.write("short", "abc");
-  const Outcome outcome = shell.run("treadle hash -a crc32 long short --chunk 65536 --device " + device.name());
+  const Outcome outcome = shell.run(treadle_on(device.name(), "hash -a crc32 long short --chunk 65536"));
   EXPECT_TRUE(succeeded(outcome));
   EXPECT_EQ(outcome.out, shell.run("treadle hash -a crc32 long short").out);
 }

@@ -1,6 +1,7 @@
 #include "cli/shell.hpp"
 
 #include "measure/reference.hpp"
+#include "support/flags.hpp"
 
 namespace cli {
 
@@ -26,6 +27,11 @@ std::set<std::string> Shell::names() const {
   std::set<std::string> names;
   for (const auto& entry : std::filesystem::directory_iterator(folder_.path())) names.insert(entry.path().filename());
   return names;
+}
+
+// LD_PRELOAD is how a program that was not linked with a back end gets it.
+std::string treadle_on(const std::string& device, const std::string& arguments) {
+  return "LD_PRELOAD='" + support::backend_library() + "' treadle " + arguments + " --device " + device;
 }
 
 testing::AssertionResult holds(const std::string& text, const std::string& words) {

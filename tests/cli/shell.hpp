@@ -30,6 +30,9 @@ class Shell {
   treadle::system::TemporaryFolder folder_;
 };
 
+/// A command line that runs `treadle` on a device, which may be that of an outside back end.
+std::string treadle_on(const std::string& device, const std::string& arguments);
+
 testing::AssertionResult holds(const std::string& text, const std::string& words);
 testing::AssertionResult succeeded(const Outcome& outcome);
 /// With this status, these words on standard error, and nothing on standard output.

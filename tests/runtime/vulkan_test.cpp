@@ -159,9 +159,12 @@ TEST(VulkanDevice, AnArrayOfSeveralSegmentsWorksWithAnyAccess) {
 
 TEST(VulkanDevice, TransfersLongerThanAllItsStagesArriveWhole) {
   td::Stream stream(support::test_device("vulkan"));
-  const Words items = ramp((5 << 20) + 3);
   const auto small = stream.upload(std::vector<std::uint8_t>{1, 2, 3});
-  EXPECT_TRUE(stream.download(stream.upload(items)) == items);
+  // The second makes the stages grow, and the third fills part of each.
+  for (const std::uint32_t mebiwords : {5, 17, 7}) {
+    const Words items = ramp((mebiwords << 20) + 3, mebiwords);
+    EXPECT_TRUE(stream.download(stream.upload(items)) == items);
+  }
   EXPECT_EQ(stream.download(small.slice(1, 2)), (std::vector<std::uint8_t>{2, 3}));
 }
 

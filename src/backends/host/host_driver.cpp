@@ -31,13 +31,6 @@ std::shared_ptr<std::byte> pinned(backend::Address address) {
   return {pages, pages.get() + address.offset};
 }
 
-void copy_on_all_cores(std::byte* to, const std::byte* from, std::uint64_t bytes) {
-  constexpr std::uint64_t piece = 1 << 20;
-  run_on_all_cores(static_cast<std::uint32_t>(ceil_div(bytes, piece)), [&](std::uint32_t first, std::uint32_t end) {
-    std::memcpy(to + first * piece, from + first * piece, std::min(bytes, end * piece) - first * piece);
-  });
-}
-
 class HostMark : public backend::Mark {
  public:
   using Time = std::chrono::steady_clock::time_point;

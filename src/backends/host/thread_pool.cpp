@@ -10,11 +10,13 @@
 #include <array>
 #include <atomic>
 #include <chrono>
+#include <cstring>
 #include <mutex>
 #include <optional>
 
 #include "base/fork.hpp"
 #include "base/system.hpp"
+#include "treadle/base/arithmetic.hpp"
 
 namespace treadle::host {
 namespace {
@@ -212,6 +214,13 @@ ThreadPool& thread_pool() {
 void run_on_all_cores(std::uint32_t count, const RangeWork& work) {
   if (count == 1) return work(0, 1);
   if (count != 0) thread_pool().run(count, work, own_label);
+}
+
+void copy_on_all_cores(std::byte* to, const std::byte* from, std::uint64_t bytes) {
+  constexpr std::uint64_t piece = 1 << 20;
+  run_on_all_cores(static_cast<std::uint32_t>(ceil_div(bytes, piece)), [&](std::uint32_t first, std::uint32_t end) {
+    std::memcpy(to + first * piece, from + first * piece, std::min(bytes, end * piece) - first * piece);
+  });
 }
 
 void label_jobs(const void* label) { own_label = label; }

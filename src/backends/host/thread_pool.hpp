@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <thread>
@@ -14,6 +15,9 @@ inline constexpr std::size_t kernel_stack_bytes = 16 << 20;
 /// pool's are free. Any number of threads may call it at once, and none waits for another's job. Throws the first
 /// exception that any call throws.
 void run_on_all_cores(std::uint32_t count, const std::function<void(std::uint32_t, std::uint32_t)>& work);
+
+/// One core copies at a fraction of the speed of memory, and of a GPU's bus.
+void copy_on_all_cores(std::byte* to, const std::byte* from, std::uint64_t bytes);
 
 /// Labels the jobs that this thread starts from now on, as work that a thread with a small stack may join. Null is no
 /// label.

@@ -20,15 +20,17 @@ class Staging {
  private:
   struct Stage {
     std::optional<MemoryBlock> memory;
+    U64 bytes = 0;
     Serial last_use = 0;
   };
 
-  MemoryBlock& memory_of(Stage& stage, MemoryUse use);
+  /// Waits until the device is done with the stage, and makes it at least this large.
+  void reserve(Stage& stage, U64 bytes, MemoryUse use);
 
   const Context& context_;
   Timeline& timeline_;
   std::mutex uploading_;
-  std::array<Stage, 4> up_;
+  std::array<Stage, 3> up_;
   std::size_t current_ = 0;  ///< Small uploads fill this stage one after another.
   U64 filled_ = 0;
   std::mutex downloading_;

@@ -1,8 +1,8 @@
 #include "backends/webgpu/transfers.hpp"
 
 #include <algorithm>
-#include <cstring>
 
+#include "backends/host/thread_pool.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
 
@@ -63,7 +63,7 @@ void Transfers::upload_words(WGPUBuffer to, std::uint64_t offset, std::span<cons
     std::byte* staged = map(stage, WGPUMapMode_Write, piece);
     // This copy is most of an upload's time, in which other threads can launch.
     context_.unlock();
-    std::memcpy(staged, &bytes[done], piece);
+    host::copy_on_all_cores(staged, &bytes[done], piece);
     context_.lock();
     wgpu_.BufferUnmap(stage.buffer.get());
     batch_.copy(to, offset + done, stage.buffer.get(), 0, piece);
@@ -90,7 +90,8 @@ void Transfers::download(WGPUBuffer from, std::uint64_t offset, std::span<std::b
     const Stage& stage = stage_for(start);
     const std::byte* staged = map(stage, WGPUMapMode_Read, words_from(start));
     const std::uint64_t wanted = std::max(start, offset);
-    std::memcpy(&bytes[wanted - offset], staged + (wanted - start), std::min(start + stage_bytes, end) - wanted);
+    host::copy_on_all_cores(&bytes[wanted - offset], staged + (wanted - start),
+                            std::min(start + stage_bytes, end) - wanted);
     wgpu_.BufferUnmap(stage.buffer.get());
   }
 }

@@ -2,6 +2,7 @@
 // searches only between the answers of its two coarser neighbours. Unlike a stack of parabolas, this gives every item a
 // thread.
 #include "primitives/common/divisor.hpp"
+#include "primitives/common/policy.hpp"
 #include "treadle/algorithms/image/regions.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
@@ -59,7 +60,8 @@ void nearest_along(Stream& stream, const Buffer<>& costs, std::uint64_t length, 
   const primitives::Divisor columns(inner, costs.size());
   const Param unit(Scalar(spacing).adapted(costs.type()).value());
   // A GPU's thread would otherwise wait for each load before it knew whether to make the next.
-  const unsigned together = stream.device().properties().kind == DeviceKind::Cpu ? 1 : 4;
+  constexpr primitives::Policy<unsigned> loads_together = {.parallel = 4, .sequential = 1};
+  const unsigned together = loads_together.on(stream.device());
   std::uint64_t coarsest = 1;
   while (coarsest * refinement < length) coarsest *= refinement;
   for (std::uint64_t apart = coarsest; apart > 0; apart /= refinement) {

@@ -1,5 +1,6 @@
 #include "algorithms/linalg/arguments.hpp"
 #include "algorithms/linalg/panel.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "treadle/lang/threads.hpp"
 
 namespace treadle::linalg {
@@ -60,7 +61,7 @@ void exchange_rows(Stream& stream, const Matrices& a, std::uint64_t first, std::
   const MatrixArgument matrices(a);
   const Param begin = Param::uindex(first);
   const Param end = Param::uindex(first + width);
-  const unsigned team = stream.device().properties().kind == DeviceKind::Cpu ? 1 : 2 * widest_panel;
+  const unsigned team = primitives::workgroup_threads(stream.device().properties(), 2 * widest_panel);
   KernelCall("exchange_rows").with(matrices, pivots, begin, end).launch(stream, a.count() * a.columns * team, {}, [&] {
     const ColumnExchanges exchanges(matrices, pivots, global_index<UIndex>() / team, begin.get(), end.get());
     if (team > 1) return exchanges.make_at_once(local_index() % team, global_index<UIndex>() < extent<UIndex>());

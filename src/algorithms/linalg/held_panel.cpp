@@ -5,6 +5,7 @@
 #include "algorithms/linalg/arguments.hpp"
 #include "algorithms/linalg/panel.hpp"
 #include "base/lists.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/primitives/workgroup.hpp"
 
@@ -132,8 +133,9 @@ class HeldPanel {
 
 std::optional<HeldShape> held_shape(const DeviceProperties& device, const Matrices& a, std::uint64_t first) {
   constexpr std::uint64_t bytes_a_thread = 256;
-  if (device.kind == DeviceKind::Cpu || a.rows <= 64) return std::nullopt;
-  const unsigned threads = std::min(a.rows > 512 ? 512U : 256U, device.target.max_workgroup_size);
+  const unsigned threads =
+      primitives::workgroup_threads(device, std::min(a.rows > 512 ? 512U : 256U, device.target.max_workgroup_size));
+  if (threads == 1 || a.rows <= 64) return std::nullopt;
   const std::uint64_t rows = std::bit_ceil(ceil_div(a.rows - first, threads));
   const std::uint64_t width = bytes_a_thread / (rows * a.parts() * size_of(a.items.type()));
   if (width < widest_panel / 2) return std::nullopt;

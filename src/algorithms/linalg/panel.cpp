@@ -5,6 +5,7 @@
 
 #include "algorithms/linalg/arguments.hpp"
 #include "base/lists.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "treadle/primitives/workgroup.hpp"
 
 namespace treadle::linalg {
@@ -163,10 +164,9 @@ class Panel {
 };
 
 unsigned panel_threads(const DeviceProperties& device, const Matrices& a) {
-  if (device.kind == DeviceKind::Cpu) return 1;
-  if (a.rows <= 64) return 32;
   const bool is_tall = a.rows > 512 && size_of(a.items.type()) * a.parts() <= 8;
-  return std::min(is_tall ? 1024U : 256U, device.target.max_workgroup_size);
+  const unsigned most = std::min(is_tall ? 1024U : 256U, device.target.max_workgroup_size);
+  return primitives::workgroup_threads(device, a.rows <= 64 ? 32 : most);
 }
 
 void factor_in_memory(Stream& stream, const Matrices& a, std::uint64_t first, std::uint64_t width,

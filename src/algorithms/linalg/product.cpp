@@ -5,6 +5,7 @@
 #include "algorithms/linalg/team_tile.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/primitives/transform.hpp"
@@ -48,8 +49,8 @@ bool is_thin(const ProductJob& job) {
 
 void run_job(Stream& stream, const ProductJob& job, bool tiled) {
   const DeviceProperties& device = stream.device().properties();
-  if (device.kind == DeviceKind::Cpu && tiled) return multiply_in_cache(stream, job);
-  if (device.kind == DeviceKind::Cpu && is_thin(job)) return multiply_thin(stream, job);
+  if (primitives::is_sequential(device) && (tiled || is_thin(job)))
+    return (tiled ? multiply_in_cache : multiply_thin)(stream, job);
   if (!tiled) return multiply_item_by_item(stream, job);
   if (multiplies_in_teams(device, job.type()) && job.left.can_copy_runs() && job.right.can_copy_runs())
     return multiply_on_tensor_cores(stream, job);

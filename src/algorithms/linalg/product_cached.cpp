@@ -1,3 +1,5 @@
+// Matrix products on the CPU. A core has no threads to share a tile among, so one thread packs slices of the factors
+// into its cache, and sums a block of the result in vector registers.
 #include "algorithms/linalg/cached_matrix.hpp"
 #include "algorithms/linalg/product_job.hpp"
 

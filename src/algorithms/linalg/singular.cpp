@@ -1,6 +1,7 @@
 #include "algorithms/linalg/singular.hpp"
 
 #include "algorithms/linalg/teams/team_kernel.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "treadle/lang/math.hpp"
 #include "treadle/lang/threads.hpp"
 #include "treadle/primitives/transform.hpp"
@@ -172,7 +173,7 @@ void eliminate_by_teams(std::uint32_t prime, Stream& stream, const Matrices& mat
 void eliminate_by_launches(std::uint32_t prime, Stream& stream, const Matrices& matrices, const Buffer<>& suspects,
                            const Buffer<>& singular) {
   const Buffer<> residues(stream.device(), DType::U32, matrices.count() * matrices.rows * matrices.rows);
-  const unsigned threads = stream.device().properties().kind == DeviceKind::Cpu ? 1 : 256;
+  const unsigned threads = primitives::workgroup_threads(stream.device().properties(), 256);
   const MatrixArgument a(matrices);
   const PrimeField field(prime);
   const auto is_undecided = [&](const Position& matrix) {

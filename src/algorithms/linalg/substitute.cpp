@@ -1,6 +1,7 @@
 #include "algorithms/linalg/arguments.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "treadle/algorithms/linalg/factor.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
@@ -114,7 +115,8 @@ void substitute_halves(Stream& stream, const Matrices& a, Triangle triangle, con
 unsigned rows_at_once(const DeviceProperties& device, const Matrices& a, const Matrices& b) {
   if (a.rows <= 4) return 4;
   const std::uint64_t few_columns = device.kind == DeviceKind::Gpu ? 256 : 4;
-  if (device.kind != DeviceKind::Cpu && a.rows > 32 && b.count() * b.columns <= few_columns) return team_rows;
+  const bool has_teams = primitives::workgroup_threads(device, team_rows) == team_rows;
+  if (has_teams && a.rows > 32 && b.count() * b.columns <= few_columns) return team_rows;
   if (device.kind != DeviceKind::Gpu) return a.is_complex ? 8 : 16;
   return a.rows > 128 && !a.is_complex ? 32 : 16;
 }

@@ -4,9 +4,11 @@
 #include <numeric>
 
 #include "algorithms/linalg/items.hpp"
+#include "algorithms/signal/correlation_job.hpp"
 #include "algorithms/signal/numbers.hpp"
 #include "base/lists.hpp"
 #include "primitives/common/checks.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/lang/control.hpp"
@@ -20,8 +22,6 @@ namespace {
 using Word = Value<std::uint32_t>;
 using Extents = std::vector<std::uint64_t>;
 
-/// Floats with more taps than this are summed a block at a time, since the error of one long run grows with its length.
-constexpr std::uint32_t block_taps = 252;
 /// On a GPU a thread sums so many neighbouring results, which share their samples. An odd number keeps the threads in
 /// different banks of shared memory.
 constexpr unsigned results_abreast = 9;
@@ -46,8 +46,6 @@ Function row_start(const Extents& sides, const Extents& within) {
             return start;
           }};
 }
-
-Value<bool> are_finite(const Tuple& parts) { return isfinite(parts[0]) && isfinite(parts.back()); }
 
 /// Takes a result's position and its sum, which is not finite. Sums again without the taps that lie on padding, if any
 /// do.
@@ -88,166 +86,59 @@ Function sum_within_padding(const Source& signal, const Extents& signal_shape, c
   return {joined({DType::UIndex}, taps.types()), sum_again};
 }
 
-struct Correlation {
-  Function signal;
-  Function taps;
-  Function result_row;
-  Function tap_row;
-  Param result_width;
-  Param tap_rows;
-  Param tap_width;
-  bool sums_blocks;
-  std::optional<Function> sum_again;
-
-  void add_to(KernelCall& call) const {
-    call.with(signal, taps, result_row, tap_row, result_width, tap_rows, tap_width, sums_blocks, sum_again);
-  }
-  Tuple zero() const { return Tuple(taps.result_types().size(), cast(0, taps.result_types()[0])); }
-
-  /// Calls `add` with the positions of a block's first tap and of that tap's first sample, and with its number of taps.
-  void for_each_block(const Value<UIndex>& row, const Value<UIndex>& column,
-                      const std::function<void(const Value<UIndex>&, const Value<UIndex>&, const Word&)>& add) const {
-    const Value<UIndex> first = result_row({row})[0] + column;
-    const Value<UIndex> width = tap_width.get();
-    for_(0, tap_rows.get(), [&](const Value<UIndex>& own_row) {
-      const Value<UIndex> sample = first + tap_row({own_row})[0];
-      for_({0, width, block_taps}, [&](const Value<UIndex>& begin) {
-        add(own_row * width + begin, sample + begin, cast<std::uint32_t>(minimum(width - begin, block_taps)));
-      });
-    });
-  }
-
-  Tuple mended(const Value<UIndex>& index, const Tuple& sum) const {
-    TupleVar result(sum);
-    if_(!are_finite(sum), [&] { result.set((*sum_again)(joined({index}, sum))); });
-    return result.get();
-  }
-
-  Tuple one_result(const Value<UIndex>& index) const {
-    TupleVar total(zero());
-    const auto add = [&](const Value<UIndex>& tap, const Value<UIndex>& sample, const Word& count) {
-      TupleVar sum(sums_blocks ? zero() : total.get());
-      for_(0, count,
-           [&](const Word& k) { sum.set(linalg::plus_product(sum.get(), taps({tap + k}), signal({sample + k}))); });
-      total.set(sums_blocks ? linalg::item_sum(total.get(), sum.get()) : sum.get());
-    };
-    for_each_block(index / result_width.get(), index % result_width.get(), add);
-    return sum_again ? mended(index, total.get()) : total.get();
-  }
-
-  /// The results of one workgroup, which lie in one row.
-  struct Piece {
-    Value<UIndex> row;
-    Value<UIndex> column;
-    Value<UIndex> size;
-    Value<UIndex> start;
+/// Adds the products of a block's taps to a thread's sums. Its samples pass through a window of registers, so a step
+/// of n taps loads n samples and makes n² products.
+void slide(std::vector<TupleVar>& sums, const SharedTuples& samples, const SharedTuples& weights, const Word& count) {
+  constexpr unsigned n = results_abreast;
+  const Word first = local_index() * n;
+  const auto add_tap = [&](const Word& tap, const std::function<Tuple(unsigned)>& sample_of) {
+    const Tuple weight = weights[tap];
+    for (unsigned k = 0; k < n; ++k) sums[k].set(linalg::plus_product(sums[k].get(), weight, sample_of(k)));
   };
+  std::vector<TupleVar> held = make_list(n - 1, [&](unsigned k) { return TupleVar(samples[first + k]); });
+  const Word grouped = count / n * n;
+  for_({0, grouped, n, Unroll::Never}, [&](const Word& tap) {
+    const std::vector<Tuple> window =
+        make_list(2 * n - 1, [&](unsigned k) { return k < n - 1 ? held[k].get() : samples[first + tap + k]; });
+    for (unsigned j = 0; j < n; ++j) add_tap(tap + j, [&](unsigned k) { return window[j + k]; });
+    for (unsigned k = 0; k < n - 1; ++k) held[k].set(window[n + k]);
+  });
+  for_({grouped, count, 1, Unroll::Never},
+       [&](const Word& tap) { add_tap(tap, [&](unsigned k) { return samples[first + tap + k]; }); });
+}
 
-  Piece own_piece(std::uint64_t most) const {
-    const Value<UIndex> width = result_width.get();
-    const Value<UIndex> row = workgroup_index<UIndex>() / ceil_div(width, most);
-    const Value<UIndex> column = workgroup_index<UIndex>() % ceil_div(width, most) * most;
-    return {row, column, minimum(width - column, most), row * width + column};
-  }
-
-  /// Adds the products of a block's taps to a thread's sums. Its samples pass through a window of registers, so a step
-  /// of n taps loads n samples and makes n² products.
-  static void slide(std::vector<TupleVar>& sums, const SharedTuples& samples, const SharedTuples& weights,
-                    const Word& count) {
-    constexpr unsigned n = results_abreast;
-    const Word first = local_index() * n;
-    const auto add_tap = [&](const Word& tap, const std::function<Tuple(unsigned)>& sample_of) {
-      const Tuple weight = weights[tap];
-      for (unsigned k = 0; k < n; ++k) sums[k].set(linalg::plus_product(sums[k].get(), weight, sample_of(k)));
-    };
-    std::vector<TupleVar> held = make_list(n - 1, [&](unsigned k) { return TupleVar(samples[first + k]); });
-    const Word grouped = count / n * n;
-    for_({0, grouped, n, Unroll::Never}, [&](const Word& tap) {
-      const std::vector<Tuple> window =
-          make_list(2 * n - 1, [&](unsigned k) { return k < n - 1 ? held[k].get() : samples[first + tap + k]; });
-      for (unsigned j = 0; j < n; ++j) add_tap(tap + j, [&](unsigned k) { return window[j + k]; });
-      for (unsigned k = 0; k < n - 1; ++k) held[k].set(window[n + k]);
-    });
-    for_({grouped, count, 1, Unroll::Never},
-         [&](const Word& tap) { add_tap(tap, [&](unsigned k) { return samples[first + tap + k]; }); });
-  }
-
-  void tile_of_row(std::uint32_t threads, const ResultWriter& write) const {
-    const std::uint32_t tile = threads * results_abreast;
-    const Piece piece = own_piece(tile);
-    const SharedTuples samples(taps.result_types(), tile + block_taps);
-    const SharedTuples weights(taps.result_types(), block_taps);
-    const auto zeros = [&] { return make_list(results_abreast, [&](unsigned) { return TupleVar(zero()); }); };
-    std::vector<TupleVar> totals = zeros();
-    for_each_block(
-        piece.row, piece.column, [&](const Value<UIndex>& tap, const Value<UIndex>& sample, const Word& count) {
-          // Results past the end of the row are not written, and see its last sample again.
-          const Value<UIndex> last = piece.size + count - 2;
-          const auto load = [&](const Word& k) { return signal({sample + minimum(last, k)}); };
-          const auto own = make_list(results_abreast, [&](unsigned k) { return load(local_index() + k * threads); });
-          for (unsigned k = 0; k < results_abreast; ++k) samples.store(local_index() + k * threads, own[k]);
-          for_({local_index(), count, threads, Unroll::Never}, [&](const Word& k) {
-            samples.store(tile + k, load(tile + k));
-            weights.store(k, taps({tap + k}));
-          });
-          shared_barrier();
-          std::vector<TupleVar> sums = zeros();
-          slide(sums_blocks ? sums : totals, samples, weights, count);
-          for (unsigned k = 0; sums_blocks && k < results_abreast; ++k)
-            totals[k].set(linalg::item_sum(totals[k].get(), sums[k].get()));
-          shared_barrier();
+void tile_of_row(const Correlation& job, std::uint32_t threads, const ResultWriter& write) {
+  const std::uint32_t tile = threads * results_abreast;
+  const Correlation::Piece piece = job.own_piece(tile);
+  const SharedTuples samples(job.taps.result_types(), tile + block_taps);
+  const SharedTuples weights(job.taps.result_types(), block_taps);
+  const auto zeros = [&] { return make_list(results_abreast, [&](unsigned) { return TupleVar(job.zero()); }); };
+  std::vector<TupleVar> totals = zeros();
+  job.for_each_block(
+      piece.row, piece.column, [&](const Value<UIndex>& tap, const Value<UIndex>& sample, const Word& count) {
+        // Results past the end of the row are not written, and see its last sample again.
+        const Value<UIndex> last = piece.size + count - 2;
+        const auto load = [&](const Word& k) { return job.signal({sample + minimum(last, k)}); };
+        const auto own = make_list(results_abreast, [&](unsigned k) { return load(local_index() + k * threads); });
+        for (unsigned k = 0; k < results_abreast; ++k) samples.store(local_index() + k * threads, own[k]);
+        for_({local_index(), count, threads, Unroll::Never}, [&](const Word& k) {
+          samples.store(tile + k, load(tile + k));
+          weights.store(k, job.taps({tap + k}));
         });
-    // The results change threads, so that neighbours write neighbours.
-    for (unsigned k = 0; k < results_abreast; ++k) samples.store(local_index() * results_abreast + k, totals[k].get());
-    shared_barrier();
-    for_({local_index(), cast<std::uint32_t>(piece.size), threads, Unroll::Never},
-         [&](const Word& k) { write(piece.start + k, sum_again ? mended(piece.start + k, samples[k]) : samples[k]); });
-  }
-
-  // The innermost loop goes over results, since a C compiler may not make vectors of one float sum.
-  void piece_of_row(std::uint64_t most, const ResultWriter& write) const {
-    const Piece piece = own_piece(most);
-    const SharedTuples samples(taps.result_types(), most + block_taps);
-    const SharedTuples sums(taps.result_types(), most);
-    const SharedTuples totals = sums_blocks ? SharedTuples(taps.result_types(), most) : sums;
-    const auto for_each_result = [&](const std::function<void(const Value<>&)>& body) { for_(0, piece.size, body); };
-    for_each_result([&](const Value<>& k) {
-      sums.store(k, zero());
-      if (sums_blocks) totals.store(k, zero());
-    });
-    for_each_block(
-        piece.row, piece.column, [&](const Value<UIndex>& tap, const Value<UIndex>& sample, const Word& count) {
-          for_(0, piece.size + count - 1, [&](const Value<UIndex>& k) { samples.store(k, signal({sample + k})); });
-          const auto add_taps = [&](const Value<UIndex>& begin, const Value<UIndex>& end, unsigned together) {
-            for_({begin, end, together}, [&](const Value<UIndex>& first) {
-              const auto weights = make_list(together, [&](unsigned j) { return taps({tap + first + j}); });
-              for_each_result([&](const Value<>& k) {
-                Tuple sum = sums[k];
-                for (unsigned j = 0; j < together; ++j)
-                  sum = linalg::plus_product(sum, weights[j], samples[first + k + j]);
-                sums.store(k, sum);
-              });
-            });
-          };
-          add_taps(0, count / 4 * 4, 4);
-          add_taps(count / 4 * 4, count, 1);
-          if (!sums_blocks) return;
-          for_each_result([&](const Value<>& k) {
-            totals.store(k, linalg::item_sum(totals[k], sums[k]));
-            sums.store(k, zero());
-          });
-        });
-    const Value<UIndex>& start = piece.start;
-    if (sum_again) {
-      // Counting first keeps the branch out of the loops that are made of vectors.
-      Var<std::uint32_t> nonfinite(0);
-      for_each_result([&](const Value<>& k) { nonfinite += cast<std::uint32_t>(!are_finite(totals[k])); });
-      if_(nonfinite != 0,
-          [&] { for_each_result([&](const Value<>& k) { totals.store(k, mended(start + k, totals[k])); }); });
-    }
-    for_each_result([&](const Value<>& k) { write(start + k, totals[k]); });
-  }
-};
+        shared_barrier();
+        std::vector<TupleVar> sums = zeros();
+        slide(job.sums_blocks ? sums : totals, samples, weights, count);
+        for (unsigned k = 0; job.sums_blocks && k < results_abreast; ++k)
+          totals[k].set(linalg::item_sum(totals[k].get(), sums[k].get()));
+        shared_barrier();
+      });
+  // The results change threads, so that neighbours write neighbours.
+  for (unsigned k = 0; k < results_abreast; ++k) samples.store(local_index() * results_abreast + k, totals[k].get());
+  shared_barrier();
+  for_({local_index(), cast<std::uint32_t>(piece.size), threads, Unroll::Never}, [&](const Word& k) {
+    write(piece.start + k, job.sum_again ? job.mended(piece.start + k, samples[k]) : samples[k]);
+  });
+}
 
 }  // namespace
 
@@ -283,13 +174,13 @@ void correlate_directly(Stream& stream, const Source& signal, const Extents& sig
                            sum_again};
   const std::uint64_t count = product_of(shape);
   const DeviceProperties& device = stream.device().properties();
-  const bool is_cpu = device.kind == DeviceKind::Cpu;
   const std::uint64_t item_bytes = size_of(types[0]) * types.size();
   const std::uint32_t threads_that_fit = item_bytes * 2048 <= device.target.shared_bytes ? 128 : 32;
-  const std::uint32_t threads = is_cpu ? 1 : threads_that_fit;
-  const std::uint64_t piece = is_cpu ? 1024 : threads * results_abreast;
+  const std::uint32_t threads = primitives::workgroup_threads(device, threads_that_fit);
+  const bool is_tiled = threads > 1;
+  const std::uint64_t piece = is_tiled ? threads * results_abreast : 1024;
   // Most threads of a tile would be idle.
-  if (!is_cpu && shape.back() < piece / 4)
+  if (is_tiled && shape.back() < piece / 4)
     return transform(stream, Source::generate(count, [&](const Value<>& k) { return job.one_result(k); }), sink);
 
   const ResultWriter write("correlate", sink, count, {types[0], types.size() == 2});
@@ -298,7 +189,7 @@ void correlate_directly(Stream& stream, const Source& signal, const Extents& sig
   KernelCall("correlate")
       .with(job, write.function())
       .launch(stream, count / shape.back() * round_up(shape.back(), piece), {threads, piece},
-              [&] { is_cpu ? job.piece_of_row(piece, write) : job.tile_of_row(threads, write); });
+              [&] { is_tiled ? tile_of_row(job, threads, write) : correlate_piece(job, piece, write); });
 }
 
 }  // namespace treadle::signal

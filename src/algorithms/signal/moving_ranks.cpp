@@ -1,5 +1,6 @@
 #include "treadle/algorithms/signal/moving_ranks.hpp"
 
+#include "primitives/common/parallelism.hpp"
 #include "primitives/common/readers.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
@@ -30,13 +31,13 @@ void moving_ranks(Stream& stream, const Buffer<>& sorted, const Buffer<std::uint
   });
 
   // A thread's first window costs a walk along the row, which its other windows must pay for.
-  const bool is_cpu = stream.device().properties().kind == DeviceKind::Cpu;
-  const std::uint64_t each = is_cpu ? windows : std::max<std::uint64_t>(length / 32, 16);
+  const std::uint32_t threads = primitives::workgroup_threads(stream.device().properties(), 128);
+  const std::uint64_t each = threads == 1 ? windows : std::max<std::uint64_t>(length / 32, 16);
   const Param width = Param::uindex(window);
   const Param share = Param::uindex(each);
   KernelCall call("moving_ranks");
   call.with(sorted, origins, places, side, width, share, ranks.reader(), write);
-  call.launch(stream, sorted.size() / length * ceil_div(windows, each), {is_cpu ? 1U : 128U}, [&] {
+  call.launch(stream, sorted.size() / length * ceil_div(windows, each), {threads}, [&] {
     if_(global_index<UIndex>() >= extent<UIndex>(), [] { return_(); });
     const Value<UIndex> count = side.get() - width.get() + 1;
     const Value<UIndex> row = global_index<UIndex>() / ceil_div(count, share.get());

@@ -1,6 +1,7 @@
 // Chooses how lines are transformed, and cuts those that are too long for one launch into passes over memory.
 #include "algorithms/signal/factors.hpp"
 #include "algorithms/signal/lines.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/lang/control.hpp"
 #include "treadle/lang/threads.hpp"
@@ -8,15 +9,25 @@
 namespace treadle::signal {
 namespace {
 
-bool works_in_lanes(const Device& device) { return device.properties().kind == DeviceKind::Cpu; }
+/// How a device transforms the lines that fit one launch, and how many points those may have.
+struct LineMethod {
+  void (*launch)(Stream&, const Lines&);
+  std::uint64_t longest;
+  std::uint64_t longest_of_few;  ///< A few long lines would leave most lanes empty, and their passes fill them.
+  std::uint64_t longest_across;  ///< Going across, a workgroup needs enough columns to use whole cache lines.
+  Workgroup untangling;
+  /// A C compiler makes no vectors of a loop that reads backwards, so lanes are tangled once they are side by side.
+  bool tangles_pairs;
+};
 
-/// Going across, a workgroup needs enough columns to use whole cache lines.
-std::uint64_t longest_across(const Device& device, DType type) {
-  return works_in_lanes(device) ? 1024 : workgroup_points(device.properties().target, type) / 8;
+LineMethod line_method(const Device& device, DType type) {
+  if (primitives::is_sequential(device)) return {transform_in_lanes, 8192, 256, 1024, {1, 4096}, true};
+  const std::uint64_t points = workgroup_points(device.properties().target, type);
+  return {transform_in_workgroups, points, points, points / 8, {128, 128}, false};
 }
 
 void launch_lines(Stream& stream, const Lines& lines) {
-  (works_in_lanes(stream.device()) ? transform_in_lanes : transform_in_workgroups)(stream, lines);
+  line_method(stream.device(), lines.type).launch(stream, lines);
 }
 
 /// One stage of Stockham's algorithm, whose butterflies are themselves lines of `radix` points. Earlier passes have
@@ -93,7 +104,7 @@ class Pass {
 };
 
 void transform_in_passes(Stream& stream, const Lines& lines) {
-  const std::uint64_t most = std::min(longest_across(stream.device(), lines.type), lines.length - 1);
+  const std::uint64_t most = std::min(line_method(stream.device(), lines.type).longest_across, lines.length - 1);
   PointReader from = lines.read;
   std::uint64_t done = 1;
   for (const std::uint64_t radix : balanced_factors(lines.length, most)) {
@@ -147,7 +158,7 @@ void transform_pairs_apart(Stream& stream, const Lines& lines) {
     lines.write(line, k, low);
     if_(2 * k != length, [&] { lines.write(line, length - k, high); });
   };
-  const Workgroup workgroup = works_in_lanes(stream.device()) ? Workgroup{1, 4096} : Workgroup{128, 128};
+  const Workgroup workgroup = line_method(stream.device(), lines.type).untangling;
   const Param side = Param::uindex(width);
   const std::uint64_t count = lines.count() * steps / width * round_up(width, workgroup.items);
   KernelCall call("fft_untangle");
@@ -163,17 +174,15 @@ void transform_pairs_apart(Stream& stream, const Lines& lines) {
 }  // namespace
 
 bool fit_one_launch(const Device& device, const Lines& lines) {
-  std::uint64_t longest = workgroup_points(device.properties().target, lines.type);
-  // A few long lines would leave most lanes empty, and their passes fill them.
-  if (works_in_lanes(device)) longest = lines.count() < 4 && lines.summed == 0 ? 256 : 8192;
-  if (lines.reads_across) longest = longest_across(device, lines.type);
+  const LineMethod method = line_method(device, lines.type);
+  std::uint64_t longest = lines.count() < 4 && lines.summed == 0 ? method.longest_of_few : method.longest;
+  if (lines.reads_across) longest = method.longest_across;
   return lines.length <= longest && is_smooth(lines.length);
 }
 
 void transform_lines(Stream& stream, const Lines& lines) {
   const bool fit = fit_one_launch(stream.device(), lines);
-  // A C compiler makes no vectors of a loop that reads backwards, so lanes are tangled once they are side by side.
-  if (lines.gives_pairs && !(fit && works_in_lanes(stream.device())))
+  if (lines.gives_pairs && !(fit && line_method(stream.device(), lines.type).tangles_pairs))
     return transform_lines(stream, tangled_as_read(lines));
   if (fit) return launch_lines(stream, lines);
   if (lines.holds_pairs) return transform_pairs_apart(stream, lines);

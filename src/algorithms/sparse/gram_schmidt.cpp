@@ -5,7 +5,7 @@
 #include "algorithms/linalg/teams/packing.hpp"
 #include "algorithms/linalg/teams/team_kernel.hpp"
 #include "base/lists.hpp"
-#include "primitives/common/parallelism.hpp"
+#include "primitives/common/policy.hpp"
 #include "treadle/base/arithmetic.hpp"
 
 namespace treadle::sparse {
@@ -95,10 +95,9 @@ struct Band {
 void extend_basis(Stream& stream, const linalg::Matrices& basis, const linalg::Matrices& w,
                   const linalg::Matrices& coefficients) {
   constexpr std::uint64_t least_band = 1024;
-  constexpr std::uint64_t most_bands = 512;
-  const bool is_cpu = primitives::is_sequential(stream.device());
   // Every band reads the sums of all, which a CPU's few threads would feel.
-  const std::uint64_t length = round_up(ceil_div(basis.columns, is_cpu ? most_bands / 8 : most_bands), least_band);
+  constexpr primitives::Policy<std::uint64_t> most_bands = {.parallel = 512, .sequential = 64};
+  const std::uint64_t length = round_up(ceil_div(basis.columns, most_bands.on(stream.device())), least_band);
   const std::uint64_t bands = ceil_div(basis.columns, length);
   const Param band_length(static_cast<std::uint32_t>(length));
   const auto scratch = [&] { return linalg::MatrixArgument(linalg::packed_like(stream, basis, bands, basis.rows)); };

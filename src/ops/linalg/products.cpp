@@ -8,6 +8,7 @@
 #include "ops/elementwise/numbers.hpp"
 #include "ops/linalg/matrices.hpp"
 #include "ops/linalg/scaling.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "treadle/array/formula.hpp"
 #include "treadle/array/stage.hpp"
 #include "treadle/ops/elementwise.hpp"
@@ -32,7 +33,7 @@ Array summed_products(const Array& a, const Array& b) {
 /// Whether such a product is large enough for the CPU's own kernel, whose sums are vectorised, to beat that reduction.
 bool streams_matrix(const Place& place, const Array& a, const Array& b) {
   const std::int64_t lines = rows_of(a) * columns_of(b);
-  return place.device() && place.device()->properties().kind == DeviceKind::Cpu && lines >= 64 && columns_of(a) >= 64;
+  return place.device() && primitives::is_sequential(*place.device()) && lines >= 64 && columns_of(a) >= 64;
 }
 
 /// The product of matrices of one type, with its items in the given shape.

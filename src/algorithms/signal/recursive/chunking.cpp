@@ -1,5 +1,7 @@
 #include "algorithms/signal/recursive/chunking.hpp"
 
+#include "primitives/common/policy.hpp"
+
 namespace treadle::signal {
 namespace {
 
@@ -9,20 +11,24 @@ constexpr double most_fused_amplification = 32;
 constexpr std::uint64_t least_stretches = 8;
 /// More parts of states than this, as double words, do not fit a thread's registers.
 constexpr std::uint64_t widest_compensated = 32;
-/// The samples in a chunk, unless the filter's memory needs more. A CPU has few threads to fill, so its chunks are
-/// longer, and there are fewer states to scan.
-constexpr std::uint64_t usual_cpu_chunk = 2048;
-constexpr std::uint64_t usual_gpu_chunk = 512;
 
 /// The work of chunks as a multiple of that of whole rows: a pass from rest, and then the pass that gives the results.
 constexpr std::uint64_t chunked_cost = 2;
 /// The same where the pass from rest is in double words.
 constexpr std::uint64_t compensated_cost = 8;
 
-/// A CPU's `resident_threads` counts this many for each core, though one row keeps a core busy.
-constexpr std::uint64_t resident_threads_per_core = 1024;
-/// A GPU is limited by memory, whatever the arithmetic costs, and one in this many of its threads saturates that.
-constexpr std::uint64_t resident_threads_per_busy_one = 4;
+struct ChunkTuning {
+  std::uint64_t usual_samples;             ///< In a chunk, unless the filter's memory needs more.
+  std::uint64_t most_samples;              ///< That a thread may take in one launch.
+  std::uint64_t resident_threads_per_row;  ///< One row keeps so many of the device's `resident_threads` busy.
+  bool is_bound_by_memory;                 ///< Further arithmetic is then free, and idle threads are the cost.
+};
+
+/// One in four of a GPU's threads saturates its memory. A CPU counts 1,024 threads for each core, which one row keeps
+/// busy. With so few to fill, its chunks are longer, and there are fewer states to scan.
+constexpr primitives::Policy<ChunkTuning> chunk_policy = {.parallel = {512, longest_chunk, 4, true},
+                                                          .sequential = {2048, UINT64_MAX, 1024, false}};
+
 /// Chunks up to this multiple of the usual length are not worth a compensated pass, even if they leave a GPU idle.
 constexpr std::uint64_t tolerated_chunk_growth = 4;
 
@@ -38,18 +44,19 @@ double most_amplification(DType type) { return type == DType::F32 ? 0x1p18 : 0x1
 
 /// Whether so many rows would finish sooner whole than in chunks that take `cost` times the work.
 bool are_whole_rows_faster(const DeviceProperties& device, std::uint64_t rows, std::uint64_t cost) {
-  const bool is_cpu = device.kind == DeviceKind::Cpu;
-  return rows * (is_cpu ? resident_threads_per_core * cost : resident_threads_per_busy_one) >= device.resident_threads;
+  const ChunkTuning tuning = chunk_policy.on(device);
+  return rows * tuning.resident_threads_per_row * (tuning.is_bound_by_memory ? 1 : cost) >= device.resident_threads;
 }
 
 }  // namespace
 
+std::uint64_t most_samples_a_launch(const DeviceProperties& device) { return chunk_policy.on(device).most_samples; }
+
 Chunking choose_chunking(const DeviceProperties& device, const Cascade& cascade, const Numbers& numbers,
                          std::uint64_t rows, std::uint64_t length, const FilterOptions& options) {
-  const bool is_cpu = device.kind == DeviceKind::Cpu;
+  const ChunkTuning tuning = chunk_policy.on(device);
   const bool is_forced = options.chunk != 0;
-  const std::uint64_t usual = is_cpu ? usual_cpu_chunk : usual_gpu_chunk;
-  const std::uint64_t shortest = is_forced ? options.chunk : usual;
+  const std::uint64_t shortest = is_forced ? options.chunk : tuning.usual_samples;
   const std::uint64_t width = cascade.states() * numbers.parts();
   const bool stays_whole = length <= shortest || (!is_forced && (length <= least_samples_to_chunk * width * width ||
                                                                  are_whole_rows_faster(device, rows, chunked_cost)));
@@ -68,9 +75,10 @@ Chunking choose_chunking(const DeviceProperties& device, const Cascade& cascade,
   // if a chunk outlasts the filter's memory, and must otherwise be compensated.
   const bool can_compensate = width <= widest_compensated && length / least_stretches >= shortest &&
                               (is_forced || !are_whole_rows_faster(device, rows, compensated_cost));
-  const std::uint64_t longest_to_fill_gpu = std::max(
-      resident_threads_per_busy_one * rows * length / device.resident_threads, tolerated_chunk_growth * shortest);
-  const bool is_too_long = !is_cpu && (memory > longest_chunk || (can_compensate && memory > longest_to_fill_gpu));
+  const std::uint64_t longest_to_fill_device = std::max(
+      tuning.resident_threads_per_row * rows * length / device.resident_threads, tolerated_chunk_growth * shortest);
+  const bool is_too_long =
+      memory > tuning.most_samples || (tuning.is_bound_by_memory && can_compensate && memory > longest_to_fill_device);
   if (forgets && !is_too_long) return {rounding, rounding, std::max(memory, shortest), std::move(transitions)};
   if (can_compensate) return {rounding, Rounding::Compensated, shortest, std::move(transitions)};
   return {rounding};

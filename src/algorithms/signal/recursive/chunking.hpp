@@ -8,6 +8,9 @@ namespace treadle::signal {
 /// iterations, and the launch far below a watchdog's time.
 inline constexpr std::uint64_t longest_chunk = 1 << 15;
 
+/// That, or no limit on a device that needs none.
+std::uint64_t most_samples_a_launch(const DeviceProperties& device);
+
 /// The arithmetic of a filter's step.
 enum class Rounding : std::uint8_t {
   Fused,        ///< By multiply_add(), in any order. Only for filters that hardly amplify rounding errors.

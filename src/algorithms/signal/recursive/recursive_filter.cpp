@@ -11,6 +11,7 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "primitives/common/checks.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/lang/control.hpp"
@@ -168,11 +169,10 @@ void recursive_filter(Stream& stream, const Cascade& cascade, const Source& samp
 
   const std::uint64_t length = size / rows;
   const DeviceProperties& device = stream.device().properties();
-  const bool is_cpu = device.kind == DeviceKind::Cpu;
   const Chunking chunking = choose_chunking(device, cascade, numbers, rows, length, options);
   const unsigned run = std::min(run_length({samples.reader(), write}), 4U);
   // Whole rows go through a GPU a slice at a time.
-  const std::uint64_t slice = is_cpu ? length : longest_chunk;
+  const std::uint64_t slice = std::min(length, most_samples_a_launch(device));
   const std::uint64_t chunks = chunking.samples == 0 ? 1 : ceil_div(length, chunking.samples);
   const ChunkFilter job = {samples.reader(),
                            traced_step(cascade, numbers, chunking.results),
@@ -182,7 +182,7 @@ void recursive_filter(Stream& stream, const Cascade& cascade, const Source& samp
                            Param::uindex(chunks == 1 ? slice : chunking.samples),
                            Param::uindex(chunks),
                            Param::uindex(size)};
-  const Workgroup workgroup = {is_cpu ? 1U : 64U};
+  const Workgroup workgroup = {primitives::workgroup_threads(device, 64)};
   const auto find_results = [&](std::uint64_t first, const Buffer<>& starts, const Buffer<>& ends) {
     const Param offset = Param::uindex(first);
     KernelCall("filter").with(job, offset, starts, write, ends).launch(stream, rows * chunks, workgroup, [&] {

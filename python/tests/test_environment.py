@@ -97,6 +97,25 @@ echo "ld: cannot find crti.o"; exit 1
     assert printed.startswith("262143\ncpu is not available") and "cannot find crti.o" in printed
 
 
+def test_without_a_compiler_a_program_is_told_once_what_to_install(tmp_path):
+    script = "for size in 10, 20000: print(int(td.arange(size).sum()))"
+    done = run_script(script, PATH=tmp_path, TREADLE_DEVICE="auto")
+    assert done.stdout.split() == ["45", "199990000"]
+    assert done.stderr.count("apt install gcc") == 1
+
+
+def test_a_warm_start_runs_no_compiler(tmp_path):
+    log, compiler = tmp_path / "log", tmp_path / "cc"
+    compiler.write_text(f'#!/bin/sh\necho >> {log}\nexec {shutil.which("cc")} "$@"\n')
+    compiler.chmod(0o755)
+    variables = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "TREADLE_CACHE_DIR": tmp_path / "cache"}
+    script = "print(int(td.arange(100000, device='cpu').sum()))"
+    assert output_of(script, **variables) == "4999950000"
+    log.unlink()
+    assert output_of(script, **variables) == "4999950000"
+    assert not log.exists()
+
+
 def test_large_local_arrays_fit_whatever_the_stack_limit():
     script = """
 from treadle import lang

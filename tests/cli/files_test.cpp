@@ -73,6 +73,17 @@ TEST(HashCommand, NeedsNoCompiler) {
   EXPECT_EQ(found.out, shell.run("sha256sum a").out);
 }
 
+TEST(Command, WithoutACompilerSaysOnceWhatToInstall) {
+  const Shell shell;
+  shell.write("a", "abc\n");
+  const Outcome found = shell.run("program=$(command -v treadle); PATH=/none TREADLE_DEVICE=auto $program grep b a a");
+  EXPECT_EQ(found.out, "a:abc\na:abc\n");
+  // A machine with a GPU needs no compiler.
+  if (td::Device("auto").properties().kind == td::DeviceKind::Gpu) return;
+  EXPECT_TRUE(holds(found.err, "apt install gcc"));
+  EXPECT_EQ(std::ranges::count(found.err, '\n'), 1);
+}
+
 TEST(HashCommand, ReadsAPipeThatOutgrowsItsBatch) {
   const Shell shell;
   shell.write("short", "abc");

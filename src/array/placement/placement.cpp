@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
-#include <iostream>
 #include <unordered_map>
 
 #include "array/run/streams.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "runtime/device/device_state.hpp"
+#include "runtime/device/registry.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/runtime/native.hpp"
 
@@ -231,7 +231,7 @@ const Device& host_device() {
     try {
       return Device("cpu");
     } catch (const DeviceError& error) {
-      std::cerr << "treadle: work on the host is interpreted, which is slow. " << error.what() << '\n';
+      warn_of_missing_cpu(error.what());
       return Device("interpreter");
     }
   }();

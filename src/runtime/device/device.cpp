@@ -38,6 +38,13 @@ Device open_first_working(const std::function<Device(const std::string&)>& open)
     }
   };
   const DeviceInfo best = find_device("auto").info;
+  if (best.kind == DeviceKind::EmulatedGpu) {
+    try {
+      find_device("cpu");
+    } catch (const DeviceError& missing) {
+      warn_of_missing_cpu(missing.what());
+    }
+  }
   if (auto device = attempt(best)) return *device;
   for (const DeviceInfo& other : list_devices().devices) {
     if (auto device = other.name == best.name ? std::nullopt : attempt(other)) return *device;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <charconv>
+#include <iostream>
 
 #include "base/fork.hpp"
 #include "base/lists.hpp"
@@ -96,6 +97,12 @@ void backend::add(Backend backend) {
 std::unique_ptr<backend::Driver> backend::open_driver(std::string_view name, const DeviceOptions& options) {
   const FoundDevice found = find_device(name);
   return found.backend.open(found.index, options);
+}
+
+void warn_of_missing_cpu(std::string_view reason) {
+  static std::atomic<bool> has_warned = false;
+  if (!has_warned.exchange(true))
+    std::cerr << concat("treadle: work on the host is interpreted, which is slow. ", reason, "\n");
 }
 
 DeviceList list_devices() { return survey(false); }

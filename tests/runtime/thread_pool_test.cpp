@@ -61,6 +61,19 @@ TEST(ThreadPool, AFailureReachesTheCallerAndSpoilsNoLaterJob) {
   EXPECT_TRUE(covers_each_once(100));
 }
 
+TEST(ThreadPool, AJobThatIsStoppedSkipsWhatItHasNotBegun) {
+  std::atomic<bool> stop = false;
+  td::host::stop_jobs_when(&stop);
+  EXPECT_TRUE(covers_each_once(100000));
+  std::atomic<std::uint64_t> total = 0;
+  td::host::run_on_all_cores(~0U, [&](std::uint32_t first, std::uint32_t end) {
+    total += end - first;
+    stop = true;
+  });
+  td::host::stop_jobs_when(nullptr);
+  EXPECT_LE(total, td::system::core_count());
+}
+
 class CpuQuota : public testing::Test {
  protected:
   void write(const std::filesystem::path& file, std::string_view text) const {

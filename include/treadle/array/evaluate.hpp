@@ -57,8 +57,8 @@ std::string current_call_site();
 /// then keep its interpreter's lock through calls that only record.
 void set_blocking_hook(void (*hook)());
 
-/// While an array waits for a device, `check` is called every few milliseconds. What it throws ends the wait, and the
-/// work goes on.
+/// While an array waits for a device, `check` is called every few milliseconds. What it throws ends the wait. The
+/// thread's queued work on the host is then abandoned, which poisons its results. Work on a GPU goes on.
 void set_interruption_check(void (*check)());
 
 }  // namespace treadle

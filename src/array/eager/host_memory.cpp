@@ -31,6 +31,8 @@ std::byte* when_unused(const BufferRange& memory) {
     // Another thread may be reading a buffer that the program took from the array.
     if (memory.allocation.use_count() == 1) block.last_queue.reset();
     if (!block.poison->is_certainly_sound()) return nullptr;
+  } else if (may_be_abandoned(memory)) {
+    return nullptr;
   }
   return host::bytes_of(*block.segments[0]) + memory.offset;
 }

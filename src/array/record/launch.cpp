@@ -3,6 +3,7 @@
 
 #include "array/record/reference.hpp"
 #include "array/record/writes.hpp"
+#include "array/run/streams.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "runtime/kernel/kernel_traced.hpp"
@@ -39,6 +40,7 @@ class KernelLaunch {
 
   void run(const Count& count) {
     stage_.work = [kernel = kernel_, count, slots = slots_](Stream& stream, const StageData& data) {
+      lazy::note_unknown_work(stream.device());
       // An Argument only points to its buffer.
       std::deque<Buffer<>> ranges;
       stream.launch_with(kernel, count, map_list(slots, [&](const Slot& slot) -> Stream::Argument {

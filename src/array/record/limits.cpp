@@ -10,6 +10,7 @@
 #include "array/run/run.hpp"
 #include "base/arena.hpp"
 #include "base/lists.hpp"
+#include "runtime/stream/unfinished_work.hpp"
 
 namespace treadle::lazy {
 namespace {
@@ -126,7 +127,8 @@ bool admit(const NodePtr& admitted) {
   bool reads_shared = false;
   for (const NodePtr& operand : node.operands) {
     reads_shared |= operand->shared;
-    node.may_fail |= operand->may_fail;
+    node.may_fail |=
+        operand->may_fail || (operand->kind == Kind::Stored && may_be_abandoned(operand->buffer().range()));
     if (operand->kind != Kind::Constant) operand->readers.add(admitted);
   }
   if (node.kind != Kind::View) return reads_shared;

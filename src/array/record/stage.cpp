@@ -1,6 +1,7 @@
 #include "array/record/loops.hpp"
 #include "array/record/writes.hpp"
 #include "array/run/run.hpp"
+#include "array/run/streams.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "treadle/array/formula.hpp"
@@ -98,6 +99,7 @@ std::vector<Array> run_kernel(const Kernel& kernel, const Count& count, std::vec
     std::vector<Stream::Argument> arguments(data.outputs.begin(), data.outputs.end());
     arguments.insert(arguments.end(), data.inputs.begin(), data.inputs.end());
     arguments.insert(arguments.end(), numbers.begin(), numbers.end());
+    lazy::note_unknown_work(stream.device());
     stream.launch_with(kernel, count, arguments);
   };
   return run_stage({.name = kernel.code().name,

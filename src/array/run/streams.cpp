@@ -11,6 +11,7 @@
 #include "base/system.hpp"
 #include "base/text.hpp"
 #include "runtime/device/device_state.hpp"
+#include "runtime/stream/stream_state.hpp"
 #include "treadle/array/evaluate.hpp"
 #include "treadle/base/error.hpp"
 
@@ -21,6 +22,7 @@ namespace {
 struct OwnStream {
   Stream stream;
   double queued_seconds = 0;
+  bool has_unknown_work = false;
   bool is_idle = false;  ///< Waiting for an idle WebGPU device still costs a call into its driver.
   std::shared_ptr<void> plans{};
   std::unique_ptr<eager::DeviceLoops> loops{};
@@ -64,21 +66,44 @@ OwnStream& own_stream(const Device& device) {
   return streams.front();
 }
 
+void abandon_if_interrupted(void (*check)()) {
+  try {
+    check();
+  } catch (...) {
+    for (OwnStream& own : own_streams()) own.stream.state().abandon_work();
+    throw;
+  }
+}
+
+/// Less work than this is waited for without looking for interruptions.
+constexpr double least_interruptible_seconds = 0.02;
+constexpr std::chrono::milliseconds time_between_checks(5);
+
+void poll_until_done(Stream& stream, void (*check)()) {
+  about_to_block();
+  const Event end = stream.record();
+  const auto begin = std::chrono::steady_clock::now();
+  while (!end.is_done()) {
+    abandon_if_interrupted(check);
+    // Sleeping for a small part of the time so far adds as small a part to the wait.
+    std::this_thread::sleep_for(
+        std::min<std::chrono::nanoseconds>((std::chrono::steady_clock::now() - begin) / 128, time_between_checks));
+  }
+}
+
 Stream& await(OwnStream& own) {
-  using namespace std::chrono_literals;
-  const auto check = usage().interruption_check.load();
-  if (check != nullptr && own.queued_seconds > 0.02) {
-    about_to_block();
-    const Event end = own.stream.record();
-    const auto begin = std::chrono::steady_clock::now();
-    while (!end.is_done()) {
-      check();
-      // Sleeping for a small part of the time so far adds as small a part to the wait.
-      std::this_thread::sleep_for(
-          std::min<std::chrono::nanoseconds>((std::chrono::steady_clock::now() - begin) / 128, 5ms));
+  if (const auto check = usage().interruption_check.load()) {
+    const bool is_long = own.queued_seconds > least_interruptible_seconds;
+    AbandonableQueue* queue = own.stream.state().unfinished.queue();
+    if (queue != nullptr && (is_long || own.has_unknown_work)) {
+      own.stream.flush();
+      while (!queue->finishes_within(time_between_checks)) abandon_if_interrupted(check);
+    } else if (is_long) {
+      poll_until_done(own.stream, check);
     }
   }
   own.queued_seconds = 0;
+  own.has_unknown_work = false;
   return own.stream;
 }
 
@@ -102,6 +127,8 @@ eager::DeviceLoops& device_loops_of(const Device& device) {
 }
 
 void note_work(const Device& device, double seconds) { own_stream(device).queued_seconds += seconds; }
+
+void note_unknown_work(const Device& device) { own_stream(device).has_unknown_work = true; }
 
 Stream& await_long_work(const Device& device) { return await(own_stream(device)); }
 

@@ -1,11 +1,13 @@
 #include "backends/host/host_driver.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <cstring>
 #include <deque>
 #include <future>
+#include <map>
 #include <mutex>
 #include <set>
 #include <utility>
@@ -13,6 +15,7 @@
 #include "backends/host/thread_pool.hpp"
 #include "base/fork.hpp"
 #include "base/system.hpp"
+#include "runtime/stream/unfinished_work.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
 
@@ -46,7 +49,7 @@ class HostMark : public backend::Mark {
   std::shared_future<Time> reached;
 };
 
-class HostQueue : public backend::Queue {
+class HostQueue : public AbandonableQueue {
  public:
   HostQueue() {
     // The first all() holds a static's initialisation guard, which a child forked meanwhile would wait on for ever.
@@ -77,7 +80,7 @@ class HostQueue : public backend::Queue {
   }
 
   void copy(backend::Address to, backend::Address from, std::uint64_t bytes) override {
-    enqueue([to = pinned(to), from = pinned(from), bytes] { copy_on_all_cores(to.get(), from.get(), bytes); });
+    enqueue_task([to = pinned(to), from = pinned(from), bytes] { copy_on_all_cores(to.get(), from.get(), bytes); });
   }
 
   void launch(const backend::Dispatch& dispatch) override {
@@ -87,14 +90,20 @@ class HostQueue : public backend::Queue {
     std::vector<std::shared_ptr<std::byte>> alive;
     for (const backend::Address& buffer : dispatch.buffers)
       own.buffers.push_back(alive.emplace_back(pinned(buffer)).get());
-    enqueue([this, program, own = std::move(own), alive = std::move(alive), fault = dispatch.fault] {
+    enqueue_task([this, program, own = std::move(own), alive = std::move(alive), fault = dispatch.fault] {
       label_jobs(program->fits_any_stack() ? this : nullptr);
       const std::string found = program->run(own);
       if (fault && fault->empty()) *fault = found;
     });
   }
 
-  void follow(backend::Queue& earlier) override { static_cast<HostQueue&>(earlier).wait_until_idle(); }
+  void follow(backend::Queue& earlier) override {
+    auto& queue = static_cast<HostQueue&>(earlier);
+    if (queue.is_idle()) return;
+    ++blocked_followers;
+    queue.wait_until_idle();
+    --blocked_followers;
+  }
 
   void finish() override {
     wait_until_idle();
@@ -111,6 +120,25 @@ class HostQueue : public backend::Queue {
 
   void wait_for(backend::Mark& mark) override {
     enqueue([reached = static_cast<HostMark&>(mark).reached] { reached.wait(); });
+  }
+
+  std::uint64_t tasks_given() const override { return tasks_given_; }
+  std::uint64_t tasks_done() const override { return tasks_done_; }
+  bool has_blocked_followers() const override { return blocked_followers != 0; }
+
+  bool finishes_within(std::chrono::milliseconds time) override {
+    if (is_idle()) return true;
+    about_to_block();
+    const auto is_done = [this, awaited = given_.load()] { return done_ >= awaited; };
+    linger(is_done);
+    std::unique_lock lock(mutex_);
+    return changed_.wait_for(lock, time, is_done);
+  }
+
+  void abandon(std::uint64_t first, std::uint64_t end) override {
+    const std::scoped_lock lock(mutex_);
+    abandoned_.emplace(end, first);
+    if (is_abandoned(tasks_done_)) stops_task_ = true;
   }
 
  private:
@@ -151,12 +179,22 @@ class HostQueue : public backend::Queue {
     program.run(brief_);
   }
 
-  /// An empty task ends the worker.
-  void enqueue(std::function<void()> task) {
+  /// The caller holds the mutex. Tasks are asked about in order.
+  bool is_abandoned(std::uint64_t task) {
+    abandoned_.erase(abandoned_.begin(), abandoned_.upper_bound(task));
+    return !abandoned_.empty() && abandoned_.begin()->second <= task;
+  }
+
+  /// A dispatch or a copy, which can be abandoned, unlike a mark.
+  void enqueue_task(std::function<void()> task) { enqueue(std::move(task), true); }
+
+  /// An empty function ends the worker.
+  void enqueue(std::function<void()> run, bool is_task = false) {
     const ForkGuard until_it_is_queued;
     const std::scoped_lock lock(mutex_);
     if (!worker_) worker_.emplace(kernel_stack_bytes, [this] { work(); });
-    tasks_.push_back(std::move(task));
+    entries_.push_back({std::move(run), is_task});
+    if (is_task) ++tasks_given_;
     ++given_;
     changed_.notify_all();
   }
@@ -176,34 +214,48 @@ class HostQueue : public backend::Queue {
 
   void work() {
     ForkGuard::exempt_this_thread();
+    stop_jobs_when(&stops_task_);
     std::unique_lock lock(mutex_);
     for (;; ++done_, changed_.notify_all()) {
-      if (tasks_.empty()) {
+      if (entries_.empty()) {
         lock.unlock();
         linger([this] { return given_ > done_; });
         lock.lock();
       }
-      changed_.wait(lock, [&] { return !tasks_.empty(); });
-      const std::function<void()> task = std::move(tasks_.front());
-      tasks_.pop_front();
-      if (!task) return;
+      changed_.wait(lock, [&] { return !entries_.empty(); });
+      const Entry entry = std::move(entries_.front());
+      entries_.pop_front();
+      if (!entry.run) return;
+      stops_task_ = entry.is_task && is_abandoned(tasks_done_);
       lock.unlock();
       std::exception_ptr failure;
       try {
-        task();
+        if (!entry.is_task || !stops_task_) entry.run();
       } catch (...) {
         failure = std::current_exception();
       }
       lock.lock();
+      if (entry.is_task) ++tasks_done_;
       if (failure && !failure_) failure_ = failure;
     }
   }
 
+  struct Entry {
+    std::function<void()> run;
+    bool is_task;
+  };
+
+  static inline std::atomic<unsigned> blocked_followers = 0;  ///< Of all queues.
+
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::deque<std::function<void()>> tasks_;
+  std::deque<Entry> entries_;
   std::atomic<std::uint64_t> given_ = 0;
   std::atomic<std::uint64_t> done_ = 0;
+  std::atomic<std::uint64_t> tasks_given_ = 0;
+  std::atomic<std::uint64_t> tasks_done_ = 0;
+  std::map<std::uint64_t, std::uint64_t> abandoned_;  ///< The first task of each range, by its end.
+  std::atomic<bool> stops_task_ = false;              ///< The running one.
   std::exception_ptr failure_;
   std::optional<system::Thread> worker_;
   HostDispatch brief_ = {{}, {}, 0, true};  ///< Kept between launches for its capacity.

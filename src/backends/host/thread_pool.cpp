@@ -25,11 +25,14 @@ using RangeWork = std::function<void(std::uint32_t, std::uint32_t)>;
 
 constexpr std::size_t cache_line = 64;
 constexpr unsigned no_core = ~0U;
+/// A job that can be stopped looks at its flag about this often, unless one number takes longer.
+constexpr std::chrono::microseconds time_between_looks(500);
 
 class Job {
  public:
   /// The first share is the caller's.
-  Job(std::uint32_t count, unsigned cores, const RangeWork& work) : work_(work), shares_(std::min(count, cores)) {
+  Job(std::uint32_t count, unsigned cores, const RangeWork& work, const std::atomic<bool>* stop)
+      : work_(work), stop_(stop), shares_(std::min(count, cores)) {
     const auto start = [&](std::uint64_t k) { return static_cast<std::uint32_t>(count * k / shares_.size()); };
     for (std::size_t k = 0; k < shares_.size(); ++k) {
       shares_[k].rest.store({start(k), start(k + 1)}, std::memory_order_relaxed);
@@ -39,8 +42,9 @@ class Job {
 
   /// Returns once no work is left to start.
   void work_on(std::size_t own) {
+    std::uint64_t slice = 1;
     do {
-      while (const std::optional<Span> next = take_front(shares_[own])) run(*next);
+      while (const std::optional<Span> next = take_front(shares_[own])) run(*next, slice);
     } while (steal_for(own));
   }
 
@@ -88,15 +92,28 @@ class Job {
     return false;
   }
 
-  void run(Span span) {
+  /// `slice` is how many numbers go between looks at the flag. It grows for as long as they take little time.
+  void run_until_stopped(Span span, std::uint64_t& slice) const {
+    while (!stop_->load(std::memory_order_relaxed)) {
+      if (span.end - span.first <= slice) return work_(span.first, span.end);
+      const auto begin = std::chrono::steady_clock::now();
+      const auto cut = static_cast<std::uint32_t>(span.first + slice);
+      work_(span.first, cut);
+      span.first = cut;
+      if (4 * (std::chrono::steady_clock::now() - begin) < time_between_looks) slice *= 4;
+    }
+  }
+
+  void run(Span span, std::uint64_t& slice) {
     try {
-      work_(span.first, span.end);
+      stop_ == nullptr ? work_(span.first, span.end) : run_until_stopped(span, slice);
     } catch (...) {
       if (!has_failed_.exchange(true)) failure_ = std::current_exception();
     }
   }
 
   const RangeWork& work_;
+  const std::atomic<bool>* stop_;
   std::vector<Share> shares_;
   std::atomic<bool> has_failed_ = false;
   std::exception_ptr failure_;
@@ -145,8 +162,8 @@ class ThreadPool {
     for (unsigned k = 1; k < cores_; ++k) threads_.emplace_back(kernel_stack_bytes, [this, k] { serve(k); });
   }
 
-  void run(std::uint32_t count, const RangeWork& work, const void* label) {
-    Job job(count, cores_, work);
+  void run(std::uint32_t count, const RangeWork& work, const void* label, const std::atomic<bool>* stop) {
+    Job job(count, cores_, work, stop);
     Slot* slot = offer(job, label);
     job.work_on(0);
     if (slot != nullptr) slot->withdraw();
@@ -197,6 +214,7 @@ class ThreadPool {
 
 std::atomic<ThreadPool*> running_pool = nullptr;
 thread_local const void* own_label = nullptr;
+thread_local const std::atomic<bool>* own_stop = nullptr;
 
 /// Never destroyed, since its threads wait on it until the process ends. A forked child starts one of its own.
 ThreadPool& thread_pool() {
@@ -213,7 +231,7 @@ ThreadPool& thread_pool() {
 
 void run_on_all_cores(std::uint32_t count, const RangeWork& work) {
   if (count == 1) return work(0, 1);
-  if (count != 0) thread_pool().run(count, work, own_label);
+  if (count != 0) thread_pool().run(count, work, own_label, own_stop);
 }
 
 void copy_on_all_cores(std::byte* to, const std::byte* from, std::uint64_t bytes) {
@@ -224,6 +242,8 @@ void copy_on_all_cores(std::byte* to, const std::byte* from, std::uint64_t bytes
 }
 
 void label_jobs(const void* label) { own_label = label; }
+
+void stop_jobs_when(const std::atomic<bool>* flag) { own_stop = flag; }
 
 void join_labelled_job(const void* label) {
   if (ThreadPool* pool = running_pool) pool->join(label);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -22,6 +23,8 @@ void copy_on_all_cores(std::byte* to, const std::byte* from, std::uint64_t bytes
 /// Labels the jobs that this thread starts from now on, as work that a thread with a small stack may join. Null is no
 /// label.
 void label_jobs(const void* label);
+/// Once `*flag` is set, the jobs that this thread starts from now on skip the ranges that they have not begun.
+void stop_jobs_when(const std::atomic<bool>* flag);
 /// Works on a running job with that label, if there is one and it has a core to spare.
 void join_labelled_job(const void* label);
 

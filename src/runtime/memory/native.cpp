@@ -73,8 +73,9 @@ void hand_over(Stream& stream, const Buffer<>& buffer, void* other_stream) {
   StreamState& state = stream.state();
   state.require_running("hand_over");
   state.accept(buffer.range(), "hand_over");
-  state.order({&buffer.range(), 1}, {});
-  if (handle_of(stream) == nullptr) {
+  const bool is_waited_for = handle_of(stream) == nullptr;
+  state.order({&buffer.range(), 1}, {}, {.reads_back = is_waited_for});
+  if (is_waited_for) {
     buffer.range().allocation->is_shared_with_host = true;
     return stream.synchronize();
   }

@@ -178,8 +178,11 @@ Buffer<> Replay::buffer_of(const CapturedWork::Range& range) const {
 // A failure spoils all that the replay writes, since the ledger does not see its launches one by one.
 void Replay::run_launches(StreamState& stream, const Launches& launches, backend::Sequence& sequence) const {
   auto in_order = stream.order(memory_, uses_, {.report = launches.reports ? work_.report : nullptr, .defers = true});
-  profiled(stream, Activity::Plan, "plan", launches.launches,
-           [&] { sequence.run(*stream.queue, launches.dispatches); });
+  profiled(stream, Activity::Plan, "plan", launches.launches, [&] {
+    stream.unfinished.submit([&] { sequence.run(*stream.queue, launches.dispatches); },
+                             [&] { return with_touches({}, memory_, uses_); },
+                             std::ranges::all_of(launches.dispatches, &backend::Dispatch::is_brief));
+  });
   stream.shared.launches += launches.launches;
   stream.end_work(std::move(in_order), memory_);
 }

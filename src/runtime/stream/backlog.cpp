@@ -1,5 +1,7 @@
 #include "runtime/stream/backlog.hpp"
 
+#include <algorithm>
+
 #include "runtime/stream/stream_state.hpp"
 
 namespace treadle {
@@ -27,7 +29,12 @@ void Backlog::launch_entries() {
   try {
     for (; next != entries.end(); ++next) {
       next->launch.build_programs();
-      for (const backend::Dispatch& dispatch : next->launch.dispatches) next->stream->queue->launch(dispatch);
+      const std::vector<backend::Dispatch>& dispatches = next->launch.dispatches;
+      const auto enqueue = [&] {
+        for (const backend::Dispatch& dispatch : dispatches) next->stream->queue->launch(dispatch);
+      };
+      next->stream->unfinished.submit(
+          enqueue, [&] { return next->touches; }, std::ranges::all_of(dispatches, &backend::Dispatch::is_brief));
     }
   } catch (const std::exception& error) {
     for (; next != entries.end(); ++next) {

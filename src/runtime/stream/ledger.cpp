@@ -4,6 +4,8 @@
 #include <ranges>
 #include <unordered_set>
 
+#include "runtime/stream/unfinished_work.hpp"
+
 namespace treadle {
 
 void Ledger::enter(const std::shared_ptr<StreamErrors>& account, std::shared_ptr<const std::vector<LedgerItem>> steps) {
@@ -100,7 +102,9 @@ namespace {
 Cause inherited_cause(const LedgerItem& step) {
   Cause cause = step.spoils;
   for (const LedgerItem::Touch& touch : step.touches) {
-    if (touch.use.read && !cause) cause = touch.poison->cause_in(touch.begin, touch.end);
+    if (cause || !(touch.use.read || (touch.use.written && step.may_write_part))) continue;
+    const Cause found = touch.poison->cause_in(touch.begin, touch.end);
+    if (touch.use.read || found == abandonment()) cause = found;
   }
   return cause;
 }

@@ -23,6 +23,9 @@ struct LedgerItem {
   bool defers =
       false;       ///< Its failure is thrown by a read of what it spoilt, or by synchronize(), but by no other read.
   Cause spoils{};  ///< Poison for what it writes, whatever it reads.
+  /// It is a launch, which may leave part of a buffer that it writes as it was. Nothing has checked beforehand for the
+  /// poison of abandoned work, as arrays do for that of a launch that may fail, so that poison stays.
+  bool may_write_part = false;
 };
 
 /// Per-stream error state: the first unreported failure, and the launches not yet checked.

@@ -151,7 +151,10 @@ void Stream::copy(const Buffer<>& to, const Buffer<>& from) {
   }
   const std::array both = {target, origin};
   auto in_order = state_->order(both, {&writing, 1});
-  profiled(*state_, Activity::Copy, "copy", to.bytes(), [&] { copy_between(*state_->queue, target, origin); });
+  profiled(*state_, Activity::Copy, "copy", to.bytes(), [&] {
+    state_->unfinished.submit([&] { copy_between(*state_->queue, target, origin); },
+                              [&] { return with_touches({}, both, {&writing, 1}); }, state_->has_brief_work);
+  });
   state_->end_work(std::move(in_order), both);
 }
 

@@ -20,13 +20,13 @@ std::shared_ptr<Ledger> ledger_of(const Device& device, const std::shared_ptr<ba
   return ledger;
 }
 
+}  // namespace
+
 LedgerItem with_touches(LedgerItem step, std::span<const BufferRange> buffers, std::span<const ir::MemoryUse> uses) {
   step.touches.reserve(buffers.size());
   for (std::size_t k = 0; k < buffers.size(); ++k) step.touch(buffers[k], k < uses.size() ? uses[k] : reading);
   return step;
 }
-
-}  // namespace
 
 StreamState::StreamState(const Device& device, std::unique_ptr<backend::Queue> adopted)
     : device(device),
@@ -151,7 +151,7 @@ void StreamState::launch(const Kernel& kernel, const Count& count, Arguments arg
   }
   const bool joins_backlog = should_join_backlog(buffers);
   if (!joins_backlog) planned.build_programs(first);
-  LedgerItem step = {.report = tells ? report : nullptr, .defers = defers_failures};
+  LedgerItem step = {.report = tells ? report : nullptr, .defers = defers_failures, .may_write_part = true};
   // A launch of no items writes nothing, and so wipes out no poison.
   const auto uses = std::span(traced.uses).first(planned.dispatches.size() == first ? 0 : traced.uses.size());
   if (recording != nullptr) {
@@ -172,7 +172,10 @@ void StreamState::launch(const Kernel& kernel, const Count& count, Arguments arg
   ++shared.launches;
   if (joins_backlog) return join_backlog(buffers, uses);
   profiled(*this, Activity::Kernel, traced.code.name, count.capacity(), [&] {
-    for (const backend::Dispatch& dispatch : planned.dispatches) queue->launch(dispatch);
+    const auto enqueue = [&] {
+      for (const backend::Dispatch& dispatch : planned.dispatches) queue->launch(dispatch);
+    };
+    unfinished.submit(enqueue, [&] { return with_touches({}, buffers, uses); }, has_brief_work);
   });
   end_work(std::move(in_order), buffers);
 }
@@ -219,6 +222,14 @@ void StreamState::retain(const PlannedLaunch& work) {
 void StreamState::poison(const BufferRange& buffer, std::string cause) {
   Capture::abandon("a launch failed");
   order({&buffer, 1}, {&writing, 1}, {.spoils = std::make_shared<std::string>(std::move(cause))});
+}
+
+void StreamState::abandon_work() {
+  if (shared.is_lost() || !unfinished.may_abandon()) return;
+  Capture::abandon("a wait was interrupted");
+  launch_backlog();
+  const std::scoped_lock lock(shared.submitting);
+  ledger->enter(account, std::make_shared<std::vector<LedgerItem>>(1, unfinished.abandon()));
 }
 
 void StreamState::require_running(std::string_view caller) const {

@@ -5,6 +5,7 @@
 #include "base/fork.hpp"
 #include "runtime/kernel/launch_planner.hpp"
 #include "runtime/stream/ledger.hpp"
+#include "runtime/stream/unfinished_work.hpp"
 #include "treadle/runtime/stream.hpp"
 
 namespace treadle {
@@ -21,6 +22,9 @@ struct Recording {
 
 inline constexpr ir::MemoryUse reading = {.read = true};
 inline constexpr ir::MemoryUse writing = {.written = true};
+
+/// Buffers past the end of `uses` are read.
+LedgerItem with_touches(LedgerItem step, std::span<const BufferRange> buffers, std::span<const ir::MemoryUse> uses);
 
 class StreamState {
  public:
@@ -54,6 +58,8 @@ class StreamState {
 
   /// Makes reading the buffer throw ExecutionError, until it is overwritten.
   void poison(const BufferRange& buffer, std::string cause);
+  /// Drops the queued work that UnfinishedWork can, and poisons what it was to write. It does not wait for the device.
+  void abandon_work();
 
   /// Throws ArgumentError if the stream is recording, and DeviceError if a fork has taken its device.
   void require_running(std::string_view caller) const;
@@ -76,6 +82,7 @@ class StreamState {
   const std::shared_ptr<Ledger> ledger;
   const std::shared_ptr<StreamErrors> account = std::make_shared<StreamErrors>();
   const std::uint64_t number = ++shared.streams;
+  UnfinishedWork unfinished{*queue};
   Recording* recording = nullptr;
   /// Whoever sets this to Building::Together calls launch_backlog() afterwards.
   Building building = Building::Now;

@@ -127,6 +127,7 @@ class FirstMove {
 void sort_by_distribution(Stream& stream, const Source& items, const SortMemory& memory, const KeyOrder& order) {
   const std::uint64_t capacity = items.count().capacity();
   if (capacity == 0) return;
+  if (capacity <= least_tile) return sort_on_one_thread(stream, items, memory, order);
   const Buffer<std::uint32_t> offsets(stream.device(), Distribution::buckets_at_most(capacity) + 1);
   const FirstMove first(stream.device(), items, order);
   first.count(stream);

@@ -8,9 +8,10 @@ namespace {
 
 /// A power of two, which fills a network. A network is quickest for 256 items, and a move into 256 buckets, whose ends
 /// then stay in the first-level cache. Up to 2^21 items, more of both are still cheaper than moving the items twice.
+/// Up to 2,048 items, buckets of 256 would leave lanes of the network idle.
 Value<std::uint32_t> bucket_size(const Value<std::uint32_t>& size) {
   const Value<std::uint32_t> bits = width_of(maximum(size, 1 << 16) - 1);
-  return 1U << select(bits > 21, bits - 8, maximum(minimum(bits - 8, 10), bits - 10));
+  return select(size <= 2048, 64, 1U << select(bits > 21, bits - 8, maximum(minimum(bits - 8, 10), bits - 10)));
 }
 
 }  // namespace

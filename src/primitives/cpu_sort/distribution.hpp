@@ -16,9 +16,9 @@ class Distribution {
   /// Two neighbouring buckets together pass the size that plan() aims at, which is at least 1/1024 of the items.
   static constexpr unsigned most_buckets = 2 * 1024 + 1;
 
-  /// The same for at most that many items, since that size is also at least 256.
+  /// The same for at most that many items, since that size is also at least 256, or 64 for up to 2,048 items.
   static std::uint64_t buckets_at_most(std::uint64_t items) {
-    return std::min<std::uint64_t>(items / 128 + 1, most_buckets);
+    return std::clamp<std::uint64_t>(items / 128 + 1, 2048 / 32 + 1, most_buckets);
   }
 
   /// How finely to count that many items.

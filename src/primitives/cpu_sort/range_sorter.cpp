@@ -33,8 +33,16 @@ class RangeSorter {
  public:
   using Word = Value<std::uint32_t>;
 
-  RangeSorter(const Function& reader, const SortMemory& memory, const SortKeys& keys, std::uint32_t longest)
-      : reader_(reader), memory_(memory), keys_(keys), longest_(longest) {}
+  using Reader = std::function<Tuple(const Value<UIndex>&)>;
+
+  /// A segment of more than `longest_whole` items is distributed, even if it would fit the network.
+  RangeSorter(Reader reader, const SortMemory& memory, const SortKeys& keys, std::uint32_t longest,
+              std::optional<std::uint32_t> longest_whole = std::nullopt)
+      : reader_(std::move(reader)), memory_(memory), keys_(keys), longest_(longest), longest_whole_(longest_whole) {}
+
+  static Tuple item_in(const std::vector<Buffer<>>& columns, const Value<UIndex>& index) {
+    return map_list(columns, [&](const Buffer<>& column) { return column.view().unchecked()[index]; });
+  }
 
   /// `next_segment` calls push() or else sets the Var, which ends the work.
   void run(const std::function<void(Var<bool>&)>& next_segment) {
@@ -58,9 +66,6 @@ class RangeSorter {
   /// What a lane's words are, if not a cell above that many bits of position.
   static constexpr std::uint32_t whole_keys = 32;
 
-  static Tuple item_in(const std::vector<Buffer<>>& columns, const Value<UIndex>& index) {
-    return map_list(columns, [&](const Buffer<>& column) { return column.view().unchecked()[index]; });
-  }
   Value<> key_at(const Value<UIndex>& index) const { return keys_.of(memory_.sorted[0].view().unchecked()[index]); }
   bool may_sort_whole_keys() const { return memory_.sorted.size() == 1 && keys_.are_reversible(); }
 
@@ -78,10 +83,12 @@ class RangeSorter {
     const Value<UIndex> size = stack_[depth_ + 1];
     const Value<UIndex> end = begin + size;
     if_(is_segment, [&] {
-      for_(begin, end, [&](const Value<UIndex>& index) { store_item(memory_.sorted, index, reader_({index})); });
+      for_(begin, end, [&](const Value<UIndex>& index) { store_item(memory_.sorted, index, reader_(index)); });
     }).else_([&] { copy(memory_.spare, memory_.sorted, begin, end); });
 
-    const Branch is_short = if_(size <= room_, [&] { take_lane(begin, size, is_segment); });
+    const Value<bool> fits =
+        longest_whole_ ? size <= select(is_segment, Value<UIndex>(*longest_whole_), room_) : size <= room_;
+    const Branch is_short = if_(fits, [&] { take_lane(begin, size, is_segment); });
     if (longest_ <= room_) return;
     is_short.else_([&] {
       if_keys_differ(begin, size, [&](const KeyBounds& bounds) { distribute(begin, size, bounds, is_segment); });
@@ -215,10 +222,11 @@ class RangeSorter {
     return ties + (longest_ > room_ ? most_nested_distributions * Distribution::most_buckets : 0);
   }
 
-  const Function& reader_;
+  Reader reader_;
   const SortMemory& memory_;
   SortKeys keys_;
   std::uint32_t longest_;
+  std::optional<std::uint32_t> longest_whole_;
   std::uint32_t room_ = std::bit_ceil(std::clamp(longest_, 8U, most_in_network));
   InOut<UIndex> stack_ = Local<UIndex>(2ULL * most_ranges()).unchecked();  ///< Each range's beginning and size.
   Var<UIndex> depth_{0};
@@ -231,6 +239,24 @@ class RangeSorter {
 };
 
 }  // namespace
+
+void sort_on_one_thread(Stream& stream, const Source& items, const SortMemory& memory, const KeyOrder& order) {
+  // A list that is alone in the network leaves seven lanes idle, so all but the shortest are cut into buckets.
+  constexpr std::uint32_t longest_whole = 64;
+  const Function& reader = items.reader();
+  const CountArgument size(items.count());
+  const SortKeys keys(memory.sorted[0].type(), order);
+  KernelCall("sort_range").with(reader, memory.sorted, memory.spare, keys, size).launch(stream, 1, {1}, [&] {
+    // The reader may read the memory in which the items end, in any order.
+    count_to(size.get(), [&](const Value<UIndex>& index) { store_item(memory.spare, index, reader({index})); });
+    const auto from_spare = [&](const Value<UIndex>& index) { return RangeSorter::item_in(memory.spare, index); };
+    RangeSorter sorter(from_spare, memory, keys, ~0U, longest_whole);
+    sorter.run([&](Var<bool>& is_last) {
+      is_last = true;
+      if_(size.get() != 0, [&] { sorter.push(0, size.get()); });
+    });
+  });
+}
 
 // A workgroup takes the segments that begin in its window. Its last network has idle lanes, so windows are as large as
 // still leaves several for each thread.
@@ -251,7 +277,7 @@ void sort_each_on_one_thread(Stream& stream, const Function& reader, const Count
     if_(start < size.get(), [&] {
       Var<UIndex> segment(first_from(start));
       const Value<UIndex> last = first_from(minimum(start + window.get(), size.get()));
-      RangeSorter sorter(reader, memory, keys, longest);
+      RangeSorter sorter([&](const Value<UIndex>& index) { return reader({index}); }, memory, keys, longest);
       sorter.run([&](Var<bool>& is_last) {
         is_last = segment >= last;
         if_(segment < last, [&] {

@@ -109,8 +109,16 @@ void sort(Stream& stream, const Source& items, const Sink& sink, const SortOptio
   const auto home_for = [&](const Count& count) {
     return sink.columns().empty() ? std::nullopt : std::optional(place_of(sink.columns(), count));
   };
-  if (!items.is_filtered() && !sink.count())
-    return sort_items(stream, items, sink, home_for(items.count()), {}, checked);
+  if (!items.is_filtered() && !sink.count()) {
+    if (sink.columns().empty() || !suits_distribution(device, items, checked))
+      return sort_items(stream, items, sink, home_for(items.count()), {}, checked);
+    // Making sources and sinks of these would take a tenth of a small sort's time.
+    const std::uint64_t size = items.count().capacity();
+    const primitives::SortMemory memory = {
+        map_list(sink.columns(), [&](const Buffer<>& column) { return column.slice(0, size); }),
+        map_list(items.types(), [&](DType type) { return Buffer<>(device, type, size); })};
+    return primitives::sort_by_distribution(stream, items, memory, primitives::KeyOrder(checked));
+  }
 
   // The kept items go where the first pass does not write, so that they need no place of their own.
   const std::uint64_t capacity = items.count().capacity();

@@ -60,7 +60,7 @@ void nearest_along(Stream& stream, const Buffer<>& costs, std::uint64_t length, 
   const primitives::Divisor columns(inner, costs.size());
   const Param unit(Scalar(spacing).adapted(costs.type()).value());
   // A GPU's thread would otherwise wait for each load before it knew whether to make the next.
-  constexpr primitives::Policy<unsigned> loads_together = {.parallel = 4, .sequential = 1};
+  constexpr primitives::DevicePolicy<unsigned> loads_together = {.parallel = 4, .sequential = 1};
   const unsigned together = loads_together.on(stream.device());
   std::uint64_t coarsest = 1;
   while (coarsest * refinement < length) coarsest *= refinement;

@@ -96,7 +96,7 @@ void extend_basis(Stream& stream, const linalg::Matrices& basis, const linalg::M
                   const linalg::Matrices& coefficients) {
   constexpr std::uint64_t least_band = 1024;
   // Every band reads the sums of all, which a CPU's few threads would feel.
-  constexpr primitives::Policy<std::uint64_t> most_bands = {.parallel = 512, .sequential = 64};
+  constexpr primitives::DevicePolicy<std::uint64_t> most_bands = {.parallel = 512, .sequential = 64};
   const std::uint64_t length = round_up(ceil_div(basis.columns, most_bands.on(stream.device())), least_band);
   const std::uint64_t bands = ceil_div(basis.columns, length);
   const Param band_length(static_cast<std::uint32_t>(length));

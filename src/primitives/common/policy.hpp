@@ -7,7 +7,7 @@ namespace treadle::primitives {
 /// An algorithm's tuning numbers for each kind of device, as TilePolicy gives its tile. The algorithm reads the
 /// numbers, and never asks which kind it has.
 template <class Tuning>
-struct Policy {
+struct DevicePolicy {
   Tuning parallel;
   Tuning sequential;
 

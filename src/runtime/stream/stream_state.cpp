@@ -171,10 +171,10 @@ void StreamState::launch(const Kernel& kernel, const Count& count, Arguments arg
   auto in_order = order(buffers, uses, std::move(step), joins_backlog);
   ++shared.launches;
   if (joins_backlog) return join_backlog(buffers, uses);
+  const auto enqueue = [&] {
+    for (const backend::Dispatch& dispatch : planned.dispatches) queue->launch(dispatch);
+  };
   profiled(*this, Activity::Kernel, traced.code.name, count.capacity(), [&] {
-    const auto enqueue = [&] {
-      for (const backend::Dispatch& dispatch : planned.dispatches) queue->launch(dispatch);
-    };
     unfinished.submit(enqueue, [&] { return with_touches({}, buffers, uses); }, has_brief_work);
   });
   end_work(std::move(in_order), buffers);

@@ -26,8 +26,8 @@ struct ChunkTuning {
 
 /// One in four of a GPU's threads saturates its memory. A CPU counts 1,024 threads for each core, which one row keeps
 /// busy. With so few to fill, its chunks are longer, and there are fewer states to scan.
-constexpr primitives::Policy<ChunkTuning> chunk_policy = {.parallel = {512, longest_chunk, 4, true},
-                                                          .sequential = {2048, UINT64_MAX, 1024, false}};
+constexpr primitives::DevicePolicy<ChunkTuning> chunk_policy = {.parallel = {512, longest_chunk, 4, true},
+                                                                .sequential = {2048, UINT64_MAX, 1024, false}};
 
 /// Chunks up to this multiple of the usual length are not worth a compensated pass, even if they leave a GPU idle.
 constexpr std::uint64_t tolerated_chunk_growth = 4;

@@ -109,7 +109,7 @@ void add_compile(CLI::App& app, CompileOptions& options, TargetChoice& choice) {
   command->add_flag("--passes", options.shows_passes, "Write the IR after each pass to standard error");
   command->callback([&] {
     options.target = chosen_target(choice);
-    if (choice.language == "spirv" && !options.out_path && isatty(STDOUT_FILENO) != 0) {
+    if (choice.language == "spirv" && !options.out_path && system::is_terminal(stdout)) {
       throw CLI::ValidationError("--target", "SPIR-V is binary; use --out, or pipe it to spirv-dis");
     }
     run_compile(options);

@@ -45,7 +45,7 @@ test-gpu:
 	cmake --preset test $(CMAKE_FLAGS)
 	cmake --build --preset test --target treadle_tests treadle_python
 	build/bin/treadle_tests --devices=cuda,vulkan,webgpu,webgpu_standard
-	.deps/venv/bin/pytest --devices=cuda,vulkan,webgpu
+	.deps/venv/bin/pytest --gpu --devices=cuda,vulkan,webgpu
 
 test-package:
 	@scripts/setup.sh test-package

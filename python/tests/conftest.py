@@ -19,8 +19,14 @@ ALSO_EAGER = {
 }  # fmt: skip
 
 
+def has_statements(device, config):
+    """Vulkan has them too, but not on lavapipe, which cuts loops short."""
+    return device in WITH_STATEMENTS or (device == "vulkan" and config.getoption("gpu"))
+
+
 def pytest_addoption(parser):
     parser.addoption("--devices", default="interpreter,cpu,webgpu", help="the devices to test, with commas between")
+    parser.addoption("--gpu", action="store_true", help="says that Vulkan has a GPU, and not a software driver")
     parser.addoption("--graphs", type=int, default=12, help="random graphs a device; the interpreter takes ten times")
     parser.addoption("--programs", type=int, default=10, help="programs of views; the interpreter takes ten times")
     parser.addoption("--sweep", choices=["quick", "wide", "long"], default="quick", help="how much of the sweep to run")
@@ -35,9 +41,8 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("device", devices, indirect=True, scope="session")
     if "in_loop" in metafunc.fixturenames:
         devices = metafunc.config.getoption("devices").split(",")
-        metafunc.parametrize(
-            "in_loop", [name for name in devices if name in WITH_STATEMENTS] or ["interpreter"], indirect=True
-        )
+        able = [name for name in devices if has_statements(name, metafunc.config)]
+        metafunc.parametrize("in_loop", able or ["interpreter"], indirect=True)
 
 
 def pytest_configure(config):
@@ -73,6 +78,6 @@ def strict_and_fused(request):
     The arrays of most tests are small. They go through the graph as large ones would, except on `auto` and in a loop.
     """
     device = request.getfixturevalue("device") if "device" in request.fixturenames else None
-    td.set_eager_limit(0 if device == "cpu" or device in WITH_STATEMENTS else DEFAULT_EAGER_LIMIT)
+    td.set_eager_limit(0 if device == "cpu" or has_statements(device, request.config) else DEFAULT_EAGER_LIMIT)
     td.set_strict(True)
     td.set_fusion(True)

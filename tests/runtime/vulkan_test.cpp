@@ -3,6 +3,7 @@
 
 #include "backends/vulkan/capabilities.hpp"
 #include "base/lists.hpp"
+#include "runtime/device/device_state.hpp"
 #include "runtime/sample_kernels.hpp"
 
 namespace vulkan_test {
@@ -155,6 +156,27 @@ TEST(VulkanDevice, AnArrayOfSeveralSegmentsWorksWithAnyAccess) {
   const td::Array turned = td::transpose(td::reshape(td::asarray(bytes, device), {200, 300}));
   const auto expected = td::make_list(bytes.size(), [&](std::size_t k) { return bytes[k % 200 * 300 + k / 200]; });
   EXPECT_TRUE(support::same_items(turned.to_vector<std::uint8_t>(), expected));
+}
+
+TEST(VulkanDevice, OneBufferCanSpanAllAllocations) {
+  const td::Device device = support::test_device("vulkan");
+  td::Stream stream(device);
+  constexpr std::uint64_t first = 16;
+  td::Block block = {.segments = {device.state()->driver->span_memory(first)}, .bytes = 1ULL << 60, .last_queue = {}};
+  const td::Buffer<std::uint32_t> all(td::Buffer<>(
+      {std::make_shared<td::Allocation>(device.state(), std::move(block)), td::DType::U32, 0, 1ULL << 58}));
+  const auto place_of = [&](const td::Buffer<>& buffer) {
+    return (buffer.range().allocation->block.segments[0]->device_address() - first) / 4;
+  };
+  const auto from = stream.upload(ramp(5, 7));
+  const td::Buffer<std::uint32_t> to(device, 5 << 20);
+  const td::Kernel move("move", [](const td::InOut<std::uint32_t>& words, const td::Value<std::uint64_t>& target,
+                                   const td::Value<std::uint64_t>& source) {
+    const auto own = td::cast<std::uint64_t>(td::global_index());
+    words.store(target + own, words[source + own]);
+  });
+  stream.launch(move, 5, all, place_of(to), place_of(from));
+  EXPECT_EQ(stream.download(to.slice(0, 5)), ramp(5, 7));
 }
 
 TEST(VulkanDevice, TransfersLongerThanAllItsStagesArriveWhole) {

@@ -22,6 +22,8 @@ class Storage : public Resource {
  public:
   /// What other libraries know it by, if it has an address.
   virtual void* address() const { return nullptr; }
+  /// Where it lies in Driver::span_memory(), if there is that.
+  virtual std::uint64_t device_address() const { return reinterpret_cast<std::uintptr_t>(address()); }
 };
 
 /// A compiled kernel. It outlives all queued work that runs it.
@@ -114,6 +116,10 @@ class Driver : public Resource {
   /// streams so does queued work.
   // NOLINTNEXTLINE(performance-unnecessary-value-param): overriders keep it.
   virtual std::unique_ptr<Storage> wrap(void* /*address*/, std::shared_ptr<void> /*owner*/) { return nullptr; }
+  /// A storage through which kernels reach all device addresses from `first` on, or null if there can be none.
+  virtual std::unique_ptr<Storage> span_memory(std::uint64_t first) {
+    return wrap(reinterpret_cast<void*>(first), std::make_shared<int>());  // NOLINT(performance-no-int-to-ptr)
+  }
   /// Host memory that transfers are faster with, or null if any is as good.
   virtual std::shared_ptr<std::byte> allocate_staging(std::uint64_t /*bytes*/) { return nullptr; }
   /// `lowered` is what lower() made for the Target in properties().

@@ -8,14 +8,13 @@
 #include "runtime/kernel/kernel_traced.hpp"
 #include "runtime/stream/profile_log.hpp"
 #include "treadle/base/arithmetic.hpp"
-#include "treadle/base/error.hpp"
-#include "treadle/runtime/native.hpp"
 
 namespace treadle::lazy::eager {
 namespace {
 
 /// Where the buffer of all memory starts. It is a multiple of every item's size.
 constexpr std::uintptr_t lowest_address = 16;
+constexpr std::uint64_t all_bytes = 1ULL << 60;
 /// About 200 statements, which the device runs while the host makes the next.
 constexpr std::size_t words_in_batch = 4096;
 constexpr std::size_t most_words_in_statement = 256;
@@ -37,17 +36,31 @@ std::uint32_t lane_bits(std::uint64_t rows, std::uint64_t columns, std::uint64_t
       to_fill, std::bit_floor(std::clamp<std::uint64_t>(columns / 4, 1, std::min<std::uint64_t>(threads, 32)))));
 }
 
+std::uint32_t threads_for(const DeviceProperties& device) {
+  if (device.kind != DeviceKind::Gpu) return 4;
+  const std::uint64_t with_scratch =
+      device.target.shared_bytes / sizeof(std::uint64_t) / Row::Lanes::most_folded_values;
+  return static_cast<std::uint32_t>(
+      std::bit_floor(std::min<std::uint64_t>({device.target.max_workgroup_size, with_scratch, 1024})));
+}
+
+std::byte* start_of(const Allocation& allocation) {
+  return std::bit_cast<std::byte*>(allocation.block.segments[0]->device_address());
+}
+
 }  // namespace
 
 std::unique_ptr<StatementQueue> StatementQueue::make(Stream& stream) {
-  try {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    auto* start = reinterpret_cast<void*>(lowest_address);
-    return std::make_unique<StatementQueue>(
-        stream, native::wrap(stream, start, DType::U8, 1ULL << 60, std::make_shared<int>()));
-  } catch (const UnsupportedError&) {
-    return nullptr;
-  }
+  const StreamState& state = stream.state();
+  const Target& target = state.shared.properties.target;
+  // A statement has no way to fail, so its kernel must be one that the device neither refuses nor cuts short.
+  if (state.shared.options.checking || !target.has_f64 || target.quirks.loop_turns != 0) return nullptr;
+  std::unique_ptr<backend::Storage> storage = state.shared.driver->span_memory(lowest_address);
+  if (!storage) return nullptr;
+  Block block = {.segments = {std::move(storage)}, .bytes = all_bytes, .last_queue = state.queue};
+  const BufferRange all = {std::make_shared<Allocation>(state.device.state(), std::move(block)), DType::U8, 0,
+                           all_bytes};
+  return std::make_unique<StatementQueue>(stream, Buffer<>(all));
 }
 
 StatementQueue::StatementQueue(Stream& stream, Buffer<> all_memory)
@@ -55,10 +68,8 @@ StatementQueue::StatementQueue(Stream& stream, Buffer<> all_memory)
       all_memory_(std::move(all_memory)),
       table_(stream.device(), words_in_batch + most_words_in_statement),
       report_(stream.device(), DType::U32, 4),
-      table_address_(static_cast<const std::byte*>(native::address_of(table_))),
-      threads_(stream.device().properties().kind == DeviceKind::Gpu
-                   ? std::bit_floor(std::min(stream.device().properties().target.max_workgroup_size, 1024U))
-                   : 4),
+      table_address_(start_of(*table_.range().allocation)),
+      threads_(threads_for(stream.device().properties())),
       words_(first_statement_word),
       batch_(new_batch_number()) {
   stream_.order({&table_.range(), 1}, {&writing, 1});
@@ -82,7 +93,7 @@ Memory StatementQueue::memory_of(const Buffer<>& buffer, ItemType type) const {
   Allocation& allocation = *range.allocation;
   // The table has 32 bits for a stride.
   if (allocation.is_foreign || allocation.is_shared_with_host || range.size > INT32_MAX ||
-      range.offset % type.bytes() != 0)
+      allocation.block.segments.size() != 1 || range.offset % type.bytes() != 0)
     return {};
   const auto is_sound = [&] {
     const std::scoped_lock lock(stream_.shared.submitting);
@@ -93,7 +104,7 @@ Memory StatementQueue::memory_of(const Buffer<>& buffer, ItemType type) const {
     stream_.catch_up();
     if (!is_sound()) return {};
   }
-  return {static_cast<std::byte*>(allocation.block.segments[0]->address()) + range.offset, &allocation};
+  return {start_of(allocation) + range.offset, &allocation};
 }
 
 bool StatementQueue::add(const std::shared_ptr<const StatementForm>& form, std::span<const std::int64_t> shape,
@@ -108,7 +119,10 @@ bool StatementQueue::add(const std::shared_ptr<const StatementForm>& form, std::
     known = std::prev(forms_.end());
   }
   known->used_at = ++statements_;
-  if (words_.size() >= words_in_batch) backlog.launch_all();
+  if (words_.size() >= words_in_batch) {
+    backlog.launch_all();
+    stream_.queue->flush();
+  }
   for (const LoopOperand& operand : operands) {
     if (operand.allocation != nullptr) order_use(*operand.allocation, stream_.queue, true);
   }

@@ -12,7 +12,7 @@ namespace treadle::lazy::eager {
 
 class StatementQueue : public Backlog::Deferred {
  public:
-  /// Null if the device's memory has no addresses. The stream outlives the queue.
+  /// Null if the device cannot run statements, as when its memory has no addresses. The stream outlives the queue.
   static std::unique_ptr<StatementQueue> make(Stream& stream);
 
   StatementQueue(Stream& stream, Buffer<> all_memory);

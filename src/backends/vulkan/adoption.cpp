@@ -35,10 +35,9 @@ Block block_over(const Context& context, Handle buffer, const BufferCreateInfo& 
   }
   auto storage = std::make_unique<VulkanStorage>();
   storage->start = {buffer};
-  storage->device_address = address_of(context, buffer);
+  storage->first_address = address_of(context, buffer);
   storage->usage = info.usage;
-  if (storage->device_address % 16 != 0)
-    throw ArgumentError("wrap: bind the buffer's memory at a multiple of 16 bytes");
+  if (storage->first_address % 16 != 0) throw ArgumentError("wrap: bind the buffer's memory at a multiple of 16 bytes");
   Block block = {.segments = {}, .bytes = info.bytes, .last_queue = {}};
   block.segments.push_back(std::move(storage));
   return block;

@@ -115,6 +115,12 @@ class RecordedSequence : public backend::Sequence {
 
 }  // namespace
 
+std::unique_ptr<backend::Storage> VulkanDriver::span_memory(std::uint64_t first) {
+  auto storage = std::make_unique<VulkanStorage>();
+  storage->first_address = first;
+  return storage;
+}
+
 std::unique_ptr<backend::Queue> VulkanDriver::make_queue() { return std::make_unique<VulkanQueue>(*this); }
 
 std::unique_ptr<backend::Sequence> VulkanDriver::make_sequence(std::span<const backend::Dispatch> /*dispatches*/) {

@@ -14,6 +14,7 @@ class VulkanDriver : public backend::Driver {
 
   DeviceProperties properties() const override { return context.capabilities.properties; }
   std::unique_ptr<backend::Storage> allocate(std::uint64_t bytes) override { return heap.allocate(bytes); }
+  std::unique_ptr<backend::Storage> span_memory(std::uint64_t first) override;
   std::unique_ptr<backend::Program> compile(const ir::Function& lowered, const backend::CodeCache& cache) override {
     return compile_program(context, timeline.arguments().layout.get(), lowered, cache);
   }

@@ -17,7 +17,7 @@ class Heap::Range : public VulkanStorage {
  public:
   Range(Heap& heap, Blocks::iterator block, U64 offset, U64 bytes) : heap_(heap), block_(block), bytes_(bytes) {
     start = {block->memory.buffer(), offset};
-    device_address = block->memory.address() + offset;
+    first_address = block->memory.address() + offset;
   }
   Range(const Range&) = delete;
   Range& operator=(const Range&) = delete;

@@ -12,12 +12,14 @@ struct BufferPlace {
 };
 
 struct VulkanStorage : backend::Storage {
+  U64 device_address() const override { return first_address; }
+
   BufferPlace start;
-  U64 device_address = 0;
+  U64 first_address = 0;
   Flags usage = transfer_source | transfer_destination;
 };
 
 inline const VulkanStorage& storage_at(backend::Address at) { return *static_cast<const VulkanStorage*>(at.storage); }
-inline U64 device_address_of(backend::Address at) { return storage_at(at).device_address + at.offset; }
+inline U64 device_address_of(backend::Address at) { return storage_at(at).first_address + at.offset; }
 
 }  // namespace treadle::vulkan

@@ -4,8 +4,8 @@
 
 namespace treadle::bytes::decompression {
 
-Tuple shifted_words(const std::function<Word(const Value<UIndex>&)>& load, const Value<UIndex>& edge, const Word& last,
-                    const Value<UIndex>& at, unsigned count) {
+Tuple covering_words(const std::function<Word(const Value<UIndex>&)>& load, const Value<UIndex>& edge, const Word& last,
+                     const Value<UIndex>& at, unsigned count) {
   TupleVar loaded(Tuple(count + 1, Word(0)));
   if_(at / 4 + count < edge, [&] {
     loaded.set(make_list(count + 1, [&](unsigned k) -> Value<> { return load(at / 4 + k); }));
@@ -17,9 +17,13 @@ Tuple shifted_words(const std::function<Word(const Value<UIndex>&)>& load, const
       return word.get();
     }));
   });
-  const Tuple words = loaded.get();
+  return loaded.get();
+}
+
+Tuple shifted_words(const Tuple& covering, const Value<UIndex>& at) {
   const Word skipped = cast<std::uint32_t>(at % 4) * 8;
-  return make_list(count, [&](unsigned k) -> Value<> { return bits_from(words[k], words[k + 1], skipped); });
+  return make_list(covering.size() - 1,
+                   [&](unsigned k) -> Value<> { return bits_from(covering[k], covering[k + 1], skipped); });
 }
 
 Tuple unaligned_words(const In<std::uint8_t>& data, const Value<UIndex>& at, unsigned count) {
@@ -43,11 +47,13 @@ Input::Input(Progress& progress, const In<std::uint8_t>& data, bool on_cpu)
   last_ = last.get();
 }
 
+Tuple Input::words_covering(const Value<UIndex>& at, unsigned count) const {
+  const auto load = [&](const Value<UIndex>& number) { return data_.load_words(4 * number, 1)[0]; };
+  return covering_words(load, end_ / 4, last_, at, count);
+}
+
 Tuple Input::words_at(const Value<UIndex>& at, unsigned count) const {
-  const auto guarded = [&] {
-    const auto load = [&](const Value<UIndex>& number) { return data_.load_words(4 * number, 1)[0]; };
-    return shifted_words(load, end_ / 4, last_, at, count);
-  };
+  const auto guarded = [&] { return shifted_words(words_covering(at, count), at); };
   if (!on_cpu_) return guarded();
   TupleVar words(Tuple(count, Word(0)));
   if_(at + 4 * count <= end_, [&] { words.set(unaligned_words(data_, at, count)); }).else_([&] {

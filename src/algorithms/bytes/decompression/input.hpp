@@ -23,9 +23,12 @@ class Readable {
   virtual std::optional<InMemory> in_memory() const { return {}; }
 };
 
-/// The same for bytes whose words are loaded by number. Word `edge` is not in memory but `last`, and later ones are 0.
-Tuple shifted_words(const std::function<Word(const Value<UIndex>&)>& load, const Value<UIndex>& edge, const Word& last,
-                    const Value<UIndex>& at, unsigned count);
+/// The aligned words that hold `count` words from the byte `at` on, which are one more. They are loaded by number. Word
+/// `edge` is not in memory but `last`, and later ones are 0.
+Tuple covering_words(const std::function<Word(const Value<UIndex>&)>& load, const Value<UIndex>& edge, const Word& last,
+                     const Value<UIndex>& at, unsigned count);
+/// The words that those hold.
+Tuple shifted_words(const Tuple& covering, const Value<UIndex>& at);
 
 /// `count` words from single bytes, which the C compiler joins into loads at any alignment.
 Tuple unaligned_words(const In<std::uint8_t>& data, const Value<UIndex>& at, unsigned count);
@@ -37,6 +40,9 @@ class Input : public Readable {
 
   Tuple words_at(const Value<UIndex>& at, unsigned count) const override;
   std::optional<InMemory> in_memory() const override { return InMemory{data_, end_}; }
+  /// The loads of words_at() on a GPU, for a decoder that starts them early.
+  Tuple words_covering(const Value<UIndex>& at, unsigned count) const;
+  bool is_on_cpu() const { return on_cpu_; }
 
   Value<UIndex> position() const { return at_.get(); }
   Value<UIndex> left() const { return maximum(end_, at_.get()) - at_; }

@@ -19,7 +19,8 @@ class WordOutput : public Output {
       : Output(progress), words_(words), held_(progress.word(HeldBytes)) {}
 
   Tuple words_at(const Value<UIndex>& at, unsigned count) const override {
-    return shifted_words([&](const Value<UIndex>& number) { return words_[number]; }, at_ / 4, held_.get(), at, count);
+    const auto load = [&](const Value<UIndex>& number) { return words_[number]; };
+    return shifted_words(covering_words(load, at_ / 4, held_.get(), at, count), at);
   }
 
   void put(const Tuple& words, const Word& count) override {

@@ -29,11 +29,12 @@ std::uint32_t turns_a_launch(const DeviceProperties& device) {
 
 /// Threads that run in step wait for each other's branches and loads, so as few do as still keep the device busy.
 /// Software Vulkan counts their loop turns together.
-std::uint32_t threads_in_step(const DeviceProperties& device, std::uint64_t messages, bool has_tables) {
+std::uint32_t threads_in_step(const DeviceProperties& device, std::uint64_t messages, bool is_deflate) {
   if (primitives::is_sequential(device) || device.target.quirks.loop_turns != 0) return 1;
   if (device.kind != DeviceKind::Gpu) return 32;
-  // Lookups add to the waiting. For them, half as many threads in step gain 6% on CUDA, and lose 8% through WebGPU.
-  const std::uint64_t resident_threads_a_group = has_tables && !device.target.tuning.is_shader_compiler ? 64 : 128;
+  // Deflate's lookups add to the waiting. For it, half as many threads in step gain 6% on CUDA, and lose 8% through
+  // WebGPU.
+  const std::uint64_t resident_threads_a_group = is_deflate && !device.target.tuning.is_shader_compiler ? 64 : 128;
   return static_cast<std::uint32_t>(
       std::clamp<std::uint64_t>(std::bit_ceil(resident_threads_a_group * messages / device.resident_threads),
                                 device.target.tuning.is_shader_compiler ? 4 : 1, 32));
@@ -70,6 +71,16 @@ Wave::Wave(Stream& stream, const Messages& messages, Format format)
   if (format <= Format::Zstd) tables_.emplace(stream.device(), size_ * table_words());
   if (format == Format::Gzip) remainders_ = crc32_remainders(stream, crc32_polynomial);
   if (format == Format::SnappyFramed) remainders_ = crc32_remainders(stream, crc32c_polynomial);
+}
+
+std::uint32_t Wave::threads() const {
+  return threads_in_step(stream_.device().properties(), size_, format_ <= Format::Deflate);
+}
+
+bool Wave::shares_tables() const {
+  const DeviceProperties& device = stream_.device().properties();
+  return format_ == Format::Zstd && !on_cpu_ && device.target.instructions.narrow_memory &&
+         threads() * zstd_shared_bytes() <= device.target.shared_bytes;
 }
 
 unsigned Wave::table_words() const {
@@ -121,7 +132,6 @@ void Wave::start(const std::optional<Buffer<std::uint64_t>>& offsets, std::uint6
 
 void Wave::run(const std::optional<Buffer<std::uint8_t>>& data, std::uint64_t output_size) const {
   const DeviceProperties& device = stream_.device().properties();
-  const std::uint32_t threads = threads_in_step(device, size_, tables_.has_value());
   std::optional<Buffer<>> output;
   std::optional<CopyQueue> queue;
   if (data && queues_copies(device, format_, size_) && messages_.data().size() < CopyQueue::most_input_bytes) {
@@ -134,8 +144,9 @@ void Wave::run(const std::optional<Buffer<std::uint8_t>>& data, std::uint64_t ou
   do {
     fill(stream_, unfinished, 0);
     KernelCall call("decompress");
-    call.with(format_, messages_.data(), records_, tables_, remainders_, output, farthest, unfinished, threads, queue);
-    call.launch(stream_, size_, {threads}, [&] {
+    call.with(format_, messages_.data(), records_, tables_, remainders_, output, farthest, unfinished, threads(), queue,
+              shares_tables());
+    call.launch(stream_, size_, {threads()}, [&] {
       if_(global_index<UIndex>() >= extent<UIndex>(), [] { return_(); });
       Progress progress(records_.view(), global_index<UIndex>(), turns_a_launch(device));
       trace_decoder(progress, output, queue);
@@ -164,7 +175,7 @@ void Wave::trace_decoder(Progress& progress, const std::optional<Buffer<>>& outp
   if (format_ == Format::SnappyFramed) return decode_snappy_chunks(decoder, crc());
   if (!tables_) return format_ == Format::Lz4 ? decode_lz4_frames(decoder) : decode_lz4_block(decoder);
   const Scratch scratch = {tables_->view().unchecked(), global_index<UIndex>() * table_words()};
-  if (format_ == Format::Zstd) return decode_zstd(decoder, scratch, on_cpu_);
+  if (format_ == Format::Zstd) return decode_zstd(decoder, scratch, shares_tables() ? threads() : 0);
   DeflateBlocks blocks(decoder, scratch, on_cpu_);
   if (format_ == Format::Gzip) return decode_gzip(decoder, blocks, crc());
   return format_ == Format::Zlib ? decode_zlib(decoder, blocks) : decode_deflate(decoder, blocks);

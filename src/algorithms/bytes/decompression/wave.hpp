@@ -44,6 +44,9 @@ class Wave {
   void run(const std::optional<Buffer<std::uint8_t>>& data, std::uint64_t output_size) const;
   void trace_decoder(Progress& progress, const std::optional<Buffer<>>& output,
                      const std::optional<CopyQueue>& queue) const;
+  std::uint32_t threads() const;
+  /// Whether the decoders keep tables in shared memory.
+  bool shares_tables() const;
   /// The scratch for one message's tables.
   unsigned table_words() const;
 

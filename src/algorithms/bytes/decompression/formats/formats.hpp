@@ -13,9 +13,12 @@ void decode_lz4_frames(Decoder& decoder);
 
 void decode_snappy(Decoder& decoder);
 void decode_snappy_chunks(Decoder& decoder, const Checksum& crc);
-void decode_zstd(Decoder& decoder, const Scratch& scratch, bool on_cpu);
+/// Unless `sharing_threads` is 0, the workgroup has so many, and each keeps some tables in shared memory.
+void decode_zstd(Decoder& decoder, const Scratch& scratch, unsigned sharing_threads);
 
+/// For each thread.
 unsigned zstd_scratch_words(bool on_cpu);
+unsigned zstd_shared_bytes();
 
 // LZ4 and Zstandard both have frames that start with a magic number, and the same skippable frames between them.
 

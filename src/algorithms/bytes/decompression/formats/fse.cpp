@@ -10,22 +10,35 @@ Word BackwardBits::Window::take(const Word& count) {
 }
 
 BackwardBits::BackwardBits(Progress& progress, const Input& input, const Var<UIndex>& block)
-    : input_(input), block_(block), begin_(progress.word()), left_(progress.word()) {}
+    : input_(input), block_(block), begin_(progress.word()), left_(progress.word()) {
+  prefetch();
+}
 
 Value<bool> BackwardBits::open(const Word& begin, const Word& end) {
   const Word last = input_.words_at(block_ + end - 1, 1)[0] % 256;
   const Value<bool> is_marked = begin < end && last != 0;
   begin_ = begin;
   left_ = select(is_marked, 8 * (end - 1 - begin) + 31 - leading_zeros(last), 0);
+  prefetch();
   return is_marked;
 }
 
 // A frame has at least 9 bytes before a block's content, so these 8 are within the message.
+Value<UIndex> BackwardBits::window_start() const { return block_ + (begin_ + (bits_left() + 7) / 8) - 8; }
+
+void BackwardBits::prefetch() {
+  if (!input_.is_on_cpu()) prefetched_.set(input_.words_covering(window_start(), 2));
+}
+
 BackwardBits::Window BackwardBits::window() const {
-  const Word left = select(is_overrun(), 0, left_.get());
-  const Tuple words = input_.words_at(block_ + (begin_ + (left + 7) / 8) - 8, 2);
-  return Window((cast<std::uint64_t>(words[1]) << 32 | cast<std::uint64_t>(words[0]))
-                << cast<std::uint64_t>((0 - left) % 8));
+  const Value<UIndex> at = window_start();
+  const Tuple words = input_.is_on_cpu() ? input_.words_at(at, 2) : shifted_words(prefetched_.get(), at);
+  return Window(long_words(words)[0] << cast<std::uint64_t>((0 - bits_left()) % 8));
+}
+
+void BackwardBits::skip(const Word& count) {
+  left_ -= count;
+  prefetch();
 }
 
 Word FseEntry::take_number(BackwardBits::Window& bits) const {

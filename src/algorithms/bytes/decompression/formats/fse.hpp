@@ -34,16 +34,22 @@ class BackwardBits {
 
   /// Bits from before the stream's first are arbitrary.
   Window window() const;
-  void skip(const Word& count) { left_ -= count; }
+  void skip(const Word& count);
 
   Value<bool> is_used_up() const { return left_ == 0; }
   Value<bool> is_overrun() const { return cast<std::int32_t>(left_) < 0; }
 
  private:
+  Word bits_left() const { return select(is_overrun(), 0, left_.get()); }
+  Value<UIndex> window_start() const;
+  void prefetch();
+
   const Input& input_;
   const Var<UIndex>& block_;
   Var<std::uint32_t>& begin_;
   Var<std::uint32_t>& left_;
+  /// A GPU's thread waits for a load only where it uses the value, so it loads the next window as soon as it can.
+  TupleVar prefetched_{Tuple(3, Word(0))};
 };
 
 /// What a state of a code stands for, and how the next state is found.

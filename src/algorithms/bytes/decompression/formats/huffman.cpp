@@ -6,6 +6,7 @@ namespace treadle::bytes::decompression {
 
 HuffmanCode::HuffmanCode(const Scratch& scratch, const Shape& shape)
     : root_bits_(shape.root_bits),
+      most_bits_(shape.most_bits),
       root_(scratch),
       limits_(root_.from(1U << root_bits_)),
       shifts_(limits_.from(longest + 1)),
@@ -19,7 +20,7 @@ Word HuffmanCode::place_lengths() const {
     const Word count = counts_[length];
     const Word first = 2 * code;
     counts_.store(length, first);
-    shifts_.store(length, place - first);
+    shifts_.store(length, first - place);
     limits_.store(length, (first + count) << (longest - length));
     code = first + count;
     place += count;
@@ -45,7 +46,7 @@ Value<bool> HuffmanCode::build(const Scratch& lengths, const Word& count,
     const Word code = counts_[length];
     const Word whole = meaning(symbol) | length;
     counts_.store(length, code + 1);
-    entries_.store(shifts_[length] + code, whole);
+    entries_.store(code - shifts_[length], whole);
     for_({(reverse_bits(code) >> (32 - length)) % root_size, root_size, 1U << length},
          [&](const Word& k) { root_.store(k, select(length <= root_bits_, whole, 0)); });
   });
@@ -57,8 +58,8 @@ Word HuffmanCode::entry(const Word& bits) const {
   if_(found == 0, [&] {
     const Word string = reverse_bits(bits) >> (32 - longest);
     Word length = root_bits_ + 1;
-    for (unsigned k = root_bits_ + 1; k < longest; ++k) length = length + cast<std::uint32_t>(string >= limits_[k]);
-    found = entries_[shifts_[length] + (string >> (longest - length))];
+    for (unsigned k = root_bits_ + 1; k < most_bits_; ++k) length = length + cast<std::uint32_t>(string >= limits_[k]);
+    found = entries_[(string >> (longest - length)) - shifts_[length]];
   });
   return found.get();
 }

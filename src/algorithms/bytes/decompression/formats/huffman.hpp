@@ -4,13 +4,13 @@
 
 namespace treadle::bytes::decompression {
 
-/// A thread's own part of a buffer of words.
+/// A thread's own part of a memory of words, or of half words if its values fit those.
 struct Scratch {
-  InOut<std::uint32_t> words;
+  InOut<> words;
   Value<UIndex> first;
 
-  Word operator[](const Word& k) const { return words[first + k]; }
-  void store(const Word& k, const Word& word) const { words.store(first + k, word); }
+  Word operator[](const Word& k) const { return cast<std::uint32_t>(words[first + k]); }
+  void store(const Word& k, const Word& word) const { words.store(first + k, cast(word, words.type())); }
   Scratch from(const Word& k) const { return {words, first + k}; }
 };
 
@@ -21,6 +21,7 @@ class HuffmanCode {
   struct Shape {
     unsigned symbols;
     unsigned root_bits;  ///< Of a short code.
+    unsigned most_bits = longest;
 
     /// The scratch that a code needs.
     unsigned words() const { return (1U << root_bits) + symbols + 3 * 16; }
@@ -44,9 +45,10 @@ class HuffmanCode {
   Word place_lengths() const;
 
   unsigned root_bits_;
+  unsigned most_bits_;
   Scratch root_;    ///< By a code's first bits: its entry, or 0 if it is long.
   Scratch limits_;  ///< By length: the first string of `longest` bits that starts with a longer code.
-  Scratch shifts_;  ///< By length: a code's place among the entries, less the code.
+  Scratch shifts_;  ///< By length: a code, less its place among the entries.
   Scratch counts_;  ///< By length, while building: how many codes there are, and then the next one.
   Scratch entries_;
 };

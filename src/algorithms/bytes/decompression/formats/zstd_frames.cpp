@@ -1,22 +1,23 @@
 // Zstandard's frames and blocks (RFC 8878).
 #include "algorithms/bytes/decompression/formats/formats.hpp"
 #include "algorithms/bytes/decompression/formats/zstd_sequences.hpp"
+#include "treadle/lang/threads.hpp"
 
 namespace treadle::bytes::decompression {
 namespace {
 
 class ZstdFrames {
  public:
-  ZstdFrames(Decoder& decoder, const Scratch& scratch, bool on_cpu)
+  ZstdFrames(Decoder& decoder, const Scratch& small_tables, const Scratch& scratch)
       : decoder_(decoder),
         progress_(decoder.progress),
         input_(decoder.input),
         output_(decoder.output),
         block_{progress_.position(), progress_.word()},
-        builder_(scratch),
-        literals_(decoder, block_, builder_, scratch.from(FseBuilder::scratch_words + ZstdSequences::scratch_words),
-                  on_cpu),
-        sequences_(decoder, block_, literals_, builder_, scratch.from(FseBuilder::scratch_words)),
+        builder_(small_tables),
+        literals_(decoder, block_, builder_, small_tables.from(FseBuilder::scratch_words),
+                  scratch.from(ZstdSequences::scratch_words)),
+        sequences_(decoder, block_, literals_, builder_, scratch),
         descriptor_(progress_.word()),
         size_at_(progress_.position()),
         largest_block_(progress_.word()),
@@ -125,15 +126,37 @@ class ZstdFrames {
   Var<UIndex>& block_start_;  ///< In the output.
 };
 
+/// Each lookup in these tables waits for the one before, and their values fit 16 bits.
+unsigned small_table_words(bool on_cpu) { return FseBuilder::scratch_words + ZstdLiterals::code_words(on_cpu); }
+
 }  // namespace
 
 unsigned zstd_scratch_words(bool on_cpu) {
-  return FseBuilder::scratch_words + ZstdSequences::scratch_words + ZstdLiterals::scratch_words(on_cpu);
+  return small_table_words(on_cpu) + ZstdSequences::scratch_words + ZstdLiterals::scratch_words();
 }
 
-void decode_zstd(Decoder& decoder, const Scratch& scratch, bool on_cpu) {
-  ZstdFrames frames(decoder, scratch, on_cpu);
-  decoder.run([&] { frames.steps(); });
+// An odd number of words, so that threads at the same entry use different banks.
+unsigned zstd_shared_bytes() { return (small_table_words(false) / 2 | 1) * 4; }
+
+void decode_zstd(Decoder& decoder, const Scratch& scratch, unsigned sharing_threads) {
+  const unsigned words = small_table_words(decoder.input.is_on_cpu());
+  const auto run = [&](const Scratch& small_tables) {
+    ZstdFrames frames(decoder, small_tables, scratch.from(words));
+    decoder.run([&] { frames.steps(); });
+  };
+  if (sharing_threads == 0) return run(scratch);
+  const unsigned each = zstd_shared_bytes() / 2;
+  const Scratch shared = {Shared<std::uint16_t>(std::uint64_t{sharing_threads} * each).unchecked(),
+                          local_index() * each};
+  const auto for_each_word = [&](const std::function<void(const Word&)>& visit) {
+    for_({0, words, 1, Unroll::Never}, visit);
+  };
+  // Between launches they wait in the scratch.
+  if_(decoder.progress.is(Phase::Start) || decoder.progress.is(Phase::Done), [&] {
+    for_each_word([&](const Word& k) { shared.store(k, 0); });
+  }).else_([&] { for_each_word([&](const Word& k) { shared.store(k, scratch[k]); }); });
+  run(shared);
+  if_(!decoder.progress.is(Phase::Done), [&] { for_each_word([&](const Word& k) { scratch.store(k, shared[k]); }); });
 }
 
 }  // namespace treadle::bytes::decompression

@@ -9,23 +9,25 @@ constexpr unsigned literal_count = 256;
 constexpr unsigned longest_literal_code = 11;
 constexpr unsigned most_weight_log = 6;
 
-HuffmanCode::Shape literal_code_shape(bool on_cpu) { return {literal_count, on_cpu ? longest_literal_code : 8}; }
+HuffmanCode::Shape literal_code_shape(bool on_cpu) {
+  return {literal_count, on_cpu ? longest_literal_code : 8, longest_literal_code};
+}
 
 }  // namespace
 
-unsigned ZstdLiterals::scratch_words(bool on_cpu) {
-  return literal_code_shape(on_cpu).words() + literal_count + (1U << most_weight_log);
-}
+unsigned ZstdLiterals::code_words(bool on_cpu) { return literal_code_shape(on_cpu).words(); }
 
-ZstdLiterals::ZstdLiterals(Decoder& decoder, const ZstdBlock& block, const FseBuilder& builder, const Scratch& scratch,
-                           bool on_cpu)
+unsigned ZstdLiterals::scratch_words() { return literal_count + (1U << most_weight_log); }
+
+ZstdLiterals::ZstdLiterals(Decoder& decoder, const ZstdBlock& block, const FseBuilder& builder, const Scratch& code,
+                           const Scratch& scratch)
     : decoder_(decoder),
       progress_(decoder.progress),
       input_(decoder.input),
       block_(block),
       builder_(builder),
-      code_(scratch, literal_code_shape(on_cpu)),
-      lengths_(scratch.from(literal_code_shape(on_cpu).words())),
+      code_(code, literal_code_shape(input_.is_on_cpu())),
+      lengths_(scratch),
       weight_table_(lengths_.from(literal_count)),
       bits_(progress_, input_, block.begin),
       type_(progress_.word()),
@@ -155,14 +157,16 @@ void ZstdLiterals::open_next_stream() {
 Word ZstdLiterals::decode(const Word& count) {
   Var<std::uint64_t> bits(reverse_bits(~bits_.window().bits()));
   Var<std::uint32_t> literals(0);
+  Var<std::uint32_t> taken(0);
   for (unsigned k = 0; k < 4; ++k) {
     if_(k < count, [&] {
       const Word entry = code_.entry(cast<std::uint32_t>(bits));
       literals |= entry >> 8 << (8 * k);
       bits >>= cast<std::uint64_t>(entry & HuffmanCode::length_mask);
-      bits_.skip(entry & HuffmanCode::length_mask);
+      taken += entry & HuffmanCode::length_mask;
     });
   }
+  bits_.skip(taken.get());
   return literals.get();
 }
 

@@ -16,10 +16,12 @@ struct ZstdBlock {
 /// The literals section of a block. Literals are decoded as sequences ask for them, so they need no buffer.
 class ZstdLiterals {
  public:
-  static unsigned scratch_words(bool on_cpu);
+  /// For the Huffman code, whose values fit 16 bits, and for building it.
+  static unsigned code_words(bool on_cpu);
+  static unsigned scratch_words();
 
-  ZstdLiterals(Decoder& decoder, const ZstdBlock& block, const FseBuilder& builder, const Scratch& scratch,
-               bool on_cpu);
+  ZstdLiterals(Decoder& decoder, const ZstdBlock& block, const FseBuilder& builder, const Scratch& code,
+               const Scratch& scratch);
 
   /// Forgets the Huffman code.
   void begin_frame() { has_code_ = 0; }

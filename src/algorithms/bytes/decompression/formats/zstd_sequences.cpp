@@ -58,7 +58,7 @@ ZstdSequences::ZstdSequences(Decoder& decoder, const ZstdBlock& block, ZstdLiter
       modes_(progress_.word()),
       logs_(progress_.word()),
       match_length_(progress_.word()),
-      states_(make_list(CodeCount, [&](unsigned /*k*/) { return &progress_.word(); })),
+      entries_(make_list(CodeCount, [&](unsigned /*k*/) { return &progress_.word(); })),
       offsets_(make_list(3, [&](unsigned /*k*/) { return &progress_.word(); })) {}
 
 void ZstdSequences::begin_frame() {
@@ -139,7 +139,7 @@ void ZstdSequences::read_code() {
 void ZstdSequences::read_first_states() {
   progress_.require(bits_.open(block_.offset_of(input_), block_.size.get()), Fault::BadBlock);
   BackwardBits::Window window = bits_.window();
-  for (unsigned code = 0; code < CodeCount; ++code) *states_[code] = window.take(log_of(code));
+  for (unsigned code = 0; code < CodeCount; ++code) enter(code, window.take(log_of(code)));
   bits_.skip(window.taken());
   input_.go_to(block_.begin + block_.size);
   progress_.go(Phase::Token);
@@ -160,21 +160,24 @@ void ZstdSequences::read_sequence() {
   Var<std::uint32_t> literals(literals_.unclaimed().get());
   match_length_ = 0;
   if_(left_ != 0, [&] {
-    const auto entries =
-        make_list(CodeCount, [&](unsigned code) { return FseEntry(tables_[code * most_states + *states_[code]]); });
+    const auto entries = make_list(CodeCount, [&](unsigned code) { return FseEntry(entries_[code]->get()); });
     BackwardBits::Window first = bits_.window();
     const Word offset = entries[Offset].take_number(first);
     match_length_ = entries[MatchLength].take_number(first);
-    bits_.skip(first.taken());
     // The rest takes at most 42 bits, which the first window seldom lacks.
     Var<std::uint64_t> rest(first.bits());
-    if_(first.taken() + entries[LiteralLength].extra_bits() + 26 > 57, [&] { rest = bits_.window().bits(); });
+    Var<std::uint32_t> taken(first.taken());
+    if_(taken + entries[LiteralLength].extra_bits() + 26 > 57, [&] {
+      bits_.skip(taken.get());
+      taken = 0;
+      rest = bits_.window().bits();
+    });
     BackwardBits::Window second(rest.get());
     literals = entries[LiteralLength].take_number(second);
     const Word without_states = second.taken();
-    for (const Code code : {LiteralLength, MatchLength, Offset}) *states_[code] = entries[code].take_next_state(second);
+    for (const Code code : {LiteralLength, MatchLength, Offset}) enter(code, entries[code].take_next_state(second));
     left_ -= 1;
-    bits_.skip(select(left_ == 0, without_states, second.taken()));
+    bits_.skip(taken + select(left_ == 0, without_states, second.taken()));
     remember_offset(offset, literals != 0);
   });
   progress_.require({{!bits_.is_overrun(), Fault::BadCode},

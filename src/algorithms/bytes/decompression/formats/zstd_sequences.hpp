@@ -25,6 +25,7 @@ class ZstdSequences {
   void read_header();
   void read_code();
   void read_first_states();
+  void enter(unsigned code, const Word& state) { *entries_[code] = tables_[code * most_states + state]; }
   void read_sequence();
   void remember_offset(const Word& value, const Value<bool>& has_literals);
   Word log_of(const Word& code) const { return (logs_ >> (8 * code)) % 16; }
@@ -43,7 +44,8 @@ class ZstdSequences {
   /// A byte for each code: 0 if it has no table, or else 16 plus the logarithm of its size.
   Var<std::uint32_t>& logs_;
   Var<std::uint32_t>& match_length_;  ///< It is 0 for the literals after the last match.
-  std::vector<Var<std::uint32_t>*> states_;
+  /// The FseEntry of each state. It is loaded as soon as the state is known, and waited for a sequence later.
+  std::vector<Var<std::uint32_t>*> entries_;
   std::vector<Var<std::uint32_t>*> offsets_;  ///< The latest first.
 };
 

@@ -17,17 +17,22 @@ constexpr std::uint64_t most_decoded_bytes = 4ULL << 30;
 struct Magic {
   std::string_view bytes;
   std::string_view format;
+  bool is_supported = true;
 };
 
 // Parallel zstd starts its files with a skippable frame.
-constexpr std::array<Magic, 5> magics = {{{"\x1f\x8b\x08", "gzip"},
+constexpr std::array<Magic, 7> magics = {{{"\x1f\x8b\x08", "gzip"},
                                           {"\x28\xb5\x2f\xfd", "zstd"},
                                           {"\x50\x2a\x4d\x18", "zstd"},
                                           {"\x04\x22\x4d\x18", "lz4"},
-                                          {{"\xff\x06\0\0sNaPpY", 10}, "snappy-framed"}}};
+                                          {{"\xff\x06\0\0sNaPpY", 10}, "snappy-framed"},
+                                          {{"\3757zXZ\0", 6}, "xz", false},
+                                          {"BZh91AY&SY", "bzip2", false}}};
 
 /// Gives why it stopped early, if it did.
-std::string decompress_rest(Input& input, std::string_view format) {
+std::string decompress_rest(Input& input, const Magic& magic) {
+  const std::string_view format = magic.format;
+  if (!magic.is_supported) return "--decompress cannot read " + std::string(format) + "; decompress it into a pipe";
   constexpr const char* too_large = "it holds over 4 GiB; decompress it into a pipe";
   const std::string packed = input.read_rest(most_decoded_bytes);
   if (packed.size() > most_decoded_bytes) return too_large;
@@ -65,7 +70,7 @@ Decoding decode(Input& input, const DecodingOptions& options) {
   Decoding decoding;
   const auto* magic = std::ranges::find_if(magics, [&](const Magic& one) { return input.comes_next(one.bytes); });
   decoding.stays_compressed = magic != magics.end() && !options.decompresses;
-  if (magic != magics.end() && options.decompresses) decoding.damage = decompress_rest(input, magic->format);
+  if (magic != magics.end() && options.decompresses) decoding.damage = decompress_rest(input, *magic);
   const unsigned unit_bytes = options.converts_wide_text ? code_unit_bytes(input) : 1;
   if (unit_bytes == 1 || input.expected_size() > most_decoded_bytes) return decoding;
   std::string wide = input.read_rest(most_decoded_bytes);

@@ -46,15 +46,17 @@ std::optional<ListedDigest> parse_listed_digest(std::string_view line, const std
   constexpr const char* digits = "0123456789abcdef";
   const bool has_escapes = line.starts_with('\\');
   line.remove_prefix(has_escapes ? 1 : 0);
-  const std::size_t blank = line.find_first_of(" \t");
+  // OpenSSL leaves out the blanks before the name and the equals sign.
+  const std::size_t blank = line.find_first_of(" \t(");
   if (blank == std::string::npos) return std::nullopt;
   ListedDigest listed = {algorithm.value_or(""), lower_case(line.substr(0, blank)), ""};
-  std::string_view name = line.substr(blank + 1);
-  if (const std::size_t end = name.rfind(") = "); name.starts_with('(') && end != std::string::npos &&
-                                                  listed.digest.find_first_not_of(digits) != std::string::npos) {
-    listed.algorithm = listed.digest;
+  std::string_view name = line.substr(line[blank] == '(' ? blank : blank + 1);
+  if (const std::size_t end = name.rfind(')'); listed.digest.find_first_not_of(digits) != std::string::npos) {
+    const std::size_t first = name.find_first_not_of(" =", end + 1);
+    if (!name.starts_with('(') || end == std::string::npos || first == std::string::npos) return std::nullopt;
+    listed.algorithm = listed.digest.starts_with("sha2-") ? "sha" + listed.digest.substr(5) : listed.digest;
     std::ranges::replace(listed.algorithm, '-', '_');
-    listed.digest = lower_case(name.substr(end + 4, name.find_last_not_of(" \t") - end - 3));
+    listed.digest = lower_case(name.substr(first, name.find_last_not_of(" \t") + 1 - first));
     name = name.substr(1, end - 1);
   } else if (name.starts_with(' ') || name.starts_with('*')) {
     name.remove_prefix(1);

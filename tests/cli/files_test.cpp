@@ -43,6 +43,7 @@ TEST(HashCommand, ChecksTheListsThatOtherProgramsWrite) {
   for (const std::string name : {"a b", "new\nline", "(c) = d"}) shell.write(name, name);
   const std::string good = "(c) = d: OK\na b: OK\n\\new\\nline: OK\n";
   for (const std::string writer : {"sha256sum *", "md5sum -b *", "b2sum --tag *", R"(sha1sum * | sed 's/$/\r/')",
+                                   R"(sha256sum --tag * | sed -E 's/SHA256 /SHA2-256/; s/ (= \w+)$/\1/')",
                                    "(echo '# note'; sha512sum *; echo) | iconv -t UTF-16"}) {
     const Outcome outcome = shell.run(writer + " | treadle hash -c");
     EXPECT_TRUE(succeeded(outcome));

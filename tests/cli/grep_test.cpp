@@ -223,6 +223,8 @@ TEST(GrepCommand, LooksInsideCompressedAndWideText) {
   EXPECT_EQ(cut.status, 2);
   EXPECT_EQ(cut.out, "one\none\n");
   EXPECT_TRUE(holds(cut.err, "cut.gz: it is not valid gzip"));
+  shell.write("log.xz", std::string("\3757zXZ\0\0\4", 8));
+  EXPECT_TRUE(failed(shell.run("treadle grep --decompress one log.xz"), 2, "cannot read xz"));
 }
 
 TEST(GrepCommand, RefusesWhatItLacksByName) {

@@ -24,12 +24,15 @@ constexpr std::uint64_t most_hits = (1ULL << 31) - 1;
 /// New buffers with room for so many hits. With none, a search only counts.
 HitBuffers hit_buffers(const Device& device, std::uint64_t room);
 
-/// For tests, which cut the work finely to meet many edges in little data. Neither changes the hits.
+/// None of these changes which hits there are.
 struct SearchOptions {
-  /// The most that a thread takes: a power of two from 16 to 512.
+  /// The most that a thread takes: a power of two from 16 to 512. Less is more work in all, but ends sooner if the
+  /// data is too short to keep a GPU busy.
   std::uint32_t piece_bytes = 512;
   /// The most that a launch takes.
   std::uint64_t window_bytes = 1ULL << 30;
+  /// If not, the hits are listed in no stated order, which saves a sort.
+  bool sorts = true;
 };
 
 /// No match leaves its message, and anchors match at each message's ends. Offsets count from the start of the data.

@@ -8,6 +8,15 @@ Bits make_bits(std::size_t words, const std::function<Value<>(unsigned)>& word) 
 
 }  // namespace
 
+void for_each_bit(const Word& bits, const Word& first, const std::function<void(const Word&)>& visit) {
+  Var<std::uint32_t> left(bits);
+  while_([&] { return left != 0; },
+         [&] {
+           visit(first + trailing_zeros(left.get()));
+           left &= left - 1;
+         });
+}
+
 Bits Bits::only(unsigned words, const Word& position) {
   return make_bits(words, [&](unsigned k) { return select(position / 32 == k, 1U << position, 0); });
 }

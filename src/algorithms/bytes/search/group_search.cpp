@@ -2,7 +2,8 @@
 // then runs backward to find the start, or else it runs over that piece once more with a StartTracker.
 #include "algorithms/bytes/search/summaries.hpp"
 #include "treadle/base/arithmetic.hpp"
-#include "treadle/primitives/select.hpp"
+#include "treadle/lang/threads.hpp"
+#include "treadle/primitives/scan.hpp"
 
 namespace treadle::bytes {
 namespace {
@@ -17,19 +18,43 @@ std::uint64_t most_pieces(const Device& device, const Group& group) {
   return std::min<std::uint64_t>(bytes / 4 / words, 1 << 21);
 }
 
+/// For each member in turn, a bit for each piece.
+Buffer<std::uint32_t> transposed(Stream& stream, const Buffer<std::uint32_t>& marks, std::uint32_t members) {
+  const std::uint64_t words = ceil_div(marks.size(), 32);
+  const Buffer<std::uint32_t> bitmaps(stream.device(), words * members);
+  KernelCall("transpose_marks").with(marks, bitmaps).launch(stream, words, long_threads(stream), [&] {
+    const Value<UIndex> word = global_index<UIndex>();
+    const Local<std::uint32_t> own(32);
+    for_({0, 32, 1, Unroll::Never}, [&](const Word& member) { own.store(member, 0); });
+    for_({0, 32, 1, Unroll::Never}, [&](const Word& k) {
+      for_each_bit(marks.view().clipped()[32 * word + k], 0,
+                   [&](const Word& member) { own.store(member, own[member] | (1U << k)); });
+    });
+    for_({word, bitmaps.view().size<UIndex>(), extent<UIndex>()},
+         [&](const Value<UIndex>& place) { bitmaps.store(place, own[place / extent<UIndex>()]); });
+  });
+  return bitmaps;
+}
+
 Marked list_marked(Stream& stream, const Window& window, const Group& group, const Buffer<std::uint64_t>& under_way,
                    const Buffer<std::uint32_t>& scratch, std::uint64_t pieces) {
   const Buffer<std::uint32_t> count = scratch.slice(0, 1);
   const Buffer<std::uint32_t> marks = scratch.slice(4, pieces);
   const Buffer<std::uint32_t> list = scratch.slice(4 + round_up(pieces, 4), pieces * group.count);
   mark_pieces(stream, window, group, under_way, marks);
-  const Source pairs = Source::generate(list.size(), [&](const Value<UIndex>& index) {
-    const Word k = cast<std::uint32_t>(index);
-    const Word size = cast<std::uint32_t>(marks.view().size());
-    return 32 * (k % size) + k / size;
+  const Buffer<std::uint32_t> bitmaps = transposed(stream, marks, group.count);
+  const Buffer<std::uint32_t> places(stream.device(), bitmaps.size());
+  exclusive_scan(stream, Source(bitmaps).map([](const Word& bits) { return popcount(bits); }), places);
+  const Param words(static_cast<std::uint32_t>(bitmaps.size() / group.count));
+  KernelCall("list_marks").with(bitmaps, places, words, list, count).launch(stream, bitmaps.size(), {}, [&] {
+    const Word number = cast<std::uint32_t>(global_index<UIndex>());
+    Var<std::uint32_t> place(places[number]);
+    for_each_bit(bitmaps[number], 32 * (number % words.get()), [&](const Word& piece) {
+      list.store(place.get(), 32 * piece + number / words.get());
+      place += 1;
+    });
+    if_(number + 1 == extent<UIndex>(), [&] { count.store(0, place.get()); });
   });
-  select(stream, pairs.filter([&](const Word& pair) { return ((marks[pair / 32] >> pair) & 1) != 0; }),
-         Sink(list).counting(count));
   return {marks, list, Count(count, list.size())};
 }
 

@@ -109,15 +109,17 @@ void HitList::amend(KernelCall call, const std::function<Hit(const Hit&)>& amend
   });
 }
 
-void HitList::finish(const HitBuffers& hits, bool lengths_vary) {
+void HitList::sort(bool lengths_vary) {
+  if (room_ == 0 || (!lengths_vary && pattern_bits_ == 0)) return;
+  const auto starts = static_cast<unsigned>(offset_bits_.number().bits);
+  treadle::sort(stream_, Source::zip({keys_, ends_}).first(count_of(Listed, room_)), Sink::zip({keys_, ends_}),
+                {.begin_bit = lengths_vary ? 0 : starts, .end_bit = starts + pattern_bits_});
+}
+
+void HitList::finish(const HitBuffers& hits) {
   stream_.copy(hits.total, tally_.slice(Total, 1).reinterpret<std::int64_t>());
   if (room_ == 0) return;
   const Count listed = count_of(Listed, room_);
-  const auto starts = static_cast<unsigned>(offset_bits_.number().bits);
-  if (lengths_vary || pattern_bits_ != 0) {
-    sort(stream_, Source::zip({keys_, ends_}).first(listed), Sink::zip({keys_, ends_}),
-         {.begin_bit = lengths_vary ? 0 : starts, .end_bit = starts + pattern_bits_});
-  }
   KernelCall("report_hits").with(*this, hits.pattern, hits.start, hits.end).launch(stream_, listed, {}, [&] {
     const Word place = own_item();
     const Hit hit = load(place);

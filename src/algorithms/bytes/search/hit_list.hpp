@@ -37,7 +37,8 @@ class HitList {
   /// Replaces each hit that the last add() stored.
   void amend(KernelCall call, const std::function<Hit(const Hit&)>& amended);
   /// `lengths_vary` if the starts of one pattern's hits may be out of order.
-  void finish(const HitBuffers& hits, bool lengths_vary);
+  void sort(bool lengths_vary);
+  void finish(const HitBuffers& hits);
 
   void add_to(KernelCall& call) const { call.with(keys_, ends_, tally_, offset_bits_); }
 

@@ -5,6 +5,9 @@
 
 namespace treadle::bytes {
 
+/// Gives `visit` each set bit's number, from `first` on.
+void for_each_bit(const Word& bits, const Word& first, const std::function<void(const Word&)>& visit);
+
 /// A set of positions, in words.
 class Bits {
  public:

@@ -32,7 +32,9 @@ void compile_pattern(Patterns::Compiled& set, std::uint32_t number) {
                                " bytes and classes in all, with counted repeats written out"));
   }
   set.lengths_vary = set.lengths_vary || automaton.shortest != automaton.longest;
-  Factor factor = necessary_factor(expression, automaton.longest == Expression::unbounded);
+  const bool takes_blanks =
+      std::ranges::any_of(automaton.classes, [](const ByteSet& one) { return one.contains(' '); });
+  Factor factor = necessary_factor(expression, automaton.longest == Expression::unbounded && takes_blanks);
   set.automata.push_back({number, std::move(automaton), std::move(factor), random_bytes});
 }
 

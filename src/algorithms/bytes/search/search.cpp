@@ -50,7 +50,8 @@ UnderWay search_chunk(Stream& stream, const Chunk& chunk, const Patterns& patter
   for (std::size_t k = 0; k < tables.groups.size(); ++k) {
     find_matches(stream, chunk, tables.groups[k], options, under_way[k], list);
   }
-  list.finish(hits, patterns.compiled().lengths_vary);
+  if (options.sorts) list.sort(patterns.compiled().lengths_vary);
+  list.finish(hits);
   return under_way;
 }
 

@@ -1,19 +1,6 @@
 #include "algorithms/bytes/search/start_tracker.hpp"
 
 namespace treadle::bytes {
-namespace {
-
-/// Gives `visit` each set bit's number, from `first` on.
-void for_each_bit(const Word& bits, const Word& first, const std::function<void(const Word&)>& visit) {
-  Var<std::uint32_t> left(bits);
-  while_([&] { return left != 0; },
-         [&] {
-           visit(first + trailing_zeros(left.get()));
-           left &= left - 1;
-         });
-}
-
-}  // namespace
 
 StartTracker::StartTracker(const Machine& machine)
     : machine_(machine),

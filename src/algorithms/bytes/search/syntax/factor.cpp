@@ -100,18 +100,21 @@ Necessities necessities_of(const Expression& expression, double alarm) {
 }  // namespace
 
 double share_of(unsigned byte) {
+  const auto is_among = [&](std::string_view bytes) {
+    return bytes.find(static_cast<char>(byte)) != std::string_view::npos;
+  };
   if (byte == ' ' || byte == 0) return 0.12;
-  if (byte == '_' || byte == '\n' || byte == 0xff) return 0.03;
-  if (byte >= 'a' && byte <= 'z') {
-    return std::string_view("etaoinsrc").find(static_cast<char>(byte)) == std::string_view::npos ? 0.012 : 0.04;
-  }
-  if (byte >= 'A' && byte <= 'Z') return 0.006;
-  return byte > ' ' && byte < 127 ? 0.008 : 0.002;
+  if (is_among("etaoinsrc")) return 0.04;
+  if (is_among("_\n\xff")) return 0.03;
+  if (is_among("ldumphf0.,/()*")) return 0.015;
+  if (is_among("jqzJQZ@~^`$%!?|")) return 0.001;
+  if (byte >= 'A' && byte <= 'Z') return 0.005;
+  return byte > ' ' && byte < 127 ? 0.007 : 0.002;
 }
 
-Factor necessary_factor(const Expression& expression, bool is_unbounded) {
+Factor necessary_factor(const Expression& expression, bool spans_text) {
   // What a false alarm costs. It has an automaton run over a piece or two, or perhaps over all the rest of the data.
-  const double alarm = is_unbounded ? 0x1p40 : 0x1p22;
+  const double alarm = spans_text ? 0x1p40 : 0x1p22;
   const Necessities all = necessities_of(expression, alarm);
   CostedRun leading;
   keep_best_part(leading, all.prefix, alarm);

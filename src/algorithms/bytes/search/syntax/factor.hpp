@@ -15,7 +15,7 @@ struct Factor {
   bool leads = false;  ///< Those bytes are among the match's first `longest_factor`.
 };
 
-/// One that is short and occurs seldom.
-Factor necessary_factor(const Expression& expression, bool is_unbounded);
+/// One that is short and occurs seldom. `spans_text` if a match may go on for ever through ordinary text.
+Factor necessary_factor(const Expression& expression, bool spans_text);
 
 }  // namespace treadle::bytes

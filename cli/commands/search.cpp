@@ -91,7 +91,7 @@ class FileSearch {
   std::uint64_t compressed_files() const { return compressed_files_; }
 
   /// Gives whether more of the chunk's last file is wanted.
-  bool take(const Chunk& chunk) {
+  bool take(const Chunk& chunk, const Chunk* following) {
     std::optional<std::vector<Hit>> batch;
     if (chunk.files.size() > 1) batch = scanner_.scan_batch(chunk);
     std::span<Hit> left = batch ? *batch : std::span<Hit>();
@@ -111,7 +111,7 @@ class FileSearch {
         for (Hit& hit : own) hit = {hit.end - begin, hit.start - begin, hit.pattern};
         matches_.add(own, 0, reporter());
       } else if (file_->failure.empty()) {
-        scan(chunk.on_device.slice(begin, size), chunk.position, chunk.is_last);
+        scan(chunk.on_device.slice(begin, size), chunk.position, chunk.is_last, following);
       }
       if (!chunk.is_last && found_ < limit_) {
         excerpts_.keep(options_.numbers_lines);
@@ -123,16 +123,18 @@ class FileSearch {
   }
 
  private:
-  void scan(const Buffer<std::uint8_t>& data, std::uint64_t position, bool is_last) {
+  void scan(const Buffer<std::uint8_t>& data, std::uint64_t position, bool is_last, const Chunk* following) {
     if (!needs_hits_) {
       found_ = std::min(found_ + scanner_.count(data, position, is_last), limit_);
       return;
     }
-    scanner_.scan(data, position, is_last, [&](std::span<const Hit> hits, std::uint64_t reached) {
+    const auto receive = [&](std::span<const Hit> hits, std::uint64_t reached) {
+      if (prints_matches_) excerpts_.prefetch(hits);
       matches_.add(hits, reached, reporter());
       flush_output();
       return found_ < limit_;
-    });
+    };
+    scanner_.scan(data, position, is_last, receive, following);
   }
 
   void report(const Hit& hit) {
@@ -231,7 +233,7 @@ int run_search(const SearchOptions& options) {
                       .maps_offsets = true};
   Feed feed(reading, stream.device());
   while (const Chunk* chunk = feed.next()) {
-    if (!search.take(*chunk)) feed.skip_file();
+    if (!search.take(*chunk, feed.following_part())) feed.skip_file();
     // The reader may be waiting on a pipe, and there is no output to lose.
     if (options.is_quiet && search.has_matched()) std::_Exit(EXIT_SUCCESS);
   }

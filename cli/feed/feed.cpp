@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <iostream>
+#include <utility>
 
 #include "base/system.hpp"
 #include "base/system/path.hpp"
@@ -14,7 +15,7 @@
 namespace treadle::cli {
 namespace {
 
-/// One for each stage, and one to even out their pace.
+/// One for each stage: reading, uploading, computing and printing.
 constexpr unsigned feed_blocks = 4;
 constexpr std::size_t most_files_a_chunk = 4096;
 /// From this size on, a file is read by several threads.
@@ -30,6 +31,12 @@ std::future<void> start_stage(std::function<void()> stage, Channel<Chunk>& fille
 }
 
 struct FeedStopped {};
+
+/// CUDA makes 8 hardware queues unless told otherwise, at 10 ms each. One for uploads and one for kernels are enough.
+Device opened(const std::string& name) {
+  const system::ScopedVariable queues("CUDA_DEVICE_MAX_CONNECTIONS", "2");
+  return Device(name);
+}
 
 std::uint64_t standard_input_size() {
   try {
@@ -56,7 +63,7 @@ std::string device_name(const FeedOptions& options) {
 
 Device device_for(const FeedOptions& options, std::optional<double> core_speed) {
   const std::string name = device_name(options);
-  if (name != "auto") return Device(name);
+  if (name != "auto") return opened(name);
   if (!core_speed) return cpu_or_best();
   const double repaying_bytes = gpu_opening_seconds * *core_speed * system::core_count();
   double bytes = 0;
@@ -69,7 +76,7 @@ Device device_for(const FeedOptions& options, std::optional<double> core_speed) 
     if (!unknown) bytes += static_cast<double>(size);
     return bytes < repaying_bytes && ++files < 50000;
   });
-  return bytes < repaying_bytes ? cpu_or_best() : Device("auto");
+  return bytes < repaying_bytes ? cpu_or_best() : opened("auto");
 }
 
 Feed::Feed(FeedOptions options, const Device& device)
@@ -182,11 +189,16 @@ void Feed::upload_all() {
 
 const Chunk* Feed::take() {
   if (given_) spare_.push(std::move(given_->memory));
-  given_ = uploaded_.pop();
+  given_ = following_ ? std::exchange(following_, std::nullopt) : uploaded_.pop();
   if (given_) return &*given_;
   uploader_.get();
   reader_.get();
   return nullptr;
+}
+
+const Chunk* Feed::following_part() {
+  if (!following_) following_ = uploaded_.try_pop();
+  return following_ && following_->position != 0 && following_->files[0].failure.empty() ? &*following_ : nullptr;
 }
 
 const Chunk* Feed::next() {

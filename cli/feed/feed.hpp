@@ -48,6 +48,8 @@ class Feed {
   /// The next chunk, which lasts until the next call, or null. Reports its failures on standard error.
   /// Every part of a long file but its last has chunk_bytes, and that one has more than the overlap or a failure.
   const Chunk* next();
+  /// The part of the current chunk's file that next() will give, if that has been read and uploaded already, or null.
+  const Chunk* following_part();
   /// Gives no more parts of the current chunk's file.
   void skip_file() { skipped_ = files_given_; }
   bool has_failed() const { return has_failed_; }
@@ -78,6 +80,7 @@ class Feed {
 
   // The caller's own.
   std::optional<Chunk> given_;
+  std::optional<Chunk> following_;
   std::uint64_t files_given_ = 0;
   bool has_failed_ = false;
 

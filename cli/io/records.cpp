@@ -1,6 +1,5 @@
 #include "io/records.hpp"
 
-#include <array>
 #include <charconv>
 #include <cmath>
 #include <iostream>
@@ -9,10 +8,13 @@
 
 namespace treadle::cli {
 
-Field::Field(double number) {
-  std::array<char, 32> text{};
-  digits.emplace(text.data(), std::isnan(number) ? text.data() : std::to_chars(text.begin(), text.end(), number).ptr);
-}
+Field::Field(std::uint64_t number)
+    : digit_count(std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr - digits.data()) {}
+
+Field::Field(double number)
+    : digit_count(std::isnan(number)
+                      ? 0
+                      : std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr - digits.data()) {}
 
 Records::Records(Format format, std::vector<std::string_view> keys) : format_(format), keys_(std::move(keys)) {
   if (format != Format::Csv) return;
@@ -26,9 +28,9 @@ void Records::write(std::initializer_list<Field> fields) {
     const bool is_first = key == keys_.begin();
     if (!is_first) line_ += format_ == Format::Text ? ':' : ',';
     if (format_ == Format::Json) line_.append(is_first ? "{\"" : "\"").append(*key).append("\":");
-    if (field.digits) {
-      line_ += *field.digits;
-      if (field.digits->empty() && format_ == Format::Json) line_ += "null";
+    if (field.digit_count) {
+      line_.append(field.digits.data(), *field.digit_count);
+      if (field.digit_count == 0U && format_ == Format::Json) line_ += "null";
     } else if (format_ == Format::Text) {
       append_printable(line_, field.bytes);
     } else {
@@ -36,7 +38,9 @@ void Records::write(std::initializer_list<Field> fields) {
     }
     ++key;
   }
-  std::cout << line_.append(format_ == Format::Json ? "}\n" : "\n");
+  if (format_ == Format::Json) line_ += '}';
+  line_ += '\n';
+  std::cout.write(line_.data(), static_cast<std::streamsize>(line_.size()));
 }
 
 void flush_output() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
@@ -15,12 +16,14 @@ enum class Format : std::uint8_t { Text, Json, Csv };
 struct Field {
   /// Any bytes, which outlive it.
   Field(const std::string& bytes) : bytes(bytes) {}
-  Field(std::uint64_t number) : digits(std::to_string(number)) {}
+  Field(std::string_view bytes) : bytes(bytes) {}
+  Field(std::uint64_t number);
   /// NaN is JSON's null, and empty in CSV.
   explicit Field(double number);
 
   std::string_view bytes;
-  std::optional<std::string> digits;
+  std::array<char, 32> digits{};
+  std::optional<std::size_t> digit_count;  ///< If it is a number.
 };
 
 /// Writes records to standard output: as a JSON object a line, as CSV under a header, or as text with colons between.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <iomanip>
 #include <sstream>
 
@@ -44,8 +45,22 @@ std::string hex_byte(std::uint8_t byte) {
 
 }  // namespace
 
+// A search may print millions of lines, so this takes 8 bytes at a time.
+bool is_printable_ascii(std::string_view bytes) {
+  if (bytes.size() < 8) return std::ranges::all_of(bytes, [](char c) { return c >= ' ' && c <= '~'; });
+  constexpr std::uint64_t ones = ~0ULL / 255;
+  std::uint64_t others = 0;
+  for (std::size_t at = 0; at < bytes.size(); at += 8) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, &bytes[std::min(at, bytes.size() - 8)], 8);
+    // A byte below the space borrows, and one above the tilde has its top bit or carries into it.
+    others |= (word - ' ' * ones) | word | (word + ones);
+  }
+  return (others & 0x80 * ones) == 0;
+}
+
 void append_printable(std::string& text, std::string_view bytes) {
-  // A search may print millions of lines, so runs that need no escape are copied whole.
+  if (is_printable_ascii(bytes)) return static_cast<void>(text += bytes);
   while (!bytes.empty()) {
     std::size_t length = std::ranges::find_if(bytes, [](std::uint8_t c) { return c < ' ' || c > '~'; }) - bytes.begin();
     if (length == 0) length = printable_length(bytes);

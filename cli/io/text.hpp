@@ -10,6 +10,8 @@ namespace treadle::cli {
 /// Valid UTF-8 that a terminal and XML both take as text: a byte of a control character, or of none, becomes \xNN.
 std::string printable(std::string_view bytes);
 void append_printable(std::string& text, std::string_view bytes);
+/// Whether all are from the space to the tilde.
+bool is_printable_ascii(std::string_view bytes);
 
 bool is_utf8(std::string_view bytes);
 std::size_t count_line_feeds(std::string_view bytes);

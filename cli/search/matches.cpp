@@ -1,6 +1,7 @@
 #include "search/matches.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "io/text.hpp"
 
@@ -16,25 +17,27 @@ constexpr std::uint64_t kept_bytes = 2 * recalled_bytes;
 }  // namespace
 
 LongestMatches::LongestMatches(std::vector<bool> may_grow)
-    : may_grow_(std::move(may_grow)), held_for_(std::ranges::count(may_grow_, true) == 0 ? 0 : reach) {}
+    : may_grow_(std::move(may_grow)),
+      held_for_(std::ranges::count(may_grow_, true) == 0 ? 0 : reach),
+      latest_(may_grow_.size()) {}
 
 void LongestMatches::add(std::span<const Hit> hits, std::uint64_t reached,
                          const std::function<void(const Hit&)>& settled) {
   if (held_for_ == 0) return static_cast<void>(std::ranges::for_each(hits, settled));
   const auto settle_before = [&](std::uint64_t offset) {
-    for (; !waiting_.empty() && waiting_.front().end + held_for_ < offset; waiting_.pop_front()) {
-      const auto latest = latest_.find(waiting_.front().pattern);
-      if (latest != latest_.end() && latest->second == waiting_.begin()) latest_.erase(latest);
-      settled(waiting_.front());
+    for (; !waiting_.empty(); waiting_.pop_front(), ++passed_) {
+      const std::optional<Hit>& first = waiting_.front();
+      if (first && first->end + held_for_ >= offset) return;
+      if (first) settled(*first);
     }
   };
   for (const Hit& hit : hits) {
     settle_before(hit.end);
-    const auto place = waiting_.insert(waiting_.end(), hit);
-    if (!may_grow_[hit.pattern]) continue;
-    const auto [latest, is_first] = latest_.try_emplace(hit.pattern, place);
-    if (!is_first && hit.start <= latest->second->start) waiting_.erase(latest->second);
-    latest->second = place;
+    waiting_.emplace_back(hit);
+    const std::uint64_t latest = std::exchange(latest_[hit.pattern], passed_ + waiting_.size());
+    if (!may_grow_[hit.pattern] || latest <= passed_) continue;
+    std::optional<Hit>& earlier = waiting_[latest - passed_ - 1];
+    if (earlier && hit.start <= earlier->start) earlier.reset();
   }
   settle_before(reached);
 }
@@ -54,6 +57,13 @@ void Excerpts::keep(bool counts_lines) {
   if (counts_lines) count_lines_to(position_ + text_.size() - size);
   earlier_ = text_.substr(text_.size() - size);
   earlier_position_ = position_ + text_.size() - size;
+}
+
+void Excerpts::prefetch(std::span<const Hit> hits) const {
+  for (const Hit& hit : hits) {
+    if (hit.start >= position_ && hit.start - position_ < text_.size())
+      __builtin_prefetch(&text_[hit.start - position_]);
+  }
 }
 
 std::array<std::string_view, 2> Excerpts::parts_of(std::uint64_t begin, std::uint64_t end) const {
@@ -81,11 +91,13 @@ std::string Excerpts::bytes_at(std::uint64_t begin, std::uint64_t end) const {
   return printable(bytes);
 }
 
-std::string Excerpts::text_of(const Hit& hit) const {
+std::string_view Excerpts::text_of(const Hit& hit) {
   const std::uint64_t length = hit.end - hit.start;
-  if (length <= shown_bytes) return bytes_at(hit.start, hit.end);
-  if (length <= recalled_bytes) return bytes_at(hit.start, hit.start + shown_bytes) + "...";
-  return "..." + bytes_at(hit.end - shown_bytes, hit.end);
+  if (length > recalled_bytes) return escaped_ = "..." + bytes_at(hit.end - shown_bytes, hit.end);
+  if (length > shown_bytes) return escaped_ = bytes_at(hit.start, hit.start + shown_bytes) + "...";
+  const auto [kept, rest] = parts_of(hit.start, hit.end);
+  if (kept.empty() && is_printable_ascii(rest) && rest.find('\\') == std::string_view::npos) return rest;
+  return escaped_ = bytes_at(hit.start, hit.end);
 }
 
 }  // namespace treadle::cli

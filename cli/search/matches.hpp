@@ -1,8 +1,7 @@
 #pragma once
 
 #include <array>
-#include <list>
-#include <unordered_map>
+#include <deque>
 
 #include "search/scanner.hpp"
 
@@ -25,9 +24,10 @@ class LongestMatches {
 
  private:
   std::vector<bool> may_grow_;
-  std::uint64_t held_for_;  ///< In bytes.
-  std::list<Hit> waiting_;
-  std::unordered_map<std::uint32_t, std::list<Hit>::iterator> latest_;  ///< Of each pattern, while it waits.
+  std::uint64_t held_for_;                  ///< In bytes.
+  std::deque<std::optional<Hit>> waiting_;  ///< With a gap for each that gave way.
+  std::uint64_t passed_ = 0;                ///< How many have left its front.
+  std::vector<std::uint64_t> latest_;       ///< For each pattern, how many had joined it with that one's last hit.
 };
 
 /// The bytes of a file that matches may still be shown from.
@@ -38,8 +38,10 @@ class Excerpts {
   /// Keeps what the next part of the file will need.
   void keep(bool counts_lines);
 
-  /// A match as text, with each backslash doubled. A long one is cut, which "..." shows.
-  std::string text_of(const Hit& hit) const;
+  /// Starts loading the bytes of some hits, which another core has read and so are far from this one.
+  void prefetch(std::span<const Hit> hits) const;
+  /// A match as text, with each backslash doubled. A long one is cut, which "..." shows. It lasts until the next call.
+  std::string_view text_of(const Hit& hit);
   /// The number of the line that holds a match's last byte, from 1. Matches come in the order of their ends.
   std::uint64_t line_of(const Hit& hit);
 
@@ -51,6 +53,7 @@ class Excerpts {
 
   std::string_view text_;
   std::uint64_t position_ = 0;
+  std::string escaped_;
   std::string earlier_;
   std::uint64_t earlier_position_ = 0;
   std::uint64_t counted_to_ = 0;

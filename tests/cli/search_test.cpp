@@ -66,6 +66,9 @@ TEST(SearchCommand, FindsWhatGrepFindsHoweverTheFileIsCut) {
     EXPECT_TRUE(shell.run("treadle search -rn --regex '[0-9]+' text --chunk " + chunk + " | cut -d: -f2,3,5").out ==
                 wanted);
   }
+  // The part after the one that reaches the limit may have been searched ahead.
+  EXPECT_EQ(shell.run("treadle search -c -m 20000 --regex '[0-9]+' --chunk 65536 text text").out,
+            "text:20000\ntext:20000\n");
 }
 
 TEST(SearchCommand, TakesLogsWithCrlfAndDoesNotWaitForALaterPipe) {
@@ -119,6 +122,13 @@ TEST(SearchCommand, FindsWhatWasMeantOrSaysWhyNot) {
   EXPECT_TRUE(failed(shell.run("treadle search --regex '<a>.*?</a>' log"), 2, "lazy repeat"));
   EXPECT_TRUE(failed(shell.run("gzip -k log && treadle search Error log.gz"), 1, "--decompress"));
   EXPECT_EQ(shell.run("treadle search --decompress or log.gz").out, "log.gz:3:or:or\n");
+}
+
+TEST(SearchCommand, EscapesAByteAnywhereInALongMatch) {
+  const Shell shell;
+  shell.write("text", "<\x1f~~~~~~~~~> <~~~~~~~~~\x7f> <    \xff     > <~~~~\\    >");
+  EXPECT_EQ(shell.run("treadle search --regex '<[^>]+>' text | cut -d: -f4").out,
+            "<\\x1f~~~~~~~~~>\n<~~~~~~~~~\\x7f>\n<    \\xff     >\n<~~~~\\\\    >\n");
 }
 
 TEST(SearchCommand, ShowsPartOfAMatchThatSpansChunks) {

@@ -8,7 +8,7 @@ target_include_directories(treadle_system PUBLIC . PRIVATE "${PROJECT_SOURCE_DIR
 add_library(treadle SHARED $<TARGET_OBJECTS:treadle_system>)
 add_library(treadle::treadle ALIAS treadle)
 treadle_add_folders(treadle
-  base ir lang lang/math lang/tiles codegen codegen/spirv vendor capi
+  base ir lang lang/math lang/tiles codegen codegen/c codegen/spirv vendor capi
   primitives/common primitives/scan primitives/select primitives/reduce primitives/sort primitives/ranks
   primitives/cpu_sort primitives/segmented primitives/histogram primitives/movement
   runtime/device runtime/memory runtime/kernel runtime/stream runtime/plan

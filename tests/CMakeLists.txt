@@ -51,6 +51,18 @@ foreach(bits IN ITEMS 128 512)
     FAIL_REGULAR_EXPRESSION "Running 0 tests")
 endforeach()
 
+# The CPU's kernels with the narrowest vectors and with the widest, which the C compiler emulates.
+find_program(TREADLE_SYSTEM_CC cc REQUIRED)
+function(treadle_add_vector_width bytes processor)
+  configure_file(passes/cc.in vectors_${bytes}/cc @ONLY)
+  add_test(NAME suite.cpu_${bytes}_bytes COMMAND treadle_tests --devices=cpu --seeds=0:3
+    "--gtest_filter=VectorLoops.*:RareBranches.*:RandomKernels.*-*Quotients*")
+  set_tests_properties(suite.cpu_${bytes}_bytes PROPERTIES FAIL_REGULAR_EXPRESSION "Running 0 tests"
+    ENVIRONMENT "PATH=${CMAKE_CURRENT_BINARY_DIR}/vectors_${bytes}:$ENV{PATH}")
+endfunction()
+treadle_add_vector_width(16 x86-64)
+treadle_add_vector_width(64 x86-64-v4)
+
 # Mesa's driver for AMD compiles a part of the suite's kernels, for a GPU that is not there.
 add_test(NAME suite.radv COMMAND treadle_tests --devices=interpreter --null-gpu=64
   "--gtest_filter=Atomics.*:Control.*:FloatOrder.*:Memory.*:Operators.*:Scan.*/interpreter:Sort.*/interpreter:Subgroups.*")

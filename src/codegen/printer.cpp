@@ -12,8 +12,6 @@ namespace {
 /// Whether a C compiler would make a branch of it if its operands were computed inside it.
 bool chooses(ir::Op op) { return op == ir::Op::Select || op == ir::Op::Min || op == ir::Op::Max; }
 
-bool has_no_statement(ir::Op op) { return op == ir::Op::Constant || op == ir::Op::Parameter || op == ir::Op::Extract; }
-
 /// Marks the values whose one use is the very next operation. Writing one inside its use then reorders nothing, which
 /// matters: the order decides how many registers a GPU's compiler spends.
 std::vector<bool> used_once_nearby(const ir::Function& function) {
@@ -151,7 +149,7 @@ void Printer::print_block(const ir::Block& block) {
   ++depth;
   for (const ir::Id id : block) {
     if (has_no_statement(function[id].op) || keep_for_its_use(id)) continue;
-    if (lines_ == SourceLines::Comment) comment_on_line(function[id].where);
+    comment_on_line(function[id].where);
     print_statement(id);
   }
   --depth;
@@ -159,13 +157,13 @@ void Printer::print_block(const ir::Block& block) {
 
 bool Printer::keep_for_its_use(ir::Id id) {
   constexpr std::size_t longest_kept = 48;
-  if (!used_once_nearby_[id] || !keeps_its_type(function[id].op)) return false;
+  if (!inlines_values || !used_once_nearby_[id] || !keeps_its_type(function[id].op)) return false;
   std::string kept = expression(function[id]);
   return kept.size() <= longest_kept && kept_.emplace(id, std::move(kept)).second;
 }
 
 void Printer::comment_on_line(const Where& where) {
-  if (is_compilers_own(where)) return;
+  if (lines_ != SourceLines::Comment || is_compilers_own(where)) return;
   // A file's name must not end the comment or carry it on.
   std::string place = concat(where);
   std::ranges::replace_if(place, [](char c) { return c < ' ' || c > '~' || c == '\\'; }, '_');

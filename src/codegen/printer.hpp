@@ -17,6 +17,11 @@ std::string print_wgsl(const ir::Function& function, bool standard, SourceLines 
 /// Whether the place is in Treadle's compiler or language, and so tells a kernel's author nothing.
 bool is_compilers_own(const Where& where);
 
+/// Whether its uses spell it out, so that it needs no name.
+inline bool has_no_statement(ir::Op op) {
+  return op == ir::Op::Constant || op == ir::Op::Parameter || op == ir::Op::Extract;
+}
+
 /// How a dialect writes operations. In a pattern $0, $1 and $2 are the operands, $m is the memory, $t is the type and
 /// $f is "f" for an f32, as C's maths functions have it.
 using Patterns = std::map<ir::Op, std::string_view>;
@@ -39,7 +44,7 @@ class Printer {
   virtual void print_statement(ir::Id id);
 
   /// What stands for a value: its name, or a short expression of it that is used only here.
-  std::string name(ir::Id id) const;
+  virtual std::string name(ir::Id id) const;
   std::string names(const std::vector<ir::Id>& ids) const;
   std::string memory_name(std::uint64_t memory) const;
   std::string fill(std::string_view pattern, const ir::Node& node) const;
@@ -58,16 +63,17 @@ class Printer {
     text += '\n';
   }
   void print_block(const ir::Block& block);
+  void comment_on_line(const Where& where);
 
   const ir::Function& function;
   const std::vector<ir::MemoryUse> uses;
   std::string text;
   std::size_t depth = 0;
+  bool inlines_values = true;  ///< Off for code that is printed more than once.
 
  private:
   void print_control(ir::Id id);
   bool keep_for_its_use(ir::Id id);
-  void comment_on_line(const Where& where);
 
   Patterns patterns_;
   SourceLines lines_;

@@ -2,6 +2,7 @@
 
 #include "base/lists.hpp"
 #include "base/text.hpp"
+#include "ir/lowered_marks.hpp"
 #include "ir/text_fields.hpp"
 
 namespace treadle::ir {
@@ -58,8 +59,11 @@ std::string node_text(const Node& node, Id id) {
   const std::string field = leading_field(node);
   if (!field.empty()) text += " " + field;
   if (!node.operands.empty()) text += (field.empty() ? " " : ", ") + value_list(node.operands);
-  if (field_of(node.op) == Field::Choice && node.immediate != 0)
+  if (node.op == Op::For && node.immediate == concurrent_iterations) {
+    text += " concurrent";
+  } else if (field_of(node.op) == Field::Choice && node.immediate != 0) {
     text += concat(" ", choices_of(node.op)[node.immediate]);
+  }
   if (node.bounds != Bounds::Checked) text += concat(" ", bounds_names.at(static_cast<std::size_t>(node.bounds)));
   return text;
 }

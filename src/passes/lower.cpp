@@ -108,15 +108,13 @@ class Lowering {
   }
 
   void lower_for_compiler() {
-    const bool on_cpu = target_.execution == Execution::Serial;
-    if (target_.tuning.vectorizes_loops && on_cpu && variant_.optimize) apply("interchange_loops", interchange_loops);
     apply("guard_accesses", guard_accesses);
     apply("reuse_shared_memory", reuse_shared_memory);
     if (target_.quirks.varies_subgroups) apply("check_subgroup_shape", check_subgroup_shape, target_);
     apply("lower_subgroups", lower_subgroups, target_);
     if (target_.quirks.loop_turns != 0) apply("detect_cut_loops", detect_cut_loops, target_);
     apply("lower_reports", lower_reports, variant_);
-    if (on_cpu) apply("serialize_threads", serialize_threads);
+    if (target_.execution == Execution::Serial) apply("serialize_threads", serialize_threads);
     if (target_.binding.by_words) {
       apply("bind_words", bind_words, target_, variant_);
     } else {
@@ -126,12 +124,15 @@ class Lowering {
     apply("widen_narrow_types", widen_narrow_types, target_);
     tidy();
     if (target_.tuning.vectorizes_loops && variant_.optimize) {
-      apply("split_full_workgroups", split_full_workgroups);
+      apply("split_loops", split_loops);
       tidy();
-      apply("split_rare_branches", split_rare_branches);
     }
     work_around_before_legalizing(target_.quirks);
     apply("legalize_operations", legalize_operations, target_);
+    if (target_.tuning.vectorizes_loops && variant_.optimize) {
+      tidy();
+      apply("reduce_invariant_divisions", reduce_invariant_divisions);
+    }
     work_around_after_legalizing(target_.quirks);
     if (!target_.has_i64) apply("lower_int64", lower_int64);
   }

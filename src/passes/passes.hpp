@@ -75,10 +75,6 @@ ir::Function hold_floats_as_bits(ir::Function function, const Target& target);
 /// word where that helps to vectorise a loop.
 ir::Function shape_accesses(const ir::Function& function, const Target& target, const Variant& variant);
 
-/// For the CPU: gives a user's loops barriers, so that the loop over threads becomes the innermost and is vectorised.
-/// The workgroup's size in the result may be a divisor of the kernel's.
-ir::Function interchange_loops(ir::Function function);
-
 /// Spells out the test of each access that is still checked.
 ir::Function guard_accesses(const ir::Function& function);
 
@@ -101,14 +97,6 @@ ir::Function lower_reports(ir::Function function, const Variant& variant);
 /// cross a barrier move to arrays.
 ir::Function serialize_threads(const ir::Function& function);
 
-/// In a loop over threads, a test such as `index < size` nearly always goes one way for all, and would make every
-/// access a masked one. Where the first and the last thread prove that, a copy without such tests runs instead.
-ir::Function split_full_workgroups(const ir::Function& function);
-
-/// A C compiler does not vectorise a loop that holds a long branch. So before each innermost loop with rare branches
-/// goes one that only looks whether any turn takes them, and if none does, a copy without them runs instead.
-ir::Function split_rare_branches(const ir::Function& function);
-
 /// Replaces typed buffers by WebGPU's bindings: arrays of words, each of one segment, shared by all that lie in it.
 ir::Function bind_words(const ir::Function& function, const Target& target, const Variant& variant);
 
@@ -121,6 +109,10 @@ ir::Function pack_parameters(const ir::Function& function, const Target& target)
 /// Does 8- and 16-bit arithmetic in 32 bits, and holds a 16-bit float as its bits. Narrow types remain only in loads,
 /// stores and their casts, and without Instructions::narrow_memory not even there.
 ir::Function widen_narrow_types(const ir::Function& function, const Target& target);
+
+/// For the CPU: cuts each inner loop into runs of iterations over which its positions are linear, so that divisions,
+/// clamps and range tests of them are made once a run.
+ir::Function split_loops(const ir::Function& function);
 
 /// For a driver that reassociates and contracts float arithmetic: makes each result that is not relaxed opaque.
 ir::Function keep_floats_as_written(const ir::Function& function);
@@ -140,6 +132,10 @@ ir::Function extend_signs_by_arithmetic(const ir::Function& function);
 /// Builds the language's defined results from operations on which all targets agree. Afterwards no operation meets an
 /// operand that a target leaves undefined, and every For steps by one.
 ir::Function legalize_operations(const ir::Function& function, const Target& target);
+
+/// For the CPU, on legalized code: multiplies by a reciprocal where a loop divides by a number that the workgroup
+/// fixes. The result has unsigned MultiplyHigh, and casts of bools.
+ir::Function reduce_invariant_divisions(ir::Function function);
 
 /// Makes each Opaque real, and hides the zeros, repeats and special constants with which a driver would fold floats.
 ir::Function prevent_float_folding(const ir::Function& function, const Target& target);

@@ -22,10 +22,12 @@ std::vector<std::string> compiler_command() {
 }
 
 struct Compiler {
+  explicit Compiler(const std::string& macros)
+      : identity(Digest().add(macros)),
+        converts_halves(macros.find("__F16C__") != std::string::npos && macros.find("__AVX2__") != std::string::npos) {}
+
   Digest identity;
-  /// GCC copies code into the arms of selects, and in a long chain of them cannot undo that to vectorise. Nor can
-  /// it vectorise a select whose condition it has moved out of the loop. These stop both.
-  std::vector<std::string> options_for_maths;
+  bool converts_halves;
 };
 
 std::string build_library(const std::vector<std::string>& command, const std::string& what, const std::string& source) {
@@ -67,7 +69,7 @@ std::string examine_compiler() {
 // Examining the compiler takes longer than a short program does, so the findings are kept with the kernels.
 Compiler find_compiler() {
   const std::optional<std::filesystem::path> program = system::find_program("cc");
-  if (!program) return {Digest().add(examine_compiler()), {}};
+  if (!program) return Compiler(examine_compiler());
   const Digest key =
       Digest()
           .add(concat(program->string(), " ", join(compiler_command()), " ", system::processor_description()))
@@ -78,11 +80,7 @@ Compiler find_compiler() {
   // That a kernel can be loaded depends on more than the compiler.
   if (macros) system::executable_temporary_root();
   if (!macros) disk.keep(key, *(macros = examine_compiler()));
-  Compiler found = {Digest().add(*macros), {}};
-  if (macros->find("__clang__") == std::string::npos) {
-    found.options_for_maths = {"-fno-thread-jumps", "-fno-tree-pre", "-fno-tree-loop-im"};
-  }
-  return found;
+  return Compiler(*macros);
 }
 
 const Compiler& system_compiler() {
@@ -92,11 +90,6 @@ const Compiler& system_compiler() {
   } catch (const std::system_error& error) {
     throw DeviceError(error.what());
   }
-}
-
-std::vector<std::string> command_for(const ir::Function& kernel) {
-  const bool has_maths = kernel.any_node([](const ir::Node& node) { return node.op == ir::Op::MultiplyAdd; });
-  return has_maths ? joined(compiler_command(), system_compiler().options_for_maths) : compiler_command();
 }
 
 class CpuProgram : public host::HostProgram {
@@ -129,6 +122,7 @@ class CpuDriver : public host::HostDriver {
   DeviceProperties properties() const override {
     DeviceProperties properties;
     properties.target = {.dialect = Dialect::C, .shared_bytes = 1 << 20};
+    properties.target.instructions.half_conversions = system_compiler().converts_halves;
     properties.memory_bytes = system::physical_memory();
     // Enough for a workgroup of any size on each core.
     properties.resident_threads = 1024ULL * system::core_count();
@@ -137,7 +131,7 @@ class CpuDriver : public host::HostDriver {
 
   std::unique_ptr<backend::Program> compile(const ir::Function& lowered, const backend::CodeCache& cache) override {
     const std::string source = generate_source(lowered, Dialect::C);
-    const std::vector<std::string> command = command_for(lowered);
+    const std::vector<std::string> command = compiler_command();
     const Digest key = Digest(system_compiler().identity).add(join(command)).add(source);
     try {
       const std::string code = cache(key, [&] { return build_library(command, "kernel " + lowered.name, source); });

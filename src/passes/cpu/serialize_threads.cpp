@@ -2,6 +2,7 @@
 #include <span>
 
 #include "base/lists.hpp"
+#include "ir/lowered_marks.hpp"
 #include "lang/rewriter.hpp"
 #include "passes/passes.hpp"
 
@@ -42,8 +43,8 @@ class ThreadSerializer : public Rewriter {
     replay(source.body);
   }
 
-  /// A position is computed again in each region that uses it, and not stored, so that the C compiler sees consecutive
-  /// accesses. Gives how many operations that takes, or 0 for any other value.
+  /// A position is computed again in each region that uses it, and not stored, so that accesses through it
+  /// stay consecutive. Gives how many operations that takes, or 0 for any other value.
   unsigned nodes_to_recompute(const ir::Node& node) const {
     using enum ir::Op;
     constexpr unsigned most = 8;
@@ -109,8 +110,16 @@ class ThreadSerializer : public Rewriter {
       replay_all(Role::Threaded);
     };
     if (source.workgroup_size == 1) return as_thread(Value<>(0U));
-    // A counter as wide as an address lets the C compiler see consecutive accesses.
-    for_({0, cast<std::uint64_t>(source.workgroup_size), 1, Unroll::Never}, as_thread);
+    // Atomics on workgroup memory become loads and stores, which are right only one thread at a time.
+    const auto is_serialized = [&](const ir::Node& node) {
+      return ir::is_atomic(node.op) && source.memory_of(node).space != ir::Space::Buffer;
+    };
+    const bool is_ordered = std::ranges::any_of(region, [&](ir::Id id) { return source.contains(id, is_serialized); });
+    // A counter as wide as an address gives consecutive accesses that cannot wrap around.
+    for_({0, cast<std::uint64_t>(source.workgroup_size), 1, Unroll::Never}, [&](const Value<>& thread) {
+      if (!is_ordered) trace().function.nodes[Trace::position_of(thread)].immediate = ir::concurrent_iterations;
+      as_thread(thread);
+    });
   }
 
   void rewrite(ir::Id id, const ir::Node& node) override {

@@ -60,6 +60,14 @@ Value<> float_extreme(ir::Op op, const Value<>& a, const Value<>& b) {
   return select(op == Min ? a_first : b_first, a, select(a_first || b_first, b, bitcast(tied, a.type())));
 }
 
+// The same from two selects that are each one instruction of x86. They differ only for two zeros or a NaN.
+Value<> float_extreme_in_both_orders(ir::Op op, const Value<>& a, const Value<>& b) {
+  const Value<> first = as_bits(select(op == Min ? a < b : b < a, a, b));
+  const Value<> second = as_bits(select(op == Min ? b < a : a < b, b, a));
+  const std::uint64_t sign = std::uint64_t{1} << (bits_of(a.type()) - 1);
+  return bitcast(op == Min ? first | second : (first | second) ^ ((first ^ second) & sign), a.type());
+}
+
 class Legalizer : public Rewriter {
  public:
   Legalizer(const ir::Function& function, const Target& target) : Rewriter(function), target_(target) {}
@@ -94,7 +102,7 @@ class Legalizer : public Rewriter {
 
   std::optional<Value<>> on_floats(const ir::Node& node, const Value<>& a, const Value<>& b) const {
     if ((node.op != Min && node.op != Max) || (target_.has_tensor_cores && a.type() == DType::F32)) return std::nullopt;
-    return float_extreme(node.op, a, b);
+    return (target_.tuning.vectorizes_loops ? float_extreme_in_both_orders : float_extreme)(node.op, a, b);
   }
 
   // Signed overflow is undefined in C, so whatever wraps is done on the bits.

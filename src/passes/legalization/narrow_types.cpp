@@ -52,7 +52,8 @@ Value<> integer_arithmetic(const ir::Node& node, DType type, Tuple operands) {
   }
   if (ir::is_shift(node.op)) operands[1] = operands[1] % width;
   const Value<> result = Trace::current().emit({.op = node.op, .type = held_type(node.type)}, operands);
-  return ir::is_comparison(node.op) ? result : wrap(result, type);
+  const bool stays_in_range = ir::is_comparison(node.op) || node.op == ir::Op::Min || node.op == ir::Op::Max;
+  return stays_in_range ? result : wrap(result, type);
 }
 
 class Widening : public Rewriter {

@@ -22,6 +22,18 @@ Value<bool> is_whole(const FloatFormat& format, const Value<>& size) {
   return format.bits(floor(size)) == format.bits(size);
 }
 
+/// The bits of the hypotenuse, from the magnitudes of the sides.
+Value<> scaled_hypot(const FloatFormat& format, const Value<>& least, const Value<>& most) {
+  const Unpacked shorter = format.unpack(least);
+  const Unpacked longer = format.unpack(most);
+  const Value<> side =
+      opaque(shorter.fraction * format.power_of_two(maximum(shorter.exponent - longer.exponent, -60) + format.bias));
+  const Value<> root = refined_root(multiply_add(longer.fraction, longer.fraction, opaque(side * side)));
+  const Value<> ordinary =
+      select(least == 0 || most >= format.infinity, most, format.scaled_bits(root, longer.exponent));
+  return select(least == format.infinity, least, ordinary);
+}
+
 }  // namespace
 
 Value<> pow_of(const Operand& x, const Operand& y) {
@@ -78,14 +90,13 @@ Value<> hypot_of(const Operand& x, const Operand& y) {
   return apply_elementary("hypot", x, y, [](const FloatFormat& format, const Value<>& a, const Value<>& b) {
     const Value<> least = minimum(format.magnitude_bits(a), format.magnitude_bits(b));
     const Value<> most = maximum(format.magnitude_bits(a), format.magnitude_bits(b));
-    const Unpacked shorter = format.unpack(least);
-    const Unpacked longer = format.unpack(most);
-    const Value<> side =
-        opaque(shorter.fraction * format.power_of_two(maximum(shorter.exponent - longer.exponent, -60) + format.bias));
-    const Value<> root = refined_root(multiply_add(longer.fraction, longer.fraction, opaque(side * side)));
-    const Value<> ordinary =
-        select(least == 0 || most >= format.infinity, most, format.scaled_bits(root, longer.exponent));
-    return select(least == format.infinity, least, ordinary);
+    // Scaling by a power of two changes no digit, and matters only where a square may leave the format's range.
+    const Value<> far = format.from_bits(most);
+    const Value<> near = format.from_bits(least);
+    Var<> result(format.bits(refined_root(multiply_add(far, far, opaque(near * near)))));
+    rarely(most != 0 && (most < format.bits(0x1p-30) || most > format.bits(0x1p30)),
+           [&] { result = scaled_hypot(format, least, most); });
+    return result.get();
   });
 }
 

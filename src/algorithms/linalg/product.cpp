@@ -6,8 +6,10 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "primitives/common/parallelism.hpp"
+#include "primitives/reduce/folds.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
+#include "treadle/lang/threads.hpp"
 #include "treadle/primitives/transform.hpp"
 
 namespace treadle::linalg {
@@ -41,6 +43,32 @@ void multiply_item_by_item(Stream& stream, const ProductJob& job) {
   });
 }
 
+/// For the CPU, whose vectors take the same item of neighbouring matrices.
+void multiply_across_batch(Stream& stream, const ProductJob& job) {
+  constexpr std::uint64_t together = primitives::most_lines_across;
+  const Param count = Param::uindex(job.left.form.count);
+  const std::vector<Scalar> zero(job.left.form.parts, Scalar(summed_type(job.type()), 0));
+  KernelCall("matmul_across").with(job, count).launch(stream, ceil_div(job.left.form.count, together), {1}, [&] {
+    const Position first = global_index<UIndex>() * together;
+    const auto item = [&](const Factor& factor, const Position& k, const Position& line, const Position& inner) {
+      return factor.load(factor.locate(factor.start(first + k, 0), line, 0), inner, 1)[0];
+    };
+    const Placing& to = job.destination.placing();
+    for_(0, job.left.lines(), [&](const Position& row) {
+      for_(0, job.right.lines(), [&](const Position& column) {
+        primitives::fold_across(
+            zero, minimum(count.get() - first, together), job.left.depth(),
+            [&](const Tuple& sum, const Position& k, const Position& inner) {
+              return plus_product(sum, item(job.left, k, row, inner), item(job.right, k, column, inner));
+            },
+            [&](const Position& k, const Tuple& sum) {
+              job.destination.write(to.start(first + k) + to.step(row, column), {sum});
+            });
+      });
+    });
+  });
+}
+
 /// Whether the longer factor has enough neighbours in memory to fill the CPU's vectors.
 bool is_thin(const ProductJob& job) {
   const Factor::Form& many = job.left.form.lines <= job.right.form.lines ? job.right.form : job.left.form;
@@ -51,6 +79,8 @@ void run_job(Stream& stream, const ProductJob& job, bool tiled) {
   const DeviceProperties& device = stream.device().properties();
   if (primitives::is_sequential(device) && (tiled || is_thin(job)))
     return (tiled ? multiply_in_cache : multiply_thin)(stream, job);
+  if (primitives::is_sequential(device) && job.left.form.count >= 16 && job.left.form.depth <= 16)
+    return multiply_across_batch(stream, job);
   if (!tiled) return multiply_item_by_item(stream, job);
   if (multiplies_in_teams(device, job.type()) && job.left.can_copy_runs() && job.right.can_copy_runs())
     return multiply_on_tensor_cores(stream, job);

@@ -41,7 +41,7 @@ void Row::for_each_column(const std::function<void(const Value<>&)>& body) const
 
 Tuple Row::fold(const TypedMonoid& op, const std::function<Tuple(const Value<>&)>& item) const {
   if (!lanes_) {
-    return primitives::fold_in_sequence(op, [&](const Tuple& column) { return item(column[0]); }, 0, columns_);
+    return primitives::fold_in_sequence(op, [&](const Tuple& column) { return item(column[0]); }, 0, columns_, false);
   }
   TupleVar total(constants(op.identity));
   for_each_column([&](const Value<>& column) { total.set(op(total.get(), item(column))); });

@@ -4,6 +4,7 @@
 
 #include "array/run/bound_program.hpp"
 #include "base/lists.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/lang/threads.hpp"
 #include "treadle/runtime/kernel_call.hpp"
@@ -12,7 +13,10 @@ namespace treadle::lazy {
 namespace {
 
 /// Shorter rows do not repay the start of a vector loop.
-constexpr std::int64_t least_row_length = 4;
+constexpr std::int64_t least_row_length = 16;
+/// A block of periods is read once for each position in one, so it must fit the nearest cache.
+constexpr std::int64_t block_items = 2048;
+constexpr std::int64_t longest_period = 512;
 /// A tile is what one thread of the pool takes at a time.
 constexpr std::int64_t tile_items = 1 << 14;
 
@@ -20,18 +24,57 @@ bool has_own_axes(const FusedProgram& program) {
   return std::ranges::any_of(program.instructions, [](const Instruction& one) { return one.step.has_value(); });
 }
 
+void run_across(const Step& step, std::int64_t period, const BufferAssignment& memory, Stream& stream) {
+  const std::int64_t extent = step.sources[0].space.extent;
+  const std::int64_t items = std::max<std::int64_t>(block_items / period / 16 * 16, 64) * period;
+  const Param size = Param::uindex(extent);
+  const Param stride = Param::uindex(period);
+  const Param block = Param::uindex(items);
+  const BoundProgram source(step.sources[0], memory, 0);
+  const BoundProgram sink(step.sink.value(), memory, 0);
+  KernelCall("loop_nest_across")
+      .with(source, sink, size, stride, block)
+      .launch(stream, ceil_div(extent, items), {1}, [&] {
+        const Value<UIndex> first = global_index<UIndex>() * block.get();
+        const Value<UIndex> end = minimum(first + block.get(), size.get());
+        for_(first, minimum(first + stride.get(), end), [&](const Value<UIndex>& start) {
+          for_(0, ceil_div(end - start, stride.get()), [&](const Value<>& turn) {
+            const Tuple position = {start + turn * stride.get()};
+            sink.emit(joined(position, source.emit(position)));
+          });
+        });
+      });
+}
+
 }  // namespace
+
+std::int64_t period_of(const Step& step, std::int64_t length) {
+  Shape steps = joined(step.sources[0].rows.steps, step.sink.value().rows.steps);
+  std::ranges::sort(steps);
+  std::int64_t period = length;
+  for (const std::int64_t spanned : steps) {
+    if (spanned != 0 && spanned < least_row_length * period) period = std::lcm(period, spanned);
+    if (period > longest_period) return length;
+  }
+  return period;
+}
 
 bool run_as_loop_nest(const Step& step, const BufferAssignment& memory, Stream& stream) {
   const FusedProgram& reader = step.sources[0];
   const FusedProgram& writer = step.sink.value();
-  if (stream.device().properties().kind != DeviceKind::Cpu || reader.space.count || reader.transposed_row != 0 ||
+  if (!primitives::is_sequential(stream.device()) || reader.space.count || reader.transposed_row != 0 ||
       !(reader.rows.locate || has_own_axes(reader) || has_own_axes(writer))) {
     return false;
   }
   const std::int64_t common_length = std::gcd(reader.rows.length, writer.rows.length);
   const std::int64_t length = common_length == 0 ? reader.space.extent : common_length;
-  if (length < least_row_length) return false;
+  if (length < least_row_length) {
+    const std::int64_t period = period_of(step, 1);
+    const bool has_long_axis =
+        period > 1 && reader.space.extent >= std::max(least_row_length * period, 2 * block_items);
+    if (has_long_axis) return run_across(step, period, memory, stream), true;
+    if (length < 4) return false;
+  }
 
   const std::int64_t tile_width = std::min(length, tile_items);
   const std::uint64_t tile_height = tile_items / tile_width;

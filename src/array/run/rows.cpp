@@ -5,11 +5,14 @@
 // Stores of those are pointed at the registers.
 #include <deque>
 #include <map>
+#include <ranges>
 
 #include "array/run/bound_program.hpp"
+#include "array/run/loop_nest.hpp"
 #include "array/run/row_tiling.hpp"
 #include "array/run/run.hpp"
 #include "base/lists.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "primitives/reduce/folds.hpp"
 #include "runtime/device/device_state.hpp"
 #include "treadle/base/arithmetic.hpp"
@@ -22,6 +25,9 @@ using Op = Instruction::Op;
 
 /// On the CPU, what one thread of the pool takes at a time.
 constexpr std::uint64_t items_in_cpu_tile = 1 << 14;
+/// So many items of a row fit any thread's stack, and so many a core's second cache.
+constexpr std::uint64_t short_kept_row = 1 << 11;
+constexpr std::uint64_t longest_kept_row = 1 << 15;
 
 struct Phase {
   const Step& step;
@@ -29,6 +35,11 @@ struct Phase {
   BoundProgram sink;
   std::optional<TypedMonoid> op;
   bool is_over_items;
+  /// On the CPU a reduction may keep its costly items, such as a softmax's exponentials, for a later phase.
+  std::uint64_t kept_items = 0;
+  std::optional<primitives::LocalTuples> kept{};
+  /// An instruction whose items an earlier phase keeps, and the number of that phase.
+  std::optional<std::pair<std::uint32_t, std::size_t>> reuses{};
 
   bool stores_items() const { return is_over_items && !op; }
 };
@@ -55,6 +66,7 @@ class RowKernel {
     if (!choose_tiling()) return false;
     bind_phases();
     if (!fits_device()) return false;
+    if (is_sequential_ && axis_.shape[1] <= longest_kept_row) find_items_to_keep();
     launch();
     memory_.commit(BufferAssignment::Internal::Dropped);
     return true;
@@ -129,13 +141,30 @@ class RowKernel {
     return bindings <= device_.target.binding.max_bindings && shared_bytes <= device_.target.shared_bytes;
   }
 
+  void find_items_to_keep() {
+    for (std::size_t k = 0; k < phases_.size(); ++k) {
+      const FusedProgram& early = phases_[k].source.program;
+      if (!phases_[k].op || early.results.size() != 1 || !is_costly(early) || early.own_items.empty()) continue;
+      const auto [node, instruction] = early.own_items.back();
+      if (instruction != early.results[0]) continue;
+      for (Phase& later : phases_ | std::views::drop(k + 1)) {
+        const FusedProgram& program = later.source.program;
+        const auto same = std::ranges::find(program.own_items, node, &std::pair<Slot, std::uint32_t>::first);
+        if (!later.is_over_items || !is_linear_in_row(program) || same == program.own_items.end()) continue;
+        later.reuses = {same->second, k};
+        phases_[k].kept_items = axis_.shape[1] <= short_kept_row ? short_kept_row : longest_kept_row;
+      }
+      // One is enough to fill the cache.
+      if (phases_[k].kept_items != 0) return;
+    }
+  }
+
   bool is_linear_in_row(const FusedProgram& program) const {
     return !tiling_.is_across && program.rows.length % static_cast<std::int64_t>(axis_.shape[1]) == 0;
   }
 
   void launch() {
-    const bool is_cpu = device_.kind == DeviceKind::Cpu;
-    const std::uint64_t tile_rows = is_cpu ? ceil_div(items_in_cpu_tile, axis_.shape[1]) : tiling_.rows;
+    const std::uint64_t tile_rows = is_sequential_ ? ceil_div(items_in_cpu_tile, axis_.shape[1]) : tiling_.rows;
     const Param rows = Param::uindex(rows_);
     const Param rows_in_tile = Param::uindex(tile_rows);
     const Param items = Param::uindex(rows_ * axis_.shape[1]);  // It widens the UIndex if need be.
@@ -144,11 +173,11 @@ class RowKernel {
     call.with(tiling_, rows, rows_in_tile, items, length_, inner_, relaxes);
     for (const Phase& phase : phases_) {
       call.with(phase.source, phase.sink, phase.op, phase.is_over_items, phase.step.is_internal,
-                is_linear_in_row(phase.source.program));
+                is_linear_in_row(phase.source.program), phase.kept_items, phase.reuses ? phase.reuses->first : 0);
     }
     const auto emit_rows = [&] {
       const Value<UIndex> first = cast<UIndex>(workgroup_index<UIndex>()) * rows_in_tile.get();
-      if (is_cpu) {
+      if (is_sequential_) {
         for_(first, minimum(first + rows_in_tile.get(), rows.get()),
              [&](const Value<>& row) { emit_row(row, Value<bool>(true)); });
       } else {
@@ -167,7 +196,7 @@ class RowKernel {
     start_ = tiling_.is_across ? row / inner_.get() * (length_.get() * inner_.get()) + row % inner_.get()
                                : row * length_.get();
     for (Phase& phase : phases_) {
-      if (!phase.is_over_items || device_.kind == DeviceKind::Cpu) continue;
+      if (!phase.is_over_items || is_sequential_) continue;
       phase.source.for_each_access([&](const Instruction& load, const AccessedMemory& memory) {
         if (is_held(load)) held_.try_emplace({load.slot.number, load.offset}, memory.buffer, load.type);
       });
@@ -210,7 +239,8 @@ class RowKernel {
   }
 
   Tuple emit_item(Phase& phase, const Value<UIndex>& column) const {
-    const RowPosition in_row = {start_, column};
+    RowPosition in_row = {start_, column};
+    if (phase.reuses) in_row.known = {phase.reuses->first, phases_[phase.reuses->second].kept.value()[column]};
     return phase.source.emit({position_of(column)}, is_linear_in_row(phase.source.program) ? &in_row : nullptr);
   }
 
@@ -235,9 +265,15 @@ class RowKernel {
 
   Tuple emit_reduction(Phase& phase) {
     const TypedMonoid& op = phase.op.value();
-    if (device_.kind == DeviceKind::Cpu) {
-      return primitives::fold_in_sequence(
-          op, [&](const Tuple& column) { return emit_item(phase, column[0]); }, 0, length_.get());
+    if (is_sequential_) {
+      if (phase.kept_items != 0) phase.kept.emplace(op.identity, phase.kept_items);
+      const auto item = [&](const Tuple& column) {
+        Tuple values = emit_item(phase, column[0]);
+        if (phase.kept) phase.kept->store(column[0], values);
+        return values;
+      };
+      const FusedProgram& source = phase.source.program;
+      return primitives::fold_in_sequence(op, item, 0, length_.get(), is_costly(source) || !is_linear_in_row(source));
     }
     TupleVar total(constants(op.identity));
     for_each_run(phase, [&](const Value<UIndex>& column, const std::vector<Tuple>& items) {
@@ -281,7 +317,7 @@ class RowKernel {
         }
       }
     };
-    if (device_.kind == DeviceKind::Cpu) {
+    if (is_sequential_) {
       return for_(0, length_.get(), [&](const Value<>& column) { store_run(column, {emit_item(phase, column)}); });
     }
     for_each_run(phase, [&](const Value<UIndex>& column, const std::vector<Tuple>& items) {
@@ -293,6 +329,7 @@ class RowKernel {
   const Slots& slots_;
   Stream& stream_;
   const DeviceProperties& device_;
+  const bool is_sequential_ = primitives::is_sequential(device_);
   const Axis& axis_;
   const std::uint64_t rows_;
   const Param length_ = Param::uindex(axis_.shape[1]);

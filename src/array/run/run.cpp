@@ -6,7 +6,9 @@
 #include "array/run/loop_nest.hpp"
 #include "array/schedule/horizontal_fusion.hpp"
 #include "base/lists.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "primitives/movement/transform.hpp"
+#include "primitives/reduce/folds.hpp"
 #include "runtime/plan/capture.hpp"
 #include "treadle/primitives/select.hpp"
 
@@ -22,6 +24,7 @@ class StepRunner {
   void launch() {
     const auto has_items = [&](Slot result) { return result && slots_[result].extent() != 0; };
     if (std::ranges::none_of(step_.results, has_items)) return;
+    if (step_.stage && reduce_as_loop_nest(step_, memory_, stream_)) return;
     if (step_.stage) return run_stage(slots_.operation(step_.stage));
     if (!step_.sources[0].filtered && run_as_loop_nest(step_, memory_, stream_)) return;
     const Source items = source(step_.sources[0]);
@@ -94,6 +97,13 @@ class StepRunner {
   Buffer<> count_;
 };
 
+/// The CPU gains more by a loop nest for each such reduction than by one pass for all.
+bool has_short_rows(const Step& step, const Slots& slots, const Stream& stream) {
+  const Axis& axis = slots.operation(step.stage).as<Reduction>()->axis;
+  return primitives::is_sequential(stream.device()) && axis.shape[0] >= primitives::most_lines_across &&
+         axis.shape[2] == 1 && axis.shape[1] < least_folded_row;
+}
+
 void run_reductions(std::span<const Step> steps, const Slots& slots, Stream& stream) {
   BufferAssignment memory(steps, slots, stream);
   std::vector<FusedReduction> reductions;
@@ -111,6 +121,7 @@ std::size_t run_pass(std::span<const Step> steps, const Slots& slots, Stream& st
   if (const std::size_t group = steps[0].row_steps; group != 0 && run_rows(steps.first(group), slots, stream))
     return group;
   steps = {steps.begin(), std::ranges::find(steps.subspan(1), false, &Step::joins_previous)};
+  if (steps.size() > 1 && steps[0].stage && has_short_rows(steps[0], slots, stream)) steps = steps.first(1);
   if (steps.size() > 1 && steps[0].stage) return run_reductions(steps, slots, stream), steps.size();
   if (const std::size_t batched = steps.size() > 1 ? run_batch(steps, slots, stream) : 0; batched != 0) return batched;
   BufferAssignment memory(steps, slots, stream);

@@ -1,4 +1,4 @@
-// Positions below 2^31 are handled in 32 bits, with each division as a product and a shift.
+// On a GPU, positions below 2^31 are handled in 32 bits, with each division as a product and a shift.
 #include "array/schedule/axes.hpp"
 
 #include <algorithm>
@@ -13,14 +13,16 @@ namespace {
 
 using Op = Instruction::Op;
 
+constexpr std::int64_t narrow_span = std::int64_t{1} << 31;
+
 /// Appends an instruction's scalars to its program.
 class ScalarWriter {
  public:
-  ScalarWriter(FusedProgram& program, std::uint32_t instruction, std::int64_t span)
+  ScalarWriter(FusedProgram& program, std::uint32_t instruction, std::int64_t span, bool has_32_bits)
       : program_(program), instruction_(program.instructions[instruction]) {
-    instruction_.type = span < 1LL << 31 ? DType::U32 : DType::U64;
+    instruction_.type = has_32_bits ? DType::U32 : DType::U64;
     // A UIndex argument this large makes the launch's UIndex wide.
-    if (!is_narrow()) program_.scalars.push_back(Param::uindex(span));
+    if (span >= narrow_span) program_.scalars.push_back(Param::uindex(span));
     program_.scalars.reserve(16);
     instruction_.first_scalar = static_cast<std::uint32_t>(program.scalars.size());
   }
@@ -91,6 +93,24 @@ std::int64_t stride_for(const ArrayLayout& layout, std::int64_t step) {
   return step * layout.strides[axis];
 }
 
+/// The same positions in the same order, with an axis cut in two wherever its steps add up to one of `inner`'s.
+ArrayLayout cut_for(const ArrayLayout& outer, const ArrayLayout& inner) {
+  const Shape steps = row_major_strides(inner.shape);
+  ArrayLayout cut = {.offset = outer.offset};
+  for (std::size_t axis = 0; axis < outer.shape.size(); ++axis) {
+    const std::int64_t stride = outer.strides[axis];
+    std::int64_t length = outer.shape[axis];
+    for (const std::int64_t step : steps) {
+      const std::int64_t part = stride != 0 && step % stride == 0 ? step / std::abs(stride) : 1;
+      if (part == 1 || part >= length || length % part != 0) continue;
+      cut.append(length / part, part * stride);
+      length = part;
+    }
+    cut.append(length, stride);
+  }
+  return cut;
+}
+
 bool is_large_transpose(const ArrayLayout& layout) {
   const std::size_t axes = layout.shape.size();
   return axes >= 2 && std::abs(layout.strides[axes - 2]) == 1 && layout.strides.back() != 0 &&
@@ -126,7 +146,7 @@ std::uint32_t ProgramAxes::add_map(std::size_t frame, const ArrayLayout& layout)
 
 std::uint32_t ProgramAxes::map(std::uint32_t input, const ArrayLayout& layout) {
   // The four items that a thread takes together then share the arithmetic and the load.
-  if (input == 0 && layout.strides.back() == 0 && layout.shape.back() % 4 == 0) {
+  if (!splits_loops_ && input == 0 && layout.strides.back() == 0 && layout.shape.back() % 4 == 0) {
     if (quarter_ == 0) quarter_ = program_.add({.op = Op::Quarter, .inputs = {input}});
     ArrayLayout quarters = layout;
     quarters.shape.back() /= 4;
@@ -148,6 +168,7 @@ std::optional<ProgramAxes::Composed> ProgramAxes::compose(std::uint32_t position
   ArrayLayout shifted = first->layout;
   shifted.offset += offset;
   std::optional<ArrayLayout> both = shifted.through(next);
+  if (!both && !frames_[first->frame].located) both = cut_for(shifted, next).through(next);
   if (!both) return std::nullopt;
   const std::int64_t lowest = both->lowest();
   both->offset -= lowest;
@@ -185,9 +206,14 @@ void ProgramAxes::drop_unused_maps() {
   std::erase_if(maps_, [&](const Map& map) { return !is_used[map.instruction]; });
 }
 
+// A position that a gather has read follows no pattern, so its divisions stay in the loop.
+bool ProgramAxes::is_narrow(const Frame& frame) const {
+  return frame.span < narrow_span && (!splits_loops_ || program_.instructions[frame.input].op == Op::Clamp);
+}
+
 void ProgramAxes::finish_frame(const Frame& frame) {
   if (program_.instructions[frame.instruction].op == Op::Zero) return;
-  ScalarWriter scalars(program_, frame.instruction, frame.span);
+  ScalarWriter scalars(program_, frame.instruction, frame.span, is_narrow(frame));
   if (!frame.located) {
     for (std::size_t k = 1; k < frame.steps.size(); ++k) scalars.add_divisor(frame.steps[k] / frame.steps[k - 1]);
     return scalars.finish(1ULL << frame.steps.size());
@@ -211,7 +237,7 @@ void ProgramAxes::finish_map(const Map& map) {
   const Shape strides = frame.located
                             ? Shape(map.layout.strides.rbegin(), map.layout.strides.rend())
                             : map_list(frame.steps, [&](std::int64_t step) { return stride_for(map.layout, step); });
-  ScalarWriter scalars(program_, map.instruction, frame.span);
+  ScalarWriter scalars(program_, map.instruction, frame.span, is_narrow(frame));
   std::uint64_t axes = 1ULL << strides.size();
   scalars.add(map.layout.offset);
   for (std::size_t k = 0; k < strides.size(); ++k) {
@@ -228,6 +254,9 @@ void ProgramAxes::finish_map(const Map& map) {
 
 void ProgramAxes::note_rows(const Frame& frame) {
   Rows& rows = program_.rows;
+  for (const std::int64_t step : frame.located ? frame.located->strides : frame.steps) {
+    if (splits_loops_) find_or_append(rows.steps, std::abs(step));
+  }
   if (!frame.located) {
     const std::int64_t length = frame.steps.size() > 1 ? frame.steps[1] * (frame.input == 0 ? 1 : 4) : 0;
     // The rows of a Locate cannot be cut shorter.
@@ -242,7 +271,7 @@ void ProgramAxes::note_rows(const Frame& frame) {
   const auto is_whole_rows = [&](std::size_t axis) { return layout.strides[axis] % length == 0; };
   const bool has_rows = std::abs(layout.strides[axes.back()]) == 1 && end <= length && !rows.locate &&
                         rows.length % length == 0 && std::all_of(axes.begin(), axes.end() - 1, is_whole_rows);
-  rows = {has_rows ? length : 1, frame.instruction, first, end};
+  rows = {has_rows ? length : 1, frame.instruction, first, end, std::move(rows.steps)};
 }
 
 void ProgramAxes::finish() {
@@ -302,7 +331,8 @@ Value<UIndex> emit_affine(const Tuple& coordinates, std::uint64_t axes, std::spa
 Value<UIndex> emit_along_row(const Value<UIndex>& first, std::int64_t step, const Value<>& offset,
                              std::span<const Value<>> scalars) {
   if (step == 0) return first;
-  if (std::abs(step) == 1) return step == 1 ? first + offset : first - offset;
+  if (step == -1) return first - offset;
+  if (step > 0 && step <= longest_fixed_step) return first + offset * step;
   // A negative stride wraps around in its own type.
   const Value<>& stride = scalars[1];
   return cast<UIndex>(cast(first, stride.type()) + cast(offset, stride.type()) * stride);

@@ -14,7 +14,9 @@ namespace treadle::lazy {
 /// Adds Coordinates, Locate and Affine instructions to a program. They get their numbers from finish().
 class ProgramAxes {
  public:
-  explicit ProgramAxes(FusedProgram& program) : program_(program) {}
+  /// With `splits_loops`, positions are divided as such, and not by products and shifts: the CPU's compiler then takes
+  /// the divisions out of its loops.
+  ProgramAxes(FusedProgram& program, bool splits_loops) : program_(program), splits_loops_(splits_loops) {}
 
   /// The position that `layout` gives for the row-major position `input`. The layout is merged, and its lowest position
   /// is 0 or more.
@@ -67,8 +69,10 @@ class ProgramAxes {
   void finish_map(const Map& map);
   void note_rows(const Frame& frame);
   bool is_own(const Frame& frame) const { return frame.input == 0 || frame.input == quarter_; }
+  bool is_narrow(const Frame& frame) const;
 
   FusedProgram& program_;
+  bool splits_loops_;
   std::vector<Frame> frames_;
   std::vector<Map> maps_;
   std::uint32_t quarter_ = 0;
@@ -80,10 +84,14 @@ class ProgramAxes {
 Tuple emit_coordinates(const Value<>& position, std::uint64_t axes, std::span<const Value<>> scalars, DType type);
 Tuple emit_located(const Value<>& position, std::uint64_t axes, std::span<const Value<>> scalars);
 Value<UIndex> emit_affine(const Tuple& coordinates, std::uint64_t axes, std::span<const Value<>> scalars);
-/// An Affine's position `offset` further along a row. Steps of 0, 1 and -1 are compiled in, so that loads vectorize.
+/// Steps from -1 to this are compiled in, so that loads become vectors, with shuffles for interleaved channels.
+inline constexpr std::int64_t longest_fixed_step = 4;
+/// An Affine's position `offset` further along a row.
 Value<UIndex> emit_along_row(const Value<UIndex>& first, std::int64_t step, const Value<>& offset,
                              std::span<const Value<>> scalars);
 /// Equal for steps that emit_along_row() gives the same code.
-constexpr std::int64_t step_class(std::int64_t step) { return step >= -1 && step <= 1 ? step : 2; }
+constexpr std::int64_t step_class(std::int64_t step) {
+  return step >= -1 && step <= longest_fixed_step ? step : longest_fixed_step + 1;
+}
 
 }  // namespace treadle::lazy

@@ -155,6 +155,8 @@ class Fuser {
 
   void note_computed(Node& node, const Access& access, std::uint32_t instruction) {
     program_.computed.push_back(slots_.of(node));
+    if (request_.budget.splits_loops && is_own(access))
+      program_.own_items.emplace_back(program_.computed.back(), instruction);
     const auto follows = [&](const NodePtr& operand) { return followers_.contains(operand.get()); };
     if (fusion_.stage != nullptr && std::ranges::any_of(node.operands, follows)) {
       // Two reversals cancel, but an epilogue could not store what lies between them at its own position.
@@ -301,7 +303,7 @@ class Fuser {
   bool count_is_missing_ = false;
   const std::uint64_t walk_ = Mark::new_walk();
   SmallList<Visit, 64> visits_;  ///< A node's mark names its last.
-  ProgramAxes axes_{program_};
+  ProgramAxes axes_{program_, request_.budget.splits_loops};
   std::uint32_t zero_ = 0;
   SmallList<double, 64> behind_;  ///< About how much work each instruction stands for.
   std::unordered_set<const Node*> followers_;

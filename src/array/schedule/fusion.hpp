@@ -10,6 +10,7 @@ struct Budget {
   unsigned weight = 0;
   unsigned bindings = 0;
   std::uint64_t segment_bytes = 0;
+  bool splits_loops = false;  ///< See ProgramAxes.
 };
 
 /// Which nodes will be in memory when a step runs.

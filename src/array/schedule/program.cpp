@@ -31,6 +31,8 @@ class Emitter {
     while (values_.size() < program_.instructions.size()) {
       const Instruction& instruction = program_.instructions[values_.size()];
       values_.push_back(emit(instruction));
+      if (in_row_ != nullptr && in_row_->known && in_row_->known->first + 1 == values_.size())
+        values_.back() = in_row_->known->second;
       if (instruction.op != Op::Keep) continue;
       const Value<> keeps = values_[instruction.inputs[0]][0];
       if (program_.reports) return finish_where(keeps);

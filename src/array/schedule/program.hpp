@@ -72,6 +72,8 @@ struct Rows {
   std::optional<std::uint32_t> locate{};
   std::int64_t first_column = 0;
   std::int64_t end_column = 0;
+  /// The positions that one step along each of its own axes spans.
+  Shape steps{};
 };
 
 /// A source's reader, which gives `results`, or a sink's writer, which stores.
@@ -88,6 +90,8 @@ struct FusedProgram {
   Rows rows;
   std::int64_t transposed_row = 0;  ///< The length of its rows, if it reads a large matrix down its columns.
   std::vector<Slot> computed;       ///< The pending nodes whose work it holds, each after its operands.
+  /// Those of them that it computes at its own position, each with its instruction.
+  std::vector<std::pair<Slot, std::uint32_t>> own_items;
 
   /// Appends an instruction that takes the scalars from `instruction.first_scalar` on, and gives its number.
   std::uint32_t add(Instruction&& instruction);
@@ -120,6 +124,8 @@ struct RowPosition {
   Value<> start;
   Value<> offset;
   bool is_located = false;  ///< What the program's Locate says of them all.
+  /// An instruction whose item is at hand, and that item.
+  std::optional<std::pair<std::uint32_t, Tuple>> known{};
 };
 /// Emits the program into the code being traced, with values for its scalars, and gives its results.
 Tuple emit_program(const FusedProgram& program, std::span<const Value<>> scalars,

@@ -80,7 +80,7 @@ class Scheduler {
 
   Budget budget(unsigned weight, unsigned bindings_taken) const {
     return {weight, std::max(target_.binding.max_bindings - std::min(target_.binding.max_bindings, bindings_taken), 1U),
-            target_.binding.segment_bytes};
+            target_.binding.segment_bytes, target_.tuning.vectorizes_loops};
   }
 
   /// Those that an output takes if it is written at any position.
@@ -193,7 +193,7 @@ class Scheduler {
     FusedProgram& sink = step.sink.emplace();
     const std::uint32_t origin = sink.add({.op = Op::Origin});
     store.inputs.push_back(sink.add({.op = Op::Result, .type = update.type}));
-    ProgramAxes axes(sink);
+    ProgramAxes axes(sink, target_.tuning.vectorizes_loops);
     if (!layout.is_contiguous())
       store.inputs.push_back(axes.map(origin, {layout.shape, layout.strides, layout.offset - store.offset}));
     sink.add(std::move(store));

@@ -1,6 +1,7 @@
 #include "treadle/ops/sets.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/lists.hpp"
 #include "ops/elementwise/numbers.hpp"
@@ -104,6 +105,25 @@ ItemType common_type(const Array& a, const Array& b) {
   return result_type(ops::as_strong(a, b.place()), ops::as_strong(b, a.place()));
 }
 
+/// Whether comparing each item with all the candidates costs less than looking it up in a hash table.
+bool are_few(const Array& candidates, const Array& items) {
+  constexpr std::int64_t most_candidates = 16;
+  constexpr std::int64_t least_items = 1 << 14;
+  return !candidates.is_counted() && !items.is_counted() && candidates.size() != 0 &&
+         candidates.size() <= most_candidates && items.size() >= least_items;
+}
+
+// The last candidate is repeated up to a power of two, so that few kernels serve.
+Array equals_any(const Array& items, const Array& candidates) {
+  const auto equals = [&](std::int64_t k) {
+    return items == strided_view(candidates, {}, {}, std::min(k, candidates.size() - 1));
+  };
+  Array found = equals(0);
+  for (std::int64_t k = 1; std::cmp_less(k, std::bit_ceil<std::uint64_t>(candidates.size())); ++k)
+    found = found | equals(k);
+  return found;
+}
+
 }  // namespace
 
 Array ops::first_matches(const Array& items, const Array& needles) {
@@ -150,7 +170,8 @@ Array isin(const Array& x, const Array& candidates, bool invert) {
   const bool integers = is_integer(items.dtype().part) && is_integer(among.dtype().part);
   const ItemType type = integers ? among.dtype() : result_type(items, among);
   const Array sought = astype(items, type);
-  Array found = ops::first_matches(astype(among, type), sought) >= 0;
+  const Array typed = astype(among, type);
+  Array found = are_few(typed, sought) ? equals_any(sought, typed) : ops::first_matches(typed, sought) >= 0;
   if (integers && items.dtype() != type) found = found & (sought == items);
   return invert ? !found : found;
 }

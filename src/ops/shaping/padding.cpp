@@ -31,11 +31,6 @@ Array padding_indices(std::string_view mode, std::int64_t before, std::int64_t s
               index_constant(mirror));
 }
 
-/// Each item's index along an axis, in an array that broadcasts to the shape.
-Array indices_on(const Shape& shape, std::size_t axis, const Place& place) {
-  return positions(joined({shape[axis]}, Shape(shape.size() - axis - 1, 1)), place);
-}
-
 Array is_before(const Array& index, std::int64_t bound) {
   static const Formula below("pad", [](const Value<>& at, const Value<>& end) { return at < end; });
   return below(index, index_constant(bound));

@@ -84,8 +84,8 @@ Array roll(const Array& x, const Shape& shifts, const Axes& axes) {
   for (std::size_t axis = 0; axis < x.ndim(); ++axis) {
     if (std::ranges::count(along, axis) == 0) continue;
     const std::int64_t side = x.shape()[axis];
-    const Array index = turn(positions(joined({side}, Shape(x.ndim() - axis - 1, 1)), x.place()),
-                             index_constant(totals[axis]), index_constant(side - totals[axis]));
+    const Array index = turn(ops::indices_on(x.shape(), axis, x.place()), index_constant(totals[axis]),
+                             index_constant(side - totals[axis]));
     position = x.ndim() == 1 ? index : ops::advanced(position, index, own.strides[axis]);
   }
   return at_positions(x, position);

@@ -13,6 +13,11 @@ Array coordinates(const Shape& shape, std::size_t axis, const Place& place) {
   return positions_of(along, place);
 }
 
+Array indices_on(const Shape& shape, std::size_t axis, const Place& place) {
+  if (axis != 0 && axis + 1 == shape.size()) return coordinates(shape, axis, place);
+  return positions(joined({shape[axis]}, Shape(shape.size() - axis - 1, 1)), place);
+}
+
 Array advanced(const Array& base, const Array& index, std::int64_t stride) {
   static const Formula step("index", [](const Value<>& from, const Value<>& count) { return from + count; });
   static const Formula leap(

@@ -13,6 +13,10 @@ constexpr std::int64_t cycled(std::int64_t index, std::int64_t period) { return 
 /// Each item's coordinate along one axis, as a UIndex.
 Array coordinates(const Shape& shape, std::size_t axis, const Place& place);
 
+/// The same in an array that broadcasts to the shape, for a formula of positions. A formula of the last axis is not
+/// left small enough to be stored as a table, which would hide from the CPU's loops that it is linear piece by piece.
+Array indices_on(const Shape& shape, std::size_t axis, const Place& place);
+
 /// base + index * stride, for arrays of UIndex.
 Array advanced(const Array& base, const Array& index, std::int64_t stride);
 

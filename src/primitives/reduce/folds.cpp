@@ -19,32 +19,92 @@ Tuple fold_as_tree(const TypedMonoid& op, std::vector<Tuple> items) {
   return items[0];
 }
 
-// Several running totals let the compiler use vectors, which it may not do for floats on its own.
+namespace {
+
+using Reader = std::function<Tuple(const Value<UIndex>&)>;
+
+/// Floats are summed in blocks, so that a long running total does not swamp its items.
+constexpr unsigned fold_block = 1024;
+/// A compiler may not reorder floats, so the fold has totals of its own for the lanes of several vectors.
+constexpr unsigned running_totals = 32;
+
+Tuple fold_in_order(const TypedMonoid& op, const Reader& item, const Value<UIndex>& count) {
+  TupleVar total(constants(op.identity));
+  count_to(count, [&](const Value<>& k) { total.set(op(total.get(), item(k))); });
+  return total.get();
+}
+
+Tuple fold_in_lanes(const TypedMonoid& op, const Reader& item, const Value<UIndex>& count) {
+  constexpr unsigned lanes = running_totals;
+  const Tuple identity = constants(op.identity);
+  const LocalTuples partials(op.identity, lanes);
+  count_to(lanes, [&](const Value<>& k) { partials.store(k, identity); });
+  count_to(count / lanes, [&](const Value<UIndex>& row) {
+    count_to(lanes, [&](const Value<>& k) { partials.store(k, op(partials[k], item(row * lanes + k))); });
+  });
+  // The last row is moved back to end with the items, and leaves out those that have been counted.
+  const Value<std::int32_t> counted = cast<std::int32_t>(lanes - count % lanes);
+  if_(count % lanes != 0, [&] {
+    count_to(lanes, [&](const Value<>& k) {
+      // As a float this is no range test, at which the loop would be cut into parts too short for vectors.
+      const Value<bool> is_new = cast<float>(cast<std::int32_t>(k)) >= cast<float>(counted);
+      partials.store(k, op(partials[k], select(is_new, item(count - lanes + k), identity)));
+    });
+  });
+  const LocalTuples folded(op.identity, lanes / 4);
+  const auto quarters = [&](const Value<>& k) {
+    return make_list(4, [&](unsigned j) { return partials[k + j * lanes / 4]; });
+  };
+  count_to(lanes / 4, [&](const Value<>& k) { folded.store(k, fold_as_tree(op, quarters(k))); });
+  return fold_as_tree(op, make_list(lanes / 4, [&](unsigned k) { return folded[k]; }));
+}
+
+}  // namespace
+
 Tuple fold_in_sequence(const TypedMonoid& op, const std::function<Tuple(const Tuple&)>& reader,
-                       const Value<UIndex>& first, const Value<UIndex>& end) {
-  constexpr unsigned block = 1024;
-  const unsigned lanes = op.commutes ? 32 : 1;
-  const auto item = [&](const Value<UIndex>& index) { return sublist(reader({index}), 0, op.identity.size()); };
+                       const Value<UIndex>& first, const Value<UIndex>& end, bool is_costly) {
   TupleVar total(constants(op.identity));
   Var<UIndex> next(first);
-  const LocalTuples partials(op.identity, lanes);
-  while_([&] { return end - next >= lanes; },
+  while_([&] { return next < end; },
          [&] {
-           count_to(lanes, [&](const Value<>& k) { partials.store(k, constants(op.identity)); });
            const Value<UIndex> start = next;
-           const Value<UIndex> rows = minimum(end - start, block) / lanes;
-           count_to(rows, [&](const Value<UIndex>& row) {
-             count_to(lanes,
-                      [&](const Value<>& k) { partials.store(k, op(partials[k], item(start + row * lanes + k))); });
-           });
-           for (unsigned half = lanes / 2; half > 0; half /= 2) {
-             count_to(half, [&](const Value<>& k) { partials.store(k, op(partials[k], partials[k + half])); });
+           // The last block takes a rest that would not fill the lanes.
+           const Value<UIndex> count = select(end - start < fold_block + running_totals, end - start, fold_block);
+           Reader item = [&](const Value<UIndex>& k) { return sublist(reader({start + k}), 0, op.identity.size()); };
+           if (is_costly) {
+             const LocalTuples items(op.identity, fold_block + running_totals);
+             count_to(count, [&](const Value<>& k) { items.store(k, item(k)); });
+             item = [items](const Value<UIndex>& k) { return items[k]; };
            }
-           total.set(op(total.get(), partials[0]));
-           next += rows * lanes;
+           const auto add_in_order = [&] { total.set(op(total.get(), fold_in_order(op, item, count))); };
+           if (op.commutes) {
+             if_(count < running_totals, add_in_order).else_([&] {
+               total.set(op(total.get(), fold_in_lanes(op, item, count)));
+             });
+           } else {
+             add_in_order();
+           }
+           next += count;
          });
-  for_(next, end, [&](const Value<>& index) { total.set(op(total.get(), item(index))); });
   return total.get();
+}
+
+Tuple fold_in_sequence(const TypedMonoid& op, const Function& reader, const Value<UIndex>& first,
+                       const Value<UIndex>& end) {
+  constexpr unsigned least_costly_size = 16;
+  return fold_in_sequence(op, reader, first, end, reader.size() >= least_costly_size);
+}
+
+void fold_across(
+    const std::vector<Scalar>& identity, const Value<UIndex>& lines, const Value<UIndex>& length,
+    const std::function<Tuple(const Tuple& total, const Value<UIndex>& line, const Value<UIndex>& place)>& step,
+    const std::function<void(const Value<UIndex>& line, const Tuple& total)>& finish) {
+  const LocalTuples totals(identity, most_lines_across);
+  count_to(lines, [&](const Value<>& line) { totals.store(line, constants(identity)); });
+  count_to(length, [&](const Value<>& place) {
+    count_to(lines, [&](const Value<>& line) { totals.store(line, step(totals[line], line, place)); });
+  });
+  count_to(lines, [&](const Value<>& line) { finish(line, totals[line]); });
 }
 
 LocalTuples::LocalTuples(const std::vector<Scalar>& model, std::uint64_t count)

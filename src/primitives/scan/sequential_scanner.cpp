@@ -29,6 +29,7 @@ class SequentialScanner : public TileScanner {
     if (uses_vectors_)
       return scan_in_blocks(job_.op, job_.reader, job_.writer, job_.inclusive, tile_ * tile_size_, end_of(tile_),
                             prefix);
+    if (job_.compacts && job_.flags == Flags::Count && job_.op.identity.empty()) return write_flagged(prefix);
     walk(tile_, prefix, [&](const Value<>& index, const Tuple& item, const Tuple& before) {
       const Tuple values = job_.writer_values(item, before);
       if (!job_.compacts) return void(job_.writer(joined({index, index}, values)));
@@ -59,6 +60,29 @@ class SequentialScanner : public TileScanner {
       blocks.set(in_blocks ? job_.combine(blocks.get(), running.get()) : running.get());
     });
     return in_blocks ? job_.combine(prefix, blocks.get()) : blocks.get();
+  }
+
+  // A branch on each flag would often be mispredicted, so the places of a block's flags are listed first, without one.
+  void write_flagged(const Tuple& prefix) const {
+    const std::uint64_t block_size = std::min<std::uint64_t>(tile_size_, 1024);
+    const InOut<> flags = Local<>(DType::U32, block_size).unchecked();
+    const InOut<> places = Local<>(DType::U32, block_size).unchecked();
+    Var<UIndex> rank(cast<UIndex>(prefix.back()));
+    for_({tile_ * tile_size_, end_of(tile_), block_size}, [&](const Value<UIndex>& first) {
+      const Value<UIndex> count = minimum(end_of(tile_) - first, block_size);
+      count_to(count, [&](const Value<>& k) { flags.store(k, cast<std::uint32_t>(item_at(first + k).back())); });
+      Var<std::uint32_t> listed(0);
+      count_to(count, [&](const Value<>& k) {
+        places.store(listed.get(), cast<std::uint32_t>(k));
+        listed += flags[k];
+      });
+      const Value<UIndex> first_rank = rank;
+      count_to(cast<UIndex>(listed.get()), [&](const Value<>& k) {
+        const Value<UIndex> index = first + cast<UIndex>(places[k]);
+        job_.writer(joined({first_rank + k, index}, job_.writer_values(item_at(index), prefix)));
+      });
+      rank += cast<UIndex>(listed.get());
+    });
   }
 
   // Only the items after the last flag are left in the state, and the loop that finds that flag vectorises.

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <limits>
 
 #include "ir/evaluate.hpp"
@@ -40,6 +41,8 @@ double Scalar::as_double() const { return std::bit_cast<double>(ir::convert(*thi
 std::string Scalar::text() const {
   if (type == DType::Bool) return bits != 0 ? "true" : "false";
   if (is_integer(type)) return is_signed(type) ? std::to_string(as_signed()) : std::to_string(bits);
+  // libc++ would add the kind of NaN in brackets.
+  if (std::isnan(as_double())) return std::signbit(as_double()) ? "-nan" : "nan";
   std::array<char, 32> buffer{};
   const auto result = type == DType::F64 ? std::to_chars(buffer.begin(), buffer.end(), as_double())
                                          : std::to_chars(buffer.begin(), buffer.end(), static_cast<float>(as_double()));

@@ -2,12 +2,11 @@
 
 #include <gtest/gtest.h>
 
-#include <array>
 #include <bit>
-#include <charconv>
 #include <cmath>
 
 #include "support/checks.hpp"
+#include "treadle/ir/scalar.hpp"
 
 namespace decimal_test {
 namespace {
@@ -18,11 +17,10 @@ template <class Float, class Bits>
 void expect_shortest_forms_read_back() {
   for (const Bits bits : support::random_items<Bits>(2000)) {
     const auto number = std::bit_cast<Float>(bits);
-    std::array<char, 40> text{};
-    const char* end = std::to_chars(text.data(), text.data() + text.size(), number).ptr;
-    const std::optional<Float> read = parse_decimal<Float>({text.data(), end});
-    ASSERT_TRUE(read) << text.data();
-    EXPECT_TRUE(std::isnan(number) ? std::isnan(*read) : std::bit_cast<Bits>(*read) == bits) << text.data();
+    const std::string text = treadle::Scalar(number).text();
+    const std::optional<Float> read = parse_decimal<Float>(text);
+    ASSERT_TRUE(read) << text;
+    EXPECT_TRUE(std::isnan(number) ? std::isnan(*read) : std::bit_cast<Bits>(*read) == bits) << text;
   }
 }
 

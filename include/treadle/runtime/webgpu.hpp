@@ -24,7 +24,7 @@
   ROW(DevicePushErrorScope)                 \
   ROW(DevicePopErrorScope)                  \
   ROW(DeviceCreateBuffer)                   \
-  ROW(DeviceCreateShaderModule)             \
+  ROW(DeviceCreateShaderModuleTrusted)      \
   ROW(DeviceCreateBindGroupLayout)          \
   ROW(DeviceCreatePipelineLayout)           \
   ROW(DeviceCreateComputePipeline)          \

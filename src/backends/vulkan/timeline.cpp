@@ -1,7 +1,6 @@
 #include "backends/vulkan/timeline.hpp"
 
-#include <chrono>
-
+#include "backends/host/polling.hpp"
 #include "treadle/base/error.hpp"
 
 namespace treadle::vulkan {
@@ -17,8 +16,6 @@ constexpr U64 most_long_commands_in_batch = 8;
 /// A host that is further ahead waits, so that its command buffers take bounded memory.
 constexpr std::size_t most_running_batches = 64;
 constexpr std::size_t most_idle_buffers = 16;
-/// A thread that sleeps in the driver wakes tens of microseconds late, which matters little after this long.
-constexpr std::chrono::microseconds longest_poll(2000);
 
 Owned make_timeline_semaphore(const Context& context) {
   const SemaphoreTypeCreateInfo type = {.type = timeline_semaphore};
@@ -206,12 +203,10 @@ Result Timeline::wait_on_device(Serial serial) const {
   Handle semaphore = semaphore_.get();
   // A software driver needs the core.
   if (context_.adapter.properties.device_type != cpu_device) {
-    const auto end = std::chrono::steady_clock::now() + longest_poll;
-    for (Serial reached = 0; std::chrono::steady_clock::now() < end;) {
-      const Result result = vk_.GetSemaphoreCounterValue(context_.device, semaphore, &reached);
-      if (result < 0) break;
-      if (reached >= serial) return result;
-    }
+    Serial reached = 0;
+    host::poll_gpu(
+        [&] { return vk_.GetSemaphoreCounterValue(context_.device, semaphore, &reached) < 0 || reached >= serial; });
+    if (reached >= serial) return Result{};
   }
   const SemaphoreWaitInfo info = {.count = 1, .semaphores = &semaphore, .values = &serial};
   return vk_.WaitSemaphores(context_.device, &info, UINT64_MAX);

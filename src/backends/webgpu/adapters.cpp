@@ -111,6 +111,7 @@ Capabilities capabilities_of(const Adapter& adapter, const WGPULimits& offered,
   target.has_shortcuts = extended && adapter.vendor == nvidia;
 
   const bool software = adapter.info.kind == DeviceKind::EmulatedGpu;
+  result.is_software = software;
   target.tuning.compiles_slowly = software;
   result.properties.memory_bytes = software ? system::physical_memory() : 0;
   // WebGPU does not tell; this fills the largest GPUs.

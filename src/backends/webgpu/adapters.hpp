@@ -25,6 +25,7 @@ struct Capabilities {
   WGPULimits limits{};
   std::vector<WGPUFeatureName> features;
   bool has_timestamps = false;
+  bool is_software = false;
   DeviceProperties properties;
 };
 

@@ -1,5 +1,6 @@
 #include "backends/webgpu/batch.hpp"
 
+#include "backends/host/polling.hpp"
 #include "backends/webgpu/binding.hpp"
 #include "base/lists.hpp"
 
@@ -12,8 +13,9 @@ constexpr unsigned most_writes = 64;
 
 }  // namespace
 
-Batch::Batch(Context& context)
+Batch::Batch(Context& context, bool is_software)
     : context_(context),
+      is_software_(is_software),
       uniforms_(context.make_buffer(uniform_bytes, WGPUBufferUsage_Uniform | WGPUBufferUsage_CopyDst)) {}
 
 void Batch::end_pass() {
@@ -108,8 +110,18 @@ bool Batch::is_done(const Submission& submission) {
   return submission.done;
 }
 
-void Batch::wait(std::optional<WGPUSubmissionIndex> submission) {
-  wgpu_.DevicePoll(context_.device(), 1, submission ? &*submission : nullptr);
+void Batch::wait() {
+  wait_for(nullptr, [] { return false; });
+}
+
+void Batch::wait(WGPUSubmissionIndex submission, const std::function<bool()>& is_over) {
+  wait_for(&submission, is_over);
+}
+
+void Batch::wait_for(const WGPUSubmissionIndex* submission, const std::function<bool()>& is_over) {
+  // A poll runs the callbacks, and says whether the queue is empty. A software driver needs the core.
+  const auto poll = [&] { return wgpu_.DevicePoll(context_.device(), 0, nullptr) != 0 || is_over(); };
+  if (is_software_ || !host::poll_gpu(poll)) wgpu_.DevicePoll(context_.device(), 1, submission);
   is_busy_ = false;
   context_.check("finish its work");
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 
 #include "backends/webgpu/context.hpp"
 
@@ -11,7 +10,7 @@ namespace treadle::webgpu {
 /// pass of its own, so consecutive ones share a pass. The caller holds the context's lock.
 class Batch {
  public:
-  explicit Batch(Context& context);
+  Batch(Context& context, bool is_software);
 
   void dispatch(const backend::Dispatch& dispatch);
   void copy(WGPUBuffer to, std::uint64_t to_offset, WGPUBuffer from, std::uint64_t from_offset, std::uint64_t bytes);
@@ -25,8 +24,10 @@ class Batch {
   bool is_long() const { return workgroups_ >= (is_busy_ ? 1U << 16 : 1U << 12); }
 
   WGPUSubmissionIndex submit();
-  /// Without one, for all that the queue has been given, by an application too.
-  void wait(std::optional<WGPUSubmissionIndex> submission = std::nullopt);
+  /// For all that the queue has been given, by an application too.
+  void wait();
+  /// For a submission, or until a callback of its has made `is_over` true.
+  void wait(WGPUSubmissionIndex submission, const std::function<bool()>& is_over);
   /// Submits unless nothing waits for it, since even an empty submit costs the host more than a launch.
   void flush();
 
@@ -42,10 +43,12 @@ class Batch {
  private:
   WGPUCommandEncoder encoder_outside_pass();
   void end_pass();
+  void wait_for(const WGPUSubmissionIndex* submission, const std::function<bool()>& is_over);
   WGPUBindGroup group_for(const backend::Dispatch& dispatch);
 
   Context& context_;
   const Api& wgpu_ = context_.wgpu;
+  bool is_software_;
   Owned<WGPUBuffer> uniforms_;
   std::vector<std::uint32_t> staged_;  ///< What `uniforms_` receives just before the submit.
   /// By program and storages. A loop comes back to the same few, and making one costs more than its dispatch. They keep

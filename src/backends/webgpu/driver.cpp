@@ -29,7 +29,7 @@ std::vector<WGPUBindGroupLayoutEntry> layout_entries(const ir::Function& lowered
 WebGpuDriver::WebGpuDriver(std::unique_ptr<Context> context, const Capabilities& capabilities)
     : properties_(capabilities.properties), context_(std::move(context)) {
   const std::scoped_lock lock(*context_);
-  queue_ = std::make_unique<SharedQueue>(*context_, capabilities.has_timestamps);
+  queue_ = std::make_unique<SharedQueue>(*context_, capabilities);
 }
 
 std::unique_ptr<backend::Storage> WebGpuDriver::allocate(std::uint64_t bytes) {
@@ -51,7 +51,9 @@ std::unique_ptr<backend::Program> WebGpuDriver::compile(const ir::Function& lowe
 
   WGPUShaderSourceWGSL text = {{nullptr, WGPUSType_ShaderSourceWGSL}, view_of(source)};
   const WGPUShaderModuleDescriptor module_descriptor = {&text.chain, {}};
-  const auto module = own(wgpu, wgpu.DeviceCreateShaderModule(device, &module_descriptor));
+  // Lowering has guarded the accesses. wgpu would clamp each again, and give each loop a counter that stops unrolling.
+  const auto module =
+      own(wgpu, wgpu.DeviceCreateShaderModuleTrusted(device, &module_descriptor, WGPUShaderRuntimeChecks_None));
   context_->check(doing);
 
   auto program = std::make_unique<WebGpuProgram>();

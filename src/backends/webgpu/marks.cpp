@@ -16,7 +16,7 @@ class Marks::WebGpuMark : public backend::Mark {
 
   void wait() override {
     const std::scoped_lock lock(marks_.context_);
-    if (!marks_.batch_.is_done(*submission_)) marks_.batch_.wait(submission_->index);
+    if (!marks_.batch_.is_done(*submission_)) marks_.batch_.wait(submission_->index, [&] { return submission_->done; });
   }
 
   double seconds_since(backend::Mark& earlier) override {
@@ -39,7 +39,8 @@ class Marks::WebGpuMark : public backend::Mark {
 
 std::unique_ptr<backend::Mark> Marks::make() {
   if (!has_timestamps_) {
-    batch_.wait(batch_.submit());
+    batch_.submit();
+    batch_.wait();
     const std::chrono::duration<double> now = std::chrono::steady_clock::now().time_since_epoch();
     return std::make_unique<WebGpuMark>(*this, 0, now.count());
   }

@@ -1,13 +1,17 @@
 #pragma once
 
+#include "backends/webgpu/adapters.hpp"
 #include "backends/webgpu/marks.hpp"
 
 namespace treadle::webgpu {
 
 /// A device has one WGPUQueue, so all its streams fill one batch and are in order with each other.
 struct SharedQueue {
-  SharedQueue(Context& context, bool has_timestamps)
-      : context(context), batch(context), transfers(context, batch), marks(context, batch, transfers, has_timestamps) {}
+  SharedQueue(Context& context, const Capabilities& capabilities)
+      : context(context),
+        batch(context, capabilities.is_software),
+        transfers(context, batch),
+        marks(context, batch, transfers, capabilities.has_timestamps) {}
 
   Context& context;
   Batch batch;

@@ -27,7 +27,8 @@ std::byte* Transfers::map(const Stage& stage, WGPUMapMode mode, std::uint64_t by
   wgpu_.BufferMapAsync(stage.buffer.get(), mode, 0, bytes,
                        {nullptr, WGPUCallbackMode_AllowSpontaneous, mapped, &status, nullptr});
   try {
-    while (status == WGPUMapAsyncStatus{}) batch_.wait(stage.last_use);
+    const auto is_answered = [&] { return status != WGPUMapAsyncStatus{}; };
+    while (!is_answered()) batch_.wait(stage.last_use, is_answered);
   } catch (const Error&) {
     // The next transfer uses this stage, and the callback must not outlive `status`.
     if (status == WGPUMapAsyncStatus{} || status == WGPUMapAsyncStatus_Success) wgpu_.BufferUnmap(stage.buffer.get());

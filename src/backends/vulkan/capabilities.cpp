@@ -32,6 +32,7 @@ spirv::Options spirv_options(const Adapter& adapter) {
           .rounds_to_nearest = settable_widths(floats.rounds_to_nearest, floats.rounding_independence),
           .keeps_subnormals = settable_widths(floats.keeps_subnormals, floats.subnormal_independence),
           .reconverges = adapter.features.contains(Feature::Reconvergence),
+          .fills_subgroups_in_order = adapter.driver.id == nvidia_driver,
           .hides_uniform_addresses = is_later_lavapipe(adapter)};
 }
 

@@ -11,9 +11,13 @@ constexpr Flags own_accesses = own_writes | shader_read | transfer_read;
 
 }  // namespace
 
-Commands::Commands(const Context& context, const ArgumentChannel& arguments, Handle buffer)
-    : vk_(context.vk), arguments_(arguments), buffer_(buffer) {
-  barrier(all_commands, memory_write, own_stages, own_accesses);
+Commands::Commands(const Context& context, const ArgumentChannel& arguments, Handle buffer, Company company)
+    : vk_(context.vk),
+      arguments_(arguments),
+      buffer_(buffer),
+      company_(context.handles.is_adopted ? Company::Application : company) {
+  if (company_ == Company::Own) barrier(own_stages, own_writes, own_stages, own_accesses);
+  if (company_ == Company::Application) barrier(all_commands, memory_write, own_stages, own_accesses);
 }
 
 void Commands::barrier(Flags earlier_stages, Flags earlier_accesses, Flags later_stages, Flags later_accesses) const {
@@ -26,7 +30,11 @@ void Commands::follow_last_command() {
 }
 
 void Commands::finish() const {
-  barrier(own_stages, own_writes, all_commands | host_stage, memory_read | memory_write | host_read);
+  if (company_ == Company::Application) {
+    barrier(own_stages, own_writes, all_commands | host_stage, memory_read | memory_write | host_read);
+  } else if (has_copy_) {
+    barrier(transfer_stage, transfer_write, host_stage, host_read);
+  }
 }
 
 void Commands::dispatch(const backend::Dispatch& dispatch) {
@@ -61,6 +69,7 @@ void Commands::pass_arguments(const spirv::ArgumentLayout& layout, const backend
 
 void Commands::copy(BufferPlace to, BufferPlace from, U64 bytes) {
   follow_last_command();
+  has_copy_ = true;
   const BufferCopy region = {.from = from.offset, .to = to.offset, .bytes = bytes};
   vk_.CmdCopyBuffer(buffer_, from.buffer, to.buffer, 1, &region);
 }

@@ -17,11 +17,19 @@ struct ArgumentChannel {
   MemoryBlock spilled;
 };
 
-/// Records into a command buffer that has been begun. Each command waits for the one before it, the first for all
-/// earlier work on the queue, and after finish() so do all later work and the host's reads.
+/// What else may be running on the queue when a command buffer starts.
+enum class Company : std::uint8_t {
+  None,         ///< The host has seen all earlier work finish, and the submission makes its writes visible.
+  Own,          ///< Treadle's commands.
+  Application,  ///< Any commands, and any may follow.
+};
+
+/// Records into a command buffer that has been begun. Each command waits for the one before it, and the first for its
+/// company. After finish(), the host can read what was copied. Each barrier at an end adds microseconds to a short
+/// call.
 class Commands {
  public:
-  Commands(const Context& context, const ArgumentChannel& arguments, Handle buffer);
+  Commands(const Context& context, const ArgumentChannel& arguments, Handle buffer, Company company);
 
   Handle buffer() const { return buffer_; }
 
@@ -38,8 +46,10 @@ class Commands {
   const DeviceApi& vk_;
   const ArgumentChannel& arguments_;
   Handle buffer_;
+  Company company_;
   Handle pipeline_ = nullptr;
   bool has_command_ = false;
+  bool has_copy_ = false;
   U32 spills_ = 0;
   std::vector<std::byte> bytes_;  ///< Of a dispatch's arguments.
 };

@@ -80,7 +80,7 @@ class RecordedSequence : public backend::Sequence {
   }
 
   bool encode(void* encoder, std::span<const backend::Dispatch> dispatches) override {
-    Commands commands(driver_.context, driver_.timeline.arguments(), encoder);
+    Commands commands(driver_.context, driver_.timeline.arguments(), encoder, Company::Application);
     for (const backend::Dispatch& dispatch : dispatches) commands.dispatch(dispatch);
     commands.finish();
     return true;

@@ -75,7 +75,8 @@ Commands& Timeline::open_commands() {
   require_sound();
   if (!commands_) {
     Handle buffer = begin_buffer(one_time_submit);
-    commands_.emplace(context_, arguments_, buffer);
+    commands_.emplace(context_, arguments_, buffer,
+                      running_.empty() && open_.buffers.empty() ? Company::None : Company::Own);
     open_.buffers.push_back(buffer);
     open_.finished.push_back(buffer);
   }
@@ -114,7 +115,7 @@ Serial Timeline::write_timestamp(const std::shared_ptr<Owned>& pool, U32 query) 
 
 Handle Timeline::record(std::span<const backend::Dispatch> dispatches) {
   const std::scoped_lock lock(mutex_);
-  Commands commands(context_, arguments_, begin_buffer(simultaneous_use));
+  Commands commands(context_, arguments_, begin_buffer(simultaneous_use), Company::Own);
   for (const backend::Dispatch& dispatch : dispatches) commands.dispatch(dispatch);
   commands.finish();
   const Result result = vk_.EndCommandBuffer(commands.buffer());

@@ -103,7 +103,7 @@ class Emitter {
 
   // The language has consecutive threads share a subgroup, and Vulkan does not say that its own numbers do.
   Id local_index() {
-    if (!uses_subgroups_) return built_in(BuiltIn::LocalInvocationIndex);
+    if (!uses_subgroups_ || options_.fills_subgroups_in_order) return built_in(BuiltIn::LocalInvocationIndex);
     const Id type = module_.type(DType::U32);
     const Id first = module_.value(Code::IMul, type, {built_in(BuiltIn::SubgroupId), built_in(BuiltIn::SubgroupSize)});
     return module_.value(Code::IAdd, type, {first, built_in(BuiltIn::SubgroupLocalInvocationId)});

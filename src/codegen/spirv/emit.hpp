@@ -20,6 +20,8 @@ struct Options {
   Widths keeps_subnormals = 0;
   /// Whether the threads of a subgroup can be told to reconverge after a branch that only they share.
   bool reconverges = false;
+  /// Whether consecutive threads are known to share a subgroup. The driver then sees which thread a branch picks.
+  bool fills_subgroups_in_order = false;
   /// For a driver that does a load even in a branch that no thread takes, if all threads would give it one address.
   bool hides_uniform_addresses = false;
   SourceLines lines = SourceLines::Omit;

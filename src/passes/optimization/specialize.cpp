@@ -13,6 +13,7 @@ class Specialization : public Rewriter {
   Specialization(const ir::Function& function, const Target& target, const Variant& variant)
       : Rewriter(function),
         variant_(variant),
+        has_opaque_words_(target.instructions.opaque_words),
         index_type_(variant.wide_index ? DType::U64 : DType::U32),
         subgroup_size_(target.subgroup_size != 0 && function.workgroup_size % target.subgroup_size != 0
                            ? 1
@@ -43,6 +44,11 @@ class Specialization : public Rewriter {
     if (node.op == SubgroupSize && subgroup_size_ != 0) return define(id, constant(subgroup_size_));
     if (node.op == SubgroupLane && subgroup_size_ != 0) return define(id, thread() % subgroup_size_);
     if (node.op == Shuffle && subgroup_size_ == 1) return define(id, operand(node, 0));
+    // All that a shuffle from the thread's own lane does is to fix where the word is computed.
+    if (node.op == Shuffle && node.type == DType::U32 && has_opaque_words_ &&
+        source[node.operands[1]].op == SubgroupLane) {
+      return copy(id, {.op = Opaque, .type = node.type, .where = node.where}, {operand(node, 0)});
+    }
     if (node.op == Ballot && subgroup_size_ == 1) {
       return define(id, {cast(operand(node, 0), DType::U32), constant(0), constant(0), constant(0)});
     }
@@ -52,6 +58,7 @@ class Specialization : public Rewriter {
   }
 
   const Variant& variant_;
+  bool has_opaque_words_;
   DType index_type_;
   std::uint32_t subgroup_size_;
 };

@@ -18,7 +18,9 @@ TileShape default_scan_shape(const DeviceProperties& device, const ScanJob& job)
   // A long operation needs more threads to hide its latency, and so fewer items in each one's registers.
   if (!job.has_flags() && words == 2 && device.forward_progress && suits_block_scan(job.op)) return {256, 16, 4};
   if (!job.has_flags()) return {words == 1 || !device.forward_progress ? 256U : 128U, items};
-  if (!device.forward_progress) {
+  // For a narrower selection, a shader compiler takes twice the registers a thread.
+  const bool only_counts = job.flags == Flags::Count && job.op.identity.empty();
+  if (!device.forward_progress || (only_counts && device.target.tuning.is_shader_compiler)) {
     // The widest workgroup is a quarter faster at 2^28 items, and slower at 2^20.
     const bool is_long_by_key = job.flags == Flags::Segments && job.count.capacity() >= 1 << 24;
     if (is_long_by_key && words <= 3 && device.target.max_workgroup_size >= 1024) return {1024, 16};

@@ -32,7 +32,10 @@ TileShape sort_shape(const Device& handle, const Source& source, const SortOptio
   const unsigned words = register_words(types);
   // Measured on an H100.
   if (target.subgroup_size == 32 && target.shared_bytes >= 48 << 10 && words <= 2) {
-    if (target.tuning.is_shader_compiler) return {384, 20};
+    if (target.tuning.is_shader_compiler) {
+      if (!device.forward_progress) return {384, 20};
+      return words == 1 ? TileShape{256, 32} : TileShape{512, 14};
+    }
     if (words == 1) return {256, 32, 3};
     return target.shared_bytes >= 80 << 10 ? TileShape{512, 28, 1} : TileShape{256, 28, 2};
   }

@@ -112,7 +112,10 @@ Tuple workgroup_rank(const WorkgroupShape& shape, unsigned items, const std::fun
     const RankWord counter = own_counters + value;
     const RankWord rank = marks ? count_by_marks(counters, marks->unchecked(), counter)
                                 : count_by_ballot(counters, counter, value, earlier_lanes);
-    return opaque((rank << 16) + counter);
+    const RankWord both = (rank << 16) + counter;
+    // A shader compiler sees through opaque(), and would keep three registers until the word is used. It cannot move
+    // a shuffle.
+    return marks ? Value<>(opaque(both)) : Value<>(subgroup_shuffle(both, subgroup_lane()));
   });
   shared_barrier();
   counts_to_positions(shape, counters.unchecked(), on_digit);

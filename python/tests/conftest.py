@@ -46,14 +46,14 @@ def pytest_generate_tests(metafunc):
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "slow_on_lavapipe: runs on WebGPU and Vulkan only with a wider --sweep")
+    config.addinivalue_line("markers", "slow_on_lavapipe: runs on WebGPU and Vulkan only with --gpu or a wider --sweep")
 
 
 def pytest_collection_modifyitems(config, items):
     def is_slow(item):
         return item.get_closest_marker("slow_on_lavapipe") and item.callspec.params["device"] in ("vulkan", "webgpu")
 
-    if config.getoption("sweep") == "quick":
+    if config.getoption("sweep") == "quick" and not config.getoption("gpu"):
         items[:] = [item for item in items if not is_slow(item)]
 
 

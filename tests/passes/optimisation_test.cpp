@@ -151,6 +151,16 @@ TEST(ShapeAccesses, AnAlignedRunIsOneLoadOnAGpu) {
   }
 }
 
+TEST(Lowering, DropsAShuffleFromTheOwnLaneWhereAWordCanStayOpaque) {
+  const auto body = [](Reads in, Writes out) {
+    out.store(td::global_index(), td::subgroup_shuffle(in[td::global_index()], td::subgroup_lane()));
+  };
+  const auto on_cuda = lowered(body, {.dialect = td::Dialect::Cuda, .subgroup_size = 32});
+  EXPECT_EQ(count(on_cuda, Shuffle), 0);
+  EXPECT_EQ(count(on_cuda, Opaque), 1);
+  EXPECT_EQ(count(lowered(body, {.dialect = td::Dialect::Spirv, .subgroup_size = 32}), Shuffle), 1);
+}
+
 TEST(Lowering, LeavesOnlyWordsForStandardWgsl) {
   const auto code = lowered(
       [](Reads in, Writes out) {

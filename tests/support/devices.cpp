@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "support/flags.hpp"
 #include "support/null_gpu.hpp"
 #include "support/recorder.hpp"
 
@@ -20,6 +21,7 @@ std::string test_suffix(std::string name) {
 
 td::Device open_unrecorded(const std::string& name, td::DeviceOptions options) {
   options.standard_limits = name == "webgpu_standard";
+  if (!options.subgroup_size) options.subgroup_size = subgroup_size();
   if (name == "interpreter_checking") {
     options.checking = true;
     return {"interpreter", options};

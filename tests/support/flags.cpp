@@ -19,6 +19,11 @@ std::string& backend_library() {
   return path;
 }
 
+std::optional<std::uint32_t>& subgroup_size() {
+  static std::optional<std::uint32_t> asked;
+  return asked;
+}
+
 void take_flag(const std::string& argument) {
   std::istringstream value(argument.substr(argument.find('=') + 1));
   if (argument.starts_with("--devices=")) {
@@ -34,9 +39,13 @@ void take_flag(const std::string& argument) {
     backend_library() = std::filesystem::absolute(value.str()).string();
     td::system::Library({backend_library()}).keep_loaded();
   } else if (argument.starts_with("--null-gpu=")) {
-    std::uint32_t subgroup_size = 0;
-    value >> subgroup_size;
-    open_null_gpu(subgroup_size);
+    std::uint32_t lanes = 0;
+    value >> lanes;
+    open_null_gpu(lanes);
+  } else if (argument.starts_with("--subgroup-size=")) {
+    if (!(value >> subgroup_size().emplace()) || !value.eof()) {
+      throw td::ArgumentError("--subgroup-size takes a number, not " + value.str());
+    }
   } else if (argument.starts_with("--record=")) {
     record_folder() = value.str();
     std::filesystem::create_directories(value.str());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 namespace support {
@@ -16,6 +17,9 @@ Seeds& seeds();
 
 /// The library that --backend=PATH has loaded, or nothing.
 std::string& backend_library();
+
+/// What --subgroup-size asks of each device whose test names none.
+std::optional<std::uint32_t>& subgroup_size();
 
 /// Acts on the argument if it is one of those, --devices=NAME,..., --record=FOLDER or --null-gpu=SUBGROUP_SIZE. Throws
 /// if its value is wrong.

@@ -23,7 +23,7 @@ constexpr std::size_t most_nodes_of_plain_move = 100;
 /// A chain of so many float operations is too long for a processor to overlap much of it with the next iteration's.
 constexpr unsigned least_interleaved_chain = 12;
 /// A longer body would take too long to compile twice.
-constexpr std::size_t most_interleaved_nodes = 500;
+constexpr std::size_t most_interleaved_nodes = 250;
 
 class LoopJudge {
  public:

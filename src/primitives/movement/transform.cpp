@@ -17,8 +17,8 @@ namespace {
 /// Each line of the cache that a block's first row brings in serves its other rows too.
 void transform_by_blocks(Stream& stream, const Function& reader, const Function& writer, std::uint64_t count,
                          std::uint64_t row_length) {
-  constexpr unsigned block_rows = 64;
-  constexpr unsigned block_columns = 32;
+  constexpr unsigned block_rows = 16;
+  constexpr unsigned block_columns = 128;
   const Param rows = Param::uindex(count / row_length);
   const Param columns = Param::uindex(row_length);
   const Param size = Param::uindex(count);  // It widens the UIndex if need be.

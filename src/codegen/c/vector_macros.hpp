@@ -42,6 +42,8 @@ inline constexpr std::string_view vector_macros = R"(#ifndef VECTOR_BYTES
 #define RAMP(type, first, stride) (SPLAT(type, first) + (type){EACH_LANE(TIMES_LANE, 1)} * SPLAT(type, stride))
 #define LOAD(type, address) ({ type _items; __builtin_memcpy(&_items, address, sizeof _items); _items; })
 #define STORE(address, x) ({ const __auto_type _items = x; __builtin_memcpy(address, &_items, sizeof _items); })
+// A compiler that sees through the address keeps a pointer for each lane of each access, and runs out of registers.
+#define FROM_ADDRESS(address, x) ({ __auto_type _first = address; __asm__("" : "+r"(_first)); x; })
 #define REVERSED(type, x) ({ const type _forward = x; BY_LANE(type, _forward[LANES - 1 - _lane]); })
 #define BLEND(type, m, a, b) ((type)(((m) & (__typeof__(m))(a)) | (~(m) & (__typeof__(m))(b))))
 #if defined __clang__ || __GNUC__ < 12

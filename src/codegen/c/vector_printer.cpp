@@ -77,13 +77,19 @@ class VectorLoopPrinter : public VectorValuePrinter {
                    });
                    if (!has_rest) return;
                    if (plan.is_repeatable) line("if (", overlaps, ") continue;");
-                   line("#pragma GCC unroll 1");
+                   if (!may_fill_no_vector(node)) line("#pragma GCC unroll 1");
                    line("for (int _k = 0; _k < LANES && ", counter, " < ", end, "; ++_k, ++", counter, ") {");
-                   line("  __asm__(\"\");  // Not to be vectorised again.");
+                   if (!may_fill_no_vector(node)) line("  __asm__(\"\");  // Not to be vectorised again.");
                    print_block(node.blocks[0]);
                    line("}");
                  });
     line("#undef EACH_LANE");
+  }
+
+  /// The C compiler may then find narrower vectors for it.
+  bool may_fill_no_vector(const ir::Node& node) const {
+    const std::optional<Scalar> end = function.constant(node.operands[1]);
+    return end && end->bits < passes::most_lanes;
   }
 
   bool is_whole_vectors(const ir::Node& node) const {
@@ -190,8 +196,9 @@ class VectorLoopPrinter : public VectorValuePrinter {
     const std::string test = consecutive_if(store, mask);
     if (test == "1") return line(whole_store(store), ";");
     const std::string one = filled(Spelling::Lane, "$m[$0] = $1", store);
-    const std::string scattered =
-        concat("EACH_LANE(IN_LANE, ", mask.empty() ? "" : "if (" + mask + "[_lane]) ", one, ");");
+    std::string scattered = concat("EACH_LANE(IN_LANE, ", mask.empty() ? "" : "if (" + mask + "[_lane]) ", one, ");");
+    if (is_strided(store, mask))
+      scattered = strided(store, "EACH_LANE(IN_LANE, ", filled(Spelling::Lane, " = $1)", store)) + ";";
     if (test == "0") return line(scattered);
     line("if (", test, ") ", whole_store(store), ";");
     line("else ", scattered);

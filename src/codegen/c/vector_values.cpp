@@ -268,6 +268,16 @@ std::string VectorValuePrinter::consecutive_if(const ir::Node& access, const std
   return is_forward || is_reversed(access) ? test : "0";
 }
 
+bool VectorValuePrinter::is_strided(const ir::Node& access, const std::string& mask) const {
+  const ir::Id index = access.operands[0];
+  return mask.empty() && facts(index).is_linear() && !facts(index).stride && size_of(function[index].type) == 8;
+}
+
+std::string VectorValuePrinter::strided(const ir::Node& access, std::string_view before, std::string_view after) const {
+  return concat(filled(Spelling::Scalar, "FROM_ADDRESS(&$m[$0], ", access), "(", before, "_first[_lane * ",
+                signed_stride(access.operands[0]), "]", after, "))");
+}
+
 std::string VectorValuePrinter::vector_load(const ir::Node& load, const std::string& mask) const {
   const std::string type = vector_type(load.type);
   const std::string address = concat("&", memory_name(load.immediate), "[");
@@ -276,6 +286,8 @@ std::string VectorValuePrinter::vector_load(const ir::Node& load, const std::str
   const std::string kept = mask.empty() ? "" : concat(" & ", mask, "[_lane]");
   std::string gathered =
       concat("BY_LANE(", type, ", LOAD(", name_of(load.type), ", ", address, in_lane(index), kept, "]))");
+  if (is_strided(load, mask))
+    gathered = strided(load, concat("BY_LANE(", type, ", LOAD(", name_of(load.type), ", &"), "))");
   if (facts(index).is_linear() && !facts(index).stride && mask.empty())
     gathered = concat(stride(index), " == 0 ? SPLAT(", type, ", ", expression(load), ") : ", gathered);
   const std::string test = consecutive_if(load, mask);

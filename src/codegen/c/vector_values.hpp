@@ -44,6 +44,10 @@ class VectorValuePrinter : public ScalarCPrinter {
   std::string vector_load(const ir::Node& load, const std::string& mask) const;
   /// The condition under which an access covers consecutive items: "1" or "0" if that is known.
   std::string consecutive_if(const ir::Node& access, const std::string& mask) const;
+  /// Whether each lane's address is the first's plus a multiple of a stride that is known only at run time.
+  bool is_strided(const ir::Node& access, const std::string& mask) const;
+  /// Such an access, with the lane's item between two texts.
+  std::string strided(const ir::Node& access, std::string_view before, std::string_view after) const;
   std::string whole_store(const ir::Node& store) const;
 
   const passes::LaneFacts& facts(ir::Id id) const { return loop->shapes[id]; }

@@ -13,6 +13,14 @@ install_wgpu() { wheel_files wgpu/resources wgpu==0.33.0 libwgpu_native-release.
 
 install_webgpu() { install_wgpu && apt_install libvulkan1 mesa-vulkan-drivers; }
 
+install_later_lavapipe() {
+  [[ ! -e .deps/lavapipe/lib/libvulkan_lvp.so ]] || return 0
+  has_command micromamba || return
+  echo "Installing conda-forge's lavapipe into .deps/lavapipe"
+  micromamba create --yes --quiet --prefix "$PWD/.deps/lavapipe" --override-channels --channel conda-forge \
+    'mesa-lavapipe>=26' vulkan-validation-layers
+}
+
 has_library() { [[ -e /usr/local/cuda/lib64/$1 || $(/sbin/ldconfig -p) == *"$1 "* ]]; }
 
 # The newest major version of CUDA that the driver runs, or nothing without a driver.
@@ -91,6 +99,7 @@ case ${1-} in
     if [[ $1 == sanitize ]]; then apt_install clang-16 libclang-rt-16-dev llvm-16; fi
     if [[ $1 == test ]]; then
       install_browser
+      install_later_lavapipe || echo "Cooperative matrices will not be tested: that takes micromamba and conda-forge." >&2
       wheel_files nvrtc12 nvidia-cuda-nvrtc-cu12==12.9.86 libnvrtc.so.12 libnvrtc-builtins.so.12.9
       apt_install hipcc libamdhip64-dev
     fi

@@ -13,6 +13,7 @@ treadle_add_folders(treadle
   primitives/cpu_sort primitives/segmented primitives/histogram primitives/movement
   runtime/device runtime/memory runtime/kernel runtime/stream runtime/plan
   passes passes/optimization passes/lowering passes/legalization passes/cpu passes/binding passes/workarounds
+  passes/tiles
   array/record array/schedule array/run array/placement array/eager array/compile
   backends/host backends/cpu backends/interpreter backends/cuda backends/vulkan
   algorithms/graph algorithms/image algorithms/linalg algorithms/random algorithms/signal algorithms/signal/recursive

@@ -63,6 +63,18 @@ endfunction()
 treadle_add_vector_width(16 x86-64)
 treadle_add_vector_width(64 x86-64-v4)
 
+# Debian's lavapipe has no cooperative matrices, and its validation layer does not know them. conda-forge's have them.
+set(later_lavapipe "${PROJECT_SOURCE_DIR}/.deps/lavapipe")
+file(GLOB later_driver "${later_lavapipe}/share/vulkan/icd.d/lvp_icd*.json")
+if(later_driver)
+  add_test(NAME suite.cooperative COMMAND treadle_tests --devices=vulkan --gtest_also_run_disabled_tests
+    "--gtest_filter=Tiles.*/vulkan:*CooperativeMatrices.*")
+  set(later_layers VK_LAYER_PATH=${later_lavapipe}/share/vulkan/explicit_layer.d LD_LIBRARY_PATH=${later_lavapipe}/lib
+    VK_LAYER_VALIDATE_SYNC=1)
+  set_tests_properties(suite.cooperative PROPERTIES FAIL_REGULAR_EXPRESSION "Running 0 tests;Validation (Error|Warning)"
+    ENVIRONMENT "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation;VK_ICD_FILENAMES=${later_driver};${later_layers}")
+endif()
+
 # Mesa's driver for AMD compiles a part of the suite's kernels, for a GPU that is not there.
 add_test(NAME suite.radv COMMAND treadle_tests --devices=interpreter --null-gpu=64
   "--gtest_filter=Atomics.*:Control.*:FloatOrder.*:Memory.*:Operators.*:Scan.*/interpreter:Sort.*/interpreter:Subgroups.*")
@@ -70,7 +82,7 @@ set_tests_properties(suite.radv PROPERTIES ENVIRONMENT RADV_FORCE_FAMILY=navi21 
 
 # The library's own kernels must give the checker nothing to report.
 add_test(NAME suite.checked COMMAND treadle_tests --devices=interpreter_checking
-  "--gtest_filter=Scan.*:Select.*:Reduce.*:Sort.*:Segmented.*:DirectedScan.*:Histogram.*:Partition.*:TopK.*:OrderStatistics.*:Sorted.*:Transpose.*:Entropy.*:Search.*:Lines.*:ByteChunks.*:Graphs.*:Similarity.*:Decompression.*:Signal.*:Vectors.*:Layers.*")
+  "--gtest_filter=Scan.*:Select.*:Reduce.*:Sort.*:Segmented.*:DirectedScan.*:Histogram.*:Partition.*:TopK.*:OrderStatistics.*:Sorted.*:Transpose.*:Entropy.*:Search.*:Lines.*:ByteChunks.*:Graphs.*:Similarity.*:Decompression.*:Signal.*:Vectors.*:Layers.*:Tiles.*")
 set_tests_properties(suite.checked PROPERTIES FAIL_REGULAR_EXPRESSION "Running 0 tests")
 
 # The suite as a conformance kit: a quick part of it passes on the example back end, and catches a wrong one.

@@ -53,7 +53,9 @@ enum {
   TREADLE_FLOAT32 = 11,
   TREADLE_FLOAT64 = 12,
   TREADLE_COMPLEX64 = 13,
-  TREADLE_COMPLEX128 = 14
+  TREADLE_COMPLEX128 = 14,
+  TREADLE_FLOAT8_E4M3FN = 15,
+  TREADLE_FLOAT8_E5M2 = 16
 };
 
 /// A handle to a lazy array, valid until it is released. No id is used twice, and 0 is no array.

@@ -9,8 +9,9 @@
 namespace treadle::python {
 
 /// The commonest first.
-inline constexpr std::array item_types = {float32, float64, int64,  int32,   bool_,    uint8,     uint32,    uint64,
-                                          int8,    int16,   uint16, float16, bfloat16, complex64, complex128};
+inline constexpr std::array item_types = {float32,  float64,       int64,       int32,     bool_,     uint8,
+                                          uint32,   uint64,        int8,        int16,     uint16,    float16,
+                                          bfloat16, float8_e4m3fn, float8_e5m2, complex64, complex128};
 
 /// A function of the package's Python source.
 nb::object package_function(const char* module, const char* name);

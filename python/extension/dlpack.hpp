@@ -5,7 +5,16 @@
 
 namespace treadle::python::dlpack {
 
-enum class Kind : std::uint8_t { Signed = 0, Unsigned = 1, Float = 2, BFloat = 4, Complex = 5, Bool = 6 };
+enum class Kind : std::uint8_t {
+  Signed = 0,
+  Unsigned = 1,
+  Float = 2,
+  BFloat = 4,
+  Complex = 5,
+  Bool = 6,
+  Float8E4M3 = 10,
+  Float8E5M2 = 12
+};
 
 struct Type {
   Kind kind;
@@ -16,6 +25,7 @@ struct Type {
     Kind kind = is_signed(type.part) ? Kind::Signed : Kind::Unsigned;
     if (is_float(type.part)) kind = type.is_complex ? Kind::Complex : Kind::Float;
     if (type == bfloat16) kind = Kind::BFloat;
+    if (is_float8(type.part)) kind = type == float8_e4m3fn ? Kind::Float8E4M3 : Kind::Float8E5M2;
     if (type == bool_) kind = Kind::Bool;
     return {kind, static_cast<std::uint8_t>(8 * type.bytes()), 1};
   }

@@ -17,6 +17,8 @@ using tiles::Tile;
 
 tiles::Sides sides_from(const Shape2& shape) { return {shape.first, shape.second}; }
 
+tiles::Precision precision_from(bool tf32) { return tf32 ? tiles::Precision::Tf32 : tiles::Precision::Full; }
+
 /// An array's items are in row-major order.
 tiles::Window window_of(const lang::MemoryRef& memory, const Tuple& lengths, const Tuple& corner, const Shape2& shape,
                         const Line& line) {
@@ -44,9 +46,10 @@ void bind_tiles(nb::module_& module) {
                               const Line& line) { return tile.broadcast_to(sides_from(shape), traced_at(line)); })
       .def("reduce", [](const Tile& tile, unsigned axis, const tiles::Reducer& op,
                         const Line& line) { return tiles::reduce(tile, axis, op, traced_at(line)); })
-      .def("dot", [](const Tile& a, const Tile& b, const Line& line) { return tiles::dot(a, b, traced_at(line)); })
-      .def("plus_dot", [](const Tile& sum, const Tile& a, const Tile& b, const Line& line) {
-        return tiles::dot(a, b, sum, traced_at(line));
+      .def("dot", [](const Tile& a, const Tile& b, bool tf32,
+                     const Line& line) { return tiles::dot(a, b, precision_from(tf32), traced_at(line)); })
+      .def("plus_dot", [](const Tile& sum, const Tile& a, const Tile& b, bool tf32, const Line& line) {
+        return tiles::dot(a, b, sum, precision_from(tf32), traced_at(line));
       });
   module.def("tile_indices", [](const Shape2& shape, const Line& line) {
     const Where where = traced_at(line);

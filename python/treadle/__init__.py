@@ -38,6 +38,8 @@ from treadle._creation import *
 from treadle._cumulative import *
 from treadle._dlpack import *
 from treadle._dtypes import bfloat16 as bfloat16
+from treadle._dtypes import float8_e4m3fn as float8_e4m3fn
+from treadle._dtypes import float8_e5m2 as float8_e5m2
 from treadle._elementwise import *
 from treadle._evaluation import *
 from treadle._extras import *

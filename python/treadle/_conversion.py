@@ -12,7 +12,7 @@ import numpy
 from treadle import _core, _cuda_interface
 from treadle._core import Array, Device, Scalar, call, call_any
 from treadle._dlpack import from_dlpack, is_on_gpu, refuse_masked
-from treadle._dtypes import BFloat16, as_dtype, complex64, float32
+from treadle._dtypes import ExtraFloat, as_dtype, complex64, float32
 from treadle._order import copy_in_order, in_order, is_c_contiguous, is_f_contiguous, reversed_axes
 from treadle._typing import DeviceLike, DType, DTypeLike
 from treadle._unpickling import restored
@@ -115,7 +115,7 @@ def _stacked(obj: object, dtype: DType | None, device: DeviceLike | None) -> Arr
 
 
 def _uploaded(obj: object, dtype: DType | None, device: Device, is_index: bool = False) -> Array:
-    if isinstance(dtype, BFloat16):
+    if isinstance(dtype, ExtraFloat):
         return call("astype", _uploaded(obj, None, device), dtype)
     if isinstance(obj, bytes):
         obj = memoryview(obj)
@@ -125,7 +125,7 @@ def _uploaded(obj: object, dtype: DType | None, device: Device, is_index: bool =
     found = as_dtype(items.dtype)
     if found.kind in "fc" and dtype is None and _is_untyped(obj) and call_any("default_float", device) is float32:
         found = float32 if found.kind == "f" else complex64
-    if not isinstance(found, BFloat16):
+    if not isinstance(found, ExtraFloat):
         items = numpy.asarray(items, dtype=found)
     return _upload_in_order(items, found, device, is_index)
 
@@ -167,7 +167,7 @@ def as_index(obj: Any) -> Array | int:
 
 def to_numpy(x: Array) -> numpy.ndarray[Any, Any]:
     """Waits for the items, and copies them to the host."""
-    if isinstance(x.dtype, BFloat16):
+    if isinstance(x.dtype, ExtraFloat):
         x = call("astype", x, float32)
     return raw_items(x)
 
@@ -182,10 +182,10 @@ def on_host(argument: Any) -> Any:
 
 
 def raw_items(x: Array) -> numpy.ndarray[Any, Any]:
-    """The same, with bfloat16 as its bits."""
+    """The same, with the floats that NumPy lacks as their bits."""
     if x.ndim == 1:
         call_any("eval_if_counted", x)
-    items = numpy.empty(x.shape, numpy.uint16 if isinstance(x.dtype, BFloat16) else x.dtype)
+    items = numpy.empty(x.shape, f"u{x.dtype.itemsize}" if isinstance(x.dtype, ExtraFloat) else x.dtype)
     _core.download(x, items)
     return items
 

@@ -8,7 +8,7 @@ import numpy
 
 from treadle import _dtypes
 from treadle._core import Array, Device, DeviceError, call_any
-from treadle._dtypes import BFloat16, as_dtype
+from treadle._dtypes import ExtraFloat, as_dtype
 from treadle._typing import DeviceLike, DType, DTypeLike
 
 __all__ = ["__array_api_version__", "__array_namespace_info__", "finfo", "iinfo", "isdtype"]
@@ -59,9 +59,8 @@ def _dtype_of(type: DTypeLike | Array) -> DType:
 def finfo(type: DTypeLike | Array, /) -> FloatInfo:
     """The limits of a floating-point type, or of a complex type's parts."""
     dtype = _dtype_of(type)
-    if isinstance(dtype, BFloat16):
-        largest = float.fromhex("0x1.fep127")
-        return FloatInfo(16, 2.0**-7, largest, -largest, 2.0**-126, dtype)
+    if isinstance(dtype, ExtraFloat):
+        return FloatInfo(8 * dtype.itemsize, dtype.eps, dtype.largest, -dtype.largest, dtype.smallest_normal, dtype)
     info = numpy.finfo(dtype)
     limits = float(info.eps), float(info.max), float(info.min), float(info.smallest_normal)
     return FloatInfo(info.bits, *limits, as_dtype(info.dtype))
@@ -70,7 +69,7 @@ def finfo(type: DTypeLike | Array, /) -> FloatInfo:
 def iinfo(type: DTypeLike | Array, /) -> IntegerInfo:
     """The limits of an integer type."""
     dtype = _dtype_of(type)
-    if isinstance(dtype, BFloat16) or dtype.kind not in "iu":
+    if isinstance(dtype, ExtraFloat) or dtype.kind not in "iu":
         raise ValueError(f"iinfo: {dtype} is not an integer type")
     info = numpy.iinfo(dtype)
     return IntegerInfo(info.bits, info.max, info.min, dtype)

@@ -6,12 +6,12 @@ from typing import Any, Literal, TypeAlias
 import numpy
 
 from treadle._core import Array, Device
-from treadle._dtypes import BFloat16
+from treadle._dtypes import ExtraFloat
 
 Number: TypeAlias = bool | int | float | complex
 # Python's numbers are weak, as they are in NumPy. The others go through asarray().
 Operand: TypeAlias = Array | Number | numpy.ndarray[Any, Any] | numpy.generic | Sequence[Any]
-DType: TypeAlias = numpy.dtype[Any] | BFloat16
+DType: TypeAlias = numpy.dtype[Any] | ExtraFloat
 DTypeLike: TypeAlias = DType | type | str
 DeviceLike: TypeAlias = Device | str
 ShapeLike: TypeAlias = int | Sequence[int]

@@ -21,7 +21,7 @@ class CFamilyPrinter : public Printer {
   void print_arrays(ir::Space space, std::string_view qualifiers = "");
 
   /// The buffers and then the parameters.
-  std::vector<std::string> signature() const;
+  virtual std::vector<std::string> signature() const;
   virtual bool is_restricted(std::size_t memory) const = 0;
 };
 

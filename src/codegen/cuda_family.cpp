@@ -33,9 +33,9 @@ Patterns with_cuda_family(Patterns patterns) {
 CudaFamilyPrinter::CudaFamilyPrinter(const ir::Function& function, Patterns patterns, SourceLines lines)
     : CFamilyPrinter(function, with_cuda_family(std::move(patterns)), lines) {}
 
-void CudaFamilyPrinter::print_kernel(const std::string& bounds) {
+void CudaFamilyPrinter::print_kernel(const std::string& bounds, std::string_view attributes) {
   print_tables("__device__");
-  line("extern \"C\" __global__ void __launch_bounds__(", bounds, ") ", entry_point(function), "(\n    ",
+  line("extern \"C\" __global__ void __launch_bounds__(", bounds, ") ", attributes, entry_point(function), "(\n    ",
        join(signature(), ",\n    "), ") {");
   print_shared();
   print_arrays(ir::Space::Local);

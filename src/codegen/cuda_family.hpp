@@ -11,7 +11,7 @@ class CudaFamilyPrinter : public CFamilyPrinter {
 
  protected:
   /// The tables and the kernel. `bounds` are the arguments of __launch_bounds__.
-  void print_kernel(const std::string& bounds);
+  void print_kernel(const std::string& bounds, std::string_view attributes = {});
   virtual void print_shared();
   void print_statement(ir::Id id) override;
 

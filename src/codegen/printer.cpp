@@ -90,6 +90,8 @@ std::string Printer::name(ir::Id id) const {
   if (node.op == ir::Op::Constant) return literal(*function.constant(id));
   if (node.op == ir::Op::Parameter) return parameter_name(node.immediate);
   if (node.op == ir::Op::Extract) {
+    if (function[node.operands[0]].op == ir::Op::WarpgroupProduct)
+      return concat("v", node.operands[0], "[", node.immediate, "]");
     return concat("v", node.operands[0], ".", std::string_view("xyzwabcd").substr(node.immediate, 1));
   }
   const auto kept = kept_.find(id);

@@ -1,5 +1,6 @@
 #include "treadle/codegen/source.hpp"
 
+#include "codegen/cuda_shared.hpp"
 #include "codegen/printer.hpp"
 #include "codegen/spirv/emit.hpp"
 #include "treadle/base/error.hpp"
@@ -51,8 +52,8 @@ std::vector<bool> written_bindings(const ir::Function& lowered) {
 }
 
 std::uint64_t dynamic_shared_bytes(const ir::Function& lowered) {
-  const std::uint64_t bytes = ir::bytes_in(lowered, ir::Space::Shared);
-  return bytes > 48 << 10 ? bytes : 0;
+  const codegen::SharedOffsets offsets(lowered);
+  return offsets.bytes > 48 << 10 || offsets.alignment > 16 ? offsets.bytes : 0;
 }
 
 std::string entry_point(const ir::Function& function) {

@@ -16,26 +16,26 @@ constexpr DialectDefaults cuda_defaults = {.instructions = {.approximations = tr
                                                             .opaque_words = true,
                                                             .vector_accesses = true,
                                                             .vector_atomics = true,
+                                                            .shared_vectors = true,
                                                             .buffer_float_adds = 8,
                                                             .shared_float_adds = 8},
                                            .quirks = {.assumes_positive_abs = true},
                                            .tuning = {.spares_registers = true}};
 
-constexpr Instructions common_gpu_instructions = {
-    .approximations = true, .reverse_bits = true, .vector_accesses = true};
-
-constexpr DialectDefaults hip_defaults = {.instructions = common_gpu_instructions};
+constexpr DialectDefaults hip_defaults = {
+    .instructions = {.approximations = true, .reverse_bits = true, .vector_accesses = true}};
 
 // A module may meet any driver, so it allows for them all. The Vulkan back end drops what its own does not need.
-constexpr DialectDefaults spirv_defaults = {.instructions = common_gpu_instructions,
-                                            .quirks = {.folds_conversions = true,
-                                                       .approximates_division = true,
-                                                       .approximates_f64_division = true,
-                                                       .misrounds_f64 = true,
-                                                       .confuses_comparisons = true,
-                                                       .assumes_positive_abs = true,
-                                                       .flushes_subnormals = true},
-                                            .tuning = {.is_shader_compiler = true, .waits_slowly = true}};
+constexpr DialectDefaults spirv_defaults = {
+    .instructions = {.approximations = true, .reverse_bits = true, .vector_accesses = true, .shared_vectors = true},
+    .quirks = {.folds_conversions = true,
+               .approximates_division = true,
+               .approximates_f64_division = true,
+               .misrounds_f64 = true,
+               .confuses_comparisons = true,
+               .assumes_positive_abs = true,
+               .flushes_subnormals = true},
+    .tuning = {.is_shader_compiler = true, .waits_slowly = true}};
 
 // WGSL likewise, and it has no way to ask for IEEE arithmetic.
 constexpr DialectDefaults wgsl_defaults_for(bool standard) {

@@ -1,37 +1,64 @@
 #include "treadle/ir/dtype.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 
 namespace treadle {
+namespace {
 
-std::string_view name_of(DType type) {
-  static constexpr std::array<std::string_view, 14> names = {"bool", "i8",  "u8",  "i16",  "u16", "i32", "u32",
-                                                             "i64",  "u64", "f16", "bf16", "f32", "f64", "uindex"};
-  return names.at(static_cast<std::size_t>(type));
+/// The bits of an f16 or an 8-bit float that is nearest the value.
+unsigned encode_small_float(double value, DType type) {
+  const DTypeInfo& format = info_of(type);
+  const unsigned sign = 1U << (bits_of(type) - 1);
+  const unsigned top_exponent = sign - (1U << format.fraction_bits);
+  const unsigned not_a_number = format.has_infinity ? top_exponent | 1U << (format.fraction_bits - 1) : sign - 1;
+  const unsigned too_large = format.has_infinity ? top_exponent : not_a_number;
+  const double size = std::abs(value);
+  unsigned bits = std::isnan(value) ? not_a_number : too_large;
+  if (std::isfinite(value)) {
+    // The rounded significand keeps its leading one, which carries into the exponent field.
+    const int exponent = std::max(std::ilogb(size), 1 - format.exponent_bias());
+    const auto significand = static_cast<unsigned>(std::nearbyint(std::ldexp(size, format.fraction_bits - exponent)));
+    bits = std::min(((exponent + format.exponent_bias() - 1) << format.fraction_bits) + significand, too_large);
+  }
+  return std::signbit(value) ? bits | sign : bits;
 }
+
+float decode_small_float(unsigned bits, DType type) {
+  const DTypeInfo& format = info_of(type);
+  const unsigned sign = 1U << (bits_of(type) - 1);
+  const unsigned one = 1U << format.fraction_bits;
+  const unsigned magnitude = bits % sign;
+  const auto exponent = static_cast<int>(magnitude / one);
+  float size = std::ldexp(static_cast<float>(exponent == 0 ? 2 * magnitude : one + magnitude % one),
+                          exponent - format.exponent_bias() - format.fraction_bits);
+  if (magnitude >= sign - (format.has_infinity ? one : 1)) {
+    size = magnitude % one == 0 ? std::numeric_limits<float>::infinity() : std::numeric_limits<float>::quiet_NaN();
+  }
+  return bits >= sign ? -size : size;
+}
+
+}  // namespace
+
+std::string_view name_of(DType type) { return dtype_table.at(static_cast<std::size_t>(type)).name; }
 
 std::optional<DType> dtype_named(std::string_view name) {
-  for (unsigned k = 0; k <= static_cast<unsigned>(DType::UIndex); ++k) {
-    if (name_of(static_cast<DType>(k)) == name) return static_cast<DType>(k);
-  }
-  return std::nullopt;
+  const auto row = std::ranges::find(dtype_table, name, &DTypeInfo::name) - dtype_table.begin();
+  return row == std::ssize(dtype_table) ? std::nullopt : std::optional(static_cast<DType>(row));
 }
 
-Half::Half(double value) : bits(std::signbit(value) ? 0x8000 : 0) {
-  const double size = std::abs(value);
-  if (std::isnan(value)) {
-    bits |= 0x7e00;
-  } else if (size >= 65520) {
-    bits |= 0x7c00;
-  } else if (size != 0) {
-    // The rounded significand keeps its leading one, which carries into the exponent field.
-    const int exponent = std::max(std::ilogb(size), -14);
-    bits |= ((exponent + 14) << 10) + static_cast<int>(std::nearbyint(std::ldexp(size, 10 - exponent)));
-  }
+Half::Half(double value) : bits(encode_small_float(value, DType::F16)) {}
+Half::operator float() const { return decode_small_float(bits, DType::F16); }
+
+template <DType type>
+Float8<type>::Float8(double value) : bits(encode_small_float(value, type)) {}
+template <DType type>
+Float8<type>::operator float() const {
+  return decode_small_float(bits, type);
 }
+template struct Float8<DType::F8E4M3>;
+template struct Float8<DType::F8E5M2>;
 
 BFloat16::BFloat16(long double value) {
   if (std::isfinite(value) && value != 0) {
@@ -40,16 +67,6 @@ BFloat16::BFloat16(long double value) {
   }
   if (std::abs(value) >= 0x1p128L) value *= std::numeric_limits<long double>::infinity();
   bits = std::bit_cast<std::uint32_t>(static_cast<float>(value)) >> 16;
-}
-
-Half::operator float() const {
-  const int exponent = (bits >> 10) & 31;
-  const int fraction = bits & 1023;
-  float size = std::ldexp(static_cast<float>(exponent == 0 ? 2 * fraction : 1024 + fraction), exponent - 25);
-  if (exponent == 31) {
-    size = fraction == 0 ? std::numeric_limits<float>::infinity() : std::numeric_limits<float>::quiet_NaN();
-  }
-  return (bits & 0x8000) != 0 ? -size : size;
 }
 
 }  // namespace treadle

@@ -20,12 +20,15 @@ double decode_float(DType type, Word bits) {
   if (type == DType::F64) return std::bit_cast<double>(bits);
   if (type == DType::F32) return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
   if (type == DType::BF16) return std::bit_cast<float>(static_cast<std::uint32_t>(bits << 16));
+  if (type == DType::F8E4M3) return static_cast<float>(std::bit_cast<Float8E4M3>(static_cast<std::uint8_t>(bits)));
+  if (type == DType::F8E5M2) return static_cast<float>(std::bit_cast<Float8E5M2>(static_cast<std::uint8_t>(bits)));
   return static_cast<float>(std::bit_cast<Half>(static_cast<std::uint16_t>(bits)));
 }
 
 Word encode_float(DType type, double value) {
   if (type == DType::F64) return std::bit_cast<Word>(value);
   if (type == DType::BF16) return BFloat16(value).bits;
+  if (is_float8(type)) return type == DType::F8E4M3 ? Float8E4M3(value).bits : Float8E5M2(value).bits;
   return type == DType::F32 ? std::bit_cast<std::uint32_t>(static_cast<float>(value)) : Half(value).bits;
 }
 
@@ -176,6 +179,10 @@ void evaluate(Op op, DType operand, DType result, const Columns& columns, std::s
     each_row(columns, out, [](Word a, Word) { return cast_bits(a & 0xffff, DType::F16, DType::F32); });
   } else if (op == Op::FloatToHalf) {
     each_row(columns, out, [](Word a, Word) { return cast_bits(a, DType::F32, DType::F16); });
+  } else if (op == Op::FloatsToHalves || op == Op::FloatsToBFloats) {
+    const DType half = op == Op::FloatsToHalves ? DType::F16 : DType::BF16;
+    each_row(columns, out,
+             [&](Word a, Word b) { return cast_bits(a, DType::F32, half) | cast_bits(b, DType::F32, half) << 16; });
   } else if (op == Op::Select) {
     for (std::size_t row = 0; row < out.size(); ++row) out[row] = columns[columns[0][row] != 0 ? 1 : 2][row];
   } else if (is_float(operand)) {

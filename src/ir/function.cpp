@@ -34,7 +34,7 @@ std::vector<MemoryUse> memory_uses(const Function& function) {
   for (const Node& node : function.nodes) {
     if (!is_access(node.op)) continue;
     MemoryUse& use = uses[node.immediate];
-    use.read |= !is_store(node.op);
+    use.read |= !is_store(node.op) && node.op != Op::TilePlace;
     use.written |= writes_memory(node.op);
     use.atomic |= is_atomic(node.op);
     use.wide |= function.items_of(node) > 1;

@@ -15,6 +15,10 @@ constexpr OpInfo commuting(std::string_view name, Domain domain) {
 constexpr OpInfo statement(std::string_view name, OpKind kind, std::uint8_t operands) {
   return {name, kind, operands, Domain::Anything, false};
 }
+constexpr OpInfo with_more(OpInfo info) {
+  info.takes_more = true;
+  return info;
+}
 
 using enum Domain;
 
@@ -52,6 +56,8 @@ constexpr std::array op_table = {
     arithmetic("position", 1, Integers),
     arithmetic("half_to_float", 1, Integers),
     arithmetic("float_to_half", 1, F32),
+    arithmetic("floats_to_halves", 2, F32),
+    arithmetic("floats_to_bfloats", 2, F32),
     commuting("add", Numbers),
     arithmetic("subtract", 2, Numbers),
     commuting("multiply", Numbers),
@@ -92,6 +98,14 @@ constexpr std::array op_table = {
     OpInfo{"address", OpKind::Access, 1},
     statement("copy_async", OpKind::Access, 3),
     statement("store_async", OpKind::Access, 2),
+    OpInfo{"tile_place", OpKind::Access, 5},
+    with_more(statement("tile_copy", OpKind::Access, 6)),
+    OpInfo{"shared_address", OpKind::Access, 1},
+    with_more({"tensor_map", OpKind::Access, 6}),
+    with_more(statement("tensor_copy", OpKind::Access, 5)),
+    statement("stage_barrier", OpKind::Access, 3),
+    OpInfo{"cooperative_load", OpKind::Access, 3},
+    statement("cooperative_store", OpKind::Access, 4),
     OpInfo{"load_uniform", OpKind::Access, 1},
     OpInfo{"atomic_load", OpKind::Access, 1},
     statement("atomic_store", OpKind::Access, 2),
@@ -107,6 +121,15 @@ constexpr std::array op_table = {
     OpInfo{"ballot", OpKind::Collective, 1},
     OpInfo{"match", OpKind::Collective, 1},
     OpInfo{"matrix_multiply_add", OpKind::Collective, 16},
+    with_more({"tile_multiply_add", OpKind::Collective, 5}),
+    with_more({"start_pipeline", OpKind::Collective, 1}),
+    statement("commit_stage", OpKind::Collective, 1),
+    statement("take_stage", OpKind::Collective, 1),
+    with_more({"warpgroup_multiply_add", OpKind::Collective, 2}),
+    statement("async_fence", OpKind::Collective, 0),
+    with_more({"cooperative_matrix", OpKind::Collective, 0}),
+    OpInfo{"cooperative_multiply_add", OpKind::Collective, 3},
+    OpInfo{"cooperative_items", OpKind::Collective, 1},
     statement("barrier", OpKind::Collective, 0),
     statement("if_", OpKind::Control, 1),
     statement("loop_", OpKind::Control, 0),

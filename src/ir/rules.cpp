@@ -4,7 +4,9 @@
 
 #include "base/text.hpp"
 #include "ir/limits.hpp"
+#include "ir/matrix_forms.hpp"
 #include "ir/print_format.hpp"
+#include "ir/tile_rules.hpp"
 #include "treadle/base/error.hpp"
 
 namespace treadle::ir {
@@ -27,6 +29,10 @@ class NodeRules {
 
   void check() const {
     check_operands();
+    if (is_access(node_.op)) require(node_.immediate < function_.memories.size(), "no such memory");
+    if (is_tile_op(node_.op)) return check_tile_node(function_, node_);
+    // Lowering makes these from tiles that have been checked.
+    if (is_special_access(node_.op) && is_lowered_only(node_.op)) return;
     switch (info(node_.op).kind) {
       case OpKind::Leaf: return check_leaf();
       case OpKind::Arithmetic: return check_arithmetic();
@@ -68,14 +74,18 @@ class NodeRules {
     const std::size_t wanted = op == Op::Print || (op == Op::Fail && !node_.operands.empty())
                                    ? printed_words()
                                    : info(op).operands + (is_store(op) ? node_.lanes - 1 : 0);
-    require(node_.operands.size() == wanted, "takes ", wanted, " operands, not ", node_.operands.size());
+    require(node_.operands.size() == wanted || (info(op).takes_more && node_.operands.size() > wanted), "takes ",
+            wanted, " operands, not ", node_.operands.size());
     const std::size_t blocks = op == Op::If ? 2 : static_cast<std::size_t>(is_loop(op));
     require(node_.blocks.size() == blocks, "has the wrong number of blocks");
     const bool may_have_lanes = op == Op::Load || op == Op::AtomicLoad || op == Op::Ballot || op == Op::Match ||
-                                is_store(op) || is_matrix_op(op);
-    require(node_.lanes == 1 || (may_have_lanes && std::has_single_bit(node_.lanes) && node_.lanes <= 16),
-            "cannot have ", node_.lanes, " lanes; a run is 1, 2, 4, 8 or 16 items");
-    for (std::size_t k = 0; k < wanted; ++k) {
+                                is_store(op) || is_matrix_op(op) || op == Op::CooperativeItems;
+    const bool holds_tile = op == Op::TileProduct || op == Op::WarpgroupProduct;
+    const unsigned longest_run = may_have_lanes ? 16 : 1;
+    const unsigned most_lanes = holds_tile ? most_tile_items_a_thread : longest_run;
+    require(std::has_single_bit(node_.lanes) && node_.lanes <= most_lanes, "cannot have ", node_.lanes,
+            " lanes; a run is 1, 2, 4, 8 or 16 items");
+    for (std::size_t k = 0; k < node_.operands.size(); ++k) {
       require(node_.operands[k] < function_.nodes.size(), "an operand does not exist");
       const Node& used = function_[node_.operands[k]];
       require(info(used.op).has_value, "an operand has no value");
@@ -96,7 +106,7 @@ class NodeRules {
   void check_arithmetic() const {
     const Op op = node_.op;
     require(in_domain(operand(0), info(op).domain), "is not defined for ", name_of(operand(0)));
-    if (op == Op::Cast || op == Op::HalfToFloat || op == Op::FloatToHalf) return;
+    if (op == Op::Cast || is_lowered_only(op)) return;
     if (op == Op::Bitcast) {
       const bool fixed_width = node_.type != DType::UIndex && operand(0) != DType::UIndex;
       require(fixed_width && bits_of(node_.type) == bits_of(operand(0)), name_of(operand(0)), " and ",
@@ -117,12 +127,11 @@ class NodeRules {
   }
 
   void check_access() const {
-    require(node_.immediate < function_.memories.size(), "no such memory");
     const Memory& memory = function_.memory_of(node_);
     require(is_integer(operand(0)), "the index is ", name_of(operand(0)), ", not an integer");
     if (is_matrix_op(node_.op)) return check_matrix_load(memory);
     if (node_.op == Op::Address || node_.op == Op::AsyncCopy) return check_copy(memory);
-    const bool as_words = memory.space == Space::Buffer && node_.type == DType::U32 && function_.items_of(node_) > 0;
+    const bool as_words = memory.space <= Space::Shared && node_.type == DType::U32 && function_.items_of(node_) > 0;
     require(node_.type == stored_type(memory.type) || as_words, "the memory holds ", name_of(memory.type), ", not ",
             name_of(node_.type));
     require_types(1, node_.type);
@@ -141,7 +150,8 @@ class NodeRules {
 
   void check_matrix_load(const Memory& memory) const {
     require_teams();
-    require(memory.space == Space::Shared && size_of(memory.type) == 2, "needs workgroup memory of 16-bit items");
+    require(memory.space == Space::Shared && size_of(memory.type) <= 4 && memory.type != DType::Bool,
+            "needs workgroup memory of numbers of up to 32 bits");
     require(node_.type == DType::U32 && node_.lanes == 4, "gives four u32 lanes");
     require(node_.bounds == Bounds::Unchecked, "is always unchecked");
     require_types(0, DType::U32);
@@ -154,7 +164,8 @@ class NodeRules {
     }
     require(memory.space == Space::Shared && memory.type != DType::UIndex, "copies to workgroup memory");
     const Node& address = function_[node_.operands[1]];
-    require(address.op == Op::Address && size_of(function_.memory_of(address).type) == size_of(memory.type),
+    require(address.op == Op::Address &&
+                (memory.type == DType::U32 || size_of(function_.memory_of(address).type) == size_of(memory.type)),
             "needs the address of items of its own type");
     require_types(2, DType::U32);
   }
@@ -162,10 +173,12 @@ class NodeRules {
   void check_product() const {
     require_teams();
     const auto factors = static_cast<DType>(node_.immediate);
-    require(node_.immediate < 256 && (factors == DType::F16 || factors == DType::BF16), "multiplies f16 or bf16");
-    require(node_.type == DType::F32 && node_.lanes == 8, "gives eight f32 lanes");
+    require(node_.immediate < dtype_table.size() && is_matrix_factor(factors),
+            "multiplies floats of up to 32 bits, or 8-bit integers");
+    require(node_.type == type_of_sums(factors) && node_.lanes == 8, "gives eight ", name_of(type_of_sums(factors)),
+            " lanes");
     for (unsigned k = 0; k < 8; ++k) require(operand(k) == DType::U32, "takes its factors as u32 words");
-    require_types(8, DType::F32);
+    require_types(8, node_.type);
   }
 
   void check_statement() const {

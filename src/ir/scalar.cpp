@@ -11,11 +11,13 @@
 namespace treadle {
 
 Scalar Scalar::lowest(DType type) {
+  if (!info_of(type).has_infinity) return ir::convert(-highest(type).as_double(), type);
   if (is_float(type)) return ir::convert(-std::numeric_limits<double>::infinity(), type);
   return {type, is_signed(type) ? 1ULL << (bits_of(type) - 1) : 0};
 }
 
 Scalar Scalar::highest(DType type) {
+  if (!info_of(type).has_infinity) return {type, low_bits(bits_of(type) - 1) - 1};
   if (is_float(type)) return ir::convert(std::numeric_limits<double>::infinity(), type);
   return {type, low_bits(bits_of(type) - (is_signed(type) ? 1 : 0))};
 }
@@ -23,7 +25,12 @@ Scalar Scalar::highest(DType type) {
 std::optional<Scalar> Scalar::adapted(DType wanted) const {
   if (wanted == type) return *this;
   if (type == DType::Bool || wanted == DType::Bool) return std::nullopt;
-  if (is_float(wanted)) return ir::convert(*this, wanted);
+  if (is_float(wanted)) {
+    const Scalar rounded = ir::convert(*this, wanted);
+    // NaN in place of a large number would make every comparison with it false.
+    const bool is_lost = !info_of(wanted).has_infinity && std::isnan(rounded.as_double()) && !std::isnan(as_double());
+    return is_lost ? std::nullopt : std::optional(rounded);
+  }
   if (is_float(type)) return std::nullopt;
   const bool negative = is_signed(type) && as_signed() < 0;
   const bool fits =

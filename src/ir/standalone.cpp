@@ -10,7 +10,7 @@
 namespace treadle::ir {
 namespace {
 
-bool is_known(DType type) { return type <= DType::UIndex; }
+bool is_known(DType type) { return static_cast<std::size_t>(type) < dtype_table.size(); }
 bool holds_bits(DType type, std::uint64_t bits) { return bits <= low_bits(bits_of(type)); }
 
 /// The type that an operation has whatever its operands are, where verify() leaves it open.
@@ -139,8 +139,12 @@ class StandaloneRules {
 
   void check_operands(const Node& node) const {
     for (std::size_t k = 0; k < node.operands.size(); ++k) {
-      require(kernel_[node.operands[k]].op != Op::Address || (node.op == Op::AsyncCopy && k == 1), info(node.op).name,
-              ": an address serves only as the source of copy_async");
+      const Op maker = kernel_[node.operands[k]].op;
+      require(maker != Op::Address || ((node.op == Op::AsyncCopy || node.op == Op::TileCopy) && k == 1),
+              info(node.op).name, ": an address serves only as the source of copy_async or tile_copy");
+      require(maker != Op::StartPipeline || node.op == Op::CommitStage || node.op == Op::TakeStage ||
+                  (node.op == Op::TileCopy && k == 2),
+              info(node.op).name, ": a pipeline is not a number");
     }
     if (node.op != Op::Write) return;
     const DType held = kernel_[node.operands[0]].type;
@@ -151,7 +155,7 @@ class StandaloneRules {
     const std::string_view name = info(node.op).name;
     const DType wanted = memory.space == Space::Buffer ? DType::UIndex : DType::U32;
     const DType given = kernel_[node.operands[0]].type;
-    const bool takes_signed = !is_matrix_op(node.op) && node.op != Op::Address && node.op != Op::AsyncCopy;
+    const bool takes_signed = !is_special_access(node.op);
     require(given == wanted || (takes_signed && given == DType::I64), name, ": ", name_of(memory.space),
             " memory takes an index of type ", name_of(wanted), takes_signed ? " or i64" : "", ", not ",
             name_of(given));
@@ -159,7 +163,8 @@ class StandaloneRules {
       const DType from = kernel_.memory_of(kernel_[node.operands[1]]).type;
       return require(from == memory.type, "copy_async: from ", name_of(from), " to ", name_of(memory.type));
     }
-    const bool sees_words = node.op == Op::Load || node.op == Op::Address || is_matrix_op(node.op);
+    require(node.op != Op::MatrixLoadTransposed || size_of(memory.type) == 2, name, ": needs 16-bit items");
+    const bool sees_words = (node.op == Op::Load && memory.space == Space::Buffer) || is_special_access(node.op);
     require(sees_words || node.type == stored_type(memory.type), name, ": the memory holds ", name_of(memory.type),
             ", not ", name_of(node.type));
   }

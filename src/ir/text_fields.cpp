@@ -37,7 +37,9 @@ Field field_of(Op op) {
   if (op == MatrixProduct) return Field::Type;
   if (op == Size || is_access(op)) return Field::Memory;
   if (has_message(op)) return Field::Message;
-  if (op == Input || op == GridSide || op == Extract || op == Match || op == WaitForCopies) return Field::Number;
+  if (op == Input || op == GridSide || op == Extract || op == Match || op == WaitForCopies || op == WarpgroupProduct ||
+      op == CooperativeMatrix || op == CooperativeProduct)
+    return Field::Number;
   return choices_of(op).empty() ? Field::None : Field::Choice;
 }
 

@@ -268,12 +268,12 @@ class TextReader {
   void read_lanes(Node& node) {
     const std::size_t cross = in_.next().rfind('x');
     const auto lanes =
-        cross == std::string_view::npos ? std::nullopt : number_from(in_.next().substr(cross + 1), DType::U8);
+        cross == std::string_view::npos ? std::nullopt : number_from(in_.next().substr(cross + 1), DType::U16);
     const std::optional<DType> type = type_named(lanes ? in_.next().substr(0, cross) : in_.next());
     if (!type || (lanes && lanes->bits == 0)) in_.fail_to_find("a type, such as f32 or u32x4,");
     in_.take();
     node.type = *type;
-    node.lanes = static_cast<std::uint8_t>(lanes ? lanes->bits : 1);
+    node.lanes = static_cast<std::uint16_t>(lanes ? lanes->bits : 1);
   }
 
   /// Whether the operation has an immediate before its operands.

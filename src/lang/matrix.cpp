@@ -41,28 +41,34 @@ Tuple lang::load_matrix_items(const In<>& from, const MatrixRuns& runs, bool row
       size_of(from.type()) != 2 || memory.bounds != Bounds::Unchecked) {
     return make_list(matrix_items, [&](unsigned k) { return from[{index_of_item(k, runs, row_major), where}]; });
   }
+  return unpack_words(load_matrix_words(from, runs, row_major, as_right_factor, where), from.type(), matrix_items);
+}
+
+Tuple lang::load_matrix_words(const In<>& from, const MatrixRuns& runs, bool row_major, bool as_right_factor,
+                              const Where& where) {
+  const lang::MemoryRef& memory = from.memory();
   // A tensor core takes a right factor's words 0 and 2 from neighbouring registers, so its quarters go across first.
   const Value<std::uint32_t> quick = local_index() & 8;
   const Value<std::uint32_t> slow = (local_index() & 16) / 2;
   const bool lines_first = row_major != as_right_factor;
   const Value<> run = runs((lines_first ? quick : slow) + local_index() % 8, lines_first ? slow : quick);
-  Tuple words = trace.emit_lanes({.op = row_major ? ir::Op::MatrixLoad : ir::Op::MatrixLoadTransposed,
-                                  .lanes = 4,
-                                  .bounds = Bounds::Unchecked,
-                                  .immediate = memory.memory,
-                                  .where = where},
-                                 {lang::index_into(memory, {run, where}, 1)});
+  Tuple words = Trace::current(where).emit_lanes({.op = row_major ? ir::Op::MatrixLoad : ir::Op::MatrixLoadTransposed,
+                                                  .lanes = 4,
+                                                  .bounds = Bounds::Unchecked,
+                                                  .immediate = memory.memory,
+                                                  .where = where},
+                                                 {lang::index_into(memory, {run, where}, 1)});
   if (as_right_factor) std::swap(words[1], words[2]);
-  return unpack_words(words, from.type(), matrix_items);
+  return words;
 }
 
-Tuple lang::multiply_matrix_items(const Tuple& a, const Tuple& b, const Tuple& c, const Where& where) {
+Tuple lang::multiply_matrix_words(DType factors, const Tuple& words, const Tuple& c, const Where& where) {
   const ir::Node product = {.op = ir::Op::MatrixProduct,
-                            .type = DType::F32,
+                            .type = c[0].type(),
                             .lanes = matrix_items,
-                            .immediate = static_cast<std::uint64_t>(a[0].type()),
+                            .immediate = static_cast<std::uint64_t>(factors),
                             .where = where};
-  return Trace::current(where).emit_lanes(product, joined(pack_words(joined(a, b)), c));
+  return Trace::current(where).emit_lanes(product, joined(words, c));
 }
 
 Value<std::uint32_t> team_index(const Where& where) { return local_index(where) / team_size; }
@@ -114,7 +120,7 @@ Matrix multiply_add(const Matrix& a, const Matrix& b, const Matrix& c, const Whe
   if (b.transposed_.empty()) {
     ir::reject(where, "multiply_add: the right factor comes from a product or a MatrixVar; store it and load it again");
   }
-  return {lang::multiply_matrix_items(a.items_, b.transposed_, c.items_, where), {}};
+  return {lang::multiply_matrix_words(a.type(), pack_words(joined(a.items_, b.transposed_)), c.items_, where), {}};
 }
 
 }  // namespace treadle

@@ -16,7 +16,11 @@ inline Value<std::uint32_t> matrix_column(unsigned item) { return local_index() 
 /// inverted.
 Tuple load_matrix_items(const In<>& from, const MatrixRuns& runs, bool row_major, bool as_right_factor,
                         const Where& where);
-/// a * b + c, from each one's items. `b` was loaded as a right factor.
-Tuple multiply_matrix_items(const Tuple& a, const Tuple& b, const Tuple& c, const Where& where);
+/// The same from Shared memory with one instruction, as words. Narrower and wider items than 16 bits are row-major, and
+/// make a matrix that is 32 bytes wide. `runs` is then given an offset of 8 for the second 16 bytes.
+Tuple load_matrix_words(const In<>& from, const MatrixRuns& runs, bool row_major, bool as_right_factor,
+                        const Where& where);
+/// a * b + c, from the factors' words.
+Tuple multiply_matrix_words(DType factors, const Tuple& words, const Tuple& c, const Where& where);
 
 }  // namespace treadle::lang

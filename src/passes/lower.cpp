@@ -83,6 +83,8 @@ class Lowering {
  private:
   void optimise() {
     apply("lower_returns", lower_returns);
+    apply("lower_tiles", lower_tiles, target_, variant_);
+    apply("assign_tile_layouts", assign_tile_layouts, target_);
     apply("guard_count", guard_count);
     apply("narrow_indices", narrow_indices, variant_);
     apply("lower_matrices", lower_matrices, target_);

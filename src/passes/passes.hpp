@@ -14,6 +14,11 @@ std::vector<bool> uniform_nodes(const ir::Function& function);
 /// Replaces each Return by a flag that skips the rest, so that later passes can wrap the body and add code after it.
 ir::Function lower_returns(const ir::Function& function);
 
+/// Turns the products and pipelines of tiles into the fastest instructions that the target has for them.
+ir::Function lower_tiles(ir::Function function, const Target& target, const Variant& variant);
+/// Chooses how each tile lies in workgroup memory, to suit the instructions that read it.
+ir::Function assign_tile_layouts(ir::Function function, const Target& target);
+
 /// Puts the body of a kernel with an exact count under the test that the thread is within it.
 ir::Function guard_count(ir::Function function);
 
@@ -71,7 +76,7 @@ void remove_bounds_checks(ir::Function& function);
 /// the same for floats under atomics that the target lacks, which become loops of compare-exchange.
 ir::Function hold_floats_as_bits(ir::Function function, const Target& target);
 
-/// Leaves only accesses that the target has: single items, up to four words of an aligned buffer, or a load of one
+/// Leaves only accesses that the target has: single items, up to four aligned words, or a load of one
 /// word where that helps to vectorise a loop.
 ir::Function shape_accesses(const ir::Function& function, const Target& target, const Variant& variant);
 
@@ -106,7 +111,7 @@ ir::Function bind_segments(ir::Function function, const Target& target, const Va
 /// Passes every parameter as a u32 or, where the target takes them, a u64.
 ir::Function pack_parameters(const ir::Function& function, const Target& target);
 
-/// Does 8- and 16-bit arithmetic in 32 bits, and holds a 16-bit float as its bits. Narrow types remain only in loads,
+/// Does 8- and 16-bit arithmetic in 32 bits, and holds a narrow float as its bits. Narrow types remain only in loads,
 /// stores and their casts, and without Instructions::narrow_memory not even there.
 ir::Function widen_narrow_types(const ir::Function& function, const Target& target);
 

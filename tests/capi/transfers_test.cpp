@@ -116,7 +116,7 @@ TEST(CTransfers, BadLayoutsAreRefusedBeforeAnyByteIsTouched) {
     const treadle_layout layout = {dtype, shape.size(), shape.data(), strides.data()};
     return treadle_upload(items.data(), &layout, "interpreter", &array);
   };
-  expect_error(try_upload(15, {1}), TREADLE_ERROR_TYPE, "15 is not a treadle_dtype");
+  expect_error(try_upload(17, {1}), TREADLE_ERROR_TYPE, "17 is not a treadle_dtype");
   expect_error(try_upload(TREADLE_INT32, {-1}), TREADLE_ERROR_ARGUMENT, "(-1,)");
   expect_error(try_upload(TREADLE_INT32, {1LL << 40, 1LL << 40}), TREADLE_ERROR_ARGUMENT, "2^48");
   expect_error(try_upload(TREADLE_INT32, Sizes(33, 1)), TREADLE_ERROR_ARGUMENT, "32 axes");

@@ -1,8 +1,10 @@
 // python/tests/test_tiles.py covers each way of sharing a tile, and the errors. These cover C++'s own interface.
 #include <cmath>
 
+#include "runtime/device/probes.hpp"
 #include "support/checks.hpp"
 #include "support/devices.hpp"
+#include "treadle/algorithms/linalg/product.hpp"
 
 namespace tiles_test {
 namespace {
@@ -33,6 +35,36 @@ TEST_P(Tiles, BroadcastReduceAndSelectInACausalSoftmax) {
     for (std::uint64_t k = row * side; k <= row * side + row; ++k) expected[k] = std::exp(2.0 * items[k]) / total;
   }
   EXPECT_TRUE(support::near_items(stream.download(buffer), expected, 1e-6));
+}
+
+TEST_P(Tiles, PassTheTrialOfCooperativeMatrices) { EXPECT_TRUE(td::multiplies_tiles_rightly(device)); }
+
+TEST_P(Tiles, GiveTheLibrarysProductOfEachTypeThatTensorCoresTake) {
+  using enum td::DType;
+  constexpr std::uint64_t rows = 130;
+  constexpr std::uint64_t depth = 40;
+  constexpr std::uint64_t columns = 18;
+  const auto item = [](std::uint64_t k) { return static_cast<int>(k * k % 7) - 3; };
+  std::vector<float> expected(rows * columns);
+  for (std::uint64_t k = 0; k < expected.size() * depth; ++k) {
+    const std::uint64_t at = k / depth;
+    expected[at] +=
+        static_cast<float>(item(at / columns * depth + k % depth) * item(k % depth * columns + at % columns));
+  }
+  for (const td::DType type : {F16, BF16, F8E4M3, I8, F32}) {
+    if (type != F16 && !td::has_matrix_units(device.properties().target, type)) continue;
+    const auto matrix = [&](std::uint64_t height, std::uint64_t width) {
+      std::vector<std::uint8_t> bytes;
+      for (std::uint64_t k = 0; k < height * width * size_of(type); ++k)
+        bytes.push_back(td::Scalar(item(k / size_of(type))).adapted(type)->bits >> (k % size_of(type) * 8));
+      return td::linalg::Matrices::row_major(stream.upload(bytes).reinterpret(type), height, width);
+    };
+    const td::Buffer<float> out(device, rows * columns);
+    const td::Sink sink([&](const td::SinkItem& sum) { out.view().store(sum.rank, td::cast<float>(sum.result[0])); });
+    td::linalg::matrix_product(stream, matrix(rows, depth), matrix(depth, columns), sink,
+                               {.keeps_sums = true, .allows_tf32 = true});
+    EXPECT_TRUE(support::same_items(stream.download(out), expected)) << name_of(type);
+  }
 }
 
 TEST_P(Tiles, MultiplyStridedTensorsThroughAPipeline) {
@@ -68,6 +100,11 @@ TEST_P(Tiles, MultiplyStridedTensorsThroughAPipeline) {
     }
   }
   EXPECT_TRUE(support::same_items(stream.download(out), expected));
+}
+
+// Only the test that names a driver with cooperative matrices runs it, lest the others pass there without any.
+TEST(DISABLED_CooperativeMatrices, AreOffered) {
+  EXPECT_NE(td::Device("vulkan").properties().target.matrices.cooperative_side, 0);
 }
 
 }  // namespace

@@ -31,6 +31,12 @@ void record_cuda(const td::ir::Function& kernel, td::Target target, const td::Va
     const td::ir::Function lowered = td::lower(kernel, target, variant);
     keep_source(lowered, td::generate_source(lowered, target.dialect), has_tensor_cores ? ".cu" : ".before_sm80");
   }
+  if (!kernel.any_node([](const td::ir::Node& node) { return node.op == td::ir::Op::TileProduct; })) return;
+  target.has_tensor_cores = true;
+  target.matrices = {.warpgroups = true, .fp8 = true};
+  target.shared_bytes = 227 << 10;
+  const td::ir::Function lowered = td::lower(kernel, target, variant);
+  keep_source(lowered, td::generate_source(lowered, target.dialect), ".hopper");
 }
 
 void record_hip(const td::ir::Function& kernel, td::Target target, const td::Variant& variant) {

@@ -161,6 +161,13 @@ TEST(VulkanHeader, HasEachFeatureWhereTheTableSays) {
     #name, { VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##TYPE, offsetof(VkPhysicalDevice##Structure, name) } \
   }
   const std::map<std::string_view, std::pair<std::uint32_t, std::size_t>> theirs = {
+#ifdef VK_KHR_cooperative_matrix
+      FEATURE(CooperativeMatrixFeaturesKHR, COOPERATIVE_MATRIX_FEATURES_KHR, cooperativeMatrix),
+#endif
+#ifdef VK_KHR_shader_bfloat16
+      FEATURE(ShaderBfloat16FeaturesKHR, SHADER_BFLOAT16_FEATURES_KHR, shaderBFloat16Type),
+      FEATURE(ShaderBfloat16FeaturesKHR, SHADER_BFLOAT16_FEATURES_KHR, shaderBFloat16CooperativeMatrix),
+#endif
       FEATURE(Features, FEATURES_2, shaderInt64),
       FEATURE(Features, FEATURES_2, shaderInt16),
       FEATURE(Features, FEATURES_2, shaderFloat64),
@@ -182,8 +189,9 @@ TEST(VulkanHeader, HasEachFeatureWhereTheTableSays) {
       FEATURE(ShaderSubgroupUniformControlFlowFeaturesKHR, SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_FEATURES_KHR,
               shaderSubgroupUniformControlFlow),
   };
-  ASSERT_EQ(vk::feature_places().size(), theirs.size());
   for (const vk::FeaturePlace& place : vk::feature_places()) {
+    // Debian's headers are older than these extensions.
+    if (place.feature >= vk::Feature::CooperativeMatrices && !theirs.contains(place.name)) continue;
     // The core's features are a structure within the one that starts a chain.
     const std::size_t start = place.structure == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2 ? 0 : sizeof(vk::Link<0>);
     EXPECT_EQ(std::pair(place.structure, start + 4 * place.index), theirs.at(place.name)) << place.name;

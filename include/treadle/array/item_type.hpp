@@ -32,6 +32,8 @@ inline constexpr ItemType uint8{DType::U8};
 inline constexpr ItemType uint16{DType::U16};
 inline constexpr ItemType uint32{DType::U32};
 inline constexpr ItemType uint64{DType::U64};
+inline constexpr ItemType float8_e4m3fn{DType::F8E4M3};
+inline constexpr ItemType float8_e5m2{DType::F8E5M2};
 inline constexpr ItemType float16{DType::F16};
 inline constexpr ItemType bfloat16{DType::BF16};
 inline constexpr ItemType float32{DType::F32};

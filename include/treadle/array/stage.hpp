@@ -46,6 +46,8 @@ struct Stage {
   bool takes_filter = false;
   /// The outputs have one shape and are written through the sink, so that elementwise work on them fuses in.
   bool writes_to_sink = false;
+  /// With that, the work is given the outputs and no sink if nothing fuses in.
+  bool prefers_outputs = false;
   /// The outputs have the first source's count, if it is counted. With a filter, the sink asks for that count.
   bool keeps_count = false;
   /// So many of the first outputs start as the first inputs, which are taken out of `inputs`. That costs no copy if

@@ -1,5 +1,6 @@
-// The intermediate form: typed SSA values in nested blocks. Every value is a scalar, except that a load or a ballot
-// may have several lanes, which Extract takes apart. What changes over time lives in a Variable or in memory.
+// The intermediate form: typed SSA values in nested blocks. Every value is a scalar, except that a load, a ballot
+// or a matrix product may have several lanes, which Extract takes apart. What changes over time lives in a Variable or
+// in memory.
 #pragma once
 
 #include <array>
@@ -24,7 +25,7 @@ using Block = std::vector<Id>;
 struct Node {
   Op op = Op::Constant;
   DType type = DType::U32;          ///< Of the result, or of the values stored.
-  std::uint8_t lanes = 1;           ///< How many values it gives or stores.
+  std::uint16_t lanes = 1;          ///< How many values it gives or stores.
   Bounds bounds = Bounds::Checked;  ///< Of an access.
   std::uint64_t immediate = 0;
   std::vector<Id> operands{};
@@ -44,7 +45,7 @@ enum class Space : std::uint8_t {
 };
 
 /// An array that nodes access by index. An access covers `lanes` items from an index that is a multiple of their
-/// number. One of type u32 on a buffer of another type sees the bytes of the items it covers as words.
+/// number. One of type u32 on memory of another type sees the bytes of the items it covers as words.
 struct Memory {
   Space space = Space::Buffer;
   DType type = DType::U32;

@@ -42,6 +42,8 @@ enum class Op : std::uint8_t {
   Position,     ///< A UIndex that is within the launch's sizes, as an i64.
   HalfToFloat,  ///< From the bits in a u32, and the next one back. Made by lowering.
   FloatToHalf,
+  FloatsToHalves,  ///< Rounds two f32, and packs them in a u32 with the first low. Made by lowering, as is the next.
+  FloatsToBFloats,
   Add,
   Subtract,
   Multiply,
@@ -81,14 +83,29 @@ enum class Op : std::uint8_t {
   // Accesses to memory `immediate`: (index, values...)
   Load,
   Store,
-  /// Each thread of a team names 8 items of workgroup memory: thread 8q + r, row r of square q. In lane q, as a u32,
-  /// thread 4r + k gets items 2k and 2k + 1 of that row.
+  /// Each thread of a team names 16 bytes of workgroup memory: thread 8q + r, row r of square q. In lane q, thread
+  /// 4r + k gets word k of that row.
   MatrixLoad,
-  MatrixLoadTransposed,  ///< The same, with each square transposed.
-  Address,               ///< Of a run of 16 bytes in a buffer, for an AsyncCopy.
-  AsyncCopy,    ///< (index, address, bytes); fills 16 bytes of workgroup memory from there, and then with zeros.
-  AsyncStore,   ///< One item of such a copy. Made by lowering, for the interpreter.
-  UniformLoad,  ///< A load from workgroup memory between two barriers.
+  MatrixLoadTransposed,  ///< The same, with each square of 16-bit items transposed.
+  Address,               ///< Of a run of 16 bytes in a buffer, for an AsyncCopy or a TileCopy.
+  AsyncCopy,   ///< (index, address, bytes); fills 16 bytes of workgroup memory from there, and then with zeros.
+  AsyncStore,  ///< One item of such a copy. Made by lowering, for the interpreter.
+  /// (row, column, stage, rows, columns); the index of an item in workgroup memory that holds a tile of those constant
+  /// sides for each stage. Each aligned run of 16 bytes is consecutive, and lowering chooses the rest of the layout.
+  TilePlace,
+  /// (place, address, pipeline, and each axis's length, stride and corner); fills the tile of that place from a window
+  /// of the tensor at that address.
+  TileCopy,
+  // From here to CooperativeStore they are made by lowering.
+  SharedAddress,  ///< As NVIDIA's instructions take it.
+  /// (offset, whether it is valid, box rows, box columns, and each axis's length and stride); the address of a tensor's
+  /// description for a TensorCopy. The host evaluates the operands, so they depend only on parameters.
+  TensorMap,
+  TensorCopy,        ///< (index, map, address of a StageBarrier, whether it serves a pair, coordinates...)
+  StageBarrier,      ///< (index, a constant StageAction, its number)
+  CooperativeLoad,   ///< (index, row stride, a constant CooperativeForm); an opaque matrix that a subgroup holds.
+  CooperativeStore,  ///< (index, row stride, matrix)
+  UniformLoad,       ///< A load from workgroup memory between two barriers.
   AtomicLoad,
   AtomicStore,
   AtomicAdd,
@@ -104,9 +121,23 @@ enum class Op : std::uint8_t {
   Shuffle,  ///< (value, lane)
   Ballot,   ///< (condition); four u32 lanes.
   Match,    ///< (value); the lanes that agree in its lowest `immediate` bits, as a ballot.
-  /// (four words of a, four of b transposed, eight items of c); eight f32 lanes. immediate: the factors' DType.
+  /// (four words of a, four of b transposed, eight items of c); eight lanes. immediate: the factors' DType.
   MatrixProduct,
-  Barrier,  ///< immediate: a Fence.
+  /// (constant rows, constant TileFactors, a TilePlace of b, one of a or else the thread's items of it, its items of
+  /// c); its items of a b + c.
+  TileProduct,
+  /// (constant stages, a TilePlace in each memory that workgroups 2k and 2k + 1 fill alike); gives what names the
+  /// pipeline in the next two, and in a TileCopy.
+  StartPipeline,
+  CommitStage,  ///< (pipeline); ends the copies that fill its next stage.
+  TakeStage,    ///< (pipeline); gives up the stage that was taken last, and waits for the next to be full.
+  // From here to CooperativeItems they are made by lowering.
+  WarpgroupProduct,    ///< (each instruction's factors..., sums...); immediate: a WarpgroupForm.
+  AsyncFence,          ///< Orders the thread's accesses to workgroup memory with a WarpgroupProduct's or TensorCopy's.
+  CooperativeMatrix,   ///< (the thread's words or sums, or nothing for zeros); immediate: a CooperativeForm.
+  CooperativeProduct,  ///< (a, b, c); immediate: the CooperativeForm of c.
+  CooperativeItems,    ///< (matrix); the thread's sums.
+  Barrier,             ///< immediate: a Fence.
 
   // Control
   If,    ///< (condition); two blocks. immediate: a Likelihood.
@@ -133,8 +164,9 @@ struct OpInfo {
   OpKind kind;
   std::uint8_t operands;  ///< Stores take one more for each further lane, and a Print what its format needs.
   Domain domain = Domain::Anything;
-  bool has_value = true;  ///< Whether other nodes may take it as an operand.
-  bool commutes = false;  ///< Whether its two operands may change places.
+  bool has_value = true;    ///< Whether other nodes may take it as an operand.
+  bool commutes = false;    ///< Whether its two operands may change places.
+  bool takes_more = false;  ///< Whether `operands` is only the least number.
 };
 
 /// A row of a static table.
@@ -147,7 +179,13 @@ inline bool is_access(Op op) { return op >= Op::Load && op <= Op::AtomicCompareE
 inline bool is_atomic(Op op) { return op >= Op::AtomicLoad && op <= Op::AtomicCompareExchange; }
 inline bool is_store(Op op) { return op == Op::Store || op == Op::AtomicStore || op == Op::AsyncStore; }
 inline bool writes_memory(Op op) {
-  return is_store(op) || op == Op::AsyncCopy || (is_atomic(op) && op != Op::AtomicLoad);
+  using enum Op;
+  return is_store(op) || op == AsyncCopy || op == TileCopy || op == TensorCopy || op == StageBarrier ||
+         op == CooperativeStore || (is_atomic(op) && op != AtomicLoad);
+}
+/// Whether it is an access that does not itself load or store values of its type.
+inline bool is_special_access(Op op) {
+  return op >= Op::MatrixLoad && op <= Op::CooperativeStore && op != Op::AsyncStore;
 }
 /// Whether a team of 32 threads does it together.
 inline bool is_matrix_op(Op op) {
@@ -158,7 +196,9 @@ inline bool has_message(Op op) { return op == Op::Print || op == Op::Fail; }
 /// Whether only lower() makes it, so that no kernel holds it as written.
 inline bool is_lowered_only(Op op) {
   using enum Op;
-  return op == DispatchIndex || op == DispatchSize || op == HalfToFloat || op == FloatToHalf || op == AsyncStore;
+  return op == DispatchIndex || op == DispatchSize || (op >= HalfToFloat && op <= FloatsToBFloats) ||
+         op == AsyncStore || (op >= SharedAddress && op <= CooperativeStore) ||
+         (op >= WarpgroupProduct && op <= CooperativeItems);
 }
 /// Families that passes treat alike. There is no "greater": its operands change places.
 inline bool is_comparison(Op op) { return op >= Op::Equal && op <= Op::LessEqual; }

@@ -22,12 +22,12 @@ struct Scalar {
     std::memcpy(&bits, &value, sizeof value);
   }
 
-  /// The ends of a type's range: infinities for floats.
+  /// The ends of a type's range: infinities for the floats that have them.
   static Scalar lowest(DType type);
   static Scalar highest(DType type);
 
-  /// The number as `wanted`, the way a literal adapts: any number becomes a float, rounded, and an integer becomes
-  /// any integer type that holds it. Otherwise nothing.
+  /// The number as `wanted`, the way a literal adapts: any number becomes a float, rounded, unless that makes it
+  /// NaN, and an integer becomes any integer type that holds it. Otherwise nothing.
   std::optional<Scalar> adapted(DType wanted) const;
 
   /// An integer's bits, extended by their top one even if the type is unsigned.

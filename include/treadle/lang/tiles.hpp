@@ -19,6 +19,7 @@ struct Sides {
 };
 
 class Staged;
+class Stages;
 
 /// Like a Value it never changes. The workgroup's size is a power of two from 32, and a thread holds at most 256 items.
 class Tile {
@@ -106,11 +107,18 @@ Tile sum(const Tile& tile, unsigned axis, const Where& where = Where::current())
 Tile min(const Tile& tile, unsigned axis, const Where& where = Where::current());
 Tile max(const Tile& tile, unsigned axis, const Where& where = Where::current());
 
-/// The matrix product, of factors that have one type. 16-bit floats are summed in f32, and 8- and 16-bit integers in
+/// How a product takes factors of f32.
+enum class Precision : std::uint8_t {
+  Full,
+  Tf32,  ///< A device may cut them to 11 significant bits, and so use its tensor cores.
+};
+
+/// The matrix product, of factors that have one type. 8- and 16-bit floats are summed in f32, and such integers in
 /// i32. The order and the rounding of the sum are the device's.
-Tile dot(const Tile& a, const Tile& b, const Where& where = Where::current());
+Tile dot(const Tile& a, const Tile& b, Precision precision = Precision::Full, const Where& where = Where::current());
 /// `sum + dot(a, b)`, accumulated in place.
-Tile dot(const Tile& a, const Tile& b, const Tile& sum, const Where& where = Where::current());
+Tile dot(const Tile& a, const Tile& b, const Tile& sum, Precision precision = Precision::Full,
+         const Where& where = Where::current());
 
 /// A Tile that can change, and so go round a loop.
 class TileVar {
@@ -169,15 +177,7 @@ class Pipeline {
   std::vector<Tile> take(const Operand& step) const;
 
  private:
-  void fetch(const Value<Index>& step) const;
-
-  Value<Index> steps_;
-  Windows windows_;
-  unsigned stages_;
-  std::vector<std::shared_ptr<const Staged>> rings_;
-  mutable TupleVar taken_;
-  /// The last take() that was traced, as a position in the trace.
-  std::shared_ptr<std::uint32_t> last_take_ = std::make_shared<std::uint32_t>();
+  std::shared_ptr<const Stages> stages_;
 };
 
 }  // namespace treadle::tiles

@@ -14,6 +14,11 @@ Array layer_norm(const Array& x, const std::optional<Array>& weight = {}, const 
 /// x / sqrt(mean(x^2) + eps) * weight, likewise.
 Array rms_norm(const Array& x, const std::optional<Array>& weight = {}, double eps = 1e-5);
 
+/// The matrix product as accelerators take it: of factors that may be integers too, with a result that stays in the
+/// type of its sums. That is float32 for 8- and 16-bit floats, and int32 or uint32 for such integers. With `tf32`, a
+/// device may cut factors of float32 to 11 significant bits, and so use its tensor cores.
+Array matmul(const Array& a, const Array& b, bool tf32 = false);
+
 /// softmax(scale q k^T) v on (batch, heads, length, width), with no matrix of scores in memory. `scale` defaults to
 /// 1 / sqrt(width). If `k` and `v` have fewer heads than `q`, each serves as many consecutive ones.
 ///

@@ -11,7 +11,7 @@ namespace treadle {
 /// and ArgumentError, with the cause, if it is damaged or holds something other than bools or numbers.
 Array load(const std::string& path, const Place& place = {});
 
-/// Replaces the file whole or not at all. Throws std::system_error, or TypeError for bfloat16, which the format lacks.
+/// Replaces the file whole or not at all. Throws std::system_error, or TypeError for a float that NumPy lacks.
 void save(const std::string& path, const Array& array);
 
 /// What comes before the items, which are little-endian and in row-major order. For one axis its length does not depend

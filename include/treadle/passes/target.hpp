@@ -38,9 +38,22 @@ struct Instructions {
   bool narrow_memory = true;      ///< Loads and stores of 8 and 16 bits. Without them, buffers are bound as words.
   bool vector_accesses = false;   ///< Loads and stores of 1, 2 or 4 words, on an aligned buffer of any type.
   bool vector_atomics = false;    ///< The same for atomic loads and stores.
+  bool shared_vectors = false;    ///< Unchecked loads and stores of 2 or 4 items of a Shared array of u32.
   /// The size in bytes of the widest float that Op::AtomicAdd takes in each space: 0, 4 or 8.
   std::uint8_t buffer_float_adds = 0;
   std::uint8_t shared_float_adds = 0;
+};
+
+/// The matrix hardware that tiles use, beyond what Target::has_tensor_cores gives.
+struct MatrixUnits {
+  bool warpgroups = false;  ///< Hopper's products by four warps (wgmma), and its copies of whole tiles (TMA).
+  bool fp8 = false;         ///< Op::MatrixProduct takes the 8-bit floats.
+  /// Of the square cooperative matrices that multiply f16 and sum in f32, or 0 if there are none.
+  std::uint8_t cooperative_side = 0;
+  bool cooperative_bf16 = false;
+  /// Whether each thread holds the same items of one as of a Matrix, in the order of NVIDIA's driver. Vulkan does not
+  /// say, so the runtime tests the claim.
+  bool cooperative_like_teams = false;
 };
 
 /// How a dispatch is given its buffers, parameters and workgroups.
@@ -108,6 +121,7 @@ struct Target {
   bool has_tensor_cores = false;
   /// Whether multiply_add() is fused, and fast::exp2 and fast::divide are within 2 ULP. Some maths is then shorter.
   bool has_shortcuts = false;
+  MatrixUnits matrices{};
   Execution execution = defaults_of(dialect).execution;
   Instructions instructions = defaults_of(dialect).instructions;
 
@@ -117,6 +131,10 @@ struct Target {
 
   bool is_interpreted() const { return execution == Execution::Interpreted; }
 };
+
+/// Whether the target has matrix hardware for tiles of `type`. That of f32 is TF32. The interpreter runs the kernels
+/// that CUDA would.
+bool has_matrix_units(const Target& target, DType type);
 
 /// A target with the same limits and `has_` features, and all else as `dialect` gives it.
 Target with_dialect(const Target& target, Dialect dialect);

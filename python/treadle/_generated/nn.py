@@ -5,7 +5,7 @@ from __future__ import annotations
 from treadle._core import Array, call
 from treadle._typing import Operand, ShapeLike
 
-__all__ = ["attention", "avg_pool2d", "conv2d", "layer_norm", "max_pool2d", "rms_norm", "softmax"]
+__all__ = ["attention", "avg_pool2d", "conv2d", "layer_norm", "matmul", "max_pool2d", "rms_norm", "softmax"]
 
 
 def attention(
@@ -52,6 +52,14 @@ def conv2d(
 def layer_norm(x: Operand, weight: Operand | None = None, bias: Operand | None = None, eps: float = 1e-5) -> Array:
     """(x - mean) / sqrt(variance + eps) * weight + bias, along the last axis."""
     return call("nn.layer_norm", x, weight, bias, eps)
+
+
+def matmul(a: Operand, b: Operand, *, tf32: bool = False) -> Array:
+    """a @ b, in the dtype of its sums: float32 for 8- and 16-bit floats, and int32 or uint32 for such integers.
+
+    With `tf32`, a device may cut factors of float32 to 11 significant bits, and so use its tensor cores.
+    """
+    return call("nn.matmul", a, b, tf32)
 
 
 def max_pool2d(x: Operand, window: ShapeLike, stride: ShapeLike | None = None, padding: ShapeLike = 0) -> Array:

@@ -9,7 +9,7 @@ import numpy
 from treadle import _core
 from treadle._conversion import asarray, raw_items_in_order, to_numpy
 from treadle._core import Array, Scalar
-from treadle._dtypes import STANDARD, bfloat16, float16
+from treadle._dtypes import STANDARD, ExtraFloat, float16
 from treadle._script import state
 from treadle._script.kept import Anchor, Copy, HostArray, bytes_of, note_use, watch, watches
 
@@ -25,7 +25,7 @@ _ATOMS = frozenset((int, float, complex, bool, str, type(None)))
 def read_back(x: Array) -> HostArray:
     if watches:
         note_use((x,))
-    items = to_numpy(x) if x.dtype is bfloat16 else raw_items_in_order(x)
+    items = to_numpy(x) if isinstance(x.dtype, ExtraFloat) else raw_items_in_order(x)
     if state.report:
         state.report.note_readback()
     return items

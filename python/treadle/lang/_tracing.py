@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import numpy
 
 from treadle._core import Block
-from treadle._dtypes import as_dtype, bfloat16
+from treadle._dtypes import as_dtype, bfloat16, float8_e4m3fn, float8_e5m2
 from treadle._typing import DType, DTypeLike
 
 if TYPE_CHECKING:
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 DTYPES: dict[str, DType] = {
     "bool": numpy.dtype(bool),
     "bf16": bfloat16,
+    "f8e4m3": float8_e4m3fn,
+    "f8e5m2": float8_e5m2,
     **{f"{kind}{bits}": numpy.dtype(f"{kind}{bits // 8}") for kind in "iu" for bits in (8, 16, 32, 64)},
     **{f"f{bits}": numpy.dtype(f"f{bits // 8}") for bits in (16, 32, 64)},
 }

@@ -198,13 +198,16 @@ def indices(shape: int | Sequence[int]) -> tuple[Tile, ...]:
     )
 
 
-def dot(a: Tile, b: Tile, total: Tile | None = None) -> Tile:
-    """The matrix product, plus `total` if it is given. 16-bit floats are summed in float32, and narrow integers in int32."""
+def dot(a: Tile, b: Tile, total: Tile | None = None, *, tf32: bool = False) -> Tile:
+    """The matrix product, plus `total` if it is given. Narrow floats are summed in float32, and narrow integers in int32.
+
+    With `tf32`, a device may cut factors of float32 to 11 significant bits, and so use its tensor cores.
+    """
     if not all(isinstance(one, Tile) for one in (a, b, a if total is None else total)):
         raise TypeError(at_line("dot() takes tiles"))
     if total is None:
-        return Tile.of(a.traced().dot(b.traced(), line()))
-    return Tile.of(total.traced().plus_dot(a.traced(), b.traced(), line()))
+        return Tile.of(a.traced().dot(b.traced(), bool(tf32), line()))
+    return Tile.of(total.traced().plus_dot(a.traced(), b.traced(), bool(tf32), line()))
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 #include "treadle/algorithms/linalg/product.hpp"
 
 #include "algorithms/linalg/product_job.hpp"
-#include "algorithms/linalg/team_tile.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "primitives/common/parallelism.hpp"
@@ -75,15 +74,14 @@ bool is_thin(const ProductJob& job) {
   return many.lines >= 16 && (!many.along_depth || many.depth >= 64);
 }
 
-void run_job(Stream& stream, const ProductJob& job, bool tiled) {
+void run_job(Stream& stream, const ProductJob& job, bool tiled, bool allows_tf32) {
   const DeviceProperties& device = stream.device().properties();
   if (primitives::is_sequential(device) && (tiled || is_thin(job)))
     return (tiled ? multiply_in_cache : multiply_thin)(stream, job);
   if (primitives::is_sequential(device) && job.left.form.count >= 16 && job.left.form.depth <= 16)
     return multiply_across_batch(stream, job);
   if (!tiled) return multiply_item_by_item(stream, job);
-  if (multiplies_in_teams(device, job.type()) && job.left.can_copy_runs() && job.right.can_copy_runs())
-    return multiply_on_tensor_cores(stream, job);
+  if (suits_tensor_cores(device.target, job.left, job.right, allows_tf32)) return multiply_on_tensor_cores(stream, job);
   multiply_in_tiles(stream, job);
 }
 
@@ -94,20 +92,20 @@ std::uint64_t depth_of_piece(const DeviceProperties& device, const Factor::Form&
   const std::uint64_t pieces = std::max<std::uint64_t>(device.resident_threads / threads, 1);
   const std::uint64_t wanted = std::max<std::uint64_t>(ceil_div(a.depth, pieces), tiled ? 512 : 64);
   // The pieces' sums are added in a loop too.
-  return round_up(std::max(std::min(wanted, deepest_piece), ceil_div(a.depth, 4096)), 64);
+  return round_up(std::max(std::min(wanted, deepest_piece), ceil_div(a.depth, 4096)), tiled ? piece_multiple : 64);
 }
 
 void multiply_in_pieces(Stream& stream, const Factor& left, const Factor& right, const Destination& destination,
-                        bool tiled) {
+                        bool tiled, bool allows_tf32) {
   const Factor::Form& a = left.form;
   const std::uint64_t depth = depth_of_piece(stream.device().properties(), a, right.form, tiled);
-  if (depth >= a.depth) return run_job(stream, {left, right, depth, destination}, tiled);
+  if (depth >= a.depth) return run_job(stream, {left, right, depth, destination}, tiled, allows_tf32);
 
   const std::uint64_t items = a.count * a.lines * right.form.lines;
   const Param pieces = Param::uindex(ceil_div(a.depth, depth));
   const Buffer<> scratch(stream.device(), summed_type(a.type), items * pieces.number().bits * a.parts);
   const Matrices sums = Matrices::row_major(scratch, a.lines, right.form.lines, a.parts == 2);
-  run_job(stream, {left, right, depth, {sums, Destination::Use::Store}}, tiled);
+  run_job(stream, {left, right, depth, {sums, Destination::Use::Store}}, tiled, allows_tf32);
   const MatrixArgument from(sums);
   launch_items(stream, KernelCall("matmul_pieces").with(from, pieces, destination), items, [&](const Position& k) {
     const Position row = k / from.columns() % from.rows();
@@ -122,21 +120,23 @@ void multiply_in_pieces(Stream& stream, const Factor& left, const Factor& right,
   });
 }
 
-void multiply_into(Stream& stream, const Matrices& a, const Matrices& b, const Destination& destination) {
+void multiply_into(Stream& stream, const Matrices& a, const Matrices& b, const Destination& destination,
+                   bool allows_tf32 = false) {
   const bool tiled = std::min(a.rows, b.columns) >= 4 && a.rows * b.columns >= 256;
-  multiply_in_pieces(stream, StoredFactor(a), StoredFactor(b.transposed()), destination, tiled);
+  multiply_in_pieces(stream, StoredFactor(a), StoredFactor(b.transposed()), destination, tiled, allows_tf32);
 }
 
 }  // namespace
 
 void multiply_factors(Stream& stream, const Factor& left, const Factor& right, const Destination& destination) {
-  multiply_in_pieces(stream, left, right, destination, true);
+  multiply_in_pieces(stream, left, right, destination, true, false);
 }
 
-void matrix_product(Stream& stream, const Matrices& a, const Matrices& b, const Sink& sink) {
+void matrix_product(Stream& stream, const Matrices& a, const Matrices& b, const Sink& sink,
+                    const ProductOptions& options) {
   check_factors("matrix_product", a, b);
   const std::uint64_t each = a.rows * b.columns;
-  const DType type = a.items.type();
+  const DType type = options.keeps_sums ? summed_type(a.items.type()) : a.items.type();
   if (each * a.count() == 0) return;
   if (a.columns == 0) {
     const auto zero = [&](const Value<>&) { return zero_item(type, a.parts()); };
@@ -151,7 +151,7 @@ void matrix_product(Stream& stream, const Matrices& a, const Matrices& b, const 
   const Destination destination("matrix_product", geometry, sink, type);
   if (destination.overlaps(a.items) || destination.overlaps(b.items))
     throw ArgumentError("matrix_product: an output overlaps a factor");
-  multiply_into(stream, a, b, destination);
+  multiply_into(stream, a, b, destination, options.allows_tf32);
 }
 
 void subtract_product(Stream& stream, const Matrices& c, const Matrices& a, const Matrices& b) {

@@ -1,6 +1,5 @@
 #include "algorithms/linalg/product_factor.hpp"
 
-#include "algorithms/linalg/team_tile.hpp"
 #include "base/lists.hpp"
 
 namespace treadle::linalg {
@@ -9,13 +8,16 @@ Factor::Factor(const Form& form) : form(form), lines_(Param::uindex(form.lines))
 
 void Factor::add_to(KernelCall& call) const { call.with(form.type, form.parts, form.along_depth, lines_, depth_); }
 
-void Factor::copy_run(const Out<>& to, const Word& target, const Cursor& at,
-                      const std::optional<Value<bool>>& exists) const {
-  const auto put = [&](const std::vector<Item>& run) {
-    to.store_run(target, Vector<>(map_list(run, [&](const Item& item) { return cast(item[0], form.type); })));
-  };
-  if (!exists) return put(load(at, 0, 8));
-  if_(*exists, [&] { put(load(at, 0, 8)); }).else_([&] { put(std::vector(8, zero())); });
+// Loads past the depth repeat its last run, so that none is in a branch.
+void Factor::copy_run(const Out<>& to, const Word& target, const Cursor& start, const Position& line,
+                      const Position& inner) const {
+  const unsigned length = form.along_depth ? run(8) : 1;
+  Tuple items;
+  for (unsigned k = 0; k < 8; k += length) {
+    for (const Item& item : load(locate(start, line, minimum(inner + k, depth() - length)), 0, length))
+      items.push_back(cast(select(inner + k < depth(), item[0], 0), form.type));
+  }
+  to.store_run(target, Vector<>(items));
 }
 
 void Factor::for_each(const Cursor& start, const Block& block, const Visitor& visit) const {
@@ -56,11 +58,6 @@ Cursor StoredFactor::locate(const Cursor& start, const Position& line, const Pos
 
 std::vector<Item> StoredFactor::load(const Cursor& at, const Position& further, unsigned run) const {
   return items_.load_run(at[0] + items_.step(0, further), run);
-}
-
-void StoredFactor::copy_run(const Out<>& to, const Word& target, const Cursor& at,
-                            const std::optional<Value<bool>>& exists) const {
-  copy_run_or_zeros(to, target, items_.items(), at[0], exists);
 }
 
 }  // namespace treadle::linalg

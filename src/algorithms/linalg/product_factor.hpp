@@ -26,8 +26,8 @@ class Factor {
 
   /// `wanted` if so many neighbouring items can be loaded at once, or else 1.
   virtual unsigned run(unsigned wanted) const = 0;
-  /// Whether copy_run() may be called, if the items are 16-bit floats.
-  virtual bool can_copy_runs() const { return run(8) == 8; }
+  /// Its lines as rows, if they are in memory. Otherwise tiles are filled by copy_run().
+  virtual const Matrices* stored() const { return nullptr; }
 
   // In the kernel. Items come in their summed_type().
   Position lines() const { return lines_.get(); }
@@ -40,9 +40,10 @@ class Factor {
   virtual Cursor locate(const Cursor& start, const Position& line, const Position& inner) const = 0;
   virtual std::vector<Item> load(const Cursor& at, const Position& further, unsigned run) const = 0;
 
-  /// Puts a run of 8 in Shared memory, or zeros if it does not exist. It may arrive as late as copy_async()'s do.
-  virtual void copy_run(const Out<>& to, const Word& target, const Cursor& at,
-                        const std::optional<Value<bool>>& exists) const;
+  /// Puts 8 items of a line in Shared memory, with zeros past the depth. `start` is at depth 0. The items may arrive as
+  /// late as copy_async()'s do.
+  virtual void copy_run(const Out<>& to, const Word& target, const Cursor& start, const Position& line,
+                        const Position& inner) const;
 
   /// Some consecutive lines, and a range of their depth.
   struct Block {
@@ -72,8 +73,7 @@ class StoredFactor final : public Factor {
   Cursor start(const Position& matrix, const Position& first) const override;
   Cursor locate(const Cursor& start, const Position& line, const Position& inner) const override;
   std::vector<Item> load(const Cursor& at, const Position& further, unsigned run) const override;
-  void copy_run(const Out<>& to, const Word& target, const Cursor& at,
-                const std::optional<Value<bool>>& exists) const override;
+  const Matrices* stored() const override { return &matrices_; }
 
  private:
   Matrices matrices_;

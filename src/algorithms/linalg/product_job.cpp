@@ -51,8 +51,10 @@ ProductPart ProductJob::part(const Position& number, const Operand& rows, const 
   const Position pieces = ceil_div(left.depth(), piece_depth.get());
   const Position result = number / across / down;
   const Position first = result % pieces * piece_depth.get();
-  return {.row = number / across % down * rows,
+  return {.matrix = result / pieces,
+          .row = number / across % down * rows,
           .column = number % across * columns,
+          .first = first,
           .depth = minimum(left.depth() - first, piece_depth.get()),
           .left = left.start(result / pieces, first),
           .right = right.start(result / pieces, first),

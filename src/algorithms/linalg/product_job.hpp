@@ -21,6 +21,8 @@ class Destination {
 
   /// The longest run of a row, up to `wanted`, that write() may be given.
   unsigned run(unsigned wanted) const { return has_runs(matrices_, wanted) ? wanted : 1; }
+  /// The narrowest type in which sums of `summed` may reach write() with no change to the result.
+  DType first_rounding(DType summed) const { return writer_ && size_of(type_) == 2 ? type_ : summed; }
   const Placing& placing() const { return target_; }
   void write(const Position& position, const std::vector<Item>& run) const;
 
@@ -34,8 +36,10 @@ class Destination {
 
 /// The part of a product that a workgroup or a thread computes.
 struct ProductPart {
+  Position matrix;
   Position row;
   Position column;
+  Position first;  ///< Of its piece's range of the depth.
   Position depth;  ///< Of its piece, and at least 1.
   Cursor left;     ///< Where that piece starts in each factor.
   Cursor right;
@@ -67,9 +71,13 @@ void launch_items(Stream& stream, KernelCall& call, std::uint64_t count,
 /// A product, in the tiled form that suits the device. It is not empty, and nor is its depth.
 void multiply_factors(Stream& stream, const Factor& left, const Factor& right, const Destination& destination);
 
+/// Pieces of the depth start at multiples of this.
+inline constexpr unsigned piece_multiple = 128;
+
 /// For GPUs: each thread sums a block of a tile in registers, from slices of both factors in Shared memory.
 void multiply_in_tiles(Stream& stream, const ProductJob& job);
-/// The same with cooperative matrices. It takes 16-bit floats whose runs can be copied.
+/// On the tile level, for factors that suits_tensor_cores(). It takes an f32 as TF32.
+bool suits_tensor_cores(const Target& target, const Factor& left, const Factor& right, bool allows_tf32);
 void multiply_on_tensor_cores(Stream& stream, const ProductJob& job);
 /// For the CPU: one thread a tile, with loops that a C compiler vectorises.
 void multiply_in_cache(Stream& stream, const ProductJob& job);

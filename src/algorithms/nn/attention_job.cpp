@@ -177,7 +177,7 @@ void attend(Stream& stream, const AttentionOperands& operands, const Buffer<>& r
     const auto form = rows_per_matrix(operands) < least_cached_rows ? attend_row_by_row : attend_in_cache;
     return form(stream, operands, result);
   }
-  if (!try_attend_in_teams(stream, operands, result)) attend_in_lanes(stream, operands, result);
+  if (!try_attend_in_tiles(stream, operands, result)) attend_in_lanes(stream, operands, result);
 }
 
 }  // namespace treadle::nn

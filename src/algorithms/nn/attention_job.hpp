@@ -114,7 +114,7 @@ std::uint64_t split_count(const DeviceProperties& device, const AttentionOperand
 /// For GPUs: a few lanes hold a few rows in registers, and stream the keys from memory.
 void attend_in_lanes(Stream& stream, const AttentionOperands& operands, const Buffer<>& result);
 /// For 16-bit floats on tensor cores. It does nothing and gives false if the operands do not suit.
-bool try_attend_in_teams(Stream& stream, const AttentionOperands& operands, const Buffer<>& result);
+bool try_attend_in_tiles(Stream& stream, const AttentionOperands& operands, const Buffer<>& result);
 /// For the CPU, with vectors across the rows; and for a few rows, with vectors along the width.
 void attend_in_cache(Stream& stream, const AttentionOperands& operands, const Buffer<>& result);
 void attend_row_by_row(Stream& stream, const AttentionOperands& operands, const Buffer<>& result);

@@ -1,8 +1,8 @@
 // A convolution as a matrix product for each group, whose left factor is read from the images as it is needed.
-#include "algorithms/linalg/team_tile.hpp"
 #include "algorithms/nn/windows.hpp"
 #include "base/lists.hpp"
 #include "primitives/common/parallelism.hpp"
+#include "treadle/lang/async_copy.hpp"
 
 namespace treadle::nn {
 namespace {
@@ -27,7 +27,6 @@ class Patches final : public linalg::Factor {
   }
 
   unsigned run(unsigned wanted) const override { return inputs_ % wanted == 0 ? wanted : 1; }
-  bool can_copy_runs() const override { return true; }
 
   // A start is the group's first channel and a depth. A located cursor adds the window's corner.
   Cursor start(const Position& matrix, const Position& first) const override {
@@ -44,12 +43,14 @@ class Patches final : public linalg::Factor {
                     [&](const Item& item) { return select(term.exists, item, zero()); });
   }
 
-  void copy_run(const Out<>& to, const Word& target, const Cursor& at,
-                const std::optional<Value<bool>>& exists) const override {
+  void copy_run(const Out<>& to, const Word& target, const Cursor& start, const Position& line,
+                const Position& inner) const override {
+    const Cursor at = locate(start, line, inner);
     if (run(8) == 8) {
       const Term term = term_at(at, 0);
-      return linalg::copy_run_or_zeros(to, target, images_.items(), term.position,
-                                       exists ? term.exists && *exists : term.exists);
+      const In<> items = images_.items().view().clipped();
+      return copy_async(to, target, items,
+                        select(term.exists && at[1] < depth(), term.position, items.size<UIndex>() + 8));
     }
     // The run spans taps, as it does in a network's first layer, and may pass the end of the depth.
     to.store_run(target, Vector<>(make_list(8, [&](unsigned k) {
@@ -127,8 +128,19 @@ void convolve(Stream& stream, const Buffer<>& images, const Windows& windows, co
                             .row_stride = static_cast<std::int64_t>(groups * outputs),
                             .batch = {{groups, static_cast<std::int64_t>(outputs)}}};
   };
-  linalg::multiply_factors(stream, patches, linalg::StoredFactor(by_group(weights, depth).transposed()),
-                           {"conv2d", by_group({}, windows.count()), sink, images.type()});
+  const linalg::StoredFactor filters(by_group(weights, depth).transposed());
+  const linalg::Destination destination("conv2d", by_group({}, windows.count()), sink, images.type());
+  const auto takes_each_pixel = [](const WindowAxis& axis) {
+    return axis.taps == 1 && axis.stride == 1 && axis.padding == 0;
+  };
+  if (!takes_each_pixel(windows.down) || !takes_each_pixel(windows.across))
+    return linalg::multiply_factors(stream, patches, filters, destination);
+  const linalg::Matrices pixels = {.items = images,
+                                   .rows = windows.count(),
+                                   .columns = depth,
+                                   .row_stride = static_cast<std::int64_t>(windows.channels),
+                                   .batch = {{groups, static_cast<std::int64_t>(depth)}}};
+  linalg::multiply_factors(stream, linalg::StoredFactor(pixels), filters, destination);
 }
 
 }  // namespace treadle::nn

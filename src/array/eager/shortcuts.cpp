@@ -40,7 +40,7 @@ bool convert(const KnownNumber& number, ItemType type, std::array<std::uint64_t,
   if (number.type == type) return bytes = lazy::bytes_of(number.value, type), true;
   if (number.type.is_complex && !type.is_complex) return false;
   HostNumber converted = {{}, Scalar(type.part, 0)};
-  if (number.is_weak && is_integer(type.part)) {
+  if (number.is_weak && (is_integer(type.part) || type == float8_e4m3fn)) {
     const std::optional<Scalar> fitting = number.value.real.adapted(type.part);
     if (!fitting) return false;
     converted.real = *fitting;

@@ -52,8 +52,8 @@ void run_kind(const Custom& custom, Stream& stream, const StageData& data) { cus
 }  // namespace
 
 void Operation::add_to(Digest& key) const {
-  key.add(kind.index() << 3 | (access.takes_filter ? 4 : 0) | (access.writes_to_sink ? 2 : 0) |
-          (access.keeps_count ? 1 : 0));
+  key.add(kind.index() << 4 | (access.prefers_outputs ? 8 : 0) | (access.takes_filter ? 4 : 0) |
+          (access.writes_to_sink ? 2 : 0) | (access.keeps_count ? 1 : 0));
   key.add(access.overwritten_inputs).add(access.source_copies).add(access.own_bindings).add(outputs.size());
   for (const Stage::Output& output : outputs) key.add(code_of(output.type));
   if (const auto* reduction = as<Reduction>()) {
@@ -73,7 +73,8 @@ void Operation::run(Stream& stream, const StageData& data) const {
 
 OperationCall call_of(Stage stage) {
   const Operation::Access access = {stage.takes_filter,     stage.writes_to_sink, stage.keeps_count,
-                                    stage.overwrites_input, stage.source_copies,  stage.own_bindings};
+                                    stage.overwrites_input, stage.source_copies,  stage.own_bindings,
+                                    stage.prefers_outputs};
   return {{std::move(stage.name),
            Custom{std::move(stage.work)},
            std::move(stage.outputs),

@@ -51,6 +51,7 @@ struct Operation {
     unsigned overwritten_inputs = 0;
     unsigned source_copies = 32;
     unsigned own_bindings = 3;
+    bool prefers_outputs = false;
   };
 
   struct Cost {

@@ -288,7 +288,8 @@ class Scheduler {
 
   void run_stage(Node& stage) {
     Step step = {.stage = slots_.of(stage)};
-    if (stage.operation().access.writes_to_sink) step.sink.emplace();
+    const Operation::Access& access = stage.operation().access;
+    if (access.writes_to_sink && !access.prefers_outputs) step.sink.emplace();
     store_outputs(step, [](const Node&) { return true; });
     add_stage(std::move(step), 0);
   }

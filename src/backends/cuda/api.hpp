@@ -105,18 +105,20 @@ struct alignas(8) HipDeviceProperties {
   ROW(nvrtcGetCUBIN, hiprtcGetCode, Handle, char*)
 
 // These have one symbol. HIP's graphs take no kernels of modules in some releases.
-#define TREADLE_CUDA_ONLY_FUNCTIONS(ROW)                                                             \
-  ROW(cuGetErrorString, Status, const char**)                                                        \
-  ROW(cuStreamGetCtx, Handle, Handle*)                                                               \
-  ROW(cuMemHostAlloc, void**, std::size_t, unsigned)                                                 \
-  ROW(cuMemFreeHost, void*)                                                                          \
-  ROW(cuFuncSetAttribute, Handle, int, int)                                                          \
-  ROW(cuGraphCreate, Handle*, unsigned)                                                              \
-  ROW(cuGraphDestroy, Handle)                                                                        \
-  ROW(cuGraphAddKernelNode_v2, Handle*, Handle, const Handle*, std::size_t, const KernelNodeParams*) \
-  ROW(cuGraphInstantiateWithFlags, Handle*, Handle, unsigned long long)                              \
-  ROW(cuGraphExecKernelNodeSetParams_v2, Handle, Handle, const KernelNodeParams*)                    \
-  ROW(cuGraphExecDestroy, Handle)                                                                    \
+#define TREADLE_CUDA_ONLY_FUNCTIONS(ROW)                                                               \
+  ROW(cuGetErrorString, Status, const char**)                                                          \
+  ROW(cuStreamGetCtx, Handle, Handle*)                                                                 \
+  ROW(cuMemHostAlloc, void**, std::size_t, unsigned)                                                   \
+  ROW(cuMemFreeHost, void*)                                                                            \
+  ROW(cuFuncSetAttribute, Handle, int, int)                                                            \
+  ROW(cuTensorMapEncodeTiled, void*, int, unsigned, void*, const std::uint64_t*, const std::uint64_t*, \
+      const unsigned*, const unsigned*, int, int, int, int)                                            \
+  ROW(cuGraphCreate, Handle*, unsigned)                                                                \
+  ROW(cuGraphDestroy, Handle)                                                                          \
+  ROW(cuGraphAddKernelNode_v2, Handle*, Handle, const Handle*, std::size_t, const KernelNodeParams*)   \
+  ROW(cuGraphInstantiateWithFlags, Handle*, Handle, unsigned long long)                                \
+  ROW(cuGraphExecKernelNodeSetParams_v2, Handle, Handle, const KernelNodeParams*)                      \
+  ROW(cuGraphExecDestroy, Handle)                                                                      \
   ROW(cuGraphLaunch, Handle, Handle)
 
 #define TREADLE_NVRTC_ONLY_FUNCTIONS(ROW)    \

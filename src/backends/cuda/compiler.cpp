@@ -64,7 +64,8 @@ Compiler Compiler::for_cuda(int capability, int driver_version) {
   const auto knows_the_card = [&](const CompilerApi& api) {
     return std::ranges::count(capabilities_of(api), capability) != 0;
   };
-  if (const auto api = find_nvrtc(newest, knows_the_card)) return {*api, concat("sm_", capability)};
+  if (const auto api = find_nvrtc(newest, knows_the_card))
+    return {*api, concat("sm_", capability, capability == 90 ? "a" : "")};
 
   // The driver can compile PTX that was made for an older card.
   const CompilerApi api =
@@ -74,6 +75,12 @@ Compiler Compiler::for_cuda(int capability, int driver_version) {
 }
 
 Compiler Compiler::for_hip(std::string architecture) { return {hiprtc(), std::move(architecture)}; }
+
+MatrixUnits Compiler::matrix_units() const {
+  if (api_.platform == Platform::Hip) return {};
+  const int capability = std::stoi(architecture_.substr(architecture_.find('_') + 1));
+  return {.warpgroups = architecture_ == "sm_90a", .fp8 = capability >= 89 && version_of(api_) >= 12040};
+}
 
 // A product and a sum are fused only where the kernel asks, so that devices agree. HIP's source says so itself.
 std::vector<std::string> Compiler::options() const {

@@ -5,6 +5,7 @@
 
 #include "backends/cuda/api.hpp"
 #include "treadle/base/digest.hpp"
+#include "treadle/passes/target.hpp"
 
 namespace treadle::cuda {
 
@@ -25,6 +26,8 @@ class Compiler {
   std::string compile(const std::string& source) const;
   /// Makes the compiler load and set up what its first real call would have to.
   void warm_up() const;
+  /// Those that its architecture can use.
+  MatrixUnits matrix_units() const;
   /// All that compile()'s result depends on.
   Digest key_of(const std::string& source) const;
 

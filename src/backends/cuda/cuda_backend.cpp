@@ -60,7 +60,8 @@ class CudaDriver : public backend::Driver {
                          .max_workgroup_size = attribute(threads_per_block),
                          .shared_bytes = attribute(shared_bytes_per_block),
                          .has_tensor_cores = !is_hip() && attribute(capability_major) >= 8,
-                         .has_shortcuts = !is_hip()};
+                         .has_shortcuts = !is_hip(),
+                         .matrices = compiler_.matrix_units()};
     std::size_t bytes = 0;
     api_.check(api_.cuDeviceTotalMem_v2(&bytes, device_), "describe the device");
     properties.memory_bytes = bytes;

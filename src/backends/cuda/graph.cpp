@@ -23,8 +23,9 @@ class Graph : public backend::Sequence {
   void run(backend::Queue& queue, std::span<const backend::Dispatch> dispatches) override {
     const Current current(context_);
     for (std::size_t k = 0; k < nodes_.size(); ++k) {
-      const KernelNodeParams params = wanted_.set(dispatches[k]);
+      wanted_.gather(dispatches[k]);
       if (wanted_.values == nodes_[k].arguments.values) continue;
+      const KernelNodeParams params = wanted_.set(dispatches[k]);
       api_.check(api_.cuGraphExecKernelNodeSetParams_v2(ready_.get(), nodes_[k].handle, &params),
                  "change a graph's arguments");
       nodes_[k].arguments.values = wanted_.values;

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "backends/cuda/api.hpp"
+#include "backends/cuda/tensor_maps.hpp"
+#include "ir/matrix_forms.hpp"
 #include "treadle/codegen/source.hpp"
 #include "treadle/runtime/backend.hpp"
 
@@ -79,9 +81,9 @@ struct CudaStorage : backend::Storage {
 struct CudaProgram : backend::Program {
   CudaProgram(Context context, const std::string& code, const ir::Function& lowered)
       : context(context),
-        threads(lowered.workgroup_size),
-        shared_bytes(context.api.platform == Platform::Cuda ? static_cast<unsigned>(dynamic_shared_bytes(lowered))
-                                                            : 0) {
+        threads(ir::launched_threads(lowered)),
+        shared_bytes(context.api.platform == Platform::Cuda ? static_cast<unsigned>(dynamic_shared_bytes(lowered)) : 0),
+        tensor_maps(lowered) {
     const Current current(context);
     context.api.check(context.api.cuModuleLoadData(module.place(), code.data()), "load a kernel");
     context.api.check(context.api.cuModuleGetFunction(&function, module.get(), entry_point(lowered).c_str()),
@@ -95,6 +97,7 @@ struct CudaProgram : backend::Program {
   Context context;
   unsigned threads;
   unsigned shared_bytes;
+  TensorMapMaker tensor_maps;
   Owned module{context, context.api.cuModuleUnload};
   Handle function = nullptr;
 };
@@ -103,21 +106,28 @@ inline DevicePointer pointer_to(backend::Address address) {
   return static_cast<const CudaStorage*>(address.storage)->pointer + address.offset;
 }
 
-/// A dispatch as the driver takes it. Used again, it allocates nothing.
+/// A dispatch as the driver takes it. Used again, it allocates nothing unless the kernel has tensor maps.
 struct KernelArguments {
-  /// The result points into this object.
-  KernelNodeParams set(const backend::Dispatch& dispatch) {
+  void gather(const backend::Dispatch& dispatch) {
     values.clear();
     for (const backend::Address& buffer : dispatch.buffers) values.push_back(pointer_to(buffer));
     values.insert(values.end(), dispatch.parameters.begin(), dispatch.parameters.end());
+  }
+
+  /// The result points into this object. The program's context is current.
+  KernelNodeParams set(const backend::Dispatch& dispatch) {
+    gather(dispatch);
+    const auto& program = *static_cast<const CudaProgram*>(dispatch.program);
+    program.tensor_maps.make(program.context.api, values, maps);
     pointers.clear();
     for (std::uint64_t& value : values) pointers.push_back(&value);
-    const auto& program = *static_cast<const CudaProgram*>(dispatch.program);
+    for (TensorMap& map : maps) pointers.push_back(&map);
     return {
         program.function, {dispatch.workgroups, 1, 1}, {program.threads, 1, 1}, program.shared_bytes, pointers.data()};
   }
 
   std::vector<std::uint64_t> values;
+  std::vector<TensorMap> maps;
   std::vector<void*> pointers;
 };
 

@@ -82,8 +82,8 @@ class CudaQueue : public backend::Queue {
   }
 
   void launch(const backend::Dispatch& dispatch) override {
-    const KernelNodeParams kernel = arguments_.set(dispatch);
     const Current current(context_);
+    const KernelNodeParams kernel = arguments_.set(dispatch);
     api_.check(api_.cuLaunchKernel(kernel.function, kernel.grid[0], 1, 1, kernel.block[0], 1, 1, kernel.shared_bytes,
                                    stream_, kernel.arguments, nullptr),
                "launch a kernel");

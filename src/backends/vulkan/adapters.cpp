@@ -132,6 +132,12 @@ Adapter describe_adapter(const InstanceApi& vk, Handle physical_device) {
     vk.GetPhysicalDeviceQueueFamilyProperties(physical_device, count, items);
   });
   adapter.features = offered_features(vk, physical_device);
+  const auto list_matrices = vk.GetPhysicalDeviceCooperativeMatrixPropertiesKHR;
+  if (adapter.features.contains(Feature::CooperativeMatrices) && list_matrices != nullptr) {
+    adapter.matrices = enumerated<CooperativeMatrixProperties>([&](U32* count, CooperativeMatrixProperties* items) {
+      check(list_matrices(physical_device, count, items), "list a device's matrices");
+    });
+  }
   return adapter;
 }
 

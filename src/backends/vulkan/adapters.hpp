@@ -19,6 +19,7 @@ struct Adapter {
   MemoryProperties memory{};
   std::vector<QueueFamilyProperties> queue_families{};
   Features features{};
+  std::vector<CooperativeMatrixProperties> matrices{};
 
   /// With an obstacle if Treadle cannot use it.
   DeviceInfo info() const;

@@ -78,6 +78,10 @@ using Destroy = void(Handle device, Handle, const void* allocator);
 struct InstanceApi {
   explicit InstanceApi(const FunctionFinder& find);
 
+  /// It is null if no driver has the extension.
+  Result (*GetPhysicalDeviceCooperativeMatrixPropertiesKHR)(Handle, U32*, CooperativeMatrixProperties*) =
+      nullptr;  // NOLINT(readability-identifier-naming): Vulkan's name.
+
   TREADLE_VULKAN_INSTANCE_FUNCTIONS(TREADLE_DECLARE_VULKAN_FUNCTION)
 };
 

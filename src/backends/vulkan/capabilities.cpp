@@ -71,6 +71,24 @@ Instructions instructions_of(const Adapter& adapter, const spirv::Options& spirv
   return instructions;
 }
 
+MatrixUnits matrix_units_of(const Adapter& adapter, U32 subgroup_size) {
+  using Matrix = CooperativeMatrixProperties;
+  const auto has = [&](Feature feature) { return adapter.features.contains(feature); };
+  const auto multiplies = [&](U32 side, U32 factors) {
+    return std::ranges::any_of(adapter.matrices, [&](const Matrix& one) {
+      return one.sides == std::array{side, side, side} && one.scope == Matrix::subgroup_scope && one.saturates == 0 &&
+             one.types == std::array{factors, factors, Matrix::float32, Matrix::float32};
+    });
+  };
+  if (!has(Feature::CooperativeMatrices) || !has(Feature::Float16) || subgroup_size == 1) return {};
+  const std::uint8_t side = multiplies(16, Matrix::float16) ? 16 : 8;
+  if (!multiplies(side, Matrix::float16)) return {};
+  return {.cooperative_side = side,
+          .cooperative_bf16 =
+              has(Feature::BFloat16) && has(Feature::BFloat16Matrices) && multiplies(side, Matrix::bfloat16),
+          .cooperative_like_teams = adapter.driver.id == nvidia_driver && side == 16 && subgroup_size == 32};
+}
+
 Quirks quirks_of(const Adapter& adapter, const spirv::Options& spirv) {
   Quirks quirks = defaults_of(Dialect::Spirv).quirks;
   const spirv::Widths widths = adapter.features.contains(Feature::Float64) ? 32 | 64 : 32;
@@ -131,6 +149,7 @@ Capabilities capabilities_of(const Adapter& adapter, const DeviceOptions& option
             .has_atomics64 = has(Feature::BufferAtomics64) && has(Feature::SharedAtomics64),
             // Vulkan promises less, so this rests on the hardware.
             .has_shortcuts = adapter.properties.vendor == nvidia_vendor,
+            .matrices = matrix_units_of(adapter, subgroup_size),
             .instructions = instructions_of(adapter, result.spirv),
             .binding = {.segment_bytes = segment_bytes_of(adapter)},
             .quirks = quirks_of(adapter, result.spirv)};

@@ -11,6 +11,9 @@ constexpr U32 features_1_2 = 51;
 constexpr U32 features_1_3 = 53;
 constexpr U32 float_atomic_features = 1000260000;
 constexpr U32 control_flow_features = 1000323000;
+constexpr U32 cooperative_matrix_features = 1000506000;
+constexpr U32 bfloat16_features = 1000141000;
+constexpr const char* bfloat16 = "VK_KHR_shader_bfloat16";
 constexpr const char* float_atomics = "VK_EXT_shader_atomic_float";
 
 constexpr auto places = std::to_array<FeaturePlace>({
@@ -34,6 +37,9 @@ constexpr auto places = std::to_array<FeaturePlace>({
     {Feature::SharedFloat64Adds, "shaderSharedFloat64AtomicAdd", float_atomic_features, 7, float_atomics},
     {Feature::Reconvergence, "shaderSubgroupUniformControlFlow", control_flow_features, 0,
      "VK_KHR_shader_subgroup_uniform_control_flow"},
+    {Feature::CooperativeMatrices, "cooperativeMatrix", cooperative_matrix_features, 0, "VK_KHR_cooperative_matrix"},
+    {Feature::BFloat16, "shaderBFloat16Type", bfloat16_features, 0, bfloat16},
+    {Feature::BFloat16Matrices, "shaderBFloat16CooperativeMatrix", bfloat16_features, 2, bfloat16},
 });
 
 }  // namespace

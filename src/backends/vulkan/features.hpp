@@ -30,6 +30,9 @@ enum class Feature : std::uint8_t {
   SharedFloat32Adds,
   SharedFloat64Adds,
   Reconvergence,
+  CooperativeMatrices,
+  BFloat16,
+  BFloat16Matrices,
 };
 using Features = std::set<Feature>;
 

@@ -208,6 +208,19 @@ struct FeatureList {
   std::array<Bool32, 64> flags{};
 };
 
+struct CooperativeMatrixProperties {
+  static constexpr U32 float16 = 0;
+  static constexpr U32 float32 = 1;
+  static constexpr U32 bfloat16 = 1000141000;
+  static constexpr U32 subgroup_scope = 3;
+
+  Link<1000506001> link{};
+  std::array<U32, 3> sides{};  ///< M, N and K.
+  std::array<U32, 4> types{};  ///< Of A, B, C and the result.
+  Bool32 saturates = 0;
+  U32 scope = 0;
+};
+
 // Devices and memory
 
 struct DeviceQueueCreateInfo {

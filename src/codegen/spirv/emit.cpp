@@ -6,6 +6,7 @@
 #include "base/lists.hpp"
 #include "codegen/printer.hpp"
 #include "codegen/spirv/arithmetic.hpp"
+#include "codegen/spirv/matrices.hpp"
 #include "codegen/spirv/memories.hpp"
 #include "treadle/base/error.hpp"
 
@@ -74,6 +75,7 @@ class Emitter {
   /// Gives its value, or 0.
   Id emit_node(ir::Id id, const ir::Node& node) {
     const Words operands = map_list(node.operands, [&](ir::Id operand) { return ids_[operand]; });
+    if (is_cooperative(node.op)) return emit_cooperative(module_, memories_, function_, node, operands);
     switch (ir::info(node.op).kind) {
       case ir::OpKind::Leaf: return leaf(id, node);
       case ir::OpKind::Arithmetic: return emit_arithmetic(module_, node, function_[node.operands[0]].type, operands);
@@ -260,7 +262,7 @@ class Emitter {
 bool uses_subgroups(const ir::Function& lowered) {
   return lowered.any_node([](const ir::Node& node) {
     return node.op == ir::Op::Shuffle || node.op == ir::Op::Ballot || node.op == ir::Op::SubgroupSize ||
-           node.op == ir::Op::SubgroupLane;
+           node.op == ir::Op::SubgroupLane || is_cooperative(node.op);
   });
 }
 

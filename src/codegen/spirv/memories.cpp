@@ -42,9 +42,15 @@ ArgumentLayout::ArgumentLayout(const ir::Function& lowered, std::uint32_t push_b
 Memories::Memories(Module& module, const ir::Function& function, std::uint32_t push_bytes)
     : module_(module), function_(function), uses_(ir::memory_uses(function)), layout_(function, push_bytes) {
   declare_arguments();
+  holds_vectors_.resize(function.memories.size());
+  for (const ir::Node& node : function.nodes) {
+    if (ir::is_access(node.op) && node.lanes == 4 && function.memory_of(node).space == ir::Space::Shared)
+      holds_vectors_[node.immediate] = true;
+  }
   std::uint32_t buffers = 0;
   for (const ir::Memory& memory : function.memories) {
-    places_.push_back(memory.space == ir::Space::Buffer ? buffers++ : declare_array(memory));
+    places_.push_back(memory.space == ir::Space::Buffer ? buffers++
+                                                        : declare_array(memory, holds_vectors_[places_.size()]));
   }
 }
 
@@ -66,8 +72,10 @@ void Memories::declare_arguments() {
   module_.name(push_constants_, "arguments");
 }
 
-Id Memories::declare_array(const ir::Memory& memory) {
-  const Id type = module_.array_type(module_.type(memory.type), static_cast<std::uint32_t>(memory.count));
+Id Memories::declare_array(const ir::Memory& memory, bool holds_vectors) {
+  const unsigned lanes = holds_vectors ? 4 : 1;
+  const Id type =
+      module_.array_type(module_.type(memory.type, lanes), static_cast<std::uint32_t>(ceil_div(memory.count, lanes)));
   if (memory.space != ir::Space::Table) return module_.variable(storage_class_of(memory.space), type);
   constexpr std::size_t most_constituents = 0xffff - 3;
   if (memory.data.size() > most_constituents) {
@@ -115,6 +123,34 @@ bool Memories::is_constant(std::size_t memory) const {
   return !uses_[memory].written && !uses_[memory].atomic && !function_.memories[memory].aliased;
 }
 
+Id Memories::vector_index(Id index) {
+  return module_.value(Code::ShiftRightLogical, module_.type(DType::U32), {index, module_.constant(2U)});
+}
+
+Id Memories::shared_pointer(std::size_t memory, Id index, unsigned lanes) {
+  Words chain = {places_[memory], holds_vectors_[memory] ? vector_index(index) : index};
+  if (holds_vectors_[memory] && lanes == 1)
+    chain.push_back(module_.value(Code::BitwiseAnd, module_.type(DType::U32), {index, module_.constant(3U)}));
+  const Id type = module_.type(function_.memories[memory].type, lanes);
+  return module_.value(Code::AccessChain, module_.pointer_type(StorageClass::Workgroup, type), chain);
+}
+
+std::pair<Id, Id> Memories::rows_at(std::size_t memory, Id index, std::uint32_t stride) {
+  const unsigned lanes = holds_vectors_[memory] ? 4 : 1;
+  return {shared_pointer(memory, index, lanes), module_.constant(stride / lanes)};
+}
+
+Id Memories::access_pair(const ir::Node& node, const Words& operands) {
+  ir::Node single = node;
+  single.lanes = 1;
+  const Id second = module_.value(Code::IAdd, module_.type(DType::U32), {operands[0], module_.constant(1U)});
+  const Words loaded = make_list(2, [&](std::size_t k) {
+    return access(single,
+                  joined({k == 0 ? operands[0] : second}, node.op == ir::Op::Store ? Words{operands[1 + k]} : Words()));
+  });
+  return node.op == ir::Op::Store ? 0 : module_.value(Code::CompositeConstruct, module_.type(node.type, 2), loaded);
+}
+
 Id Memories::pointer_for(const ir::Node& node, Id index) {
   const ir::Memory& memory = function_.memory_of(node);
   const bool is_buffer = memory.space == ir::Space::Buffer;
@@ -122,6 +158,7 @@ Id Memories::pointer_for(const ir::Node& node, Id index) {
   if (size_of(function_[node.operands[0]].type) != size_of(index_type)) {
     index = module_.value(Code::UConvert, module_.type(index_type), {index});
   }
+  if (memory.space == ir::Space::Shared) return shared_pointer(node.immediate, index, node.lanes);
   const Id type = module_.type(node.type, node.lanes);
   if (!is_buffer) {
     return module_.value(Code::AccessChain, module_.pointer_type(storage_class_of(memory.space), type),
@@ -144,6 +181,7 @@ Words Memories::memory_operands(const ir::Node& node) const {
 }
 
 Id Memories::access(const ir::Node& node, const Words& operands) {
+  if (node.lanes == 2 && function_.memory_of(node).space == ir::Space::Shared) return access_pair(node, operands);
   const Id pointer = pointer_for(node, operands[0]);
   if (ir::is_atomic(node.op)) return atomic(node, pointer, operands);
   const Id type = module_.type(node.type, node.lanes);

@@ -14,10 +14,15 @@ class Memories {
   /// Gives what it loads, or 0.
   Id access(const ir::Node& node, const Words& operands);
   void barrier(ir::Fence fence);
+  /// A pointer to an item of a Shared array, and a stride in that pointer's units. Both are multiples of 16 bytes.
+  std::pair<Id, Id> rows_at(std::size_t memory, Id index, std::uint32_t stride);
 
  private:
   void declare_arguments();
-  Id declare_array(const ir::Memory& memory);
+  Id declare_array(const ir::Memory& memory, bool holds_vectors);
+  Id vector_index(Id index);
+  Id shared_pointer(std::size_t memory, Id index, unsigned lanes);
+  Id access_pair(const ir::Node& node, const Words& operands);
   Id argument(std::size_t field);
   Id pushed(std::size_t member, DType type);
   /// A pointer to a value of `type` at `address` + `offset`.
@@ -36,6 +41,8 @@ class Memories {
   Id push_constants_ = 0;
   /// For each memory: an array's variable, or a buffer's field among the arguments.
   std::vector<std::uint32_t> places_;
+  /// Whether a Shared array of words is declared as vectors of four, since nothing else moves several at once.
+  std::vector<bool> holds_vectors_;
   std::map<std::pair<Id, bool>, Id> block_types_;
 };
 

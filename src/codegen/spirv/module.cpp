@@ -64,11 +64,25 @@ Id Module::declare(Code code, Id type, const Words& operands) {
 Id Module::type(DType type, unsigned lanes) {
   if (lanes > 1) return declare(Code::TypeVector, 0, {this->type(type), lanes});
   if (type == DType::Bool) return declare(Code::TypeBool, 0, {});
+  if (type == DType::BF16) {
+    constexpr std::uint32_t bfloat_encoding = 0;
+    require("SPV_KHR_bfloat16");
+    require(Capability::BFloat16TypeKHR);
+    return declare(Code::TypeFloat, 0, {16, bfloat_encoding});
+  }
   const unsigned bits = bits_of(type);
   if (bits == 8) require(Capability::Int8);
   if (bits == 16) require(is_float(type) ? Capability::Float16 : Capability::Int16);
   if (bits == 64) require(is_float(type) ? Capability::Float64 : Capability::Int64);
   return is_float(type) ? declare(Code::TypeFloat, 0, {bits}) : declare(Code::TypeInt, 0, {bits, 0});
+}
+
+Id Module::matrix_type(DType item, std::uint32_t side, std::uint32_t use) {
+  require("SPV_KHR_cooperative_matrix");
+  require(Capability::CooperativeMatrixKHR);
+  if (item == DType::BF16) require(Capability::BFloat16CooperativeMatrixKHR);
+  return declare(Code::TypeCooperativeMatrixKHR, 0,
+                 {type(item), constant(word(Scope::Subgroup)), constant(side), constant(side), constant(use)});
 }
 
 Id Module::array_type(Id item, std::uint32_t count) { return declare(Code::TypeArray, 0, {item, constant(count)}); }

@@ -37,6 +37,8 @@ class Module {
   Id text(std::string_view text);
 
   Id type(DType type, unsigned lanes = 1);
+  /// A square one that a subgroup holds. `use` is 0 for a left factor, 1 for a right one, and 2 for sums.
+  Id matrix_type(DType item, std::uint32_t side, std::uint32_t use);
   Id array_type(Id item, std::uint32_t count);
   Id pointer_type(StorageClass storage, Id pointee);
   /// A new type each time, so that it can have decorations of its own.

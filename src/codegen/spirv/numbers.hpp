@@ -39,6 +39,7 @@ enum class Code : std::uint16_t {
   MemberDecorate = 72,
   CompositeConstruct = 80,
   CompositeExtract = 81,
+  CompositeInsert = 82,
   ConvertFToU = 109,
   ConvertFToS = 110,
   ConvertSToF = 111,
@@ -104,6 +105,10 @@ enum class Code : std::uint16_t {
   Unreachable = 255,
   GroupNonUniformBallot = 339,
   GroupNonUniformShuffle = 345,
+  TypeCooperativeMatrixKHR = 4456,
+  CooperativeMatrixLoadKHR = 4457,
+  CooperativeMatrixStoreKHR = 4458,
+  CooperativeMatrixMulAddKHR = 4459,
   AtomicFAddEXT = 6035,
 };
 
@@ -149,8 +154,11 @@ enum class Capability : std::uint16_t {
   DenormPreserve = 4464,
   SignedZeroInfNanPreserve = 4466,
   RoundingModeRTE = 4467,
+  BFloat16TypeKHR = 5116,
+  BFloat16CooperativeMatrixKHR = 5118,
   VulkanMemoryModel = 5345,
   PhysicalStorageBufferAddresses = 5347,
+  CooperativeMatrixKHR = 6022,
   AtomicFloat32AddEXT = 6033,
   AtomicFloat64AddEXT = 6034,
 };

@@ -4,6 +4,7 @@
 
 #include "base/lists.hpp"
 #include "base/text.hpp"
+#include "ir/matrix_forms.hpp"
 #include "ir/rules.hpp"
 #include "lang/trace.hpp"
 #include "treadle/lang/matrix.hpp"
@@ -12,27 +13,21 @@
 namespace treadle::tiles {
 namespace {
 
-/// More would not fit a GPU thread's registers.
-constexpr unsigned most_items_a_thread = 256;
 constexpr int lane_bits = 5;
 constexpr int block_bits = 4;
 constexpr int own_bit = Distribution::Axis::in_thread;
 
-/// The low bits as given, and then bits within the thread, and at the top `teams` bits of the thread from `first_team`.
-std::vector<int> bits_of_axis(int count, std::vector<int> low, int first_team, int teams) {
-  low.resize(count - teams, own_bit);
-  for (int k = 0; k < teams; ++k) low.push_back(first_team + k);
-  return low;
+/// The low bits as given, and then bits within the thread, but for `teams` bits from `place`, which are the thread's
+/// from `first_team`.
+std::vector<int> bits_of_axis(int count, std::vector<int> bits, int place, int first_team, int teams) {
+  bits.resize(count, own_bit);
+  for (int k = 0; k < teams; ++k) bits[place + k] = first_team + k;
+  return bits;
 }
 
 }  // namespace
 
 std::string text_of(Sides sides) { return concat("(", sides.rows, ", ", sides.columns, ")"); }
-
-DType summed_type(DType item) {
-  if (size_of(item) >= 4) return item;
-  return is_float(item) ? DType::F32 : DType::I32;
-}
 
 unsigned Distribution::Axis::own() const { return 1U << std::ranges::count(bits, in_thread); }
 
@@ -75,12 +70,14 @@ Distribution::Distribution(Sides sides, const Where& where) : threads(Trace::cur
   } else {
     const int row_teams = std::min(thread_bits - lane_bits, row_bits - block_bits);
     const int column_teams = std::clamp(column_bits - block_bits, 0, thread_bits - lane_bits - row_teams);
-    rows.bits = bits_of_axis(row_bits, {2, 3, 4}, lane_bits, row_teams);
-    columns.bits = bits_of_axis(column_bits, {own_bit, 0, 1}, lane_bits + row_teams, column_teams);
+    rows.bits = bits_of_axis(row_bits, {2, 3, 4}, block_bits, lane_bits, row_teams);
+    columns.bits =
+        bits_of_axis(column_bits, {own_bit, 0, 1}, column_bits - column_teams, lane_bits + row_teams, column_teams);
   }
-  if (const std::uint64_t each = std::uint64_t{rows.own()} * columns.own(); each > most_items_a_thread) {
+  if (const std::uint64_t each = std::uint64_t{rows.own()} * columns.own(); each > ir::most_tile_items_a_thread) {
     ir::reject(where, concat("a tile of ", text_of(sides), " gives each of ", threads, " threads ", each,
-                             " items, and the limit is ", most_items_a_thread, "; use a smaller tile or more threads"));
+                             " items, and the limit is ", ir::most_tile_items_a_thread,
+                             "; use a smaller tile or more threads"));
   }
 }
 

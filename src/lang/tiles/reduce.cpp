@@ -1,6 +1,7 @@
 // A reduction combines within each thread, then within each team by shuffles, and last through Shared memory.
 #include "base/lists.hpp"
 #include "base/text.hpp"
+#include "ir/matrix_forms.hpp"
 #include "ir/rules.hpp"
 #include "lang/tiles/staged.hpp"
 #include "treadle/lang/control.hpp"
@@ -108,7 +109,7 @@ Tile reduce(const Tile& tile, unsigned axis, const Reducer& op, const Where& whe
 }
 
 Tile sum(const Tile& tile, unsigned axis, const Where& where) {
-  return reduce_by(ir::Op::Add, tile.cast(summed_type(tile.type())), axis, where);
+  return reduce_by(ir::Op::Add, tile.cast(ir::type_of_sums(tile.type())), axis, where);
 }
 Tile min(const Tile& tile, unsigned axis, const Where& where) { return reduce_by(ir::Op::Min, tile, axis, where); }
 Tile max(const Tile& tile, unsigned axis, const Where& where) { return reduce_by(ir::Op::Max, tile, axis, where); }

@@ -21,15 +21,7 @@ Tile::Tile(std::shared_ptr<const Staged> staged)
 bool Tile::is_staged() const { return staged_ && staged_->is_current(); }
 
 std::shared_ptr<const Staged> Tile::staged(const Where& where) const {
-  if (is_staged()) return staged_;
-  const auto copy = std::make_shared<const Staged>(type(), sides_, 1, where);
-  // In a loop, other threads may still be reading the last iteration's.
-  shared_barrier(where);
-  Distribution(sides_, where).for_each_once(items_, [&](const Word& row, const Word& column, const Value<>& item) {
-    copy->items.store(copy->place(row, column), item);
-  });
-  shared_barrier(where);
-  return copy;
+  return is_staged() ? staged_ : std::make_shared<const Staged>(Staged::copy_of(sides_, items_, false, where));
 }
 
 Tile Tile::map(const std::function<Value<>(const Value<>&)>& function) const {

@@ -43,9 +43,8 @@ Formula cast_formula(ItemType type) {
 }
 
 const Formula& cast_to(ItemType type) {
-  static const std::vector<Formula> casts = make_list(2 * (static_cast<unsigned>(DType::UIndex) + 1), [](unsigned k) {
-    return cast_formula({static_cast<DType>(k / 2), k % 2 == 1});
-  });
+  static const std::vector<Formula> casts = make_list(
+      2 * dtype_table.size(), [](unsigned k) { return cast_formula({static_cast<DType>(k / 2), k % 2 == 1}); });
   return casts[2 * static_cast<std::size_t>(type.part) + (type.is_complex ? 1 : 0)];
 }
 
@@ -69,6 +68,10 @@ Array converted(std::string_view caller, const Array& x, ItemType type) {
   if (!number) return cast_to(type)(x);
   if (overflows(x, type)) {
     throw OverflowError(concat(caller, ": the integer ", number->real.text(), " is out of bounds for ", type.name()));
+  }
+  if (x.is_weak() && type == float8_e4m3fn && x.dtype() != bool_ && !number->real.adapted(type.part)) {
+    throw OverflowError(concat(caller, ": ", number->real.text(), " is out of bounds for ", type.name(),
+                               ", which has no infinity; cast the array to a wider float"));
   }
   return Array::constant(cast_on_host(*number, x.dtype(), type), type, x.place());
 }

@@ -162,7 +162,8 @@ Header parse_header(std::string_view text) {
 }  // namespace npy
 
 std::string npy_header(ItemType type, const Shape& shape) {
-  if (type == bfloat16) throw TypeError("save: .npy has no bfloat16; float32 holds it exactly");
+  if (type == bfloat16 || is_float8(type.part))
+    throw TypeError(concat("save: .npy has no ", type.name(), "; float32 holds it exactly"));
   std::string text = concat("{'descr': '", type.bytes() == 1 ? "|" : "<", npy::code_of(type),
                             "', 'fortran_order': False, 'shape': ", shape_text(shape), ", }");
   // Format 1.0 has 10 bytes before the text, whose line ends at a multiple of 64.

@@ -1,5 +1,6 @@
 #include "treadle/ops/products.hpp"
 
+#include "algorithms/linalg/items.hpp"
 #include "array/eager/eager.hpp"
 #include "array/record/views.hpp"
 #include "base/lists.hpp"
@@ -14,6 +15,7 @@
 #include "treadle/ops/elementwise.hpp"
 #include "treadle/ops/indexing.hpp"
 #include "treadle/ops/manipulation.hpp"
+#include "treadle/ops/nn.hpp"
 #include "treadle/ops/reductions.hpp"
 #include "vendor/product.hpp"
 
@@ -22,12 +24,12 @@ namespace linalg {
 namespace {
 
 /// A product with one row or one column reads each item once, as a reduction does, and that fuses its operands.
-Array summed_products(const Array& a, const Array& b) {
-  const ItemType working = ops::working_type(a.dtype());
+Array summed_products(const Array& a, const Array& b, ItemType result) {
+  const ItemType working = ops::working_type(result);
   const Array terms = columns_of(b) == 1 ? astype(a, working) * astype(matrix_transpose(b), working)
                                          : astype(matrix_transpose(a), working) * astype(b, working);
   const std::int64_t axis = columns_of(b) == 1 ? -1 : -2;
-  return astype(working == bool_ ? any(terms, axis) : sum(terms, axis, false, working), a.dtype());
+  return astype(working == bool_ ? any(terms, axis) : sum(terms, axis, false, working), result);
 }
 
 /// Whether such a product is large enough for the CPU's own kernel, whose sums are vectorised, to beat that reduction.
@@ -37,47 +39,58 @@ bool streams_matrix(const Place& place, const Array& a, const Array& b) {
 }
 
 /// The product of matrices of one type, with its items in the given shape.
-Array multiplied(const Array& a, const Array& b, const Shape& batch, const Shape& shape) {
-  const ItemType type = a.dtype();
+Array multiplied(const Array& a, const Array& b, const Shape& batch, const Shape& shape, ProductOptions options = {}) {
+  // Few sums would fit an 8-bit float.
+  options.keeps_sums = (options.keeps_sums || is_float8(a.dtype().part)) && a.dtype() != bool_;
+  const ItemType type = {options.keeps_sums ? summed_type(a.dtype().part) : a.dtype().part, a.dtype().is_complex};
   const Place place = common_place("matmul", std::array{a, b});
   if (a.size() == 0 || b.size() == 0) return zeros(shape, type, place);
   // A batch of rows times one matrix is one product, and so is one matrix times a batch of columns.
   const std::int64_t depth = columns_of(a);
   if (!batch.empty() && b.size() == depth * columns_of(b)) {
-    return multiplied(with_shape(a, {a.size() / depth, depth}), with_shape(b, {depth, columns_of(b)}), {}, shape);
+    return multiplied(with_shape(a, {a.size() / depth, depth}), with_shape(b, {depth, columns_of(b)}), {}, shape,
+                      options);
   }
   if (!batch.empty() && a.size() == rows_of(a) * depth && columns_of(b) == 1) {
     return multiplied(with_shape(b, {b.size() / depth, depth}), matrix_transpose(with_shape(a, {rows_of(a), depth})),
-                      {}, shape);
+                      {}, shape, options);
   }
   // A library would need a computed matrix in memory first, which costs more than a product with a vector does.
   const bool has_vector = rows_of(a) == 1 || columns_of(b) == 1;
   if (has_vector && lazy::is_computed_when_read(columns_of(b) == 1 ? a : b))
-    return with_shape(summed_products(a, b), shape);
+    return with_shape(summed_products(a, b, type), shape);
   const StridedMatrices left(a, batch);
   const StridedMatrices right(b, batch);
   const bool is_dot = rows_of(a) == 1 && columns_of(b) == 1;
-  const std::string_view library =
-      is_dot ? "" : vendor::product_library(place.device(), type.part, left.layout, right.layout);
-  if (library.empty() && has_vector && !streams_matrix(place, a, b)) return with_shape(summed_products(a, b), shape);
+  const std::string_view library = is_dot || type != a.dtype() || options.allows_tf32
+                                       ? ""
+                                       : vendor::product_library(place.device(), type.part, left.layout, right.layout);
+  if (library.empty() && has_vector && !streams_matrix(place, a, b))
+    return with_shape(summed_products(a, b, type), shape);
 
-  const auto work = [first = left.layout, second = right.layout](Stream& stream, const StageData& data) {
+  const auto work = [first = left.layout, second = right.layout, options, by_library = !library.empty()](
+                        Stream& stream, const StageData& data) {
     const Matrices x = in_buffer(first, data.inputs[0]);
     const Matrices y = in_buffer(second, data.inputs[1]);
-    if (data.sink) return matrix_product(stream, x, y, *data.sink);
+    if (data.sink) return matrix_product(stream, x, y, *data.sink, options);
     const Buffer<>& result = data.outputs[0];
-    if (vendor::try_product(stream, Matrices::row_major(result, x.rows, y.columns, x.is_complex), x, y)) return;
+    if (by_library && vendor::try_product(stream, Matrices::row_major(result, x.rows, y.columns, x.is_complex), x, y))
+      return;
     matrix_product(stream, x, y, Sink([&](const SinkItem& item) {
                      result.view().unchecked().store_run(item.rank * x.parts(), Vector<>(item.result));
-                   }));
+                   }),
+                   options);
   };
+  const bool fuses_better =
+      !library.empty() && vendor::loses_to_fusion(place.device(), type.part, left.layout, right.layout);
   // A kernel does about 64 terms in the time that it moves an item.
   const std::int64_t least_side = std::min({rows_of(a), columns_of(a), columns_of(b)});
-  return run_stage({.name = "matmul" + vendor_note(library),
+  return run_stage({.name = "matmul" + vendor_note(library) + (fuses_better ? " unless fused" : ""),
                     .inputs = {left.whole, right.whole},
                     .outputs = {{shape, type}},
                     .work = work,
-                    .writes_to_sink = library.empty(),
+                    .writes_to_sink = library.empty() || fuses_better,
+                    .prefers_outputs = fuses_better,
                     .source_copies = 64,
                     .own_bindings = 2,
                     .passes = 1 + static_cast<double>(least_side) / 64})[0];
@@ -86,6 +99,22 @@ Array multiplied(const Array& a, const Array& b, const Shape& batch, const Shape
 std::pair<Array, Array> of_one_type(std::string_view caller, const Array& a, const Array& b) {
   const ItemType type = ops::promoted(caller, std::array{a, b});
   return {ops::converted(caller, a, type), ops::converted(caller, b, type)};
+}
+
+Array product_of_stacks(const Array& a, const Array& b, const ProductOptions& options) {
+  const auto refuse = [&](std::string_view reason) {
+    throw ArgumentError(concat("matmul: shapes ", shape_text(a.shape()), " and ", shape_text(b.shape()), reason));
+  };
+  if (a.ndim() == 0 || b.ndim() == 0) refuse(" are not both vectors or matrices; multiply by a number with *");
+  auto [x, y] = of_one_type("matmul", a, b);
+  if (a.ndim() == 1) x = with_shape(x, {1, a.size()});
+  if (b.ndim() == 1) y = with_shape(y, {b.size(), 1});
+  if (columns_of(x) != rows_of(y)) refuse(concat(" do not align: ", columns_of(x), " != ", rows_of(y)));
+  const Shape batch = broadcast_together("matmul", batch_of(x), batch_of(y));
+  Shape shape = batch;
+  if (a.ndim() > 1) shape.push_back(rows_of(x));
+  if (b.ndim() > 1) shape.push_back(columns_of(y));
+  return multiplied(x, y, batch, shape, options);
 }
 
 Array scalar_product(const Array& a, const Array& b) {
@@ -161,20 +190,11 @@ Array matrix_power(const Array& x, std::int64_t exponent) {
 
 Array matmul(const Array& a, const Array& b) {
   if (std::optional<Array> done = lazy::eager::product(a, b)) return std::move(*done);
-  const auto refuse = [&](std::string_view reason) {
-    throw ArgumentError(concat("matmul: shapes ", shape_text(a.shape()), " and ", shape_text(b.shape()), reason));
-  };
-  if (a.ndim() == 0 || b.ndim() == 0) refuse(" are not both vectors or matrices; multiply by a number with *");
-  auto [x, y] = linalg::of_one_type("matmul", a, b);
-  if (a.ndim() == 1) x = with_shape(x, {1, a.size()});
-  if (b.ndim() == 1) y = with_shape(y, {b.size(), 1});
-  if (linalg::columns_of(x) != linalg::rows_of(y))
-    refuse(concat(" do not align: ", linalg::columns_of(x), " != ", linalg::rows_of(y)));
-  const Shape batch = broadcast_together("matmul", linalg::batch_of(x), linalg::batch_of(y));
-  Shape shape = batch;
-  if (a.ndim() > 1) shape.push_back(linalg::rows_of(x));
-  if (b.ndim() > 1) shape.push_back(linalg::columns_of(y));
-  return linalg::multiplied(x, y, batch, shape);
+  return linalg::product_of_stacks(a, b, {});
+}
+
+Array nn::matmul(const Array& a, const Array& b, bool tf32) {
+  return linalg::product_of_stacks(a, b, {.keeps_sums = true, .allows_tf32 = tf32});
 }
 
 Array tensordot(const Array& a, const Array& b, const Shape& a_axes, const Shape& b_axes) {

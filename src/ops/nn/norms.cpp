@@ -50,7 +50,8 @@ Array normalized(std::string_view caller, const Array& x, bool is_centred, const
 
 Array softmax(const Array& x, std::int64_t axis) {
   resolve_axis("softmax", axis, x.ndim());
-  return x.size() == 0 ? astype(x, layer_type("softmax", {x})) : special::softmax(x, axis);
+  if (x.size() == 0) return astype(x, layer_type("softmax", {x}));
+  return special::softmax(is_float8(x.dtype().part) ? astype(x, float16) : x, axis);
 }
 
 Array layer_norm(const Array& x, const std::optional<Array>& weight, const std::optional<Array>& bias, double eps) {

@@ -8,10 +8,12 @@
 
 namespace treadle::nn {
 
-/// The type of a layer's result: that to which its operands promote, or for integers the default float.
+/// The type of a layer's result: that to which its operands promote, but the default float for integers, and
+/// float16 for the 8-bit floats, which only store.
 inline ItemType layer_type(std::string_view caller, const std::vector<Array>& operands) {
   const ItemType type = ops::promoted(caller, operands);
   if (type.is_complex) throw TypeError(concat(caller, ": takes real numbers, not ", type.name()));
+  if (is_float8(type.part)) return float16;
   return ops::is_inexact(type) ? type : common_place(caller, operands).default_float();
 }
 

@@ -47,8 +47,8 @@ class Distribution {
   }
 
   const Formula& operator[](ItemType type) const {
-    if (type.is_complex || !is_float(type.part))
-      throw TypeError(concat(name_, ": gives real floats, not ", type.name()));
+    if (type.is_complex || !is_float(type.part) || is_float8(type.part))
+      throw TypeError(concat(name_, ": gives real floats of 16 bits or more, not ", type.name()));
     return formulas_[static_cast<std::size_t>(type.part) - static_cast<std::size_t>(DType::F16)];
   }
 

@@ -17,7 +17,7 @@ namespace {
 /// SciPy's choice, which gives even f16 the range of f64. The ufunc takes integers there.
 Array widened(const Array& x) {
   if (x.dtype() == float16) return astype(x, x.place().default_float());
-  return x.dtype() == bfloat16 ? astype(x, float32) : x;
+  return x.dtype() == bfloat16 || is_float8(x.dtype().part) ? astype(x, float32) : x;
 }
 
 Value<> odd_in(Real x, Real at_size) { return select(signbit(x), -at_size, at_size); }

@@ -11,6 +11,9 @@ const Rows nn_rows = {
      "(x - mean) / sqrt(variance + eps) * weight + bias, along the last axis."},
     {"nn.rms_norm", nn::rms_norm, "x, weight=None, eps=1e-5",
      "x / sqrt(mean(x ** 2) + eps) * weight, along the last axis."},
+    {"nn.matmul", nn::matmul, "a, b, *, tf32=False",
+     "a @ b, in the dtype of its sums: float32 for 8- and 16-bit floats, and int32 or uint32 for such integers.\n\n"
+     "With `tf32`, a device may cut factors of float32 to 11 significant bits, and so use its tensor cores."},
     {"nn.attention", nn::attention, "q, k, v, causal=False, scale=None, *, key_lengths=None",
      "softmax(scale * q @ k.mT) @ v on (batch, heads, length, width), with no matrix of scores in memory.\n\n"
      "`scale` defaults to 1 / sqrt(width). If k and v have fewer heads than q, each serves as many consecutive ones. "

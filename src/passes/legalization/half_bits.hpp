@@ -1,4 +1,4 @@
-// Conversions between other numbers and the bits of an f16 or a bf16, which sit in the low half of a word.
+// Conversions between other numbers and the bits of a float of 8 or 16 bits, which sit at the low end of a word.
 #pragma once
 
 #include "treadle/lang/operators.hpp"

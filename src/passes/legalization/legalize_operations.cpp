@@ -83,7 +83,7 @@ class Legalizer : public Rewriter {
     } else if (node.op == Cast) {
       result = conversion(operand(node, 0), node.type);
     } else if (ir::info(node.op).kind == ir::OpKind::Arithmetic && node.op != Select && node.op != Bitcast &&
-               node.op != HalfToFloat && node.op != FloatToHalf) {
+               !ir::is_lowered_only(node.op)) {
       const Value<>& a = operand(node, 0);
       const Value<>& b = value(node.operands.back());
       result = is_float(a.type()) ? on_floats(node, a, b) : on_integers(node, a, b);

@@ -24,6 +24,7 @@ class CopyLowering : public Rewriter {
   }
 
   void copy_now(const ir::Node& node, const ir::Node& address) const {
+    // A tile's memory may hold the buffer's items as words.
     const DType type = ir::stored_type(source.memory_of(node).type);
     const unsigned run = source.items_of(node);
     const Tuple items =
@@ -34,18 +35,22 @@ class CopyLowering : public Rewriter {
                             .immediate = address.immediate},
                            {operand(address, 0)});
     const bool interpreted = target_.is_interpreted();
-    if (interpreted) check(operand(node, 0) % run == 0, "an unchecked run starts at an index that is not aligned");
-    for (unsigned k = 0; k < run; ++k) {
-      trace().emit({.op = interpreted ? ir::Op::AsyncStore : ir::Op::Store,
-                    .type = type,
-                    .bounds = Bounds::Unchecked,
-                    .immediate = node.immediate},
-                   {operand(node, 0) + k, items[k]});
+    ir::Node store = {.op = ir::Op::AsyncStore, .type = type, .bounds = Bounds::Unchecked, .immediate = node.immediate};
+    if (interpreted) {
+      check(operand(node, 0) % run == 0, "an unchecked run starts at an index that is not aligned");
+      for (unsigned k = 0; k < run; ++k) trace().emit(store, {operand(node, 0) + k, items[k]});
+    } else {
+      store.op = ir::Op::Store;
+      store.lanes = run;
+      trace().emit(store, joined({operand(node, 0)}, items));
+      if (feeds_warpgroups_) trace().emit({.op = ir::Op::AsyncFence});
     }
   }
 
   const Target& target_;
   const Variant& variant_;
+  const bool feeds_warpgroups_ =
+      source.any_node([](const ir::Node& node) { return node.op == ir::Op::WarpgroupProduct; });
 };
 
 }  // namespace

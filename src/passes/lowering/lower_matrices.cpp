@@ -3,6 +3,7 @@
 #include "lang/matrix_layout.hpp"
 #include "lang/rewriter.hpp"
 #include "passes/passes.hpp"
+#include "passes/tiles/products.hpp"
 
 namespace treadle::passes {
 namespace {
@@ -22,18 +23,21 @@ class MatrixLowering : public Rewriter {
   Tuple load(const ir::Node& node) {
     if (!rows_) rows_ = Shared<std::uint32_t>(source.workgroup_size).unchecked();
     const InOut<std::uint32_t>& rows = *rows_;
+    const unsigned per_word = 4 / size_of(source.memory_of(node).type);
     if (target_.is_interpreted()) {
-      check(operand(node, 0) % 8 == 0, "a run of an unchecked Matrix does not start at a multiple of 8");
+      check(operand(node, 0) % (4 * per_word) == 0,
+            concat("a run of an unchecked Matrix does not start at a multiple of ", 4 * per_word));
     }
     shared_barrier();
     rows.store(local_index(), operand(node, 0));
     shared_barrier();
     const In<> from(trace().memory(node.immediate, Bounds::Unchecked));
     const bool straight = node.op == ir::Op::MatrixLoad;
-    return pack_words(make_list(matrix_items, [&](unsigned k) {
+    return pack_words(make_list(4ULL * per_word, [&](unsigned k) {
       const Value<std::uint32_t> row = lang::matrix_row(0);
-      const Value<std::uint32_t> column = lang::matrix_column(k % 2);
-      return from[rows[team_index() * team_size + k / 2 * 8 + (straight ? row : column)] + (straight ? column : row)];
+      const Value<std::uint32_t> column = local_index() % 4 * per_word + k % per_word;
+      return from[rows[team_index() * team_size + k / per_word * 8 + (straight ? row : column)] +
+                  (straight ? column : row)];
     }));
   }
 
@@ -53,21 +57,25 @@ class MatrixLowering : public Rewriter {
     }
     shared_barrier();
 
+    const auto type = static_cast<DType>(node.immediate);
     TupleVar sums(sublist(operands(node), 8));
     for_({0, row_words, 1, Unroll::Never}, [&](const Value<>& step) {
-      const auto pair_of = [&](unsigned factor, const Value<>& row) {
+      const auto items_of = [&](unsigned factor, const Value<>& row) {
         const Value<> word = factors[own + factor * factor_words + row * row_words + step];
-        return map_list(unpack_words({word}, static_cast<DType>(node.immediate), 2),
-                        [](const Value<>& half) -> Value<> { return cast<float>(half); });
+        return map_list(unpack_words({word}, type, 4 / size_of(type)),
+                        [&](const Value<>& item) { return cast(item, node.type); });
       };
-      const std::vector<Tuple> rows = make_list(2, [&](unsigned k) { return pair_of(0, lang::matrix_row(2 * k)); });
+      const std::vector<Tuple> rows = make_list(2, [&](unsigned k) { return items_of(0, lang::matrix_row(2 * k)); });
       const std::vector<Tuple> columns =
-          make_list(4, [&](unsigned k) { return pair_of(1, lang::matrix_column(k / 2 * 4 + k % 2)); });
+          make_list(4, [&](unsigned k) { return items_of(1, lang::matrix_column(k / 2 * 4 + k % 2)); });
       const Tuple before = sums.get();
       sums.set(make_list(matrix_items, [&](unsigned k) {
         const Tuple& row = rows[k / 2 % 2];
         const Tuple& column = columns[k / 4 * 2 + k % 2];
-        return relaxed([&] { return multiply_add(row[1], column[1], multiply_add(row[0], column[0], before[k])); });
+        Tuple sum = {before[k]};
+        for (std::size_t term = 0; term < row.size(); ++term)
+          sum.push_back(plus_product(sum.back(), row[term], column[term]));
+        return sum.back();
       }));
     });
     return sums.get();

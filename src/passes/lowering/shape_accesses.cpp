@@ -16,8 +16,7 @@ class AccessShaper : public Rewriter {
   DType item_type(const ir::Node& node) const { return ir::stored_type(source.memory_of(node).type); }
 
   void rewrite(ir::Id id, const ir::Node& node) override {
-    const bool is_shaped = ir::is_matrix_op(node.op) || node.op == ir::Op::Address || node.op == ir::Op::AsyncCopy;
-    if (!ir::is_access(node.op) || is_shaped || (node.lanes == 1 && node.type == item_type(node)))
+    if (!ir::is_access(node.op) || ir::is_special_access(node.op) || (node.lanes == 1 && node.type == item_type(node)))
       return copy(id, node);
     const Value<>& index = operand(node, 0);
     const unsigned items = source.items_of(node);
@@ -40,6 +39,10 @@ class AccessShaper : public Rewriter {
     if (target_.tuning.vectorizes_loops) {
       return node.op == ir::Op::Load && memory.space == ir::Space::Buffer &&
              size_of(node.type) > size_of(item_type(node));
+    }
+    if (memory.space == ir::Space::Shared) {
+      return target_.instructions.shared_vectors && memory.type == DType::U32 && node.bounds == Bounds::Unchecked &&
+             !ir::is_atomic(node.op);
     }
     const bool atomic_as_words = target_.instructions.vector_atomics && size_of(node.type) == 4;
     return target_.instructions.vector_accesses && memory.space == ir::Space::Buffer &&
@@ -65,7 +68,10 @@ class AccessShaper : public Rewriter {
     ir::Node piece = bare(node);
     piece.type = item_type(node);
     piece.lanes = 1;
-    const Tuple loaded = in_pieces(node, piece, source.items_of(node), sublist(operands(node), 1));
+    const Tuple stored = sublist(operands(node), 1);
+    const unsigned items = source.items_of(node);
+    const bool stores_words = node.type != piece.type && !stored.empty();
+    const Tuple loaded = in_pieces(node, piece, items, stores_words ? unpack_words(stored, piece.type, items) : stored);
     return node.type == piece.type ? loaded : pack_words(loaded);
   }
 

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "ir/rules.hpp"
+#include "ir/tile_rules.hpp"
 #include "passes/passes.hpp"
 
 namespace treadle::passes {
@@ -52,7 +53,8 @@ class UniformityAnalysis {
     using enum ir::Op;
     if (node.op == LocalIndex || node.op == GlobalIndex || node.op == SubgroupLane) return Varies::ByThread;
     if (node.op == UniformLoad) return Varies::Never;
-    if (node.op == MatrixProduct) return Varies::ByThread;
+    if (node.op == MatrixProduct || node.op == TileProduct) return Varies::ByThread;
+    if (node.op == TilePlace) return of_operands(node);
     if (node.op == Ballot) return std::min(of_operands(node), Varies::BySubgroup);
     if (node.op == Shuffle) {
       return std::min(values_[node.operands[0]], std::max(values_[node.operands[1]], Varies::BySubgroup));
@@ -64,8 +66,8 @@ class UniformityAnalysis {
   }
 
   void require_together(const ir::Node& node, const Flow& flow) const {
-    const bool whole_workgroup =
-        node.op == ir::Op::Barrier || node.op == ir::Op::UniformLoad || ir::is_matrix_op(node.op);
+    const bool whole_workgroup = node.op == ir::Op::Barrier || node.op == ir::Op::UniformLoad ||
+                                 ir::is_matrix_op(node.op) || ir::is_tile_op(node.op);
     if (flow.varies <= (whole_workgroup ? Varies::Never : Varies::BySubgroup)) return;
     const std::string_view prefix = whole_workgroup ? "" : "subgroup_";
     ir::reject(node.where,
@@ -78,7 +80,7 @@ class UniformityAnalysis {
     for (const ir::Id id : block) {
       const ir::Node& node = function_[id];
       if (ir::info(node.op).kind == ir::OpKind::Collective || node.op == ir::Op::UniformLoad ||
-          ir::is_matrix_op(node.op)) {
+          ir::is_matrix_op(node.op) || node.op == ir::Op::TileCopy) {
         require_together(node, flow);
       }
       if (node.op == ir::Op::UniformLoad && of_operands(node) != Varies::Never) {

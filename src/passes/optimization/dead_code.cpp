@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "passes/optimization/needed_nodes.hpp"
 #include "passes/passes.hpp"
 
 namespace treadle::passes {
@@ -10,34 +11,7 @@ constexpr ir::Id no_node = ~0U;
 bool has_effect(ir::Op op) {
   using enum ir::Op;
   return ir::writes_memory(op) || ir::is_jump(op) || op == Barrier || op == UniformLoad || ir::has_message(op) ||
-         op == CommitCopies || op == WaitForCopies;
-}
-
-std::vector<bool> live_nodes(const ir::Function& function) {
-  const std::size_t count = function.nodes.size();
-  std::vector<ir::Id> parents(count, no_node);
-  // Each variable heads a chain of its writes, which matter once it is read.
-  std::vector<ir::Id> next_write(count, no_node);
-  std::vector<ir::Id> pending = function.results;
-  for (ir::Id id = 0; id < count; ++id) {
-    const ir::Node& node = function[id];
-    for (const ir::Block& block : node.blocks) {
-      for (const ir::Id inner : block) parents[inner] = id;
-    }
-    if (node.op == ir::Op::Write) next_write[id] = std::exchange(next_write[node.operands[0]], id);
-    if (has_effect(node.op)) pending.push_back(id);
-  }
-
-  std::vector<bool> live(count);
-  while (!pending.empty()) {
-    const ir::Id id = pending.back();
-    pending.pop_back();
-    if (id == no_node || live[id]) continue;
-    live[id] = true;
-    pending.insert(pending.end(), function[id].operands.begin(), function[id].operands.end());
-    pending.insert(pending.end(), {parents[id], next_write[id]});
-  }
-  return live;
+         op == CommitCopies || op == WaitForCopies || op == CommitStage || op == TakeStage || op == AsyncFence;
 }
 
 /// Keeps the marked entries, and gives each one's new position.
@@ -69,7 +43,7 @@ void drop_unused(std::vector<T>& declarations, std::vector<ir::Node>& nodes, con
 }  // namespace
 
 void remove_dead_code(ir::Function& function) {
-  const std::vector<ir::Id> positions = compact(function.nodes, live_nodes(function));
+  const std::vector<ir::Id> positions = compact(function.nodes, needed_nodes(function, has_effect));
   const auto renumber = [&](std::vector<ir::Id>& ids) {
     for (ir::Id& id : ids) id = positions[id];
     std::erase(ids, no_node);

@@ -22,6 +22,11 @@ class SharedLifetimes {
   explicit SharedLifetimes(const ir::Function& function)
       : function_(function), lives_(function.memories.size()), plain_(function.memories.size(), true) {
     walk(function.body, std::nullopt);
+    for (const ir::Id copy : copies_in_flight_) lives_[function[copy].immediate].last = ~0U;
+    for (const ir::Node& node : function.nodes) {
+      // Such a copy has landed by the time that its barrier object is destroyed.
+      if (node.op == ir::Op::TensorCopy) lives_[node.immediate].include(lives_[function[node.operands[2]].immediate]);
+    }
   }
 
   /// Whether every thread is done with one array before any starts on the other.
@@ -51,17 +56,27 @@ class SharedLifetimes {
     return (step.op == ir::Op::Cast ? function_[step.operands[0]] : step).op == ir::Op::DispatchSize;
   }
 
+  bool waits_for_all_copies(ir::Id id) const {
+    return function_[id].op == ir::Op::WaitForCopies && function_[id].immediate == 0 &&
+           function_[id - 1].op == ir::Op::CommitCopies;
+  }
+
+  void land_copies(const Stretch& started) {
+    for (; !copies_in_flight_.empty() && copies_in_flight_.back() >= started.first; copies_in_flight_.pop_back())
+      lives_[function_[copies_in_flight_.back()].immediate].include({started.last, started.last});
+  }
+
   /// An array that a loop uses may carry items from turn to turn, so it lives for all of the outermost one.
   void walk(const ir::Block& block, const std::optional<Stretch>& loop) {
     for (const ir::Id id : block) {
       const ir::Node& node = function_[id];
+      if (!loop && std::ranges::binary_search(block, id - 1) && waits_for_all_copies(id))
+        land_copies({block.front(), id});
       if (node.op == ir::Op::Barrier) fences_.push_back({id, last_in(block.back())});
       if (ir::is_access(node.op)) {
-        // A copy may land at any later time.
-        const bool late = node.op == ir::Op::AsyncCopy || node.op == ir::Op::AsyncStore;
         lives_[node.immediate].include(loop.value_or(Stretch{id, id}));
-        if (late) lives_[node.immediate].last = ~0U;
-        if (node.op != ir::Op::Load && node.op != ir::Op::Store) plain_[node.immediate] = false;
+        if (node.op == ir::Op::AsyncCopy || node.op == ir::Op::AsyncStore) copies_in_flight_.push_back(id);
+        if ((node.op != ir::Op::Load && node.op != ir::Op::Store) || node.lanes > 1) plain_[node.immediate] = false;
       }
       const bool outermost = !loop && ir::is_loop(node.op) && !takes_turns(node);
       for (const ir::Block& nested : node.blocks) walk(nested, outermost ? Stretch{id, last_in(id)} : loop);
@@ -71,7 +86,8 @@ class SharedLifetimes {
   const ir::Function& function_;
   std::vector<Stretch> lives_;
   std::vector<bool> plain_;
-  std::vector<Stretch> fences_;  ///< From each barrier to the end of its block.
+  std::vector<ir::Id> copies_in_flight_;  ///< Each may land at any time until all are committed and waited for.
+  std::vector<Stretch> fences_;           ///< From each barrier to the end of its block.
 };
 
 /// For each memory, the one whose storage it takes.

@@ -77,12 +77,8 @@ Buffer<> even_edges(const Device& device, DType type, std::uint64_t count, Scala
 
 /// At least the gap between floats of this size, and at least the least normal one.
 double spacing_at(double size, DType type) {
-  switch (type) {
-    case DType::F16: return std::max(size * 0x1p-10, 0x1p-14);
-    case DType::BF16: return std::max(size * 0x1p-7, 0x1p-126);
-    case DType::F32: return std::max(size * 0x1p-23, 0x1p-126);
-    default: return std::max(size * 0x1p-52, 0x1p-1022);
-  }
+  const DTypeInfo& format = info_of(is_float(type) ? type : DType::F64);
+  return std::max(std::ldexp(size, -format.fraction_bits), std::ldexp(1.0, 1 - format.exponent_bias()));
 }
 
 /// Bisects the edges, unless `guess` is given and right. It compares bits, since a driver may flush subnormals.

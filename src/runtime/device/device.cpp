@@ -3,6 +3,7 @@
 #include "base/fork.hpp"
 #include "base/system.hpp"
 #include "runtime/device/device_state.hpp"
+#include "runtime/device/probes.hpp"
 #include "runtime/device/registry.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/lang/threads.hpp"
@@ -12,17 +13,6 @@ namespace treadle {
 namespace {
 
 // WebGPU's interface does not give the size, so a kernel asks.
-std::uint32_t measure_subgroup_size(const Device& device) {
-  const Kernel probe("subgroup_size", [](const Out<std::uint32_t>& size) {
-    if_(local_index() == 0, [&] { size.store(0, subgroup_size()); });
-  });
-  Stream stream(device);
-  const Buffer<std::uint32_t> size(device, 1);
-  stream.launch(probe, 1, size);
-  const std::uint32_t measured = stream.download(size)[0];
-  return std::has_single_bit(measured) && measured <= 128 ? measured : 1;
-}
-
 /// A GPU that is listed may still fail to open or to run a kernel, as when another process holds it alone.
 Device open_first_working(const std::function<Device(const std::string&)>& open) {
   const auto attempt = [&](const DeviceInfo& info) -> std::optional<Device> {
@@ -91,6 +81,10 @@ Device backend::make_device(std::unique_ptr<Driver> driver, const DeviceInfo& in
   const Device device({new DeviceState(std::move(driver), info, options), close});
   if (device.properties().target.subgroup_size == 0) {
     device.state()->properties.target.subgroup_size = measure_subgroup_size(device);
+    device.trim();
+  }
+  if (device.properties().target.matrices.cooperative_like_teams) {
+    device.state()->properties.target.matrices.cooperative_like_teams = multiplies_tiles_rightly(device);
     device.trim();
   }
   return device;

@@ -174,9 +174,8 @@ void StreamState::launch(const Kernel& kernel, const Count& count, Arguments arg
   const auto enqueue = [&] {
     for (const backend::Dispatch& dispatch : planned.dispatches) queue->launch(dispatch);
   };
-  profiled(*this, Activity::Kernel, traced.code.name, count.capacity(), [&] {
-    unfinished.submit(enqueue, [&] { return with_touches({}, buffers, uses); }, has_brief_work);
-  });
+  profiled(*this, Activity::Kernel, traced.code.name, count.capacity(),
+           [&] { unfinished.submit(enqueue, [&] { return with_touches({}, buffers, uses); }, has_brief_work); });
   end_work(std::move(in_order), buffers);
 }
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy
 
+from treadle._dtypes import in_numpy
 from treadle.lang import _functions
 from treadle.lang._complex import FUNCTIONS as COMPLEX_FUNCTIONS
 from treadle.lang._complex import Complex
@@ -85,7 +86,7 @@ def _is_instance(value: object, kinds: Any) -> bool:
     """A kernel's number also counts as the Python or NumPy number that it stands for."""
     if not isinstance(value, Value):
         return isinstance(value, kinds)
-    example = numpy.zeros((), "float32" if value.type == "bf16" else value.dtype.name)[()]
+    example = numpy.zeros((), in_numpy(value.dtype))[()]
     return isinstance(value, kinds) or isinstance(
         example.item() if value.is_weak or value.type == "bool" else example, kinds
     )

@@ -1,7 +1,8 @@
-// sin takes a rare branch for large arguments, which the CPU keeps out of its loops when it can prove that safe.
+// sin takes a rare branch for large arguments, which the CPU's vectors skip unless a lane takes it.
 #include <cmath>
 
 #include "support/devices.hpp"
+#include "treadle/codegen/source.hpp"
 
 namespace rare_branches_test {
 namespace {
@@ -55,26 +56,16 @@ TEST_P(RareBranches, AnIndexFromASineStaysInRange) {
   EXPECT_EQ(results.back(), large);
 }
 
-TEST(RareBranchSplitting, LeavesTheCpuALoopWithoutThem) {
-  std::ptrdiff_t loops = 0;
-  std::ptrdiff_t tables_read = 0;
+TEST(RareBranchesOnTheCpu, AreSkippedByAVectorThatHasNoLargeItem) {
+  std::string source;
   td::DeviceOptions options;
   options.on_compile = [&](const auto& kernel, const auto& target, const auto& variant) {
-    const td::ir::Function lowered = td::lower(kernel, target, variant);
-    const auto reads_table = [&](const td::ir::Node& node) {
-      return node.op == td::ir::Op::Load && lowered.memory_of(node).space == td::ir::Space::Table;
-    };
-    for (td::ir::Id id = 0; id < lowered.nodes.size(); ++id) {
-      if (!td::ir::is_loop(lowered[id].op)) continue;
-      ++loops;
-      if (lowered.contains(id, reads_table)) ++tables_read;
-    }
+    source += td::generate_source(td::lower(kernel, target, variant), td::Dialect::C);
   };
   td::Stream stream(support::open_device("cpu", options));
   const td::Buffer<float> items = stream.upload(std::vector<float>(length, 1));
   td::transform(stream, td::Source(items).map([](const td::Value<float>& x) { return td::sin(x); }), items);
-  EXPECT_EQ(loops, 3);
-  EXPECT_EQ(tables_read, 1);
+  EXPECT_NE(source.find("__builtin_expect(ANY("), std::string::npos) << source;
 }
 
 }  // namespace

@@ -54,6 +54,16 @@ def product_cases(is_large: bool) -> Iterator[Case]:
     for dtype in ("float16", "bfloat16") if is_large else ("float32",):
         for n in (4096, 8192) if is_large else (1024,):
             yield Case(f"product {n} {dtype}", [(n, n)] * 2, td.matmul, torch.matmul, 2 * n**3, dtype=dtype)
+    if is_large:
+        unit = torch.ones((), device="cuda")
+        yield Case(
+            "product 8192 float8_e4m3fn",
+            [(8192, 8192)] * 2,
+            lambda a, b: (a @ b.T).astype(td.bfloat16),
+            lambda a, b: torch._scaled_mm(a, b.T, unit, unit, out_dtype=torch.bfloat16),
+            2 * 8192**3,
+            dtype="float8_e4m3fn",
+        )
     for m, k, n in ODD_PRODUCTS:
         yield Case(
             f"product {m}x{k}x{n}, bias, relu",
@@ -124,10 +134,13 @@ class Race:
         self.devices, self.peer, self.clock = devices, peer, clock
         self.dtype = "float32" if peer == "cpu" else "float16"
 
-    def seconds(self, work: Callable[[], Any]) -> float:
-        """The median of five batches of calls, each of which takes 20 ms or more and then waits for the device."""
+    def seconds(self, *works: Callable[[], Any]) -> list[float]:
+        """For each, the median of five batches of calls, each of which takes 20 ms or more and then waits for the device.
 
-        def batch(calls: int) -> float:
+        They take turns, since a GPU's clock falls as it warms.
+        """
+
+        def batch(work: Callable[[], Any], calls: int) -> float:
             begin = self.clock()
             for _ in range(calls):
                 if isinstance(result := work(), td.Array):
@@ -137,23 +150,22 @@ class Race:
                 torch.cuda.synchronize()
             return (self.clock() - begin) / calls
 
-        batch(1)
-        calls = 1 + int(0.02 / batch(1))
-        return statistics.median(batch(calls) for _ in range(5))
+        counts = [1 + int(0.02 / min(batch(work, 1), batch(work, 4))) for work in works]
+        rounds = [[batch(work, calls) for work, calls in zip(works, counts, strict=True)] for _ in range(5)]
+        return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
     def run(self, case: Case) -> list[float]:
         """The peer's seconds, and then each device's."""
         dtype = case.dtype or self.dtype
-        data = [np.random.default_rng(k).standard_normal(shape, np.float32) for k, shape in enumerate(case.shapes)]
-        theirs = case.arrange(*(torch.from_numpy(x).to(self.peer, getattr(torch, dtype)) for x in data))
-        times = [self.seconds(functools.partial(case.theirs, *theirs))]
-        expected = case.theirs(*theirs).float().cpu().numpy()
+        torch.manual_seed(0)
+        data = [torch.randn(shape, device=self.peer).to(getattr(torch, dtype)) for shape in case.shapes]
+        theirs = case.arrange(*data)
+        works = [functools.partial(case.theirs, *theirs)]
         for device in self.devices:
-            ours = [td.asarray(x, dtype=dtype, device=device) for x in data]
-            td.eval(*ours)
-            assert_near(case.ours(*ours), expected, dtype)
-            times.append(self.seconds(functools.partial(case.ours, *ours)))
-        return times
+            ours = [copied(x, device) for x in data]
+            assert_near(case.ours(*ours), copied(case.theirs(*theirs), device), dtype)
+            works.append(functools.partial(case.ours, *ours))
+        return self.seconds(*works)
 
     def report(self, name: str, times: list[float], flops: float = 0) -> None:
         line = f"{name:40} PyTorch {1e3 * times[0]:9.3f} ms"
@@ -172,12 +184,13 @@ class Race:
                 w = td.nn.quantize(rng.standard_normal(shape, td.float32).astype(self.dtype), bits, 128)
                 td.eval(x, *w[:3])
                 expected = x.astype(td.float32) @ td.nn.dequantize(w).astype(td.float32)
-                assert_near(td.nn.quantized_matmul(x, w), np.asarray(expected), self.dtype)
-                rate = sum(part.nbytes for part in w[:3]) / self.seconds(
-                    functools.partial(td.nn.quantized_matmul, x, w)
-                )
+                assert_near(td.nn.quantized_matmul(x, w), expected, self.dtype)
                 source = torch.ones(w.codes.size, dtype=torch.int32, device=self.peer)
-                copy = 2 * w.codes.nbytes / self.seconds(functools.partial(torch.empty_like(source).copy_, source))
+                ours, theirs = self.seconds(
+                    functools.partial(td.nn.quantized_matmul, x, w),
+                    functools.partial(torch.empty_like(source).copy_, source),
+                )
+                rate, copy = sum(part.nbytes for part in w[:3]) / ours, 2 * w.codes.nbytes / theirs
                 print(
                     f"{f'quantized_matmul, {bits} bits':40} {device} {rate / 1e9:.1f} GB/s, {rate / copy:.2f} of a copy's"
                 )
@@ -186,6 +199,8 @@ class Race:
         """A decoding step after 128 tokens, with the choice of the next token and its readback."""
         import transformers
 
+        # cuDNN's attention builds a new plan for each length, which takes longer than the step.
+        torch.backends.cuda.enable_cudnn_sdp(False)
         peer = transformers.GPT2LMHeadModel.from_pretrained(folder).to(self.peer, getattr(torch, self.dtype))
         prompt = np.random.default_rng(1).integers(0, peer.config.vocab_size, 128).tolist()
 
@@ -208,23 +223,31 @@ class Race:
                 timed(model(folder, device, self.dtype, bits).generate(prompt, count + 4)) for device in self.devices
             ]
             for _, logits in [] if bits else runs:
-                assert_near(logits, expected.float().cpu().numpy(), self.dtype)
+                assert_near(logits, copied(expected, logits.device), self.dtype)
             self.report(
                 "GPT-2 decoding" + (f", ours in {bits} bits" if bits else ""),
                 [their_seconds] + [run[0] for run in runs],
             )
 
 
-def assert_near(result: td.Array, expected: Any, dtype: str) -> None:
-    error = {"float32": 1e-4, "float16": 1e-2, "bfloat16": 4e-2}[dtype]
-    np.testing.assert_allclose(np.asarray(result.astype(td.float32)), expected, 0, error * abs(expected).max())
+def copied(x: torch.Tensor, device: Any) -> td.Array:
+    copy = td.asarray(td.from_dlpack(x.contiguous()), device=device, copy=True)
+    td.eval(copy)
+    return copy
+
+
+def assert_near(result: td.Array, expected: td.Array, dtype: str) -> None:
+    allowed = {"float32": 1e-4, "float16": 1e-2}.get(dtype, 4e-2) * float(abs(expected).max())
+    error = float(abs(result.astype(td.float32) - expected).max())
+    if result.shape != expected.shape or not error <= allowed:
+        raise AssertionError(f"a result of {result.shape} is off by {error}, and {allowed} is allowed")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--devices", default="cpu")
     parser.add_argument("--peer", default="cpu", help="PyTorch's device")
-    parser.add_argument("--only", default="", help="the start of the names to run")
+    parser.add_argument("--only", default="", help="the starts of the names to run, with semicolons between")
     parser.add_argument("--cpu-time", action="store_true", help="for cores that other programs share")
     parser.add_argument("--gpt2", type=Path, help="a folder with the model")
     options = parser.parse_args()
@@ -232,17 +255,16 @@ def main() -> None:
     torch.set_grad_enabled(False)
     torch.backends.cudnn.benchmark = True
     race = Race(options.devices.split(","), options.peer, time.process_time if options.cpu_time else time.perf_counter)
+    wanted = tuple(options.only.split(";"))
     families = product_cases, attention_cases, image_cases, row_cases
-    cases = [
-        case for family in families for case in family(options.peer != "cpu") if case.name.startswith(options.only)
-    ]
+    cases = [case for family in families for case in family(options.peer != "cpu") if case.name.startswith(wanted)]
     for name in dict.fromkeys(case.name for case in cases):
         own = [case for case in cases if case.name == name]
         times = np.sum([np.multiply(race.run(case), case.repeats) for case in own], 0)
         race.report(name, times.tolist(), sum(case.flops * case.repeats for case in own))
-    if "quantized_matmul".startswith(options.only):
+    if "quantized_matmul".startswith(wanted):
         race.quantized()
-    if options.gpt2 and "GPT-2".startswith(options.only):
+    if options.gpt2 and "GPT-2".startswith(wanted):
         race.gpt2(options.gpt2)
 
 

@@ -10,7 +10,7 @@ if(APPLE)
   set(treadle_WGPU_COPY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libwgpu_native.dylib")
 elseif(MINGW)
   set(treadle_SYSTEM_FOLDERS windows)
-  set(treadle_SYSTEM_LIBRARIES shlwapi)
+  set(treadle_SYSTEM_LIBRARIES shlwapi synchronization)
   set(treadle_WGPU_COPY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/wgpu_native.dll")
   # A unity batch has more sections than a plain object file can, and the compiler needs a stack as deep as Linux gives.
   add_compile_options(-Wa,-mbig-obj)

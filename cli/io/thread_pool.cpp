@@ -1,13 +1,17 @@
 #include "io/thread_pool.hpp"
 
+#include <algorithm>
+
+#include "base/system/waiting.hpp"
+
 namespace treadle::cli {
 
-ThreadPool::ThreadPool(unsigned size) : turn_(size) {
+ThreadPool::ThreadPool(unsigned size) : size_(std::max(size, 1U)) {
   for (unsigned number = 1; number < size; ++number) {
     threads_.emplace_back([this, number] {
-      for (turn_.arrive_and_wait(); job_ != nullptr; turn_.arrive_and_wait()) {
+      for (meet(); job_ != nullptr; meet()) {
         (*job_)(number);
-        turn_.arrive_and_wait();
+        meet();
       }
     });
   }
@@ -15,15 +19,23 @@ ThreadPool::ThreadPool(unsigned size) : turn_(size) {
 
 ThreadPool::~ThreadPool() {
   job_ = nullptr;
-  turn_.arrive_and_wait();
+  meet();
   for (std::thread& thread : threads_) thread.join();
+}
+
+void ThreadPool::meet() {
+  const unsigned held = meetings_;
+  if (++arrived_ < size_) return system::sleep_while(meetings_, held);
+  arrived_ = 0;
+  ++meetings_;
+  system::wake_all(meetings_);
 }
 
 void ThreadPool::run(const std::function<void(unsigned)>& job) {
   job_ = &job;
-  turn_.arrive_and_wait();
+  meet();
   job(0);
-  turn_.arrive_and_wait();
+  meet();
 }
 
 }  // namespace treadle::cli

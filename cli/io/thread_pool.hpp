@@ -1,6 +1,6 @@
 #pragma once
 
-#include <barrier>
+#include <atomic>
 #include <functional>
 #include <thread>
 #include <vector>
@@ -15,13 +15,18 @@ class ThreadPool {
   ThreadPool& operator=(const ThreadPool&) = delete;
   ~ThreadPool();
 
-  unsigned size() const { return static_cast<unsigned>(threads_.size() + 1); }
+  unsigned size() const { return size_; }
   /// Calls `job`, which does not throw, with each number below size() at once, and waits for all.
   void run(const std::function<void(unsigned)>& job);
 
  private:
+  /// A barrier for all its threads and the caller.
+  void meet();
+
+  const unsigned size_;
   const std::function<void(unsigned)>* job_ = nullptr;
-  std::barrier<> turn_;
+  std::atomic<unsigned> arrived_ = 0;
+  std::atomic<unsigned> meetings_ = 0;
   std::vector<std::thread> threads_;
 };
 

@@ -16,6 +16,7 @@
 
 #include "base/fork.hpp"
 #include "base/system.hpp"
+#include "base/system/waiting.hpp"
 #include "treadle/base/arithmetic.hpp"
 
 namespace treadle::host {
@@ -133,7 +134,7 @@ class alignas(cache_line) Slot {
   void withdraw() {
     job_ = nullptr;
     linger([this] { return visitors_ == 0; });
-    for (unsigned seen = 0; (seen = visitors_) != 0;) visitors_.wait(seen);
+    for (unsigned seen = 0; (seen = visitors_) != 0;) system::sleep_while(visitors_, seen);
     is_taken_ = false;
   }
 
@@ -146,7 +147,7 @@ class alignas(cache_line) Slot {
     if (wanted_job() == nullptr) return;
     ++visitors_;
     if (Job* job = wanted_job()) job->join(preferred_share);
-    if (--visitors_ == 0) visitors_.notify_one();
+    if (--visitors_ == 0) system::wake_all(visitors_);
   }
 
  private:
@@ -180,7 +181,7 @@ class ThreadPool {
       if (!slot.offer(job, label)) continue;
       callers_core_.store(system::current_core().value_or(no_core), std::memory_order_relaxed);
       ++offers_;
-      offers_.notify_all();
+      system::wake_all(offers_);
       return &slot;
     }
     return nullptr;
@@ -200,7 +201,7 @@ class ThreadPool {
       while (offers_ == seen && system::current_core() != callers_core_.load() &&
              std::chrono::steady_clock::now() < end) {
       }
-      offers_.wait(seen);
+      system::sleep_while(offers_, seen);
     }
   }
 

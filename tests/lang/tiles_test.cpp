@@ -54,9 +54,9 @@ TEST_P(Tiles, GiveTheLibrarysProductOfEachTypeThatTensorCoresTake) {
   for (const td::DType type : {F16, BF16, F8E4M3, I8, F32}) {
     if (type != F16 && !td::has_matrix_units(device.properties().target, type)) continue;
     const auto matrix = [&](std::uint64_t height, std::uint64_t width) {
-      std::vector<std::uint8_t> bytes;
-      for (std::uint64_t k = 0; k < height * width * size_of(type); ++k)
-        bytes.push_back(td::Scalar(item(k / size_of(type))).adapted(type)->bits >> (k % size_of(type) * 8));
+      std::vector<std::uint8_t> bytes(height * width * size_of(type));
+      for (std::uint64_t k = 0; k < bytes.size(); ++k)
+        bytes[k] = td::Scalar(item(k / size_of(type))).adapted(type)->bits >> (k % size_of(type) * 8);
       return td::linalg::Matrices::row_major(stream.upload(bytes).reinterpret(type), height, width);
     };
     const td::Buffer<float> out(device, rows * columns);

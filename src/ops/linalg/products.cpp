@@ -38,6 +38,14 @@ bool streams_matrix(const Place& place, const Array& a, const Array& b) {
   return place.device() && primitives::is_sequential(*place.device()) && lines >= 64 && columns_of(a) >= 64;
 }
 
+/// The vendor's library that would take the product, if any. Those give a result of the factors' type, without TF32.
+std::string_view library_for(const Place& place, ItemType factors, ItemType result, const Matrices& a,
+                             const Matrices& b, bool allows_tf32) {
+  if (factors != result || (a.rows == 1 && b.columns == 1)) return {};
+  const std::string_view library = vendor::product_library(place.device(), result.part, a, b);
+  return allows_tf32 && result == float32 && library.ends_with("cuBLAS") ? "" : library;
+}
+
 /// The product of matrices of one type, with its items in the given shape.
 Array multiplied(const Array& a, const Array& b, const Shape& batch, const Shape& shape, ProductOptions options = {}) {
   // Few sums would fit an 8-bit float.
@@ -61,10 +69,7 @@ Array multiplied(const Array& a, const Array& b, const Shape& batch, const Shape
     return with_shape(summed_products(a, b, type), shape);
   const StridedMatrices left(a, batch);
   const StridedMatrices right(b, batch);
-  const bool is_dot = rows_of(a) == 1 && columns_of(b) == 1;
-  const std::string_view library = is_dot || type != a.dtype() || options.allows_tf32
-                                       ? ""
-                                       : vendor::product_library(place.device(), type.part, left.layout, right.layout);
+  const std::string_view library = library_for(place, a.dtype(), type, left.layout, right.layout, options.allows_tf32);
   if (library.empty() && has_vector && !streams_matrix(place, a, b))
     return with_shape(summed_products(a, b, type), shape);
 

@@ -8,6 +8,7 @@
 
 #include "base/system.hpp"
 #include "base/system/cpu_quota.hpp"
+#include "base/system/waiting.hpp"
 #include "support/devices.hpp"
 
 namespace {
@@ -38,18 +39,18 @@ TEST(ThreadPool, RangesCoverTheLargestCount) {
 }
 
 TEST(ThreadPool, AJobDoesNotWaitForThatOfAnotherCaller) {
-  std::atomic<bool> has_started = false;
-  std::atomic<bool> may_end = false;
+  std::atomic<unsigned> has_started = 0;
+  std::atomic<unsigned> may_end = 0;
   const auto stuck = [&](std::uint32_t, std::uint32_t) {
-    has_started = true;
-    has_started.notify_all();
-    may_end.wait(false);
+    has_started = 1;
+    td::system::wake_all(has_started);
+    td::system::sleep_while(may_end, 0);
   };
   auto other = std::async(std::launch::async, [&] { td::host::run_on_all_cores(1000, stuck); });
-  has_started.wait(false);
+  td::system::sleep_while(has_started, 0);
   EXPECT_TRUE(covers_each_once(1000));
-  may_end = true;
-  may_end.notify_all();
+  may_end = 1;
+  td::system::wake_all(may_end);
   other.get();
 }
 

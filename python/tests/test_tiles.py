@@ -148,6 +148,7 @@ def only_some_threads_reduce(x):
         (lambda x: tiles.zeros((4, 8), x.dtype) @ tiles.zeros((4, 8), x.dtype), r"\(4, 8\) and \(4, 8\) do not align"),
         (lambda x: tiles.zeros((4, 4), x.dtype) @ tiles.zeros((4, 4), td.float16), "f32 and f16"),
         (lambda x: tiles.load(x, 0, 8), "a coordinate for each axis"),
+        (lambda x: tiles.load(x, [0, 0], 8)[0, 0], "a tile cannot be indexed"),
         (lambda x: tiles.store(x, (0, 0), tiles.zeros(8, td.int32)), "expected f32 but got i32"),
         (lambda x: 1 if tiles.zeros(8, x.dtype) > 0 else 2, "no condition"),
         (lambda x: tiles.load(x, (lang.global_index(), 0), 8), "differs between threads"),

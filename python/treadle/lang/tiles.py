@@ -177,6 +177,9 @@ class Tile(Composite):
     def __bool__(self) -> NoReturn:
         raise TypeError(at_line("a tile has many items, so it is no condition; use lang.select(), or reduce it"))
 
+    def __getitem__(self, index: object) -> NoReturn:
+        raise TypeError(at_line("a tile cannot be indexed; load a smaller window, or lang.select() by tiles.indices()"))
+
     def __repr__(self) -> str:
         return f"<a tile of {self.shape} {self.dtype}>"
 
@@ -218,7 +221,7 @@ class Window:
     traced: _core.Window
 
 
-def window(array: View, corner: Given | tuple[Given, ...], shape: int | Sequence[int]) -> Window:
+def window(array: View, corner: Given | Sequence[Given], shape: int | Sequence[int]) -> Window:
     """The part of an array that has that shape in its last two axes, from a corner with a coordinate for every axis.
 
     An array with one axis counts as a row. A window may reach outside the array.
@@ -227,12 +230,12 @@ def window(array: View, corner: Given | tuple[Given, ...], shape: int | Sequence
         raise TypeError(at_line("a window is of a kernel's array of real numbers"))
     state.trace.uses_tiles = True
     lengths = [_handle(length, "i64") for length in array.shape]
-    coordinates = [_handle(one) for one in (corner if isinstance(corner, tuple) else (corner,))]
+    coordinates = [_handle(one) for one in (corner if isinstance(corner, Sequence) else (corner,))]
     return Window(array, _core.window(array.memory, lengths, coordinates, _sides(shape), line()))
 
 
 def load(
-    array: View, corner: Given | tuple[Given, ...], shape: int | Sequence[int], outside: Given | None = None
+    array: View, corner: Given | Sequence[Given], shape: int | Sequence[int], outside: Given | None = None
 ) -> Tile:
     """The items of that window(). Those outside the array are `outside`, or by default 0."""
     traced = window(array, corner, shape).traced
@@ -240,7 +243,7 @@ def load(
     return Tile.of(traced.load() if outside is None else traced.load_or(_handle(outside, type_name(array.dtype))))
 
 
-def store(array: View, corner: Given | tuple[Given, ...], tile: Tile) -> None:
+def store(array: View, corner: Given | Sequence[Given], tile: Tile) -> None:
     """Stores a tile of the array's dtype from that corner. Items outside the array are dropped.
 
     An array with one axis takes a row or a column.

@@ -112,6 +112,7 @@ Capabilities capabilities_of(const Adapter& adapter, const WGPULimits& offered,
 
   const bool software = adapter.info.kind == DeviceKind::EmulatedGpu;
   result.is_software = software;
+  result.counts_loops = !extended || adapter.vendor != nvidia;
   target.tuning.compiles_slowly = software;
   result.properties.memory_bytes = software ? system::physical_memory() : 0;
   // WebGPU does not tell; this fills the largest GPUs.

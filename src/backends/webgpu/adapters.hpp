@@ -26,6 +26,9 @@ struct Capabilities {
   std::vector<WGPUFeatureName> features;
   bool has_timestamps = false;
   bool is_software = false;
+  /// Whether wgpu keeps the counter that it gives each loop. That stops unrolling, but without it Mesa 22.3 gets a
+  /// scan's polling loop wrong, so it is left out only where that is known to pay.
+  bool counts_loops = true;
   DeviceProperties properties;
 };
 

@@ -27,7 +27,7 @@ std::vector<WGPUBindGroupLayoutEntry> layout_entries(const ir::Function& lowered
 }  // namespace
 
 WebGpuDriver::WebGpuDriver(std::unique_ptr<Context> context, const Capabilities& capabilities)
-    : properties_(capabilities.properties), context_(std::move(context)) {
+    : properties_(capabilities.properties), counts_loops_(capabilities.counts_loops), context_(std::move(context)) {
   const std::scoped_lock lock(*context_);
   queue_ = std::make_unique<SharedQueue>(*context_, capabilities);
 }
@@ -51,9 +51,9 @@ std::unique_ptr<backend::Program> WebGpuDriver::compile(const ir::Function& lowe
 
   WGPUShaderSourceWGSL text = {{nullptr, WGPUSType_ShaderSourceWGSL}, view_of(source)};
   const WGPUShaderModuleDescriptor module_descriptor = {&text.chain, {}};
-  // Lowering has guarded the accesses. wgpu would clamp each again, and give each loop a counter that stops unrolling.
-  const auto module =
-      own(wgpu, wgpu.DeviceCreateShaderModuleTrusted(device, &module_descriptor, WGPUShaderRuntimeChecks_None));
+  // Lowering has guarded the accesses. wgpu would clamp each again.
+  const auto checks = counts_loops_ ? WGPUShaderRuntimeChecks_ForceLoopBounding : WGPUShaderRuntimeChecks_None;
+  const auto module = own(wgpu, wgpu.DeviceCreateShaderModuleTrusted(device, &module_descriptor, checks));
   context_->check(doing);
 
   auto program = std::make_unique<WebGpuProgram>();

@@ -19,6 +19,7 @@ class WebGpuDriver : public backend::Driver {
 
  private:
   DeviceProperties properties_;
+  bool counts_loops_;
   std::unique_ptr<Context> context_;
   std::unique_ptr<SharedQueue> queue_;
 };

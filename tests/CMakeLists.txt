@@ -51,6 +51,11 @@ foreach(bits IN ITEMS 128 512)
     FAIL_REGULAR_EXPRESSION "Running 0 tests")
 endforeach()
 
+# Without subgroups, the threads of one of its vectors leave a scan's polling loop at different times.
+add_test(NAME suite.vulkan_without_subgroups COMMAND treadle_tests --devices=vulkan --subgroup-size=1 --gtest_repeat=10
+  "--gtest_filter=Scan.FloatsHaveTheSameBitsWhicheverTilesAnswer/vulkan")
+set_tests_properties(suite.vulkan_without_subgroups PROPERTIES FAIL_REGULAR_EXPRESSION "Running 0 tests")
+
 # The CPU's kernels with the narrowest vectors and with the widest, which the C compiler emulates.
 find_program(TREADLE_SYSTEM_CC cc REQUIRED)
 function(treadle_add_vector_width bytes processor)

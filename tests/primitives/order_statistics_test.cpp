@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 
 #include "primitives/any_type.hpp"
 
@@ -76,6 +77,16 @@ TEST_P(OrderStatistics, FirstMatchGivesTheEarliestOfEqualItems) {
   const td::Buffer<std::int64_t> found(device, 4);
   td::graph::first_match(stream, stream.upload(items), stream.upload(Words{1398, 0, 3, 10}), found);
   EXPECT_EQ(stream.download(found), (std::vector<std::int64_t>{699, 0, -1, 5}));
+}
+
+// The table is nearly half full, so neighbouring threads probe different numbers of cells whatever the hash's seed.
+TEST_P(OrderStatistics, FirstMatchFindsEveryItemOfACrowdedTable) {
+  std::vector<std::int64_t> items(30000);
+  std::iota(items.begin(), items.end(), 0);
+  const auto stored = stream.upload(items);
+  const td::Buffer<std::int64_t> found(device, items.size());
+  td::graph::first_match(stream, stored, stored, found);
+  EXPECT_EQ(stream.download(found), items);
 }
 
 }  // namespace

@@ -21,11 +21,10 @@ class CutDetection : public Rewriter {
                                " loop turns, and was cut short; give each thread less work"));
   }
 
-  // In Mesa 22.3 the same driver loses what an atomic load gave a thread in its last turn, if its neighbours go on
-  // polling. It does not if the loop may also end before the load, by a test that changes from turn to turn.
+  // In Mesa 22.3 the same driver loses what a thread loaded in its last turn, if its neighbours go on looping. It
+  // does not if the loop may also end before the load, by a test that changes from turn to turn.
   void rewrite(ir::Id id, const ir::Node& node) override {
-    const auto polls = [](const ir::Node& inner) { return inner.op == ir::Op::AtomicLoad; };
-    if (node.op != ir::Op::Loop || !source.contains(id, polls)) return copy(id, node);
+    if (node.op != ir::Op::Loop) return copy(id, node);
     Var<std::uint32_t> turns(0);
     loop_([&] {
       if_(turns == ~hidden(Value<>(0U)), [] { break_(); });

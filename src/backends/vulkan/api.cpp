@@ -16,12 +16,14 @@ void load(Function*& function, const FunctionFinder& find, const char* name) {
 
 #define TREADLE_LOAD_VULKAN_FUNCTION(name, ...) load(name, find, "vk" #name);
 
-InstanceApi::InstanceApi(const FunctionFinder& find)
-    : GetPhysicalDeviceCooperativeMatrixPropertiesKHR(reinterpret_cast<
-                                                      decltype(GetPhysicalDeviceCooperativeMatrixPropertiesKHR)>(find(
-          "vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR"))){TREADLE_VULKAN_INSTANCE_FUNCTIONS(TREADLE_LOAD_VULKAN_FUNCTION)}
+InstanceApi::InstanceApi(const FunctionFinder& find) {
+  TREADLE_VULKAN_INSTANCE_FUNCTIONS(TREADLE_LOAD_VULKAN_FUNCTION)
+  auto& list_matrices = GetPhysicalDeviceCooperativeMatrixPropertiesKHR;
+  list_matrices = reinterpret_cast<decltype(GetPhysicalDeviceCooperativeMatrixPropertiesKHR)>(
+      find("vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR"));
+}
 
-      DeviceApi::DeviceApi(const InstanceApi& instance, Handle device) {
+DeviceApi::DeviceApi(const InstanceApi& instance, Handle device) {
   const FunctionFinder find = [&](const char* name) { return instance.GetDeviceProcAddr(device, name); };
   TREADLE_VULKAN_DEVICE_FUNCTIONS(TREADLE_LOAD_VULKAN_FUNCTION)
 }

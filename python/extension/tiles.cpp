@@ -41,6 +41,7 @@ void bind_tiles(nb::module_& module) {
                           const Line& line) { new (tile) Tile(sides_from(shape), items, traced_at(line)); })
       .def_prop_ro("shape", [](const Tile& tile) { return Shape2(tile.sides().rows, tile.sides().columns); })
       .def("items", [](const Tile& tile) { return tile.items(); })
+      .def("item", [](const Tile& tile, const Line& line) { return tile.item(traced_at(line)); })
       .def("transposed", [](const Tile& tile, const Line& line) { return tile.transposed(traced_at(line)); })
       .def("broadcast_to", [](const Tile& tile, const Shape2& shape,
                               const Line& line) { return tile.broadcast_to(sides_from(shape), traced_at(line)); })

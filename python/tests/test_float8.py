@@ -59,6 +59,7 @@ def test_arrays_of_them_move_compare_and_promote(device, name):
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(x)), items)
     assert (x + td.ones(50, td.float16, device=device)).dtype == td.float16
     assert (x @ x.T).dtype == td.float32
+    np.testing.assert_allclose(td.vecdot(x, x), (items**2).sum(1), rtol=1e-5)
     assert td.finfo(name).max == finite_values(name)[-2]
     assert td.nn.softmax(x).dtype == td.float16
     with pytest.raises(TypeError, match=name):

@@ -67,6 +67,7 @@ def test_the_squares_in_a_norm_may_overflow(dtype, size):
     ("float16", 2, 2, 1, 37, 131, 24, 40, {"causal": True, "key_lengths": [131, 30]}),
     ("float16", 1, 4, 1, 131, 40, 24, 40, {"causal": True, "key_lengths": [39]}),
     ("bfloat16", 1, 1, 1, 17, 530, 8, 8, {}),
+    ("float16", 2, 2, 1, 1, 4100, 8, 8, {"causal": True, "key_lengths": [4100, 300]}),
     first=3,
 )
 def test_attention(device, case):
@@ -110,6 +111,7 @@ def test_a_key_length_out_of_range_on_the_device_makes_its_batch_nan(device):
     ("float32", (2, 13, 11, 3), (5, 3, 3, 19), {"stride": (2, 1), "padding": (2, 1)}),
     ("float32", (1, 7, 6, 136), (3, 3, 68, 24), {"padding": 3, "dilation": (2, 3), "groups": 2}),
     ("float32", (2, 9, 7, 21), (3, 3, 1, 21), {"padding": 1, "groups": 21}),
+    ("float16", (1, 5, 7, 24), (3, 3, 1, 24), {"padding": 1, "groups": 24}),
     ("float64", (1, 6, 5, 48), (2, 3, 12, 16), {"stride": 2, "padding": 2, "groups": 4}),
     ("float16", (1, 9, 8, 16), (3, 3, 8, 48), {"padding": 1, "groups": 2}),
     ("bfloat16", (1, 11, 9, 3), (5, 5, 3, 16), {"stride": 2, "padding": 2}),
@@ -128,6 +130,7 @@ def test_conv2d_with_its_bias_and_activation(device, case):
 @cases(
     # dtype, images, window, stride, padding
     ("float16", (2, 9, 8, 5), 3, 2, 1),
+    ("float16", (1, 5, 6, 24), 2, 1, 1),
     ("float32", (1, 3, 5, 515), (2, 3), None, (0, 2)),
     ("float32", (1, 40, 35, 2), 33, 5, 2),
 )

@@ -88,6 +88,38 @@ def test_products_take_either_factor_transposed(checked, dtype, sides, threads):
     np.testing.assert_array_equal(out, 3 * a @ b)
 
 
+def test_a_reduced_value_steers_a_loop_of_tile_operations(checked):
+    @td.kernel(workgroup=64)
+    def halve_until_small(x):
+        tile = tiles.load(x, (0, 0), (16, 32))
+        while abs(tile).max() > 1:
+            tile = tile / 2
+        tiles.store(x, (0, 0), tile)
+
+    x = normal(13, 30) * 20
+    halved = td.asarray(x, device=checked)
+    halve_until_small[64](halved)
+    np.testing.assert_array_equal(halved, x / 2 ** np.ceil(np.log2(abs(x).max())))
+
+
+@pytest.mark.parametrize("stages", [2, 4])
+def test_a_pipelines_windows_may_start_anywhere(checked, stages):
+    @td.kernel(workgroup=32)
+    def add_windows(out, x, left):
+        windows = tiles.Pipeline(5, lambda k: (tiles.window(x, (7 * k - 9, left + 4 * k), (8, 16)),), stages)
+        total = tiles.zeros((8, 16), td.float32)
+        for k in range(5):
+            total = 2 * total + windows.take(k)[0]
+        tiles.store(out, (0, 0), total)
+
+    x = np.random.default_rng(1).integers(-9, 9, (22, 24)).astype(np.float32)
+    padded, out = np.pad(x, 40), td.zeros((8, 16), td.float32, device=checked)
+    for left in -8, -3:
+        add_windows[32](out, td.asarray(x, device=checked), left)
+        expected = sum(2 ** (4 - k) * padded[31 + 7 * k :, 40 + left + 4 * k :][:8, :16] for k in range(5))
+        np.testing.assert_array_equal(out, expected)
+
+
 def test_softmax(checked):
     x = normal(3, 300) * 20
     out, softmax = td.zeros(x.shape, td.float32, device=checked), example("tiled").softmax

@@ -37,6 +37,8 @@ class Tile {
   DType type() const { return items_[0].type(); }
   /// The calling thread's share. Tiles of the same sides are shared out alike.
   const Tuple& items() const { return items_; }
+  /// The one item of a 1 x 1 tile. It is uniform, so a branch or a loop with tile operations may depend on it.
+  Value<> item(const Where& where = Where::current()) const;
   bool is_staged() const;
   /// The same in Shared memory. It is copied there now, unless it came from there.
   std::shared_ptr<const Staged> staged(const Where& where = Where::current()) const;

@@ -123,7 +123,7 @@ class Tile(Composite):
         Along an axis, that side of the result is 1, so it broadcasts back. With none, the result is a number.
         """
         if axis is None:
-            return self.reduce(op, 1).reduce(op, 0).items[0]
+            return self.reduce(op, 1).reduce(op, 0).item()
         if axis not in (-2, -1, 0, 1):
             raise ValueError(at_line(f"a tile has the axes 0 and 1, and no axis {axis}"))
 
@@ -131,6 +131,10 @@ class Tile(Composite):
             return _handle(callee(op)(Value(a), Value(b)), a.type)
 
         return Tile.of(self.traced().reduce(axis % 2, combined, line()), self)
+
+    def item(self) -> Any:
+        """The one item of a (1, 1) tile. It is uniform, so a branch or a loop with tile operations may depend on it."""
+        return Value(self.traced().item(line()), self.items[0].is_weak, None, self.items[0].is_position)
 
     def sum(self, axis: int | None = None) -> Any:
         """As reduce(). Bools and narrow numbers are summed in 32 bits."""

@@ -61,16 +61,19 @@ MatrixWindows::MatrixWindows(const Matrices& matrices)
                {Param::uindex(matrices.rows), Param(matrices.row_stride), Param::uindex(matrices.columns)});
 }
 
-tiles::Window MatrixWindows::window(const Position& matrix, const Value<Index>& row, const Value<Index>& column,
+Tuple MatrixWindows::place_of(const Position& matrix) const {
+  return make_list(places_in_batch_.size(), [&](std::size_t axis) -> Value<> {
+    return matrix / places_in_batch_[axis].get() % axes_[2 * axis].get();
+  });
+}
+
+tiles::Window MatrixWindows::window(const Tuple& place, const Value<Index>& row, const Value<Index>& column,
                                     tiles::Sides sides, const std::optional<Position>& rows) const {
   Tuple layout = {offset_.get()};
   for (std::size_t k = 0; k < axes_.size(); ++k)
     layout.push_back(rows && k + 3 == axes_.size() ? Value<>(*rows) : axes_[k].get());
   layout.push_back(Value<Index>(1));
-  const Tuple batch = make_list(places_in_batch_.size(), [&](std::size_t axis) -> Value<> {
-    return matrix / places_in_batch_[axis].get() % axes_[2 * axis].get();
-  });
-  return {lang::TensorLayout(layout), items_.view().memory(), joined(batch, {row, column}), sides};
+  return {lang::TensorLayout(layout), items_.view().memory(), joined(place, {row, column}), sides};
 }
 
 }  // namespace treadle::linalg

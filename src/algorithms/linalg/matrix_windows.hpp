@@ -21,8 +21,10 @@ class MatrixWindows {
   void add_to(KernelCall& call) const { call.with(items_, offset_, axes_, places_in_batch_); }
 
   DType type() const { return items_.type(); }
-  /// In one matrix of the batch. It has zeros from row `rows` on, if that is given.
-  tiles::Window window(const Position& matrix, const Value<Index>& row, const Value<Index>& column, tiles::Sides sides,
+  /// The coordinates of one matrix of the batch. They take divisions, which are best kept out of loops.
+  Tuple place_of(const Position& matrix) const;
+  /// In the matrix at such a place. It has zeros from row `rows` on, if that is given.
+  tiles::Window window(const Tuple& place, const Value<Index>& row, const Value<Index>& column, tiles::Sides sides,
                        const std::optional<Position>& rows = {}) const;
 
  private:

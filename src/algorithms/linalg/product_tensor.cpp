@@ -6,6 +6,7 @@
 #include "base/lists.hpp"
 #include "ir/matrix_forms.hpp"
 #include "lang/tiles/stages.hpp"
+#include "passes/tiles/pipelines.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/lang/threads.hpp"
 
@@ -94,8 +95,8 @@ class FactorSlices {
             const Position& inner) const {
     const Staged& tile = stage.tiles[slot];
     if (windows_) {
-      return stage.copy(
-          slot, windows_->window(matrix, along_depth_ ? line : inner, along_depth_ ? inner : line, tile.stored()));
+      return stage.copy(slot, windows_->window(windows_->place_of(matrix), along_depth_ ? line : inner,
+                                               along_depth_ ? inner : line, tile.stored()));
     }
     const Cursor start = factor_.start(matrix, 0);
     tile.for_each_run(tile.run(), Unroll::Always, [&](const Word& row, const Word& column) {
@@ -159,7 +160,8 @@ class TensorProduct {
         result_run_(job.destination.run(16 / size_of(job.destination.first_rounding(summed_type(type))))),
         parts_(Param::uindex(job.count(tiling.rows, tiling.columns))),
         shared_bytes_(stream.device().properties().target.shared_bytes),
-        line_bytes_(tiling.depth * size_of(type)) {}
+        line_bytes_(tiling.depth * size_of(type)),
+        shared_stages_(passes::shared_stages(stream.device().properties().target, tiling.stages)) {}
   void add_to(KernelCall& call) const { call.with(job_, tiling_, left_, right_, result_run_, parts_); }
 
   void trace_one_part() const {
@@ -169,7 +171,7 @@ class TensorProduct {
       fill(stage, start_of(part), cast<UIndex>(step));
     });
     // The result takes over the memory of the larger factor's slices.
-    const std::uint64_t room = std::max(tiling_.rows, tiling_.columns) * line_bytes_ * std::bit_floor(tiling_.stages);
+    const std::uint64_t room = std::max(tiling_.rows, tiling_.columns) * line_bytes_ * std::bit_floor(shared_stages_);
     write_sums(job_, part, summed(slices, steps), result_run_, room);
   }
 
@@ -239,6 +241,7 @@ class TensorProduct {
   Param parts_;
   std::uint64_t shared_bytes_;
   std::uint64_t line_bytes_;  ///< Of one line of a slice.
+  unsigned shared_stages_;
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "algorithms/nn/attention_job.hpp"
 #include "base/lists.hpp"
 #include "lang/tiles/stages.hpp"
+#include "passes/tiles/pipelines.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/lang/math.hpp"
 #include "treadle/lang/matrix.hpp"
@@ -35,9 +36,10 @@ struct AttentionTiling {
   unsigned residents = 0;
 
   void add_to(KernelCall& call) const { call.with(rows, keys, threads, stages, stages_queries, residents); }
-  std::uint64_t shared_bytes(const AttentionOperands& operands) const {
+  std::uint64_t shared_bytes(const Target& target, const AttentionOperands& operands) const {
     const std::uint64_t key_columns = tile_columns(operands.keys.columns);
-    return 2 * (1ULL * stages * keys * (key_columns + tile_columns(operands.values.columns)) +
+    return 2 * (1ULL * passes::shared_stages(target, stages) * keys *
+                    (key_columns + tile_columns(operands.values.columns)) +
                 (stages_queries ? rows * key_columns : 0));
   }
 };
@@ -62,11 +64,13 @@ class TiledAttention {
         cast<std::uint32_t>(ceil_div(part.end_key - minimum(part.first_key, part.end_key), tiling_.keys));
     // What lies past a length may be NaN, which a weight of 0 would not hide.
     const std::optional<Position> length = has_lengths_ ? std::optional(part.length) : std::nullopt;
+    const Tuple key_place = keys_.place_of(part.matrix);
+    const Tuple value_place = values_.place_of(part.matrix);
     const tiles::Stages blocks(steps, {{keys_.type(), key_sides}, {keys_.type(), value_sides}}, tiling_.stages,
                                [&](const Value<Index>& step, const tiles::Stages::Filling& stage) {
                                  const Position first = part.first_key + cast<UIndex>(step) * tiling_.keys;
-                                 stage.copy(0, keys_.window(part.matrix, first, 0, key_sides, length));
-                                 stage.copy(1, values_.window(part.matrix, first, 0, value_sides, length));
+                                 stage.copy(0, keys_.window(key_place, first, 0, key_sides, length));
+                                 stage.copy(1, values_.window(value_place, first, 0, value_sides, length));
                                });
     const Tile loaded = load_queries(part, key_sides.columns);
     const Tile queries = tiling_.stages_queries ? Tile(loaded.staged()) : loaded;
@@ -178,7 +182,7 @@ std::vector<AttentionTiling> tilings_for(const Target& target, std::uint64_t row
   } else if (rows >= 512 && !is_wide && !target.is_interpreted()) {
     // Where each team loads all the keys, one that has 32 rows loads half as many for each score.
     tilings.push_back(target.has_tensor_cores ? AttentionTiling{128, 64, 128, 2, true}
-                                              : AttentionTiling{128, 32, 256, 2});
+                                              : AttentionTiling{128, 64, width > 64 ? 256U : 128U, 2});
   }
   const bool stages_queries = is_wide || target.matrices.warpgroups;
   return joined(tilings, {{64, 64, 128, 2, stages_queries}, {64, 32, 128, 2, stages_queries}, {64, 16, 128, 2}});
@@ -193,14 +197,17 @@ bool try_attend_in_tiles(Stream& stream, const AttentionOperands& operands, cons
   const std::uint64_t width = std::max(operands.keys.columns, operands.values.columns);
   // Other cooperative matrices would send every score through Shared memory twice.
   const bool has_team_layout = target.matrices.cooperative_side == 0 || target.matrices.cooperative_like_teams;
+  // A decoding step leaves most of a tile's rows empty. It is bound by memory, which Hopper's copy engine reads
+  // fastest.
+  const std::uint64_t least_rows = target.matrices.warpgroups && operands.keys.rows >= 4096 ? 1 : matrix_side;
   if (size_of(result.type()) != 2 || !has_matrix_units(target, result.type()) || !has_team_layout ||
-      rows < matrix_side || width > widest_tiled_head || operands.keys.rows == 0 || !has_runs(operands, 8)) {
+      rows < least_rows || width > widest_tiled_head || operands.keys.rows == 0 || !has_runs(operands, 8)) {
     return false;
   }
   // Padding takes some Shared memory, and so do matrices where they are emulated.
   const std::uint64_t room = target.shared_bytes - (target.has_tensor_cores ? 1 << 10 : 8 << 10);
   for (const AttentionTiling& tiling : tilings_for(target, rows, width)) {
-    if (tiling.shared_bytes(operands) > room) continue;
+    if (tiling.shared_bytes(target, operands) > room) continue;
     // Few of these workgroups are resident at once, so each counts as eight times its threads.
     const std::uint64_t pieces = split_count(device, operands, ceil_div(rows, tiling.rows) * tiling.threads * 8, 256);
     const AttentionJob job(stream.device(), operands, result, pieces, pieces);

@@ -2,13 +2,14 @@
 
 #include <numeric>
 
-#include "primitives/common/parallelism.hpp"
+#include "base/lists.hpp"
+#include "primitives/common/policy.hpp"
 #include "treadle/base/arithmetic.hpp"
 
 namespace treadle::nn {
 namespace {
 
-/// One term of one channel of a window's result.
+/// One term of a run of channels of a window's result.
 struct FoldedTerm {
   Position start;  ///< Of the tap's pixel.
   Position tap;
@@ -21,10 +22,11 @@ struct FoldedTerm {
 struct WindowFold {
   std::uint64_t groups;
   unsigned group_channels;  ///< Of the result. They read the same items, so one thread takes them all.
+  unsigned run;             ///< So many of them are folded at once.
   Scalar identity;
   /// How many terms a tap has for each channel, if several.
   std::optional<Param> terms;
-  std::function<Value<>(const Value<>& total, const FoldedTerm& term)> add;
+  std::function<Tuple(const Tuple& totals, const FoldedTerm& term)> add;
   /// `pixels` is how many of the taps were in the image.
   std::function<Value<>(const Value<>& total, const Word& pixels, const Position& taps)> finish;
 };
@@ -34,13 +36,14 @@ void fold_windows(Stream& stream, KernelCall& call, const Windows& windows, cons
                   const Sink& sink) {
   // Neighbouring threads of a GPU take neighbouring groups. One thread of the CPU takes many, in vectors.
   const unsigned each = fold.group_channels;
-  const unsigned span = primitives::is_sequential(stream.device()) ? 512 / each : 1;
+  const unsigned span = primitives::DevicePolicy<unsigned>{.parallel = 1, .sequential = 512 / each}.on(stream.device());
   const std::uint64_t count = windows.count() * ceil_div(fold.groups, span);
   const primitives::Divisor spans(ceil_div(fold.groups, span), count);
   const Param groups = Param::uindex(fold.groups);
   const WindowArgument where(windows);
   const linalg::Destination destination("nn", {.items = {}, .rows = windows.count(), .columns = fold.groups * each},
                                         sink, type);
+  const unsigned written = destination.run(fold.run);
   const auto fold_span = [&](const Position& number) {
     const primitives::Divisor::Parts own = spans.divide(number);
     const Position first = own.remainder * span;
@@ -49,18 +52,25 @@ void fold_windows(Stream& stream, KernelCall& call, const Windows& windows, cons
       const auto whole_group = [&](const Position& group) {
         // The CPU fills its vectors from one group if it can, and else from several.
         const Unroll unroll = span > 1 && each % 4 == 0 ? Unroll::Never : Unroll::Always;
-        for_({0, Position(each), 1, unroll}, [&](const Position& k) { body(first + group, group * each + k); });
+        for_({0, Position(each), fold.run, unroll}, [&](const Position& k) { body(first + group, group * each + k); });
       };
       span == 1 ? whole_group(0) : for_(0, minimum(groups.get() - first, span), whole_group);
     };
     const InOut<> totals = Local<>(fold.identity.type, 1ULL * span * each).unchecked();
-    each_channel([&](const Position&, const Position& k) { totals.store(k, fold.identity); });
+    const auto run_at = [&](const Position& k) {
+      return make_list(fold.run, [&](unsigned i) { return totals[k + i]; });
+    };
+    const auto set_run = [&](const Position& k, const Tuple& items) {
+      for (unsigned i = 0; i < fold.run; ++i) totals.store(k + i, items[i]);
+    };
+    each_channel(
+        [&](const Position&, const Position& k) { set_run(k, constants(std::vector(fold.run, fold.identity))); });
     const WindowArgument::Corner corner = where.corner(own.quotient);
     Var<std::uint32_t> pixels(0);
     const auto add_tap = [&](const Position& start, const Position& tap) {
       const auto add_term = [&](const Position& term) {
         each_channel([&](const Position& group, const Position& k) {
-          totals.store(k, fold.add(totals[k], {start, tap, term, group, first * each + k}));
+          set_run(k, fold.add(run_at(k), {start, tap, term, group, first * each + k}));
         });
       };
       fold.terms ? for_(0, fold.terms->get(), add_term) : add_term(0);
@@ -73,15 +83,26 @@ void fold_windows(Stream& stream, KernelCall& call, const Windows& windows, cons
       });
     });
     each_channel([&](const Position&, const Position& k) {
-      destination.write((own.quotient * groups.get() + first) * each + k,
-                        {{fold.finish(totals[k], pixels.get(), where.tap_rows() * where.tap_columns())}});
+      const std::vector<Item> results = map_list(run_at(k), [&](const Value<>& total) {
+        return Item{fold.finish(total, pixels.get(), where.tap_rows() * where.tap_columns())};
+      });
+      for (unsigned i = 0; i < fold.run; i += written)
+        destination.write((own.quotient * groups.get() + first) * each + k + i, sublist(results, i, written));
     });
   };
-  linalg::launch_items(stream, call.with(where, spans, groups, each, fold.terms, destination), count, fold_span, 16);
+  linalg::launch_items(stream, call.with(where, spans, groups, each, fold.run, written, fold.terms, destination), count,
+                       fold_span, 16);
 }
 
-Value<> widened_item(const Buffer<>& items, const Position& position) {
-  return cast(items.view().unchecked()[position], linalg::summed_type(items.type()));
+Tuple widened_run(const Buffer<>& items, const Position& position, unsigned run) {
+  return map_list(items.view().unchecked().load_run(position, run).lanes(),
+                  [&](const Value<>& item) { return cast(item, linalg::summed_type(items.type())); });
+}
+
+/// Where each channel of the result reads only its own, a GPU's thread takes up to 16 bytes of them.
+unsigned channel_run(const Device& device, const Windows& windows, DType type) {
+  const primitives::DevicePolicy<unsigned> most = {.parallel = 16 / size_of(type), .sequential = 1};
+  return static_cast<unsigned>(std::gcd(windows.channels, most.on(device)));
 }
 
 }  // namespace
@@ -121,16 +142,17 @@ WindowArgument::Tap WindowArgument::tap(const Corner& corner, const Position& ro
 void pool(Stream& stream, const Buffer<>& images, const Windows& windows, Pooling pooling, const Sink& sink) {
   const DType type = linalg::summed_type(images.type());
   const bool is_maximum = pooling == Pooling::Maximum;
-  const auto add = [&](const Value<>& total, const FoldedTerm& own) {
-    const Value<> item = widened_item(images, own.start + own.channel);
-    return is_maximum ? maximum(total, item) : total + item;
+  const unsigned run = channel_run(stream.device(), windows, images.type());
+  const auto add = [&](const Tuple& totals, const FoldedTerm& own) {
+    const Tuple items = widened_run(images, own.start + own.channel, run);
+    return make_list(run, [&](unsigned k) { return is_maximum ? maximum(totals[k], items[k]) : totals[k] + items[k]; });
   };
   const auto finish = [&](const Value<>& total, const Word& pixels, const Position& taps) {
     if (is_maximum) return total;
     return total / (pooling == Pooling::Mean ? cast(taps, type) : cast(pixels, type));
   };
   fold_windows(stream, KernelCall("pool").with(images, pooling), windows,
-               {windows.channels, 1, is_maximum ? Scalar::lowest(type) : Scalar(type, 0), {}, add, finish},
+               {windows.channels / run, run, run, is_maximum ? Scalar::lowest(type) : Scalar(type, 0), {}, add, finish},
                images.type(), sink);
 }
 
@@ -143,21 +165,21 @@ void convolve_directly(Stream& stream, const Buffer<>& images, const Windows& wi
   const std::optional<Param> terms =
       inputs == unrolled ? std::nullopt : std::optional(Param::uindex(inputs / unrolled));
   const Param row_length = Param::uindex(outputs);
-  const auto add = [&](const Value<>& total, const FoldedTerm& own) {
+  const unsigned run = inputs == 1 && outputs == groups ? channel_run(stream.device(), windows, images.type()) : 1;
+  const auto add = [&](Tuple totals, const FoldedTerm& own) {
     const Position each = (terms ? Position(terms->get()) : Position(1)) * unrolled;
-    Item sum = {total};
     for (unsigned k = 0; k < unrolled; ++k) {
       const Position input = own.term * unrolled + k;
-      const Value<> item = widened_item(images, own.start + own.group * each + input);
-      const Value<> weight = widened_item(weights, (own.tap * each + input) * row_length.get() + own.channel);
-      sum = linalg::plus_product(sum, {item}, {weight});
+      const Tuple items = widened_run(images, own.start + own.group * run * each + input, run);
+      const Tuple factors = widened_run(weights, (own.tap * each + input) * row_length.get() + own.channel, run);
+      for (unsigned i = 0; i < run; ++i) totals[i] = linalg::plus_product({totals[i]}, {items[i]}, {factors[i]})[0];
     }
-    return sum[0];
+    return totals;
   };
   const auto finish = [](const Value<>& total, const Word&, const Position&) { return total; };
   fold_windows(stream, KernelCall("conv2d").with(images, weights, unrolled, row_length), windows,
-               {groups, static_cast<unsigned>(outputs / groups), Scalar(linalg::summed_type(images.type()), 0), terms,
-                add, finish},
+               {groups / run, static_cast<unsigned>(outputs / groups * run), run,
+                Scalar(linalg::summed_type(images.type()), 0), terms, add, finish},
                images.type(), sink);
 }
 

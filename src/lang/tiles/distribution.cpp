@@ -31,7 +31,9 @@ std::string text_of(Sides sides) { return concat("(", sides.rows, ", ", sides.co
 
 unsigned Distribution::Axis::own() const { return 1U << std::ranges::count(bits, in_thread); }
 
-Word Distribution::Axis::coordinate(unsigned k) const {
+Word Distribution::Axis::coordinate(unsigned k) const { return coordinate(k, local_index()); }
+
+Word Distribution::Axis::coordinate(unsigned k, const Word& thread) const {
   Word of_thread = 0;
   std::uint32_t within = 0;
   for (std::size_t bit = 0, end = 0; bit < bits.size(); bit = end) {
@@ -41,7 +43,7 @@ Word Distribution::Axis::coordinate(unsigned k) const {
       continue;
     }
     while (end < bits.size() && bits[end] == bits[end - 1] + 1) ++end;
-    of_thread = of_thread + (((local_index() >> bits[bit]) & ((1U << (end - bit)) - 1)) << bit);
+    of_thread = of_thread + (((thread >> bits[bit]) & ((1U << (end - bit)) - 1)) << bit);
   }
   return of_thread + within;
 }

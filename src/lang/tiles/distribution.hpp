@@ -30,6 +30,7 @@ class Distribution {
     unsigned own() const;
     /// The thread's k-th, in ascending order.
     Word coordinate(unsigned k) const;
+    Word coordinate(unsigned k, const Word& thread) const;
     /// The bits of a thread's number that the axis takes.
     std::uint32_t thread_mask() const;
 

@@ -9,9 +9,18 @@ class Placement {
  public:
   Placement(const lang::TensorLayout& layout, const lang::MemoryRef& memory, const Tuple& corner, Sides sides);
   explicit Placement(const Window& window) : Placement(window.layout, window.memory, window.corner, window.sides) {}
+  /// From what numbers() gave, which variables can hold meanwhile.
+  Placement(const lang::MemoryRef& memory, const Tuple& numbers);
+
+  Tuple numbers() const;
+  /// Those of a window that holds no item.
+  static Tuple numbers_of_nothing();
 
   Value<bool> holds(const Word& row, const Word& column) const {
     return is_in_batch_ && rows_.holds(row) && columns_.holds(column);
+  }
+  Value<bool> holds_all(Sides sides) const {
+    return holds(0, 0) && rows_.end == sides.rows && columns_.end == sides.columns;
   }
   Value<UIndex> position(const Word& row, const Word& column) const {
     return start_ + row * rows_.stride + column * columns_.stride;
@@ -23,7 +32,9 @@ class Placement {
 
   /// Whether each run of so many columns is consecutive and aligned, and wholly inside or outside the tensor.
   Value<bool> has_runs(unsigned run) const;
-  /// position(), if it does.
+  /// The same window if it does, and otherwise one whose runs are at least aligned.
+  Placement rounded_to_runs(unsigned run) const;
+  /// position(), if it has runs.
   Value<UIndex> start_of_run(const Word& row, const Word& column) const { return start_ + row * rows_.stride + column; }
 
   InOut<> items;

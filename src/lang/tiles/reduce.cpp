@@ -103,6 +103,14 @@ Tile reduce_by(ir::Op op, const Tile& tile, unsigned axis, const Where& where) {
 
 }  // namespace
 
+Value<> Tile::item(const Where& where) const {
+  if (sides_ != Sides{1, 1})
+    ir::reject(where, concat("item() takes a 1 x 1 tile, not ", text_of(sides_), "; reduce it first"));
+  const Shared<> shared(type(), 1, where);
+  if_(local_index() == 0, [&] { shared.store(0, items_[0]); });
+  return shared.load_uniform({0, where});
+}
+
 Tile reduce(const Tile& tile, unsigned axis, const Reducer& op, const Where& where) {
   if (axis > 1) ir::reject(where, concat("a tile has the axes 0 and 1, and no axis ", axis));
   return Reduction(tile, axis, op, where).run();

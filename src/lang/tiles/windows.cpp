@@ -27,8 +27,31 @@ Placement::Placement(const lang::TensorLayout& layout, const lang::MemoryRef& me
   }
 }
 
+Placement::Placement(const lang::MemoryRef& memory, const Tuple& numbers)
+    : items(InOut<>(memory).clipped()),
+      start_(numbers[0]),
+      rows_{numbers[1], numbers[2], numbers[3]},
+      columns_{numbers[4], numbers[5], numbers[6]} {}
+
+Tuple Placement::numbers() const {
+  return {start_,       rows_.begin,    treadle::select(is_in_batch_, rows_.end, 0), rows_.stride, columns_.begin,
+          columns_.end, columns_.stride};
+}
+
+Tuple Placement::numbers_of_nothing() {
+  const Value<UIndex> zero = 0;
+  return {zero, Word(0), Word(0), zero, Word(0), Word(0), Value<UIndex>(1)};
+}
+
 Value<bool> Placement::has_runs(unsigned run) const {
   return columns_.stride == 1 && (start_ | rows_.stride) % run == 0 && (columns_.begin | columns_.end) % run == 0;
+}
+
+Placement Placement::rounded_to_runs(unsigned run) const {
+  Placement rounded = *this;
+  rounded.start_ = start_ / run * run;
+  rounded.rows_.stride = rows_.stride / run * run;
+  return rounded;
 }
 
 void require_readable(const Window& window) {

@@ -227,7 +227,8 @@ Array count_nonzero(const Array& x, const Axes& axes, bool keepdims) {
 }
 
 Array vecdot(const Array& a, const Array& b, std::int64_t axis) {
-  const ItemType type = result_type(a, b);
+  // Few sums would fit an 8-bit float.
+  const ItemType type = is_float8(result_type(a, b).part) ? float32 : result_type(a, b);
   const auto vectors = [&](const Array& x) {
     return astype(moveaxis(x, resolve_axis("vecdot", axis, x.ndim()), -1), ops::working_type(type));
   };

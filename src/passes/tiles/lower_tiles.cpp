@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "base/lists.hpp"
 #include "ir/matrix_forms.hpp"
@@ -9,6 +10,8 @@
 #include "passes/tiles/pipeline_uses.hpp"
 #include "passes/tiles/products.hpp"
 #include "passes/tiles/tensor_copies.hpp"
+#include "treadle/lang/subgroups.hpp"
+#include "treadle/lang/threads.hpp"
 
 namespace treadle::passes {
 namespace {
@@ -18,6 +21,7 @@ class TileLowering : public Rewriter {
   TileLowering(const ir::Function& function, const Target& target, const Variant& variant)
       : Rewriter(function),
         target_(target),
+        variant_(variant),
         uses_(pipeline_uses(function, variant)),
         producer_nodes_(nodes_of_own_producer(variant)),
         to_stage_(products_to_stage(function, target)) {}
@@ -43,6 +47,8 @@ class TileLowering : public Rewriter {
   }
 
   void rewrite_function() override {
+    if (target_.matrices.warpgroups && source.workgroup_size >= ir::warpgroup_threads)
+      team_leader_ = subgroup_shuffle(local_index(), 0);
     for (const auto& [start, use] : uses_) {
       if (!uses_engine(use)) continue;
       for (const ir::Id copy : use.copies) maps_.emplace(copy, tensor_map(source[copy]));
@@ -81,6 +87,11 @@ class TileLowering : public Rewriter {
       case ir::Op::TileCopy: return pipelines_.at(node.operands[2])->copy(tile_copy(id, node));
       case ir::Op::CommitStage: return pipelines_.at(node.operands[0])->commit();
       case ir::Op::TakeStage: return pipelines_.at(node.operands[0])->take();
+      case ir::Op::TilePlace: {
+        Tuple inputs = operands(node);
+        inputs[2] = stage_of(node);
+        return copy(id, node, inputs);
+      }
       default: copy(id, node);
     }
   }
@@ -90,11 +101,14 @@ class TileLowering : public Rewriter {
   }
   tiles::Sides sides_of(const ir::Node& place) const { return {number(place, 3), number(place, 4)}; }
 
+  tiles::Word stage_of(const ir::Node& place) const {
+    return single_stages_.contains(place.immediate) ? tiles::Word(0) : tiles::Word(operand(place, 2));
+  }
   tiles::Staged tile_at(const ir::Node& place, const tiles::Word& stage) const {
     return {InOut<>(trace().memory(place.immediate, Bounds::Unchecked)), sides_of(place), stage};
   }
   tiles::Staged tile_of(ir::Id place, bool is_transposed = false) const {
-    const tiles::Staged tile = tile_at(source[place], operand(source[place], 2));
+    const tiles::Staged tile = tile_at(source[place], stage_of(source[place]));
     return is_transposed ? tile.transposed() : tile;
   }
 
@@ -121,7 +135,8 @@ class TileLowering : public Rewriter {
                            .starts_at_zero = std::ranges::all_of(sublist(node.operands, first_sum),
                                                                  [&](ir::Id sum) { return is_zero(sum); }),
                            .allows_tf32 = (flags & ir::TileFactors::allows_tf32) != 0,
-                           .where = node.where};
+                           .where = node.where,
+                           .team_leader = team_leader_};
     if (source[node.operands[3]].op == ir::Op::TilePlace) {
       product.a = tile_of(node.operands[3], (flags & ir::TileFactors::a_transposed) != 0);
       if (product.a->sides() != left_sides(node)) ir::reject(node.where, "tile_multiply_add: the tiles do not align");
@@ -154,16 +169,20 @@ class TileLowering : public Rewriter {
             std::ranges::any_of(copies, [&](ir::Id id) { return is_for_pair(source[id]); })};
   }
 
-  std::unique_ptr<LoweredPipeline> start_pipeline(ir::Id start) const {
+  std::unique_ptr<LoweredPipeline> start_pipeline(ir::Id start) {
     const PipelineUse& use = uses_.at(start);
     const unsigned stages = number(source[start], 0);
     if (uses_engine(use)) return pipeline_of_tensor_copies(handover_ ? *handover_ : handover_of(start), role_);
-    if (target_.has_tensor_cores || target_.execution != Execution::Parallel)
-      return pipeline_of_async_copies(stages, Unroll::Always);
-    std::map<std::uint64_t, tiles::Staged> rings;
-    for (const ir::Id copy : use.copies)
-      rings.emplace(source[copy].immediate, tile_at(source[source[copy].operands[0]], 0));
-    return pipeline_through_registers(stages, map_list(rings, [](const auto& ring) { return ring.second; }));
+    if (!pipelines_through_registers(target_)) return pipeline_of_async_copies(stages, Unroll::Always);
+    std::vector<FilledTile> filled;
+    for (const ir::Id id : use.copies) {
+      const ir::Node& copy = source[id];
+      if (!single_stages_.insert(copy.immediate).second) continue;
+      trace().function.memories[copy.immediate].count /= stages;
+      filled.push_back({tile_at(source[copy.operands[0]], 0), buffer_of(copy),
+                        variant_.buffers[source.memory_of(source[copy.operands[1]]).argument].aligned});
+    }
+    return pipeline_through_registers(stages, filled);
   }
 
   /// The nodes of a copy's offset, and of each axis's length and stride.
@@ -212,14 +231,17 @@ class TileLowering : public Rewriter {
   }
 
   const Target& target_;
+  const Variant& variant_;
   const std::map<ir::Id, PipelineUse> uses_;
   const std::optional<std::vector<bool>> producer_nodes_;  ///< If the producer is a thread of its own.
   const std::multimap<ir::Id, ir::Id> to_stage_;
+  Value<> team_leader_;
   Role role_ = Role::Both;
   std::optional<Handover> handover_;        ///< Of the pipeline that has such a producer.
   std::map<ir::Id, tiles::Staged> staged_;  ///< The left factors of to_stage_, by product.
   std::map<ir::Id, std::unique_ptr<LoweredPipeline>> pipelines_;
-  std::map<ir::Id, TensorMap> maps_;  ///< By copy.
+  std::set<std::uint64_t> single_stages_;  ///< The memories of pipelines that hold their other stages in registers.
+  std::map<ir::Id, TensorMap> maps_;       ///< By copy.
   std::map<std::string, TensorMap> distinct_maps_;
   std::map<ir::Id, Digest> early_;
 };

@@ -16,18 +16,27 @@ using tiles::Word;
 bool has_full_runs(const Staged& tile) { return tile.run() * size_of(tile.items.type()) == 16; }
 
 /// Traces `by_runs` for a window whose runs of 16 bytes can each be moved at once. Any other is loaded item by item.
-void copy_window(const TileCopy& copy, const std::function<void(const Placement&)>& by_runs) {
-  const Placement from = copy.placement();
-  const unsigned run = copy.to.run();
+void copy_window(const Placement& from, const Staged& to, const std::function<void()>& by_runs) {
+  const unsigned run = to.run();
   const auto by_items = [&] {
-    copy.to.for_each_run(run, Unroll::Never, [&](const Word& row, const Word& column) {
+    to.for_each_run(run, Unroll::Never, [&](const Word& row, const Word& column) {
       const Tuple items =
           make_list(run, [&](unsigned k) { return from.items[from.checked_position(row, column + k)]; });
-      copy.to.items.store_run(copy.to.place(row, column), Vector<>(items));
+      to.items.store_run(to.place(row, column), Vector<>(items));
     });
   };
-  if (!has_full_runs(copy.to)) return by_items();
-  if_(from.has_runs(run), [&] { by_runs(from); }).else_(by_items);
+  if (!has_full_runs(to)) return by_items();
+  if_(from.has_runs(run), by_runs).else_(by_items);
+}
+
+void copy_window_async(const Placement& from, const Staged& to, Unroll unroll) {
+  copy_window(from, to, [&] {
+    to.for_each_run(to.run(), unroll, [&](const Word& row, const Word& column) {
+      const Value<UIndex> outside = from.items.size<UIndex>() + to.run();
+      copy_async(to.items, to.place(row, column), from.items,
+                 select(from.holds(row, column), from.start_of_run(row, column), outside));
+    });
+  });
 }
 
 class AsyncCopies : public LoweredPipeline {
@@ -38,15 +47,7 @@ class AsyncCopies : public LoweredPipeline {
     shared_barrier();
   }
 
-  void copy(const TileCopy& copy) override {
-    const unsigned run = copy.to.run();
-    copy_window(copy, [&](const Placement& from) {
-      copy.to.for_each_run(run, unroll_, [&](const Word& row, const Word& column) {
-        copy_async(copy.to.items, copy.to.place(row, column), from.items,
-                   select(from.holds(row, column), from.start_of_run(row, column), from.items.size<UIndex>() + run));
-      });
-    });
-  }
+  void copy(const TileCopy& copy) override { copy_window_async(copy.placement(), copy.to, unroll_); }
 
   void commit() override { commit_copies(); }
 
@@ -66,75 +67,93 @@ class AsyncCopies : public LoweredPipeline {
   Unroll unroll_;
 };
 
-/// A thread's runs of one tile, on their way.
-class HeldRuns {
+unsigned runs_a_thread(const Staged& tile) {
+  const unsigned runs = tile.stored().rows * tile.stored().columns / tile.run();
+  return std::max(runs / Trace::current().function.workgroup_size, 1U);
+}
+
+/// The windows that are on their way to one tile. The thread's runs of the first may be in registers already.
+///
+/// Their loads are in no branch, and nothing reads them before the next take(). A value that is merged after a branch
+/// makes NVIDIA's Vulkan compiler copy it between registers, and so wait for the load, in the midst of the products.
+class QueuedWindows {
  public:
-  explicit HeldRuns(const Staged& ring)
-      : ring_(ring), runs_(make_list(count(ring), [](unsigned) { return TupleVar(Tuple(4, Word(0))); })) {}
+  QueuedWindows(const FilledTile& filled, unsigned stages, bool loads_ahead)
+      : filled_(filled),
+        queue_(make_list(stages, [](unsigned) { return TupleVar(Placement::numbers_of_nothing()); })),
+        runs_(make_list(loads_ahead ? runs_a_thread(filled.tile) : 0,
+                        [](unsigned) { return TupleVar(Tuple(4, Word(0))); })) {}
 
-  static unsigned count(const Staged& ring) {
-    const unsigned runs = ring.stored().rows * ring.stored().columns / ring.run();
-    return std::max(runs / Trace::current().function.workgroup_size, 1U);
-  }
+  void push(const Placement& window) { queue_.back().set(window.numbers()); }
 
-  void load(const Placement& from, const Word& stage) {
+  void advance() {
+    for (std::size_t k = 1; k < queue_.size(); ++k) queue_[k - 1].set(queue_[k].get());
+    if (runs_.empty()) return;
+    const unsigned length = filled_.tile.run();
+    const Placement from = Placement(filled_.buffer, queue_[0].get()).rounded_to_runs(length);
+    // A run that the window does not hold is replaced when it is stored, so any run of the buffer will do for it.
+    const Value<UIndex> last = (maximum(from.items.size<UIndex>(), length) - length) / length * length;
     auto run = runs_.begin();
-    ring_.for_each_run(ring_.run(), Unroll::Always, [&](const Word& row, const Word& column) {
-      run->set(Tuple(4, Word(0)));
-      if_(from.holds(row, column),
-          [&] { run->set(from.items.unchecked().load_words(from.start_of_run(row, column), 4).lanes()); });
-      ++run;
+    filled_.tile.for_each_run(length, Unroll::Always, [&](const Word& row, const Word& column) {
+      run++->set(from.items.unchecked().load_words(minimum(from.start_of_run(row, column), last), 4).lanes());
     });
-    stage_ = stage;
-    is_full_ = true;
   }
 
-  void store() {
-    if_(is_full_, [&] {
-      const Staged to = ring_.at_stage(stage_.get());
-      const ir::Node words = {
-          .op = ir::Op::Store, .lanes = 4, .bounds = Bounds::Unchecked, .immediate = to.items.memory().memory};
+  void store_first() const {
+    const Placement from(filled_.buffer, queue_[0].get());
+    const Staged& to = filled_.tile;
+    if (runs_.empty()) return copy_window_async(from, to, Unroll::Always);
+    const ir::Node words = {
+        .op = ir::Op::Store, .lanes = 4, .bounds = Bounds::Unchecked, .immediate = to.items.memory().memory};
+    const auto store_runs = [&](bool is_whole) {
       auto run = runs_.begin();
       to.for_each_run(to.run(), Unroll::Always, [&](const Word& row, const Word& column) {
-        Trace::current().emit(words, joined({to.place(row, column)}, run++->get()));
+        const Tuple items = is_whole ? run->get() : select(from.holds(row, column), run->get(), Tuple(4, Word(0)));
+        Trace::current().emit(words, joined({to.place(row, column)}, items));
+        ++run;
       });
+    };
+    if_(from.has_runs(to.run()) && from.holds_all(to.stored()), [&] { store_runs(true); }).else_([&] {
+      copy_window(from, to, [&] { store_runs(false); });
     });
-    is_full_ = false;
   }
 
  private:
-  Staged ring_;
+  FilledTile filled_;
+  std::vector<TupleVar> queue_;  ///< The last is the one that is being given.
   std::vector<TupleVar> runs_;
-  Var<std::uint32_t> stage_{0};
-  Var<bool> is_full_{false};
 };
 
-class ThroughRegisters final : public AsyncCopies {
+class ThroughRegisters final : public LoweredPipeline {
  public:
-  ThroughRegisters(unsigned stages, const std::vector<Staged>& rings) : AsyncCopies(stages, Unroll::Always) {
+  ThroughRegisters(unsigned stages, const std::vector<FilledTile>& tiles) {
     constexpr unsigned most_runs = 16;
     unsigned runs = 0;
-    for (const Staged& ring : rings) {
-      runs += HeldRuns::count(ring);
-      if (has_full_runs(ring) && runs <= most_runs) held_.try_emplace(ring.items.memory().memory, ring);
+    for (const FilledTile& filled : tiles) {
+      runs += runs_a_thread(filled.tile);
+      windows_.try_emplace(filled.tile.items.memory().memory, filled, stages,
+                           filled.is_aligned && has_full_runs(filled.tile) && runs <= most_runs);
     }
+    // An outer loop's last iteration may have left other threads reading.
+    shared_barrier();
   }
 
-  void copy(const TileCopy& copy) override {
-    const auto held = held_.find(copy.to.items.memory().memory);
-    if (held == held_.end()) return AsyncCopies::copy(copy);
-    // The first stages are filled with no take() between them.
-    held->second.store();
-    copy_window(copy, [&](const Placement& from) { held->second.load(from, copy.to.stage()); });
+  void copy(const TileCopy& copy) override { windows_.at(copy.to.items.memory().memory).push(copy.placement()); }
+
+  void commit() override {
+    for (auto& [memory, windows] : windows_) windows.advance();
   }
 
   void take() override {
-    for (auto& [memory, runs] : held_) runs.store();
-    AsyncCopies::take();
+    shared_barrier();
+    for (const auto& [memory, windows] : windows_) windows.store_first();
+    shared_barrier();
   }
 
+  void finish() override {}
+
  private:
-  std::map<std::uint32_t, HeldRuns> held_;  ///< By their ring's memory.
+  std::map<std::uint32_t, QueuedWindows> windows_;  ///< By their tile's memory.
 };
 
 }  // namespace
@@ -143,8 +162,8 @@ std::unique_ptr<LoweredPipeline> pipeline_of_async_copies(unsigned stages, Unrol
   return std::make_unique<AsyncCopies>(stages, unroll);
 }
 
-std::unique_ptr<LoweredPipeline> pipeline_through_registers(unsigned stages, const std::vector<Staged>& rings) {
-  return std::make_unique<ThroughRegisters>(stages, rings);
+std::unique_ptr<LoweredPipeline> pipeline_through_registers(unsigned stages, const std::vector<FilledTile>& tiles) {
+  return std::make_unique<ThroughRegisters>(stages, tiles);
 }
 
 }  // namespace treadle::passes

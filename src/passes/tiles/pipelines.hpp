@@ -38,8 +38,26 @@ class LoweredPipeline {
 /// Every thread starts copy_async() of its runs, and a barrier hands each stage over.
 std::unique_ptr<LoweredPipeline> pipeline_of_async_copies(unsigned stages, Unroll unroll);
 
-/// For a GPU without those. A thread loads its runs into registers, and stores them at the next take(), so that the
-/// loads overlap the work between. `rings` are the first stages of the tiles that windows fill.
-std::unique_ptr<LoweredPipeline> pipeline_through_registers(unsigned stages, const std::vector<tiles::Staged>& rings);
+/// Whether the target is a GPU without those.
+inline bool pipelines_through_registers(const Target& target) {
+  return !target.has_tensor_cores && target.execution == Execution::Parallel;
+}
+
+/// How many of a pipeline's stages of windows take Shared memory.
+inline unsigned shared_stages(const Target& target, unsigned stages) {
+  return pipelines_through_registers(target) ? 1 : stages;
+}
+
+/// A tile that a pipeline fills with windows of one buffer.
+struct FilledTile {
+  tiles::Staged tile;
+  lang::MemoryRef buffer;
+  bool is_aligned;  ///< Whether the buffer starts at a multiple of 16 bytes.
+};
+
+/// For such a GPU. A thread loads its runs into registers, and stores them at the next take(), so that the
+/// loads overlap the work between. Such a tile has just one stage in Shared memory, since a second costs more in
+/// resident workgroups than it saves in barriers.
+std::unique_ptr<LoweredPipeline> pipeline_through_registers(unsigned stages, const std::vector<FilledTile>& tiles);
 
 }  // namespace treadle::passes

@@ -31,6 +31,9 @@ struct TileProduct {
   bool starts_at_zero = false;
   bool allows_tf32 = false;
   Where where;
+  /// On Hopper, the number of the team's first thread, in a form that NVIDIA's compiler knows to be the same in all its
+  /// threads. It then works out the instructions' addresses once for a team, and not between one and the next.
+  Value<> team_leader;
 };
 
 /// The sides of such a node's result, and its depth.

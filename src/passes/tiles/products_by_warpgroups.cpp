@@ -49,7 +49,8 @@ class Descriptors {
 /// Those of each instruction for one of the warpgroup's bands of 64 rows, from a column.
 Tuple factor_operands(const TileProduct& product, const std::optional<Staged>& a, const Staged& b, unsigned band,
                       const Word& column) {
-  const Word row = tiles::Distribution(product.sides, product.where).rows.coordinate(2 * band) & ~63U;
+  const Word row =
+      tiles::Distribution(product.sides, product.where).rows.coordinate(2 * band, product.team_leader) & ~63U;
   const auto left = a ? std::optional(Descriptors(*a, row, 0, !a->is_transposed)) : std::nullopt;
   const Descriptors right(b, 0, column, b.is_transposed);
   Tuple operands;
@@ -86,7 +87,7 @@ Tuple multiply_by_warpgroups(const TileProduct& product) {
   Tuple sums = product.sums;
   for (unsigned band = 0; band < result.rows.own() / 2; ++band) {
     for (unsigned first = 0; first < all_blocks; first += blocks) {
-      const Word column = result.columns.coordinate(4 * first) & ~(matrix_side - 1);
+      const Word column = result.columns.coordinate(4 * first, product.team_leader) & ~(matrix_side - 1);
       const auto sum_at = [&](unsigned k) -> Value<>& {
         return sums[result.place_in_block(band, first + k / lang::matrix_items, k % lang::matrix_items)];
       };

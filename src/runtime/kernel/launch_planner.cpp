@@ -119,7 +119,9 @@ class LaunchPlanner {
     variant_.buffers.assign(buffers_.size(), {});
     for (std::size_t k = 0; k < buffers_.size(); ++k) {
       largest = std::max(largest, buffers_[k].size);
-      variant_.buffers[k].aligned = buffers_[k].offset % 16 == 0 || k >= uses.size() || !uses[k].wide;
+      // A kernel may read the first 16 bytes of an aligned buffer, and an empty slice may lie at its allocation's end.
+      const bool is_aligned = buffers_[k].size == 0 ? buffers_[k].offset == 0 : buffers_[k].offset % 16 == 0;
+      variant_.buffers[k].aligned = is_aligned || k >= uses.size() || !uses[k].wide;
       for (std::size_t other = 0; other < k; ++other) {
         if (!buffers_[k].overlaps(buffers_[other]) || !(written(k) || written(other))) continue;
         variant_.buffers[k].aliased = variant_.buffers[other].aliased = true;

@@ -45,7 +45,8 @@ Field field_of(Op op) {
 
 std::span<const std::string_view> choices_of(Op op) {
   static constexpr std::array<std::string_view, 4> likelihoods = {"unknown", "rare", "shortcut", "after_shortcut"};
-  static constexpr std::array<std::string_view, 3> unrolls = {"unroll_if_small", "unroll_always", "unroll_never"};
+  static constexpr std::array<std::string_view, 4> unrolls = {"unroll_if_small", "unroll_always", "unroll_never",
+                                                              "packing"};
   static constexpr std::array<std::string_view, 2> fences = {"all_memory", "shared_memory"};
   static constexpr std::array<std::string_view, 2> evaluations = {"as_written", "relaxed"};
   if (may_round(op)) return evaluations;

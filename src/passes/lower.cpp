@@ -126,6 +126,7 @@ class Lowering {
     apply("widen_narrow_types", widen_narrow_types, target_);
     tidy();
     if (target_.tuning.vectorizes_loops && variant_.optimize) {
+      apply("split_word_pairs", split_word_pairs);
       apply("split_loops", split_loops);
       tidy();
     }

@@ -115,6 +115,9 @@ ir::Function pack_parameters(const ir::Function& function, const Target& target)
 /// stores and their casts, and without Instructions::narrow_memory not even there.
 ir::Function widen_narrow_types(const ir::Function& function, const Target& target);
 
+/// For the CPU: a u64 buffer whose items are only pairs of words becomes a buffer of those.
+ir::Function split_word_pairs(ir::Function function);
+
 /// For the CPU: cuts each inner loop into runs of iterations over which its positions are linear, so that divisions,
 /// clamps and range tests of them are made once a run.
 ir::Function split_loops(const ir::Function& function);

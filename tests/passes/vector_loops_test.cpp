@@ -4,6 +4,7 @@
 #include <numeric>
 #include <random>
 
+#include "primitives/common/packing.hpp"
 #include "support/devices.hpp"
 
 namespace vector_loops_test {
@@ -163,6 +164,60 @@ TEST_P(VectorLoops, IterationsThatMeetInMemoryKeepTheirOrder) {
       }
     }
   }
+}
+
+/// Each iteration reads `members` neighbouring items, and writes them back in reverse order `shift` items further on.
+template <class T>
+void expect_interleaved_items(td::Stream& stream, unsigned members, std::uint32_t stride, std::uint32_t shift) {
+  constexpr std::uint32_t count = 37;
+  std::vector<T> expected(count * stride + members + shift);
+  std::iota(expected.begin(), expected.end(), T{1});
+  const td::Buffer<T> items = stream.upload(expected);
+  for (std::uint32_t k = 0; k < count; ++k) {
+    const std::vector<T> own(&expected[k * stride], &expected[k * stride] + members);
+    for (unsigned j = 0; j < members; ++j) expected[k * stride + shift + j] = own[members - 1 - j] + j;
+  }
+  run_loop(stream, count, [&](const td::Value<td::UIndex>& k) {
+    const td::InOut<T> view = items.view().unchecked();
+    std::vector<td::Value<T>> own;
+    for (unsigned j = 0; j < members; ++j) own.push_back(view[k * stride + j]);
+    for (unsigned j = 0; j < members; ++j) view.store(k * stride + (shift + j), own[members - 1 - j] + j);
+  });
+  EXPECT_EQ(stream.download(items), expected) << members << " of " << stride << ", shifted by " << shift;
+}
+
+TEST_P(VectorLoops, InterleavedItemsMoveTogetherAndKeepTheirNeighbours) {
+  for (const auto& [members, stride, shift] :
+       {std::array{2U, 2U, 0U}, {3, 3, 0}, {3, 3, 300}, {4, 5, 0}, {4, 4, 1}, {4, 9, 400}}) {
+    expect_interleaved_items<std::uint32_t>(stream, members, stride, shift);
+  }
+  expect_interleaved_items<std::uint64_t>(stream, 3, 3, 0);
+}
+
+template <class T>
+void expect_packed_items(td::Stream& stream) {
+  constexpr std::uint32_t count = 75;
+  std::vector<T> given(count);
+  std::ranges::generate(given, std::mt19937(1));
+  const td::Buffer<T> items = stream.upload(given);
+  const td::Kernel kernel({}, "pack", {1}, [&] {
+    const std::vector<td::InOut<>> sides = {td::primitives::packed_array(items.type(), count),
+                                            td::primitives::packed_array(items.type(), count)};
+    const td::Tuple sizes = td::primitives::pack(count, sides, [&](const td::Value<td::UIndex>& k) {
+      const td::Value<T> item = items.view().unchecked()[k];
+      return td::primitives::FlaggedValue{item, {(item & 3) == 0, (item & 3) != 0}};
+    });
+    td::for_(0, sizes[0], [&](const td::Value<>& k) { items.store(k, sides[0][k]); });
+    td::for_(0, sizes[1], [&](const td::Value<>& k) { items.store(sizes[0] + k, sides[1][k]); });
+  });
+  stream.launch(kernel, 1);
+  std::ranges::stable_partition(given, [](T item) { return item % 4 == 0; });
+  EXPECT_EQ(stream.download(items), given);
+}
+
+TEST_P(VectorLoops, PackingKeepsTheOrderOnEachSide) {
+  expect_packed_items<std::uint32_t>(stream);
+  expect_packed_items<std::uint64_t>(stream);
 }
 
 TEST(VectorSource, AKernelWithBranchesAndALoopIsPrintedInVectors) {

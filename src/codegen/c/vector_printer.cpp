@@ -9,6 +9,8 @@
 #include <set>
 #include <span>
 
+#include "codegen/c/group_functions.hpp"
+#include "codegen/c/packing_macros.hpp"
 #include "codegen/c/vector_macros.hpp"
 #include "codegen/c/vector_values.hpp"
 #include "lang/trace.hpp"
@@ -26,7 +28,12 @@ class VectorLoopPrinter : public VectorValuePrinter {
   VectorLoopPrinter(const ir::Function& function, SourceLines lines)
       : VectorValuePrinter(function, lines), loops_(passes::choose_vector_loops(function)) {}
 
-  std::string source() { return print(loops_.empty() ? "" : vector_macros); }
+  std::string source() {
+    const auto packs = [](const auto& chosen) { return !chosen.second.packing_conditions.empty(); };
+    const auto has_groups = [](const auto& chosen) { return !chosen.second.groups.empty(); };
+    return print(concat(loops_.empty() ? "" : vector_macros, std::ranges::any_of(loops_, packs) ? packing_macros() : "",
+                        std::ranges::any_of(loops_, has_groups) ? group_functions : ""));
+  }
 
  private:
   /// The names of masks. `active` is empty if all lanes are, and `in_loop` if the innermost loop does not diverge.
@@ -163,6 +170,9 @@ class VectorLoopPrinter : public VectorValuePrinter {
 
   void print_vector_statement(ir::Id id, const Masks& masks) {
     const ir::Node& node = function[id];
+    if (loop->packing_counts.contains(id)) return;
+    if (loop->packing_conditions.contains(id)) return print_packing(node, vector(loop->packing_conditions.at(id)));
+    if (loop->groups.contains(id)) return print_group_member(id, loop->groups.at(id));
     if (node.op == If) return print_branch(id, masks);
     if (ir::is_loop(node.op)) return print_inner_loop(id, masks);
     if (node.op == Store) return print_store(node, masks.active);
@@ -202,6 +212,31 @@ class VectorLoopPrinter : public VectorValuePrinter {
     if (test == "0") return line(scattered);
     line("if (", test, ") ", whole_store(store), ";");
     line("else ", scattered);
+  }
+
+  void print_group_member(ir::Id id, const passes::AccessGroup& group) {
+    const ir::Node& node = function[id];
+    const auto place = std::ranges::find(group, id) - group.begin();
+    const std::string vectors = symbol("g", group[0]);
+    const unsigned size = size_of(node.type);
+    const std::string arguments =
+        concat("(", vectors, ", (char*)(", fill("&$m[$0] - ", node), place, "), ", signed_stride(node.operands[0]),
+               " * ", size, ", ", group.size(), ", ", size, ");");
+    if (id == std::ranges::min(group)) line("_floats ", vectors, "[4] = {};");
+    if (node.op == Store) {
+      line(vectors, "[", place, "] = (_floats)", vector(node.operands[1]), ";");
+      if (id == std::ranges::max(group)) line("store_group", arguments);
+      return;
+    }
+    if (id == std::ranges::min(group)) line("load_group", arguments);
+    const std::string type = vector_type(node.type);
+    line("const ", type, " ", name(id), " = (", type, ")", vectors, "[", place, "];");
+  }
+
+  void print_packing(const ir::Node& node, const std::string& mask) {
+    if (node.op == Write) return line(name(node.operands[0]), " += COUNT(", mask, ");");
+    line("PACK(&", memory_name(node.immediate), "[", name(function[node.operands[0]].operands[0]), "], ",
+         vector(node.operands[1]), ", ", mask, ");");
   }
 
   std::string declare_mask(std::string_view prefix, ir::Id id, const std::string& outer, const std::string& condition) {

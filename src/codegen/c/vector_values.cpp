@@ -121,8 +121,26 @@ bool VectorValuePrinter::has_clear_top_bit(ir::Id id) const {
   return node.op == And && function.constant(node.operands[1]) && has_clear_top_bit(node.operands[1]);
 }
 
+// The language tests a float's bits, since drivers fold `x != x`. A C compiler does not, and that is one instruction.
+std::optional<ir::Id> VectorValuePrinter::tested_for_nan(const ir::Node& comparison) const {
+  if (comparison.op != Less && comparison.op != LessEqual) return std::nullopt;
+  const ir::Node& magnitude = function[comparison.operands[comparison.op == Less ? 1 : 0]];
+  if (magnitude.op != And || function[magnitude.operands[0]].op != Bitcast) return std::nullopt;
+  const ir::Id number = function[magnitude.operands[0]].operands[0];
+  const DType type = function[number].type;
+  const auto is_constant = [&](ir::Id id, std::uint64_t bits) {
+    return function.constant(id) == Scalar(magnitude.type, bits);
+  };
+  const bool is_test = is_float(type) && is_constant(magnitude.operands[1], (1ULL << (bits_of(type) - 1)) - 1) &&
+                       is_constant(comparison.operands[comparison.op == Less ? 0 : 1], Scalar::highest(type).bits);
+  return is_test ? std::optional(number) : std::nullopt;
+}
+
 // Before AVX-512, x86 compares only signed integers. Maths functions compare many magnitudes, for which that serves.
 std::string VectorValuePrinter::comparison(const ir::Node& node) const {
+  if (const std::optional<ir::Id> number = tested_for_nan(node)) {
+    return concat(vector(*number), node.op == Less ? " != " : " == ", vector(*number));
+  }
   const DType type = function[node.operands[0]].type;
   const bool may_be_signed = is_unsigned(type) && size_of(type) >= 4 && (node.op == Less || node.op == LessEqual) &&
                              std::ranges::all_of(node.operands, [&](ir::Id k) { return has_clear_top_bit(k); });
@@ -183,7 +201,10 @@ std::string VectorValuePrinter::vector_expression(const ir::Node& node) const {
     case Max: {
       const std::string first = vector(node.operands[node.op == Min ? 0 : 1]);
       const std::string second = vector(node.operands[node.op == Min ? 1 : 0]);
-      return fill(concat("BLEND(", type, ", $0 < $1, ", first, ", ", second, ")"), node);
+      std::string blend = fill(concat("BLEND(", type, ", $0 < $1, ", first, ", ", second, ")"), node);
+      if (size_of(node.type) != 4) return blend;
+      return concat("EXTREME(", type, node.op == Min ? ", pmin" : ", pmax", is_signed(node.type) ? "sd" : "ud",
+                    fill(", $0, $1, ", node), blend, ")");
     }
     case Abs:
       return fill(concat("(", type, ")((", unsigned_name(from), "v)$0 & (", unsigned_name(from), ")-1 >> 1)"), node);

@@ -62,6 +62,7 @@ class VectorValuePrinter : public ScalarCPrinter {
  private:
   std::string scalar(ir::Id id) const;
   std::string comparison(const ir::Node& node) const;
+  std::optional<ir::Id> tested_for_nan(const ir::Node& comparison) const;
   bool has_clear_top_bit(ir::Id id) const;
   std::string conversion(const ir::Node& cast) const;
   std::string selection(const ir::Node& select) const;

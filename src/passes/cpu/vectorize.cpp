@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "ir/lowered_marks.hpp"
+#include "passes/cpu/index_sum.hpp"
 
 namespace treadle::passes {
 namespace {
@@ -15,6 +16,9 @@ using enum ir::Op;
 constexpr std::size_t most_tested_conflicts = 24;
 /// This bounds the time that comparing all pairs of accesses takes, and that compiling two copies of a loop does.
 constexpr std::size_t most_nodes = 6000;
+/// More of them, each with an access of its own, are a block of sums in registers. The C compiler makes vectors across
+/// the block, and vectors across its loop would not fit the registers.
+constexpr std::ptrdiff_t most_variables_round_a_loop = 16;
 /// The cost model's guesses.
 constexpr double iterations_of_inner_loop = 16;
 constexpr double greatest_share_of_scalar_cost = 0.8;
@@ -35,8 +39,13 @@ class LoopJudge {
   }
 
   std::optional<VectorLoop> plan() {
-    if (!has_only_lane_operations() || !find_conflicts()) return std::nullopt;
     plan_.has_wide_lanes = any_node([&](ir::Id id) { return needs_wide_lanes(id); });
+    if (loop_.immediate == ir::packing_iterations)
+      return find_packing() ? std::optional(std::move(plan_)) : std::nullopt;
+    if (!has_only_lane_operations() || !find_conflicts()) return std::nullopt;
+    for (const AccessGroup& group : group_accesses(function_, shapes_, plan_.has_wide_lanes ? 8 : 4)) {
+      for (const ir::Id member : group) plan_.groups[member] = group;
+    }
     if (suits_c_compiler() || !is_profitable()) return std::nullopt;
     plan_.is_interleaved = gains_by_interleaving();
     return std::move(plan_);
@@ -58,10 +67,64 @@ class LoopJudge {
     });
   }
 
-  /// An index without the constants that are added to it.
-  ir::Id base_of(ir::Id index) const {
-    const ir::Node& node = function_[index];
-    return node.op == Add && function_.constant(node.operands[1]) ? base_of(node.operands[0]) : index;
+  /// The condition of a Write that adds `select(condition, 1, 0)` to its variable.
+  std::optional<ir::Id> counted_condition(const ir::Node& write) const {
+    const ir::Node& sum = function_[write.operands[1]];
+    if (sum.op != Add) return std::nullopt;
+    const bool reads_first = function_[sum.operands[0]].op == Read;
+    const ir::Node& read = function_[sum.operands[reads_first ? 0 : 1]];
+    const ir::Node& step = function_[sum.operands[reads_first ? 1 : 0]];
+    const bool counts = read.op == Read && read.operands[0] == write.operands[0] && step.op == Select &&
+                        function_.constant(step.operands[1]) == Scalar(1U) &&
+                        function_.constant(step.operands[2]) == Scalar(0U);
+    return counts ? std::optional(step.operands[0]) : std::nullopt;
+  }
+
+  /// Gives false unless the loop has just the form that ir::packing_iterations describes, on whole lanes.
+  bool find_packing() {
+    std::vector<ir::Id> stores;
+    std::set<ir::Id> counts;
+    for (const ir::Id id : nodes()) {
+      const ir::Node& node = function_[id];
+      const auto is_count = [&](ir::Id used) { return counts.contains(used); };
+      const bool is_outer = (node.op == Read || node.op == Write) && node.operands[0] < shapes_.loop;
+      if (!node.blocks.empty() || ir::is_atomic(node.op) || ir::is_jump(node.op)) return false;
+      if (node.op == Store) {
+        if (is_count(node.operands[1]) || size_of(node.type) != (plan_.has_wide_lanes ? 8 : 4)) return false;
+        stores.push_back(id);
+      } else if (is_outer && node.op == Write) {
+        const std::optional<ir::Id> condition = counted_condition(node);
+        if (!condition || stores.size() != 1) return false;
+        const ir::Node& index = function_[function_[stores[0]].operands[0]];
+        if (index.op != Read || index.operands[0] != node.operands[0] || *condition > stores[0]) return false;
+        plan_.packing_conditions[id] = plan_.packing_conditions[stores[0]] = *condition;
+        stores.clear();
+      } else if (std::ranges::any_of(node.operands, is_count) ? node.op == Add : is_outer && shapes_[id].is_varying()) {
+        counts.insert(id);
+      } else if (std::ranges::any_of(node.operands, is_count)) {
+        return false;
+      }
+    }
+    plan_.packing_counts = std::move(counts);
+    return stores.empty();
+  }
+
+  /// Whether two accesses are so far apart that no two iterations in one vector, or two, reach the same item.
+  bool are_known_apart(const ir::Node& a, const ir::Node& b) const {
+    const std::optional<std::int64_t> stride = shapes_[a.operands[0]].stride;
+    const DType stored = function_.memory_of(a).type;
+    if (a.immediate != b.immediate || a.type != stored || b.type != stored || !stride) return false;
+    const IndexSum first(function_, a.operands[0]);
+    const IndexSum second(function_, b.operands[0]);
+    const auto is_small = [](std::int64_t number) { return std::abs(number / 2) < 1 << 24; };
+    if (first.multiples != second.multiples || !is_small(first.constant) || !is_small(second.constant) ||
+        !is_small(*stride))
+      return false;
+    const std::int64_t distance = second.constant - first.constant;
+    const bool starts_at_zero = function_.constant(loop_.operands[0]) == Scalar(loop_.type, 0);
+    const std::uint64_t end = starts_at_zero ? function_.constant(loop_.operands[1]).value_or(Scalar(~0U)).bits : ~0U;
+    return distance == 0 || distance % *stride != 0 ||
+           std::cmp_greater_equal(std::abs(distance / *stride), std::min<std::uint64_t>(end, 2 * most_lanes));
   }
 
   /// Gives false if the order of accesses in different lanes may matter, and no test can tell beforehand.
@@ -74,13 +137,10 @@ class LoopJudge {
         if (function_[other].op != Store) plan_.is_repeatable = false;
         const bool is_seen = other < store && ir::writes_memory(function_[other].op);
         if (loop_.immediate != ir::concurrent_iterations && !is_seen && !add_conflict(store, other)) return false;
+        if (plan_.conflicts.size() > most_tested_conflicts) return false;
       }
     }
-    // The C compiler settles those whose indices differ by a constant.
-    const auto is_tested = [&](const PossibleConflict& pair) {
-      return base_of(function_[pair.store].operands[0]) != base_of(function_[pair.other].operands[0]);
-    };
-    return std::cmp_less_equal(std::ranges::count_if(plan_.conflicts, is_tested), most_tested_conflicts);
+    return true;
   }
 
   bool add_conflict(ir::Id store, ir::Id other) {
@@ -95,7 +155,7 @@ class LoopJudge {
     if (!index.is_early || !index.is_linear() || !shapes_[second.operands[0]].is_early) return false;
     const bool is_same_item =
         first.immediate == second.immediate && first.operands[0] == second.operands[0] && first.type == second.type;
-    if (!is_same_item || !index.stride) plan_.conflicts.push_back({store, other});
+    if (!(is_same_item && index.stride) && !are_known_apart(first, second)) plan_.conflicts.push_back({store, other});
     return true;
   }
 
@@ -131,7 +191,7 @@ class LoopJudge {
       const std::optional<std::int64_t> stride = index.is_linear() && !index.stride ? 1 : item_stride(function_[id]);
       if (!stride || *stride < -1 || *stride > 4) return false;
       is_narrow |= *stride != 0 && size_of(function_[id].type) < 4;
-      is_interleaved |= *stride > 1;
+      is_interleaved |= *stride > 1 && !plan_.groups.contains(id);
     }
     if (is_interleaved) return nodes().size() <= most_nodes_of_plain_move;
     return is_narrow && !any_node([&](ir::Id id) { return is_float(function_[id].type); });
@@ -149,6 +209,7 @@ class LoopJudge {
   double vector_cost(ir::Id id, double lanes) const {
     const ir::Node& node = function_[id];
     if (!shapes_[id].is_varying()) return 1;
+    if (plan_.groups.contains(id)) return 4;
     if (is_gathered(id)) return (shapes_[node.operands[0]].is_varying() ? 3 : 2) * lanes;
     const bool is_long = is_integer(node.type) && size_of(node.type) == 8;
     const bool divides = (node.op == Divide || node.op == Remainder) && is_integer(node.type);
@@ -166,6 +227,14 @@ class LoopJudge {
              std::ranges::any_of(std::views::iota(id, end_of(function_, id)), [&](ir::Id k) { return is_gathered(k); });
     };
     if (any_node(diverges_and_gathers)) return false;
+    const auto is_vector_variable = [&](ir::Id id) { return function_[id].op == Variable && shapes_[id].is_varying(); };
+    const auto is_inner_loop = [&](ir::Id id) {
+      return ir::is_loop(function_[id].op) && shapes_[id].serial_branch == 0;
+    };
+    if (std::ranges::count_if(nodes(), is_vector_variable) > most_variables_round_a_loop && any_node(is_inner_loop) &&
+        std::ranges::count_if(accesses_, [&](ir::Id id) { return is_gathered(id); }) > most_variables_round_a_loop) {
+      return false;
+    }
     const double lanes = plan_.has_wide_lanes ? 4 : 8;
     double scalar = 0;
     double vector = 0;

@@ -35,8 +35,10 @@ Value<> wrap(const Value<>& integer, DType type) {
 Value<> convert_held(const Value<>& value, DType to) {
   if (!is_narrow(to)) return cast(value, to);
   if (!is_float(value.type())) return wrap(value, to);
-  return maximum(minimum(cast(value, held_type(to)), held_constant(Scalar::highest(to))),
-                 held_constant(Scalar::lowest(to)));
+  // A signed word holds either range, and x86 converts to no other before AVX-512.
+  const auto bound = [](Scalar own) { return Value<std::int32_t>(cast<std::int32_t>(Value<>(held_constant(own)))); };
+  return cast(maximum(minimum(cast<std::int32_t>(value), bound(Scalar::highest(to))), bound(Scalar::lowest(to))),
+              held_type(to));
 }
 
 Value<> integer_arithmetic(const ir::Node& node, DType type, Tuple operands) {

@@ -10,6 +10,8 @@ std::vector<bool> needed_nodes(const ir::Function& function, bool (*is_wanted)(i
   std::vector<ir::Id> parents(count, none);
   // Each variable heads a chain of its writes, which matter once it is read, and each loop a chain of its jumps.
   std::vector<ir::Id> next_in_chain(count, none);
+  // Likewise the unchecked stores to a Local array matter once it is loaded from.
+  std::vector<ir::Id> last_stores(function.memories.size(), none);
   std::vector<ir::Id> pending = function.results;
   for (ir::Id id = 0; id < count; ++id) {
     const ir::Node& node = function[id];
@@ -21,7 +23,12 @@ std::vector<bool> needed_nodes(const ir::Function& function, bool (*is_wanted)(i
       for (head = parents[id]; head != none && !ir::is_loop(function[head].op);) head = parents[head];
     }
     if (head != none) next_in_chain[id] = std::exchange(next_in_chain[head], id);
-    if (is_wanted(node.op)) pending.push_back(id);
+    if (node.op == ir::Op::Store && node.bounds == Bounds::Unchecked &&
+        function.memory_of(node).space == ir::Space::Local) {
+      next_in_chain[id] = std::exchange(last_stores[node.immediate], id);
+    } else if (is_wanted(node.op)) {
+      pending.push_back(id);
+    }
   }
 
   std::vector<bool> needed(count);
@@ -32,6 +39,7 @@ std::vector<bool> needed_nodes(const ir::Function& function, bool (*is_wanted)(i
     needed[id] = true;
     pending.insert(pending.end(), function[id].operands.begin(), function[id].operands.end());
     pending.insert(pending.end(), {parents[id], next_in_chain[id]});
+    if (ir::is_access(function[id].op)) pending.push_back(last_stores[function[id].immediate]);
   }
   return needed;
 }

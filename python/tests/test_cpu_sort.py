@@ -56,13 +56,15 @@ def test_a_sort_takes_a_count_from_the_device():
         assert_same_bits(td.sort(own[own > least]), np.sort(x[x > least]))
 
 
-@pytest.mark.parametrize("shape", [(70_001,), (3, 40_000), (19, 64)])
-def test_partitions_keep_the_order_on_each_side(shape):
-    for x in awkward_keys(shape, "float32"):
+@pytest.mark.parametrize("dtype", ["float32", "int64", "int16"])
+@pytest.mark.parametrize("shape", [(70_001,), (3, 40_000), (19, 64), (40, 3)])
+def test_partitions_keep_the_order_on_each_side(shape, dtype):
+    for x in awkward_keys(shape, dtype):
         order = np.argsort(x, kind="stable")
         for rank in (0, shape[-1] // 3, shape[-1] - 1):
             expected = np.concatenate([np.sort(part) for part in np.split(order, [rank, rank + 1], -1)], -1)
             assert_same_bits(td.argpartition(td.asarray(x, device="cpu"), rank), expected)
+            assert_same_bits(td.partition(td.asarray(x, device="cpu"), rank), np.take_along_axis(x, expected, -1))
 
 
 @pytest.mark.parametrize("shape", [(8, 1), (19, 5), (9, 1024)])

@@ -76,7 +76,7 @@ OperationCall call_of(Stage stage) {
                                     stage.overwrites_input, stage.source_copies,  stage.own_bindings,
                                     stage.prefers_outputs};
   return {{std::move(stage.name),
-           Custom{std::move(stage.work)},
+           Custom{std::move(stage.work), stage.is_bounded},
            std::move(stage.outputs),
            access,
            {stage.passes, stage.threads}},

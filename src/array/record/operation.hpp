@@ -39,6 +39,7 @@ struct Reinterpretation {};
 
 struct Custom {
   decltype(Stage::work) work;
+  bool is_bounded = false;
 };
 
 struct Operation {

@@ -43,8 +43,11 @@ void start_held_back(const std::vector<NodePtr>& targets) {
   }
 }
 
-/// Less work than this is done before another thread could wake.
-bool is_brief(const Work& work) { return work.bytes <= 1 << 17 && work.operations <= 1 << 18; }
+/// Whether it is done before another thread could wake. A bounded stage's later passes are through the cache.
+bool is_brief(const Work& work, const Custom* custom) {
+  if (custom == nullptr) return work.bytes <= 1 << 17 && work.operations <= 1 << 18;
+  return custom->is_bounded && work.bytes <= 1 << 20 && work.operations <= 1 << 20;
+}
 
 void launch_steps(BoundSchedule& bound, Stream& stream, Start start) {
   const Slots& slots = bound.slots;
@@ -58,9 +61,8 @@ void launch_steps(BoundSchedule& bound, Stream& stream, Start start) {
     // Whoever recorded this work may be reading something else by the time that it fails.
     const ScopedValue defers(stream.state().defers_failures, !first.stage || !slots[first.stage].pending().is_eager);
     const ScopedValue checks(stream.state().input_checks, nullptr);
-    // Nothing says how long a user's own work takes.
-    const bool is_custom = first.stage && slots.operation(first.stage).as<Custom>() != nullptr;
-    const ScopedValue brief(stream.state().has_brief_work, is_brief(work) && !is_custom);
+    const Custom* custom = first.stage ? slots.operation(first.stage).as<Custom>() : nullptr;
+    const ScopedValue brief(stream.state().has_brief_work, is_brief(work, custom));
     const std::size_t done = run_pass(left, slots, stream);
     for (const Step& step : left.first(done)) {
       if (start == Start::WithLaterWork) note_held_back(step, slots);

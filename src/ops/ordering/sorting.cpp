@@ -6,6 +6,7 @@
 #include "ops/elementwise/numbers.hpp"
 #include "ops/ordering/sorted.hpp"
 #include "ops/reducing/reduction.hpp"
+#include "primitives/common/function_key.hpp"
 #include "treadle/array/layout.hpp"
 #include "treadle/array/stage.hpp"
 #include "treadle/base/error.hpp"
@@ -83,9 +84,14 @@ std::vector<std::uint64_t> partition_ranks(std::string_view caller, const Array&
 Array partitioned(const std::vector<Array>& arrays, const std::vector<std::uint64_t>& ranks, std::size_t axis) {
   const Shape& shape = arrays[0].shape();
   const auto work = [ranks, lines = Axis{{shape.begin(), shape.end()}, axis}](Stream& stream, const StageData& data) {
-    partition_along(stream, data.sources[0], lines, ranks, [&](const SinkItem& item) {
-      data.outputs[0].view().unchecked().store(item.rank, item.result.back());
-    });
+    const Buffer<>& result = data.outputs[0];
+    const std::vector<DType> types = data.sources[0].types();
+    const Function store_last = primitives::FunctionKey("partitioned")
+                                    .with(result, types.size(), types[0])
+                                    .trace(joined({DType::UIndex}, types), [&](const Tuple& item) {
+                                      result.view().unchecked().store(item[0], item.back());
+                                    });
+    partition_along(stream, data.sources[0], lines, ranks, Sink(store_last));
   };
   return run_stage({.name = "partition",
                     .sources = {arrays},
@@ -93,7 +99,8 @@ Array partitioned(const std::vector<Array>& arrays, const std::vector<std::uint6
                     .work = work,
                     .source_copies = 64,
                     .own_bindings = 5,
-                    .passes = 5})[0];
+                    .passes = 5,
+                    .is_bounded = true})[0];
 }
 
 }  // namespace
@@ -118,7 +125,8 @@ std::vector<Array> sorted_together(std::vector<Array> arrays, bool descending) {
        .keeps_count = true,
        .source_copies = 128,
        .own_bindings = (arrays[0].dtype().bytes() == 8 ? 5 : 4) + columns,
-       .passes = 2.0 * arrays[0].dtype().bytes() + 1});
+       .passes = 2.0 * arrays[0].dtype().bytes() + 1,
+       .is_bounded = true});
 }
 
 Array order_by(const std::vector<Array>& keys, bool descending) {
@@ -202,7 +210,8 @@ Array searchsorted(const Array& sorted, const Array& values, std::string_view si
                            .keeps_count = true,
                            .source_copies = 256,
                            .own_bindings = 4,
-                           .passes = 8})[0],
+                           .passes = 8,
+                           .is_bounded = true})[0],
                 int64);
 }
 

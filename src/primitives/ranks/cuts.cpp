@@ -8,6 +8,7 @@
 #include "primitives/common/count_argument.hpp"
 #include "primitives/common/indexing.hpp"
 #include "primitives/common/parallelism.hpp"
+#include "primitives/common/readers.hpp"
 #include "primitives/ranks/cut_in_sequence.hpp"
 #include "primitives/ranks/rank_job.hpp"
 #include "treadle/base/arithmetic.hpp"
@@ -156,7 +157,7 @@ void partition_along(Stream& stream, const Source& items, const Axis& axis, cons
     throw ArgumentError(concat(name, ": there must be ranks, which ascend and are below the length ", matrices.rows));
   }
   // A sink is told an index apart from the rank only when its source is filtered.
-  const Source as_seen = items.filter([](const Tuple&) { return Value<bool>(true); });
+  const Source as_seen(items.count(), stand_in(0, joined(items.types(), {DType::Bool})).reader(), true);
   const Function writer = sink.uncounted(name).writer(name, as_seen, items.types());
   check_overlap(name, items.reader(), writer, false);
   check_same_device(name, stream, writer);

@@ -1,7 +1,9 @@
 #include "primitives/ranks/workgroup_selection.hpp"
 
 #include "base/lists.hpp"
-#include "primitives/common/parallelism.hpp"
+#include "primitives/common/packing.hpp"
+#include "primitives/common/policy.hpp"
+#include "primitives/ranks/quickselect.hpp"
 #include "primitives/reduce/folds.hpp"
 
 namespace treadle::primitives {
@@ -70,34 +72,21 @@ void for_each_key(const WorkgroupShape& shape, const KeyAt& key_at, const Word& 
   for_({whole + local_index(), count, shape.threads, Unroll::Never}, visit_one);
 }
 
-// For each block, a range has a word with a bit for each key that it holds.
 void sift_in_blocks(const KeyAt& key_at, const Value<UIndex>& begin, const Value<UIndex>& end,
                     const std::vector<KeyRange>& ranges, const std::function<void(const Value<>&)>& see,
                     const std::function<void(unsigned, const Value<>&)>& take) {
-  const DType type = ranges[0].low.type();
-  const unsigned block = bits_of(type);
-  const InOut<> keys = Local<>(type, block).unchecked();
-  const InOut<> bits = Local<>(type, block).unchecked();
-  count_to(block, [&](const Value<>& k) { bits.store(k, cast(1, type) << cast<std::uint32_t>(k)); });
-  const auto sift = [&](const Value<UIndex>& first, const Operand& size) {
-    std::vector<Var<>> held = make_list(ranges.size(), [&](unsigned) { return Var<>(Scalar(type, 0)); });
-    count_to(size, [&](const Value<UIndex>& k) {
-      const Value<> key = key_at(first + k);
-      keys.store(k, key);
-      see(key);
-      for (unsigned r = 0; r < ranges.size(); ++r) held[r] |= bits[k] & -cast(ranges[r].holds(key), type);
-    });
+  constexpr unsigned block = 1024;
+  const InOut<> keys = Local<>(ranges[0].low.type(), block).unchecked();
+  const InOut<> held = packed_array(keys.type(), block);
+  for_({begin, end, block, Unroll::Never}, [&](const Value<UIndex>& first) {
+    const Value<UIndex> size = minimum(end - first, block);
+    count_to(size, [&](const Value<UIndex>& k) { keys.store(k, key_at(first + k)); });
+    count_to(size, [&](const Value<UIndex>& k) { see(keys[k]); });
     for (unsigned r = 0; r < ranges.size(); ++r) {
-      while_([&] { return held[r] != 0; },
-             [&] {
-               take(r, keys[trailing_zeros(held[r])]);
-               held[r] &= held[r] - 1;
-             });
+      const auto flagged = [&](const Value<UIndex>& k) { return FlaggedValue{keys[k], {ranges[r].holds(keys[k])}}; };
+      count_to(pack(size, {held}, flagged)[0], [&](const Value<UIndex>& k) { take(r, held[k]); });
     }
-  };
-  const Value<UIndex> whole = end - (end - begin) % block;
-  for_({begin, whole, block, Unroll::Never}, [&](const Value<UIndex>& first) { sift(first, block); });
-  sift(whole, end - whole);
+  });
 }
 
 RankedBin bin_at_rank(const WorkgroupShape& shape, std::uint32_t bins, const KeyAt& count_at, const Value<>& rank) {
@@ -133,14 +122,14 @@ WorkgroupShape selecting_workgroup(const DeviceProperties& device, std::uint32_t
 }
 
 std::uint32_t room_for_keys(const DeviceProperties& device, DType key_type) {
-  if (is_sequential(device)) return longest_workgroup_line;
   // More would leave room for too few workgroups on a multiprocessor.
-  return (device.target.shared_bytes >= 48 << 10 ? 32 << 10 : 8 << 10) / size_of(key_type);
+  const std::uint32_t bytes = device.target.shared_bytes >= 48 << 10 ? 32 << 10 : 8 << 10;
+  return DevicePolicy<std::uint32_t>{bytes / size_of(key_type), longest_workgroup_line}.on(device);
 }
 
 WorkgroupSelection::WorkgroupSelection(const WorkgroupShape& shape, DType key_type, const Word& count, KeyAt key_at,
                                        std::uint32_t room)
-    : shape_(shape), count_(count), key_at_(std::move(key_at)) {
+    : shape_(shape), count_(count), room_(room), key_at_(std::move(key_at)) {
   std::optional<InOut<>> held;
   if (room != 0) held = Shared<>(key_type, room).unchecked();
   Var<> least(Scalar::highest(key_type));
@@ -162,14 +151,15 @@ WorkgroupSelection::WorkgroupSelection(const WorkgroupShape& shape, DType key_ty
 }
 
 void WorkgroupSelection::for_each_within(const KeyRange& range, const std::function<void(const Value<>&)>& take) const {
-  if (shape_.threads == 1) {
-    return sift_in_blocks(
-        key_at_, 0, count_, {range}, [](const Value<>&) {}, [&](unsigned, const Value<>& key) { take(key); });
-  }
   for_each([&](const Value<>&, const Value<>& key) { if_(range.holds(key), [&] { take(key); }); });
 }
 
 RankedKey WorkgroupSelection::at(const Word& rank) const {
+  if (shape_.threads == 1) {
+    const InOut<> keys = packed_array(range_.low.type(), room_ != 0 ? room_ : longest_workgroup_line);
+    for_each([&](const Value<>& place, const Value<>& key) { keys.store(place, key); });
+    return quickselect(keys, count_, rank);
+  }
   constexpr std::uint32_t bins = 1 << workgroup_bin_bits;
   const InOut<> counts = Shared<>(DType::U32, bins).unchecked();
   Var<> low(range_.low);
@@ -242,7 +232,7 @@ RankedKey WorkgroupSelection::after(const RankedKey& previous, const Word& rank)
 
 void select_in_workgroups(Stream& stream, const RankJob& job) {
   const DeviceProperties& device = stream.device().properties();
-  const bool is_short = job.capacity() <= longest_subgroup_line && !is_sequential(device);
+  const bool is_short = job.capacity() <= longest_subgroup_line;
   const WorkgroupShape shape = selecting_workgroup(device, is_short ? 32 : 256);
   const std::uint32_t most = is_short ? longest_subgroup_line : room_for_keys(device, job.key_type());
   // A line that does not fit is read again, from the cache.

@@ -60,6 +60,7 @@ WorkgroupShape selecting_workgroup(const DeviceProperties& device, std::uint32_t
 std::uint32_t room_for_keys(const DeviceProperties& device, DType key_type);
 
 /// Narrows the range of the keys by one histogram after another, until it holds one value or few enough to compare.
+/// A workgroup of one thread uses quickselect() instead, on at most `longest_workgroup_line` keys.
 class WorkgroupSelection {
  public:
   using Word = Value<std::uint32_t>;
@@ -79,6 +80,7 @@ class WorkgroupSelection {
 
   WorkgroupShape shape_;
   Word count_;
+  std::uint32_t room_;
   KeyAt key_at_;
   unsigned loads_ = 4;
   KeyRange range_;

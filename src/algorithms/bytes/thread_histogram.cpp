@@ -1,6 +1,6 @@
 #include "algorithms/bytes/thread_histogram.hpp"
 
-#include "primitives/common/parallelism.hpp"
+#include "primitives/common/policy.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/lang/threads.hpp"
 
@@ -14,9 +14,8 @@ ThreadHistogram::ThreadHistogram(std::uint32_t threads, unsigned counter_bits)
 }
 
 unsigned ThreadHistogram::bits_for(const DeviceProperties& device, std::uint64_t most) {
-  if (primitives::is_sequential(device)) return 32;
-  if (most <= 1 << 8) return 8;
-  return most <= 1 << 16 ? 16 : 32;
+  const unsigned narrowest = most <= 1 << 8 ? 8 : 16;
+  return primitives::DevicePolicy<unsigned>{.parallel = most <= 1 << 16 ? narrowest : 32, .sequential = 32}.on(device);
 }
 
 std::uint32_t ThreadHistogram::threads_for(const DeviceProperties& device, unsigned counter_bits) {

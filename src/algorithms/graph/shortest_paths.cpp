@@ -11,7 +11,7 @@
 #include <limits>
 
 #include "algorithms/graph/vertices.hpp"
-#include "primitives/common/parallelism.hpp"
+#include "primitives/common/policy.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/lang/threads.hpp"
 #include "treadle/primitives/reduce.hpp"
@@ -91,7 +91,7 @@ class WeightedSearch {
     reduce(stream_, Source(weights_).map(finite), total);
     const auto edges = static_cast<double>(std::max<std::uint64_t>(weights_.size(), 1));
     const double degree = std::max(edges / static_cast<double>(graph_.vertices()), 1.0);
-    const double width = primitives::is_sequential(stream_.device()) ? 4 : 32;
+    const double width = primitives::DevicePolicy<double>{.parallel = 32, .sequential = 4}.on(stream_.device());
     const double mean = stream_.download(total)[0] / edges;
     const auto step_for = [&](double weight) {
       return Param(static_cast<float>(std::min<double>(width * weight / degree, std::numeric_limits<float>::max())));

@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "primitives/common/bisection.hpp"
 #include "primitives/common/indexing.hpp"
-#include "primitives/common/parallelism.hpp"
+#include "primitives/common/policy.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
 #include "treadle/lang/threads.hpp"
@@ -32,10 +32,11 @@ Value<> scrambled(const Value<>& x) {
 }
 
 NarrowWalk narrow_walk(const DeviceProperties& device) {
-  if (primitives::is_sequential(device)) return {1, 1 << 14, 1 << 16, 1 << 24};
   const std::uint32_t threads = device.kind == DeviceKind::Gpu ? 256 : 32;
   const auto limit = static_cast<std::uint32_t>(device.target.quirks.loop_turns / 16);
-  return {threads, 4 * threads, 64, limit != 0 ? limit : 1 << 16};
+  return primitives::DevicePolicy<NarrowWalk>{.parallel = {threads, 4 * threads, 64, limit != 0 ? limit : 1 << 16},
+                                              .sequential = {1, 1 << 14, 1 << 16, 1 << 24}}
+      .on(device);
 }
 
 void with_source(const Buffer<>& sources, const Value<UIndex>& vertices,
@@ -48,7 +49,8 @@ void with_source(const Buffer<>& sources, const Value<UIndex>& vertices,
 }
 
 RowRuns::RowRuns(const Device& device, Buffer<std::uint32_t> offsets)
-    : offsets_(std::move(offsets)), run_(primitives::is_sequential(device) ? 64 : 4) {}
+    : offsets_(std::move(offsets)),
+      run_(primitives::DevicePolicy<unsigned>{.parallel = 4, .sequential = 64}.on(device)) {}
 
 std::uint64_t RowRuns::threads(std::uint64_t items) const { return ceil_div(items, run_); }
 

@@ -56,7 +56,7 @@ void multiply_across_batch(Stream& stream, const ProductJob& job) {
     for_(0, job.left.lines(), [&](const Position& row) {
       for_(0, job.right.lines(), [&](const Position& column) {
         primitives::fold_across(
-            zero, minimum(count.get() - first, together), job.left.depth(),
+            zero, minimum(count.get() - first, together), job.left.depth(), true,
             [&](const Tuple& sum, const Position& k, const Position& inner) {
               return plus_product(sum, item(job.left, k, row, inner), item(job.right, k, column, inner));
             },
@@ -76,10 +76,11 @@ bool is_thin(const ProductJob& job) {
 
 void run_job(Stream& stream, const ProductJob& job, bool tiled, bool allows_tf32) {
   const DeviceProperties& device = stream.device().properties();
-  if (primitives::is_sequential(device) && (tiled || is_thin(job)))
-    return (tiled ? multiply_in_cache : multiply_thin)(stream, job);
-  if (primitives::is_sequential(device) && job.left.form.count >= 16 && job.left.form.depth <= 16)
-    return multiply_across_batch(stream, job);
+  if (primitives::is_sequential(device)) {
+    if (tiled) return multiply_in_cache(stream, job);
+    if (is_thin(job)) return multiply_thin(stream, job);
+    if (job.left.form.count >= 16 && job.left.form.depth <= 16) return multiply_across_batch(stream, job);
+  }
   if (!tiled) return multiply_item_by_item(stream, job);
   if (suits_tensor_cores(device.target, job.left, job.right, allows_tf32)) return multiply_on_tensor_cores(stream, job);
   multiply_in_tiles(stream, job);

@@ -52,7 +52,7 @@ class ReductionNest {
       const Value<UIndex> end = minimum(first + apart.get() * primitives::most_lines_across, rows_.get());
       for_(first, minimum(first + apart.get(), end), [&](const Value<UIndex>& top) {
         primitives::fold_across(
-            op_.identity, ceil_div(end - top, apart.get()), length_.get(),
+            op_.identity, ceil_div(end - top, apart.get()), length_.get(), is_costly(source_.program),
             [&](const Tuple& total, const Value<UIndex>& line, const Value<UIndex>& column) {
               return op_(total, source_.emit({top * length_.get() + column + line * (apart.get() * length_.get())}));
             },

@@ -4,9 +4,7 @@
 #include <bit>
 #include <numeric>
 
-#include "array/run/loop_nest.hpp"
 #include "base/lists.hpp"
-#include "primitives/common/parallelism.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/lang/subgroups.hpp"
 #include "treadle/primitives/workgroup.hpp"
@@ -26,19 +24,10 @@ constexpr std::uint64_t least_looping_workgroups = 96;
 /// Keeps the loops of all steps within lavapipe's limit on a thread's iterations.
 constexpr std::uint64_t most_loop_turns = 2048;
 
-std::optional<RowTiling> on_cpu(const DeviceProperties& device, const Axis& axis) {
-  const auto [rows, length] = std::pair(axis.shape[0], axis.shape[1]);
-  // Separate kernels take short rows side by side, and share long ones out among the cores.
-  const bool suits_separate_kernels = length < least_folded_row || rows < 4 * primitives::core_count(device);
-  if (axis.shape[2] != 1 || (suits_separate_kernels && rows * length > 1 << 16)) return std::nullopt;
-  return RowTiling();
-}
-
 }  // namespace
 
 std::optional<RowTiling> RowTiling::choose(const DeviceProperties& device, const Axis& axis, unsigned held_words,
                                            unsigned item_bytes, unsigned weight) {
-  if (primitives::is_sequential(device)) return on_cpu(device, axis);
   const std::uint64_t length = axis.shape[1];
   const std::uint64_t all_rows = axis.shape[0] * axis.shape[2];
   const unsigned most_threads = std::bit_floor(std::min(device.target.max_workgroup_size, 1024U));

@@ -11,8 +11,8 @@ namespace treadle::lazy {
 
 /// Each row has `lanes` threads, which take its runs of consecutive items in turn.
 struct RowTiling {
-  /// `held_words` is the registers that holding one item takes, and `item_bytes` the widest item that is moved whole,
-  /// or 0 if some cannot be moved in runs. Gives nothing if separate kernels would be faster.
+  /// For a GPU. `held_words` is the registers that holding one item takes, and `item_bytes` the widest item that is
+  /// moved whole, or 0 if some cannot be moved in runs. Gives nothing if separate kernels would be faster.
   static std::optional<RowTiling> choose(const DeviceProperties& device, const Axis& axis, unsigned held_words,
                                          unsigned item_bytes, unsigned weight);
 

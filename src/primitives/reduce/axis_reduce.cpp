@@ -5,8 +5,9 @@
 #include "base/text.hpp"
 #include "primitives/common/checks.hpp"
 #include "primitives/common/matrices.hpp"
-#include "primitives/common/parallelism.hpp"
+#include "primitives/common/policy.hpp"
 #include "primitives/common/readers.hpp"
+#include "primitives/reduce/bands.hpp"
 #include "primitives/reduce/folds.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/base/error.hpp"
@@ -19,78 +20,47 @@ namespace treadle {
 namespace primitives {
 namespace {
 
-/// Turns each band of a matrix's rows into one row, or a few, of a shorter matrix.
-class BandReduction {
+class LanePass {
  public:
-  BandReduction(const DeviceProperties& device, const Matrices& matrices, const TypedMonoid& op)
-      : matrices_(matrices), op_(op), is_sequential_(is_sequential(device)) {
-    const std::uint64_t rows = matrices.rows;
-    subgroup_ =
-        op.commutes && matrices.columns == 1 && !is_sequential_ ? std::min(device.target.subgroup_size, 32U) : 1;
-    if (is_sequential_) {
-      band_ = matrices.columns == 1 ? 1 << 14 : 256;
-    } else {
-      // Narrow matrices give a band several lanes of threads, which take its rows in turn and so read side by side.
-      const std::uint64_t most = subgroup_ > 1 ? subgroup_ : std::bit_ceil(ceil_div(32, matrices.columns));
-      if (op.commutes) lanes_ = std::clamp<std::uint64_t>(std::bit_floor(rows / (subgroup_ > 1 ? 4 : 64)), 1, most);
-      if (subgroup_ > 1 && rows % 4 == 0) run_ = 4;
-      const bool fills = matrices.count * lanes_ * matrices.columns >= device.resident_threads;
-      band_ = lanes_ * (fills ? 512 : 128);
-      // Too few threads would each wait for one load after another, which takes longer than a further pass.
-      const std::uint64_t items_a_thread = 2 * matrices.count * rows * matrices.columns / device.resident_threads;
-      if (subgroup_ == 1 && rows > 64 * lanes_)
-        band_ = std::min(band_, lanes_ * std::max<std::uint64_t>(std::bit_ceil(items_a_thread), 16));
-    }
-    bands_ = std::max<std::uint64_t>(ceil_div(rows, band_), 1);
+  LanePass(const DeviceProperties& device, const Matrices& matrices, const TypedMonoid& op)
+      : matrices_(matrices),
+        op_(op),
+        subgroup_(op.commutes && matrices.columns == 1 ? std::min(device.target.subgroup_size, 32U) : 1),
+        run_(subgroup_ > 1 && matrices.rows % 4 == 0 ? 4 : 1),
+        lanes_(choose_lanes()),
+        bands_(matrices, choose_band(device)) {}
+
+  Matrices result() const {
+    return {matrices_.count, bands_.count() * (subgroup_ > 1 ? 1 : lanes_), matrices_.columns};
   }
 
-  Matrices result() const { return {matrices_.count, bands_ * (subgroup_ > 1 ? 1 : lanes_), matrices_.columns}; }
-
-  void run(Stream& stream, const Function& reader, const Function& writer) const {
-    const Sides sides = {
-        Param::uindex(matrices_.rows), Param::uindex(matrices_.columns),
-        Param::uindex(band_),          Param::uindex(bands_),
-        Param::uindex(lanes_),         Param::uindex(matrices_.count * matrices_.rows * matrices_.columns)};
-    const bool by_blocks = is_sequential_ && matrices_.columns > 1;
-    const std::uint64_t across = by_blocks ? ceil_div(matrices_.columns, block) : lanes_ * matrices_.columns;
-    const Write write = [&](const Value<UIndex>& place, const Tuple& total) {
-      writer(joined({place, place}, joined(total, total)));
-    };
+  void operator()(Stream& stream, const Function& reader, const Function& writer) const {
+    const Param lanes = Param::uindex(lanes_);
     KernelCall("reduce_along")
-        .with(reader, writer, op_, sides, subgroup_, run_, by_blocks)
-        .launch(stream, matrices_.count * bands_ * across, {is_sequential_ ? 1U : 256U}, [&] {
-          if (by_blocks) return sweep_block(reader, sides, write);
-          if (!is_sequential_) return walk_lane(reader, sides, write);
-          const Band band = sides.band_at(global_index<UIndex>());
-          write(global_index<UIndex>(), fold_in_sequence(op_, reader, band.first, band.first + band.items));
-        });
+        .with(reader, writer, op_, bands_, lanes, subgroup_, run_)
+        .launch(stream, matrices_.count * bands_.count() * lanes_ * matrices_.columns, {256},
+                [&] { walk_lane(reader, writer, lanes.get() * bands_.columns()); });
   }
 
  private:
-  using Write = std::function<void(const Value<UIndex>& place, const Tuple& total)>;
-  static constexpr std::uint64_t block = 1024;
+  // Narrow matrices give a band several lanes of threads, which take its rows in turn and so read side by side.
+  std::uint64_t choose_lanes() const {
+    const std::uint64_t most = subgroup_ > 1 ? subgroup_ : std::bit_ceil(ceil_div(32, matrices_.columns));
+    return op_.commutes ? std::clamp<std::uint64_t>(std::bit_floor(matrices_.rows / (subgroup_ > 1 ? 4 : 64)), 1, most)
+                        : 1;
+  }
 
-  struct Band {
-    Value<UIndex> first;
-    Value<UIndex> items;
-  };
+  std::uint64_t choose_band(const DeviceProperties& device) const {
+    const std::uint64_t lines = matrices_.count * matrices_.columns;
+    const std::uint64_t band = lanes_ * (lines * lanes_ >= device.resident_threads ? 512 : 128);
+    if (subgroup_ > 1 || matrices_.rows <= 64 * lanes_) return band;
+    // Too few threads would each wait for one load after another, which takes longer than a further pass.
+    const std::uint64_t items_a_thread = 2 * lines * matrices_.rows / device.resident_threads;
+    return std::min(band, lanes_ * std::max<std::uint64_t>(std::bit_ceil(items_a_thread), 16));
+  }
 
-  struct Sides {
-    Param rows, columns, band, bands, lanes;
-    Param items;  ///< Only so that a UIndex is wide enough.
-
-    void add_to(KernelCall& call) const { call.with(rows, columns, band, bands, lanes, items); }
-
-    Band band_at(const Value<UIndex>& number) const {
-      const Value<UIndex> row = number % bands.get() * band.get();
-      return {(number / bands.get() * rows.get() + row) * columns.get(),
-              minimum(rows.get() - row, band.get()) * columns.get()};
-    }
-  };
-
-  void walk_lane(const Function& reader, const Sides& sides, const Write& write) const {
-    const Value<UIndex> step = sides.lanes.get() * sides.columns.get();
-    const Band band = sides.band_at(global_index<UIndex>() / step);
+  void walk_lane(const Function& reader, const Function& writer, const Value<UIndex>& step) const {
+    const Bands::Band band = bands_.at(global_index<UIndex>() / step);
     const Value<UIndex> start = global_index<UIndex>() % step;
     const Value<bool> exists = global_index<UIndex>() < extent<UIndex>();
     const Value<UIndex> runs = band.items / run_;
@@ -113,39 +83,31 @@ class BandReduction {
       total = select(apart < step, op_(total, other), total);
     }
     if (subgroup_ == 1) {
-      if_(exists, [&] { write(global_index<UIndex>(), total); });
+      if_(exists, [&] { write_total(writer, global_index<UIndex>(), total); });
     } else {
-      if_(exists && start == 0, [&] { write(global_index<UIndex>() / step, total); });
+      if_(exists && start == 0, [&] { write_total(writer, global_index<UIndex>() / step, total); });
     }
-  }
-
-  // The rows are the outer loop, so that the inner one is over consecutive items.
-  void sweep_block(const Function& reader, const Sides& sides, const Write& write) const {
-    const Value<UIndex> columns = sides.columns.get();
-    const Value<UIndex> number = global_index<UIndex>() / ceil_div(columns, block);
-    const Value<UIndex> left = global_index<UIndex>() % ceil_div(columns, block) * block;
-    const Value<UIndex> width = minimum(columns - left, block);
-    const Band band = sides.band_at(number);
-    const LocalTuples totals(op_.identity, block);
-    for_(0, width, [&](const Value<>& k) { totals.store(k, constants(op_.identity)); });
-    for_({band.first + left, band.first + band.items, columns}, [&](const Value<>& row) {
-      for_(0, width,
-           [&](const Value<>& k) { totals.store(k, op_(totals[k], fold_as_tree(op_, {reader({row + k})}))); });
-    });
-    for_(0, width, [&](const Value<>& k) { write(number * columns + left + k, totals[k]); });
   }
 
   Matrices matrices_;
   const TypedMonoid& op_;
-  bool is_sequential_;
   std::uint32_t subgroup_;  ///< Above 1, a band's lanes end by combining their totals.
-  unsigned run_ = 1;        ///< The consecutive items that a lane takes in one turn.
-  std::uint64_t lanes_ = 1;
-  std::uint64_t band_;
-  std::uint64_t bands_;
+  unsigned run_;            ///< The consecutive items that a lane takes in one turn.
+  std::uint64_t lanes_;
+  Bands bands_;
 };
 
 }  // namespace
+
+void write_total(const Function& writer, const Value<UIndex>& place, const Tuple& total) {
+  writer(joined({place, place}, joined(total, total)));
+}
+
+BandPass pass_in_lanes(const DeviceProperties& device, const Matrices& matrices, const TypedMonoid& op) {
+  const LanePass pass(device, matrices, op);
+  return {pass.result(), pass};
+}
+
 }  // namespace primitives
 
 void reduce_along(Stream& stream, const Source& source, const Axis& axis, const Sink& sink, const Monoid& op) {
@@ -161,9 +123,10 @@ void reduce_along(Stream& stream, const Source& source, const Axis& axis, const 
   Function reader = masked_reader(source, typed);
   check_overlap(name, reader, writer, false);
   if (lines == 0) return;
+  const auto pass_of = DevicePolicy<decltype(&pass_in_lanes)>{pass_in_lanes, pass_in_sequence}.on(stream.device());
   for (;;) {
-    const BandReduction level(stream.device().properties(), matrices, typed);
-    matrices = level.result();
+    const BandPass level = pass_of(stream.device().properties(), matrices, typed);
+    matrices = level.result;
     if (matrices.rows == 1) return level.run(stream, reader, writer);
     const auto totals =
         map_list(types, [&](DType type) { return Buffer<>(stream.device(), type, lines * matrices.rows); });

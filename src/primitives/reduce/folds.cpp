@@ -96,14 +96,22 @@ Tuple fold_in_sequence(const TypedMonoid& op, const Function& reader, const Valu
 }
 
 void fold_across(
-    const std::vector<Scalar>& identity, const Value<UIndex>& lines, const Value<UIndex>& length,
+    const std::vector<Scalar>& identity, const Value<UIndex>& lines, const Value<UIndex>& length, bool is_costly,
     const std::function<Tuple(const Tuple& total, const Value<UIndex>& line, const Value<UIndex>& place)>& step,
     const std::function<void(const Value<UIndex>& line, const Tuple& total)>& finish) {
   const LocalTuples totals(identity, most_lines_across);
   count_to(lines, [&](const Value<>& line) { totals.store(line, constants(identity)); });
-  count_to(length, [&](const Value<>& place) {
-    count_to(lines, [&](const Value<>& line) { totals.store(line, step(totals[line], line, place)); });
-  });
+  const auto take_places = [&](const Value<UIndex>& first, unsigned places) {
+    count_to(lines, [&](const Value<>& line) {
+      Tuple total = totals[line];
+      for (unsigned k = 0; k < places; ++k) total = step(total, line, first + k);
+      totals.store(line, total);
+    });
+  };
+  // Four neighbouring items of a line are then one load.
+  const Value<UIndex> grouped = is_costly ? Value<UIndex>(0) : Value<UIndex>(length / 4 * 4);
+  if (!is_costly) count_to(length / 4, [&](const Value<UIndex>& group) { take_places(4 * group, 4); });
+  for_({grouped, length, 1, Unroll::Never}, [&](const Value<UIndex>& place) { take_places(place, 1); });
   count_to(lines, [&](const Value<>& line) { finish(line, totals[line]); });
 }
 

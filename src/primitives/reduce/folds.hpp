@@ -36,7 +36,7 @@ inline constexpr std::uint64_t most_lines_across = 256;
 /// Starts `lines` totals at `identity`, calls `step` for each line and each of its `length` places in order, and
 /// `finish` for each line.
 void fold_across(
-    const std::vector<Scalar>& identity, const Value<UIndex>& lines, const Value<UIndex>& length,
+    const std::vector<Scalar>& identity, const Value<UIndex>& lines, const Value<UIndex>& length, bool is_costly,
     const std::function<Tuple(const Tuple& total, const Value<UIndex>& line, const Value<UIndex>& place)>& step,
     const std::function<void(const Value<UIndex>& line, const Tuple& total)>& finish);
 

@@ -1,7 +1,7 @@
 #include "primitives/segmented/segment_sort_job.hpp"
 
 #include "base/lists.hpp"
-#include "primitives/common/parallelism.hpp"
+#include "primitives/common/policy.hpp"
 #include "primitives/common/readers.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/primitives/transform.hpp"
@@ -51,7 +51,8 @@ SegmentSortShape segment_sort_shape(const DeviceProperties& device, const std::v
     move.items = 24;
   }
   // A piece's row of counts is then small beside it, even where every other piece is nearly empty.
-  const std::uint64_t least = (is_sequential(device) ? 512 << 10 : 32 << 10) / item_bytes(types);
+  const std::uint64_t least =
+      DevicePolicy<std::uint64_t>{.parallel = 32 << 10, .sequential = 512 << 10}.on(device) / item_bytes(types);
   return {
       batch, move, round_up(std::max(least, move.size()), move.size()), {batch.threads, device.target.subgroup_size}};
 }

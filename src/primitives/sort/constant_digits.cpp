@@ -1,6 +1,6 @@
 #include "primitives/sort/constant_digits.hpp"
 
-#include "primitives/common/parallelism.hpp"
+#include "primitives/common/policy.hpp"
 #include "primitives/common/readers.hpp"
 #include "treadle/primitives/reduce.hpp"
 
@@ -11,7 +11,7 @@ ConstantDigits::ConstantDigits(Stream& stream, const Source& items, const std::v
     : bits_of_pairs_(digits.size()) {
   const DeviceProperties& device = stream.device().properties();
   // With fewer passes the extra read would cost more than a few percent. It needs a binding, and browsers have few.
-  const std::size_t least_passes = is_sequential(device) ? 4 : 5;
+  const std::size_t least_passes = DevicePolicy<std::size_t>{.parallel = 5, .sequential = 4}.on(device);
   if (digits.size() < least_passes || !is_integer(items.types()[0]) || device.target.binding.max_bindings < 16) return;
   const auto bits_of_pass = [&](unsigned pass) {
     return digits[pass].mask.number().bits << digits[pass].shift.number().bits;

@@ -2,7 +2,7 @@
 
 #include "algorithms/bytes/search/group.hpp"
 #include "base/lists.hpp"
-#include "primitives/common/parallelism.hpp"
+#include "primitives/common/policy.hpp"
 #include "treadle/base/arithmetic.hpp"
 
 namespace treadle::bytes {
@@ -11,18 +11,31 @@ namespace {
 using Members = std::vector<const CompiledAutomaton*>;
 using TableWords = std::vector<std::uint32_t>;
 
+struct SearchPolicy {
+  bool has_banks;  ///< Whether threads that read one table at once can be in each other's way.
+  std::uint32_t words_a_load;
+  bool loads_whole_rows;
+  /// An automaton of more words tracks where its matches start.
+  std::uint32_t most_untracked_words;
+  bool tracks_long_matches;
+  /// A sweep may leave one core with all the work, so it is only for a long automaton of more positions.
+  std::uint32_t most_summarised_positions;
+};
+constexpr primitives::DevicePolicy<SearchPolicy> search_policy = {.parallel = {true, 4, false, 4, false, ~0U},
+                                                                  .sequential = {false, 8, true, 1, true, 64}};
+
 bool spreads_filters(const DeviceProperties& device) {
-  return !primitives::is_sequential(device) && device.target.shared_bytes >= FilterLayout::spread_bytes;
+  return search_policy.on(device).has_banks && device.target.shared_bytes >= FilterLayout::spread_bytes;
 }
 
 /// With one more, a filter that is not spread takes 12 KiB of shared memory.
 std::size_t most_factor_words(const DeviceProperties& device) { return spreads_filters(device) ? 15 : 11; }
 
 FilterLayout filter_layout(const DeviceProperties& device, std::uint32_t factor_words) {
-  const bool on_cpu = primitives::is_sequential(device);
-  auto words = static_cast<std::uint32_t>(factor_words == 1 ? 2 : round_up(factor_words + 1, on_cpu ? 8 : 4));
+  const SearchPolicy policy = search_policy.on(device);
+  auto words = static_cast<std::uint32_t>(factor_words == 1 ? 2 : round_up(factor_words + 1, policy.words_a_load));
   if (spreads_filters(device)) words = std::bit_ceil(words);
-  return {words, on_cpu ? words : std::min(words, 4U), spreads_filters(device)};
+  return {words, policy.loads_whole_rows ? words : std::min(words, policy.words_a_load), spreads_filters(device)};
 }
 
 std::uint32_t words_for(const Automaton& automaton) {
@@ -122,11 +135,9 @@ void append_machine(TableWords& words, const MachineLayout& layout, const Automa
 /// and takes too many turns for a device that limits them.
 bool tracks_starts(const DeviceProperties& device, std::uint32_t words, bool has_long) {
   if (device.target.quirks.loop_turns != 0) return false;
-  return primitives::is_sequential(device) ? words > 1 || has_long : words > 4;
+  const SearchPolicy policy = search_policy.on(device);
+  return words > policy.most_untracked_words || (has_long && policy.tracks_long_matches);
 }
-
-/// Positions of a long automaton. A sweep may leave one core with all the work, so it is only for those with more.
-constexpr std::uint32_t most_summarised_on_cpu = 64;
 
 Group group_of(Stream& stream, const Members& unordered, std::uint32_t piece) {
   const std::vector<std::uint32_t> places = factor_places(unordered);
@@ -176,7 +187,7 @@ Group group_of(Stream& stream, const Members& unordered, std::uint32_t piece) {
     ++group.count;
   }
   group.tracks_starts = tracks;
-  group.sweeps = primitives::is_sequential(stream.device()) && group.most_positions > most_summarised_on_cpu;
+  group.sweeps = group.most_positions > search_policy.on(stream.device()).most_summarised_positions;
   group.words = stream.upload(words);
   return group;
 }

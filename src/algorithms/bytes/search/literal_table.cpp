@@ -5,7 +5,7 @@
 
 #include "algorithms/bytes/search/literals.hpp"
 #include "base/lists.hpp"
-#include "primitives/common/parallelism.hpp"
+#include "primitives/common/policy.hpp"
 #include "treadle/base/arithmetic.hpp"
 
 namespace treadle::bytes {
@@ -157,8 +157,9 @@ void append_filter(std::vector<std::uint32_t>& words, LiteralTable& table, const
     words.resize(1);
     return;
   }
-  const std::uint64_t most =
-      primitives::is_sequential(device) ? 1 << 20 : std::min<std::uint64_t>(device.target.shared_bytes, 32 << 10);
+  const std::uint64_t most = std::min<std::uint64_t>(
+      device.target.shared_bytes,
+      primitives::DevicePolicy<unsigned>{.parallel = 32 << 10, .sequential = 1 << 20}.on(device));
   // With 128 bits for each anchor, under 1% of offsets pass by chance.
   table.filter_bits = std::bit_width(std::clamp<std::uint64_t>(4 * std::bit_ceil(anchors.size()), 1024, most / 4)) - 1;
   words.resize(std::size_t{1} << table.filter_bits);

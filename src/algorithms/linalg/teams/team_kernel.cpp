@@ -16,8 +16,8 @@ constexpr std::uint64_t exchange_bytes = 48;
 
 /// A workgroup of more threads would leave each too few registers for complex f64.
 unsigned most_threads(const DeviceProperties& device) {
-  if (primitives::is_sequential(device)) return 1;
-  return std::min(device.kind == DeviceKind::Gpu ? 512U : 256U, device.target.max_workgroup_size);
+  return primitives::workgroup_threads(
+      device, std::min(device.kind == DeviceKind::Gpu ? 512U : 256U, device.target.max_workgroup_size));
 }
 
 unsigned size_of_team(const DeviceProperties& device, const TeamWork& work) {

@@ -39,7 +39,7 @@ class Strip {
 // A gap after each strip keeps a butterfly's points, a power of two apart, out of one set of the cache.
 template <class Point>
 Point LaneArray::slot(const Point& point) const {
-  return (std::has_single_bit(length_) ? point + point / strip_points : point) * (2 * lanes_);
+  return (std::has_single_bit(length_) && lanes_ > 1 ? point + point / strip_points : point) * (2 * lanes_);
 }
 
 LaneArray::LaneArray(DType type, std::uint64_t length, std::uint64_t lanes)
@@ -63,6 +63,7 @@ void LaneArray::clear() const {
 
 // Empty lanes get zeros, since what they happen to hold might be subnormal and slow down the others.
 void LaneArray::fill(bool across, std::uint64_t points, const Value<UIndex>& used, const Give& give) const {
+  if (lanes_ == 1) return count_to(points, [&](const Value<UIndex>& point) { store(point, 0, give(0, point)); });
   if (across) {
     if_(used < lanes_, [&] { clear(); });
     return count_to(points, [&](const Value<UIndex>& point) {
@@ -85,6 +86,7 @@ void LaneArray::fill(bool across, std::uint64_t points, const Value<UIndex>& use
 }
 
 void LaneArray::drain(bool across, std::uint64_t points, const Value<UIndex>& used, const Take& take) const {
+  if (lanes_ == 1) return count_to(points, [&](const Value<UIndex>& point) { take(0, point, load(point, 0)); });
   if (across) {
     return count_to(points, [&](const Value<UIndex>& point) {
       count_to(used, [&](const Value<UIndex>& lane) { take(lane, point, load(point, lane)); });

@@ -1,5 +1,5 @@
 // Stockham's algorithm on one CPU thread. Lines lie side by side, so every butterfly is the same in all of them, and
-// the C compiler makes vectors of the loop over them.
+// the loop over them becomes vectors. A line that is alone has its neighbouring butterflies in a vector instead.
 #include "algorithms/signal/factors.hpp"
 #include "algorithms/signal/lane_array.hpp"
 #include "algorithms/signal/lines.hpp"
@@ -43,7 +43,7 @@ class LaneFft {
     for_(0, rows, [&](const Value<>& turn) {
       transform([&](const Line& line) { return Line{line.row * rows + turn, line.column}; });
       count_to(results_, [&](const Value<UIndex>& point) {
-        count_to(all_lanes(), [&](const Value<UIndex>& lane) {
+        count_to(lanes_, [&](const Value<UIndex>& lane) {
           sums.store(point, lane, sums.load(point, lane) + norm(held_.load(point, lane)));
         });
       });
@@ -52,8 +52,13 @@ class LaneFft {
   }
 
  private:
-  /// Their number, hidden: a C compiler unrolls a short loop of a known length before it looks for vectors.
-  Value<UIndex> all_lanes() const { return (used_ + (lanes_ - 1)) / lanes_ * lanes_; }
+  /// Number group * steps + step of a lane's line.
+  struct Butterfly {
+    Value<UIndex> step;
+    Value<UIndex> group;
+    Value<UIndex> lane;
+    Points roots;
+  };
 
   Line line_of(const Value<UIndex>& lane) const {
     const Value<UIndex> number = first_ + lane;
@@ -80,43 +85,80 @@ class LaneFft {
       for (const std::uint64_t end : {std::uint64_t{0}, job_.length})
         held_.store(end, lane, {held_.load(end, lane).real, cast(0, job_.type)});
     });
-    count_to(job_.length, [&](const Value<UIndex>& k) {
-      const Complex<> root = Circle::fixed(2 * job_.length, job_.type).root(k);
-      count_to(all_lanes(), [&](const Value<UIndex>& lane) {
-        spare_.store(k, lane, tangled(held_.load(k, lane), held_.load(job_.length - k, lane), root));
-      });
+    for_each_root(job_.length, [&](const Value<UIndex>& k, const Value<UIndex>& lane, const Complex<>& root) {
+      spare_.store(k, lane, tangled(held_.load(k, lane), held_.load(job_.length - k, lane), root));
     });
     std::swap(held_, spare_);
   }
 
   void stage(std::uint64_t radix, std::uint64_t done) {
     const std::uint64_t stride = job_.length / radix;
-    count_to(done, [&](const Value<UIndex>& step) {
-      const Points roots = done == 1 ? Points() : twiddles(step, radix, done * radix, job_.type);
-      count_to(stride / done, [&](const Value<UIndex>& group) {
-        count_to(lanes_, [&](const Value<UIndex>& lane) {
-          const auto input = [&](unsigned k) { return held_.load(group * done + step, lane, k * stride); };
-          const Points points = butterfly(twiddled(make_list(radix, input), roots));
-          for (unsigned k = 0; k < radix; ++k) spare_.store(group * (done * radix) + step, lane, points[k], k * done);
-        });
-      });
+    const auto roots_of = [&](const Value<UIndex>& step) {
+      return done == 1 ? Points() : twiddles(cast<std::uint32_t>(step), radix, done * radix, job_.type);
+    };
+    for_each_butterfly(done, stride / done, roots_of, [&](const Butterfly& own) {
+      const auto input = [&](unsigned k) { return held_.load(own.group * done + own.step, own.lane, k * stride); };
+      const Points points = butterfly(twiddled(make_list(radix, input), own.roots));
+      for (unsigned k = 0; k < radix; ++k)
+        spare_.store(own.group * (done * radix) + own.step, own.lane, points[k], k * done);
     });
     std::swap(held_, spare_);
   }
 
-  // The two halves have a loop each, since a C compiler cannot tell that their stores never meet.
+  // The middle point is its own mirror, and keeps the low result.
   void untangle() {
-    count_to(job_.length / 2 + 1, [&](const Value<UIndex>& k) {
-      const Complex<> root = Circle::fixed(2 * job_.length, job_.type).root(k);
-      const Value<UIndex> mirror = job_.length - k;
-      for (const bool is_high : {true, false}) {
-        count_to(all_lanes(), [&](const Value<UIndex>& lane) {
-          const auto [low, high] = untangled(held_.load(k, lane), held_.load(select(k == 0, k, mirror), lane), root);
-          spare_.store(is_high ? mirror : k, lane, is_high ? high : low);
-        });
-      }
+    count_to(lanes_, [&](const Value<UIndex>& lane) { held_.store(job_.length, lane, held_.load(0, lane)); });
+    for_each_root(job_.length / 2 + 1, [&](const Value<UIndex>& k, const Value<UIndex>& lane, const Complex<>& root) {
+      const auto [low, high] = untangled(held_.load(k, lane), held_.load(job_.length - k, lane), root);
+      spare_.store(job_.length - k, lane, high);
+      spare_.store(k, lane, low);
     });
     std::swap(held_, spare_);
+  }
+
+  /// With the first `count` roots on a circle of twice the length.
+  void for_each_root(
+      std::uint64_t count,
+      const std::function<void(const Value<UIndex>& k, const Value<UIndex>& lane, const Complex<>& root)>& body) const {
+    const auto root_of = [&](const Value<UIndex>& k) {
+      return Points{Circle::fixed(2 * job_.length, job_.type).root(cast<std::uint32_t>(k))};
+    };
+    for_each_butterfly(count, 1, root_of, [&](const Butterfly& own) { body(own.step, own.lane, own.roots[0]); });
+  }
+
+  /// Roots are worked out in vectors, a block of steps ahead. One at a time they would cost as much as the butterflies.
+  void for_each_butterfly(std::uint64_t steps, std::uint64_t groups,
+                          const std::function<Points(const Value<UIndex>& step)>& roots_of,
+                          const std::function<void(const Butterfly&)>& body) const {
+    const std::uint64_t block = std::min<std::uint64_t>(round_up(steps, 8), 64);
+    const std::size_t roots = roots_of(0).size();
+    const InOut<> parts = Local<>(job_.type, 2 * std::max<std::size_t>(roots, 1) * block).unchecked();
+    for_({0, Value<UIndex>(steps), block, Unroll::IfSmall}, [&](const Value<UIndex>& first) {
+      count_to(block, [&](const Value<UIndex>& k) {
+        const Points own = roots_of(first + k);
+        for (unsigned j = 0; j < roots; ++j) {
+          parts.store(k + 2 * j * block, own[j].real);
+          parts.store(k + (2 * j + 1) * block, own[j].imag);
+        }
+      });
+      const auto roots_at = [&](const Value<UIndex>& k) {
+        return make_list(
+            roots, [&](unsigned j) { return Complex<>{parts[k + 2 * j * block], parts[k + (2 * j + 1) * block]}; });
+      };
+      const Value<UIndex> size = minimum(steps - first, block);
+      if (lanes_ == 1) {
+        return count_to(groups, [&](const Value<UIndex>& group) {
+          if (steps == 1) return body({0, group, 0, roots_at(0)});
+          count_to(size, [&](const Value<UIndex>& k) { body({first + k, group, 0, roots_at(k)}); });
+        });
+      }
+      count_to(size, [&](const Value<UIndex>& k) {
+        const Points own = roots_at(k);
+        count_to(groups, [&](const Value<UIndex>& group) {
+          count_to(lanes_, [&](const Value<UIndex>& lane) { body({first + k, group, lane, own}); });
+        });
+      });
+    });
   }
 
   void write(const LaneArray& array) const {
@@ -141,7 +183,8 @@ class LaneFft {
 
 void transform_in_lanes(Stream& stream, const Lines& lines) {
   // One vector of 32 bytes, or going across, two: each visit to a page then takes two whole cache lines.
-  const std::uint64_t lanes = (lines.reads_across && lines.columns >= 16 ? 64 : 32) / size_of(lines.type);
+  const std::uint64_t vector_lanes = (lines.reads_across && lines.columns >= 16 ? 64 : 32) / size_of(lines.type);
+  const std::uint64_t lanes = 2 * lines.count() <= vector_lanes ? 1 : vector_lanes;
   const std::uint64_t width = lines.reads_across ? lines.columns : lines.count();
   const Param count = Param::uindex(lines.count());
   const Param columns = Param::uindex(lines.columns);

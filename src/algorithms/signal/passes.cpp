@@ -1,7 +1,7 @@
 // Chooses how lines are transformed, and cuts those that are too long for one launch into passes over memory.
 #include "algorithms/signal/factors.hpp"
 #include "algorithms/signal/lines.hpp"
-#include "primitives/common/parallelism.hpp"
+#include "primitives/common/policy.hpp"
 #include "treadle/base/arithmetic.hpp"
 #include "treadle/lang/control.hpp"
 #include "treadle/lang/threads.hpp"
@@ -13,17 +13,18 @@ namespace {
 struct LineMethod {
   void (*launch)(Stream&, const Lines&);
   std::uint64_t longest;
-  std::uint64_t longest_of_few;  ///< A few long lines would leave most lanes empty, and their passes fill them.
   std::uint64_t longest_across;  ///< Going across, a workgroup needs enough columns to use whole cache lines.
   Workgroup untangling;
-  /// A C compiler makes no vectors of a loop that reads backwards, so lanes are tangled once they are side by side.
+  /// Whether it tangles pairs itself, once they are in the cache.
   bool tangles_pairs;
 };
 
 LineMethod line_method(const Device& device, DType type) {
-  if (primitives::is_sequential(device)) return {transform_in_lanes, 8192, 256, 1024, {1, 4096}, true};
   const std::uint64_t points = workgroup_points(device.properties().target, type);
-  return {transform_in_workgroups, points, points, points / 8, {128, 128}, false};
+  return primitives::DevicePolicy<LineMethod>{
+      .parallel = {transform_in_workgroups, points, points / 8, {128, 128}, false},
+      .sequential = {transform_in_lanes, 8192, 2304, {1, 4096}, true}}
+      .on(device);
 }
 
 void launch_lines(Stream& stream, const Lines& lines) {
@@ -175,8 +176,7 @@ void transform_pairs_apart(Stream& stream, const Lines& lines) {
 
 bool fit_one_launch(const Device& device, const Lines& lines) {
   const LineMethod method = line_method(device, lines.type);
-  std::uint64_t longest = lines.count() < 4 && lines.summed == 0 ? method.longest_of_few : method.longest;
-  if (lines.reads_across) longest = method.longest_across;
+  const std::uint64_t longest = lines.reads_across ? method.longest_across : method.longest;
   return lines.length <= longest && is_smooth(lines.length);
 }
 

@@ -109,7 +109,7 @@ class CpuProgram : public host::HostProgram {
   }
 
   Entry entry() const override { return entry_; }
-  bool fits_any_stack() const override { return stack_bytes_ <= 32 << 10; }
+  bool fits_any_stack() const override { return stack_bytes_ <= 64 << 10; }
 
  private:
   system::Library library_;

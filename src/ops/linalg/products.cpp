@@ -32,6 +32,11 @@ Array summed_products(const Array& a, const Array& b, ItemType result) {
   return astype(working == bool_ ? any(terms, axis) : sum(terms, axis, false, working), result);
 }
 
+/// A reduction should then go down its transpose's columns, and so through memory in order.
+bool is_stored_by_columns(const Matrices& m) {
+  return m.rows > 1 && std::abs(m.row_stride) < std::abs(m.column_stride);
+}
+
 /// Whether such a product is large enough for the CPU's own kernel, whose sums are vectorised, to beat that reduction.
 bool streams_matrix(const Place& place, const Array& a, const Array& b) {
   const std::int64_t lines = rows_of(a) * columns_of(b);
@@ -71,7 +76,10 @@ Array multiplied(const Array& a, const Array& b, const Shape& batch, const Shape
   const StridedMatrices right(b, batch);
   const std::string_view library = library_for(place, a.dtype(), type, left.layout, right.layout, options.allows_tf32);
   if (library.empty() && has_vector && !streams_matrix(place, a, b))
-    return with_shape(summed_products(a, b, type), shape);
+    return with_shape(columns_of(b) == 1 && is_stored_by_columns(left.layout)
+                          ? summed_products(matrix_transpose(b), matrix_transpose(a), type)
+                          : summed_products(a, b, type),
+                      shape);
 
   const auto work = [first = left.layout, second = right.layout, options, by_library = !library.empty()](
                         Stream& stream, const StageData& data) {
@@ -124,16 +132,6 @@ Array product_of_stacks(const Array& a, const Array& b, const ProductOptions& op
 
 Array scalar_product(const Array& a, const Array& b) {
   return ops::as_strong(a, b.place()) * ops::as_strong(b, a.place());
-}
-
-/// a b - c d, which may be in range although its products are not.
-Array difference_of_products(const Array& a, const Array& b, const Array& c, const Array& d) {
-  Array plain = a * b - c * d;
-  if (!ops::is_inexact(plain.dtype())) return plain;
-  // A little over half of the greatest exponent.
-  const Array shift = astype(plain.dtype().part == DType::F32 ? 66 : 514, int32);
-  const Array scaled = scaled_down(a, shift) * scaled_down(b, shift) - scaled_down(c, shift) * scaled_down(d, shift);
-  return where(isfinite(plain) | !isfinite(scaled), plain, scaled_down(scaled_down(scaled, -shift), -shift));
 }
 
 /// The axes that a product leaves of an operand.
@@ -227,21 +225,6 @@ Array inner(const Array& a, const Array& b) {
 
 Array outer(const Array& a, const Array& b) {
   return with_shape(ops::as_strong(a, b.place()), {a.size(), 1}) * with_shape(ops::as_strong(b, a.place()), {b.size()});
-}
-
-Array cross(const Array& a, const Array& b, std::int64_t axis) {
-  const auto vectors = [&](const Array& x) {
-    if (x.shape()[resolve_axis("cross", axis, x.ndim())] != 3)
-      throw ArgumentError(
-          concat("cross: takes vectors of 3, not axis ", axis, " of the shape ", shape_text(x.shape())));
-    return moveaxis(x, axis, -1);
-  };
-  const ItemType type = result_type(a, b);
-  const Array x = astype(vectors(a), ops::working_type(type));
-  const Array y = astype(vectors(b), ops::working_type(type));
-  const Array product =
-      linalg::difference_of_products(roll(x, {-1}, -1), roll(y, {1}, -1), roll(x, {1}, -1), roll(y, {-1}, -1));
-  return moveaxis(astype(product, type), -1, axis);
 }
 
 Array trace(const Array& x, std::int64_t offset, std::int64_t first, std::int64_t second, OptionalType type) {

@@ -43,7 +43,8 @@ Array count_in_bins(const char* caller, const Array& x, const std::optional<Arra
                  .takes_filter = !weights,
                  .source_copies = 64,
                  .own_bindings = 4,
-                 .passes = 2};
+                 .passes = 2,
+                 .is_bounded = true};
   stage.may_fail = !stage.inputs.empty();
   if (weights) stage.sources.push_back({*weights});
   return run_stage(std::move(stage))[0];

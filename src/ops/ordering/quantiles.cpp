@@ -82,7 +82,8 @@ class RankedLines {
                                                 .writes_to_sink = true,
                                                 .source_copies = 64,
                                                 .own_bindings = 4,
-                                                .passes = 4});
+                                                .passes = 4,
+                                                .is_bounded = true});
     const auto side = [&](const Array& all, std::int64_t number) {
       ArrayLayout layout = ArrayLayout::row_major(shape);
       layout.offset = number * layout.strides[side_axis];

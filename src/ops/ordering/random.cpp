@@ -235,8 +235,10 @@ Array Generator::choice(const Array& x, const Shape& shape, bool replace, const 
     if (replace) return take(items, integers(0, count, shape), axis);
     if (4 * wanted >= count) return first_of(order(count, items.place()));
     // Draws with replacement, less the repeats, need no memory for the population. Each is new with a chance of at
-    // least 3/4, so the chance that these are too few is below 2^-100.
-    const Array draws = integers(0, count, {2 * wanted + 64});
+    // least 1 - wanted / count, so by Bernstein's inequality the chance that these are too few is below 2^-100.
+    const auto spare = static_cast<std::int64_t>(4.0 * static_cast<double>(wanted) / static_cast<double>(count) *
+                                                 static_cast<double>(wanted));
+    const Array draws = integers(0, count, {wanted + spare + 200});
     return first_of(where_true(draws, ops::first_matches(draws, draws) == astype(positions_like(draws), int64)));
   }
   const Array sums = checked_sums(*probabilities, count, replace ? 0 : wanted);

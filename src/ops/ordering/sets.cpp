@@ -53,7 +53,8 @@ Array unsorted(const Array& values, const Array& order) {
                     .work = work,
                     .keeps_count = true,
                     .source_copies = 8,
-                    .passes = 4})[0];
+                    .passes = 4,
+                    .is_bounded = true})[0];
 }
 
 /// The position of each run's first item, and the run's length.
@@ -136,8 +137,9 @@ Array ops::first_matches(const Array& items, const Array& needles) {
                     .work = work,
                     .writes_to_sink = true,
                     .keeps_count = true,
-                    .source_copies = 64,
-                    .passes = 4})[0];
+                    .source_copies = 256,  // Each probe reads an item again, so only the cheapest work should fuse.
+                    .passes = 4,
+                    .is_bounded = true})[0];
 }
 
 Unique unique_all(const Array& x, OptionalAxis axis, bool equal_nan) {

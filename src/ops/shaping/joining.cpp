@@ -46,7 +46,8 @@ Array join_copied(const std::vector<Array>& pieces, std::int64_t rows, std::int6
                     .outputs = {{{rows, width}, pieces[0].dtype()}},
                     .work = work,
                     .source_copies = 4,
-                    .own_bindings = 1})[0];
+                    .own_bindings = 1,
+                    .is_bounded = true})[0];
 }
 
 Array join_along(std::string_view caller, const std::vector<Array>& arrays, std::int64_t axis) {

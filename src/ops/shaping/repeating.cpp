@@ -53,7 +53,8 @@ Array repeated_indices(const Array& counts) {
                                  .sources = {{astype(counts, counting_type(summary[0]))}},
                                  .outputs = {{{summary[0]}, counting_type(counts.size())}},
                                  .work = work,
-                                 .passes = 2})[0];
+                                 .passes = 2,
+                                 .is_bounded = true})[0];
   return astype(cummax(marks), DType::UIndex);
 }
 

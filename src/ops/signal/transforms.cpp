@@ -48,7 +48,8 @@ struct Transform {
                       .work = work,
                       .writes_to_sink = true,
                       .own_bindings = 4,
-                      .passes = std::log2(static_cast<double>(length)) + 1})[0];
+                      .passes = std::log2(static_cast<double>(length)) + 1,
+                      .is_bounded = true})[0];
   }
 
   Array over(Array x, const Sides& sides, const Axes& given_axes) const {

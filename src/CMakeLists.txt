@@ -32,6 +32,7 @@ target_include_directories(treadle PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DI
   PRIVATE . "${CMAKE_CURRENT_BINARY_DIR}/generated")
 target_compile_features(treadle PUBLIC cxx_std_20)
 target_compile_options(treadle PRIVATE ${treadle_LIBRARY_OPTIONS} -fvisibility-inlines-hidden)
+target_link_options(treadle PRIVATE ${treadle_LIBRARY_LINK_OPTIONS})
 # A parent project that names no build type would otherwise get an unoptimised compiler and interpreter.
 target_compile_options(treadle PRIVATE $<$<CONFIG:>:-O2>)
 

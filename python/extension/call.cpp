@@ -65,6 +65,19 @@ nb::object call_on_operands(const table::Operation& operation, std::span<PyObjec
   return ArrayObject::wrap_result(released_if_blocking(work));
 }
 
+/// Whether it is a call of eval() that has nothing to do, which then need not cost more than the work before it did.
+bool evaluates_nothing(const table::Operation& operation, std::span<PyObject* const> objects) {
+  static const table::Operation& eval = table::operation("eval");
+  if (&operation != &eval || objects.size() != 1 || !PyTuple_CheckExact(objects[0])) return false;
+  return std::ranges::all_of(std::span(PySequence_Fast_ITEMS(objects[0]), PyTuple_GET_SIZE(objects[0])),
+                             [](PyObject* object) {
+                               const ArrayObject* array = ArrayObject::of(object);
+                               if (array == nullptr || array->reference() == nullptr) return false;
+                               const ArrayRef x = *array->reference();
+                               return released_if_blocking([&] { return is_at_hand(x); });
+                             });
+}
+
 PyObject* call_by_name(PyObject* /*module*/, PyObject* const* objects, Py_ssize_t count) {
   return guarded([&] {
     if (count == 0) throw TypeError("call: the operation's name is missing");
@@ -102,6 +115,7 @@ nb::object call(const table::Operation& operation, std::span<PyObject* const> ob
     throw TypeError(std::string(operation.name) + ": too many arguments");
   }
   if (nb::object result = call_on_operands(operation, objects)) return result;
+  if (evaluates_nothing(operation, objects)) return nb::none();
   table::List arguments;
   try {
     nb::object result = object_of(run(operation, objects, arguments));

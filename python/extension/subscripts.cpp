@@ -77,9 +77,21 @@ class BasicKey {  // NOLINT(*-member-init): only the entries that are in use are
 
 const ArrayRef* reference_in(PyObject* object) { return ArrayObject::of(object)->reference(); }
 
+/// Both objects' references, if the key is an array too.
+std::optional<std::pair<ArrayRef, ArrayRef>> array_and_indices(PyObject* self, PyObject* key) {
+  if (ArrayObject::of(key) == nullptr || reference_in(self) == nullptr || reference_in(key) == nullptr)
+    return std::nullopt;
+  return std::pair(*reference_in(self), *reference_in(key));
+}
+
 }  // namespace
 
 nb::object get_basic_items(PyObject* self, PyObject* key) {
+  if (const auto both = array_and_indices(self, key)) {
+    Array items;
+    if (!released_if_blocking([&] { return read_items(both->first, both->second, items); })) return {};
+    return ArrayObject::wrap_result(std::move(items));
+  }
   BasicKey basic;
   if (reference_in(self) == nullptr || !basic.take(key)) return {};
   const ArrayRef x = *reference_in(self);
@@ -95,13 +107,16 @@ nb::object get_basic_items(PyObject* self, PyObject* key) {
 }
 
 bool set_basic_items(PyObject* self, PyObject* key, PyObject* values) {
-  BasicKey basic;
-  if (reference_in(self) == nullptr || !basic.take(key)) return false;
+  if (reference_in(self) == nullptr) return false;
   const ArrayRef x = *reference_in(self);
   KnownNumber storage;
   const KnownNumber* item = number_of(values, storage);
   // One of NumPy's scalars must fit an array of integers, as Python's numbers must.
   if (item == &storage && !storage.is_weak && storage.type != x.dtype()) return false;
+  if (const auto both = array_and_indices(self, key))
+    return item != nullptr && released_if_blocking([&] { return write_items(x, both->second, *item); });
+  BasicKey basic;
+  if (!basic.take(key)) return false;
   if (item != nullptr && basic.selects_item_of(x) &&
       released_if_blocking([&] { return write_item(x, basic.coordinates(), *item); }))
     return true;

@@ -115,6 +115,23 @@ def test_a_changed_array_forgets_its_range_and_its_count():
         x[at].tolist()
 
 
+@pytest.mark.parametrize("length", [9, 20_000])
+def test_a_few_indices_read_and_write_as_numpys_do(length):
+    expected = np.arange(length, dtype=np.int16)
+    x = td.asarray(expected, device="cpu")
+    before = x * 1
+    for indices in [3, 1, 3], [-1, 0], []:
+        at = np.array(indices, np.int64)
+        x[td.asarray(at, device="cpu")] = expected[at] = 7 + len(at)
+        assert_array_equal(x[td.asarray(at, device="cpu")], expected[at])
+    with pytest.raises(IndexError):
+        x[td.asarray([0, length], device="cpu")] = 1
+    with pytest.raises(OverflowError):
+        x[td.asarray([0], device="cpu")] = 1 << 20
+    assert_array_equal(x, expected)
+    assert_array_equal(before, np.arange(length))
+
+
 def test_the_limit_decides_what_is_recorded():
     x = td.asarray(np.ones(100))
     assert td.explain(x + 1) == "Nothing to run.\n"

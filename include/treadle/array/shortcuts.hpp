@@ -49,6 +49,8 @@ class Shortcut {
  private:
   struct Form;
 
+  /// For arrays that are large or pending. The caller holds the graph's lock.
+  bool record(std::span<const Operand> operands, Array& result) const;
   Form* form_for(std::span<const Operand> operands) const;
   Form* learn_form(std::span<const Operand> operands, std::uint32_t key) const;
 
@@ -59,5 +61,11 @@ class Shortcut {
 /// As ArrayRef::item_at(), and an assignment to that item. They throw IndexError as it does.
 bool read_item(const ArrayRef& x, std::span<const std::int64_t> coordinates, KnownNumber& item);
 bool write_item(const ArrayRef& x, std::span<const std::int64_t> coordinates, const KnownNumber& item);
+/// As `x[indices]`, and an assignment of one number to that.
+bool read_items(const ArrayRef& x, const ArrayRef& indices, Array& items);
+bool write_items(const ArrayRef& x, const ArrayRef& indices, const KnownNumber& item);
+
+/// Whether its items are in the host's memory, so that evaluating it would do nothing.
+bool is_at_hand(const ArrayRef& x);
 
 }  // namespace treadle

@@ -210,12 +210,14 @@ bool write(Array& base, const ArrayLayout& layout, const Array& values) {
 bool scatter(Base& base, const Array& positions, const Array& values) {
   static auto& kernels = *new KernelsByType();
   const std::array shape = {positions.node()->size};
-  if (!is_small(shape[0]) || values.node()->size != shape[0]) return false;
+  const bool is_one_number = values.node()->is_constant;
+  if (!is_small(shape[0]) || (values.node()->size != shape[0] && !is_one_number)) return false;
   note_access(base, shape[0]);
   if (!is_host(base.value().place()) || !are_together(base.value(), values) || !are_together(base.value(), positions))
     return false;
   StridedLoops loops(Site(), shape);
-  if (loops.add(*positions.node(), shape) == nullptr || loops.add(*values.node(), shape) == nullptr) return false;
+  if (loops.add(*positions.node(), shape) == nullptr) return false;
+  if (is_one_number ? !loops.add_broadcast(*values.node()) : loops.add(*values.node(), shape) == nullptr) return false;
   const Memory memory = memory_to_write(Site(), base.value(), nullptr);
   if (!memory) return false;
   loops.add(memory, base.type);

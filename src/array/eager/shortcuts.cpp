@@ -97,6 +97,19 @@ const Shape& shape_of(const ArrayRef& x) { return x.is_view() ? x.view().layout.
 
 std::int64_t items_of(const ArrayRef& x) { return x.is_view() ? x.view().layout.size() : value_of(x).size; }
 
+/// Whether those are a few integers on the host that lie within a whole vector there, and are not negative.
+bool are_plain_positions(const ArrayRef& x, const ArrayRef& indices) {
+  if (!eager::is_small(1) || x.is_view() || indices.is_view() || x.base() == indices.base()) return false;
+  const Node& array = value_of(x);
+  Node& positions = *indices.base()->untraced_value().node();
+  if (array.kind != Kind::Stored || array.count || array.shape.size() != 1 || positions.kind != Kind::Stored ||
+      positions.shape.size() != 1 || positions.type != int64 || positions.place != array.place) {
+    return false;
+  }
+  const std::optional<IntegerRange> range = eager::range_of(positions);
+  return range && range->least >= 0 && range->most < array.size;
+}
+
 /// What the operands of a call that is not all numbers have in common.
 struct Frame {
   eager::Site site;
@@ -246,7 +259,8 @@ bool Shortcut::apply(Operands operands, Array& result) const {
   if (!eager::is_small(1)) return false;
   const auto lock = lock_graph();
   const std::optional<Frame> frame = Frame::of(operands);
-  const Form* form = frame ? form_for(operands) : nullptr;
+  if (!frame) return record(operands, result);
+  const Form* form = form_for(operands);
   if (form == nullptr || !eager::suits(frame->site, form->formula->function)) return false;
   if (eager::stays_pending(frame->site, form->result, frame->sides().size())) return false;
   StridedLoops loops(frame->site, frame->sides());
@@ -257,6 +271,37 @@ bool Shortcut::apply(Operands operands, Array& result) const {
   loops.add(made.memory(), form->result);
   eager::apply_formula(loops, *form->formula, operands.size(), false);
   result = Array(made.finish());
+  return true;
+}
+
+bool Shortcut::record(Operands operands, Array& result) const {
+  const ArrayRef* first = nullptr;
+  for (const auto& [number, array, scalar] : operands) {
+    if (scalar != nullptr || (number != nullptr && number->place.device())) return false;
+    if (array == nullptr) continue;
+    if (!array->has_items_of_base() || value_of(*array).count || shape_of(*array).empty()) return false;
+    if (first != nullptr && (shape_of(*array) != shape_of(*first) || value_of(*array).place != value_of(*first).place))
+      return false;
+    first = array;
+  }
+  const Form* form = form_for(operands);
+  if (form == nullptr) return false;
+  std::array<Array, 2> values;
+  const Node* shaped = nullptr;
+  for (std::size_t k = 0; k < operands.size(); ++k) {
+    const Operand& operand = operands[form->is_swapped ? 1 - k : k];
+    std::array<std::uint64_t, 2> bytes{};
+    if (operand.array != nullptr) {
+      values[k] = operand.array->is_view() ? operand.array->value() : operand.array->base()->value();
+      shaped = values[k].node().get();
+    } else if (convert(*operand.number, form->types[k], bytes)) {
+      values[k] = Array(constant_node(number_at(bytes.data(), form->types[k]), form->types[k], automatic));
+    } else {
+      return false;
+    }
+  }
+  result = detach(Array(map_node(form->formula, std::span(values).first(operands.size()), form->result,
+                                 shaped->shared_shape, shaped->place)));
   return true;
 }
 
@@ -293,6 +338,32 @@ bool read_item(const ArrayRef& x, std::span<const std::int64_t> coordinates, Kno
   const std::optional<HostNumber> number = eager::item(base, position);
   if (number) item = {base.type, false, *number, base.untraced_value().place()};
   return number.has_value();
+}
+
+bool read_items(const ArrayRef& x, const ArrayRef& indices, Array& items) {
+  const auto lock = lock_graph();
+  if (!are_plain_positions(x, indices)) return false;
+  Node& array = *x.base()->untraced_value().node();
+  NodePtr gathered = eager::gather(array, *indices.base()->untraced_value().node(), array.place);
+  if (!gathered) return false;
+  items = Array(std::move(gathered));
+  return true;
+}
+
+bool write_items(const ArrayRef& x, const ArrayRef& indices, const KnownNumber& item) {
+  const auto lock = lock_graph();
+  const ItemType type = x.base()->type;
+  std::array<std::uint64_t, 2> bytes{};
+  if (!are_plain_positions(x, indices) || item.place.device() || !convert(item, type, bytes)) return false;
+  const Array value(constant_node(number_at(bytes.data(), type), type, automatic));
+  return eager::scatter(*x.base(), indices.base()->untraced_value(), value);
+}
+
+bool is_at_hand(const ArrayRef& x) {
+  const auto lock = lock_graph();
+  Node& node = *x.base()->untraced_value().node();
+  return eager::is_small(1) && node.kind == Kind::Stored && node.residence().on_host != nullptr &&
+         !node.residence().is_held_back && x.has_items_of_base();
 }
 
 bool write_item(const ArrayRef& x, std::span<const std::int64_t> coordinates, const KnownNumber& item) {

@@ -74,6 +74,19 @@ lazy::SharedShape broadcast_shape(std::string_view caller, std::span<const Array
 
 }  // namespace
 
+lazy::NodePtr lazy::map_node(const std::shared_ptr<const TracedFormula>& formula, std::span<const Array> operands,
+                             ItemType type, const SharedShape& shape, const Place& place, NodePtr count) {
+  if (NodePtr done = count ? nullptr : eager::map(formula, operands, type, shape, place)) return done;
+  NodePtr node = make_node(Kind::Map, type, shape, place, formula);
+  for (const Array& operand : operands) {
+    const NodePtr& own = operand.node();
+    const bool fits = count || own->is_single() || (!own->count && own->shape == node->shape);
+    node->operands.push_back(fits ? own : broadcast_to(operand, node->shape).node());
+  }
+  node->count = std::move(count);
+  return record(std::move(node));
+}
+
 Formula::Formula(std::string name, Callable body)
     : state_(std::make_shared<State>(State{std::move(name), std::move(body)})) {}
 
@@ -81,24 +94,14 @@ Array Formula::operator()(std::span<const Array> operands) const {
   const std::string& name = state_->name;
   if (operands.empty()) throw ArgumentError(concat(name, ": a formula takes at least one array"));
   const lazy::Node* counted = shared_count(operands);
-  lazy::SharedShape shape = counted != nullptr ? counted->shared_shape : broadcast_shape(name, operands);
+  const lazy::SharedShape shape = counted != nullptr ? counted->shared_shape : broadcast_shape(name, operands);
   const Place place = common_place(name, operands);
   // The counts that broadcasting needs have been read, so nothing below waits for one.
   const auto lock = lazy::lock_graph();
   const std::shared_ptr<const lazy::TracedFormula> traced = state_->traced_for(operands);
   const std::vector<DType>& results = traced->function.result_types();
   const ItemType type(results[0], results.size() == 2);
-  if (counted == nullptr) {
-    if (lazy::NodePtr done = lazy::eager::map(traced, operands, type, shape, place)) return Array(std::move(done));
-  }
-  lazy::NodePtr node = lazy::make_node(lazy::Kind::Map, type, std::move(shape), place, traced);
-  for (const Array& operand : operands) {
-    const lazy::NodePtr& own = operand.node();
-    const bool fits = counted != nullptr || own->is_single() || (!own->count && own->shape == node->shape);
-    node->operands.push_back(fits ? own : broadcast_to(operand, node->shape).node());
-  }
-  if (counted != nullptr) node->count = counted->count;
-  return Array(lazy::record(std::move(node)));
+  return Array(lazy::map_node(traced, operands, type, shape, place, counted != nullptr ? counted->count : nullptr));
 }
 
 Array detach(Array array) {

@@ -269,6 +269,11 @@ inline std::array<std::uint64_t, 2> bytes_of(const HostNumber& number, ItemType 
 }
 NodePtr stored_node(Buffer<> buffer, ItemType type, const Shape& shape, const Place& place);
 
+/// Applies a formula at once, or records that. The operands broadcast to the shape, or have the count if there is one.
+/// The caller holds the lock.
+NodePtr map_node(const std::shared_ptr<const TracedFormula>& formula, std::span<const Array> operands, ItemType type,
+                 const SharedShape& shape, const Place& place, NodePtr count = nullptr);
+
 /// Enters a new node in the graph, which may evaluate what lies behind it or the node itself.
 NodePtr record(NodePtr node);
 /// What record() does for a node that the caller evaluates if it must. Gives whether it must.

@@ -105,9 +105,10 @@ std::shared_ptr<const CompiledKernel> DeviceState::compiled(const Kernel& kernel
   if (options.on_compile) options.on_compile(kernel.code(), properties.target, chosen);
   ir::Function lowered = lower(kernel.code(), properties.target, chosen, options.on_pass);
   const std::shared_ptr<CompiledKernel> result = describe(lowered);
+  // It is counted for the call that needed it, and not for one during which it happens to finish.
+  ++compiles;
   result->building = std::make_unique<BackgroundTask>([this, own = result.get(), lowered = std::move(lowered), began] {
     own->program = driver->compile(lowered, std::bind_front(&DeviceState::kept_on_disk, this));
-    ++compiles;
     if (const auto log = profile.load()) log->add_compile(lowered.name, began);
   });
   return compiled_.keep(key, result);

@@ -23,6 +23,8 @@ ROWS = calls.PROGRAMS | programs.PROGRAMS | science.PROGRAMS | algebra.PROGRAMS
 SAMPLE = 50_000
 # A call that takes this long is timed once, after its warm-up.
 SLOW_SECONDS = 0.1
+# One this brief is warmed up for half a second, since a library may compile it only once it has become hot.
+BRIEF_SECONDS = 1e-3
 
 
 class Library(NamedTuple):
@@ -95,7 +97,9 @@ class Session:
 
         run = self.bound(name)
         seconds = median_seconds(run, 1, 0)
-        if seconds > SLOW_SECONDS:
+        if seconds < BRIEF_SECONDS:
+            median_seconds(run, 1, 0.5)
+        elif seconds > SLOW_SECONDS:
             # A library may compile once more, when it sees that a call repeats.
             seconds = min(seconds, median_seconds(run, 1, 0))
         return {"time": seconds if seconds > SLOW_SECONDS else median_seconds(run, 3, 0.015)}

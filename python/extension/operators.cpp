@@ -126,7 +126,7 @@ PyObject* compare(PyObject* left, PyObject* right, int relation) {
 
 PyObject* get_items(PyObject* self, PyObject* key) {
   return guarded([&] {
-    if (nb::object items = get_basic_items(self, key)) return items;
+    if (nb::object items = try_get_items(self, key)) return items;
     return call(row<"getitem">(), std::array{self, key});
   });
 }
@@ -134,7 +134,7 @@ PyObject* get_items(PyObject* self, PyObject* key) {
 int set_items(PyObject* self, PyObject* key, PyObject* values) {
   const nb::object done = nb::steal(guarded([&] {
     if (values == nullptr) throw ArgumentError("cannot delete an array's items");
-    if (set_basic_items(self, key, values)) return nb::object(nb::none());
+    if (try_set_items(self, key, values)) return nb::object(nb::none());
     nb::object items = nb::borrow(values);
     if (ArrayObject::of(values) == nullptr && !PyFloat_CheckExact(values) && !PyLong_Check(values)) {
       items = package_function("treadle._objects", "as_items_of")(items, nb::handle(self).attr("dtype"));

@@ -86,7 +86,7 @@ std::optional<std::pair<ArrayRef, ArrayRef>> array_and_indices(PyObject* self, P
 
 }  // namespace
 
-nb::object get_basic_items(PyObject* self, PyObject* key) {
+nb::object try_get_items(PyObject* self, PyObject* key) {
   if (const auto both = array_and_indices(self, key)) {
     Array items;
     if (!released_if_blocking([&] { return read_items(both->first, both->second, items); })) return {};
@@ -106,7 +106,7 @@ nb::object get_basic_items(PyObject* self, PyObject* key) {
   return view;
 }
 
-bool set_basic_items(PyObject* self, PyObject* key, PyObject* values) {
+bool try_set_items(PyObject* self, PyObject* key, PyObject* values) {
   if (reference_in(self) == nullptr) return false;
   const ArrayRef x = *reference_in(self);
   KnownNumber storage;

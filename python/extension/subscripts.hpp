@@ -1,4 +1,5 @@
-// Indexing by integers and slices, which loops do most, without the table's conversions. Anything else is left to it.
+// Indexing by integers, slices or a few positions, which loops do most, without the table's conversions. Anything else
+// is left to it.
 #pragma once
 
 #include "array_object.hpp"
@@ -6,9 +7,9 @@
 namespace treadle::python {
 
 /// x[key], or no object.
-nb::object get_basic_items(PyObject* self, PyObject* key);
+nb::object try_get_items(PyObject* self, PyObject* key);
 
 /// x[key] = values. Gives false, and does nothing, if it is left to the table.
-bool set_basic_items(PyObject* self, PyObject* key, PyObject* values);
+bool try_set_items(PyObject* self, PyObject* key, PyObject* values);
 
 }  // namespace treadle::python

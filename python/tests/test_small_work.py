@@ -1,5 +1,6 @@
 """Scalars and small arrays on the host run at once, and loops of larger steps replay their launches."""
 
+import contextlib
 import itertools
 import operator
 
@@ -10,6 +11,7 @@ from counting import spending
 from numpy.testing import assert_array_equal
 
 import treadle as td
+from treadle import lang
 
 OPERATORS = [
     "add",
@@ -130,6 +132,28 @@ def test_a_few_indices_read_and_write_as_numpys_do(length):
         x[td.asarray([0], device="cpu")] = 1 << 20
     assert_array_equal(x, expected)
     assert_array_equal(before, np.arange(length))
+
+
+@pytest.mark.parametrize("length", [10, 20_000])
+def test_no_shortcut_hides_a_failed_launch(length):
+    @td.kernel
+    def fail(y):
+        y[lang.global_index()] = 5
+        assert lang.global_index() < 3
+
+    def written(y, key):
+        y[key] = 1
+        return y[2]
+
+    at = td.asarray([1, 2], device="cpu")
+    for access in lambda y: y[1], lambda y: y[at], lambda y: y + 1, lambda y: written(y, 1), lambda y: written(y, at):
+        y = td.zeros(length, td.float32, device="cpu")
+        fail[10](y)
+        for _ in range(2):
+            with pytest.raises(td.ExecutionError):
+                np.asarray(access(y))
+        with contextlib.suppress(td.ExecutionError):
+            td.synchronize()
 
 
 def test_the_limit_decides_what_is_recorded():

@@ -92,7 +92,7 @@ def test_a_reduced_value_steers_a_loop_of_tile_operations(checked):
     @td.kernel(workgroup=64)
     def halve_until_small(x):
         tile = tiles.load(x, (0, 0), (16, 32))
-        while abs(tile).max() > 1:
+        while (abs(tile) > 1).max():
             tile = tile / 2
         tiles.store(x, (0, 0), tile)
 

@@ -2,7 +2,7 @@
 
 #include "base/lists.hpp"
 #include "base/text.hpp"
-#include "ir/lowered_marks.hpp"
+#include "ir/loop_marks.hpp"
 #include "ir/text_fields.hpp"
 
 namespace treadle::ir {

@@ -220,13 +220,38 @@ TEST_P(VectorLoops, PackingKeepsTheOrderOnEachSide) {
   expect_packed_items<std::uint64_t>(stream);
 }
 
-TEST(VectorSource, AKernelWithBranchesAndALoopIsPrintedInVectors) {
-  std::string source;
-  const auto print = [&](const td::ir::Function& kernel, const td::Target&, const td::Variant& variant) {
+/// An interpreter that adds to `source` each kernel that it runs, as the CPU would print it.
+td::Device printing_into(std::string& source) {
+  const auto print = [&source](const td::ir::Function& kernel, const td::Target&, const td::Variant& variant) {
     source += td::generate_source(td::lower(kernel, td::typical_target(td::Dialect::C), variant), td::Dialect::C);
   };
-  const td::Device watched("interpreter", {.on_compile = print});
-  td::Stream stream(watched);
+  return td::Device("interpreter", {.on_compile = print});
+}
+
+TEST(VectorSource, PackingAndInterleavedItemsArePrintedInVectors) {
+  std::string source;
+  td::Stream stream(printing_into(source));
+  const td::Buffer<float> points = stream.upload(std::vector<float>(192, 1));
+  const td::Kernel kernel("pack", {1}, [](const td::InOut<float>& items) {
+    const td::InOut<> kept = td::primitives::packed_array(td::DType::F32, 64);
+    const td::InOut<float> view = items.unchecked();
+    td::primitives::pack(64, {kept}, [&](const td::Value<td::UIndex>& k) {
+      const td::Value<float> item = view[k];
+      return td::primitives::FlaggedValue{item, {item > 0}};
+    });
+    td::for_({0, td::Value<td::UIndex>(64), 1, td::Unroll::Never}, [&](const td::Value<td::UIndex>& k) {
+      for (unsigned j = 0; j < 3; ++j) view.store(3 * k + j, kept[k] * (j + 2));
+    });
+  });
+  stream.launch(kernel, 1, points);
+  EXPECT_EQ(stream.download(points).back(), 4);
+  EXPECT_NE(source.find("PACK(&local"), std::string::npos) << source;
+  EXPECT_NE(source.find("store_group(g"), std::string::npos) << source;
+}
+
+TEST(VectorSource, AKernelWithBranchesAndALoopIsPrintedInVectors) {
+  std::string source;
+  td::Stream stream(printing_into(source));
   const td::Buffer<std::uint32_t> items = stream.upload(std::vector<std::uint32_t>{6, 7});
   const td::Kernel collatz({}, "collatz", {64}, [&] {
     td::Var<std::uint32_t> x(items[td::global_index()]);

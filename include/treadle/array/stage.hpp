@@ -63,7 +63,8 @@ struct Stage {
   unsigned own_bindings = 3;
   /// About how many times the work moves each item of its largest array, for "auto" to weigh.
   double passes = 1;
-  /// Whether those passes bound its time. On the CPU, small work then runs on the calling thread.
+  /// Set it if the work takes about the time of those passes whatever its items are, as an iteration to convergence
+  /// does not. Small work on the CPU then runs on the calling thread, where Ctrl-C cannot stop it.
   bool is_bounded = false;
   /// If not 0, only so many threads can share those passes.
   std::uint64_t threads = 0;

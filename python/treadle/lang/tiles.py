@@ -142,12 +142,12 @@ class Tile(Composite):
         return (self.astype(wide) if self.dtype.itemsize < 4 else self).reduce(operator.add, axis)
 
     def min(self, axis: int | None = None) -> Any:
-        """As reduce()."""
-        return self.reduce(minimum, axis)
+        """As reduce(). Of bools, it says whether all are true."""
+        return self.reduce(operator.and_ if self.dtype == bool else minimum, axis)
 
     def max(self, axis: int | None = None) -> Any:
-        """As reduce()."""
-        return self.reduce(maximum, axis)
+        """As reduce(). Of bools, it says whether any is true."""
+        return self.reduce(operator.or_ if self.dtype == bool else maximum, axis)
 
     __add__, __radd__ = _itemwise(operator.add)
     __sub__, __rsub__ = _itemwise(operator.sub)

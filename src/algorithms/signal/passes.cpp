@@ -19,11 +19,14 @@ struct LineMethod {
   bool tangles_pairs;
 };
 
+/// Two copies of so many points of 16 columns are about a core's second-level cache.
+constexpr std::uint64_t longest_cached_across = 2304;
+
 LineMethod line_method(const Device& device, DType type) {
   const std::uint64_t points = workgroup_points(device.properties().target, type);
   return primitives::DevicePolicy<LineMethod>{
       .parallel = {transform_in_workgroups, points, points / 8, {128, 128}, false},
-      .sequential = {transform_in_lanes, 8192, 2304, {1, 4096}, true}}
+      .sequential = {transform_in_lanes, 8192, longest_cached_across, {1, 4096}, true}}
       .on(device);
 }
 

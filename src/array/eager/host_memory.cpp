@@ -20,7 +20,8 @@ const DeviceState* cpu() {
   return state;
 }
 
-/// Waits for the work that uses the memory, and gives its address.
+/// Waits for the work that uses the memory, and gives its address. Every eager access starts here, so it gives null if
+/// that work may have failed: the graph then reports it.
 std::byte* when_unused(const BufferRange& memory) {
   Block& block = memory.allocation->block;
   if (!block.last_queue.expired()) {
@@ -31,7 +32,7 @@ std::byte* when_unused(const BufferRange& memory) {
     // Another thread may be reading a buffer that the program took from the array.
     if (memory.allocation.use_count() == 1) block.last_queue.reset();
     if (!block.poison->is_certainly_sound()) return nullptr;
-  } else if (may_be_abandoned(memory)) {
+  } else if (!block.poison->is_certainly_sound() || may_be_abandoned(memory)) {
     return nullptr;
   }
   return host::bytes_of(*block.segments[0]) + memory.offset;

@@ -354,7 +354,8 @@ bool write_items(const ArrayRef& x, const ArrayRef& indices, const KnownNumber& 
   const auto lock = lock_graph();
   const ItemType type = x.base()->type;
   std::array<std::uint64_t, 2> bytes{};
-  if (!are_plain_positions(x, indices) || item.place.device() || !convert(item, type, bytes)) return false;
+  if (!x.is_writable() || !are_plain_positions(x, indices) || item.place.device() || !convert(item, type, bytes))
+    return false;
   const Array value(constant_node(number_at(bytes.data(), type), type, automatic));
   return eager::scatter(*x.base(), indices.base()->untraced_value(), value);
 }

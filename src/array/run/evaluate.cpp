@@ -43,10 +43,14 @@ void start_held_back(const std::vector<NodePtr>& targets) {
   }
 }
 
-/// Whether it is done before another thread could wake. A bounded stage's later passes are through the cache.
+/// Less work than this is done before another thread could wake.
+constexpr Work brief_work = {.bytes = 1 << 17, .operations = 1 << 18};
+/// A stage's later passes are through the cache, and a wait for it is more likely to follow.
+constexpr Work brief_stage = {.bytes = 1 << 20, .operations = 1 << 20};
+
 bool is_brief(const Work& work, const Custom* custom) {
-  if (custom == nullptr) return work.bytes <= 1 << 17 && work.operations <= 1 << 18;
-  return custom->is_bounded && work.bytes <= 1 << 20 && work.operations <= 1 << 20;
+  const Work& most = custom != nullptr ? brief_stage : brief_work;
+  return (custom == nullptr || custom->is_bounded) && work.bytes <= most.bytes && work.operations <= most.operations;
 }
 
 void launch_steps(BoundSchedule& bound, Stream& stream, Start start) {

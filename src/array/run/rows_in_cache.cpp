@@ -4,6 +4,7 @@
 
 #include "array/run/loop_nest.hpp"
 #include "array/run/row_kernel.hpp"
+#include "base/lists.hpp"
 #include "primitives/common/parallelism.hpp"
 #include "primitives/reduce/folds.hpp"
 #include "treadle/base/arithmetic.hpp"
@@ -31,9 +32,12 @@ class RowsInCache final : public RowKernel {
   }
 
   std::uint64_t prepare(KernelCall& call) override {
-    // One phase's items are enough to fill the cache.
-    for (std::size_t k = 0; k < phases_.size() && reuses_.empty() && axis_.shape[1] <= longest_kept_row; ++k)
-      find_reuses(k);
+    // One phase's items are enough to fill the cache, so it is the costliest that has any use.
+    std::vector<std::size_t> by_cost = make_list(phases_.size(), [](std::size_t k) { return k; });
+    std::ranges::stable_sort(by_cost, std::greater(), [&](std::size_t k) { return phases_[k].source.program.weight; });
+    for (const std::size_t k : by_cost) {
+      if (reuses_.empty() && axis_.shape[1] <= longest_kept_row) find_reuses(k);
+    }
     call.with(keeper_, reuses_.empty() ? 0 : kept_room(), reuses_.size());
     for (const auto& [phase, instruction] : reuses_) call.with(phase, instruction);
     return ceil_div(items_in_tile, axis_.shape[1]);

@@ -92,6 +92,9 @@ const Compiler& system_compiler() {
   }
 }
 
+/// Half of the smallest stack that a system gives its threads by default, which is musl's.
+constexpr std::uint64_t most_bytes_on_callers_stack = 64 << 10;
+
 class CpuProgram : public host::HostProgram {
  public:
   CpuProgram(system::Library library, const ir::Function& lowered)
@@ -109,7 +112,7 @@ class CpuProgram : public host::HostProgram {
   }
 
   Entry entry() const override { return entry_; }
-  bool fits_any_stack() const override { return stack_bytes_ <= 64 << 10; }
+  bool fits_any_stack() const override { return stack_bytes_ <= most_bytes_on_callers_stack; }
 
  private:
   system::Library library_;

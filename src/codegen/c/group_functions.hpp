@@ -44,7 +44,8 @@ INLINE void transpose_words(_floats* v) {
   v[0] = SHUFFLE(a, c, ZIP_PAIRS, 0), v[1] = SHUFFLE(a, c, ZIP_PAIRS, 2);
   v[2] = SHUFFLE(b, d, ZIP_PAIRS, 0), v[3] = SHUFFLE(b, d, ZIP_PAIRS, 2);
 }
-// Where there are three words a lane, all pieces but the last take in the next lane's first word.
+// Two members are either 64-bit, with a piece for each lane, or words, with a piece for each two lanes. Three or four
+// are words, with a piece for each lane. Of three, each piece but the last takes in the next lane's first word.
 INLINE void load_group(_floats* v, const char* first, i64 step, int members, int size) {
   if (members == 2) {
     const _floats a = load_pieces(first, 16 / size * step, 16), b = load_pieces(first + 8 / size * step, 16 / size * step, 16);
@@ -55,6 +56,7 @@ INLINE void load_group(_floats* v, const char* first, i64 step, int members, int
   for (int k = 0; k < 4; ++k) v[k] = load_pieces(first + k * step, 4 * step, k == 3 ? 4 * members : 16);
   transpose_words(v);
 }
+// The fourth word of a piece of three is junk. Lanes are stored in order, so the next one overwrites it.
 INLINE void store_group(_floats* v, char* first, i64 step, int members, int size) {
   if (members == 2) {
     const _floats a = size == 4 ? SHUFFLE(v[0], v[1], ZIP_WORDS, 0) : SHUFFLE(v[0], v[1], ZIP_PAIRS, 0);

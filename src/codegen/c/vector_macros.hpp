@@ -9,7 +9,7 @@ namespace treadle::codegen {
 // A vector that is built from an expression for each lane, as in BY_LANE, becomes one instruction if the processor has
 // it. __builtin_convertvector often does not.
 inline constexpr std::string_view vector_macros = R"(#ifndef VECTOR_BYTES
-#if defined __AVX512DQ__
+#if defined __AVX512DQ__ && !defined HAS_SHORT_LOOPS
 #define VECTOR_BYTES 64
 #elif defined __AVX2__
 #define VECTOR_BYTES 32
@@ -55,9 +55,9 @@ inline constexpr std::string_view vector_macros = R"(#ifndef VECTOR_BYTES
 #endif
 #if defined __AVX2__ && defined __FMA__ && VECTOR_BYTES == 32 || defined __AVX512DQ__ && VECTOR_BYTES == 64
 #define FUSED(type, kind, a, b, c, in_lane) ({ type _a = a; \
-  __asm__("vfmadd213p" #kind " %2, %1, %0" : "+x"(_a) : "x"(b), "xm"(c)); _a; })
+  __asm__("vfmadd213p" #kind " %2, %1, %0" : "+v"(_a) : "v"(b), "vm"(c)); _a; })
 #define EXTREME(type, instruction, a, b, otherwise) ({ type _a; \
-  __asm__("v" #instruction " %2, %1, %0" : "=x"(_a) : "x"(a), "xm"(b)); _a; })
+  __asm__("v" #instruction " %2, %1, %0" : "=v"(_a) : "v"(a), "vm"(b)); _a; })
 #else
 #define EXTREME(type, instruction, a, b, otherwise) (otherwise)
 #define FUSED(type, kind, a, b, c, in_lane) ({ type _a; for (int _lane = 0; _lane < LANES; ++_lane) _a[_lane] = in_lane; _a; })

@@ -29,9 +29,12 @@ class VectorLoopPrinter : public VectorValuePrinter {
       : VectorValuePrinter(function, lines), loops_(passes::choose_vector_loops(function)) {}
 
   std::string source() {
-    const auto packs = [](const auto& chosen) { return !chosen.second.packing_conditions.empty(); };
+    const auto packs = [](const auto& chosen) { return chosen.second.packing.has_value(); };
     const auto has_groups = [](const auto& chosen) { return !chosen.second.groups.empty(); };
-    return print(concat(loops_.empty() ? "" : vector_macros, std::ranges::any_of(loops_, packs) ? packing_macros() : "",
+    // Loops that were written for the lanes of AVX2 would never fill a wider vector.
+    const auto is_short = [&](const auto& chosen) { return may_fill_no_vector(chosen.second); };
+    return print(concat(std::ranges::any_of(loops_, is_short) ? "#define HAS_SHORT_LOOPS\n" : "",
+                        loops_.empty() ? "" : vector_macros, std::ranges::any_of(loops_, packs) ? packing_macros() : "",
                         std::ranges::any_of(loops_, has_groups) ? group_functions : ""));
   }
 
@@ -84,19 +87,18 @@ class VectorLoopPrinter : public VectorValuePrinter {
                    });
                    if (!has_rest) return;
                    if (plan.is_repeatable) line("if (", overlaps, ") continue;");
-                   if (!may_fill_no_vector(node)) line("#pragma GCC unroll 1");
+                   line("#pragma GCC unroll 1");
                    line("for (int _k = 0; _k < LANES && ", counter, " < ", end, "; ++_k, ++", counter, ") {");
-                   if (!may_fill_no_vector(node)) line("  __asm__(\"\");  // Not to be vectorised again.");
+                   line("  __asm__(\"\");  // Not to be vectorised again.");
                    print_block(node.blocks[0]);
                    line("}");
                  });
     line("#undef EACH_LANE");
   }
 
-  /// The C compiler may then find narrower vectors for it.
-  bool may_fill_no_vector(const ir::Node& node) const {
-    const std::optional<Scalar> end = function.constant(node.operands[1]);
-    return end && end->bits < passes::most_lanes;
+  bool may_fill_no_vector(const passes::VectorLoop& plan) const {
+    const std::optional<Scalar> end = function.constant(function[plan.shapes.loop].operands[1]);
+    return end && end->bits < passes::most_lanes / (plan.has_wide_lanes ? 2 : 1);
   }
 
   bool is_whole_vectors(const ir::Node& node) const {
@@ -170,8 +172,10 @@ class VectorLoopPrinter : public VectorValuePrinter {
 
   void print_vector_statement(ir::Id id, const Masks& masks) {
     const ir::Node& node = function[id];
-    if (loop->packing_counts.contains(id)) return;
-    if (loop->packing_conditions.contains(id)) return print_packing(node, vector(loop->packing_conditions.at(id)));
+    if (const std::optional<passes::Packing>& packing = loop->packing) {
+      if (packing->counts.contains(id)) return;
+      if (packing->conditions.contains(id)) return print_packing(node, vector(packing->conditions.at(id)));
+    }
     if (loop->groups.contains(id)) return print_group_member(id, loop->groups.at(id));
     if (node.op == If) return print_branch(id, masks);
     if (ir::is_loop(node.op)) return print_inner_loop(id, masks);

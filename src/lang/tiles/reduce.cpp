@@ -98,6 +98,7 @@ class Reduction {
 };
 
 Tile reduce_by(ir::Op op, const Tile& tile, unsigned axis, const Where& where) {
+  if (tile.type() == DType::Bool) op = op == ir::Op::Min ? ir::Op::And : ir::Op::Or;
   return reduce(tile, axis, [&](const Value<>& a, const Value<>& b) { return lang::binary(op, a, b, where); }, where);
 }
 

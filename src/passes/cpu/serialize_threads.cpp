@@ -2,7 +2,7 @@
 #include <span>
 
 #include "base/lists.hpp"
-#include "ir/lowered_marks.hpp"
+#include "ir/loop_marks.hpp"
 #include "lang/rewriter.hpp"
 #include "passes/passes.hpp"
 

@@ -14,7 +14,7 @@
 #include <map>
 #include <set>
 
-#include "ir/lowered_marks.hpp"
+#include "ir/loop_marks.hpp"
 #include "lang/rewriter.hpp"
 #include "passes/cpu/lane_shapes.hpp"
 #include "passes/passes.hpp"

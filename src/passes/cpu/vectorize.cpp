@@ -4,7 +4,7 @@
 #include <cmath>
 #include <ranges>
 
-#include "ir/lowered_marks.hpp"
+#include "ir/loop_marks.hpp"
 #include "passes/cpu/index_sum.hpp"
 
 namespace treadle::passes {
@@ -21,6 +21,7 @@ constexpr std::size_t most_nodes = 6000;
 constexpr std::ptrdiff_t most_variables_round_a_loop = 16;
 /// The cost model's guesses.
 constexpr double iterations_of_inner_loop = 16;
+constexpr double cost_of_grouped_access = 4;
 constexpr double greatest_share_of_scalar_cost = 0.8;
 /// In a longer body, the arithmetic outweighs how interleaved items are moved.
 constexpr std::size_t most_nodes_of_plain_move = 100;
@@ -40,10 +41,12 @@ class LoopJudge {
 
   std::optional<VectorLoop> plan() {
     plan_.has_wide_lanes = any_node([&](ir::Id id) { return needs_wide_lanes(id); });
-    if (loop_.immediate == ir::packing_iterations)
-      return find_packing() ? std::optional(std::move(plan_)) : std::nullopt;
+    if (loop_.immediate == ir::packing_iterations) {
+      plan_.packing = find_packing(function_, shapes_, lane_bytes());
+      return plan_.packing ? std::optional(std::move(plan_)) : std::nullopt;
+    }
     if (!has_only_lane_operations() || !find_conflicts()) return std::nullopt;
-    for (const AccessGroup& group : group_accesses(function_, shapes_, plan_.has_wide_lanes ? 8 : 4)) {
+    for (const AccessGroup& group : group_accesses(function_, shapes_, lane_bytes())) {
       for (const ir::Id member : group) plan_.groups[member] = group;
     }
     if (suits_c_compiler() || !is_profitable()) return std::nullopt;
@@ -53,6 +56,7 @@ class LoopJudge {
 
  private:
   std::ranges::iota_view<ir::Id, ir::Id> nodes() const { return {shapes_.loop + 1, shapes_.end()}; }
+  unsigned lane_bytes() const { return plan_.has_wide_lanes ? 8 : 4; }
   template <class Test>
   bool any_node(const Test& test) const {
     return std::ranges::any_of(nodes(), test);
@@ -65,48 +69,6 @@ class LoopJudge {
       const bool carries_to_next_iteration = node.op == Write && node.operands[0] < shapes_.loop;
       return carries_to_next_iteration || (ir::is_atomic(node.op) && shapes_[id].serial_branch == 0);
     });
-  }
-
-  /// The condition of a Write that adds `select(condition, 1, 0)` to its variable.
-  std::optional<ir::Id> counted_condition(const ir::Node& write) const {
-    const ir::Node& sum = function_[write.operands[1]];
-    if (sum.op != Add) return std::nullopt;
-    const bool reads_first = function_[sum.operands[0]].op == Read;
-    const ir::Node& read = function_[sum.operands[reads_first ? 0 : 1]];
-    const ir::Node& step = function_[sum.operands[reads_first ? 1 : 0]];
-    const bool counts = read.op == Read && read.operands[0] == write.operands[0] && step.op == Select &&
-                        function_.constant(step.operands[1]) == Scalar(1U) &&
-                        function_.constant(step.operands[2]) == Scalar(0U);
-    return counts ? std::optional(step.operands[0]) : std::nullopt;
-  }
-
-  /// Gives false unless the loop has just the form that ir::packing_iterations describes, on whole lanes.
-  bool find_packing() {
-    std::vector<ir::Id> stores;
-    std::set<ir::Id> counts;
-    for (const ir::Id id : nodes()) {
-      const ir::Node& node = function_[id];
-      const auto is_count = [&](ir::Id used) { return counts.contains(used); };
-      const bool is_outer = (node.op == Read || node.op == Write) && node.operands[0] < shapes_.loop;
-      if (!node.blocks.empty() || ir::is_atomic(node.op) || ir::is_jump(node.op)) return false;
-      if (node.op == Store) {
-        if (is_count(node.operands[1]) || size_of(node.type) != (plan_.has_wide_lanes ? 8 : 4)) return false;
-        stores.push_back(id);
-      } else if (is_outer && node.op == Write) {
-        const std::optional<ir::Id> condition = counted_condition(node);
-        if (!condition || stores.size() != 1) return false;
-        const ir::Node& index = function_[function_[stores[0]].operands[0]];
-        if (index.op != Read || index.operands[0] != node.operands[0] || *condition > stores[0]) return false;
-        plan_.packing_conditions[id] = plan_.packing_conditions[stores[0]] = *condition;
-        stores.clear();
-      } else if (std::ranges::any_of(node.operands, is_count) ? node.op == Add : is_outer && shapes_[id].is_varying()) {
-        counts.insert(id);
-      } else if (std::ranges::any_of(node.operands, is_count)) {
-        return false;
-      }
-    }
-    plan_.packing_counts = std::move(counts);
-    return stores.empty();
   }
 
   /// Whether two accesses are so far apart that no two iterations in one vector, or two, reach the same item.
@@ -180,7 +142,7 @@ class LoopJudge {
   }
 
   /// Every C compiler vectorises a straight line of code over constant strides. It then packs 8- and 16-bit integers
-  /// more tightly, and knows the processor's shuffles for interleaved items.
+  /// more tightly, and knows shuffles for interleaved items that form no group.
   bool suits_c_compiler() const {
     if (any_node([&](ir::Id id) { return !function_[id].blocks.empty(); })) return false;
     bool is_narrow = false;
@@ -209,7 +171,7 @@ class LoopJudge {
   double vector_cost(ir::Id id, double lanes) const {
     const ir::Node& node = function_[id];
     if (!shapes_[id].is_varying()) return 1;
-    if (plan_.groups.contains(id)) return 4;
+    if (plan_.groups.contains(id)) return cost_of_grouped_access;
     if (is_gathered(id)) return (shapes_[node.operands[0]].is_varying() ? 3 : 2) * lanes;
     const bool is_long = is_integer(node.type) && size_of(node.type) == 8;
     const bool divides = (node.op == Divide || node.op == Remainder) && is_integer(node.type);

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "passes/cpu/access_groups.hpp"
+#include "passes/cpu/packing_loops.hpp"
 
 namespace treadle::passes {
 
@@ -24,9 +25,7 @@ struct VectorLoop {
   /// branch or loop in it writes memory, so the two may also be the same iterations.
   bool is_interleaved = false;
   std::map<ir::Id, AccessGroup> groups{};  ///< For each access that is in one.
-  /// Of a loop that packs: for each Store, and each Write of a count, the condition under which a lane's item is kept.
-  std::map<ir::Id, ir::Id> packing_conditions{};
-  std::set<ir::Id> packing_counts{};  ///< The values of those counts, which no lane needs.
+  std::optional<Packing> packing{};
 };
 
 /// By the For node. An inner loop is preferred, and no chosen loop holds another. A loop is left scalar if its

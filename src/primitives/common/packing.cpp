@@ -1,7 +1,7 @@
 #include "primitives/common/packing.hpp"
 
 #include "base/lists.hpp"
-#include "ir/lowered_marks.hpp"
+#include "ir/loop_marks.hpp"
 #include "lang/trace.hpp"
 #include "treadle/lang/control.hpp"
 

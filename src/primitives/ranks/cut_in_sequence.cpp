@@ -73,7 +73,7 @@ class PieceMover {
     writer_(joined({place, index}, joined(item, item)));
   }
 
-  /// The one tie that is left has been written.
+  /// Fills `sides_`. The tie that takes the rank goes to neither side, and is written here.
   void choose_sides(const Value<UIndex>& start, const Value<UIndex>& size) {
     count_to(size, [&](const Value<UIndex>& k) {
       const Value<> key = key_at(reader_, start + k);

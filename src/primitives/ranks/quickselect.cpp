@@ -80,7 +80,8 @@ RankedKey quickselect(const InOut<>& keys, const Word& count, const Word& rank) 
 }
 
 std::uint32_t room_for_line(std::uint64_t length) {
-  constexpr std::uint32_t little = 1536;
+  // So many 64-bit keys leave room for the rest of a kernel on any thread's stack.
+  constexpr std::uint32_t little = 4096;
   return static_cast<std::uint32_t>(length <= little ? little
                                                      : std::max(longest_workgroup_line, std::bit_ceil(length)));
 }

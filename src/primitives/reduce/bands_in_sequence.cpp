@@ -1,5 +1,6 @@
 // A CPU's thread cannot walk down one column, as a GPU's does: its vectors and its cache need consecutive items. So it
 // sweeps a block of columns row by row, or folds a stretch of a single column.
+#include "primitives/common/readers.hpp"
 #include "primitives/reduce/bands.hpp"
 #include "primitives/reduce/folds.hpp"
 #include "treadle/lang/threads.hpp"
@@ -17,9 +18,20 @@ void sweep_block(const Bands& bands, const TypedMonoid& op, const Function& read
   const Bands::Band band = bands.at(number);
   const LocalTuples totals(op.identity, block);
   for_(0, width, [&](const Value<>& k) { totals.store(k, constants(op.identity)); });
-  for_({band.first + left, band.first + band.items, columns}, [&](const Value<>& row) {
-    for_(0, width, [&](const Value<>& k) { totals.store(k, op(totals[k], fold_as_tree(op, {reader({row + k})}))); });
-  });
+  const auto add_rows = [&](const Value<UIndex>& first, unsigned rows) {
+    for_(0, width, [&](const Value<>& k) {
+      Tuple total = totals[k];
+      for (unsigned row = 0; row < rows; ++row)
+        total = op(total, fold_as_tree(op, {reader({first + row * columns + k})}));
+      totals.store(k, total);
+    });
+  };
+  // With several rows at a time, more of their loads are on the way from memory.
+  const unsigned together = is_long(reader) ? 1 : 4;
+  const Value<UIndex> grouped = band.first + band.items / (together * columns) * (together * columns);
+  for_({band.first + left, grouped, together * columns}, [&](const Value<>& row) { add_rows(row, together); });
+  if (together > 1)
+    for_({grouped + left, band.first + band.items, columns}, [&](const Value<>& row) { add_rows(row, 1); });
   for_(0, width, [&](const Value<>& k) { write_total(writer, number * columns + left + k, totals[k]); });
 }
 

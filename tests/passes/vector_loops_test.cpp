@@ -194,6 +194,30 @@ TEST_P(VectorLoops, InterleavedItemsMoveTogetherAndKeepTheirNeighbours) {
   expect_interleaved_items<std::uint64_t>(stream, 3, 3, 0);
 }
 
+TEST_P(VectorLoops, MasksCompareAndConvertAndLongProductsKeepTheirCarries) {
+  __extension__ using Product = unsigned __int128;
+  constexpr std::uint64_t factor = 0xfffffffe'ffffffff;
+  std::vector<std::uint64_t> expected(37);
+  std::ranges::generate(expected, std::mt19937_64(1));
+  expected[0] = ~0ULL;
+  const td::Buffer<std::uint64_t> items = stream.upload(expected);
+  for (std::uint64_t& item : expected) {
+    const bool is_odd = (item & 1) != 0;
+    const bool is_large = item > factor / 2;
+    item = static_cast<std::uint64_t>(static_cast<Product>(item) * factor >> 64) + (is_odd == is_large) +
+           2ULL * (is_odd != is_large);
+  }
+  run_loop(stream, expected.size(), [&](const td::Value<td::UIndex>& k) {
+    const td::Value<std::uint64_t> item = items.view().unchecked()[k];
+    const td::Value<bool> is_odd = (item & 1) != 0;
+    const td::Value<bool> is_large = item > factor / 2;
+    items.view().unchecked().store(k, td::multiply_high(item, td::Value<std::uint64_t>(factor)) +
+                                          td::cast<std::uint64_t>(is_odd == is_large) +
+                                          td::cast<std::uint64_t>(2 * td::cast<float>(is_odd != is_large)));
+  });
+  EXPECT_EQ(stream.download(items), expected);
+}
+
 template <class T>
 void expect_packed_items(td::Stream& stream) {
   constexpr std::uint32_t count = 75;
@@ -222,7 +246,8 @@ TEST_P(VectorLoops, PackingKeepsTheOrderOnEachSide) {
 
 /// An interpreter that adds to `source` each kernel that it runs, as the CPU would print it.
 td::Device printing_into(std::string& source) {
-  const auto print = [&source](const td::ir::Function& kernel, const td::Target&, const td::Variant& variant) {
+  const auto print = [&source](const td::ir::Function& kernel, const td::Target&, td::Variant variant) {
+    variant.wide_index = true;
     source += td::generate_source(td::lower(kernel, td::typical_target(td::Dialect::C), variant), td::Dialect::C);
   };
   return td::Device("interpreter", {.on_compile = print});
@@ -231,21 +256,10 @@ td::Device printing_into(std::string& source) {
 TEST(VectorSource, PackingAndInterleavedItemsArePrintedInVectors) {
   std::string source;
   td::Stream stream(printing_into(source));
-  const td::Buffer<float> points = stream.upload(std::vector<float>(192, 1));
-  const td::Kernel kernel("pack", {1}, [](const td::InOut<float>& items) {
-    const td::InOut<> kept = td::primitives::packed_array(td::DType::F32, 64);
-    const td::InOut<float> view = items.unchecked();
-    td::primitives::pack(64, {kept}, [&](const td::Value<td::UIndex>& k) {
-      const td::Value<float> item = view[k];
-      return td::primitives::FlaggedValue{item, {item > 0}};
-    });
-    td::for_({0, td::Value<td::UIndex>(64), 1, td::Unroll::Never}, [&](const td::Value<td::UIndex>& k) {
-      for (unsigned j = 0; j < 3; ++j) view.store(3 * k + j, kept[k] * (j + 2));
-    });
-  });
-  stream.launch(kernel, 1, points);
-  EXPECT_EQ(stream.download(points).back(), 4);
+  expect_packed_items<std::uint32_t>(stream);
   EXPECT_NE(source.find("PACK(&local"), std::string::npos) << source;
+  expect_interleaved_items<std::uint32_t>(stream, 3, 3, 300);
+  EXPECT_NE(source.find("load_group(g"), std::string::npos) << source;
   EXPECT_NE(source.find("store_group(g"), std::string::npos) << source;
 }
 

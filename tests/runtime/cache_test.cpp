@@ -24,9 +24,10 @@ std::uint64_t disk_hits(const std::string& name, const fs::path& folder) {
 
 TEST_P(KernelCache, ASecondOpeningLoadsFromDiskAndMendsATruncatedEntry) {
   const td::system::TemporaryFolder folder;
-  // The interpreter has no machine code, and WebGPU's driver keeps its own.
-  const std::uint64_t entries = target.is_interpreted() || target.binding.by_words ? 0 : 1;
   EXPECT_EQ(disk_hits(GetParam(), folder.path()), 0);
+  // Opening a device may run a kernel too. The interpreter has no machine code, and WebGPU's driver keeps its own.
+  const std::uint64_t entries = std::distance(fs::directory_iterator(folder.path()), {});
+  EXPECT_EQ(entries == 0, target.is_interpreted() || target.binding.by_words);
   EXPECT_EQ(disk_hits(GetParam(), folder.path()), entries);
   EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), entries);
 

@@ -9,7 +9,7 @@ namespace treadle::codegen {
 // A vector that is built from an expression for each lane, as in BY_LANE, becomes one instruction if the processor has
 // it. __builtin_convertvector often does not.
 inline constexpr std::string_view vector_macros = R"(#ifndef VECTOR_BYTES
-#if defined __AVX512DQ__ && !defined HAS_SHORT_LOOPS
+#if defined __AVX512DQ__ && !defined HAS_ONLY_SHORT_VECTORS
 #define VECTOR_BYTES 64
 #elif defined __AVX2__
 #define VECTOR_BYTES 32
@@ -30,6 +30,15 @@ inline constexpr std::string_view vector_macros = R"(#ifndef VECTOR_BYTES
 #else
 #define EACH_32_BIT_LANE EACH_OF_4
 #define EACH_64_BIT_LANE EACH_OF_2
+#endif
+#if VECTOR_BYTES == 64
+#define SHORT_VECTOR_BYTES 32
+#define EACH_SHORT_32_BIT_LANE EACH_OF_8
+#define EACH_SHORT_64_BIT_LANE EACH_OF_4
+#else
+#define SHORT_VECTOR_BYTES VECTOR_BYTES
+#define EACH_SHORT_32_BIT_LANE EACH_32_BIT_LANE
+#define EACH_SHORT_64_BIT_LANE EACH_64_BIT_LANE
 #endif
 #define VECTOR_OF(type) typedef type type##v __attribute__((vector_size(sizeof(type) * LANES)));
 #define VECTOR_TYPES VECTOR_OF(i8) VECTOR_OF(u8) VECTOR_OF(i16) VECTOR_OF(u16) VECTOR_OF(i32) VECTOR_OF(u32) \
@@ -56,12 +65,18 @@ inline constexpr std::string_view vector_macros = R"(#ifndef VECTOR_BYTES
 #if defined __AVX2__ && defined __FMA__ && VECTOR_BYTES == 32 || defined __AVX512DQ__ && VECTOR_BYTES == 64
 #define FUSED(type, kind, a, b, c, in_lane) ({ type _a = a; \
   __asm__("vfmadd213p" #kind " %2, %1, %0" : "+v"(_a) : "v"(b), "vm"(c)); _a; })
-#define EXTREME(type, instruction, a, b, otherwise) ({ type _a; \
+#define INSTRUCTION(type, instruction, a, b, otherwise) ({ type _a; \
   __asm__("v" #instruction " %2, %1, %0" : "=v"(_a) : "v"(a), "vm"(b)); _a; })
 #else
-#define EXTREME(type, instruction, a, b, otherwise) (otherwise)
+#define INSTRUCTION(type, instruction, a, b, otherwise) (otherwise)
 #define FUSED(type, kind, a, b, c, in_lane) ({ type _a; for (int _lane = 0; _lane < LANES; ++_lane) _a[_lane] = in_lane; _a; })
 #endif
+// No processor has this for vectors of u64, so it is made from the products of their halves.
+#define LOW_HALVES_PRODUCT(a, b) INSTRUCTION(u64v, pmuludq, a, b, ((a) & 0xffffffff) * ((b) & 0xffffffff))
+#define HIGH_PRODUCTS(x, y) ({ const u64v _x = x, _y = y; \
+  const u64v _first = LOW_HALVES_PRODUCT(_x >> 32, _y) + (LOW_HALVES_PRODUCT(_x, _y) >> 32); \
+  const u64v _second = LOW_HALVES_PRODUCT(_x, _y >> 32) + (_first & 0xffffffff); \
+  LOW_HALVES_PRODUCT(_x >> 32, _y >> 32) + (_first >> 32) + (_second >> 32); })
 typedef f32 __attribute__((vector_size(VECTOR_BYTES))) _floats;
 typedef i32 __attribute__((vector_size(VECTOR_BYTES))) _words;
 #if VECTOR_BYTES == 64 && defined __AVX512DQ__

@@ -31,9 +31,11 @@ class VectorLoopPrinter : public VectorValuePrinter {
   std::string source() {
     const auto packs = [](const auto& chosen) { return chosen.second.packing.has_value(); };
     const auto has_groups = [](const auto& chosen) { return !chosen.second.groups.empty(); };
-    // Loops that were written for the lanes of AVX2 would never fill a wider vector.
-    const auto is_short = [&](const auto& chosen) { return may_fill_no_vector(chosen.second); };
-    return print(concat(std::ranges::any_of(loops_, is_short) ? "#define HAS_SHORT_LOOPS\n" : "",
+    // A short loop has narrower vectors of its own, unless it uses definitions that are made for the whole kernel.
+    const auto narrows_kernel = [&](const auto& chosen) {
+      return is_short(chosen.second) && (packs(chosen) || has_groups(chosen) || has_branches(chosen.second));
+    };
+    return print(concat(std::ranges::any_of(loops_, narrows_kernel) ? "#define HAS_ONLY_SHORT_VECTORS\n" : "",
                         loops_.empty() ? "" : vector_macros, std::ranges::any_of(loops_, packs) ? packing_macros() : "",
                         std::ranges::any_of(loops_, has_groups) ? group_functions : ""));
   }
@@ -73,10 +75,11 @@ class VectorLoopPrinter : public VectorValuePrinter {
     const std::string overlaps =
         concat(left_from(counter), " < LANES && ", left_from(name(node.operands[0])), " >= LANES");
     const bool has_rest = !is_whole_vectors(node) || !plan.conflicts.empty();
-    line("#define EACH_LANE EACH_", plan.has_wide_lanes ? 64 : 32, "_BIT_LANE");
+    const std::string_view width = is_short(plan) ? "SHORT_" : "";
+    line("#define EACH_LANE EACH_", width, plan.has_wide_lanes ? 64 : 32, "_BIT_LANE");
     print_braced(concat("for (", name_of(node.type), " ", counter, fill(" = $0; ", node), counter, " < ", end, ";)"),
                  [&] {
-                   line("enum { LANES = VECTOR_BYTES / ", plan.has_wide_lanes ? 8 : 4, " }; VECTOR_TYPES");
+                   line("enum { LANES = ", width, "VECTOR_BYTES / ", plan.has_wide_lanes ? 8 : 4, " }; VECTOR_TYPES");
                    if (has_rest && plan.is_repeatable) line("if (", overlaps, ") ", counter, " = ", end, " - LANES;");
                    print_braced(has_rest ? concat("while (", left_from(counter), " >= LANES)") : "", [&] {
                      if (plan.is_interleaved)
@@ -96,9 +99,15 @@ class VectorLoopPrinter : public VectorValuePrinter {
     line("#undef EACH_LANE");
   }
 
-  bool may_fill_no_vector(const passes::VectorLoop& plan) const {
+  /// A loop that was written for the lanes of AVX2 would never fill a wider vector.
+  bool is_short(const passes::VectorLoop& plan) const {
     const std::optional<Scalar> end = function.constant(function[plan.shapes.loop].operands[1]);
     return end && end->bits < passes::most_lanes / (plan.has_wide_lanes ? 2 : 1);
+  }
+
+  bool has_branches(const passes::VectorLoop& plan) const {
+    return std::ranges::any_of(function[plan.shapes.loop].blocks[0],
+                               [&](ir::Id id) { return !function[id].blocks.empty(); });
   }
 
   bool is_whole_vectors(const ir::Node& node) const {

@@ -153,6 +153,8 @@ std::string VectorValuePrinter::conversion(const ir::Node& cast) const {
   const ir::Id operand = cast.operands[0];
   const DType from = function[operand].type;
   const std::string type = vector_type(cast.type);
+  if (from == DType::Bool && size_of(cast.type) >= 4)
+    return blended(cast.type, vector(operand), concat("SPLAT(", type, ", 1)"), concat("SPLAT(", type, ", 0)"));
   if (from == DType::Bool || cast.type == DType::Bool) return by_lane(cast);
   if (is_float(from) != is_float(cast.type)) return fill(concat("__builtin_convertvector($0, ", type, ")"), cast);
   if (size_of(from) == size_of(cast.type)) return fill(concat("(", type, ")$0"), cast);
@@ -175,7 +177,7 @@ std::string VectorValuePrinter::selection(const ir::Node& select) const {
   const bool is_least = test.operands[0] == select.operands[1] && test.operands[1] == select.operands[2];
   const bool is_greatest = test.operands[0] == select.operands[2] && test.operands[1] == select.operands[1];
   if (!is_least && !is_greatest) return blend;
-  return concat("EXTREME(", type, is_least ? ", minp" : ", maxp", select.type == DType::F32 ? "s" : "d",
+  return concat("INSTRUCTION(", type, is_least ? ", minp" : ", maxp", select.type == DType::F32 ? "s" : "d",
                 fill(", $1, $2, ", select), blend, ")");
 }
 
@@ -183,8 +185,11 @@ std::string VectorValuePrinter::vector_expression(const ir::Node& node) const {
   const ScopedValue spelled(spelling, Spelling::Vector);
   const DType from = function[node.operands[0]].type;
   const std::string type = vector_type(node.type);
-  if (ir::is_comparison(node.op)) return from == DType::Bool ? by_lane(node) : as_mask(comparison(node), from);
+  if (ir::is_comparison(node.op) && from != DType::Bool) return as_mask(comparison(node), from);
   switch (node.op) {
+    case Equal: return fill("~($0 ^ $1)", node);
+    case NotEqual: return fill("$0 ^ $1", node);
+    case MultiplyHigh: return from == DType::U64 ? fill("HIGH_PRODUCTS($0, $1)", node) : by_lane(node);
     case Not: return fill("~$0", node);
     case Bitcast: return fill(concat("(", type, ")$0"), node);
     case Cast: return conversion(node);
@@ -203,7 +208,7 @@ std::string VectorValuePrinter::vector_expression(const ir::Node& node) const {
       const std::string second = vector(node.operands[node.op == Min ? 1 : 0]);
       std::string blend = fill(concat("BLEND(", type, ", $0 < $1, ", first, ", ", second, ")"), node);
       if (size_of(node.type) != 4) return blend;
-      return concat("EXTREME(", type, node.op == Min ? ", pmin" : ", pmax", is_signed(node.type) ? "sd" : "ud",
+      return concat("INSTRUCTION(", type, node.op == Min ? ", pmin" : ", pmax", is_signed(node.type) ? "sd" : "ud",
                     fill(", $0, $1, ", node), blend, ")");
     }
     case Abs:

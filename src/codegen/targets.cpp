@@ -53,6 +53,7 @@ constexpr DialectDefaults wgsl_defaults_for(bool standard) {
                  .confuses_comparisons = true,
                  .assumes_positive_abs = true,
                  .loses_extended_sign = true,
+                 .misreverses_bits = true,
                  .flushes_subnormals = true},
       .tuning = {.is_shader_compiler = true, .waits_slowly = true}};
 }

@@ -146,6 +146,7 @@ class Lowering {
     if (quirks.confuses_comparisons) apply("hide_bounds", hide_bounds);
     if (quirks.approximates_division) apply("refine_quotients", refine_quotients, target_);
     if (quirks.assumes_positive_abs) apply("hide_negations", hide_negations);
+    if (quirks.misreverses_bits && target_.has_i64) apply("hide_reversals", hide_reversals);
     if (quirks.loses_extended_sign && target_.has_i64) apply("extend_signs_by_arithmetic", extend_signs_by_arithmetic);
   }
 

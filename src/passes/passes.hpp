@@ -134,6 +134,9 @@ ir::Function refine_quotients(ir::Function function, const Target& target);
 /// Negates signed integers in a way that the driver does not recognise.
 ir::Function hide_negations(ir::Function function);
 
+/// Keeps the driver from seeing how a word whose bits are reversed was made.
+ir::Function hide_reversals(ir::Function function);
+
 /// Extends an i32 to 64 bits with unsigned arithmetic.
 ir::Function extend_signs_by_arithmetic(const ir::Function& function);
 

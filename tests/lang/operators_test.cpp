@@ -241,6 +241,12 @@ TEST_P(Operators, AnExtendedIntegerKeepsItsSignAgainstAConstant) {
   EXPECT_EQ(results, (std::vector<std::vector<Exact>>{{1, -1}, {0, 1}}));
 }
 
+TEST_P(Operators, AShiftedLongIntegerIsReversedWhole) {
+  const auto results = numbers::evaluate(
+      stream, U64, {{1, 0x1p30}}, [](V a) { return td::Tuple{td::reverse_bits(a + a), td::reverse_bits(a << 3)}; });
+  EXPECT_EQ(results, (std::vector<std::vector<Exact>>{{0x1p62, 0x1p60}, {0x1p32, 0x1p30}}));
+}
+
 Exact converted(Exact value, td::DType from, td::DType to) {
   if (to == Bool) return value != 0 ? 1 : 0;
   if (td::is_float(to)) return numbers::rounded(value, to);

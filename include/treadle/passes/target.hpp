@@ -80,6 +80,7 @@ struct Quirks {
   bool confuses_comparisons = false;  ///< It settles an unsigned comparison by a signed one of the same operands.
   bool assumes_positive_abs = false;  ///< Even of the lowest integer.
   bool loses_extended_sign = false;   ///< It takes an i32 that it has extended for positive.
+  bool misreverses_bits = false;      ///< Of a 64-bit integer that it has shifted left.
   /// It compiles a kernel again at each launch if its parameters alone decide a branch.
   bool compiles_parameters_in = false;
   std::uint64_t loop_turns = 0;     ///< If not 0, it silently ends all of a thread's loops after so many turns.

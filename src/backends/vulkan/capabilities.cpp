@@ -99,7 +99,7 @@ Quirks quirks_of(const Adapter& adapter, const spirv::Options& spirv) {
   quirks.approximates_f64_division = !is_nvidias;
   if (adapter.driver.id == lavapipe_driver) {
     // It folds a product with a constant 0 on the way to LLVM, whatever the module says.
-    quirks.folds_floats = quirks.loses_extended_sign = quirks.compiles_parameters_in = true;
+    quirks.folds_floats = quirks.loses_extended_sign = quirks.misreverses_bits = quirks.compiles_parameters_in = true;
     quirks.flushes_subnormals &= is_later_lavapipe(adapter);
     quirks.loop_turns = 65535;
   }

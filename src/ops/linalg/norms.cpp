@@ -6,6 +6,7 @@
 #include "ops/linalg/matrices.hpp"
 #include "ops/linalg/scaling.hpp"
 #include "ops/reducing/reduction.hpp"
+#include "primitives/common/parallelism.hpp"
 #include "treadle/ops/elementwise.hpp"
 #include "treadle/ops/manipulation.hpp"
 #include "treadle/ops/reductions.hpp"
@@ -19,6 +20,11 @@ Array largest(const Array& sizes, const Axes& axes, bool keepdims) {
 }
 
 Array euclidean_norm(const Array& x, const Axes& axes, bool keepdims) {
+  // No sum of f32 squares leaves the range of f64, which costs a CPU less than scaling does.
+  const std::optional<Device> device = x.place().device();
+  if (x.dtype() == float32 && device && primitives::is_sequential(*device)) {
+    return astype(sqrt(sum(square(astype(x, float64)), axes, keepdims)), float32);
+  }
   const Scaled squares = sum_of_squares(x, axes, keepdims);
   return scaled_down(sqrt(squares.fraction), -squares.exponent >> 1);
 }

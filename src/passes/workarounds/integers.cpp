@@ -64,6 +64,18 @@ class SignExtender : public Rewriter {
   }
 };
 
+// The lavapipe of Mesa 22.3 reverses the wrong bits of a word of a 64-bit integer that it has shifted left.
+class ReversalHider : public Rewriter {
+ public:
+  using Rewriter::Rewriter;
+
+ private:
+  void rewrite(ir::Id id, const ir::Node& node) override {
+    if (node.op != ir::Op::ReverseBits) return copy(id, node);
+    copy(id, node, {hidden(operand(node, 0))});
+  }
+};
+
 }  // namespace
 
 ir::Function hide_bounds(const ir::Function& function) { return BoundHider(function).run(); }
@@ -71,6 +83,11 @@ ir::Function hide_bounds(const ir::Function& function) { return BoundHider(funct
 ir::Function hide_negations(ir::Function function) {
   const bool used = function.any_node([&](const ir::Node& node) { return NegationHider::negates(function, node); });
   return used ? NegationHider(function).run() : std::move(function);
+}
+
+ir::Function hide_reversals(ir::Function function) {
+  const bool used = function.any_node([](const ir::Node& node) { return node.op == ir::Op::ReverseBits; });
+  return used ? ReversalHider(function).run() : std::move(function);
 }
 
 ir::Function extend_signs_by_arithmetic(const ir::Function& function) { return SignExtender(function).run(); }

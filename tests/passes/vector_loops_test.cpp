@@ -180,6 +180,7 @@ void expect_interleaved_items(td::Stream& stream, unsigned members, std::uint32_
   run_loop(stream, count, [&](const td::Value<td::UIndex>& k) {
     const td::InOut<T> view = items.view().unchecked();
     std::vector<td::Value<T>> own;
+    own.reserve(members);
     for (unsigned j = 0; j < members; ++j) own.push_back(view[k * stride + j]);
     for (unsigned j = 0; j < members; ++j) view.store(k * stride + (shift + j), own[members - 1 - j] + j);
   });
@@ -204,8 +205,7 @@ TEST_P(VectorLoops, MasksCompareAndConvertAndLongProductsKeepTheirCarries) {
   for (std::uint64_t& item : expected) {
     const bool is_odd = (item & 1) != 0;
     const bool is_large = item > factor / 2;
-    item = static_cast<std::uint64_t>(static_cast<Product>(item) * factor >> 64) + (is_odd == is_large) +
-           2ULL * (is_odd != is_large);
+    item = static_cast<std::uint64_t>(static_cast<Product>(item) * factor >> 64) + (is_odd == is_large ? 1 : 2);
   }
   run_loop(stream, expected.size(), [&](const td::Value<td::UIndex>& k) {
     const td::Value<std::uint64_t> item = items.view().unchecked()[k];

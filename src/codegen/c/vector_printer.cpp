@@ -102,7 +102,7 @@ class VectorLoopPrinter : public VectorValuePrinter {
   /// A loop that was written for the lanes of AVX2 would never fill a wider vector.
   bool is_short(const passes::VectorLoop& plan) const {
     const std::optional<Scalar> end = function.constant(function[plan.shapes.loop].operands[1]);
-    return end && end->bits < passes::most_lanes / (plan.has_wide_lanes ? 2 : 1);
+    return end && std::cmp_less(end->bits, passes::most_lanes / (plan.has_wide_lanes ? 2 : 1));
   }
 
   bool has_branches(const passes::VectorLoop& plan) const {

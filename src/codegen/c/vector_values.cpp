@@ -181,6 +181,13 @@ std::string VectorValuePrinter::selection(const ir::Node& select) const {
                 fill(", $1, $2, ", select), blend, ")");
 }
 
+std::string VectorValuePrinter::from_halves(const ir::Node& node) const {
+  if (narrow_forms.contains(node.operands[0])) return concat("FROM_HALVES(f32v, ", symbol("n", node.operands[0]), ")");
+  const ir::Node& bits = function[node.operands[0]];
+  const bool is_widened = bits.op == Cast && function[bits.operands[0]].type == DType::U16;
+  return is_widened ? fill("FROM_HALVES(f32v, $0)", bits) : fill("FROM_HALVES(f32v, TRUNCATED(u16v, u16, $0))", node);
+}
+
 std::string VectorValuePrinter::vector_expression(const ir::Node& node) const {
   const ScopedValue spelled(spelling, Spelling::Vector);
   const DType from = function[node.operands[0]].type;
@@ -194,14 +201,7 @@ std::string VectorValuePrinter::vector_expression(const ir::Node& node) const {
     case Bitcast: return fill(concat("(", type, ")$0"), node);
     case Cast: return conversion(node);
     case Select: return selection(node);
-    case HalfToFloat: {
-      const ir::Node& bits = function[node.operands[0]];
-      if (narrow_forms.contains(node.operands[0]))
-        return concat("FROM_HALVES(f32v, ", symbol("n", node.operands[0]), ")");
-      const bool is_widened = bits.op == Cast && function[bits.operands[0]].type == DType::U16;
-      return is_widened ? fill("FROM_HALVES(f32v, $0)", bits)
-                        : fill("FROM_HALVES(f32v, TRUNCATED(u16v, u16, $0))", node);
-    }
+    case HalfToFloat: return from_halves(node);
     case Min:
     case Max: {
       const std::string first = vector(node.operands[node.op == Min ? 0 : 1]);

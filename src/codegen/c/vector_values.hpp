@@ -66,6 +66,7 @@ class VectorValuePrinter : public ScalarCPrinter {
   bool has_clear_top_bit(ir::Id id) const;
   std::string conversion(const ir::Node& cast) const;
   std::string selection(const ir::Node& select) const;
+  std::string from_halves(const ir::Node& node) const;
   std::string stride(ir::Id id) const;
   std::string is_steady(ir::Id id) const;
   std::string by_lane(const ir::Node& node) const;

@@ -33,7 +33,7 @@ Tuple cross_product(const Triple& x, const Triple& y) {
 
 /// A difference may be in range although its products are not.
 Tuple cross_product_in_range(const Triple& x, const Triple& y) {
-  const Tuple plain = cross_product(x, y);
+  Tuple plain = cross_product(x, y);
   const DType type = plain[0].type();
   if (!is_float(type)) return plain;
   TupleVar parts(plain);

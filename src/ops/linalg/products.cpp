@@ -51,6 +51,12 @@ std::string_view library_for(const Place& place, ItemType factors, ItemType resu
   return allows_tf32 && result == float32 && library.ends_with("cuBLAS") ? "" : library;
 }
 
+/// summed_products(), with the operands exchanged if that reads the left matrix in the order of its memory.
+Array summed_in_memory_order(const Array& a, const Array& b, const Matrices& left, ItemType type) {
+  if (columns_of(b) != 1 || !is_stored_by_columns(left)) return summed_products(a, b, type);
+  return summed_products(matrix_transpose(b), matrix_transpose(a), type);
+}
+
 /// The product of matrices of one type, with its items in the given shape.
 Array multiplied(const Array& a, const Array& b, const Shape& batch, const Shape& shape, ProductOptions options = {}) {
   // Few sums would fit an 8-bit float.
@@ -76,10 +82,7 @@ Array multiplied(const Array& a, const Array& b, const Shape& batch, const Shape
   const StridedMatrices right(b, batch);
   const std::string_view library = library_for(place, a.dtype(), type, left.layout, right.layout, options.allows_tf32);
   if (library.empty() && has_vector && !streams_matrix(place, a, b))
-    return with_shape(columns_of(b) == 1 && is_stored_by_columns(left.layout)
-                          ? summed_products(matrix_transpose(b), matrix_transpose(a), type)
-                          : summed_products(a, b, type),
-                      shape);
+    return with_shape(summed_in_memory_order(a, b, left.layout, type), shape);
 
   const auto work = [first = left.layout, second = right.layout, options, by_library = !library.empty()](
                         Stream& stream, const StageData& data) {

@@ -38,6 +38,7 @@ std::optional<std::pair<ir::Id, unsigned>> word_taken(const ir::Function& functi
 
 std::vector<bool> memories_of_pairs(const ir::Function& function) {
   std::vector<bool> holds_pairs;
+  holds_pairs.reserve(function.memories.size());
   for (const ir::Memory& memory : function.memories)
     holds_pairs.push_back(memory.space == ir::Space::Buffer && memory.type == DType::U64);
   for (const ir::Node& node : function.nodes) {

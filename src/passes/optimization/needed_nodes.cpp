@@ -3,6 +3,14 @@
 #include <utility>
 
 namespace treadle::passes {
+namespace {
+
+bool is_unchecked_local_store(const ir::Function& function, const ir::Node& node) {
+  return node.op == ir::Op::Store && node.bounds == Bounds::Unchecked &&
+         function.memory_of(node).space == ir::Space::Local;
+}
+
+}  // namespace
 
 std::vector<bool> needed_nodes(const ir::Function& function, bool (*is_wanted)(ir::Op)) {
   constexpr ir::Id none = ~0U;
@@ -23,8 +31,7 @@ std::vector<bool> needed_nodes(const ir::Function& function, bool (*is_wanted)(i
       for (head = parents[id]; head != none && !ir::is_loop(function[head].op);) head = parents[head];
     }
     if (head != none) next_in_chain[id] = std::exchange(next_in_chain[head], id);
-    if (node.op == ir::Op::Store && node.bounds == Bounds::Unchecked &&
-        function.memory_of(node).space == ir::Space::Local) {
+    if (is_unchecked_local_store(function, node)) {
       next_in_chain[id] = std::exchange(last_stores[node.immediate], id);
     } else if (is_wanted(node.op)) {
       pending.push_back(id);
